@@ -1,0 +1,43 @@
+// Calling functions and methods.
+//
+// A native's signature names its parameters between spaces: "delay result=". One that ends in "="
+// is optional, and arrives as UNBOUND when left out. "*" takes the remaining positional arguments,
+// which then come first, with the parameters named after it behind them: "* sep= end=" gives
+// args[count - 2] and args[count - 1]. Nothing may be named before "*". A last "**" takes the
+// remaining keywords, as one more argument that is a dict or UNBOUND.
+#pragma once
+
+#include "machine/heap.h"
+
+// A nested function, with the call that it can see and its parameters' defaults.
+typedef struct Closure {
+    Object object;
+    FunctionId function;
+    Ref outer;
+    Ref defaults; // TYPE_VALUES; UNBOUND where there is none
+} Closure;
+
+// `keywords` is a dict of strings or UNBOUND. A plain function has returned when this does.
+Value call_value(Machine *machine, Value callee, const Value *args, uint32_t count, Value keywords);
+
+// The same, with `self` put before the arguments.
+Value call_bound(Machine *machine, Value callee, Value self, const Value *args, uint32_t count,
+                 Value keywords);
+
+// self.name(...), which makes no bound method for a native one.
+Value call_method(Machine *machine, Value self, Symbol name, const Value *args, uint32_t count,
+                  Value keywords);
+
+// The row of a type's `methods` that this runtime has under that name, or NULL.
+const CachedMethod *method_find(Machine *machine, TypeId type, Symbol name);
+
+// Calls such a row, which may be a property.
+Value method_call(Machine *machine, const CachedMethod *method, Value self, const Value *args,
+                  uint32_t count, Value keywords);
+
+// The function behind a TYPE_FUNCTION or TYPE_CLOSURE value.
+static inline FunctionId function_of(const Machine *machine, Value callee) {
+    return has_type(callee, TYPE_FUNCTION)
+               ? payload_of(callee)
+               : ((const Closure *)object_of(machine, callee))->function;
+}

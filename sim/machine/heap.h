@@ -1,0 +1,71 @@
+// Objects: allocated by moving the heap's top, and freed by sliding the live ones together.
+#pragma once
+
+#include "machine/machine.h"
+
+#include <string.h>
+
+enum {
+    OBJECT_ALIGNMENT = 8
+};
+
+static inline void *heap_at(const Machine *machine, Ref ref) {
+    return (char *)machine + ref;
+}
+
+static inline void *heap_at_or_null(const Machine *machine, Ref ref) {
+    return ref ? heap_at(machine, ref) : NULL;
+}
+
+static inline Ref ref_of(const Machine *machine, const void *object) {
+    return (Ref)((const char *)object - (const char *)machine);
+}
+
+static inline Ref ref_or_zero(const Machine *machine, const void *object) {
+    return object ? ref_of(machine, object) : 0;
+}
+
+static inline void *object_of(const Machine *machine, Value value) {
+    return heap_at(machine, payload_of(value));
+}
+
+static inline Value value_of(const Machine *machine, const void *object) {
+    return VALUE_OF(((const Object *)object)->type, ref_of(machine, object));
+}
+
+static inline Value value_at(const Machine *machine, Ref ref) {
+    return value_of(machine, heap_at(machine, ref));
+}
+
+static inline size_t heap_rounded(size_t size) {
+    return (size + OBJECT_ALIGNMENT - 1) & ~(size_t)(OBJECT_ALIGNMENT - 1);
+}
+
+_Noreturn void heap_stop_full(Machine *machine);
+
+// Zeroed but for its type. `size` is the type's fixed size, and that of its items.
+static inline void *heap_new(Machine *machine, TypeId type, size_t size) {
+    size = heap_rounded(size);
+    if (size > machine->heap_limit - machine->state.heap_top)
+        heap_stop_full(machine);
+    Object *object = heap_at(machine, machine->state.heap_top);
+    machine->state.heap_top += (uint32_t)size;
+    memset(object, 0, size);
+    object->type = type;
+    return object;
+}
+
+static inline Extent *object_extent(const Type *type, const void *object) {
+    return (Extent *)((const char *)object + type->fixed.size) - 1;
+}
+
+// For a type with items: room for `capacity`, none in use.
+void *heap_new_with_items(Machine *machine, TypeId type, size_t capacity);
+
+size_t object_size(const Machine *machine, const Object *object);
+
+// Frees what the state cannot reach. Every pointer and Ref held outside the heap goes stale.
+void heap_collect(Machine *machine);
+
+// Whether anything in the state or the running calls leads to the object. It walks the whole heap.
+bool heap_reaches(Machine *machine, const void *object);

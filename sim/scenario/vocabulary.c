@@ -1,0 +1,34 @@
+#include "scenario/vocabulary.h"
+
+const BuiltinInfo builtin_info[] = {
+#define X(id, name, runtimes, signature) {name, runtimes, signature},
+#include "scenario/asyncio.def"
+#undef X
+#define X(id, function, name, runtimes, signature) {name, runtimes, signature},
+#include "scenario/builtins.def"
+#undef X
+};
+
+const ExceptionInfo exception_info[] = {
+#define X(id, name, python, base, runtimes) {name, python, CLASS_##base, runtimes},
+#include "scenario/exceptions.def"
+#undef X
+};
+
+const EventInfo event_info[] = {
+#define X(id, name, tier, meaning) {name, TIER_##tier, meaning},
+#include "scenario/events.def"
+#undef X
+};
+
+const HazardInfo hazard_info[] = {
+#define X(id, name, when, mend) {name, when, mend},
+#include "scenario/hazards.def"
+#undef X
+};
+
+const OutcomeInfo outcome_info[] = {
+#define X(id, name, bad) {name, bad},
+    OUTCOMES(X)
+#undef X
+};
