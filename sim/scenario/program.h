@@ -55,10 +55,11 @@ typedef struct Site {
 // X(id, Python spelling)
 #define OPERATORS(X)                                                                               \
     X(ADD, "+")                                                                                    \
-    X(SUBTRACT, "-") X(MULTIPLY, "*") X(DIVIDE, "/") X(FLOOR_DIVIDE, "//") X(MODULO, "%")          \
-        X(POWER, "**") X(SHIFT_LEFT, "<<") X(SHIFT_RIGHT, ">>") X(BIT_AND, "&") X(BIT_OR, "|")     \
-            X(BIT_XOR, "^") X(EQUAL, "==") X(NOT_EQUAL, "!=") X(LESS, "<") X(LESS_EQUAL, "<=")     \
-                X(GREATER, ">") X(GREATER_EQUAL, ">=") X(IS, "is") X(IS_NOT, "is not") X(IN, "in") \
+    X(SUBTRACT, "-")                                                                               \
+    X(MULTIPLY, "*") X(DIVIDE, "/") X(FLOOR_DIVIDE, "//") X(MODULO, "%") X(POWER, "**")            \
+        X(SHIFT_LEFT, "<<") X(SHIFT_RIGHT, ">>") X(BIT_AND, "&") X(BIT_OR, "|") X(BIT_XOR, "^")    \
+            X(EQUAL, "==") X(NOT_EQUAL, "!=") X(LESS, "<") X(LESS_EQUAL, "<=") X(GREATER, ">")     \
+                X(GREATER_EQUAL, ">=") X(IS, "is") X(IS_NOT, "is not") X(IN, "in")                 \
                     X(NOT_IN, "not in") X(NOT, "not") X(NEGATE, "-") X(INVERT, "~")
 
 typedef enum Operator {
@@ -72,6 +73,7 @@ typedef enum Operator {
 typedef enum NodeKind {
     NODE_NONE,
     NODE_BOOLEAN,     // integer
+    NODE_RUNS_ON,     // true on the runtimes in `index`, a RuntimeSet; settled before the run
     NODE_INTEGER,     // integer, within 63 bits
     NODE_FLOAT,       // index into Program.floats
     NODE_STRING,      // symbol
