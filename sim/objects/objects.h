@@ -135,6 +135,12 @@ Value async_generators_close_all(Machine *machine);
 // asynchronous generator that nothing else holds, for CPython then closes it; or else NONE.
 Value async_generator_release(Machine *machine, Value value);
 
+// The class that a NODE_EXCEPTION stands for: from 3.11 the two TimeoutErrors are one.
+static inline ExceptionId exception_class_on(RuntimeId runtime, ExceptionId id) {
+    bool merged = id == CLASS_OS_TIMEOUT_ERROR && runtime != RUNTIME_CPYTHON_3_10;
+    return merged ? CLASS_TIMEOUT_ERROR : id;
+}
+
 // What `raise value` raises: a class is called. `cause` may be UNBOUND.
 Value exception_from(Machine *machine, Value value, Value cause);
 // For `except classes`: VALUE_TRUE or VALUE_FALSE.
