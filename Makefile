@@ -1,16 +1,21 @@
-LIBRARIES := glib-2.0 sqlite3 libcjson
-CPPFLAGS += -Isim -Iinclude -D_GNU_SOURCE $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
-CFLAGS ?= -O2 -g1
-WARNINGS := -std=c11 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
-LDLIBS += $(shell pkg-config --libs $(LIBRARIES)) -lm -pthread
+# make           the program, build/cancelsim, and the library; installs nothing
+# make demo      a timeout cancelling its work; installs missing system packages first
+# make test      every test, under ASan and UBSan; installs missing system packages first
+# docs/install.md lists the other targets. Settings of your own go in .local.mk.
 
-SOURCES := $(shell find sim -name '*.c' -not -path 'sim/tests/*' -not -path 'sim/bench/*')
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+.DEFAULT_GOAL := all
 
-build/cancelsim: $(SOURCES:%.c=build/release/%.o)
-	$(CC) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+-include .local.mk
 
-build/release/%.o: %.c
-	@mkdir -p $(@D)
-	$(CC) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+include sim/make/build.mk
+include sim/make/test.mk
+include sim/make/lint.mk
+include $(filter %/rules.mk,$(FILES))
 
--include $(SOURCES:%.c=build/release/%.d)
+.PHONY: all clean
+all: $(PROGRAM) $(SHARED_LIBRARY)
+
+clean:
+	rm -rf $(BUILD)

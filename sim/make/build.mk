@@ -1,0 +1,91 @@
+# Compiles each variant (release, sanitized, ...) into a folder of its own under $(BUILD).
+
+BUILD ?= build
+PROGRAM := $(BUILD)/cancelsim
+SHARED_LIBRARY := $(BUILD)/libcancelsim.so
+SONAME := libcancelsim.so.0
+
+PACKAGES := glib-2.0 sqlite3 libcjson libxxhash
+PACKAGE_CFLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
+PACKAGE_LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null)
+
+CFLAGS ?= -O2 -g1
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
+	-Wmissing-prototypes -Wformat=2 -Wvla $(if $(STRICT),-Werror)
+LANGUAGE = -std=c11 -D_GNU_SOURCE -Isim -Iinclude $(PACKAGE_CFLAGS) $(CPPFLAGS) $(WARNINGS)
+LIBS = -Wl,--as-needed $(PACKAGE_LIBS) -lm -pthread $(LDLIBS)
+
+FILES := $(sort $(shell find sim -type f -not -name '.*'))
+SHIPPED := $(filter-out sim/tests/% sim/bench/% sim/make/%,$(FILES))
+PRELOADS := $(filter %.so.c,$(SHIPPED))
+SOURCES := $(filter-out $(PRELOADS),$(filter %.c,$(SHIPPED)))
+CLI_SOURCES := $(filter sim/cli/%,$(SOURCES))
+
+# Every such file becomes a C array; sim/embedded.h says how to name it.
+EMBEDDED := $(wildcard schema.sql) $(filter %.sql %.py %.js %.css %.html %.json %.txt,$(SHIPPED))
+EMBEDDED_SOURCES := $(patsubst %,embedded/%.c,$(EMBEDDED) $(PRELOADS:.c=))
+LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES),$(SOURCES)) $(EMBEDDED_SOURCES)
+
+# $(call objects,VARIANT,SOURCES)
+objects = $(patsubst %.c,$(BUILD)/$1/%.o,$2)
+
+# $(call remember,FILE,TEXT): a recipe that touches FILE only when TEXT has changed.
+remember = @mkdir -p $(dir $1); echo '$2' | cmp -s - $1 || echo '$2' > $1
+
+# $(call show,VERB): starts a recipe line; V=1 prints the whole command instead.
+show = $(if $(V),,@echo '$1 $@';)
+
+.PHONY: FORCE
+$(BUILD)/files: FORCE
+	$(call remember,$@,$(filter %.c,$(FILES)) $(EMBEDDED))
+
+# $(eval $(call variant,NAME,COMPILER,FLAGS)) defines NAME_COMPILE and NAME_LINK, a rule for every
+# object, and internal.a, which holds the whole product but main().
+define variant
+$1_COMPILE = $2 $$(LANGUAGE) $3
+$1_LINK = $2 $3 $$(LDFLAGS)
+
+$(BUILD)/$1/flags: FORCE
+	$$(call remember,$$@,$$($1_COMPILE))
+
+$(BUILD)/$1/%.o: %.c $(BUILD)/$1/flags
+	@mkdir -p $$(@D)
+	$$(call show,compile) $$($1_COMPILE) -MMD -MP -c -o $$@ $$<
+
+$(BUILD)/$1/embedded/%.o: $(BUILD)/embedded/%.c $(BUILD)/$1/flags
+	@mkdir -p $$(@D)
+	$$(call show,compile) $$($1_COMPILE) -c -o $$@ $$<
+
+$(BUILD)/$1/internal.a: $(BUILD)/files \
+		$(call objects,$1,$(LIBRARY_SOURCES) $(filter-out sim/cli/main.c,$(CLI_SOURCES)))
+	@rm -f $$@
+	$$(call show,archive) $$(AR) rcsT $$@ $$(filter %.o,$$^)
+
+-include $(wildcard $(patsubst %.c,$(BUILD)/$1/%.d,$(filter %.c,$(FILES))))
+endef
+
+$(eval $(call variant,release,$$(CC),-fPIC -fno-semantic-interposition $$(CFLAGS)))
+
+$(PROGRAM): $(call objects,release,sim/cli/main.c) $(BUILD)/release/internal.a
+	$(call show,link) $(release_LINK) -o $@ $^ $(LIBS)
+
+$(SHARED_LIBRARY): $(call objects,release,$(LIBRARY_SOURCES)) sim/make/exports.map $(BUILD)/files
+	$(call show,link) $(release_LINK) -shared -Wl,-soname,$(SONAME),--no-undefined \
+		-Wl,--version-script=sim/make/exports.map -o $@ $(filter %.o,$^) $(LIBS)
+	@ln -sf $(@F) $(@D)/$(SONAME)
+
+# A preload runs inside another program, so it is never built with a sanitizer.
+$(BUILD)/preload/%.so: %.so.c
+	@mkdir -p $(@D)
+	$(call show,compile) $(CC) $(LANGUAGE) -O2 -fPIC -shared -s -o $@ $< -ldl
+
+define embed
+	@mkdir -p $(@D)
+	$(call show,embed) sh sim/make/embed.sh $(patsubst sim/%,%,$*) < $< > $@
+endef
+
+$(EMBEDDED:%=$(BUILD)/embedded/%.c): $(BUILD)/embedded/%.c: % sim/make/embed.sh
+	$(embed)
+
+$(PRELOADS:%=$(BUILD)/embedded/%): $(BUILD)/embedded/%.c: $(BUILD)/preload/% sim/make/embed.sh
+	$(embed)

@@ -1,0 +1,33 @@
+# Criterion tests. Each folder of sim/tests is a part: `make test-PART [FILTER='suite/name*']`.
+
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZED_CFLAGS ?= -O1 -g1
+$(eval $(call variant,sanitized,$$(CC),$$(SANITIZERS) $$(SANITIZED_CFLAGS)))
+
+SUPPORT_SOURCES := $(wildcard sim/tests/support/*.c)
+TEST_SOURCES := $(filter-out sim/tests/support/% sim/tests/fuzz/% sim/tests/conformance/% %.so.c, \
+	$(wildcard sim/tests/*/*.c))
+PARTS := $(sort $(patsubst sim/tests/%/,%,$(dir $(TEST_SOURCES))))
+SANITIZED_PROGRAM := $(BUILD)/sanitized/cancelsim
+
+$(SANITIZED_PROGRAM): $(call objects,sanitized,sim/cli/main.c) $(BUILD)/sanitized/internal.a
+	$(call show,link) $(sanitized_LINK) -o $@ $^ $(LIBS)
+
+# $(eval $(call tests,NAME,SOURCES))
+define tests
+$(BUILD)/tests/$1: $(call objects,sanitized,$2 $(SUPPORT_SOURCES)) $(BUILD)/sanitized/internal.a
+	@mkdir -p $$(@D)
+	$$(call show,link) $$(sanitized_LINK) -o $$@ $$^ $$(LIBS) -lcriterion
+
+.PHONY: unit-$1 test-$1
+unit-$1 test-$1: $(BUILD)/tests/$1
+	$$< $$(if $$(FILTER),--filter '$$(FILTER)') $$(TEST_FLAGS)
+test-$1: $(SANITIZED_PROGRAM)
+endef
+
+$(foreach part,$(PARTS),$(eval $(call tests,$(part),$(filter sim/tests/$(part)/%,$(TEST_SOURCES)))))
+$(eval $(call tests,all,$(TEST_SOURCES)))
+test-all: all
+
+.PHONY: test
+test: test-all
