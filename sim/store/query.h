@@ -1,0 +1,18 @@
+// Queries that somebody else wrote. They can only read.
+#pragma once
+
+#include "store/store.h"
+
+typedef enum SqlVerdict {
+    SQL_HOLDS,
+    SQL_DIFFERS, // it gave other rows
+    SQL_INVALID, // bad input: it is no query, does more than read, or passed a limit
+} SqlVerdict;
+
+// A private database with this finished run alone, as run 1, whatever else is or is not stored.
+Store *store_open_run(Recording *recording, GError **error);
+
+// Judges an EXPECT_SQL on such a database, within limits on its steps, time and memory. For
+// SQL_DIFFERS it appends the first rows that came, one JSON array a line; for SQL_INVALID, why.
+SqlVerdict store_check_expectation(Store *store, const Scenario *scenario,
+                                   const Expectation *expectation, GString *found);
