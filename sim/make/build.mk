@@ -16,7 +16,7 @@ LANGUAGE = -std=c11 -D_GNU_SOURCE -Isim -Iinclude $(PACKAGE_CFLAGS) $(CPPFLAGS) 
 LIBS = -Wl,--as-needed $(PACKAGE_LIBS) -lm -pthread $(LDLIBS)
 
 FILES := $(sort $(shell find sim -type f -not -name '.*'))
-SHIPPED := $(filter-out sim/tests/% sim/bench/% sim/make/%,$(FILES))
+SHIPPED := $(filter-out sim/tests/% sim/bench/% sim/make/% sim/packaging/%,$(FILES))
 PRELOADS := $(filter %.so.c,$(SHIPPED))
 SOURCES := $(filter-out $(PRELOADS),$(filter %.c,$(SHIPPED)))
 CLI_SOURCES := $(filter sim/cli/%,$(SOURCES))
@@ -35,7 +35,15 @@ remember = @mkdir -p $(dir $1); echo '$2' | cmp -s - $1 || echo '$2' > $1
 # $(call show,VERB): starts a recipe line; V=1 prints the whole command instead.
 show = $(if $(V),,@echo '$1 $@';)
 
-.PHONY: FORCE
+# $(call provide,GROUPS) installs system packages. What needs them is then built by a second make,
+# $(MAKE) $(JOBS), since this one asked pkg-config before they were there.
+provide = @CC='$(CC)' sh sim/make/packages.sh install $1
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+.PHONY: FORCE check-packages
+check-packages:
+	@CC='$(CC)' sh sim/make/packages.sh check build
+
 $(BUILD)/files: FORCE
 	$(call remember,$@,$(filter %.c,$(FILES)) $(EMBEDDED))
 
@@ -45,7 +53,7 @@ define variant
 $1_COMPILE = $2 $$(LANGUAGE) $3
 $1_LINK = $2 $3 $$(LDFLAGS)
 
-$(BUILD)/$1/flags: FORCE
+$(BUILD)/$1/flags: check-packages
 	$$(call remember,$$@,$$($1_COMPILE))
 
 $(BUILD)/$1/%.o: %.c $(BUILD)/$1/flags
@@ -75,7 +83,7 @@ $(SHARED_LIBRARY): $(call objects,release,$(LIBRARY_SOURCES)) sim/make/exports.m
 	@ln -sf $(@F) $(@D)/$(SONAME)
 
 # A preload runs inside another program, so it is never built with a sanitizer.
-$(BUILD)/preload/%.so: %.so.c
+$(BUILD)/preload/%.so: %.so.c | check-packages
 	@mkdir -p $(@D)
 	$(call show,compile) $(CC) $(LANGUAGE) -O2 -fPIC -shared -s -o $@ $< -ldl
 

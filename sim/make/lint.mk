@@ -1,8 +1,10 @@
 # `make format` and `make tidy` take ONLY='a.c b.c' to work on those files alone.
 
 C_FILES := $(or $(ONLY),$(wildcard include/*.h) $(filter %.c %.h,$(FILES)))
+CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/cancelsim
+LINTERS := $(CACHE)/lint/bin
 
-.PHONY: format check-format tidy
+.PHONY: format check-format tidy lint-python lint-shell
 format:
 	@clang-format -i $(C_FILES)
 
@@ -13,3 +15,16 @@ tidy: $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 
 tidy/%: FORCE
 	@clang-tidy --quiet $* -- $(LANGUAGE) -fno-caret-diagnostics
+
+$(LINTERS)/mypy:
+	micromamba create --yes --quiet --prefix $(CACHE)/lint --channel conda-forge ruff=0.16 mypy=2.3
+
+lint-python: $(addprefix mypy/,$(filter %.py,$(SHIPPED) $(wildcard sim/bench/*.py))) $(LINTERS)/mypy
+	$(LINTERS)/ruff check --no-cache --quiet .
+
+# One at a time, since each is a program of its own.
+mypy/%: $(LINTERS)/mypy FORCE
+	@$(LINTERS)/mypy --cache-dir $(BUILD)/mypy --no-error-summary $*
+
+lint-shell:
+	shellcheck .ci/run $(filter %.sh %.bash,$(FILES))

@@ -30,4 +30,6 @@ $(eval $(call tests,all,$(TEST_SOURCES)))
 test-all: all
 
 .PHONY: test
-test: test-all
+test:
+	$(call provide,build test)
+	@$(MAKE) $(JOBS) test-all
