@@ -1,0 +1,166 @@
+// cancelsim: a deterministic simulator of asyncio's cancellation, on CPython and MicroPython.
+//
+// Load a scenario, then run it on a simulator. Threads may share a scenario; anything else is for
+// one thread at a time. A function that can fail returns NULL or false and sets `*error`, which the
+// caller frees. Every function that frees or closes takes NULL.
+#ifndef CANCELSIM_H
+#define CANCELSIM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define CANCELSIM_VERSION "0.1.0"
+
+// Bad input, or a file that cannot be read or written. Its strings are safe for a terminal.
+typedef struct CancelsimError {
+    const char *message; // whole lines: "file:line:column: error: cause", and the offending text
+    const char *cause;
+    const char *file; // or NULL
+    uint32_t line;    // or 0
+    uint32_t column;
+} CancelsimError;
+
+void cancelsim_error_free(CancelsimError *error);
+
+// 0 stands for the default. Past a limit a file is refused, and a run has the outcome "limit".
+typedef struct CancelsimLimits {
+    uint64_t file_bytes;
+    uint64_t nesting;      // JSON arrays and objects within each other
+    uint64_t steps;        // instructions and callbacks in one run
+    uint64_t memory_bytes; // of the simulated program
+    uint64_t tasks;        // alive at once
+    uint64_t recursion;    // calls within calls
+    uint64_t events;       // stored for one run
+} CancelsimLimits;
+
+// Scenarios
+
+typedef struct Scenario CancelsimScenario;
+
+// Reads a JSON scenario or, if the path ends in ".py", imports Python source, which python3 parses
+// and never runs. `entry` names the coroutine to start where no asyncio.run does. It and `limits`
+// may be NULL.
+CancelsimScenario *cancelsim_load(const char *path, const char *entry,
+                                  const CancelsimLimits *limits, CancelsimError **error);
+// Reads JSON from memory. `name` stands for its path.
+CancelsimScenario *cancelsim_load_text(const char *name, const char *json, size_t length,
+                                       const CancelsimLimits *limits, CancelsimError **error);
+void cancelsim_scenario_free(CancelsimScenario *scenario);
+
+// The runtimes that the scenario is meant for, by an index from 0, and NULL past the last.
+const char *cancelsim_scenario_runtime(const CancelsimScenario *scenario, size_t index);
+
+// What happened
+
+// A place in the scenario or in its Python source. Nowhere is line 0, with empty strings.
+typedef struct CancelsimPlace {
+    const char *file;
+    uint32_t line;
+    uint32_t column;
+} CancelsimPlace;
+
+// As a row of the trace's `events`. Text that an event lacks is empty, never NULL.
+typedef struct CancelsimEvent {
+    uint64_t seq;       // from 1
+    uint64_t cause_seq; // the event that brought this one about, or 0
+    int64_t time_ns;
+    const char *kind;
+    const char *task;      // whom it happened to
+    const char *actor;     // the task that created or cancelled it
+    const char *coroutine; // the innermost of the user's
+    const char *detail;
+    size_t detail_length; // a log line may hold a zero byte
+    CancelsimPlace place;
+    bool internal; // the runtime's own plumbing, which no expectation matches
+} CancelsimEvent;
+
+typedef enum CancelsimFindingKind {
+    CANCELSIM_EXPECTATION, // one of the scenario's did not hold
+    CANCELSIM_ASSERTION,   // an assert was false
+    CANCELSIM_OUTCOME,     // a deadlock, limit or runtime fault that was not expected
+    CANCELSIM_HAZARD,
+} CancelsimFindingKind;
+
+// Something wrong with a run. Repeats at one place are one finding, told by the first of them.
+typedef struct CancelsimFinding {
+    CancelsimFindingKind kind;
+    const char *name; // of the hazard, the outcome or the kind of expectation, or "assert"
+    CancelsimPlace place;
+    const char *source;  // the expectation as written, or the line at `place`
+    const char *message; // what was wanted and what came instead; may have several lines
+    const char *mend;    // for a hazard, the usual one; otherwise empty
+    const char *task;    // or empty
+    uint64_t count;      // how many times it happened
+    bool teardown;       // a hazard that only the end of asyncio.run brought about
+    // The evidence, in order: a chain of causes, or what came instead of what was wanted.
+    const char *events_title;
+    const CancelsimEvent *events;
+    size_t event_count;
+} CancelsimFinding;
+
+// It holds all its text, so it may outlive the scenario and the simulator.
+typedef struct CancelsimResult {
+    const char *scenario; // the path as given
+    const char *runtime;
+    // "returned", "raised", "cancelled", "running", "deadlock", "limit" or "runtime_fault"
+    const char *outcome;
+    const char *exception; // the class of the one raised, or empty
+    const char *reason;    // for a limit or a runtime fault, or empty
+    int64_t end_ns;
+    uint64_t event_count;
+    size_t expectation_count;         // those that apply on this runtime
+    const CancelsimFinding *failures; // the run passed if there are none
+    size_t failure_count;
+    const CancelsimFinding *hazards; // all that were found, denied or not
+    size_t hazard_count;
+    int64_t run_id; // in the database; 0 if it was not stored
+} CancelsimResult;
+
+void cancelsim_result_free(CancelsimResult *result);
+
+// The trace database
+
+typedef struct Store CancelsimDatabase;
+
+// Makes the file and its folders if need be. One that is not a trace database is refused untouched.
+CancelsimDatabase *cancelsim_database_open(const char *path, CancelsimError **error);
+void cancelsim_database_close(CancelsimDatabase *database);
+
+// Running
+
+// Memory for any number of runs, one after another.
+typedef struct CancelsimSimulator CancelsimSimulator;
+
+// `limits` may be NULL.
+CancelsimSimulator *cancelsim_simulator_new(const CancelsimLimits *limits, CancelsimError **error);
+void cancelsim_simulator_free(CancelsimSimulator *simulator);
+
+// The event and its text last only for the call.
+typedef void CancelsimEventHandler(const CancelsimEvent *event, void *context);
+
+// All zero is a plain run on the scenario's default runtime.
+typedef struct CancelsimOptions {
+    const char *runtime; // "cpython-3.10" to "cpython-3.15", or "micropython"
+    bool has_until;      // `until_ns` replaces the scenario's `until`
+    int64_t until_ns;
+    bool trace_all;   // also every suspend and resume
+    const char *deny; // hazards that fail the run: names between commas, or "all"
+    CancelsimEventHandler *on_event;
+    void *context;
+    CancelsimDatabase *database; // gains the run, whole or not at all
+} CancelsimOptions;
+
+// Runs the scenario and judges it. A failed check is a result, not an error. `options` may be NULL.
+CancelsimResult *cancelsim_run(CancelsimSimulator *simulator, const CancelsimScenario *scenario,
+                               const CancelsimOptions *options, CancelsimError **error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,56 @@
+// Judges a run as it goes: its expectations, asserts, outcome and denied hazards. All that it
+// remembers is in the machine's heap, so it is part of a snapshot and of a state, and its size
+// does not grow with the run. `sql` expectations need the stored trace, and are not judged here.
+#pragma once
+
+#include "machine/machine.h"
+#include "scenario/scenario.h"
+
+typedef enum FailureKind {
+    FAILURE_EXPECTATION, // `index` is its place in the list
+    FAILURE_ASSERTION,   // at `site`
+    FAILURE_OUTCOME,     // `index` is a bad Outcome that no expectation names
+    FAILURE_HAZARD,      // `index` is a HazardId that no_hazard or `denied` forbids, at `site`
+} FailureKind;
+
+// The first three fields are its identity, which is the same in every run, thread and process. A
+// run has each failure once.
+typedef struct Failure {
+    uint32_t kind; // a FailureKind
+    uint32_t index;
+    SiteId site; // 0 but for an assertion or a hazard
+    Seq seq;     // the event at or after which it was found
+} Failure;
+
+static inline bool failure_equals(const Failure *left, const Failure *right) {
+    return left->kind == right->kind && left->index == right->index && left->site == right->site;
+}
+
+// For one thread. It holds nothing of a run, so it serves any number of runs and snapshots.
+typedef struct Checker Checker;
+
+// Those that are not `on` the runtime are passed over. The scenario must outlive the checker.
+Checker *checker_new(const Scenario *scenario, Expectations expectations, RuntimeId runtime,
+                     HazardSet denied);
+void checker_free(Checker *checker);
+
+// Call it between machine_load and machine_start, once trace_all is set and before hazards_watch.
+void checker_watch(Checker *checker, Machine *machine);
+
+// Call the first after every callback and outside event, and the second whenever nothing is ready,
+// before the clock moves. Under a chooser, a `whenever` with `within` may ask its `is_future` here
+// and at an event, about an instant from its `add`: `within` and one nanosecond after the event.
+void checker_after_callback(Checker *checker, Machine *machine);
+void checker_when_idle(Checker *checker, Machine *machine);
+// False if a plain run may leave those two out, and use machine_run.
+bool checker_needs_steps(const Checker *checker);
+// Call it once, when the run has an outcome other than OUTCOME_REFUSED.
+void checker_finish(Checker *checker, Machine *machine);
+
+// The failures so far, in the order found; good until the machine next runs. None is ever taken
+// back, so a run has already failed if `count` is above 0.
+const Failure *checker_failures(const Machine *machine, uint32_t *count);
+
+// Appends a few words that tell a failure from others, such as "assert failed at app.py:12".
+void failure_write(const Scenario *scenario, Expectations expectations, const Failure *failure,
+                   GString *out);

@@ -1,0 +1,82 @@
+// What a command is, and what all of them share: options, loading, errors and output.
+#pragma once
+
+#include "library/library.h"
+
+typedef enum ExitStatus {
+    STATUS_HOLDS,
+    STATUS_FAILED,
+    STATUS_BAD_INPUT,
+    STATUS_UNDECIDED,
+} ExitStatus;
+
+// The options that a command may share with others.
+typedef enum SharedOption {
+    OPTION_RUNTIME = 1 << 0, // --runtime
+    OPTION_DB = 1 << 1,      // --db
+    OPTION_NO_DB = 1 << 2,   // --no-db
+    OPTION_FORMAT = 1 << 3,  // --format text or json; a command with other formats has its own
+    OPTION_UNTIL = 1 << 4,   // --until
+    OPTION_TRACE = 1 << 5,   // --trace
+    OPTION_ENTRY = 1 << 6,   // --entry
+    OPTION_DENY = 1 << 7,    // --deny
+    OPTION_LIMITS = 1 << 8,  // --max-steps and the like
+    OPTION_JOBS = 1 << 9,    // --jobs
+} SharedOption;
+
+// A command line, parsed and checked.
+typedef struct Invocation {
+    char **operands;
+    uint32_t operand_count;
+    RuntimeSet runtimes;  // those that --runtime names, or 0
+    bool runtimes_loose;  // it said "all" or "cpython": leave out those that a scenario cannot use
+    const char *database; // DEFAULT_STORE_PATH unless given; NULL under --no-db
+    bool json;
+    const char *entry; // or NULL
+    HazardSet denied;
+    CancelsimLimits limits;   // with no zeros
+    CancelsimOptions options; // has --until, --trace and --deny
+    uint32_t jobs;            // by default the number of processors
+} Invocation;
+
+#define ANY_NUMBER UINT32_MAX
+
+typedef struct Command {
+    const char *name;
+    const char *operands;    // for --help: "FILE..."
+    const char *summary;     // a few words, in lower case, with no full stop
+    const char *description; // for --help: what it does, then examples; lines of up to 80 columns
+    uint32_t min_operands;
+    uint32_t max_operands;
+    uint32_t shared_options; // of SharedOption
+    // Its own, or NULL. Use G_OPTION_ARG_FILENAME for all text, so that no locale converts it. The
+    // strings that they set are freed once `run` returns.
+    const GOptionEntry *options;
+    ExitStatus (*run)(const Invocation *invocation);
+} Command;
+
+// Each is defined in the file of its name.
+#define COMMANDS(X)                                                                                \
+    X(run)                                                                                         \
+    X(check) X(explore) X(merge) X(export) X(verify) X(diff) X(import) X(why) X(sql) X(report)
+
+#define X(name) extern const Command command_##name __attribute__((weak));
+COMMANDS(X)
+#undef X
+
+// Each prints on standard error, frees its argument and returns STATUS_BAD_INPUT.
+ExitStatus cli_fail(CancelsimError *error);
+ExitStatus cli_fail_glib(GError *error);
+G_GNUC_PRINTF(1, 2) ExitStatus cli_fail_with(const char *format, ...);
+
+// These print the error, and return NULL or 0, on bad input.
+Scenario *cli_load(const Invocation *invocation, const char *path);
+CancelsimSimulator *cli_simulator(const Invocation *invocation);
+// The runtimes that --runtime names, checked against the scenario; without it, `fallback`.
+RuntimeSet cli_runtimes(const Invocation *invocation, const Scenario *scenario,
+                        RuntimeSet fallback);
+// For a command that takes just one: --runtime, else the scenario's default.
+bool cli_one_runtime(const Invocation *invocation, const Scenario *scenario, RuntimeId *runtime);
+
+// Writes to standard output and empties the text. main() reports a write that failed.
+void cli_print(GString *text);

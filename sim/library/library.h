@@ -1,0 +1,39 @@
+// The side of cancelsim.h that only the program's own commands see. A CancelsimScenario is a
+// Scenario, and a CancelsimDatabase is a Store.
+#pragma once
+
+#include "cancelsim.h"
+#include "store/store.h"
+
+// Each takes over its argument.
+CancelsimError *error_from_diagnostic(Diagnostic *diagnostic);
+CancelsimError *error_from_glib(GError *error);
+G_GNUC_PRINTF(1, 2) CancelsimError *error_new(const char *format, ...);
+
+// These put the defaults in place of zeros. `limits` may be NULL.
+CancelsimLimits limits_filled(const CancelsimLimits *limits);
+Limits limits_for_machine(const CancelsimLimits *limits);
+LoadLimits limits_for_loading(const CancelsimLimits *limits);
+
+// Reads CancelsimOptions.deny, which may be NULL.
+bool hazards_named(const char *names, HazardSet *hazards, CancelsimError **error);
+
+// What a run may have beyond CancelsimOptions. All zero adds nothing.
+typedef struct RunExtras {
+    // Sees the run's own events, once. Its `kinds` should be no more than it needs.
+    Observer *observer;
+    // Is given the finished recording, for the caller to store and free.
+    Recording **recording;
+    // Skips running again to find each finding's events.
+    bool skip_evidence;
+} RunExtras;
+
+// cancelsim_run, with extras. A scenario that has `replay` is replayed, and is judged by its
+// `explore.expect` in place of its `expect`. The code is compiled once for as long as the scenario
+// and the runtime stay the same. A run that the model refuses is an error.
+CancelsimResult *simulator_run(CancelsimSimulator *simulator, const Scenario *scenario,
+                               const CancelsimOptions *options, const RunExtras *extras,
+                               CancelsimError **error);
+
+// The machine as the last run left it, if that had `skip_evidence`.
+Machine *simulator_machine(CancelsimSimulator *simulator);

@@ -1,0 +1,56 @@
+// Text for people. Everything appends to a GString, and users' text always goes through
+// write_printable.
+#pragma once
+
+#include "cancelsim.h"
+#include "scenario/diagnostic.h"
+
+typedef enum Style {
+    STYLE_PLAIN,
+    STYLE_BOLD,
+    STYLE_DIM,
+    STYLE_GOOD,
+    STYLE_BAD,
+    STYLE_WARNING,
+    STYLE_CANCEL,
+    STYLE_TIMEOUT,
+    STYLE_CLEANUP,
+} Style;
+
+typedef struct Terminal {
+    GString *out;
+    bool colour;
+} Terminal;
+
+// Whether standard output is a terminal, and NO_COLOR and TERM allow colour.
+bool terminal_has_colour(void);
+
+// Our own words; a newline stays one.
+G_GNUC_PRINTF(3, 4) void terminal_say(Terminal terminal, Style style, const char *format, ...);
+// Users' text, on one line.
+void terminal_quote(Terminal terminal, Style style, const char *text);
+// How many cells printable text takes.
+size_t terminal_width(const char *text, size_t length);
+
+// "2s", "0.25s": seconds with every digit that is not zero.
+void write_seconds(GString *out, int64_t time_ns);
+// "cpython-3.10 to 3.12, micropython"
+void write_runtimes(GString *out, RuntimeSet runtimes);
+// "1 run", "2 runs"
+void write_counted(GString *out, uint64_t count, const char *noun);
+
+// A table of time, task, what happened and line. It holds its first rows back to size the columns,
+// then appends each as it comes. It leaves out the runtime's plumbing unless `show_internal`.
+typedef struct Timeline Timeline;
+
+Timeline *timeline_new(Terminal terminal, const char *indent, bool show_internal);
+// A CancelsimEventHandler whose context is a Timeline.
+void timeline_add(const CancelsimEvent *event, void *timeline);
+// Appends what was held back, and frees it.
+void timeline_end(Timeline *timeline);
+
+// "file:line:column: error: ...", the source line, the events and the mend. `runtimes` may be 0.
+void terminal_finding(Terminal terminal, const CancelsimFinding *finding, bool is_failure,
+                      RuntimeSet runtimes);
+// A run's warnings, then its failures.
+void terminal_findings(Terminal terminal, const CancelsimResult *result);
