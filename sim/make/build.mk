@@ -47,6 +47,11 @@ check-packages:
 $(BUILD)/files: FORCE
 	$(call remember,$@,$(filter %.c,$(FILES)) $(EMBEDDED))
 
+define archive
+	@rm -f $@
+	$(call show,archive) $(AR) rcsT $@ $(filter %.o,$^)
+endef
+
 # $(eval $(call variant,NAME,COMPILER,FLAGS)) defines NAME_COMPILE and NAME_LINK, a rule for every
 # object, and internal.a, which holds the whole product but main().
 define variant
@@ -66,15 +71,14 @@ $(BUILD)/$1/embedded/%.o: $(BUILD)/embedded/%.c $(BUILD)/$1/flags
 
 $(BUILD)/$1/internal.a: $(BUILD)/files \
 		$(call objects,$1,$(LIBRARY_SOURCES) $(filter-out sim/cli/main.c,$(CLI_SOURCES)))
-	@rm -f $$@
-	$$(call show,archive) $$(AR) rcsT $$@ $$(filter %.o,$$^)
+	$$(archive)
 
 -include $(wildcard $(patsubst %.c,$(BUILD)/$1/%.d,$(filter %.c,$(FILES))))
 endef
 
 $(eval $(call variant,release,$$(CC),-fPIC -fno-semantic-interposition $$(CFLAGS)))
 
-$(PROGRAM): $(call objects,release,sim/cli/main.c) $(BUILD)/release/internal.a
+$(PROGRAM): $(call objects,release,$(CLI_SOURCES)) $(BUILD)/release/internal.a
 	$(call show,link) $(release_LINK) -o $@ $^ $(LIBS)
 
 $(SHARED_LIBRARY): $(call objects,release,$(LIBRARY_SOURCES)) sim/make/exports.map $(BUILD)/files

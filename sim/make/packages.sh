@@ -23,6 +23,7 @@ test        git                 command -v git
 test        jq                  command -v jq
 test        groff-base          command -v groff
 test,deb    dpkg-dev            command -v dpkg-shlibdeps
+bench       time                test -x /usr/bin/time
 fuzz,ci     clang               command -v clang
 fuzz,ci     libclang-rt-dev     ls "$(clang -print-runtime-dir)"/libclang_rt.fuzzer*
 ci          clang-format        command -v clang-format

@@ -5,17 +5,23 @@ SANITIZED_CFLAGS ?= -O1 -g1
 $(eval $(call variant,sanitized,$$(CC),$$(SANITIZERS) $$(SANITIZED_CFLAGS)))
 
 SUPPORT_SOURCES := $(wildcard sim/tests/support/*.c)
-TEST_SOURCES := $(filter-out sim/tests/support/% sim/tests/fuzz/% sim/tests/conformance/% %.so.c, \
+# The random programs of the conformance run, which other tests draw on too.
+GENERATOR_SOURCES := $(filter-out %/main.c %_test.c,$(wildcard sim/tests/conformance/*.c))
+TEST_SOURCES := $(filter-out $(SUPPORT_SOURCES) $(GENERATOR_SOURCES) %/main.c %.so.c, \
 	$(wildcard sim/tests/*/*.c))
 PARTS := $(sort $(patsubst sim/tests/%/,%,$(dir $(TEST_SOURCES))))
 SANITIZED_PROGRAM := $(BUILD)/sanitized/cancelsim
 
-$(SANITIZED_PROGRAM): $(call objects,sanitized,sim/cli/main.c) $(BUILD)/sanitized/internal.a
+$(SANITIZED_PROGRAM): $(call objects,sanitized,$(CLI_SOURCES)) $(BUILD)/sanitized/internal.a
 	$(call show,link) $(sanitized_LINK) -o $@ $^ $(LIBS)
+
+$(BUILD)/sanitized/generator.a: $(call objects,sanitized,$(GENERATOR_SOURCES)) $(BUILD)/files
+	$(archive)
 
 # $(eval $(call tests,NAME,SOURCES))
 define tests
-$(BUILD)/tests/$1: $(call objects,sanitized,$2 $(SUPPORT_SOURCES)) $(BUILD)/sanitized/internal.a
+$(BUILD)/tests/$1: $(call objects,sanitized,$2 $(SUPPORT_SOURCES)) \
+		$(BUILD)/sanitized/generator.a $(BUILD)/sanitized/internal.a
 	@mkdir -p $$(@D)
 	$$(call show,link) $$(sanitized_LINK) -o $$@ $$^ $$(LIBS) -lcriterion
 
