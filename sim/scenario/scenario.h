@@ -106,6 +106,7 @@ typedef struct ReplayedOutside {
     OutsideKind kind;
     SiteId site;
     uint64_t after_callbacks;
+    bool after_timers; // once the loop's next iteration has collected its timers
     int64_t at_ns;
     const char *task;         // to cancel
     const External *external; // to run
@@ -159,7 +160,7 @@ typedef struct Scenario {
     RuntimeSet supported;      // those that have every feature used; never none
     Lack lacks[RUNTIME_COUNT]; // for each of the others
 
-    int64_t until_ns;     // or NO_TIME
+    int64_t until_ns;     // a witness's own, else the file's, else NO_TIME
     int64_t interrupt_ns; // or NO_TIME
     Expectations expectations;
     Exploration explore;
