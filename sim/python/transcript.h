@@ -1,0 +1,34 @@
+// What a run did, in the terms in which the simulator and a real interpreter can both tell it.
+#pragma once
+
+#include "library/library.h"
+
+// One line: "callbacks time_ns task site kind detail". Tasks are numbered from 1 as they are made,
+// and the detail has its backslashes and line ends escaped. The last line's kind is "outcome".
+typedef struct Observation {
+    uint64_t callbacks; // how many the loop had begun
+    int64_t time_ns;
+    uint32_t task;
+    SiteId site;
+    Chars kind;
+    Chars detail;
+} Observation;
+
+// Reads the line at `*text` and moves past it. False at the end.
+bool observation_read(const char **text, Observation *observation);
+
+typedef struct Transcript {
+    GString *text;
+    GPtrArray *task_names; // by a task's number
+    Outcome outcome;
+    char *reason; // of a limit or a runtime fault, or empty
+} Transcript;
+
+// Runs the scenario. `options` gives the runtime and `until`.
+Transcript *transcript_simulate(CancelsimSimulator *simulator, const Scenario *scenario,
+                                const CancelsimOptions *options, CancelsimError **error);
+void transcript_free(Transcript *transcript);
+
+// How many observations two texts share before they differ, or -1 if they agree. Counts of
+// callbacks, which no program can see, are compared only if `exactly`.
+int64_t transcripts_part_at(const char *simulated, const char *real, bool exactly);
