@@ -21,7 +21,7 @@ def main() -> int:
     bench.folder.mkdir(parents=True, exist_ok=True)
 
     clock = "processor" if options.cpu else "wall-clock"
-    print(f"CPython {platform.python_version()}, {os.process_cpu_count()} cores, {clock} time.\n")
+    print(f"CPython {platform.python_version()}, {os.cpu_count()} cores, {clock} time.\n")
     print("| Work | cancelsim | Yardstick | Result | Target |\n|---|--:|--:|--:|---|", flush=True)
     status = 0
     for name in options.rows or ROWS:

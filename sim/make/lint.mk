@@ -28,3 +28,7 @@ mypy/%: $(LINTERS)/mypy FORCE
 
 lint-shell:
 	shellcheck .ci/run $(filter %.sh %.bash,$(FILES))
+
+# Tests, fuzzers and benchmarks too, for a compiler's warnings.
+.PHONY: every-object
+every-object: $(call objects,release,$(filter %.c,$(FILES)))

@@ -20,7 +20,7 @@ test        python3-jsonschema  /usr/bin/python3 -c 'import jsonschema'
 test        parallel            parallel --version | grep GNU
 test        libxml2-utils       command -v xmllint
 test        git                 command -v git
-test        jq                  command -v jq
+test,fuzz   jq                  command -v jq
 test        groff-base          command -v groff
 test,deb    dpkg-dev            command -v dpkg-shlibdeps
 bench       time                test -x /usr/bin/time

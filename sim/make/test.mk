@@ -33,7 +33,6 @@ endef
 
 $(foreach part,$(PARTS),$(eval $(call tests,$(part),$(filter sim/tests/$(part)/%,$(TEST_SOURCES)))))
 $(eval $(call tests,all,$(TEST_SOURCES)))
-test-all: all
 
 .PHONY: test
 test:
