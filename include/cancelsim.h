@@ -42,12 +42,20 @@ typedef struct CancelsimLimits {
 
 typedef struct Scenario CancelsimScenario;
 
+// All zero is the default.
+typedef struct CancelsimLoadOptions {
+    const CancelsimLimits *limits;
+    const char *entry; // of Python source: the coroutine to start where no asyncio.run does
+    // Told of Python that may do more than the model assumes. The warning lasts only for the call.
+    void (*on_warning)(const CancelsimError *warning, void *context);
+    void *context;
+} CancelsimLoadOptions;
+
 // Reads a JSON scenario or, if the path ends in ".py", imports Python source, which python3 parses
-// and never runs. `entry` names the coroutine to start where no asyncio.run does. It and `limits`
-// may be NULL.
-CancelsimScenario *cancelsim_load(const char *path, const char *entry,
-                                  const CancelsimLimits *limits, CancelsimError **error);
-// Reads JSON from memory. `name` stands for its path.
+// and never runs. `options` may be NULL.
+CancelsimScenario *cancelsim_load(const char *path, const CancelsimLoadOptions *options,
+                                  CancelsimError **error);
+// Reads JSON from memory. `name` stands for its path, and `limits` may be NULL.
 CancelsimScenario *cancelsim_load_text(const char *name, const char *json, size_t length,
                                        const CancelsimLimits *limits, CancelsimError **error);
 void cancelsim_scenario_free(CancelsimScenario *scenario);
@@ -82,13 +90,20 @@ typedef struct CancelsimEvent {
 typedef enum CancelsimFindingKind {
     CANCELSIM_EXPECTATION, // one of the scenario's did not hold
     CANCELSIM_ASSERTION,   // an assert was false
-    CANCELSIM_OUTCOME,     // a deadlock, limit or runtime fault that was not expected
+    CANCELSIM_OUTCOME,     // a deadlock, limit or runtime fault
     CANCELSIM_HAZARD,
 } CancelsimFindingKind;
+
+typedef enum CancelsimSeverity {
+    CANCELSIM_FAILURE,  // it fails the run
+    CANCELSIM_WARNING,  // a hazard that nothing forbids
+    CANCELSIM_EXPECTED, // a hazard or a bad outcome that an expectation asks for
+} CancelsimSeverity;
 
 // Something wrong with a run. Repeats at one place are one finding, told by the first of them.
 typedef struct CancelsimFinding {
     CancelsimFindingKind kind;
+    CancelsimSeverity severity;
     const char *name; // of the hazard, the outcome or the kind of expectation, or "assert"
     CancelsimPlace place;
     const char *source;  // the expectation as written, or the line at `place`
@@ -113,11 +128,10 @@ typedef struct CancelsimResult {
     const char *reason;    // for a limit or a runtime fault, or empty
     int64_t end_ns;
     uint64_t event_count;
-    size_t expectation_count;         // those that apply on this runtime
-    const CancelsimFinding *failures; // the run passed if there are none
-    size_t failure_count;
-    const CancelsimFinding *hazards; // all that were found, denied or not
-    size_t hazard_count;
+    size_t expectation_count; // those that apply on this runtime
+    const CancelsimFinding *findings; // every hazard, and then whatever else is wrong
+    size_t finding_count;
+    size_t failure_count; // how many of them are failures; the run passed if none is
     int64_t run_id; // in the database; 0 if it was not stored
 } CancelsimResult;
 
@@ -140,8 +154,8 @@ typedef struct CancelsimSimulator CancelsimSimulator;
 CancelsimSimulator *cancelsim_simulator_new(const CancelsimLimits *limits, CancelsimError **error);
 void cancelsim_simulator_free(CancelsimSimulator *simulator);
 
-// The event and its text last only for the call.
-typedef void CancelsimEventHandler(const CancelsimEvent *event, void *context);
+// The event and its text last only for the call. Return false to hear no more of this run.
+typedef bool CancelsimEventHandler(const CancelsimEvent *event, void *context);
 
 // All zero is a plain run on the scenario's default runtime.
 typedef struct CancelsimOptions {

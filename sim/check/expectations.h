@@ -34,7 +34,8 @@ Checker *checker_new(const Scenario *scenario, Expectations expectations, Runtim
                      HazardSet denied);
 void checker_free(Checker *checker);
 
-// Call it between machine_load and machine_start, once trace_all is set and before hazards_watch.
+// Call it between machine_load and machine_start, before hazards_watch and recording_start. It
+// turns trace_all on if a pattern names a suspend or a resume.
 void checker_watch(Checker *checker, Machine *machine);
 
 // Call the first after every callback and outside event, and the second whenever nothing is ready,
@@ -50,6 +51,15 @@ void checker_finish(Checker *checker, Machine *machine);
 // The failures so far, in the order found; good until the machine next runs. None is ever taken
 // back, so a run has already failed if `count` is above 0.
 const Failure *checker_failures(const Machine *machine, uint32_t *count);
+
+// How many events have counted towards an expectation: the steps of an `order`, or lines of `logs`.
+uint32_t checker_matched(const Machine *machine, uint32_t index);
+// The hazards that `hazard` expectations ask for. `denied` does not apply to them.
+HazardSet checker_expected_hazards(const Checker *checker);
+
+// Is told of each failure as it is found. `value` is what a condition gave, or else UNBOUND.
+typedef void FailureHandler(Machine *machine, const Failure *failure, Value value, void *context);
+void checker_on_failure(Checker *checker, FailureHandler *handler, void *context);
 
 // Appends a few words that tell a failure from others, such as "assert failed at app.py:12".
 void failure_write(const Scenario *scenario, Expectations expectations, const Failure *failure,

@@ -29,8 +29,7 @@ typedef struct RunExtras {
 } RunExtras;
 
 // cancelsim_run, with extras. A scenario that has `replay` is replayed, and is judged by its
-// `explore.expect` in place of its `expect`. The code is compiled once for as long as the scenario
-// and the runtime stay the same. A run that the model refuses is an error.
+// `explore.expect` in place of its `expect`. A run that the model refuses is an error.
 CancelsimResult *simulator_run(CancelsimSimulator *simulator, const Scenario *scenario,
                                const CancelsimOptions *options, const RunExtras *extras,
                                CancelsimError **error);

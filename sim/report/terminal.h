@@ -45,12 +45,12 @@ typedef struct Timeline Timeline;
 
 Timeline *timeline_new(Terminal terminal, const char *indent, bool show_internal);
 // A CancelsimEventHandler whose context is a Timeline.
-void timeline_add(const CancelsimEvent *event, void *timeline);
+bool timeline_add(const CancelsimEvent *event, void *timeline);
 // Appends what was held back, and frees it.
 void timeline_end(Timeline *timeline);
 
 // "file:line:column: error: ...", the source line, the events and the mend. `runtimes` may be 0.
-void terminal_finding(Terminal terminal, const CancelsimFinding *finding, bool is_failure,
+void terminal_finding(Terminal terminal, const CancelsimFinding *finding,
                       RuntimeSet runtimes);
-// A run's warnings, then its failures.
+// All of a run's findings.
 void terminal_findings(Terminal terminal, const CancelsimResult *result);

@@ -1,0 +1,12 @@
+// Patterns against events.
+#pragma once
+
+#include "machine/machine.h"
+#include "scenario/scenario.h"
+
+// Every kind of event up to a tier.
+EventSet events_up_to(EventTier tier);
+// The kinds that it can match. One that names none leaves out suspends and resumes, so that
+// --trace changes no verdict.
+EventSet pattern_kinds(const Pattern *pattern);
+bool pattern_matches(const Pattern *pattern, Machine *machine, const Event *event);
