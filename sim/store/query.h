@@ -3,6 +3,14 @@
 
 #include "store/store.h"
 
+#include <sqlite3.h>
+
+// From then on the store can do nothing but read.
+void store_guard(Store *store);
+// Prepares the first statement of `*text` on a guarded store, and moves `*text` past it. At the end
+// of the text `*statement` is NULL. On failure it appends why, and moves `*text` to the fault.
+bool query_prepare(Store *store, const char **text, sqlite3_stmt **statement, GString *why);
+
 typedef enum SqlVerdict {
     SQL_HOLDS,
     SQL_DIFFERS, // it gave other rows
@@ -12,7 +20,7 @@ typedef enum SqlVerdict {
 // A private database with this finished run alone, as run 1, whatever else is or is not stored.
 Store *store_open_run(Recording *recording, GError **error);
 
-// Judges an EXPECT_SQL on such a database, within limits on its steps, time and memory. For
-// SQL_DIFFERS it appends the first rows that came, one JSON array a line; for SQL_INVALID, why.
+// Judges an EXPECT_SQL on such a database, within limits on its time and memory. For SQL_DIFFERS it
+// appends the first rows that came, one JSON array a line; for SQL_INVALID, why.
 SqlVerdict store_check_expectation(Store *store, const Scenario *scenario,
                                    const Expectation *expectation, GString *found);

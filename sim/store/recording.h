@@ -10,7 +10,8 @@ typedef struct Recording Recording;
 
 enum {
     DEFAULT_MAX_EVENTS = 25000000,
-    // A run that was stopped at a limit is stored only if it is this short, so that it ends quickly.
+    // A run that was stopped at a limit is stored only if it is this short, so that it ends
+    // quickly.
     MAX_RUNAWAY_EVENTS = 1000000,
 };
 

@@ -1,0 +1,78 @@
+#include "store/query.h"
+
+#include "store/statement.h"
+
+static const char *const describing_pragmas[] = {
+    "table_info", "table_xinfo", "table_list", "index_list", "index_info", NULL,
+};
+static const char *const unsafe_functions[] = {"load_extension", "fts3_tokenizer", NULL};
+
+static bool is_among(const char *const *names, const char *name) {
+    for (; *names; names++)
+        if (g_ascii_strcasecmp(*names, name) == 0)
+            return true;
+    return false;
+}
+
+static int authorize(void *context G_GNUC_UNUSED, int action, const char *first, const char *second,
+                     const char *database G_GNUC_UNUSED, const char *view G_GNUC_UNUSED) {
+    switch (action) {
+    case SQLITE_SELECT:
+    case SQLITE_READ:
+    case SQLITE_RECURSIVE:
+        return SQLITE_OK;
+    case SQLITE_FUNCTION:
+        return is_among(unsafe_functions, second) ? SQLITE_DENY : SQLITE_OK;
+    case SQLITE_PRAGMA:
+        return is_among(describing_pragmas, first) ? SQLITE_OK : SQLITE_DENY;
+    case SQLITE_UPDATE:
+        // SQLite asks this as it sets up json_each and its like, though it writes nothing.
+        return g_str_equal(first, "sqlite_master") ? SQLITE_OK : SQLITE_DENY;
+    default:
+        return SQLITE_DENY;
+    }
+}
+
+void store_guard(Store *store) {
+    statement_run(store, "forbid_writes", "");
+    sqlite3_limit(store->connection, SQLITE_LIMIT_ATTACHED, 0);
+    sqlite3_set_authorizer(store->connection, authorize, NULL);
+}
+
+bool query_prepare(Store *store, const char **text, sqlite3_stmt **statement, GString *why) {
+    const char *rest = *text;
+    int status = SQLITE_OK;
+    *statement = NULL;
+    // Comments and stray semicolons give no statement.
+    while (status == SQLITE_OK && !*statement && *rest) {
+        *text = rest;
+        status = sqlite3_prepare_v2(store->connection, *text, -1, statement, &rest);
+    }
+    if (status == SQLITE_OK && sqlite3_stmt_readonly(*statement)) {
+        *text = rest;
+        return true;
+    }
+    bool would_write = status == SQLITE_OK || status == SQLITE_AUTH;
+    g_string_append(why, would_write ? "a query may only read" : sqlite3_errmsg(store->connection));
+    *text += MAX(sqlite3_error_offset(store->connection), 0);
+    while (g_ascii_isspace(**text))
+        ++*text;
+    sqlite3_finalize(g_steal_pointer(statement));
+    return false;
+}
+
+Store *store_open_run(Recording *recording, GError **error) {
+    Store *store = store_open(NULL, STORE_WRITE, error);
+    if (!store)
+        return NULL;
+    if (recording_is_too_long(recording))
+        store_fail(store, "a runaway of more than %d events cannot be queried", MAX_RUNAWAY_EVENTS);
+    // So the limit on memory also bounds what a query would spill to the disk.
+    statement_run(store, "sort_in_memory", "");
+    if (!store_add_runs(store, &recording, 1, NULL, error)) {
+        store_close(store);
+        return NULL;
+    }
+    store_guard(store);
+    return store;
+}
