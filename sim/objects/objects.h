@@ -85,6 +85,8 @@ Value set_from(Machine *machine, Value iterable);
 void members_in_walk_order(Machine *machine, Value *members, uint32_t count);
 
 Value dict_new(Machine *machine);
+// For `{...}` with this many pairs, on which MicroPython's order depends.
+Value dict_display(Machine *machine, uint32_t pair_count);
 uint32_t dict_length(const Machine *machine, Value dict);
 // The entry at a place in the order of insertion.
 void dict_entry(Machine *machine, Value dict, uint32_t index, Value *key, Value *value);
@@ -119,6 +121,8 @@ Value write_field(Machine *machine, Value value, uint32_t conversion, Value spec
 // As a scenario's `log` shows a value. It runs none of the user's code, and is the same on every
 // runtime but for the digits of a float.
 void write_logged(Machine *machine, Value value, GString *out);
+// As the run ends: logs a last line that print(end="") left open.
+void print_finish(Machine *machine);
 // type(value).__name__
 const char *type_name_of(const Machine *machine, Value value);
 
