@@ -9,18 +9,20 @@ typedef struct Observation {
     uint64_t callbacks; // how many the loop had begun
     int64_t time_ns;
     uint32_t task;
-    SiteId site;
+    SiteId site; // 0 where a real interpreter cannot tell
     Chars kind;
     Chars detail;
 } Observation;
 
 // Reads the line at `*text` and moves past it. False at the end.
 bool observation_read(const char **text, Observation *observation);
+bool observation_is_outcome(const Observation *observation);
 
 typedef struct Transcript {
     GString *text;
-    GPtrArray *task_names; // by a task's number
+    GPtrArray *task_names; // by a task's number; NULL for one that no line mentions
     Outcome outcome;
+    uint64_t callbacks;
     char *reason; // of a limit or a runtime fault, or empty
 } Transcript;
 
@@ -29,6 +31,13 @@ Transcript *transcript_simulate(CancelsimSimulator *simulator, const Scenario *s
                                 const CancelsimOptions *options, CancelsimError **error);
 void transcript_free(Transcript *transcript);
 
-// How many observations two texts share before they differ, or -1 if they agree. Counts of
-// callbacks, which no program can see, are compared only if `exactly`.
-int64_t transcripts_part_at(const char *simulated, const char *real, bool exactly);
+// What must be the same besides the kinds, details, places and times.
+typedef enum Likeness {
+    SAME_TASKS,
+    SAME_CALLBACKS, // and tasks. No program can see the count, but a witness relies on it.
+    SAME_TO_THE_PROGRAM,
+} Likeness;
+
+// How many observations two texts share before they differ, or -1 if they agree. Runaways agree if
+// they do as far as both were followed.
+int64_t transcripts_part_at(const char *simulated, const char *other, Likeness likeness);

@@ -1,0 +1,131 @@
+"""What an exported script needs on any runtime. The exporter copies only what a script mentions."""
+
+import asyncio
+import sys
+from typing import Any
+
+
+class _run:
+    now_ns = 0
+    until_ns: Any = None
+    interrupt_ns: Any = None
+    callbacks = 0
+    tasks: Any = []  # each with its name; held so that none is garbage-collected
+    numbers: Any = {}
+    durations: Any = []
+    choices: Any = []
+    outside: Any = []  # (after callbacks, at nanoseconds, after timers, action)
+    timers: Any = {}
+    sets: Any = {}
+    walks = 0
+    renamed: Any = {}
+    stop: Any = None
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, list):
+        return "[" + ", ".join([_shown(item) for item in value]) + "]"
+    if isinstance(value, tuple):
+        return "(" + ", ".join([_shown(item) for item in value]) + ")"
+    if value is None or isinstance(value, (str, bool, int, float)):
+        return str(value)
+    return type(value).__name__
+
+
+def log(*values: Any) -> None:
+    print(" ".join([_shown(value) for value in values]))
+
+
+def between(low: Any, high: Any) -> Any:
+    return _run.durations.pop(0) if _run.durations else low
+
+
+def choose(count: int) -> int:
+    return _run.choices.pop(0) if _run.choices else 0
+
+
+async def io(label: str, low: Any, high: Any, returns: Any = None, raises: Any = ()) -> Any:
+    """Stands for work of which only the duration and the ending are known."""
+    if low is not None:
+        await asyncio.sleep(between(low, high))
+    ending = choose(len(raises) + 1) if raises else 0
+    if ending:
+        raise raises[ending - 1]
+    return returns
+
+
+def opened(resource: Any) -> None:
+    pass
+
+
+def closed(resource: Any) -> None:
+    pass
+
+
+def mark(label: Any) -> None:
+    pass
+
+
+def _cancel(wanted: str, name_of: Any) -> None:
+    counts: Any = {}
+    for task, coroutine in _run.tasks:
+        name = name_of(task, coroutine)
+        counts[name] = counts.get(name, 0) + 1
+        if counts[name] > 1:
+            name += "#" + str(counts[name])
+        if name == wanted and not task.done():
+            task.cancel()
+            return
+
+
+def _call_external(handler: Any) -> None:
+    try:
+        handler()
+    except Exception as error:
+        sys.stderr.write(repr(error) + "\n")
+
+
+def _next_event_ns(deadline_ns: Any) -> Any:
+    times = [event[1] for event in _run.outside if event[0] <= _run.callbacks]
+    return min(times + ([] if deadline_ns is None else [deadline_ns]), default=None)
+
+
+def _let_outside_in(after_timers: bool = False) -> None:
+    for event in list(_run.outside):
+        if event[0] <= _run.callbacks and event[1] <= _run.now_ns and event[2] == after_timers:
+            _run.outside.remove(event)
+            event[3]()
+
+
+def _pass_time(instant_ns: Any, move_clock: Any, press_ctrl_c: Any) -> None:
+    """Waits for that instant, or for ever if it is None. Ctrl-C or `until` may come first."""
+    interrupted = _run.interrupt_ns is not None and (
+        instant_ns is None or _run.interrupt_ns <= instant_ns
+    )
+    if interrupted:
+        instant_ns = _run.interrupt_ns
+    if instant_ns is None:
+        _run.stop("deadlock")
+    if _run.until_ns is not None and instant_ns > _run.until_ns:
+        move_clock(_run.until_ns)
+        _run.stop("running")
+    move_clock(instant_ns)
+    if interrupted:
+        _run.interrupt_ns = None
+        press_ctrl_c()
+
+
+class _Attributes:
+    """For attributes whose names are no identifiers."""
+
+    def __init__(self, owner: Any) -> None:
+        self.owner = owner
+
+    def __getitem__(self, name: str) -> Any:
+        return getattr(self.owner, name)
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        setattr(self.owner, name, value)
+
+    def __delitem__(self, name: str) -> None:
+        delattr(self.owner, name)

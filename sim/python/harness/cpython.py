@@ -1,0 +1,294 @@
+"""The harness of a script for CPython. The exporter copies only what a script mentions."""
+
+import asyncio
+import atexit
+import gc
+import heapq
+import inspect
+import os
+import re
+import signal
+import sys
+import time
+import types
+import weakref
+from typing import Any
+
+from common import _cancel, _let_outside_in, _next_event_ns, _pass_time, _run
+
+
+def _nanoseconds(seconds: Any) -> int:
+    return round(max(-(2**62), min(seconds * 1e9, 2**63 - 1)))
+
+
+def _move_clock(instant_ns: int) -> None:
+    _run.now_ns = instant_ns
+
+
+def _press_ctrl_c() -> None:
+    handler: Any = signal.getsignal(signal.SIGINT)
+    handler(signal.SIGINT, None)
+
+
+class _VirtualLoop(asyncio.BaseEventLoop):
+    """Its clock jumps to the next timer, and timers that tie fire in the order they were made."""
+
+    _ready: Any
+    _stopping: bool
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.timers: Any = []
+        self.timers_made = 0
+
+    def time(self) -> float:
+        return _run.now_ns / 1e9
+
+    def call_later(self, delay: Any, callback: Any, *args: Any, context: Any = None) -> Any:
+        return self.start_timer(_run.now_ns + _nanoseconds(delay), callback, args, context)
+
+    def call_at(self, when: Any, callback: Any, *args: Any, context: Any = None) -> Any:
+        return self.start_timer(_nanoseconds(when), callback, args, context)
+
+    def start_timer(self, deadline_ns: int, callback: Any, args: Any, context: Any) -> Any:
+        handle = asyncio.TimerHandle(deadline_ns / 1e9, callback, args, self, context)
+        self.timers_made += 1
+        heapq.heappush(self.timers, (deadline_ns, self.timers_made, handle))
+        return handle
+
+    def create_task(self, coro: Any, **options: Any) -> Any:
+        # An eager task may make others before this call returns, so its place is taken first.
+        entry = [None, coro]
+        if asyncio.iscoroutine(coro):
+            _run.tasks.append(entry)
+        number = len(_run.tasks)
+        entry[0] = super().create_task(coro, **options)
+        _run.numbers[entry[0]] = number
+        return entry[0]
+
+    def _write_to_self(self) -> None:
+        pass
+
+    def _run_once(self) -> None:
+        while self.timers and self.timers[0][2].cancelled():
+            heapq.heappop(self.timers)
+        if not self._ready and not self._stopping:
+            self.idle(self.timers[0][0] if self.timers else None)
+        for _ in range(self.collect_timers()):
+            handle = self._ready.popleft()
+            if not handle.cancelled():
+                _run.callbacks += 1
+                self.run_callback(handle)
+
+    def idle(self, deadline_ns: Any) -> None:
+        if deadline_ns is None or deadline_ns > _run.now_ns:
+            _pass_time(deadline_ns, _move_clock, _press_ctrl_c)
+
+    def collect_timers(self) -> int:
+        while self.timers and self.timers[0][0] <= _run.now_ns:
+            self._ready.append(heapq.heappop(self.timers)[2])
+        return len(self._ready)
+
+    def run_callback(self, handle: Any) -> None:
+        handle._run()
+
+
+class _ReplayLoop(_VirtualLoop):
+    """Also lets in events from outside, and breaks ties as it is told to."""
+
+    def idle(self, deadline_ns: Any) -> None:
+        super().idle(_next_event_ns(deadline_ns))
+
+    def collect_timers(self) -> int:
+        _let_outside_in()
+        due = sorted(t for t in self.timers if t[0] <= _run.now_ns and not t[2].cancelled())
+        if due and _run.timers.get(_run.callbacks):
+            for index in _run.timers[_run.callbacks].pop(0):
+                self.timers.remove(due[index])
+                self._ready.append(due[index][2])
+            heapq.heapify(self.timers)
+        else:
+            super().collect_timers()
+        count = len(self._ready)
+        _let_outside_in(after_timers=True)
+        return count
+
+    def run_callback(self, handle: Any) -> None:
+        handle._run()
+        _let_outside_in()
+
+
+def _name_of(task: Any, coroutine: Any) -> str:
+    if not re.fullmatch(r"Task-\d+", task.get_name()):
+        return task.get_name()
+    name = getattr(coroutine, "__name__", type(coroutine).__name__)
+    return _run.renamed.get(name, name)
+
+
+def _cancel_task(name: str) -> None:
+    _cancel(name, _name_of)
+
+
+def _walk(members: Any) -> Any:
+    if len(members) < 2:
+        return members
+    _run.walks += 1
+    return [members[index] for index in _run.sets.get(_run.walks - 1, range(len(members)))]
+
+
+def _unfinished_tasks() -> Any:
+    return [task for task, _ in _run.tasks if task and not task.done()]
+
+
+def _task_number(task: Any) -> int:
+    if task in _run.numbers:
+        return _run.numbers[task]
+    return max(n for n, entry in enumerate(_run.tasks, 1) if entry[1] is task.get_coro())
+
+
+class TaskSet(set[Any]):
+    """A set that gives tasks in the order of creation, where a real one goes by their addresses."""
+
+    def __init__(self, members: Any = ()) -> None:
+        self.places: Any = {}
+        self.added = 0
+        self.update(members)
+
+    def add(self, member: Any) -> None:
+        if member not in self and inspect.isawaitable(member):
+            self.added += 1
+            is_task = isinstance(member, asyncio.Task)
+            self.places[member] = (0, _task_number(member)) if is_task else (1, self.added)
+        super().add(member)
+
+    def update(self, *others: Any) -> None:
+        for other in others:
+            for member in other.in_order() if isinstance(other, TaskSet) else other:
+                self.add(member)
+
+    def in_order(self) -> Any:
+        return sorted(super().__iter__(), key=lambda member: self.places.get(member, (2, 0)))
+
+    def __iter__(self) -> Any:
+        if not self.places:
+            return super().__iter__()
+        walker = sys._getframe(1).f_globals.get("__name__")
+        if walker == "asyncio.tasks":
+            return iter(self.in_order())
+        if walker == "asyncio.taskgroups":
+            return iter(_walk([task for task in self.in_order() if not task.done()]))
+        return iter(_walk(self.in_order()))
+
+    def pop(self) -> Any:
+        for member in self if self.places else ():
+            self.remove(member)
+            return member
+        return super().pop()
+
+    def copy(self) -> Any:
+        return TaskSet(self)
+
+    def union(self, *others: Any) -> Any:
+        result = self.copy()
+        result.update(*others)
+        return result
+
+    def difference(self, *others: Any) -> Any:
+        result = self.copy()
+        result.difference_update(*others)
+        return result
+
+    def intersection(self, *others: Any) -> Any:
+        result = self.copy()
+        result.intersection_update(*others)
+        return result
+
+    __or__, __sub__, __and__ = union, difference, intersection
+
+    def __ior__(self, other: Any) -> Any:
+        self.update(other)
+        return self
+
+    def __repr__(self) -> str:
+        return repr(set(super().__iter__()))
+
+
+def _futures_of(members: TaskSet, caller: str) -> TaskSet:
+    futures = TaskSet(filter(asyncio.isfuture, members.in_order()))
+    for member in _walk([m for m in members.in_order() if not asyncio.isfuture(m)]):
+        futures.add(asyncio.ensure_future(member))
+    if caller != "wait":
+        for place, done in enumerate(_walk([f for f in futures.in_order() if f.done()])):
+            futures.places[done] = (-1, place)
+    return futures
+
+
+def _order_sets() -> None:
+    tasks = vars(asyncio.tasks)
+    tasks.update(set=TaskSet, _futures_of=_futures_of)
+    if hasattr(asyncio, "TaskGroup"):
+        vars(asyncio.taskgroups)["set"] = TaskSet
+    for name in {"wait", "as_completed", "_AsCompletedIterator"} & tasks.keys():
+        # A set comprehension does not look up the name `set`, so it has to be written another way.
+        source = inspect.getsource(tasks[name])
+        exec(re.sub(r"{ensure_future.* in (.*)}", rf"_futures_of(\1, {name!r})", source), tasks)
+        vars(asyncio)[name] = tasks[name]
+    vars(asyncio)["all_tasks"] = lambda: TaskSet(_unfinished_tasks())
+
+
+class _GeneratorSet(weakref.WeakKeyDictionary[Any, None]):
+    def add(self, generator: Any) -> None:
+        self[generator] = None
+
+    def discard(self, generator: Any) -> None:
+        self.pop(generator, None)
+
+
+def _order_generators() -> None:
+    vars(asyncio.base_events)["weakref"] = types.SimpleNamespace(WeakSet=_GeneratorSet)
+
+
+def _busy(seconds: Any) -> None:
+    if seconds < 0:
+        raise ValueError("sleep length must be non-negative")
+    end_ns = _run.now_ns + _nanoseconds(seconds)
+    while _run.now_ns < end_ns:
+        _pass_time(end_ns, _move_clock, _press_ctrl_c)
+
+
+def _use_virtual_time() -> None:
+    vars(time).update(sleep=_busy, monotonic=lambda: _run.now_ns / 1e9)
+
+
+def sleep_ms(t: Any) -> Any:
+    return asyncio.sleep(t / 1000)
+
+
+def wait_for_ms(aw: Any, timeout: Any) -> Any:
+    return asyncio.wait_for(aw, None if timeout is None else timeout / 1000)
+
+
+def _stop(outcome: str) -> None:
+    sys.stdout.flush()
+    print(f"{outcome} at {_run.now_ns / 1e9} s", file=sys.stderr, flush=True)
+    os._exit(0 if outcome == "running" else 1)
+
+
+def _leave_tasks_unfinished() -> None:
+    """Python would close each as it exits, and so run `finally` blocks that asyncio never did."""
+    for task, _ in _run.tasks:
+        if task and task.done():
+            task.__del__()  # reports an exception that nobody retrieved
+    _run.tasks.append(_run.tasks)
+    gc.freeze()
+
+
+def begin(loop: Any, until: Any = None, interrupt_at: Any = None) -> None:
+    _run.until_ns = None if until is None else _nanoseconds(until)
+    _run.interrupt_ns = None if interrupt_at is None else _nanoseconds(interrupt_at)
+    if not _run.stop:
+        _run.stop = _stop
+        atexit.register(_leave_tasks_unfinished)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    vars(asyncio.events)["new_event_loop"] = loop
+    vars(asyncio.tasks)["all_tasks"] = lambda loop: _walk(_unfinished_tasks())
