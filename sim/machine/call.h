@@ -41,3 +41,24 @@ static inline FunctionId function_of(const Machine *machine, Value callee) {
                ? payload_of(callee)
                : ((const Closure *)object_of(machine, callee))->function;
 }
+
+enum {
+    MAX_NAMED_PARAMETERS = 8
+};
+
+Signature signature_parse(const char *text);
+// The place of a parameter among the named ones, or -1.
+int signature_find(const Signature *signature, Chars name);
+
+// Binds arguments to a signature and calls. `self` is UNBOUND for a function.
+typedef struct Arguments {
+    Value self;
+    const Value *values;
+    uint32_t count;
+    Value keywords;
+} Arguments;
+
+Value native_call(Machine *machine, Native *native, const Signature *signature, const char *name,
+                  const Arguments *arguments);
+// The frame for a call of a function of the user's, or NULL with an exception in flight.
+Frame *frame_bind(Machine *machine, Value callee, const Arguments *arguments);

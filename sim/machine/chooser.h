@@ -44,6 +44,8 @@ struct Chooser {
     bool (*is_after)(Chooser *self, Machine *machine, Instant instant, int64_t time_ns);
     Instant (*instant_of)(Chooser *self, Machine *machine, int64_t time_ns);
 
+    // CPython's loop begins an iteration. May be NULL.
+    void (*note_iteration)(Chooser *self, Machine *machine);
     // The earliest deadline of the timers, of which there is one at least.
     Instant (*earliest)(Chooser *self, Machine *machine);
     // The index of the next timer to become ready, or -1 for no more. CPython asks as each

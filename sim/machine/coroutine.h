@@ -24,6 +24,14 @@ struct Coroutine {
 
 #define COROUTINE_REFS FIELD(Coroutine, caller)
 
+extern const Method coroutine_methods[];
+
+// The members of a Type that make it a coroutine.
+#define COROUTINE_TYPE(function_name, resume_function)                                             \
+    .name = (function_name), .resume = (resume_function), .methods = coroutine_methods,            \
+    .unmodelled =                                                                                  \
+        "send throw pend_throw cr_frame cr_code cr_running cr_await cr_suspended cr_origin"
+
 // One call of a function of the user's: its locals, then its operands.
 struct Frame {
     Coroutine coroutine;
@@ -44,6 +52,9 @@ Value coroutine_enter(Machine *machine, Coroutine *inner, Value sent);
 
 // Runs a generator's frame until it yields or ends, and gives that value or RAISED.
 Value frame_send(Machine *machine, Frame *frame, Value sent);
+
+// value.close(), as asyncio calls it on what should be a coroutine.
+Value coroutine_close(Machine *machine, Value value);
 
 // Whether asyncio would take it for a coroutine.
 bool is_coroutine(const Machine *machine, Value value);

@@ -42,6 +42,7 @@ typedef enum Delivery {
 // timeout_translated   -             the TimeoutError     its timeout_fired
 // timeout_exited       Ending        exception or none    its timeout_fired, else timeout_started
 // io_finished          Ending        the label            its io_started
+// cancel_ignored       CancelOrigin  the Cancel           as cancel_requested
 // hazard               HazardId      the message          the event at which it was found
 // program_ended        Outcome       exception or none    -
 typedef struct Event {

@@ -62,10 +62,23 @@ static inline Extent *object_extent(const Type *type, const void *object) {
 // For a type with items: room for `capacity`, none in use.
 void *heap_new_with_items(Machine *machine, TypeId type, size_t capacity);
 
+static inline size_t type_object_size(const Type *type, const Object *object) {
+    size_t items =
+        type->item.size ? (size_t)object_extent(type, object)->capacity * type->item.size : 0;
+    return heap_rounded(type->fixed.size + items);
+}
+
 size_t object_size(const Machine *machine, const Object *object);
 
 // Frees what the state cannot reach. Every pointer and Ref held outside the heap goes stale.
 void heap_collect(Machine *machine);
 
-// Whether anything in the state or the running calls leads to the object. It walks the whole heap.
+// Whether the program or its runtime can still get at the object. It walks the whole heap.
 bool heap_reaches(Machine *machine, const void *object);
+
+static inline bool heap_is_due(const Machine *machine) {
+    return machine->state.heap_top > machine->collect_at;
+}
+
+// Sets when the next collection is due, from how much the heap holds now.
+void heap_plan_collection(Machine *machine);

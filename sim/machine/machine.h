@@ -39,15 +39,19 @@ typedef struct State {
     Ref choices;      // the chooser's own
     Ref objects;      // Python's data model's own
     uint32_t outcome; // an Outcome
-    uint32_t globals_set;
+    bool globals_set;
+    bool tell_idle;   // the hazard check wants EVENT_FELL_IDLE
+    bool interrupted; // `interrupt_ns` has come
     // From here on, only the trace depends on it.
-    Ref name_counts; // TYPE_COUNTERS: how many tasks have had each name
-    Ref made_names;  // a dict of the task names that the program's text lacks
+    Ref name_counts;     // TYPE_COUNTERS: how many tasks have had each name
+    Ref made_names;      // a dict of the task names that the program's text lacks
+    Ref made_name_texts; // TYPE_VALUES: the same, by number
     Seq last_seq;
     uint32_t tasks_made;
     uint32_t tasks_alive;
     uint32_t timers_made;
     uint32_t timers_stopped; // and not yet removed
+    uint32_t collections;
     uint32_t heap_top;
     uint64_t callbacks; // how many the loop has run, counted as the real loop would
     int64_t steps_left;
@@ -90,6 +94,8 @@ struct Machine {
     uint32_t observer_count;
     EventSet observed;
     CachedMethod methods[METHOD_CACHE_SIZE];
+    uint32_t type_names[TYPE_COUNT]; // the name of a task that runs such a coroutine, once known
+    size_t reserved_bytes;           // past the heap's limit lies room for the collector's tables
     uint32_t heap_limit;
     uint32_t collect_at; // a heap top that makes the next safe point collect
     bool collect_always; // for tests of the layouts
@@ -102,6 +108,7 @@ struct Machine {
     Task *task;         // the running task, or NULL
     Coroutine *running; // the innermost coroutine or frame
     Value exception;    // in flight when RAISED is returned
+    Value sent;         // for the coroutine that was ENTERED
     uint32_t nesting;   // calls of the interpreter from C; the heap is not collected within one
 
     State state;
@@ -130,7 +137,8 @@ Progress machine_step(Machine *machine);
 void machine_wait(Machine *machine);
 // Steps and waits until the run has an outcome.
 void machine_run(Machine *machine);
-// Whether the next step would find nothing to run.
+// Whether the next step would find nothing to run. On CPython this collects the timers that are
+// due, if an iteration of the loop is to begin.
 bool machine_is_idle(Machine *machine);
 
 // Outside events.
@@ -148,6 +156,8 @@ Value machine_test(Machine *machine, FunctionId condition);
 // caller may own no memory outside the machine.
 G_GNUC_PRINTF(3, 4)
 _Noreturn void machine_stop(Machine *machine, Outcome outcome, const char *format, ...);
+// The same from outside a run's callbacks, where there is nothing to jump out of.
+G_GNUC_PRINTF(3, 4) void machine_end(Machine *machine, Outcome outcome, const char *format, ...);
 // Where the model cannot be exact it gives no answer.
 #define machine_refuse(machine, ...) machine_stop(machine, OUTCOME_REFUSED, __VA_ARGS__)
 
@@ -158,6 +168,16 @@ static inline void machine_charge(Machine *machine, uint64_t steps) {
     machine->state.steps_left -= (int64_t)steps;
     if (machine->state.steps_left < 0)
         machine_stop_runaway(machine);
+}
+
+// Before C code calls back into the interpreter; undo it with `nesting--`.
+static inline void machine_nest(Machine *machine) {
+    enum {
+        NESTING_THAT_FITS_THE_STACK = 2000
+    };
+    if (++machine->nesting > MIN(machine->limits.recursion, NESTING_THAT_FITS_THE_STACK))
+        machine_stop(machine, OUTCOME_LIMIT, "calls are nested more than %u deep",
+                     machine->nesting - 1);
 }
 
 static inline bool machine_is_on(const Machine *machine, RuntimeSet runtimes) {

@@ -26,11 +26,15 @@ struct Task {
     uint32_t name;
     uint32_t ordinal; // from 1, among the tasks of that name
     uint32_t serial;  // from 1, among all tasks
-    Seq created;
-    SiteId site;   // where it was made
-    bool internal; // the runtime's own helper
+    Seq milestone;    // its task_created, and then its task_finished
+    SiteId site;      // where it was made
+    bool internal;    // the runtime's own helper
     bool finished;
-    uint16_t spare;
+    bool started : 1;
+    bool implicit : 1;       // gather or wait_for made it, so the program has no handle to it
+    bool cancel_pending : 1; // `waitable.cancel`, its latest cancel, has not come out yet
+    bool ever_cancelled : 1; // by anything but its own timeouts and groups
+    bool tell_awaits : 1;    // the hazard check wants EVENT_AWAITED_AGAIN
 };
 
 #define WAITABLE_REFS (FIELD(Waitable, waiter) | FIELD(Waitable, waiters) | FIELD(Waitable, cancel))
@@ -38,7 +42,7 @@ struct Task {
     (WAITABLE_REFS | FIELD(Task, innermost) | FIELD(Task, awaited) | FIELD(Task, previous) |       \
      FIELD(Task, next) | FIELD(Task, creator) | FIELD(Task, watch))
 #define TASK_TRACE                                                                                 \
-    (FIELD(Waitable, timer) | FIELD(Task, ordinal) | FIELD(Task, serial) | FIELD(Task, created))
+    (FIELD(Waitable, timer) | FIELD(Task, ordinal) | FIELD(Task, serial) | FIELD(Task, milestone))
 
 // X(id, how a trace says it)
 #define CANCEL_ORIGINS(X)                                                                          \
@@ -48,7 +52,7 @@ struct Task {
     X(TEARDOWN, "asyncio.run is ending")                                                           \
     X(TIMEOUT, "timeout")                                                                          \
     X(GROUP, "task group")                                                                         \
-    X(HANDED_DOWN, "its waiter was cancelled")                                                     \
+    X(HANDED_DOWN, "handed down")                                                                  \
     X(SIGNAL, "wait_for's signal")
 
 typedef enum CancelOrigin {
@@ -56,6 +60,14 @@ typedef enum CancelOrigin {
     CANCEL_ORIGINS(X)
 #undef X
 } CancelOrigin;
+
+enum {
+    CANCEL_DELIVERED = 1,
+    CANCEL_REFUSED = 2,     // a task that it was handed down to did not end cancelled
+    CANCEL_SHIELDED = 4,    // it met a shield, so the work went on
+    CANCEL_TAKEN_BACK = 16, // by uncancel()
+    CANCEL_REPORTED = 8,    // the hazard check has said that its timeout was defeated
+};
 
 // `object.state` is the CancelOrigin.
 typedef struct Cancel {
@@ -71,3 +83,29 @@ typedef struct Cancel {
 
 // An unfinished task by the name that a trace gives it, or NULL.
 Task *task_find(Machine *machine, const char *name);
+
+// The name that the run's next task of this coroutine takes; `name` is a string or absent.
+uint32_t task_name_for(Machine *machine, const Coroutine *coroutine, Value name);
+
+// The step of the user's at which it waits, else where it was made.
+SiteId task_site(const Machine *machine, const Task *task);
+
+// Makes a zeroed object that begins with a Task into an unfinished task.
+void task_begin(Machine *machine, Task *task, Coroutine *coroutine, uint32_t name);
+
+// Sends NONE, a value or RAISED to the task, which is the machine's until the caller says otherwise
+// and may have moved by the return. Gives SUSPENDED, the result or RAISED.
+Value task_resume(Machine *machine, Task *task, Value sent);
+
+// `outcome` is the result, or the exception if `raised`.
+void task_finish(Machine *machine, Task *task, Value outcome, bool raised);
+
+// Tells the hazard check, if it cares about this task, what the running one does with it.
+static inline void task_note(Machine *machine, EventKind kind, Task *task) {
+    if (task->watch)
+        event_emit(machine, (Event){.kind = kind, .task = task, .actor = machine->task});
+}
+
+// A caller that a cancel or timeout took away leaves a task that it was waiting for. `outcome` is
+// the child's result or exception, or UNBOUND if it has none yet.
+void task_leave_behind(Machine *machine, Task *child, Value outcome, bool raised, Value why);

@@ -40,6 +40,11 @@ typedef struct Extent {
 // Arguments come bound as the signature says (see call.h). A method's receiver is args[0].
 typedef Value Native(Machine *machine, const Value *args, uint32_t count);
 
+// Begins the definition of one.
+#define NATIVE(name)                                                                               \
+    Value name(G_GNUC_UNUSED Machine *machine, G_GNUC_UNUSED const Value *args,                    \
+               G_GNUC_UNUSED uint32_t count)
+
 typedef struct Method {
     const char *name;
     Native *function;

@@ -23,6 +23,7 @@ enum {
     TYPE_FUNCTION,        // the FunctionId of a top-level function
     TYPE_BUILTIN,         // a BuiltinId
     TYPE_EXCEPTION_CLASS, // an ExceptionId
+    TYPE_EVENT_MARK,      // a Seq kept among a frame's operands; only the trace depends on it
     FIRST_OBJECT_TYPE = 16,
     TYPE_VALUES = FIRST_OBJECT_TYPE, // a Vector of Value
     TYPE_REFS,                       // a Vector of Ref
@@ -33,6 +34,7 @@ enum {
     TYPE_EXCEPTION,
     TYPE_CANCEL,
     TYPE_IO,
+    TYPE_TASK, // each runtime defines it
     FIRST_PYTHON_TYPE = 32,
     FIRST_RUNTIME_TYPE = 96,
     FIRST_HAZARD_TYPE = 160,

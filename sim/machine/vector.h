@@ -77,5 +77,5 @@ static inline void refs_push(Machine *machine, Ref *ref, const void *object) {
     *(Ref *)vector_push(machine, ref, TYPE_REFS, sizeof(Ref)) = ref_of(machine, object);
 }
 
-// Removes the first that is this object, and says whether there was one.
+// Removes an object that is there once at most, and says whether it was.
 bool refs_remove(Machine *machine, Ref ref, const void *object);

@@ -1,0 +1,80 @@
+#include "machine/call.h"
+#include "machine/frame.h"
+#include "machine/steps.h"
+#include "objects/objects.h"
+
+static Value call_builtin(Machine *machine, Value callee, const Value *args, uint32_t count,
+                          Value keywords) {
+    const BuiltinInfo *info = &builtin_info[payload_of(callee)];
+    if (!machine_is_on(machine, info->runtimes))
+        machine_refuse(machine, "%s has no %s", runtime_name(machine->runtime_id), info->name);
+    Signature signature = signature_parse(info->signature);
+    Native *native = builtin_native(machine->runtime, payload_of(callee));
+    return native_call(machine, native, &signature, info->name,
+                       &(Arguments){UNBOUND, args, count, keywords});
+}
+
+Value call_bound(Machine *machine, Value callee, Value self, const Value *args, uint32_t count,
+                 Value keywords) {
+    if (has_type(callee, TYPE_FUNCTION) || has_type(callee, TYPE_CLOSURE)) {
+        Frame *frame = frame_bind(machine, callee, &(Arguments){self, args, count, keywords});
+        return frame ? frame_call(machine, frame) : RAISED;
+    }
+    if (self != UNBOUND) {
+        Ref all = 0;
+        values_push(machine, &all, self);
+        for (uint32_t i = 0; i < count; i++)
+            values_push(machine, &all, args[i]);
+        args = values_in(machine, all);
+        count++;
+    }
+    if (has_type(callee, TYPE_BUILTIN))
+        return call_builtin(machine, callee, args, count, keywords);
+    const Type *type = machine_type(machine, callee);
+    if (!type->call)
+        return raise_message(machine, CLASS_TYPE_ERROR, "'%s' object is not callable",
+                             type_name_of(machine, callee));
+    return type->call(machine, callee, args, count, keywords);
+}
+
+Value call_value(Machine *machine, Value callee, const Value *args, uint32_t count,
+                 Value keywords) {
+    return call_bound(machine, callee, UNBOUND, args, count, keywords);
+}
+
+const CachedMethod *method_find(Machine *machine, TypeId type, Symbol name) {
+    enum {
+        SPREAD = 37
+    };
+    CachedMethod *cached = &machine->methods[(name + (uint32_t)type * SPREAD) % METHOD_CACHE_SIZE];
+    if (cached->type != type || cached->name != name) {
+        const char *text = program_text(machine->program, name);
+        const Method *method = machine->types[type]->methods;
+        while (method && method->name &&
+               (strcmp(method->name, text) != 0 || !machine_is_on(machine, method->runtimes)))
+            method++;
+        *cached = (CachedMethod){.name = name, .type = type};
+        if (method && method->name) {
+            cached->method = method;
+            cached->signature = signature_parse(method->signature);
+        }
+    }
+    return cached->method ? cached : NULL;
+}
+
+Value method_call(Machine *machine, const CachedMethod *method, Value self, const Value *args,
+                  uint32_t count, Value keywords) {
+    return native_call(machine, method->method->function, &method->signature, method->method->name,
+                       &(Arguments){self, args, count, keywords});
+}
+
+Value call_method(Machine *machine, Value self, Symbol name, const Value *args, uint32_t count,
+                  Value keywords) {
+    if (!machine_type(machine, self)->get_attribute) {
+        const CachedMethod *method = method_find(machine, type_of(self), name);
+        if (method && method->method->signature)
+            return method_call(machine, method, self, args, count, keywords);
+    }
+    Value callee = attribute_get(machine, self, name);
+    return callee == RAISED ? RAISED : call_value(machine, callee, args, count, keywords);
+}

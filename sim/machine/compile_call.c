@@ -1,0 +1,140 @@
+// Calls. Where the callee is known, its arguments are bound here, once.
+#include "machine/call.h"
+#include "machine/compiler.h"
+#include "machine/operations.h"
+#include "machine/steps.h"
+
+static uint32_t count_positional(Nodes arguments) {
+    uint32_t count = 0;
+    while (count < arguments.count && arguments.at[count]->kind != NODE_KEYWORD &&
+           arguments.at[count]->kind != NODE_KEYWORDS)
+        count++;
+    return count;
+}
+
+static bool has_spread(Nodes arguments) {
+    for (uint32_t i = 0; i < arguments.count; i++)
+        if (arguments.at[i]->kind == NODE_STARRED || arguments.at[i]->kind == NODE_KEYWORDS)
+            return true;
+    return arguments.count > MAX_DIRECT_OPERANDS;
+}
+
+// Fills `bound` with each named parameter's argument. False unless they fit, and in an order that
+// evaluates them as written.
+static bool bind_statically(const Compiler *compiler, const Signature *signature, Nodes arguments,
+                            const Node **bound) {
+    uint32_t positional = count_positional(arguments);
+    int next = signature->takes_rest ? 0 : (int)positional;
+    if (has_spread(arguments) || signature->takes_keywords || next > signature->named)
+        return false;
+    for (int i = 0; i < next; i++)
+        bound[i] = arguments.at[i];
+    for (uint32_t i = positional; i < arguments.count; i++) {
+        int place = signature_find(signature, compiler->program->strings[arguments.at[i]->symbol]);
+        if (place < next)
+            return false;
+        bound[place] = arguments.at[i]->first;
+        next = place + 1;
+    }
+    for (int i = 0; i < signature->required; i++)
+        if (!bound[i])
+            return false;
+    return true;
+}
+
+static bool compile_builtin_call(Compiler *compiler, const Node *node) {
+    BuiltinId id = node->first->index;
+    Signature signature = signature_parse(builtin_info[id].signature);
+    const Node *bound[MAX_NAMED_PARAMETERS] = {0};
+    if (!(builtin_info[id].runtimes & runtime_bit(compiler->code->runtime_id)) ||
+        !bind_statically(compiler, &signature, node->items, bound))
+        return false;
+    uint32_t rest = signature.takes_rest ? count_positional(node->items) : 0;
+    for (uint32_t i = 0; i < rest; i++)
+        compile_expression(compiler, node->items.at[i]);
+    for (uint32_t i = 0; i < signature.named; i++) {
+        if (bound[i])
+            compile_expression(compiler, bound[i]);
+        else
+            emit_constant(compiler, UNBOUND);
+    }
+    emit_native(compiler, builtin_native(compiler->code->runtime, id), rest + signature.named, 0);
+    return true;
+}
+
+static bool fits_exactly(const Compiler *compiler, const Node *callee, uint32_t count) {
+    if (callee->kind != NODE_FUNCTION)
+        return false;
+    const Function *function = &compiler->program->functions[callee->index];
+    return !function->parent && function->positional_count == count &&
+           !function->keyword_only_count && !function->takes_rest && !function->takes_keywords;
+}
+
+static void compile_spread_call(Compiler *compiler, const Node *node, bool is_method) {
+    uint32_t positional = count_positional(node->items);
+    if (is_method)
+        emit_constant(compiler, VALUE_OF(TYPE_CONSTANT_STRING, node->first->symbol));
+    compile_list(compiler, node->items.at, positional);
+    if (positional < node->items.count)
+        compile_dict(compiler, node->items.at + positional, node->items.count - positional, true);
+    else
+        emit_constant(compiler, UNBOUND);
+    emit_native(compiler, is_method ? operation_method_spread : operation_call_spread,
+                is_method ? 4 : 3, 0);
+}
+
+static void note_method(Compiler *compiler, const char *name) {
+    Routine *routine = &compiler->code->routines[compiler->function];
+    if (strcmp(name, "uncancel") == 0)
+        routine->may_settle_cancel = true;
+    if (strcmp(name, "cancel") == 0 && routine->kind == FUNCTION_PLAIN)
+        compiler->code->cancels_outside_coroutines = true;
+}
+
+void compile_call(Compiler *compiler, const Node *node) {
+    const Node *callee = node->first;
+    if (callee->kind == NODE_BUILTIN && compile_builtin_call(compiler, node))
+        return;
+    uint32_t count = node->items.count;
+    bool is_plain = !has_spread(node->items) && count_positional(node->items) == count;
+    bool is_method = callee->kind == NODE_ATTRIBUTE;
+    bool is_known = is_plain && fits_exactly(compiler, callee, count);
+    if (is_method)
+        note_method(compiler, program_text(compiler->program, callee->symbol));
+    if (!is_known)
+        compile_expression(compiler, is_method ? callee->first : callee);
+    if (!is_plain) {
+        compile_spread_call(compiler, node, is_method);
+        return;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        compile_expression(compiler, node->items.at[i]);
+    if (is_known)
+        emit(compiler,
+             (Instruction){
+                 .opcode = OP_CALL_FUNCTION, .count = (uint16_t)count, .index = callee->index},
+             1 - (int)count);
+    else if (is_method)
+        emit(compiler,
+             (Instruction){
+                 .opcode = OP_CALL_METHOD, .count = (uint16_t)count, .index = callee->symbol},
+             -(int)count);
+    else
+        emit_native(compiler, operation_call, count + 1, 0);
+}
+
+// A sleep that is awaited where it is made needs no object.
+static Native *direct_sleep(const Node *call) {
+    if (call->kind != NODE_CALL || call->first->kind != NODE_BUILTIN || call->items.count != 1 ||
+        count_positional(call->items) != 1 || has_spread(call->items))
+        return NULL;
+    if (call->first->index == BUILTIN_SLEEP)
+        return operation_sleep;
+    return call->first->index == BUILTIN_SLEEP_MS ? operation_sleep_ms : NULL;
+}
+
+void compile_await(Compiler *compiler, const Node *node) {
+    Native *sleep = direct_sleep(node->first);
+    compile_expression(compiler, sleep ? node->first->items.at[0] : node->first);
+    emit_await(compiler, sleep ? sleep : operation_await, 1, 0);
+}

@@ -1,0 +1,88 @@
+#include "machine/frame.h"
+#include "objects/objects.h"
+
+bool is_coroutine(const Machine *machine, Value value) {
+    return machine_type(machine, value)->resume != NULL;
+}
+
+Value coroutine_enter(Machine *machine, Coroutine *inner, Value sent) {
+    inner->caller = ref_or_zero(machine, machine->running);
+    if (inner->object.type == TYPE_FRAME) {
+        const Frame *outer = frame_around(machine, machine->running);
+        uint32_t depth = outer ? outer->depth + 1 : 0;
+        if (depth > machine->limits.recursion)
+            machine_stop(machine, OUTCOME_LIMIT, "calls are nested more than %u deep",
+                         machine->limits.recursion);
+        ((Frame *)inner)->depth = depth;
+    }
+    machine->running = inner;
+    machine->sent = sent;
+    return ENTERED;
+}
+
+Value coroutines_run(Machine *machine, const Coroutine *last, Value sent) {
+    for (;;) {
+        Coroutine *coroutine = machine->running;
+        if (coroutine->object.type == TYPE_FRAME) {
+            sent = frame_resume(machine, coroutine, sent);
+        } else if (coroutine->object.state != COROUTINE_FRESH || sent != RAISED) {
+            coroutine->object.state = COROUTINE_ACTIVE;
+            sent = machine->types[coroutine->object.type]->resume(machine, coroutine, sent);
+        }
+        if (sent == SUSPENDED)
+            return sent;
+        if (sent == ENTERED) {
+            sent = machine->sent;
+            continue;
+        }
+        // A frame may have been moved by a collection.
+        coroutine = machine->running;
+        if (coroutine->object.state != COROUTINE_YIELDED)
+            coroutine->object.state = COROUTINE_FINISHED;
+        Ref caller = coroutine->caller;
+        coroutine->caller = 0;
+        if (!caller || coroutine == last)
+            return sent;
+        machine->running = heap_at(machine, caller);
+    }
+}
+
+Value frame_send(Machine *machine, Frame *frame, Value sent) {
+    Coroutine *outer = machine->running;
+    machine_nest(machine);
+    coroutine_enter(machine, &frame->coroutine, sent);
+    Value outcome = coroutines_run(machine, &frame->coroutine, sent);
+    if (outcome == SUSPENDED)
+        machine_refuse(machine, "a coroutine that is stepped by hand waits for the loop");
+    machine->nesting--;
+    machine->running = outer;
+    return outcome;
+}
+
+Value frame_call(Machine *machine, Frame *frame) {
+    switch (machine->code->routines[frame_function(machine, frame)].kind) {
+    case FUNCTION_PLAIN:
+        return frame_send(machine, frame, NONE);
+    case FUNCTION_COROUTINE:
+        return value_of(machine, frame);
+    default:
+        return generator_new(machine, frame);
+    }
+}
+
+Value coroutine_close(Machine *machine, Value value) {
+    if (!is_coroutine(machine, value))
+        return raise_message(machine, CLASS_ATTRIBUTE_ERROR, "'%s' object has no attribute 'close'",
+                             type_name_of(machine, value));
+    Coroutine *coroutine = object_of(machine, value);
+    if (coroutine->object.state == COROUTINE_ACTIVE)
+        machine_refuse(machine, "closing a coroutine that has begun is not modelled");
+    coroutine->object.state = COROUTINE_FINISHED;
+    return NONE;
+}
+
+static NATIVE(close_coroutine) {
+    return coroutine_close(machine, args[0]);
+}
+
+const Method coroutine_methods[] = {{"close", close_coroutine, "", ON_ALL}, {0}};

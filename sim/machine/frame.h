@@ -1,0 +1,66 @@
+// Running the user's functions, and seeing where in them a task is.
+#pragma once
+
+#include "machine/code.h"
+#include "machine/task.h"
+
+// In a frame's `object.flags`: a generator that is being awaited, so its yields go to the loop.
+enum {
+    FRAME_AWAITED = 1
+};
+
+static inline Frame *frame_new(Machine *machine, FunctionId function) {
+    const Routine *routine = &machine->code->routines[function];
+    machine_charge(machine, routine->length);
+    Frame *frame =
+        heap_new(machine, TYPE_FRAME, sizeof *frame + routine->slot_count * sizeof(Value));
+    frame->pc = routine->entry;
+    frame->extent = (Extent){.capacity = routine->slot_count, .end = routine->local_count};
+    return frame;
+}
+
+static inline const Place *frame_place(const Machine *machine, const Frame *frame) {
+    return &machine->code->places[frame->pc];
+}
+
+// The first frame from this coroutine outwards, or NULL.
+static inline Frame *frame_around(const Machine *machine, const Coroutine *coroutine) {
+    while (coroutine && coroutine->object.type != TYPE_FRAME)
+        coroutine = heap_at_or_null(machine, coroutine->caller);
+    return (Frame *)coroutine;
+}
+
+// What calling its function gives: a coroutine, a generator, or a plain function's result.
+Value frame_call(Machine *machine, Frame *frame);
+
+// The interpreter: the `resume` of the running frame.
+Value frame_resume(Machine *machine, Coroutine *self, Value sent);
+
+// Sends to the running coroutine, and passes results outwards until the chain waits or `last`
+// (NULL for the outermost) gives one.
+Value coroutines_run(Machine *machine, const Coroutine *last, Value sent);
+
+// The exception in flight was raised at the frame's instruction. Moves the frame to the code that
+// takes it, or returns false.
+bool frame_unwind(Machine *machine, Frame *frame);
+
+// One of the things that a task is in the middle of, from the innermost outwards.
+typedef struct Block {
+    const Coroutine *coroutine;
+    const Region *region; // NULL for a coroutine of the library's
+    bool has_frames_inside;
+} Block;
+
+// The innermost coroutine of a task, running or not.
+const Coroutine *task_innermost(const Machine *machine, const Task *task);
+
+// Start from a zeroed Block. Returns false after the outermost.
+bool block_next(const Machine *machine, const Coroutine *innermost, Block *block);
+// The exception that a handler, finally or exit is running for, or UNBOUND.
+Value block_exception(const Block *block);
+// The manager of a with, or the library's coroutine; else UNBOUND.
+Value block_owner(const Machine *machine, const Block *block);
+
+// `yield from` and `yield` in a generator that is being awaited.
+Value await_iterable(Machine *machine, Value iterable);
+Value await_bare_yield(Machine *machine, Value yielded);

@@ -1,0 +1,266 @@
+#include "machine/call.h"
+#include "machine/cancel.h"
+#include "machine/frame.h"
+#include "machine/operations.h"
+#include "machine/scheduler.h"
+#include "objects/objects.h"
+
+static Value raise_unbound(Machine *machine, const Instruction *load) {
+    const char *name = program_text(machine->program, payload_of(load->constant));
+    if (load->opcode == OP_LOAD_LOCAL &&
+        machine_is_on(machine, exception_info[CLASS_UNBOUND_LOCAL_ERROR].runtimes))
+        return raise_message(
+            machine, CLASS_UNBOUND_LOCAL_ERROR,
+            "cannot access local variable '%s' where it is not associated with a value", name);
+    return raise_message(machine, CLASS_NAME_ERROR, "name '%s' is not defined", name);
+}
+
+static Value *outer_slot(const Machine *machine, Frame *frame, const Instruction *access) {
+    for (uint32_t level = 0; level < access->count; level++)
+        frame = heap_at(machine, frame->outer);
+    return &frame->slots[access->index];
+}
+
+static inline Value apply_binary(Machine *machine, Operator op, Value left, Value right) {
+    if (is_integer(left & right)) {
+        int64_t sum = 0;
+        if (op == OPERATOR_ADD && !__builtin_add_overflow((int64_t)left, (int64_t)right - 1, &sum))
+            return (Value)sum;
+        if (op == OPERATOR_LESS)
+            return boolean_value((int64_t)left < (int64_t)right);
+        if (op == OPERATOR_EQUAL)
+            return boolean_value(left == right);
+    }
+    return operator_apply(machine, op, left, right);
+}
+
+static inline Value next_item(Machine *machine, Value iterator) {
+    if (!has_type(iterator, TYPE_RANGE_ITERATOR))
+        return iterator_next(machine, iterator);
+    RangeIterator *range = object_of(machine, iterator);
+    if (range->left <= 0)
+        return EXHAUSTED;
+    range->left--;
+    range->next += range->step;
+    return integer_value(range->next - range->step);
+}
+
+static inline Value call_function(Machine *machine, const Instruction *call, const Value *args) {
+    Frame *frame = frame_new(machine, call->index);
+    for (uint32_t i = 0; i < call->count; i++)
+        frame->slots[i] = args[i];
+    bool is_coroutine_call = machine->code->routines[call->index].kind == FUNCTION_COROUTINE;
+    return is_coroutine_call ? value_of(machine, frame) : frame_call(machine, frame);
+}
+
+// One round of `yield from` in a generator that is iterated: yields, or gives the final value.
+static Value delegate(Machine *machine, Frame *frame, Value *source, Value sent) {
+    Frame *inner = generator_frame(machine, *source);
+    if (inner && inner->coroutine.object.state == COROUTINE_FINISHED)
+        return sent == RAISED ? RAISED : NONE;
+    if (!inner && sent != RAISED)
+        *source = iterator_of(machine, *source);
+    if (*source == RAISED || (!inner && sent == RAISED)) {
+        *source = NONE;
+        return RAISED;
+    }
+    Value item = inner ? frame_send(machine, inner, sent) : iterator_next(machine, *source);
+    if (inner ? inner->coroutine.object.state == COROUTINE_YIELDED : !is_signal(item))
+        frame->coroutine.object.state = COROUTINE_YIELDED;
+    return item == EXHAUSTED ? NONE : item;
+}
+
+// Lets go of a finished call's operands, and of its locals unless a closure may need them.
+static Value finish_frame(Machine *machine, Frame *frame, Value outcome) {
+    const Routine *routine = &machine->code->routines[frame_function(machine, frame)];
+    frame->extent.end = routine->is_seen_by_closures ? routine->local_count : 0;
+    if (machine->code->has_async_generators && outcome != RAISED && !routine->is_seen_by_closures)
+        for (uint32_t i = 0; i < routine->local_count; i++)
+            if (frame->slots[i] != outcome && is_object(frame->slots[i]))
+                operation_release(machine, &frame->slots[i], 1);
+    if (outcome == RAISED && routine->kind != FUNCTION_PLAIN &&
+        exception_is_a(machine, machine->exception, CLASS_STOP_ITERATION))
+        return raise_message(machine, CLASS_RUNTIME_ERROR, "coroutine raised StopIteration");
+    return outcome;
+}
+
+// Runs from the frame's instruction until it returns, yields, waits or raises. The frame's `pc` and
+// `extent.end` are written before anything is called that could look at them.
+static inline Value execute(Machine *machine, Frame *frame) {
+    const Instruction *const instructions = machine->code->instructions;
+    const Instruction *next = instructions + frame->pc;
+    Value *top = frame->slots + frame->extent.end; // just past the last operand
+
+#define SAVE()                                                                                     \
+    (frame->pc = (uint32_t)(now - instructions), frame->extent.end = (uint32_t)(top - frame->slots))
+    for (;;) {
+        const Instruction *now = next++;
+        Value result = UNBOUND;
+        switch ((Opcode)now->opcode) {
+        case OP_CONSTANT:
+            *top++ = now->constant;
+            continue;
+        case OP_LOAD_LOCAL:
+            result = frame->slots[now->index];
+            break;
+        case OP_STORE_LOCAL:
+            frame->slots[now->index] = *--top;
+            continue;
+        case OP_LOAD_GLOBAL:
+            result = values_in(machine, machine->state.globals)[now->index];
+            break;
+        case OP_STORE_GLOBAL:
+            values_in(machine, machine->state.globals)[now->index] = *--top;
+            continue;
+        case OP_LOAD_OUTER:
+            result = *outer_slot(machine, frame, now);
+            break;
+        case OP_STORE_OUTER:
+            *outer_slot(machine, frame, now) = *--top;
+            continue;
+        case OP_POP:
+            top--;
+            continue;
+        case OP_COPY:
+            *top = top[-1 - now->count];
+            top++;
+            continue;
+        case OP_SINK:
+            result = top[-1];
+            for (int i = 1; i <= now->count; i++)
+                top[-i] = top[-i - 1];
+            top[-1 - now->count] = result;
+            continue;
+        case OP_DROP_UNDER:
+            top -= now->count;
+            top[-1] = top[now->count - 1];
+            continue;
+        case OP_BINARY:
+            SAVE();
+            top -= 2;
+            result = apply_binary(machine, now->index, top[0], top[1]);
+            break;
+        case OP_NATIVE:
+            SAVE();
+            result = now->native(machine, top - now->count, now->count);
+            top -= now->count - now->kept;
+            break;
+        case OP_AWAIT:
+            top -= now->count - now->kept;
+            SAVE();
+            result = now->native(machine, top - now->kept, now->count);
+            if (result == SUSPENDED || result == ENTERED)
+                return result;
+            cancel_observe_await(machine, result);
+            break;
+        case OP_CALL_FUNCTION:
+            SAVE();
+            top -= now->count;
+            result = call_function(machine, now, top);
+            break;
+        case OP_CALL_METHOD:
+            SAVE();
+            top -= now->count + 1;
+            result = call_method(machine, top[0], now->index, top + 1, now->count, UNBOUND);
+            break;
+        case OP_JUMP:
+            next = instructions + now->index;
+            continue;
+        case OP_LOOP:
+            SAVE();
+            machine_charge(machine, frame->pc - now->index + 1);
+            next = instructions + now->index;
+            if (heap_is_due(machine) && !machine->nesting) {
+                heap_collect(machine);
+                frame = (Frame *)machine->running;
+                top = frame->slots + frame->extent.end;
+            }
+            continue;
+        case OP_JUMP_UNLESS:
+            SAVE();
+            result = *--top;
+            result = has_type(result, TYPE_BOOLEAN) ? result : truth_of(machine, result);
+            if (result == RAISED)
+                return RAISED;
+            next = result == VALUE_TRUE ? next : instructions + now->index;
+            continue;
+        case OP_JUMP_TABLE:
+            next += integer_of(*--top);
+            continue;
+        case OP_NEXT:
+            SAVE();
+            result = next_item(machine, top[-1]);
+            if (result != EXHAUSTED)
+                break;
+            next = instructions + now->index;
+            continue;
+        case OP_YIELD:
+            result = *--top;
+            SAVE();
+            if (frame->coroutine.object.flags & FRAME_AWAITED)
+                return await_bare_yield(machine, result);
+            frame->coroutine.object.state = COROUTINE_YIELDED;
+            return result;
+        case OP_DELEGATE:
+            SAVE();
+            if (frame->coroutine.object.flags & FRAME_AWAITED) {
+                frame->extent.end--;
+                result = await_iterable(machine, top[-1]);
+            } else {
+                result = delegate(machine, frame, top - 1, NONE);
+            }
+            if (result == SUSPENDED || result == ENTERED ||
+                frame->coroutine.object.state == COROUTINE_YIELDED)
+                return result;
+            top--;
+            break;
+        case OP_CONTINUE:
+            result = *--top;
+            SAVE();
+            if (continuation_ending(result) == ENDING_EXCEPTION)
+                return raise_value(machine, top[-1]);
+            next = instructions + continuation_pc(result);
+            continue;
+        case OP_RETURN:
+            SAVE();
+            return finish_frame(machine, frame, top[-1]);
+        default:
+            __builtin_unreachable();
+        }
+        if (G_UNLIKELY(result == RAISED || result == UNBOUND)) {
+            SAVE();
+            return result == RAISED ? RAISED : raise_unbound(machine, now);
+        }
+        *top++ = result;
+    }
+#undef SAVE
+}
+
+Value frame_resume(Machine *machine, Coroutine *self, Value sent) {
+    Frame *frame = (Frame *)self;
+    CoroutineState state = self->object.state;
+    self->object.state = COROUTINE_ACTIVE;
+    if (state == COROUTINE_FRESH && sent == RAISED)
+        return finish_frame(machine, frame, RAISED);
+    if (state == COROUTINE_ACTIVE) {
+        cancel_observe_await(machine, sent);
+    } else if (state == COROUTINE_YIELDED &&
+               machine->code->instructions[frame->pc].opcode == OP_DELEGATE) {
+        sent = delegate(machine, frame, &frame->slots[frame->extent.end - 1], sent);
+        if (self->object.state == COROUTINE_YIELDED)
+            return sent;
+        frame->extent.end--;
+    }
+    if (state != COROUTINE_FRESH && sent != RAISED) {
+        frame->slots[frame->extent.end++] = sent;
+        frame->pc++;
+    }
+    for (;;) {
+        if (sent == RAISED && !frame_unwind(machine, frame))
+            return finish_frame(machine, frame, RAISED);
+        sent = execute(machine, frame);
+        if (sent != RAISED)
+            return sent;
+        frame = (Frame *)machine->running;
+    }
+}

@@ -1,0 +1,69 @@
+// What the machine asks of a runtime, and what it does for one.
+#pragma once
+
+#include "machine/task.h"
+
+struct Runtime {
+    const Type *const *types; // ends with NULL
+    // By BuiltinId. One that is NULL here is the machine's own, in steps.c.
+    Native *const *functions;
+
+    bool whole_milliseconds;
+    bool awaits_by_iterating;   // `await x` is `yield from x`, so a spent coroutine gives None
+    bool reraises_across_calls; // a bare `raise` sees what a caller is handling
+
+    void (*prepare)(Machine *machine);
+    // Begins asyncio.run, and returns SUSPENDED or RAISED. It ends in machine_leave_run.
+    Value (*run)(Machine *machine, Value coroutine);
+    // Runs callbacks and returns how many: fewer than `most` if the loop fell idle or the run
+    // ended.
+    uint32_t (*step)(Machine *machine, uint32_t most);
+    bool (*is_idle)(Machine *machine);
+    void (*clock_moved)(Machine *machine); // may be NULL
+    // The exception in flight comes out of the loop itself, between callbacks.
+    void (*break_out)(Machine *machine);
+
+    // `await sleep(duration)`, and a bare `yield` to the loop.
+    Value (*sleep)(Machine *machine, Value duration, int64_t unit_ns);
+    Value (*give_way)(Machine *machine);
+    void (*cancel)(Machine *machine, Task *task, Cancel *cancel);
+    Value (*interrupt)(Machine *machine, Seq cause); // NONE, or RAISED wherever the program is
+    // Whether a pending cancel is still to be thrown in at a later await.
+    bool (*cancel_is_armed)(const Task *task);
+    void (*close_later)(Machine *machine, Value aclose); // NULL without asynchronous generators
+    void (*describe_wait)(Machine *machine, const Task *task, GString *out);
+};
+
+// The Types of the machine's own objects; ends with NULL.
+extern const Type *const machine_types[];
+
+// asyncio.run returns this value, or RAISED, to the top level.
+void machine_leave_run(Machine *machine, Value outcome);
+
+// As the main task takes its first step. Returns NONE or RAISED.
+Value machine_set_globals(Machine *machine);
+
+// Blocks until then. Returns NONE, or RAISED by a Ctrl-C on the way.
+Value machine_block_until(Machine *machine, Instant end);
+
+// Counts one callback of the loop.
+static inline void machine_count_callback(Machine *machine) {
+    enum {
+        STEPS_PER_CALLBACK = 8
+    };
+    machine->state.callbacks++;
+    // The next loop or call stops a runaway, and can say where it is.
+    machine->state.steps_left -= STEPS_PER_CALLBACK;
+}
+
+// Locks and semaphores begin with this, so that the hazard check can keep their holders.
+typedef struct Resource {
+    Object object;
+    Ref holds;
+} Resource;
+
+static inline void resource_note(Machine *machine, EventKind kind, const Resource *resource) {
+    event_emit(
+        machine,
+        (Event){.kind = kind, .task = machine->task, .subject = value_of(machine, resource)});
+}

@@ -1,0 +1,190 @@
+#include "machine/steps.h"
+#include "machine/call.h"
+#include "machine/clock.h"
+#include "machine/scheduler.h"
+#include "objects/objects.h"
+
+static Seq emit_text(Machine *machine, EventKind kind, const Value *parts, uint32_t count) {
+    enum {
+        STEPS_PER_LINE = 20
+    };
+    machine_charge(machine, STEPS_PER_LINE);
+    Event event = {.kind = kind, .task = machine->task, .site = machine_site(machine)};
+    if (count == 1 && is_string(parts[0])) {
+        event.subject = parts[0];
+    } else if (machine->observed & event_bit(kind)) {
+        size_t start = machine->scratch->len;
+        for (uint32_t i = 0; i < count; i++) {
+            if (i)
+                g_string_append_c(machine->scratch, ' ');
+            write_logged(machine, parts[i], machine->scratch);
+        }
+        event.subject = string_from_scratch(machine, start);
+    }
+    return event_emit(machine, event);
+}
+
+static NATIVE(step_log) {
+    emit_text(machine, EVENT_LOG, args, count);
+    return NONE;
+}
+
+static NATIVE(step_open) {
+    emit_text(machine, EVENT_OPENED, args, count);
+    return NONE;
+}
+
+static NATIVE(step_close) {
+    emit_text(machine, EVENT_CLOSED, args, count);
+    return NONE;
+}
+
+static NATIVE(step_mark) {
+    emit_text(machine, EVENT_MARKED, args, count);
+    return NONE;
+}
+
+static NATIVE(step_between) {
+    return clock_between(machine, args[0], args[1]);
+}
+
+static uint32_t pick(Machine *machine, ChoiceKind kind, uint32_t count) {
+    return machine->chooser ? machine->chooser->pick(machine->chooser, machine, kind, count) : 0;
+}
+
+static NATIVE(step_choose) {
+    if (!is_integer(args[0]) || integer_of(args[0]) < 1 || integer_of(args[0]) > INT32_MAX)
+        return raise_message(machine, CLASS_VALUE_ERROR, "there is nothing to choose from");
+    Value index = integer_value(pick(machine, CHOICE_VALUE, (uint32_t)integer_of(args[0])));
+    emit_text(machine, EVENT_CHOSE, &index, 1);
+    return index;
+}
+
+static Value block_for(Machine *machine, Value duration, int64_t unit_ns) {
+    double amount = 0;
+    if (number_of(machine, duration, &amount) && amount < 0 &&
+        !machine->runtime->whole_milliseconds)
+        return raise_message(machine, CLASS_VALUE_ERROR, "sleep length must be non-negative");
+    Instant end = 0;
+    Value positive = clock_deadline(machine, duration, unit_ns, &end);
+    if (positive == VALUE_TRUE)
+        return machine_block_until(machine, end);
+    return positive == RAISED ? RAISED : NONE;
+}
+
+static NATIVE(time_sleep) {
+    return block_for(machine, args[0], SECOND_NS);
+}
+
+static NATIVE(time_sleep_ms) {
+    return block_for(machine, args[0], MILLISECOND_NS);
+}
+
+static NATIVE(time_now) {
+    return clock_read(machine, SECOND_NS);
+}
+
+static NATIVE(time_ticks_ms) {
+    return clock_read(machine, MILLISECOND_NS);
+}
+
+static NATIVE(time_ticks_add) {
+    return operator_apply(machine, OPERATOR_ADD, args[0], args[1]);
+}
+
+static NATIVE(time_ticks_diff) {
+    return operator_apply(machine, OPERATOR_SUBTRACT, args[0], args[1]);
+}
+
+// Unknown work: a sleep, and then a result or an error.
+typedef struct Io {
+    Coroutine coroutine;
+    Value label;
+    Value low;
+    Value high;
+    Value result;
+    Value errors;
+    SiteId site;
+    Seq started;
+} Io;
+
+static NATIVE(step_io) {
+    Io *io = heap_new(machine, TYPE_IO, sizeof *io);
+    io->label = args[0];
+    io->low = args[1];
+    io->high = args[2];
+    io->result = args[3] == UNBOUND ? NONE : args[3];
+    io->errors = is_absent(args[4]) ? sequence_new(machine, TYPE_LIST, NULL, 0)
+                                    : sequence_from(machine, TYPE_LIST, args[4]);
+    io->site = machine_site(machine);
+    return io->errors == RAISED ? RAISED : value_of(machine, io);
+}
+
+static Value finish_io(Machine *machine, const Io *io) {
+    Ref errors = sequence_items(machine, io->errors);
+    uint32_t error_count = vector_length(machine, errors);
+    uint32_t ending = error_count ? pick(machine, CHOICE_IO_ENDING, error_count + 1) : 0;
+    Value error =
+        ending ? exception_from(machine, values_in(machine, errors)[ending - 1], UNBOUND) : NONE;
+    if (error == RAISED)
+        return RAISED;
+    Seq seq = event_emit(machine, (Event){.kind = EVENT_IO_FINISHED,
+                                          .reason = ending ? ENDING_EXCEPTION : ENDING_RETURN,
+                                          .task = machine->task,
+                                          .site = io->site,
+                                          .cause = io->started,
+                                          .subject = io->label,
+                                          .other = error});
+    if (!ending)
+        return io->result;
+    Exception *exception = object_of(machine, error);
+    exception->site = io->site;
+    exception->last_event = seq;
+    return raise_value(machine, error);
+}
+
+static Value resume_io(Machine *machine, Coroutine *self, Value sent) {
+    Io *io = (Io *)self;
+    if (self->object.flags++)
+        return sent == RAISED ? RAISED : finish_io(machine, io);
+    io->started = event_emit(machine, (Event){.kind = EVENT_IO_STARTED,
+                                              .task = machine->task,
+                                              .site = io->site,
+                                              .subject = io->label});
+    if (io->low == NONE)
+        return finish_io(machine, io);
+    return machine->runtime->sleep(machine, clock_between(machine, io->low, io->high), SECOND_NS);
+}
+
+const Type io_type = {
+    .id = TYPE_IO,
+    COROUTINE_TYPE("io", resume_io),
+    .fixed = {.size = sizeof(Io),
+              .refs = COROUTINE_REFS,
+              .values = FIELD(Io, label) | FIELD(Io, low) | FIELD(Io, high) | FIELD(Io, result) |
+                        FIELD(Io, errors),
+              .trace = FIELD(Io, started)},
+};
+
+static Native *const shared_builtins[BUILTIN_COUNT] = {
+    [BUILTIN_LOG] = step_log,
+    [BUILTIN_OPEN] = step_open,
+    [BUILTIN_CLOSE] = step_close,
+    [BUILTIN_MARK] = step_mark,
+    [BUILTIN_BETWEEN] = step_between,
+    [BUILTIN_CHOOSE] = step_choose,
+    [BUILTIN_IO] = step_io,
+    [BUILTIN_BUSY] = time_sleep,
+    [BUILTIN_BUSY_MS] = time_sleep_ms,
+    [BUILTIN_NOW] = time_now,
+    [BUILTIN_TICKS_MS] = time_ticks_ms,
+    [BUILTIN_TICKS_ADD] = time_ticks_add,
+    [BUILTIN_TICKS_DIFF] = time_ticks_diff,
+#define X(id, function, name, runtimes, signature) [BUILTIN_##id] = (function),
+#include "scenario/builtins.def"
+#undef X
+};
+
+Native *builtin_native(const Runtime *runtime, BuiltinId id) {
+    return shared_builtins[id] ? shared_builtins[id] : runtime->functions[id];
+}

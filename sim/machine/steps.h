@@ -1,0 +1,9 @@
+// The builtins that mean the same on every runtime.
+#pragma once
+
+#include "machine/machine.h"
+
+extern const Type io_type;
+
+// What a call of a builtin runs, or NULL if the runtime lacks it.
+Native *builtin_native(const Runtime *runtime, BuiltinId id);
