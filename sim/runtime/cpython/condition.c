@@ -1,0 +1,116 @@
+#include "machine/call.h"
+#include "runtime/cpython/locks.h"
+
+Condition *condition_new(Machine *machine, Value lock) {
+    if (is_absent(lock))
+        lock = asyncio_lock(machine, NULL, 0);
+    if (!has_type(lock, TYPE_ASYNCIO_LOCK))
+        machine_refuse(machine, "a Condition on a %s is not modelled", type_name_of(machine, lock));
+    Condition *condition = heap_new(machine, TYPE_ASYNCIO_CONDITION, sizeof *condition);
+    condition->lock = payload_of(lock);
+    return condition;
+}
+
+NATIVE(asyncio_condition) {
+    return value_of(machine, condition_new(machine, args[0]));
+}
+
+enum {
+    NOTIFIED = 1,
+    REACQUIRING
+};
+
+// `held` is the CancelledError to raise once the lock is back, or True.
+static Value resume_wait(Machine *machine, Coroutine *self, Value sent) {
+    Waiting *waiting = (Waiting *)self;
+    Condition *condition = heap_at(machine, waiting->owner);
+    Lock *lock = heap_at(machine, condition->lock);
+    if (!self->object.flags) {
+        if (!lock->resource.object.state)
+            return raise_message(machine, CLASS_RUNTIME_ERROR, "cannot wait on un-acquired lock");
+        lock_release(machine, lock);
+        return waiting_join(machine, waiting, &condition->waiters);
+    }
+    bool passes_on = behaves(machine, CONDITION_PASSES_NOTIFY_ON);
+    if (sent == RAISED) {
+        const Exception *error = object_of(machine, machine->exception);
+        bool kept = passes_on || self->object.flags == NOTIFIED;
+        waiting->held = kept
+                            ? machine->exception
+                            : cancel_error(machine, heap_at_or_null(machine, error->cancel), false);
+    }
+    if (self->object.flags == NOTIFIED)
+        waiting_leave(machine, waiting, condition->waiters);
+    if (self->object.flags == NOTIFIED || sent == RAISED) {
+        self->object.flags = REACQUIRING;
+        if (lock_acquire(machine, lock, NONE) == ENTERED)
+            return ENTERED;
+    }
+    if (!is_exception(waiting->held))
+        return VALUE_TRUE;
+    if (passes_on)
+        line_release(machine, condition->waiters, 1, VALUE_FALSE);
+    return raise_value(machine, waiting->held);
+}
+
+static Value resume_wait_for(Machine *machine, Coroutine *self, Value sent) {
+    const Waiting *waiting = (Waiting *)self;
+    Value result = sent == RAISED ? RAISED : call_value(machine, waiting->held, NULL, 0, UNBOUND);
+    Value truth = result == RAISED ? RAISED : truth_of(machine, result);
+    if (truth != VALUE_FALSE)
+        return truth == RAISED ? RAISED : result;
+    return await_value(machine, waiting_new(machine, TYPE_ASYNCIO_CONDITION_WAIT,
+                                            heap_at(machine, waiting->owner), NONE));
+}
+
+static NATIVE(wait_for_notice) {
+    return waiting_new(machine, TYPE_ASYNCIO_CONDITION_WAIT, object_of(machine, args[0]), NONE);
+}
+
+static NATIVE(wait_for_predicate) {
+    return waiting_new(machine, TYPE_ASYNCIO_CONDITION_WAIT_FOR, object_of(machine, args[0]),
+                       args[1]);
+}
+
+static Value notify_most(Machine *machine, Value self, Value most) {
+    const Condition *condition = object_of(machine, self);
+    if (!((const Object *)heap_at(machine, condition->lock))->state)
+        return raise_message(machine, CLASS_RUNTIME_ERROR, "cannot notify on un-acquired lock");
+    if (!is_integer(most))
+        machine_refuse(machine, "notify with a count that is no integer is not modelled");
+    line_release(machine, condition->waiters, (uint32_t)CLAMP(integer_of(most), 0, UINT32_MAX),
+                 VALUE_FALSE);
+    return NONE;
+}
+
+static NATIVE(notify) {
+    return notify_most(machine, args[0], args[1] == UNBOUND ? integer_value(1) : args[1]);
+}
+
+static NATIVE(notify_all) {
+    return notify_most(machine, args[0], integer_value(UINT32_MAX));
+}
+
+static const Method condition_methods[] = {
+    LOCK_METHODS,
+    {"wait", wait_for_notice, "", ON_CPYTHON},
+    {"wait_for", wait_for_predicate, "predicate", ON_CPYTHON},
+    {"notify", notify, "n=", ON_CPYTHON},
+    {"notify_all", notify_all, "", ON_CPYTHON},
+    {0},
+};
+
+const Type asyncio_condition_type = {
+    .id = TYPE_ASYNCIO_CONDITION,
+    .name = "Condition",
+    .fixed = {.size = sizeof(Condition),
+              .refs = FIELD(Condition, lock) | FIELD(Condition, waiters)},
+    .methods = condition_methods,
+    .async_enter = lock_enter,
+    .async_exit = lock_exit,
+};
+
+const Type asyncio_condition_wait_type =
+    WAITING_TYPE(TYPE_ASYNCIO_CONDITION_WAIT, "wait", resume_wait);
+const Type asyncio_condition_wait_for_type =
+    WAITING_TYPE(TYPE_ASYNCIO_CONDITION_WAIT_FOR, "wait_for", resume_wait_for);

@@ -1,0 +1,84 @@
+// CPython 3.10 to 3.15, as the machine sees them.
+#include "runtime/cpython/future.h"
+#include "runtime/runtime.h"
+
+static bool mentions(const Machine *machine, const char *name) {
+    return program_find_symbol(machine->program, name, strlen(name)) != NO_SYMBOL;
+}
+
+static void prepare(Machine *machine) {
+    Loop *loop = heap_new(machine, TYPE_ASYNCIO_LOOP, sizeof *loop);
+    loop->reads_deadlines = mentions(machine, "when");
+    loop->counts_unfinished_items = mentions(machine, "join") || mentions(machine, "task_done");
+    machine->state.scheduler = ref_of(machine, loop);
+}
+
+static void cancel(Machine *machine, Task *task, Cancel *request) {
+    task_cancel(machine, (CPythonTask *)task, request);
+}
+
+static bool cancel_is_armed(const Task *task) {
+    return task->waitable.object.flags & TASK_MUST_CANCEL;
+}
+
+static void close_later(Machine *machine, Value aclose) {
+    if (loop_of(machine)->object.state != PHASE_CLOSED)
+        loop_call_soon(machine, CALLBACK_SPAWN, object_of(machine, aclose), NULL);
+}
+
+static const Type *const types[] = {
+#define X(id, type) &asyncio_##type,
+    CPYTHON_TYPES(X)
+#undef X
+        & asyncio_task_type,
+    NULL,
+};
+
+static Native *const functions[ASYNCIO_BUILTIN_COUNT] = {
+    [BUILTIN_SLEEP] = asyncio_sleep,
+    [BUILTIN_SLEEP_MS] = asyncio_sleep_ms,
+    [BUILTIN_WAIT_FOR] = asyncio_wait_for,
+    [BUILTIN_WAIT_FOR_MS] = asyncio_wait_for_ms,
+    [BUILTIN_GATHER] = asyncio_gather,
+    [BUILTIN_CREATE_TASK] = asyncio_create_task,
+    [BUILTIN_ENSURE_FUTURE] = asyncio_ensure_future,
+    [BUILTIN_CURRENT_TASK] = asyncio_current_task,
+    [BUILTIN_ALL_TASKS] = asyncio_all_tasks,
+    [BUILTIN_SHIELD] = asyncio_shield,
+    [BUILTIN_WAIT] = asyncio_wait,
+    [BUILTIN_AS_COMPLETED] = asyncio_as_completed,
+    [BUILTIN_TIMEOUT] = asyncio_timeout,
+    [BUILTIN_TIMEOUT_AT] = asyncio_timeout_at,
+    [BUILTIN_TASK_GROUP] = asyncio_task_group,
+    [BUILTIN_FUTURE] = asyncio_future,
+    [BUILTIN_EVENT] = asyncio_event,
+    [BUILTIN_LOCK] = asyncio_lock,
+    [BUILTIN_CONDITION] = asyncio_condition,
+    [BUILTIN_SEMAPHORE] = asyncio_semaphore,
+    [BUILTIN_BOUNDED_SEMAPHORE] = asyncio_bounded_semaphore,
+    [BUILTIN_BARRIER] = asyncio_barrier,
+    [BUILTIN_QUEUE] = asyncio_queue,
+    [BUILTIN_LIFO_QUEUE] = asyncio_lifo_queue,
+    [BUILTIN_PRIORITY_QUEUE] = asyncio_priority_queue,
+    [BUILTIN_GET_RUNNING_LOOP] = asyncio_get_running_loop,
+    [BUILTIN_GET_EVENT_LOOP] = asyncio_get_event_loop,
+    [BUILTIN_EAGER_TASK_FACTORY] = asyncio_eager_task_factory,
+};
+
+const Runtime cpython_runtime = {
+    .types = types,
+    .functions = functions,
+    .reraises_across_calls = true,
+    .prepare = prepare,
+    .run = runner_run,
+    .step = loop_step,
+    .is_idle = loop_is_idle,
+    .break_out = runner_break_out,
+    .sleep = task_sleep,
+    .give_way = task_give_way,
+    .cancel = cancel,
+    .interrupt = runner_interrupt,
+    .cancel_is_armed = cancel_is_armed,
+    .close_later = close_later,
+    .describe_wait = asyncio_describe_wait,
+};

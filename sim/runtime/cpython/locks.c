@@ -1,0 +1,159 @@
+// Event and Lock.
+#include "runtime/cpython/locks.h"
+
+uint32_t line_release(Machine *machine, Ref line, uint32_t most, Value result) {
+    uint32_t released = 0;
+    for (uint32_t i = 0; i < vector_length(machine, line) && released < most; i++)
+        released += future_release(machine, heap_at(machine, refs_in(machine, line)[i]), result);
+    return released;
+}
+
+bool line_is_all_cancelled(const Machine *machine, Ref line) {
+    for (uint32_t i = 0; i < vector_length(machine, line); i++)
+        if (!future_is_cancelled(heap_at(machine, refs_in(machine, line)[i])))
+            return false;
+    return true;
+}
+
+static NATIVE(is_on) {
+    return boolean_value(((const Object *)object_of(machine, args[0]))->state);
+}
+
+NATIVE(asyncio_event) {
+    return value_of(machine, heap_new(machine, TYPE_ASYNCIO_EVENT, sizeof(AsyncEvent)));
+}
+
+void event_set(Machine *machine, AsyncEvent *event) {
+    if (!event->object.state)
+        line_release(machine, event->waiters, UINT32_MAX, VALUE_TRUE);
+    event->object.state = true;
+}
+
+static NATIVE(set) {
+    event_set(machine, object_of(machine, args[0]));
+    return NONE;
+}
+
+static NATIVE(clear) {
+    ((Object *)object_of(machine, args[0]))->state = false;
+    return NONE;
+}
+
+static NATIVE(wait_until_set) {
+    return waiting_new(machine, TYPE_ASYNCIO_EVENT_WAIT, object_of(machine, args[0]), NONE);
+}
+
+static Value resume_event_wait(Machine *machine, Coroutine *self, Value sent) {
+    Waiting *waiting = (Waiting *)self;
+    AsyncEvent *event = heap_at(machine, waiting->owner);
+    if (!self->object.flags)
+        return event->object.state ? VALUE_TRUE : waiting_join(machine, waiting, &event->waiters);
+    waiting_leave(machine, waiting, event->waiters);
+    return sent;
+}
+
+static const Method event_methods[] = {
+    {"is_set", is_on, "", ON_CPYTHON},
+    {"set", set, "", ON_CPYTHON},
+    {"clear", clear, "", ON_CPYTHON},
+    {"wait", wait_until_set, "", ON_CPYTHON},
+    {0},
+};
+
+const Type asyncio_event_type = {
+    .id = TYPE_ASYNCIO_EVENT,
+    .name = "Event",
+    .fixed = {.size = sizeof(AsyncEvent), .refs = FIELD(AsyncEvent, waiters)},
+    .methods = event_methods};
+const Type asyncio_event_wait_type =
+    WAITING_TYPE(TYPE_ASYNCIO_EVENT_WAIT, "wait", resume_event_wait);
+
+NATIVE(asyncio_lock) {
+    return value_of(machine, heap_new(machine, TYPE_ASYNCIO_LOCK, sizeof(Lock)));
+}
+
+static bool is_free(const Machine *machine, const Lock *lock) {
+    return !lock->resource.object.state && line_is_all_cancelled(machine, lock->waiters);
+}
+
+static Value take(Machine *machine, Lock *lock, Value result) {
+    lock->resource.object.state = true;
+    lock->holder = ref_or_zero(machine, machine->task);
+    resource_note(machine, EVENT_RESOURCE_TAKEN, &lock->resource);
+    return result;
+}
+
+static void wake_first(Machine *machine, const Lock *lock) {
+    if (vector_length(machine, lock->waiters))
+        future_release(machine, heap_at(machine, refs_in(machine, lock->waiters)[0]), VALUE_TRUE);
+}
+
+Value lock_acquire(Machine *machine, Lock *lock, Value result) {
+    if (is_free(machine, lock))
+        return take(machine, lock, result);
+    return await_value(machine, waiting_new(machine, TYPE_ASYNCIO_LOCK_ACQUIRE, lock, result));
+}
+
+Value lock_release(Machine *machine, Lock *lock) {
+    if (!lock->resource.object.state)
+        return raise_message(machine, CLASS_RUNTIME_ERROR, "Lock is not acquired.");
+    lock->resource.object.state = false;
+    lock->holder = 0;
+    resource_note(machine, EVENT_RESOURCE_RETURNED, &lock->resource);
+    wake_first(machine, lock);
+    return NONE;
+}
+
+static Value resume_acquire(Machine *machine, Coroutine *self, Value sent) {
+    Waiting *waiting = (Waiting *)self;
+    Lock *lock = heap_at(machine, waiting->owner);
+    if (!self->object.flags)
+        return is_free(machine, lock) ? take(machine, lock, waiting->held)
+                                      : waiting_join(machine, waiting, &lock->waiters);
+    waiting_leave(machine, waiting, lock->waiters);
+    if (sent != RAISED)
+        return take(machine, lock, waiting->held);
+    if (!lock->resource.object.state)
+        wake_first(machine, lock);
+    return RAISED;
+}
+
+// A Condition passes these on to its lock.
+static Lock *lock_of(const Machine *machine, Value self) {
+    if (has_type(self, TYPE_ASYNCIO_LOCK))
+        return object_of(machine, self);
+    return heap_at(machine, ((const Condition *)object_of(machine, self))->lock);
+}
+
+NATIVE(lock_method_locked) {
+    return boolean_value(lock_of(machine, args[0])->resource.object.state);
+}
+
+NATIVE(lock_method_acquire) {
+    return waiting_new(machine, TYPE_ASYNCIO_LOCK_ACQUIRE, lock_of(machine, args[0]), VALUE_TRUE);
+}
+
+NATIVE(lock_method_release) {
+    return lock_release(machine, lock_of(machine, args[0]));
+}
+
+Value lock_enter(Machine *machine, Value self) {
+    return lock_acquire(machine, lock_of(machine, self), NONE);
+}
+
+Value lock_exit(Machine *machine, Value self, G_GNUC_UNUSED Value exception) {
+    return lock_release(machine, lock_of(machine, self));
+}
+
+const Type asyncio_lock_type = {
+    .id = TYPE_ASYNCIO_LOCK,
+    .name = "Lock",
+    .fixed = {.size = sizeof(Lock),
+              .refs = FIELD(Resource, holds) | FIELD(Lock, waiters) | FIELD(Lock, holder)},
+    .methods = (const Method[]){LOCK_METHODS, {0}},
+    .async_enter = lock_enter,
+    .async_exit = lock_exit,
+};
+
+const Type asyncio_lock_acquire_type =
+    WAITING_TYPE(TYPE_ASYNCIO_LOCK_ACQUIRE, "acquire", resume_acquire);

@@ -1,0 +1,114 @@
+#include "runtime/cpython/future.h"
+
+const Type asyncio_callbacks_type = VECTOR_TYPE(
+    TYPE_ASYNCIO_CALLBACKS, Callback, .refs = FIELD(Callback, target) | FIELD(Callback, argument));
+
+CALLBACK(loop_on_nothing) {
+    return NONE;
+}
+
+CALLBACK(loop_on_spawn) {
+    return task_create(machine, value_of(machine, target), UNBOUND, UNBOUND);
+}
+
+CALLBACK(loop_on_timer) {
+    Object *owner = target;
+    owner->flags &= (uint16_t)~TIMER_DUE;
+    switch (owner->type) {
+    case TYPE_TASK:
+        task_end_sleep(machine, target, NULL);
+        return NONE;
+    case TYPE_ASYNCIO_TIMEOUT:
+    case TYPE_ASYNCIO_DEADLINE:
+        return timeout_fire(machine, owner);
+    case TYPE_ASYNCIO_HANDLE:
+        return handle_fire(machine, owner);
+    case TYPE_ASYNCIO_COMPLETIONS:
+        return completions_time_out(machine, owner);
+    default:
+        return future_on_release(machine, owner, NULL);
+    }
+}
+
+Value loop_call_later(Machine *machine, void *owner, Value seconds) {
+    Instant deadline = 0;
+    double amount = 0;
+    if (clock_deadline(machine, seconds, SECOND_NS, &deadline) == RAISED)
+        return RAISED;
+    // A deadline in the past goes before those that are only now due.
+    if (number_of(machine, seconds, &amount) && amount < 0)
+        deadline = clock_before_now(machine, seconds);
+    timer_start(machine, owner, deadline);
+    return NONE;
+}
+
+Value loop_require_running(Machine *machine) {
+    if (loop_of(machine)->object.state != PHASE_CLOSED)
+        return NONE;
+    return raise_message(machine, CLASS_RUNTIME_ERROR, "no running event loop");
+}
+
+static void begin_iteration(Machine *machine, Loop *loop) {
+    if (machine->chooser && machine->chooser->note_iteration)
+        machine->chooser->note_iteration(machine->chooser, machine);
+    for (uint32_t taken = 0; timers_may_be_due(machine); taken++) {
+        Timed *owner = timers_take_next(machine, true, vector_length(machine, loop->ready), taken);
+        if (!owner)
+            break;
+        loop_make_due(machine, owner);
+    }
+    loop->left_in_iteration = vector_length(machine, loop->ready);
+}
+
+static inline Callback take_callback(Machine *machine, Loop *loop) {
+    Callback callback = *(const Callback *)vector_items(machine, loop->ready, sizeof(Callback));
+    vector_drop_first(machine, loop->ready);
+    loop->left_in_iteration--;
+    return callback;
+}
+
+// Goes on until a callback is next, and returns the loop; or NULL if there is none to run.
+static inline Loop *reach_callback(Machine *machine) {
+    for (;;) {
+        Loop *loop = loop_of(machine);
+        if (loop->left_in_iteration) {
+            const Callback *next = vector_items(machine, loop->ready, sizeof(Callback));
+            if (next->kind != CALLBACK_TIMER ||
+                ((const Object *)heap_at(machine, next->target))->flags & TIMER_DUE)
+                return loop;
+            take_callback(machine, loop);
+        } else if (loop->object.state == PHASE_CLOSED) {
+            return NULL;
+        } else if (loop->stopping) {
+            runner_on_stop(machine);
+        } else {
+            begin_iteration(machine, loop);
+            if (!loop->left_in_iteration)
+                return NULL;
+        }
+    }
+}
+
+bool loop_is_idle(Machine *machine) {
+    return !reach_callback(machine) && machine->state.outcome == OUTCOME_PENDING;
+}
+
+uint32_t loop_step(Machine *machine, uint32_t most) {
+    static CallbackFunction *const functions[] = {
+#define X(id, function) function,
+        CALLBACKS(X)
+#undef X
+    };
+    for (uint32_t ran = 0; ran < most; ran++) {
+        Loop *loop = reach_callback(machine);
+        if (!loop)
+            return ran;
+        Callback callback = take_callback(machine, loop);
+        machine_count_callback(machine);
+        Value outcome = functions[callback.kind](machine, heap_at(machine, callback.target),
+                                                 heap_at_or_null(machine, callback.argument));
+        if (outcome == RAISED && ends_the_loop(machine, machine->exception))
+            runner_break_out(machine);
+    }
+    return most;
+}

@@ -1,0 +1,173 @@
+// CPython's event loop: a queue of callbacks, run in iterations, and timers that join it.
+#pragma once
+
+#include "machine/cancel.h"
+#include "machine/timers.h"
+#include "objects/objects.h"
+#include "runtime/cpython/behaviours.h"
+
+// X(id, the Type)
+#define CPYTHON_TYPES(X)                                                                           \
+    X(LOOP, loop_type)                                                                             \
+    X(CALLBACKS, callbacks_type) X(HANDLE, handle_type) X(SHUTDOWN, shutdown_type)                 \
+        X(FUTURE, future_type) X(GATHERING, gathering_type) X(SHIELD, shield_type)                 \
+            X(SLEEP, sleep_type) X(WRAPPER, wrapper_type) X(TIMEOUT, timeout_type)                 \
+                X(DEADLINE, deadline_type) X(WAIT_FOR, wait_for_type) X(WAIT, wait_type)           \
+                    X(COMPLETIONS, completions_type) X(NEXT_COMPLETION, next_completion_type)      \
+                        X(GROUP, group_type) X(GROUP_EXIT, group_exit_type) X(EVENT, event_type)   \
+                            X(EVENT_WAIT, event_wait_type) X(LOCK, lock_type)                      \
+                                X(LOCK_ACQUIRE, lock_acquire_type) X(SEMAPHORE, semaphore_type)    \
+                                    X(SEMAPHORE_ACQUIRE, semaphore_acquire_type)                   \
+                                        X(CONDITION, condition_type)                               \
+                                            X(CONDITION_WAIT, condition_wait_type)                 \
+                                                X(CONDITION_WAIT_FOR, condition_wait_for_type)     \
+                                                    X(BARRIER, barrier_type) X(BARRIER_WAIT,       \
+                                                                               barrier_wait_type)  \
+                                                        X(BARRIER_BREAK, barrier_break_type)       \
+                                                            X(QUEUE, queue_type) X(QUEUE_GET,      \
+                                                                                   queue_get_type) \
+                                                                X(QUEUE_PUT, queue_put_type)       \
+                                                                    X(QUEUE_JOIN, queue_join_type)
+
+enum {
+    BEFORE_CPYTHON_TYPES = FIRST_RUNTIME_TYPE - 1,
+#define X(id, type) TYPE_ASYNCIO_##id,
+    CPYTHON_TYPES(X)
+#undef X
+};
+
+#define X(id, type) extern const Type asyncio_##type;
+CPYTHON_TYPES(X)
+#undef X
+extern const Type asyncio_task_type;
+
+// What a callback does with its target, and with its argument: mostly the future that is done.
+// Only a KeyboardInterrupt or SystemExit that it raises goes any further.
+typedef Value CallbackFunction(Machine *machine, void *target, void *argument);
+
+// X(id, function)
+#define CALLBACKS(X)                                                                               \
+    X(STEP, task_on_step)                                                                          \
+    X(WAKE, task_on_wake) X(WAKE_SLEEPER, task_on_sleep_over) X(TIMER, loop_on_timer)              \
+        X(USER, handle_on_done) X(SPAWN, loop_on_spawn) X(STOP, runner_on_done)                    \
+            X(NOTHING, loop_on_nothing) X(RELEASE, future_on_release)                              \
+                X(GATHERED, gather_on_child_done) X(SHIELDED, shield_on_inner_done)                \
+                    X(UNSHIELD, shield_on_outer_done) X(WAITED, wait_on_child_done)                \
+                        X(COMPLETED, completions_on_child_done) X(GROUPED, group_on_child_done)
+
+typedef enum CallbackKind {
+#define X(id, function) CALLBACK_##id,
+    CALLBACKS(X)
+#undef X
+} CallbackKind;
+
+#define X(id, function) CallbackFunction function;
+CALLBACKS(X)
+#undef X
+
+#define CALLBACK(name)                                                                             \
+    Value name(G_GNUC_UNUSED Machine *machine, G_GNUC_UNUSED void *target,                         \
+               G_GNUC_UNUSED void *argument)
+
+typedef struct Callback {
+    CallbackKind kind;
+    Ref target;
+    Ref argument;
+} Callback;
+
+// What asyncio.run is waiting for.
+typedef enum Phase {
+    PHASE_CLOSED,
+    PHASE_MAIN,
+    PHASE_CANCELLING,
+    PHASE_GENERATORS,
+    PHASE_EXECUTOR,
+} Phase;
+
+// `object.state` is the Phase.
+typedef struct Loop {
+    Object object;
+    Ref ready;
+    uint32_t left_in_iteration;
+    Ref awaited;   // the future whose end stops the loop
+    Value outcome; // of the main task
+    bool main_raised;
+    bool stopping;
+    bool interrupted;
+    bool starts_tasks_eagerly;
+    bool has_named_tasks;
+    // Only if the program can ask, for the count would keep a search from meeting a state again.
+    bool counts_unfinished_items;
+    bool reads_deadlines; // the program may call Timeout.when()
+} Loop;
+
+// In the flags of a timer's owner: the timer's callback is ready, and has not been cancelled.
+enum {
+    TIMER_DUE = 1 << 15
+};
+
+static inline Loop *loop_of(const Machine *machine) {
+    return heap_at(machine, machine->state.scheduler);
+}
+
+static inline void loop_call_soon(Machine *machine, CallbackKind kind, const void *target,
+                                  const void *argument) {
+    *(Callback *)vector_push(machine, &loop_of(machine)->ready, TYPE_ASYNCIO_CALLBACKS,
+                             sizeof(Callback)) =
+        (Callback){kind, ref_of(machine, target), ref_or_zero(machine, argument)};
+}
+
+static inline void loop_make_due(Machine *machine, void *owner) {
+    ((Object *)owner)->flags |= TIMER_DUE;
+    loop_call_soon(machine, CALLBACK_TIMER, owner, NULL);
+}
+
+static inline void loop_cancel_timer(Machine *machine, void *owner) {
+    timer_stop(machine, owner);
+    ((Object *)owner)->flags &= (uint16_t)~TIMER_DUE;
+}
+
+// As loop.call_later, for any duration. Returns NONE or RAISED.
+Value loop_call_later(Machine *machine, void *owner, Value seconds);
+
+// NONE, or RAISED outside asyncio.run.
+Value loop_require_running(Machine *machine);
+
+static inline bool ends_the_loop(const Machine *machine, Value exception) {
+    return exception_is_a(machine, exception, CLASS_KEYBOARD_INTERRUPT) ||
+           exception_is_a(machine, exception, CLASS_SYSTEM_EXIT);
+}
+
+// As timeouts and task groups tell a cancel.
+static inline bool counts_as_cancel(const Machine *machine, Value exception) {
+    return is_cancellation(machine, exception) &&
+           (behaves(machine, SUBCLASSES_COUNT_AS_CANCELS) ||
+            has_type(((const Exception *)object_of(machine, exception))->class,
+                     TYPE_EXCEPTION_CLASS));
+}
+
+uint32_t loop_step(Machine *machine, uint32_t most);
+bool loop_is_idle(Machine *machine);
+
+// asyncio.run, in runner.c.
+Value runner_run(Machine *machine, Value coroutine);
+void runner_on_stop(Machine *machine);
+void runner_break_out(Machine *machine);
+Value runner_interrupt(Machine *machine, Seq cause);
+
+// What each kind of timer does when it fires.
+Value handle_fire(Machine *machine, void *owner);
+Value timeout_fire(Machine *machine, void *owner);
+Value completions_time_out(Machine *machine, void *owner);
+
+// The builtins, by the file that has them.
+Native asyncio_get_running_loop, asyncio_get_event_loop;
+Native asyncio_future, asyncio_ensure_future;
+Native asyncio_create_task, asyncio_current_task, asyncio_all_tasks, asyncio_eager_task_factory;
+Native asyncio_sleep, asyncio_sleep_ms;
+Native asyncio_timeout, asyncio_timeout_at;
+Native asyncio_wait_for, asyncio_wait_for_ms;
+Native asyncio_gather, asyncio_shield, asyncio_wait, asyncio_as_completed, asyncio_task_group;
+Native asyncio_event, asyncio_lock, asyncio_semaphore, asyncio_bounded_semaphore;
+Native asyncio_condition, asyncio_barrier, asyncio_queue, asyncio_lifo_queue,
+    asyncio_priority_queue;

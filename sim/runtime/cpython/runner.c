@@ -1,0 +1,141 @@
+// asyncio.run: it runs the loop for the main task, then for the tasks that it cancels, and then for
+// two tasks of its own. Each time, whatever else is ready or due runs as well.
+#include "machine/code.h"
+#include "runtime/cpython/future.h"
+
+static void run_until_complete(Machine *machine, Phase phase, Waitable *future) {
+    Loop *loop = loop_of(machine);
+    loop->object.state = (uint8_t)phase;
+    loop->awaited = ref_of(machine, future);
+    future_add_callback(machine, future, CALLBACK_STOP, loop);
+}
+
+CALLBACK(runner_on_done) {
+    const Waitable *future = argument;
+    if (future->object.state != FUTURE_RAISED || !ends_the_loop(machine, future->result))
+        ((Loop *)target)->stopping = true;
+    return NONE;
+}
+
+Value runner_run(Machine *machine, Value coroutine) {
+    if (!is_coroutine(machine, coroutine))
+        machine_refuse(machine, "asyncio.run is modelled for a coroutine, not a %s",
+                       type_name_of(machine, coroutine));
+    if (machine->state.first_task)
+        machine_refuse(machine,
+                       "another asyncio.run after one that left tasks unfinished is not modelled");
+    Loop *loop = loop_of(machine);
+    loop->object.state = PHASE_MAIN;
+    loop->interrupted = loop->starts_tasks_eagerly = false;
+    run_until_complete(machine, PHASE_MAIN, future_from(machine, coroutine));
+    return SUSPENDED;
+}
+
+static void close_loop(Machine *machine, Value outcome) {
+    Loop *loop = loop_of(machine);
+    loop->object.state = PHASE_CLOSED;
+    loop->ready = loop->awaited = 0;
+    timers_clear(machine);
+    machine_leave_run(machine, outcome);
+}
+
+static Value resume_shutdown(Machine *machine, Coroutine *self, Value sent) {
+    if (self->object.flags++ || loop_of(machine)->object.state != PHASE_GENERATORS ||
+        !machine->code->has_async_generators)
+        return sent == RAISED ? RAISED : NONE;
+    Ref closings = sequence_items(machine, async_generators_close_all(machine));
+    return vector_length(machine, closings)
+               ? future_await(machine, gather_quietly(machine, closings))
+               : NONE;
+}
+
+const Type asyncio_shutdown_type = {
+    .id = TYPE_ASYNCIO_SHUTDOWN,
+    COROUTINE_TYPE("asyncio.run", resume_shutdown),
+    .fixed = {.size = sizeof(Coroutine), .refs = COROUTINE_REFS},
+};
+
+static void run_shutdown(Machine *machine, Phase phase) {
+    run_until_complete(
+        machine, phase,
+        task_create_internal(machine, heap_new(machine, TYPE_ASYNCIO_SHUTDOWN, sizeof(Coroutine))));
+}
+
+static void cancel_all_tasks(Machine *machine, Seq cause) {
+    Ref tasks = tasks_unfinished(machine);
+    uint32_t count = vector_length(machine, tasks);
+    if (!count) {
+        run_shutdown(machine, PHASE_GENERATORS);
+        return;
+    }
+    cause = event_emit(machine, (Event){.kind = EVENT_TEARDOWN, .cause = cause});
+    members_in_walk_order(machine, values_in(machine, tasks), count);
+    for (uint32_t i = 0; i < count; i++) {
+        if (task_cancel(machine, object_of(machine, values_in(machine, tasks)[i]),
+                        cancel_new(machine, ORIGIN_TEARDOWN, NULL, 0, cause)) == RAISED) {
+            close_loop(machine, RAISED);
+            return;
+        }
+    }
+    run_until_complete(machine, PHASE_CANCELLING, gather_quietly(machine, tasks));
+}
+
+static void end_main(Machine *machine, CPythonTask *main, Value outcome) {
+    Loop *loop = loop_of(machine);
+    if (outcome == RAISED && loop->interrupted && is_cancellation(machine, machine->exception) &&
+        task_uncancel(machine, main) == 0) {
+        raise_class(machine, CLASS_KEYBOARD_INTERRUPT);
+        ((Exception *)object_of(machine, machine->exception))->last_event = main->task.milestone;
+    }
+    loop->main_raised = outcome == RAISED;
+    loop->outcome = loop->main_raised ? machine->exception : outcome;
+    Seq cause = loop->main_raised
+                    ? ((const Exception *)object_of(machine, loop->outcome))->last_event
+                    : main->task.milestone;
+    cancel_all_tasks(machine, cause);
+}
+
+// run_until_complete has returned this, or RAISED.
+static void end_phase(Machine *machine, Value outcome) {
+    Loop *loop = loop_of(machine);
+    Waitable *future = heap_at(machine, loop->awaited);
+    loop->stopping = false;
+    loop->left_in_iteration = 0;
+    future_remove_callback(machine, future, CALLBACK_STOP, loop);
+    if (loop->object.state == PHASE_MAIN)
+        end_main(machine, (CPythonTask *)future, outcome);
+    else if (outcome == RAISED)
+        close_loop(machine, RAISED);
+    else if (loop->object.state != PHASE_EXECUTOR)
+        run_shutdown(machine, loop->object.state + 1U);
+    else
+        close_loop(machine,
+                   loop->main_raised ? raise_value(machine, loop->outcome) : loop->outcome);
+}
+
+void runner_on_stop(Machine *machine) {
+    Waitable *future = heap_at(machine, loop_of(machine)->awaited);
+    end_phase(machine, future_is_done(future)
+                           ? future_result(machine, future)
+                           : raise_message(machine, CLASS_RUNTIME_ERROR,
+                                           "Event loop stopped before Future completed."));
+}
+
+void runner_break_out(Machine *machine) {
+    end_phase(machine, RAISED);
+}
+
+Value runner_interrupt(Machine *machine, Seq cause) {
+    Loop *loop = loop_of(machine);
+    if (!behaves(machine, CTRL_C_CANCELS_MAIN) || loop->object.state != PHASE_MAIN)
+        return raise_class(machine, CLASS_KEYBOARD_INTERRUPT);
+    CPythonTask *main = heap_at(machine, loop->awaited);
+    bool again = loop->interrupted;
+    loop->interrupted = true;
+    if (again || main->task.finished)
+        return raise_class(machine, CLASS_KEYBOARD_INTERRUPT);
+    if (task_cancel(machine, main, cancel_new(machine, ORIGIN_INTERRUPT, NULL, 0, cause)) == RAISED)
+        return RAISED;
+    loop_call_soon(machine, CALLBACK_NOTHING, loop, NULL);
+    return NONE;
+}

@@ -1,0 +1,59 @@
+#include "runtime/cpython/future.h"
+
+typedef struct Shield {
+    Waitable future;
+    Ref inner;
+} Shield;
+
+const Type asyncio_shield_type = {.id = TYPE_ASYNCIO_SHIELD,
+                                  FUTURE_TYPE("Future"),
+                                  .fixed = FUTURE_LAYOUT(Shield, FIELD(Shield, inner))};
+
+CALLBACK(shield_on_inner_done) {
+    Waitable *outer = target;
+    Waitable *inner = argument;
+    if (future_is_done(outer))
+        return NONE;
+    if (!future_is_cancelled(inner)) {
+        future_settle(machine, outer, inner->object.state, future_take(machine, inner));
+        return NONE;
+    }
+    // A plain cancel(), so the message stays behind.
+    Seq cause = inner->object.type == TYPE_TASK ? ((const Task *)inner)->milestone : 0;
+    Cancel *cancel = cancel_new(machine, ORIGIN_CALL, NULL, 0, cause);
+    if (has_type(inner->result, TYPE_CANCEL))
+        cancel->requested = ((const Cancel *)object_of(machine, inner->result))->requested;
+    future_settle(machine, outer, FUTURE_CANCELLED, value_of(machine, cancel));
+    return NONE;
+}
+
+CALLBACK(shield_on_outer_done) {
+    Shield *outer = target;
+    Waitable *inner = heap_at(machine, outer->inner);
+    if (future_is_done(inner))
+        return NONE;
+    future_remove_callback(machine, inner, CALLBACK_SHIELDED, outer);
+    future_remove_callback(machine, inner, CALLBACK_NOTHING, outer);
+    if (behaves(machine, SHIELD_LOGS_LATE_ERRORS)) {
+        future_remove_callback(machine, inner, CALLBACK_NOTHING, loop_of(machine));
+        future_add_callback(machine, inner, CALLBACK_NOTHING, loop_of(machine));
+    }
+    return NONE;
+}
+
+NATIVE(asyncio_shield) {
+    Waitable *inner = future_from(machine, args[0]);
+    if (!inner || future_is_done(inner))
+        return inner ? value_of(machine, inner) : RAISED;
+    Shield *outer = heap_new(machine, TYPE_ASYNCIO_SHIELD, sizeof *outer);
+    outer->inner = ref_of(machine, inner);
+    if (machine->task && behaves(machine, SHIELD_FORGETS_ITS_WAITER_IN_A_CALLBACK))
+        future_add_callback(machine, inner, CALLBACK_NOTHING, outer);
+    future_add_callback(machine, inner, CALLBACK_SHIELDED, outer);
+    future_add_callback(machine, &outer->future, CALLBACK_UNSHIELD, outer);
+    return value_of(machine, outer);
+}
+
+const Ref *shield_inner(const Waitable *shield) {
+    return &((const Shield *)shield)->inner;
+}

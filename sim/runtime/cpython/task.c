@@ -1,0 +1,191 @@
+// Stepping and cancelling a task.
+#include "runtime/cpython/future.h"
+
+// Passes a cancel to what the task waits for. Returns VALUE_TRUE, VALUE_FALSE or RAISED.
+static Value cancel_wait(Machine *machine, Task *task, Cancel *cancel) {
+    if (!task->awaited)
+        return boolean_value(task_end_sleep(machine, task, cancel));
+    machine_nest(machine);
+    task->waitable.object.flags |= TASK_CANCELLING;
+    Value accepted = future_cancel(machine, heap_at(machine, task->awaited), cancel);
+    task->waitable.object.flags &= (uint16_t)~TASK_CANCELLING;
+    machine->nesting--;
+    return accepted;
+}
+
+Value task_cancel(Machine *machine, CPythonTask *task, Cancel *cancel) {
+    Waitable *future = &task->task.waitable;
+    if (future_is_done(future)) {
+        cancel_ignore(machine, cancel, &task->task);
+        return VALUE_FALSE;
+    }
+    // Tasks that await one another in a ring hand a cancel round until the stack runs out.
+    if (future->object.flags & TASK_CANCELLING)
+        return raise_message(machine, CLASS_RECURSION_ERROR, "maximum recursion depth exceeded");
+    task->cancelling++;
+    cancel = cancel_request(machine, cancel, &task->task);
+    Value accepted = cancel_wait(machine, &task->task, cancel);
+    if (accepted != VALUE_FALSE)
+        return accepted;
+    future->object.flags |= TASK_MUST_CANCEL;
+    task->armed = ref_of(machine, cancel);
+    return VALUE_TRUE;
+}
+
+// Returns the Cancel that was armed.
+static Cancel *disarm(Machine *machine, CPythonTask *task) {
+    Cancel *cancel = heap_at_or_null(machine, task->armed);
+    task->task.waitable.object.flags &= (uint16_t)~TASK_MUST_CANCEL;
+    task->armed = 0;
+    return cancel;
+}
+
+uint32_t task_uncancel(Machine *machine, CPythonTask *task) {
+    if (task->cancelling && --task->cancelling == 0 && behaves(machine, UNCANCEL_DISARMS))
+        disarm(machine, task);
+    return task->cancelling;
+}
+
+static bool must_cancel(const CPythonTask *task) {
+    return task->task.waitable.object.flags & TASK_MUST_CANCEL;
+}
+
+static Value finish(Machine *machine, CPythonTask *task, Value outcome) {
+    Waitable *future = &task->task.waitable;
+    FutureState state = FUTURE_RETURNED;
+    if (outcome == RAISED) {
+        outcome = machine->exception;
+        state = is_cancellation(machine, outcome) ? FUTURE_CANCELLED : FUTURE_RAISED;
+        if (state == FUTURE_CANCELLED && behaves(machine, TASK_KEEPS_ITS_CANCELLED_ERROR))
+            future->object.flags |= TASK_ERROR_UNTAKEN;
+    } else if (must_cancel(task)) {
+        outcome = cancel_error(machine, disarm(machine, task), true);
+        state = FUTURE_CANCELLED;
+        future->object.flags |= TASK_KEEPS_MESSAGE;
+    }
+    task_finish(machine, &task->task, outcome, state != FUTURE_RETURNED);
+    future_settle(machine, future, state, outcome);
+    return state == FUTURE_RAISED && ends_the_loop(machine, outcome) ? raise_value(machine, outcome)
+                                                                     : NONE;
+}
+
+// `woken_by` is the future whose outcome is sent, if any. Leaves the task as the machine's.
+static inline Value run_step(Machine *machine, CPythonTask *task, Value sent, Waitable *woken_by) {
+    task->task.awaited = 0;
+    bool displaced = false;
+    if (must_cancel(task)) {
+        Cancel *cancel = disarm(machine, task);
+        displaced = sent != RAISED || !is_cancellation(machine, machine->exception);
+        if (displaced)
+            sent = raise_value(machine, cancel_error(machine, cancel, true));
+    }
+    if (woken_by && sent == RAISED &&
+        (displaced || woken_by->object.type == TYPE_ASYNCIO_GATHERING)) {
+        machine->running = heap_at(machine, task->task.innermost);
+        future_leave_behind(machine, woken_by, machine->exception);
+    }
+    Value outcome = task_resume(machine, &task->task, sent);
+    task = (CPythonTask *)machine->task;
+    if (outcome != SUSPENDED)
+        return finish(machine, task, outcome);
+    if (must_cancel(task) &&
+        cancel_wait(machine, &task->task, heap_at(machine, task->armed)) == VALUE_TRUE)
+        disarm(machine, task);
+    return NONE;
+}
+
+static Value step(Machine *machine, CPythonTask *task, Value sent, Waitable *woken_by) {
+    Value outcome = run_step(machine, task, sent, woken_by);
+    machine->task = NULL;
+    machine->running = NULL;
+    return outcome;
+}
+
+CALLBACK(task_on_step) {
+    return step(machine, target,
+                argument ? raise_value(machine, value_of(machine, argument)) : NONE, NULL);
+}
+
+CALLBACK(task_on_wake) {
+    machine->task = target;
+    return step(machine, target, future_result(machine, argument), argument);
+}
+
+CALLBACK(task_on_sleep_over) {
+    loop_cancel_timer(machine, target);
+    return step(machine, target,
+                argument ? raise_value(machine, cancel_error(machine, argument, true)) : NONE,
+                NULL);
+}
+
+bool task_end_sleep(Machine *machine, Task *task, const Cancel *cancel) {
+    if (!(task->waitable.object.flags & TASK_SLEEPING))
+        return false;
+    task->waitable.object.flags &= (uint16_t)~TASK_SLEEPING;
+    loop_call_soon(machine, CALLBACK_WAKE_SLEEPER, task, cancel);
+    return true;
+}
+
+Value task_give_way(Machine *machine) {
+    if (!machine->task)
+        machine_refuse(machine, "an await outside any task is not modelled");
+    loop_call_soon(machine, CALLBACK_STEP, machine->task, NULL);
+    return SUSPENDED;
+}
+
+Value task_sleep(Machine *machine, Value duration, int64_t unit_ns) {
+    Instant deadline = 0;
+    Value positive = clock_deadline(machine, duration, unit_ns, &deadline);
+    if (positive != VALUE_TRUE || !machine->task)
+        return positive == RAISED ? RAISED : task_give_way(machine);
+    machine->task->waitable.object.flags |= TASK_SLEEPING;
+    timer_start(machine, machine->task, deadline);
+    return SUSPENDED;
+}
+
+static CPythonTask *task_new(Machine *machine, Coroutine *coroutine, Value name, bool internal) {
+    CPythonTask *task = heap_new(machine, TYPE_TASK, sizeof *task);
+    task->task.internal = internal;
+    if (!is_absent(name)) {
+        task->task.waitable.object.flags = TASK_NAMED;
+        loop_of(machine)->has_named_tasks = true;
+    }
+    task_begin(machine, &task->task, coroutine, task_name_for(machine, coroutine, name));
+    return task;
+}
+
+static Value start_eagerly(Machine *machine, CPythonTask *task) {
+    Task *outer = machine->task;
+    Coroutine *running = machine->running;
+    if (outer)
+        outer->innermost = ref_of(machine, running);
+    machine_nest(machine);
+    Value outcome = run_step(machine, task, NONE, NULL);
+    machine->nesting--;
+    machine->task = outer;
+    machine->running = running;
+    return outcome == RAISED ? RAISED : value_of(machine, task);
+}
+
+Value task_create(Machine *machine, Value coroutine, Value name, Value eager) {
+    if (loop_require_running(machine) == RAISED)
+        return RAISED;
+    if (!is_coroutine(machine, coroutine))
+        return raise_message(machine, CLASS_TYPE_ERROR, "a coroutine was expected, got %s",
+                             type_name_of(machine, coroutine));
+    if (eager != UNBOUND && !behaves(machine, CREATE_TASK_TAKES_EAGER_START))
+        return raise_message(machine, CLASS_TYPE_ERROR,
+                             "create_task() got an unexpected keyword argument 'eager_start'");
+    CPythonTask *task = task_new(machine, object_of(machine, coroutine), name, false);
+    if (eager == UNBOUND ? loop_of(machine)->starts_tasks_eagerly
+                         : truth_of(machine, eager) == VALUE_TRUE)
+        return start_eagerly(machine, task);
+    loop_call_soon(machine, CALLBACK_STEP, task, NULL);
+    return value_of(machine, task);
+}
+
+Waitable *task_create_internal(Machine *machine, Coroutine *coroutine) {
+    CPythonTask *task = task_new(machine, coroutine, UNBOUND, true);
+    loop_call_soon(machine, CALLBACK_STEP, task, NULL);
+    return &task->task.waitable;
+}

@@ -1,0 +1,220 @@
+// Event, Lock and ThreadSafeFlag.
+#include "runtime/micropython/loop.h"
+
+// A call of wait() or acquire(). `object.flags` is 1 once it waits.
+typedef struct Waiting {
+    Coroutine coroutine;
+    Ref owner;
+} Waiting;
+
+#define WAITING_TYPE(type_id, function_name, resume_function)                                      \
+    {                                                                                              \
+        .id = (type_id), COROUTINE_TYPE(function_name, resume_function), .fixed = {                \
+            .size = sizeof(Waiting),                                                               \
+            .refs = COROUTINE_REFS | FIELD(Waiting, owner)                                         \
+        }                                                                                          \
+    }
+
+// Each owner's type is followed by that of its coroutine.
+static NATIVE(begin_waiting) {
+    Waiting *waiting = heap_new(machine, type_of(args[0]) + 1, sizeof *waiting);
+    waiting->owner = payload_of(args[0]);
+    return value_of(machine, waiting);
+}
+
+static void *owner_of(const Machine *machine, const Coroutine *waiting) {
+    return heap_at(machine, ((const Waiting *)waiting)->owner);
+}
+
+static NATIVE(clear) {
+    ((Object *)object_of(machine, args[0]))->state = false;
+    return NONE;
+}
+
+// An Event is a Line whose `object.state` is 1 while it is set.
+NATIVE(micro_asyncio_event) {
+    return value_of(machine, heap_new(machine, TYPE_MICRO_EVENT, sizeof(Line)));
+}
+
+static NATIVE(is_set) {
+    return boolean_value(((const Object *)object_of(machine, args[0]))->state);
+}
+
+static NATIVE(set_event) {
+    Line *event = object_of(machine, args[0]);
+    while (event->first)
+        line_wake_first(machine, event);
+    event->object.state = true;
+    return NONE;
+}
+
+static Value resume_event_wait(Machine *machine, Coroutine *self, Value sent) {
+    Line *event = owner_of(machine, self);
+    if (!self->object.flags++ && !event->object.state)
+        return line_wait(machine, event);
+    return sent == RAISED ? RAISED : VALUE_TRUE;
+}
+
+static const Method event_methods[] = {
+    {"is_set", is_set, "", ON_MICROPYTHON},
+    {"set", set_event, "", ON_MICROPYTHON},
+    {"clear", clear, "", ON_MICROPYTHON},
+    {"wait", begin_waiting, "", ON_MICROPYTHON},
+    {0},
+};
+
+const Type micro_event_type = {.id = TYPE_MICRO_EVENT,
+                               .name = "Event",
+                               .fixed = {.size = sizeof(Line), .refs = LINE_REFS},
+                               .methods = event_methods,
+                               .unmodelled = "state waiting"};
+const Type micro_event_wait_type = WAITING_TYPE(TYPE_MICRO_EVENT_WAIT, "wait", resume_event_wait);
+
+typedef enum LockState {
+    UNLOCKED,
+    LOCKED,
+    PROMISED, // to `holder`, which has been woken
+} LockState;
+
+// `object.state` is the LockState.
+typedef struct Lock {
+    Resource resource;
+    Ref line;
+    Ref holder;
+} Lock;
+
+NATIVE(micro_asyncio_lock) {
+    Lock *lock = heap_new(machine, TYPE_MICRO_LOCK, sizeof *lock);
+    lock->line = ref_of(machine, heap_new(machine, TYPE_MICRO_LINE, sizeof(Line)));
+    return value_of(machine, lock);
+}
+
+static void pass_on(Machine *machine, Lock *lock) {
+    lock->holder = ref_or_zero(machine, line_wake_first(machine, heap_at(machine, lock->line)));
+    lock->resource.object.state = lock->holder ? PROMISED : UNLOCKED;
+}
+
+static NATIVE(release) {
+    Lock *lock = object_of(machine, args[0]);
+    if (lock->resource.object.state != LOCKED)
+        return raise_message(machine, CLASS_RUNTIME_ERROR, "Lock not acquired");
+    resource_note(machine, EVENT_RESOURCE_RETURNED, &lock->resource);
+    pass_on(machine, lock);
+    return NONE;
+}
+
+static NATIVE(locked) {
+    return boolean_value(((const Object *)object_of(machine, args[0]))->state == LOCKED);
+}
+
+static Value resume_acquire(Machine *machine, Coroutine *self, Value sent) {
+    Lock *lock = owner_of(machine, self);
+    Ref task = ref_of(machine, micro_current(machine));
+    if (!self->object.flags++ && lock->resource.object.state != UNLOCKED)
+        return line_wait(machine, heap_at(machine, lock->line));
+    if (sent == RAISED) {
+        if (lock->resource.object.state == PROMISED && lock->holder == task)
+            pass_on(machine, lock);
+        return RAISED;
+    }
+    lock->resource.object.state = LOCKED;
+    lock->holder = task;
+    resource_note(machine, EVENT_RESOURCE_TAKEN, &lock->resource);
+    return VALUE_TRUE;
+}
+
+static Value enter(Machine *machine, Value self) {
+    return await_value(machine, begin_waiting(machine, &self, 1));
+}
+
+static Value leave(Machine *machine, Value self, G_GNUC_UNUSED Value exception) {
+    return release(machine, &self, 1);
+}
+
+static const Method lock_methods[] = {
+    {"locked", locked, "", ON_MICROPYTHON},
+    {"acquire", begin_waiting, "", ON_MICROPYTHON},
+    {"release", release, "", ON_MICROPYTHON},
+    {0},
+};
+
+const Type micro_lock_type = {
+    .id = TYPE_MICRO_LOCK,
+    .name = "Lock",
+    .fixed = {.size = sizeof(Lock),
+              .refs = FIELD(Resource, holds) | FIELD(Lock, line) | FIELD(Lock, holder)},
+    .methods = lock_methods,
+    .unmodelled = "state waiting",
+    .async_enter = enter,
+    .async_exit = leave,
+};
+
+const Type micro_lock_acquire_type =
+    WAITING_TYPE(TYPE_MICRO_LOCK_ACQUIRE, "acquire", resume_acquire);
+
+const Task *micro_lock_holder(const Machine *machine, const Coroutine *acquire) {
+    return heap_at_or_null(machine, ((const Lock *)owner_of(machine, acquire))->holder);
+}
+
+// `object.state` is 1 while it is set. A second waiter displaces the first, who is never woken.
+typedef struct Flag {
+    Object object;
+    Ref waiter;
+} Flag;
+
+NATIVE(micro_asyncio_flag) {
+    return value_of(machine, heap_new(machine, TYPE_MICRO_FLAG, sizeof(Flag)));
+}
+
+static NATIVE(set_flag) {
+    ((Object *)object_of(machine, args[0]))->state = true;
+    return NONE;
+}
+
+static Value resume_flag_wait(Machine *machine, Coroutine *self, Value sent) {
+    Flag *flag = owner_of(machine, self);
+    if (sent == RAISED)
+        return RAISED;
+    if (self->object.flags++ || flag->object.state) {
+        flag->object.state = false;
+        return NONE;
+    }
+    MicroTask *task = micro_current(machine);
+    if (!flag->waiter)
+        refs_push(machine, &micro_loop(machine)->polled, flag);
+    flag->waiter = ref_of(machine, task);
+    micro_set_data(task, DATA_POLL, value_of(machine, flag));
+    return SUSPENDED;
+}
+
+void micro_stop_polling(Machine *machine, const MicroTask *task) {
+    Flag *flag = object_of(machine, task->task.waitable.result);
+    if (flag->waiter == ref_of(machine, task)) {
+        flag->waiter = 0;
+        refs_remove(machine, micro_loop(machine)->polled, flag);
+    }
+}
+
+MicroTask *micro_flagged_task(const Machine *machine) {
+    Ref polled = micro_loop(machine)->polled;
+    for (uint32_t i = 0; i < vector_length(machine, polled); i++) {
+        const Flag *flag = heap_at(machine, refs_in(machine, polled)[i]);
+        if (flag->object.state)
+            return heap_at(machine, flag->waiter);
+    }
+    return NULL;
+}
+
+static const Method flag_methods[] = {
+    {"set", set_flag, "", ON_MICROPYTHON},
+    {"clear", clear, "", ON_MICROPYTHON},
+    {"wait", begin_waiting, "", ON_MICROPYTHON},
+    {0},
+};
+
+const Type micro_flag_type = {.id = TYPE_MICRO_FLAG,
+                              .name = "ThreadSafeFlag",
+                              .fixed = {.size = sizeof(Flag), .refs = FIELD(Flag, waiter)},
+                              .methods = flag_methods,
+                              .unmodelled = "state ioctl"};
+const Type micro_flag_wait_type = WAITING_TYPE(TYPE_MICRO_FLAG_WAIT, "wait", resume_flag_wait);

@@ -1,0 +1,128 @@
+// MicroPython, as the machine sees it.
+#include "runtime/micropython/loop.h"
+#include "runtime/runtime.h"
+
+static void prepare(Machine *machine) {
+    MicroLoop *loop = heap_new(machine, TYPE_MICRO_LOOP, sizeof *loop);
+    loop->sleep = ref_of(machine, heap_new(machine, TYPE_MICRO_SLEEP, sizeof(Object)));
+    machine->state.scheduler = ref_of(machine, loop);
+}
+
+// Whoever yields to this loop must have arranged to be woken.
+static Value give_way(G_GNUC_UNUSED Machine *machine) {
+    return SUSPENDED;
+}
+
+static void cancel(Machine *machine, Task *task, Cancel *request) {
+    micro_cancel(machine, (MicroTask *)task, request);
+}
+
+static Value interrupt(Machine *machine, G_GNUC_UNUSED Seq cause) {
+    return raise_class(machine, CLASS_KEYBOARD_INTERRUPT);
+}
+
+static bool cancel_is_armed(const Task *task) {
+    return ((const MicroTask *)task)->data == DATA_EXCEPTION;
+}
+
+static void describe_gather(Machine *machine, const Coroutine *gather, GString *out) {
+    enum {
+        MOST_NAMED = 8
+    };
+    Ref children = micro_gather_children(machine, gather);
+    for (uint32_t i = 0, named = 0; i < vector_length(machine, children) && named <= MOST_NAMED;
+         i++) {
+        const Task *child = object_of(machine, values_in(machine, children)[i]);
+        if (child->finished)
+            continue;
+        g_string_append(out, named++ ? ", " : "");
+        if (named > MOST_NAMED)
+            g_string_append(out, "and more");
+        else
+            task_write_name(machine, child, out);
+    }
+}
+
+static void describe_wait(Machine *machine, const Task *task, GString *out) {
+    const Coroutine *inner = heap_at(machine, task->innermost);
+    const Task *awaited = heap_at_or_null(machine, task->awaited);
+    g_string_append(out, "waits for ");
+    if (awaited) {
+        task_write_name(machine,
+                        awaited->internal && awaited->awaited ? heap_at(machine, awaited->awaited)
+                                                              : awaited,
+                        out);
+    } else if (inner->object.type == TYPE_MICRO_GATHER) {
+        describe_gather(machine, inner, out);
+    } else if (inner->object.type == TYPE_MICRO_LOCK_ACQUIRE) {
+        g_string_append(out, "a Lock held by ");
+        task_write_name(machine, micro_lock_holder(machine, inner), out);
+    } else if (inner->object.type == TYPE_MICRO_EVENT_WAIT) {
+        g_string_append(out, "an Event");
+    } else {
+        g_string_append(out, inner->object.type == TYPE_MICRO_FLAG_WAIT
+                                 ? "a ThreadSafeFlag"
+                                 : "a wake-up that never comes");
+    }
+}
+
+static NATIVE(get_event_loop) {
+    return value_of(machine, micro_loop(machine));
+}
+
+static NATIVE(create_task) {
+    return micro_asyncio_create_task(machine, (Value[]){args[1], UNBOUND, UNBOUND}, 3);
+}
+
+const Type micro_loop_type = {
+    .id = TYPE_MICRO_LOOP,
+    .name = "Loop",
+    .fixed = {.size = sizeof(MicroLoop),
+              .refs = LINE_REFS | FIELD(MicroLoop, main) | FIELD(MicroLoop, last_run) |
+                      FIELD(MicroLoop, polled) | FIELD(MicroLoop, sleep),
+              .instants = FIELD(MicroLoop, sleep_deadline)},
+    .methods = (const Method[]){{"create_task", create_task, "coro", ON_MICROPYTHON}, {0}},
+    .unmodelled = "run_forever run_until_complete stop close set_exception_handler "
+                  "get_exception_handler default_exception_handler call_exception_handler",
+};
+
+static const Type *const types[] = {
+#define X(id, type) &micro_##type,
+    MICROPYTHON_TYPES(X)
+#undef X
+        & micro_task_type,
+    NULL,
+};
+
+static Native *const functions[ASYNCIO_BUILTIN_COUNT] = {
+    [BUILTIN_SLEEP] = micro_asyncio_sleep,
+    [BUILTIN_SLEEP_MS] = micro_asyncio_sleep_ms,
+    [BUILTIN_WAIT_FOR] = micro_asyncio_wait_for,
+    [BUILTIN_WAIT_FOR_MS] = micro_asyncio_wait_for_ms,
+    [BUILTIN_GATHER] = micro_asyncio_gather,
+    [BUILTIN_CREATE_TASK] = micro_asyncio_create_task,
+    [BUILTIN_CURRENT_TASK] = micro_asyncio_current_task,
+    [BUILTIN_EVENT] = micro_asyncio_event,
+    [BUILTIN_LOCK] = micro_asyncio_lock,
+    [BUILTIN_THREAD_SAFE_FLAG] = micro_asyncio_flag,
+    [BUILTIN_GET_EVENT_LOOP] = get_event_loop,
+};
+
+const Runtime micropython_runtime = {
+    .types = types,
+    .functions = functions,
+    .whole_milliseconds = true,
+    .awaits_by_iterating = true,
+    .prepare = prepare,
+    .run = micro_run,
+    .step = micro_step,
+    .is_idle = micro_is_idle,
+    .clock_moved = micro_clock_moved,
+    .break_out = micro_break_out,
+    .sleep = micro_sleep,
+    .give_way = give_way,
+    .cancel = cancel,
+    .interrupt = interrupt,
+    .cancel_is_armed = cancel_is_armed,
+    .describe_wait = describe_wait,
+};

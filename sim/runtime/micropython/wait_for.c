@@ -1,0 +1,164 @@
+// wait_for sleeps while a helper task awaits the work. The helper ends that sleep with a
+// CancelledError whose arguments are (True, the result) or (the exception, None).
+#include "runtime/micropython/loop.h"
+
+// `object.flags` is 1 once it awaits.
+typedef struct Runner {
+    Coroutine coroutine;
+    Ref waiter;
+    Ref work;
+} Runner;
+
+static Value resume_runner(Machine *machine, Coroutine *self, Value sent) {
+    const Runner *runner = (Runner *)self;
+    if (!self->object.flags++)
+        sent = await_value(machine, value_at(machine, runner->work));
+    if (sent == SUSPENDED)
+        return SUSPENDED;
+    machine->task->cancel_pending = false;
+    Value report[] = {sent == RAISED ? machine->exception : VALUE_TRUE,
+                      sent == RAISED ? NONE : sent};
+    MicroTask *waiter = heap_at(machine, runner->waiter);
+    if (waiter->data != DATA_NONE)
+        return NONE;
+    const Task *work = heap_at(machine, runner->work);
+    Cancel *signal = cancel_new(machine, ORIGIN_SIGNAL, NULL, machine->task->site, work->milestone);
+    if (micro_cancel(machine, waiter, signal) == VALUE_TRUE)
+        ((Exception *)object_of(machine, waiter->task.waitable.result))->args =
+            sequence_new(machine, TYPE_TUPLE, report, 2);
+    return NONE;
+}
+
+const Type micro_runner_type = {
+    .id = TYPE_MICRO_RUNNER,
+    COROUTINE_TYPE("wait_for's helper", resume_runner),
+    .fixed = {.size = sizeof(Runner),
+              .refs = COROUTINE_REFS | FIELD(Runner, waiter) | FIELD(Runner, work)},
+};
+
+typedef enum Stage {
+    STAGE_START,
+    STAGE_UNTIMED,
+    STAGE_SLEEPING,
+    STAGE_AFTER_DEADLINE,
+} Stage;
+
+typedef struct WaitFor {
+    Coroutine coroutine;
+    Value work;
+    Value duration;
+    Ref runner;
+    SiteId site;
+    Seq last_event;
+    TimeoutUnit unit;
+} WaitFor;
+
+static Value wait_for_new(Machine *machine, const Value *args, TimeoutUnit unit) {
+    WaitFor *call = heap_new(machine, TYPE_MICRO_WAIT_FOR, sizeof *call);
+    call->work = args[0];
+    call->duration = args[1];
+    call->unit = unit;
+    call->site = machine_site(machine);
+    return value_of(machine, call);
+}
+
+NATIVE(micro_asyncio_wait_for) {
+    return wait_for_new(machine, args, TIMEOUT_SECONDS);
+}
+
+NATIVE(micro_asyncio_wait_for_ms) {
+    return wait_for_new(machine, args, TIMEOUT_MILLISECONDS);
+}
+
+static Value start(Machine *machine, WaitFor *call) {
+    MicroTask *work = micro_promote(machine, call->work);
+    if (!work)
+        return RAISED;
+    call->work = value_of(machine, work);
+    if (call->duration == NONE) {
+        call->coroutine.object.flags = STAGE_UNTIMED;
+        return await_value(machine, call->work);
+    }
+    Runner *runner = heap_new(machine, TYPE_MICRO_RUNNER, sizeof *runner);
+    runner->waiter = ref_of(machine, micro_current(machine));
+    runner->work = ref_of(machine, work);
+    call->runner =
+        ref_of(machine, micro_create_task(machine, value_of(machine, runner), UNBOUND, true));
+    call->coroutine.object.flags = STAGE_SLEEPING;
+    if (micro_sleep(machine, call->duration,
+                    call->unit == TIMEOUT_SECONDS ? SECOND_NS : MILLISECOND_NS) == RAISED)
+        return RAISED;
+    call->last_event =
+        timeout_note_start(machine, machine->task, call->site, call->duration, call->unit);
+    call->duration = NONE;
+    return SUSPENDED;
+}
+
+static Value wake_early(Machine *machine, const WaitFor *call) {
+    Value error = machine->exception;
+    Value arguments = ((const Exception *)object_of(machine, error))->args;
+    if (arguments == UNBOUND) {
+        if (micro_cancel(machine, heap_at(machine, call->runner),
+                         cancel_passed_on(machine, error, ORIGIN_HANDED_DOWN)) == RAISED)
+            return RAISED;
+        micro_leave_behind(machine, object_of(machine, call->work), error);
+        return raise_value(machine, error);
+    }
+    Task *task = machine->task;
+    if (((const Cancel *)heap_at(machine, task->waitable.cancel))->object.state == ORIGIN_SIGNAL) {
+        task->cancel_pending = false;
+        task->waitable.cancel = 0;
+    }
+    if (micro_is_done(object_of(machine, call->work)))
+        task_note(machine, EVENT_RETRIEVED, object_of(machine, call->work));
+    const Value *report = values_in(machine, sequence_items(machine, arguments));
+    return report[0] == VALUE_TRUE ? report[1] : raise_value(machine, report[0]);
+}
+
+static Value time_out(Machine *machine, const WaitFor *call, Value sent) {
+    // The helper has dropped whatever the work gave. It is cancelled only if it had not begun.
+    if (sent == RAISED)
+        return timeout_note_exit(machine, call->site, call->last_event, NULL, RAISED);
+    timeout_translate(machine, call->site, call->last_event);
+    Value error = machine->exception;
+    micro_leave_behind(machine, object_of(machine, call->work), error);
+    return raise_value(machine, error);
+}
+
+static Value reach_deadline(Machine *machine, WaitFor *call) {
+    call->last_event = timeout_note_firing(machine, machine->task, call->site, call->last_event);
+    Cancel *cancel =
+        cancel_new(machine, ORIGIN_TIMEOUT, machine->task, call->site, call->last_event);
+    cancel->scope = ref_of(machine, call);
+    call->coroutine.object.flags = STAGE_AFTER_DEADLINE;
+    if (micro_cancel(machine, heap_at(machine, call->runner), cancel) == RAISED)
+        return RAISED;
+    Value outcome = await_value(machine, value_at(machine, call->runner));
+    return outcome == SUSPENDED ? SUSPENDED : time_out(machine, call, outcome);
+}
+
+static Value resume_wait_for(Machine *machine, Coroutine *self, Value sent) {
+    WaitFor *call = (WaitFor *)self;
+    switch ((Stage)self->object.flags) {
+    case STAGE_START:
+        return start(machine, call);
+    case STAGE_UNTIMED:
+        return sent;
+    case STAGE_SLEEPING:
+        if (sent != RAISED)
+            return reach_deadline(machine, call);
+        return timeout_note_exit(machine, call->site, call->last_event, NULL,
+                                 wake_early(machine, call));
+    default:
+        return time_out(machine, call, sent);
+    }
+}
+
+const Type micro_wait_for_type = {
+    .id = TYPE_MICRO_WAIT_FOR,
+    COROUTINE_TYPE("wait_for", resume_wait_for),
+    .fixed = {.size = sizeof(WaitFor),
+              .refs = COROUTINE_REFS | FIELD(WaitFor, runner),
+              .values = FIELD(WaitFor, work) | FIELD(WaitFor, duration),
+              .trace = FIELD(WaitFor, last_event)},
+};
