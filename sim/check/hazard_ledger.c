@@ -1,0 +1,136 @@
+#include "check/hazard_ledger.h"
+#include "objects/objects.h"
+
+static const Type ledger_type = {.id = TYPE_LEDGER,
+                                 .name = "ledger",
+                                 .fixed = {.size = sizeof(Ledger),
+                                           .refs = FIELD(Ledger, first) | FIELD(Ledger, last) |
+                                                   FIELD(Ledger, orphans) | FIELD(Ledger, opened)}};
+static const Type suspicion_type = {
+    .id = TYPE_SUSPICION,
+    .name = "suspicion",
+    .fixed = {.size = sizeof(Suspicion),
+              .refs = FIELD(Suspicion, previous) | FIELD(Suspicion, next) | FIELD(Suspicion, task) |
+                      FIELD(Suspicion, related),
+              .values = FIELD(Suspicion, subject),
+              .trace = FIELD(Suspicion, seq)}};
+static const Type watch_type = {.id = TYPE_WATCH,
+                                .name = "watch",
+                                .fixed = {.size = sizeof(Watch),
+                                          .refs = FIELD(Watch, swallowed) | FIELD(Watch, lost) |
+                                                  FIELD(Watch, orphaned) | FIELD(Watch, outcome) |
+                                                  FIELD(Watch, holds)}};
+static const Type holds_type = {.id = TYPE_HOLDS,
+                                .name = "holds",
+                                .fixed = {.size = sizeof(Holds), .refs = FIELD(Holds, suspicions)}};
+
+const Type *const hazard_types[] = {&ledger_type, &suspicion_type, &watch_type, &holds_type, NULL};
+
+Ledger *ledger_of(Machine *machine) {
+    if (!machine->state.hazards)
+        machine->state.hazards = ref_of(machine, heap_new(machine, TYPE_LEDGER, sizeof(Ledger)));
+    return heap_at(machine, machine->state.hazards);
+}
+
+Watch *watch_of(Machine *machine, Task *task) {
+    if (!task->watch)
+        task->watch = ref_of(machine, heap_new(machine, TYPE_WATCH, sizeof(Watch)));
+    return heap_at(machine, task->watch);
+}
+
+// A message is the task's name, this text, and where there is a subject, it and the second text.
+static const char *const messages[HAZARD_COUNT][2] = {
+    [HAZARD_SWALLOWED_CANCEL] = {" caught its cancel and went on to await more"},
+    [HAZARD_LOST_CANCEL] =
+        {" was cancelled, but asyncio absorbed the cancel and the task carried on"},
+    [HAZARD_STRAY_CANCEL] = {" was never cancelled, but another's CancelledError ended it"},
+    [HAZARD_COLLATERAL_CANCEL] =
+        {" is shared, and was killed by the timeout of a task that only awaited it"},
+    [HAZARD_DEFEATED_TIMEOUT] = {" did not stop when its deadline fired"},
+    [HAZARD_INTERRUPTED_CLEANUP] = {" was cancelled in the middle of its clean-up"},
+    [HAZARD_SKIPPED_CLEANUP] = {" never finished this clean-up before the program ended"},
+    [HAZARD_ORPHANED_TASK] = {" was left running when its caller moved on"},
+    [HAZARD_MASKED_EXCEPTION] = {" raised ", ", which a cancel or timeout hid"},
+    [HAZARD_UNRETRIEVED_EXCEPTION] = {" failed with ", ", and nobody looked"},
+    [HAZARD_DROPPED_RESULT] =
+        {" had taken an item or a resource, and a cancel or timeout threw its result away"},
+    [HAZARD_LEAKED_RESOURCE] = {" took ", " and ended, and it was never given back"},
+};
+
+static Value message_for(Machine *machine, const Finding *finding) {
+    GString *out = machine->scratch;
+    size_t start = out->len;
+    if (finding->task)
+        task_write_name(machine, finding->task, out);
+    else
+        g_string_append(out, "a callback");
+    g_string_append(out, messages[finding->hazard][0]);
+    if (messages[finding->hazard][1]) {
+        if (is_string(finding->subject) || is_exception(finding->subject))
+            write_logged(machine, finding->subject, out);
+        else
+            g_string_append_printf(out, "a %s", type_name_of(machine, finding->subject));
+        g_string_append(out, messages[finding->hazard][1]);
+    }
+    return string_from_scratch(machine, start);
+}
+
+void hazard_report(Machine *machine, const Finding *finding) {
+    if (machine->program->sites[finding->site].allowed & 1U << finding->hazard ||
+        !(machine->observed & event_bit(EVENT_HAZARD)))
+        return;
+    event_emit(machine, (Event){.kind = EVENT_HAZARD,
+                                .reason = finding->hazard,
+                                .task = finding->task,
+                                .site = finding->site,
+                                .cause = finding->seq,
+                                .subject = message_for(machine, finding),
+                                .teardown = finding->teardown});
+}
+
+Suspicion *suspicion_new(Machine *machine, const Finding *finding) {
+    Ledger *ledger = ledger_of(machine);
+    Suspicion *suspicion = heap_new(machine, TYPE_SUSPICION, sizeof *suspicion);
+    suspicion->object.state = (uint8_t)finding->hazard;
+    suspicion->task = ref_or_zero(machine, finding->task);
+    suspicion->site = finding->site;
+    suspicion->seq = finding->seq;
+    suspicion->subject = finding->subject;
+    suspicion->teardown = finding->teardown;
+    suspicion->previous = ledger->last;
+    *(ledger->last ? &((Suspicion *)heap_at(machine, ledger->last))->next : &ledger->first) =
+        ref_of(machine, suspicion);
+    ledger->last = ref_of(machine, suspicion);
+    ledger->dropped_count += finding->hazard == HAZARD_DROPPED_RESULT;
+    return suspicion;
+}
+
+void suspicion_clear(Machine *machine, Ref *slot) {
+    if (!*slot)
+        return;
+    Ledger *ledger = ledger_of(machine);
+    Suspicion *suspicion = heap_at(machine, *slot);
+    *(suspicion->previous ? &((Suspicion *)heap_at(machine, suspicion->previous))->next
+                          : &ledger->first) = suspicion->next;
+    *(suspicion->next ? &((Suspicion *)heap_at(machine, suspicion->next))->previous
+                      : &ledger->last) = suspicion->previous;
+    ledger->dropped_count -= suspicion->object.state == HAZARD_DROPPED_RESULT;
+    *slot = 0;
+}
+
+void suspicion_report(Machine *machine, const Suspicion *suspicion) {
+    hazard_report(machine, &(Finding){suspicion->object.state,
+                                      heap_at_or_null(machine, suspicion->task), suspicion->site,
+                                      suspicion->seq, suspicion->subject, suspicion->teardown});
+}
+
+void suspicion_confirm(Machine *machine, Ref *slot) {
+    if (*slot)
+        suspicion_report(machine, heap_at(machine, *slot));
+    suspicion_clear(machine, slot);
+}
+
+bool is_teardown(const Machine *machine, Ref cancel) {
+    return cancel &&
+           cancel_root(machine, heap_at(machine, cancel))->object.state == ORIGIN_TEARDOWN;
+}
