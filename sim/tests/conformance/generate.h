@@ -33,3 +33,9 @@ char *generate_scenario(uint32_t seed, Profile profile);
 // A scenario as small as can be found for which `fails` still holds. The caller frees it.
 char *shrink_scenario(const char *json, bool (*fails)(const char *json, void *context),
                       void *context);
+
+// The same where many scenarios are cheaper to try at once. `first_failing` gives an index into its
+// strings, or -1.
+char *shrink_in_batches(const char *json, uint32_t batch_size,
+                        int (*first_failing)(const GPtrArray *candidates, void *context),
+                        void *context);
