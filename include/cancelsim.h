@@ -128,11 +128,11 @@ typedef struct CancelsimResult {
     const char *reason;    // for a limit or a runtime fault, or empty
     int64_t end_ns;
     uint64_t event_count;
-    size_t expectation_count; // those that apply on this runtime
+    size_t expectation_count;         // those that apply on this runtime
     const CancelsimFinding *findings; // every hazard, and then whatever else is wrong
     size_t finding_count;
     size_t failure_count; // how many of them are failures; the run passed if none is
-    int64_t run_id; // in the database; 0 if it was not stored
+    int64_t run_id;       // in the database; 0 if it was not stored
 } CancelsimResult;
 
 void cancelsim_result_free(CancelsimResult *result);

@@ -268,7 +268,8 @@ static void test_conditions(Checker *checker, Machine *machine, ExpectationKind 
     }
 }
 
-// A search may close a loop and never reach the answer or the end, so lateness cannot wait for them.
+// A search may close a loop and never reach the answer or the end, so lateness cannot wait for
+// them.
 static void test_time_limits(Checker *checker, Machine *machine) {
     for (uint32_t i = 0; i < checker->judged_count; i++) {
         uint32_t index = checker->judged[i];

@@ -61,6 +61,11 @@ HazardSet checker_expected_hazards(const Checker *checker);
 typedef void FailureHandler(Machine *machine, const Failure *failure, Value value, void *context);
 void checker_on_failure(Checker *checker, FailureHandler *handler, void *context);
 
+// An expectation's key in the scenario.
+const char *expectation_name(ExpectationKind kind);
+// These append text that is safe for a terminal. The second appends nothing for site 0.
+void write_on_one_line(GString *out, Chars json);
+void write_site(GString *out, const char *before, const Program *program, SiteId site);
 // Appends a few words that tell a failure from others, such as "assert failed at app.py:12".
 void failure_write(const Scenario *scenario, Expectations expectations, const Failure *failure,
                    GString *out);

@@ -75,8 +75,20 @@ CancelsimSimulator *cli_simulator(const Invocation *invocation);
 // The runtimes that --runtime names, checked against the scenario; without it, `fallback`.
 RuntimeSet cli_runtimes(const Invocation *invocation, const Scenario *scenario,
                         RuntimeSet fallback);
-// For a command that takes just one: --runtime, else the scenario's default.
+// For a command that takes just one: --runtime, else the scenario's default. "cpython" is the
+// newest.
 bool cli_one_runtime(const Invocation *invocation, const Scenario *scenario, RuntimeId *runtime);
 
-// Writes to standard output and empties the text. main() reports a write that failed.
+// Reads an option's value from 1 to `most`, such as 5000, 1e9, 20k or 1.5G.
+bool cli_parse_amount(const char *option, const char *text, bool in_bytes, uint64_t most,
+                      uint64_t *amount);
+
+// As cli_runtimes where --runtime was given, but it prints nothing.
+RuntimeSet cli_choose_runtimes(const Invocation *invocation, const Scenario *scenario,
+                               CancelsimError **error);
+uint32_t cli_core_count(void);
+
+// Writes to standard output and empties the text.
 void cli_print(GString *text);
+// For main(): false, with the error printed, if some output was lost.
+bool cli_flush(void);

@@ -5,6 +5,14 @@
 #include "cancelsim.h"
 #include "store/store.h"
 
+#include <inttypes.h>
+#include <string.h>
+
+// The most that a limit in bytes can be.
+#define MAX_BYTES ((uint64_t)4000 << 20)
+
+CancelsimError *error_about(const Diagnostic *diagnostic);
+CancelsimError *error_unknown_runtime(const char *name);
 // Each takes over its argument.
 CancelsimError *error_from_diagnostic(Diagnostic *diagnostic);
 CancelsimError *error_from_glib(GError *error);
@@ -15,6 +23,7 @@ CancelsimLimits limits_filled(const CancelsimLimits *limits);
 Limits limits_for_machine(const CancelsimLimits *limits);
 LoadLimits limits_for_loading(const CancelsimLimits *limits);
 
+bool runtime_named(const char *name, RuntimeId *runtime, CancelsimError **error);
 // Reads CancelsimOptions.deny, which may be NULL.
 bool hazards_named(const char *names, HazardSet *hazards, CancelsimError **error);
 

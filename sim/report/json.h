@@ -5,8 +5,11 @@
 #pragma once
 
 #include "cancelsim.h"
+#include "scenario/scenario.h"
 
-#include <glib.h>
+enum {
+    JSON_LINE_DEPTH = 8 // for a command's report
+};
 
 typedef struct Json {
     GString *out;
@@ -33,3 +36,5 @@ void json_finding(Json *json, const char *key, const CancelsimFinding *finding);
 void json_error(Json *json, const char *key, const CancelsimError *error);
 // Its fields, into an object that the caller has begun.
 void json_result_fields(Json *json, const CancelsimResult *result);
+// The field "assumptions".
+void json_assumptions(Json *json, const Scenario *scenario);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cancelsim.h"
-#include "scenario/diagnostic.h"
+#include "scenario/scenario.h"
 
 typedef enum Style {
     STYLE_PLAIN,
@@ -25,10 +25,15 @@ typedef struct Terminal {
 // Whether standard output is a terminal, and NO_COLOR and TERM allow colour.
 bool terminal_has_colour(void);
 
+// What is appended between these has the style.
+void terminal_begin(Terminal terminal, Style style);
+void terminal_end(Terminal terminal, Style style);
 // Our own words; a newline stays one.
 G_GNUC_PRINTF(3, 4) void terminal_say(Terminal terminal, Style style, const char *format, ...);
 // Users' text, on one line.
 void terminal_quote(Terminal terminal, Style style, const char *text);
+// Users' prose, indented and wrapped.
+void terminal_paragraph(Terminal terminal, const char *text);
 // How many cells printable text takes.
 size_t terminal_width(const char *text, size_t length);
 
@@ -38,6 +43,9 @@ void write_seconds(GString *out, int64_t time_ns);
 void write_runtimes(GString *out, RuntimeSet runtimes);
 // "1 run", "2 runs"
 void write_counted(GString *out, uint64_t count, const char *noun);
+
+// "cancel requested by main: timeout"
+void terminal_what_happened(Terminal terminal, const CancelsimEvent *event);
 
 // A table of time, task, what happened and line. It holds its first rows back to size the columns,
 // then appends each as it comes. It leaves out the runtime's plumbing unless `show_internal`.
@@ -49,8 +57,13 @@ bool timeline_add(const CancelsimEvent *event, void *timeline);
 // Appends what was held back, and frees it.
 void timeline_end(Timeline *timeline);
 
+// "swallowed-cancel", "assert failed"
+void write_finding_title(GString *out, const CancelsimFinding *finding);
 // "file:line:column: error: ...", the source line, the events and the mend. `runtimes` may be 0.
-void terminal_finding(Terminal terminal, const CancelsimFinding *finding,
-                      RuntimeSet runtimes);
+void terminal_finding(Terminal terminal, const CancelsimFinding *finding, RuntimeSet runtimes);
 // All of a run's findings.
 void terminal_findings(Terminal terminal, const CancelsimResult *result);
+// One line: whether the run passed, and how it ended.
+void terminal_verdict(Terminal terminal, const CancelsimResult *result);
+// A line for each thing that the import of Python source had to assume.
+void terminal_assumptions(Terminal terminal, const Scenario *scenario);

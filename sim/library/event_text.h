@@ -1,0 +1,14 @@
+// Events as the library's callers see them.
+#pragma once
+
+#include "cancelsim.h"
+#include "machine/machine.h"
+
+// Its file points into the program.
+CancelsimPlace place_of(const Program *program, SiteId site);
+
+// The result points into `buffer`, which is overwritten, and into the program.
+CancelsimEvent event_as_text(Machine *machine, const Event *event, GString *buffer);
+
+// A copy whose text lies in `chunk`.
+CancelsimEvent event_kept(const CancelsimEvent *event, GStringChunk *chunk);

@@ -1,0 +1,105 @@
+// Findings, told as a compiler tells errors.
+#include "report/terminal.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    MAX_SOURCE_LINES = 12,
+    MAX_SOURCE_CHARACTERS = 160,
+};
+
+static const struct {
+    const char *word;
+    Style style;
+} severities[] = {
+    [CANCELSIM_FAILURE] = {"error", STYLE_BAD},
+    [CANCELSIM_WARNING] = {"warning", STYLE_WARNING},
+    [CANCELSIM_EXPECTED] = {"expected", STYLE_GOOD},
+};
+
+void write_finding_title(GString *out, const CancelsimFinding *finding) {
+    if (finding->kind == CANCELSIM_EXPECTATION)
+        g_string_append_printf(out, "expectation \"%s\" failed", finding->name);
+    else
+        g_string_append_printf(out, "%s%s", finding->name,
+                               finding->kind == CANCELSIM_ASSERTION ? " failed" : "");
+}
+
+static void write_heading(Terminal terminal, const CancelsimFinding *finding, RuntimeSet runtimes) {
+    GString *out = terminal.out;
+    terminal_quote(terminal, STYLE_BOLD, finding->place.file);
+    if (finding->place.line)
+        terminal_say(terminal, STYLE_BOLD, ":%u:%u", finding->place.line, finding->place.column);
+    g_string_append(out, ": ");
+    terminal_say(terminal, severities[finding->severity].style,
+                 "%s:", severities[finding->severity].word);
+    g_string_append_c(out, ' ');
+    terminal_begin(terminal, STYLE_BOLD);
+    write_finding_title(out, finding);
+    terminal_end(terminal, STYLE_BOLD);
+    if (finding->count > 1)
+        g_string_append_printf(out, ", %" PRIu64 " times%s", finding->count, runtimes ? "," : "");
+    if (runtimes) {
+        g_string_append(out, " on ");
+        write_runtimes(out, runtimes);
+    }
+    g_string_append_c(out, '\n');
+}
+
+// An expectation starts in the middle of its first line, so its other lines lose that much indent.
+static void write_source(Terminal terminal, const CancelsimFinding *finding) {
+    g_auto(GStrv) lines = g_strsplit(finding->source, "\n", MAX_SOURCE_LINES + 1);
+    for (uint32_t i = 0; lines[i]; i++) {
+        char *line = g_strdelimit(g_strchomp(lines[i]), "\t", ' ');
+        line += MIN(strspn(line, " "), i ? finding->place.column - 1 : UINT32_MAX);
+        if (finding->place.line)
+            terminal_say(terminal, STYLE_DIM, "%5u | ", finding->place.line + i);
+        else
+            terminal_say(terminal, STYLE_DIM, "      | ");
+        size_t length = strlen(line);
+        size_t shown = length;
+        if (i == MAX_SOURCE_LINES)
+            shown = 0;
+        else if (g_utf8_strlen(line, -1) > MAX_SOURCE_CHARACTERS)
+            shown = (size_t)(g_utf8_offset_to_pointer(line, MAX_SOURCE_CHARACTERS) - line);
+        write_printable(terminal.out, line, shown);
+        g_string_append(terminal.out, shown < length ? "...\n" : "\n");
+    }
+}
+
+static void write_events(Terminal terminal, const CancelsimFinding *finding, RuntimeSet runtimes) {
+    if (!finding->event_count)
+        return;
+    g_string_append_printf(terminal.out, "  %s", finding->events_title);
+    if (runtimes & (runtimes - 1))
+        g_string_append_printf(terminal.out, " (on %s)",
+                               runtime_name((RuntimeId)g_bit_nth_lsf(runtimes, -1)));
+    g_string_append(terminal.out, ":\n");
+    Timeline *timeline = timeline_new(terminal, "    ", true);
+    for (size_t i = 0; i < finding->event_count; i++)
+        timeline_add(&finding->events[i], timeline);
+    timeline_end(timeline);
+}
+
+void terminal_finding(Terminal terminal, const CancelsimFinding *finding, RuntimeSet runtimes) {
+    write_heading(terminal, finding, runtimes);
+    write_source(terminal, finding);
+    g_auto(GStrv) lines = g_strsplit(finding->message, "\n", -1);
+    for (char **line = lines; *line; line++)
+        g_string_append_printf(terminal.out, "  %s\n", *line);
+    if (finding->teardown)
+        g_string_append(terminal.out, "  this comes only of asyncio.run tearing down at the end\n");
+    write_events(terminal, finding, runtimes);
+    if (*finding->mend) {
+        terminal_say(terminal, STYLE_GOOD, "  mend:");
+        g_string_append_printf(terminal.out, " %s\n", finding->mend);
+    }
+}
+
+void terminal_findings(Terminal terminal, const CancelsimResult *result) {
+    for (size_t i = 0; i < result->finding_count; i++) {
+        g_string_append_c(terminal.out, '\n');
+        terminal_finding(terminal, &result->findings[i], 0);
+    }
+}
