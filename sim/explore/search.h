@@ -1,26 +1,21 @@
 // Covers every run that a scenario's `explore` block allows, on one runtime.
 #pragma once
 
+#include "explore/coverage.h"
 #include "machine/machine.h"
 #include "scenario/scenario.h"
 
 #include <stdatomic.h>
 
-typedef struct Coverage {
-    uint64_t states;   // distinct, and not within one seen before
-    uint64_t branches; // stretches of a run that were simulated
-    uint64_t endings;  // branches that ran to an outcome
-    uint64_t at_until; // those of them that were stopped at `until`
-    uint64_t rejoined; // branches that came to a state seen before
-    uint64_t cancels;  // branches with an outside cancel
-    uint64_t waiting;  // states not yet followed
-    double seconds;
-} Coverage;
+#define DEFAULT_SEARCH_SECONDS 60
+#define DEFAULT_SEARCH_GIB 4 // or half of what the computer has
+#define DEFAULT_SEARCH_RUNS 100000
 
 typedef struct SearchOptions {
     RuntimeId runtime;
     Limits limits;    // of each run
     int64_t until_ns; // NO_TIME takes the scenario's
+    HazardSet denied; // these fail a run, whatever is expected
     bool all;         // also find one run for each distinct outcome and log
     uint32_t jobs;    // threads; they change nothing but the speed
     uint32_t shard;   // from 1
@@ -31,40 +26,40 @@ typedef struct SearchOptions {
     double max_seconds;
     uint64_t max_bytes;
     uint64_t max_states;
+    uint64_t max_runs; // distinct ones, under `all`
 
     const atomic_bool *interrupted;          // may be NULL
     void (*show_progress)(const Coverage *); // called about once a second; may be NULL
 } SearchOptions;
 
-// X(id, name, exit status)
-#define VERDICTS(X)                                                                                \
-    X(HOLDS, "holds", 0)                                                                           \
-    X(FAILS, "fails", 1)                                                                           \
-    X(UNDECIDED, "undecided", 3)
-
-typedef enum Verdict {
-#define X(id, name, status) VERDICT_##id,
-    VERDICTS(X)
-#undef X
-    VERDICT_COUNT
-} Verdict;
-
 // One run that the search picked out. It has been replayed, and did the same again.
 typedef struct Finding {
-    char *key;     // equal for runs that show the same thing
-    char *failure; // what is wrong, in one line; NULL for a passing run under `all`
-    SiteId site;   // of the failure, or 0
-    int64_t cost;  // the simplest has the least
-    char *story;   // how it departs from the plain run, a line each; safe for a terminal
-    char *witness; // the scenario's text with a `replay` block
+    char *key;      // "FAILURE/ENDING", each equal for runs that share it; the first may be empty
+    char *failure;  // what is wrong, in one line; NULL for a passing run under `all`
+    int64_t cost;   // the simplest has the least
+    uint64_t steps; // a limit that is enough for it, and stops a runaway soon
+    Seq failed_at;  // the event
+    int64_t run_id; // once it is stored
+    char *story;    // how it departs from the plain run, a line each; safe for a terminal
+    char *assumptions; // those of an imported program that it rests on, in the same form
+    char *witness;     // the scenario's text with a `replay` block
 } Finding;
 
-// A hazard that some run has and no expectation forbids.
+void finding_clear(void *finding);
+// Its witness, under the path of the scenario that was searched. The caller frees it.
+Scenario *finding_load(const Finding *finding, const Scenario *searched, Diagnostic **diagnostic);
+// Each adds its part of the key to a set of strings that it owns, and says whether that was new.
+bool finding_has_new_failure(GHashTable *seen, const char *key);
+bool finding_has_new_ending(GHashTable *seen, const char *key);
+
+// A hazard that some run has and nothing forbids.
 typedef struct Warning {
     HazardId hazard;
     SiteId site;
     char *message;
 } Warning;
+
+void warning_clear(void *warning);
 
 typedef struct SearchResult {
     Verdict verdict;
@@ -72,12 +67,16 @@ typedef struct SearchResult {
     char *unfinished;    // why part of the space was left, or NULL
     Coverage coverage;
     GArray *failures; // of Finding: each distinct one, the simplest first
-    GArray *runs;     // of Finding: under `all`, each distinct outcome and log
+    GArray *runs;     // of Finding: under `all`, each distinct outcome and log that no failure has
     GArray *warnings; // of Warning
 } SearchResult;
 
 // All cores, the default budgets and the whole space.
 SearchOptions search_default_options(RuntimeId runtime);
+
+static inline int64_t search_until_ns(const Scenario *scenario, const SearchOptions *options) {
+    return options->until_ns != NO_TIME ? options->until_ns : scenario->until_ns;
+}
 
 // Any thread may search.
 SearchResult *search_run(const Scenario *scenario, const SearchOptions *options);

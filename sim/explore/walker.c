@@ -1,0 +1,259 @@
+#include "explore/walker.h"
+
+#include "check/hazards.h"
+#include "explore/chooser.h"
+#include "explore/outside.h"
+#include "explore/readings.h"
+#include "objects/objects.h"
+
+// Comparing a state costs as much as dozens of callbacks, so a stretch goes on until the loop is
+// idle, or it has grown this long, or this many of its callbacks have forked it.
+enum {
+    STRETCH_CALLBACKS = 64,
+    STRETCH_FORKS = 3,
+};
+
+Fingerprint fingerprint_log(Machine *machine, Fingerprint log, const Event *event) {
+    Chars line = string_chars(machine, event->subject);
+    return fingerprint_extend(log, line.bytes, line.length);
+}
+
+Fingerprint fingerprint_ending(Machine *machine, Fingerprint log) {
+    uint32_t outcome = machine->state.outcome;
+    const char *name =
+        outcome == OUTCOME_RAISED ? type_name_of(machine, machine->state.result) : "";
+    return fingerprint_extend(fingerprint_extend(log, &outcome, sizeof outcome), name,
+                              strlen(name));
+}
+
+// The checker has seen the event already.
+static bool is_failure(const Machine *machine, const Event *event) {
+    const Failure hazard = {FAILURE_HAZARD, event->reason, event->site, 0};
+    uint32_t count;
+    const Failure *failures = checker_failures(machine, &count);
+    for (uint32_t i = 0; i < count; i++)
+        if (failure_equals(&failures[i], &hazard))
+            return true;
+    return false;
+}
+
+static void note_hazard(Walker *walker, Machine *machine, const Event *event) {
+    size_t identity = (size_t)event->site * HAZARD_COUNT + event->reason;
+    if (is_failure(machine, event) || !g_hash_table_add(walker->warned, GSIZE_TO_POINTER(identity)))
+        return;
+    Chars message = string_chars(machine, event->subject);
+    Warning warning = {event->reason, event->site, g_strndup(message.bytes, message.length)};
+    g_array_append_val(walker->warnings, warning);
+}
+
+static void notice(Observer *self, Machine *machine, const Event *event) {
+    (void)self;
+    Walker *walker = walker_of(machine);
+    if (event->kind == EVENT_LOG) {
+        walker->course.log = fingerprint_log(machine, walker->course.log, event);
+    } else if (event->kind == EVENT_HAZARD) {
+        note_hazard(walker, machine, event);
+    } else {
+        const Naming *naming = names_look_up(walker->names, machine, event->task);
+        if (naming->counted)
+            walker->course.counted_names += naming->mark;
+    }
+}
+
+static void load_machine(Walker *walker) {
+    const Plan *plan = walker->plan;
+    Machine *machine = walker->machine;
+    machine_load(machine, plan->code);
+    machine_add_types(machine, reading_types);
+    machine->chooser = &walker->chooser;
+    machine->until_ns = plan->until_ns;
+    machine->interrupt_ns = plan->scenario->interrupt_ns;
+    machine->state.now = instant_of(0);
+
+    walker->observer = (Observer){event_bit(EVENT_TASK_CREATED) | event_bit(EVENT_HAZARD), notice};
+    if (plan->options->all)
+        walker->observer.kinds |= event_bit(EVENT_LOG);
+    checker_watch(walker->checker, machine);
+    machine_observe(machine, &walker->observer);
+    hazards_watch(machine);
+}
+
+static GArray *allowances_new(const Exploration *exploration) {
+    const int64_t fixed[] = {
+        [ALLOWED_SIMPLICITY] = 0,
+        [ALLOWED_CANCELS] = exploration->cancel_count ? exploration->max_cancels : 0,
+        [ALLOWED_DEPARTURES] = exploration->ties == UNLIMITED ? UNBOUNDED : exploration->ties,
+        [ALLOWED_INTERRUPTS] = exploration->interrupt,
+    };
+    GArray *allowed = g_array_new(false, false, sizeof(int64_t));
+    g_array_append_vals(allowed, fixed, G_N_ELEMENTS(fixed));
+    for (uint32_t i = 0; i < exploration->external_count; i++)
+        g_array_append_vals(allowed, &(int64_t){exploration->externals[i].max}, 1);
+    return allowed;
+}
+
+void warning_clear(void *warning) {
+    g_free(((Warning *)warning)->message);
+}
+
+Walker *walker_new(const Plan *plan) {
+    const SearchOptions *options = plan->options;
+    const Exploration *exploration = &plan->scenario->explore;
+    Machine *machine = machine_new(&options->limits);
+    if (!machine)
+        return NULL;
+    Walker *walker = g_new(Walker, 1);
+    *walker = (Walker){
+        .chooser = search_chooser,
+        .plan = plan,
+        .machine = machine,
+        .checker = checker_new(plan->scenario, exploration->expectations, options->runtime,
+                               options->denied),
+        .names = names_new(exploration),
+        .canon = canon_new(),
+        .allowed = allowances_new(exploration),
+        .warnings = g_array_new(false, false, sizeof(Warning)),
+        .warned = g_hash_table_new(NULL, NULL),
+        .tied = g_array_new(false, false, sizeof(uint32_t)),
+        .bounds = g_array_new(false, false, sizeof(int64_t)),
+        .met = g_new0(Fingerprint, RECENTLY_MET),
+    };
+    g_array_set_clear_func(walker->warnings, warning_clear);
+    decisions_init(&walker->decisions);
+    timing_init(&walker->timing, options->runtime == RUNTIME_MICROPYTHON ? MILLISECOND_NS : 1,
+                plan->anchored, &walker->decisions);
+    load_machine(walker);
+    walker->start = walker_save(walker);
+    return walker;
+}
+
+void walker_free(Walker *walker) {
+    machine_free(walker->machine);
+    checker_free(walker->checker);
+    names_free(walker->names);
+    canon_free(walker->canon);
+    decisions_clear(&walker->decisions);
+    timing_clear(&walker->timing);
+    g_free(walker->start);
+    g_array_unref(walker->allowed);
+    g_array_unref(walker->warnings);
+    g_hash_table_unref(walker->warned);
+    g_array_unref(walker->tied);
+    g_array_unref(walker->bounds);
+    g_free(walker->met);
+    g_free(walker);
+}
+
+const Failure *walker_new_failures(const Walker *walker, uint32_t *count) {
+    const Failure *failures = checker_failures(walker->machine, count);
+    *count -= walker->failures_before;
+    return *count ? failures + walker->failures_before : NULL;
+}
+
+static bool has_ended(const Walker *walker) {
+    return walker->machine->state.outcome != OUTCOME_PENDING;
+}
+
+static bool must_stop(const Walker *walker) {
+    uint32_t failure_count;
+    checker_failures(walker->machine, &failure_count);
+    return has_ended(walker) || (failure_count > 0 && !walker->plan->options->all);
+}
+
+// Begins an iteration of the loop if one is due, with outside events on either side of that.
+// `offers` is false where an event was on offer already, at the end of an idle wait.
+static bool prepare_callback(Walker *walker, bool offers) {
+    Decisions *decisions = &walker->decisions;
+    Machine *machine = walker->machine;
+    offers &= machine->state.callbacks > 0;
+    uint32_t declined = offers ? outside_offer(walker, false) : 0;
+    if (must_stop(walker))
+        return false;
+    walker->iteration_began = false;
+    if (machine_is_idle(machine)) {
+        // The idle wait offers the same events at its start.
+        if (declined && decisions->position == declined)
+            decisions_retract(decisions);
+        return false;
+    }
+    if (walker->iteration_began && machine->state.callbacks > 0)
+        outside_offer(walker, true);
+    return !must_stop(walker);
+}
+
+// Says whether it stopped for nothing but its length.
+static bool run_callbacks(Walker *walker, bool offers) {
+    Machine *machine = walker->machine;
+    int64_t events_before = walker_cost(walker) / COST_OF_EVENT;
+    uint32_t forks = 0;
+    for (uint32_t count = 0; count < STRETCH_CALLBACKS; count++, offers = true) {
+        uint32_t inner_before = walker->decisions.inner_count;
+        if (!prepare_callback(walker, offers)) {
+            if (!must_stop(walker)) {
+                checker_when_idle(walker->checker, machine);
+                walker->course.phase = PHASE_IDLE;
+            }
+            return false;
+        }
+        machine_step(machine);
+        checker_after_callback(walker->checker, machine);
+        forks += walker->decisions.inner_count != inner_before;
+        // The placings of a further event are then shared out, and share this much of the run.
+        bool had_event = walker_cost(walker) / COST_OF_EVENT != events_before;
+        if (must_stop(walker) || forks == STRETCH_FORKS || (had_event && outside_remains(walker)))
+            return false;
+    }
+    return forks == 0;
+}
+
+// Such a run never lets the clock move, so a plain run of it ends at the limit on steps.
+static bool is_spinning_for_ever(Walker *walker) {
+    Spin *spin = &walker->spin;
+    if (spin->stretches > 0 && fingerprint_equals(spin->mark, walker->fingerprint))
+        return true;
+    spin->stretches++;
+    if ((spin->stretches & (spin->stretches - 1)) == 0)
+        spin->mark = walker->fingerprint;
+    return false;
+}
+
+static Arrival conclude(Walker *walker) {
+    if (walker->too_wide || walker->decisions.overflowed)
+        return ARRIVED_TOO_WIDE;
+    if (has_ended(walker) && walker->machine->state.outcome != OUTCOME_REFUSED)
+        checker_finish(walker->checker, walker->machine);
+    if (walker->machine->state.outcome == OUTCOME_REFUSED)
+        return ARRIVED_REFUSED;
+    return has_ended(walker) ? ARRIVED_AT_END : ARRIVED_AT_FAILURE;
+}
+
+Arrival walker_go(Walker *walker) {
+    Machine *machine = walker->machine;
+    checker_failures(machine, &walker->failures_before);
+    walker->cancelled = walker->too_wide = false;
+    Instant began = machine->state.now;
+    Phase phase = walker->course.phase;
+    walker->course.phase = PHASE_RUNNING;
+
+    bool offers = true;
+    if (phase == PHASE_START)
+        machine_start(machine);
+    else if (phase == PHASE_IDLE)
+        offers = outside_wait(walker);
+    bool ran_long = !must_stop(walker) && run_callbacks(walker, offers);
+    if (must_stop(walker) || walker->decisions.overflowed)
+        return conclude(walker);
+
+    bool spins = ran_long && machine->state.now == began;
+    walker->fingerprint = fingerprint_extend(
+        fingerprint_machine(walker->canon, machine, &walker->timing, walker->names),
+        &walker->course, sizeof walker->course);
+    if (!spins) {
+        walker->spin = (Spin){0};
+        return ARRIVED;
+    }
+    if (!is_spinning_for_ever(walker))
+        return ARRIVED_SPINNING;
+    machine_end(machine, OUTCOME_LIMIT, "the loop spins while no time passes");
+    return conclude(walker);
+}

@@ -1,0 +1,142 @@
+// One machine under the search's chooser. It goes a stretch at a time: from a snapshot, by the
+// options that its decisions take, to the next place where states are compared.
+#pragma once
+
+#include "check/expectations.h"
+#include "explore/journal.h"
+#include "explore/search.h"
+#include "explore/visited.h"
+
+// What the walkers of one search share.
+typedef struct Plan {
+    const Scenario *scenario;
+    const SearchOptions *options;
+    const Code *code;
+    int64_t until_ns;
+    bool anchored; // see timing.h
+    uint32_t shard_count;
+} Plan;
+
+// What a run may still do. One that has no less of each can do all that another can.
+enum {
+    ALLOWED_SIMPLICITY, // the negative of its cost so far
+    ALLOWED_CANCELS,
+    ALLOWED_DEPARTURES,
+    ALLOWED_INTERRUPTS,
+    ALLOWED_FIRST_EXTERNAL,
+};
+
+// Outside events weigh most, then departures from the plain order, then other values.
+#define COST_OF_CHOICE ((int64_t)1)
+#define COST_OF_DEPARTURE ((int64_t)1 << 20)
+#define COST_OF_EVENT ((int64_t)1 << 36)
+
+typedef enum Phase {
+    PHASE_START,
+    PHASE_RUNNING,
+    PHASE_IDLE,
+} Phase;
+
+// The part of a state that lies outside the machine and the zone.
+typedef struct Course {
+    Fingerprint log; // under `all`
+    uint64_t counted_names;
+    uint32_t phase;
+    uint32_t tie_left_over; // timers that are due were kept for a later iteration
+} Course;
+
+// Looks for a loop in which no time passes, by Brent's method.
+typedef struct Spin {
+    Fingerprint mark;
+    uint64_t stretches;
+} Spin;
+
+typedef struct Snapshot {
+    size_t size;
+    Course course;
+    Spin spin;
+    uint32_t variable_count;
+    uint32_t term_count;
+    uint32_t bound_count;
+    uint32_t machine_size;
+    int64_t bounds[]; // as walker_bounds gives them; then the terms, then the machine
+} Snapshot;
+
+typedef enum Arrival {
+    ARRIVED,            // at a state, whose fingerprint is set
+    ARRIVED_SPINNING,   // the same, but no time has passed, so having seen it proves nothing
+    ARRIVED_AT_END,     // the run has an outcome
+    ARRIVED_AT_FAILURE, // and there is no need to go on
+    ARRIVED_REFUSED,
+    ARRIVED_TOO_WIDE, // more varies at once than can be kept
+} Arrival;
+
+enum {
+    RECENTLY_MET = 1 << 12
+};
+
+typedef struct Walker {
+    Chooser chooser;
+    const Plan *plan;
+    Machine *machine;
+    Checker *checker;
+    Names *names;
+    Canon *canon;
+    Decisions decisions;
+    Timing timing;
+    Journal *journal; // NULL unless the run is being written down
+    Observer observer;
+    Snapshot *start;
+
+    Course course;
+    Spin spin;
+    GArray *allowed; // of int64_t
+    Fingerprint fingerprint;
+
+    // Of the latest stretch.
+    GArray *warnings; // of Warning: each that this walker had not met before
+    GHashTable *warned;
+    uint32_t failures_before; // that the run had as it began
+    bool iteration_began;
+    bool cancelled;
+    bool too_wide;
+    Instant last_fired;
+
+    GArray *tied;     // of uint32_t
+    GArray *bounds;   // of int64_t
+    Fingerprint *met; // RECENTLY_MET of them
+} Walker;
+
+// NULL if the machine's memory cannot be reserved.
+Walker *walker_new(const Plan *plan);
+void walker_free(Walker *walker);
+
+// Sets the walker's decisions going from where it is.
+Arrival walker_go(Walker *walker);
+
+// The caller frees it.
+Snapshot *walker_save(Walker *walker);
+void walker_restore(Walker *walker, const Snapshot *snapshot);
+// Its allowances, then its zone. They are good until it next moves.
+Bounds walker_bounds(Walker *walker);
+// Whether it has lately been asked the same. It may forget.
+bool walker_has_met(Walker *walker, Fingerprint fingerprint);
+
+// The failures that the latest stretch added.
+const Failure *walker_new_failures(const Walker *walker, uint32_t *count);
+
+static inline Walker *walker_of(const Machine *machine) {
+    return (Walker *)machine->chooser;
+}
+
+static inline int64_t *walker_allowed(const Walker *walker) {
+    return (int64_t *)(void *)walker->allowed->data;
+}
+
+static inline int64_t walker_cost(const Walker *walker) {
+    return -walker_allowed(walker)[ALLOWED_SIMPLICITY];
+}
+
+// The same for runs that have the same outcome and log.
+Fingerprint fingerprint_ending(Machine *machine, Fingerprint log);
+Fingerprint fingerprint_log(Machine *machine, Fingerprint log, const Event *event);
