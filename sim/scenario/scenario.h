@@ -73,6 +73,7 @@ typedef struct Exploration {
     bool declared; // the file has an `explore` block
     const TaskPattern *cancel;
     uint32_t cancel_count;
+    bool cancels_entry; // `cancel` is left out: its "main" is asyncio.run's task, whatever its name
     uint32_t max_cancels;
     uint32_t ties; // or UNLIMITED
     bool interrupt;
@@ -165,6 +166,7 @@ typedef struct Scenario {
     Expectations expectations;
     Exploration explore;
     const Replay *replay; // NULL unless it is a witness
+    Chars replay_source;  // its part of the text
 
     const Source *sources;
     uint32_t source_count;

@@ -1,0 +1,154 @@
+// Walks cJSON's tree in pre-order while a cursor follows it through the text.
+#include "scenario/loader.h"
+
+#include <cJSON.h>
+#include <errno.h>
+#include <math.h>
+
+// Up to this many keys, comparing each pair is quicker than a table.
+enum {
+    FEW_KEYS = 16
+};
+
+typedef struct Cursor {
+    Loader *loader;
+    const char *at;
+    uint32_t line;
+    const char *column_origin; // the line's start, moved on by the bytes that begin no character
+} Cursor;
+
+const Json *json_member(const Json *object, const char *key) {
+    for (uint32_t index = 0; index < object->count; index++)
+        if (same_text(object->items[index].key, key))
+            return &object->items[index];
+    return NULL;
+}
+
+const Json *json_section(const Json *object, const char *key) {
+    static const Json empty = {.kind = JSON_OBJECT};
+    const Json *member = json_member(object, key);
+    return member ? member : &empty;
+}
+
+// cJSON has checked the punctuation, but takes any control character for a space.
+static Place skip_to_token(Cursor *cursor) {
+    for (;; cursor->at++) {
+        char next = *cursor->at;
+        if (next == '\n') {
+            cursor->line++;
+            cursor->column_origin = cursor->at + 1;
+        } else if (next != ' ' && next != ',' && next != ':' && next != '\t' && next != '\r') {
+            break;
+        }
+    }
+    if (*cursor->at && !g_ascii_isgraph(*cursor->at))
+        json_reject_syntax(cursor->loader, cursor->at);
+    return (Place){cursor->line, (uint32_t)(cursor->at - cursor->column_origin) + 1};
+}
+
+static void skip_string(Cursor *cursor) {
+    const char *end = json_check_string(cursor->loader, cursor->at);
+    for (; cursor->at < end; cursor->at++)
+        cursor->column_origin += (*cursor->at & 0xC0) == 0x80;
+}
+
+static void read_number(Cursor *cursor, const cJSON *parsed, Json *json) {
+    const char *start = cursor->at;
+    cursor->at = json_check_number(cursor->loader, start);
+    char *digits_end = NULL;
+    json->kind = JSON_INTEGER;
+    json->integer = g_ascii_strtoll(start, &digits_end, 10);
+    if (digits_end < cursor->at) {
+        json->kind = JSON_FLOAT;
+        json->number = parsed->valuedouble;
+        if (isinf(json->number))
+            reject(cursor->loader, json->place, "this number is too large for a float");
+    } else if (json->integer > INT64_MAX / 2 || json->integer < INT64_MIN / 2) {
+        reject(cursor->loader, json->place,
+               "this integer is too large: integers lie between -2^62 and 2^62 - 1");
+    }
+}
+
+static _Noreturn void reject_duplicate(Loader *loader, const Json *object, const Json *member) {
+    reject(loader, member->key_place, "duplicate key %s: it is first given on line %u",
+           quoted(loader, member->key), json_member(object, member->key)->key_place.line);
+}
+
+static void check_keys_differ(Loader *loader, const Json *object) {
+    const Json *repeated = NULL;
+    GHashTable *seen = object->count > FEW_KEYS ? g_hash_table_new(text_hash, g_str_equal) : NULL;
+    for (uint32_t index = 0; index < object->count && !repeated; index++) {
+        const Json *member = &object->items[index];
+        if (seen ? !g_hash_table_add(seen, (char *)member->key)
+                 : json_member(object, member->key) != member)
+            repeated = member;
+    }
+    if (seen)
+        g_hash_table_destroy(seen);
+    if (repeated)
+        reject_duplicate(loader, object, repeated);
+}
+
+static void read_value(Cursor *cursor, const cJSON *parsed, Json *json, uint32_t depth);
+
+static void read_items(Cursor *cursor, const cJSON *parsed, Json *json, uint32_t depth) {
+    if (depth > cursor->loader->max_nesting)
+        json_reject_syntax(cursor->loader, cursor->at);
+    json->kind = *cursor->at++ == '{' ? JSON_OBJECT : JSON_LIST;
+    json->count = (uint32_t)cJSON_GetArraySize(parsed);
+    Json *item = NEW_SCRATCH(cursor->loader, Json, json->count);
+    json->items = item;
+    for (const cJSON *child = parsed->child; child; child = child->next)
+        read_value(cursor, child, item++, depth);
+    skip_to_token(cursor);
+    cursor->at++;
+    if (json->kind == JSON_OBJECT)
+        check_keys_differ(cursor->loader, json);
+}
+
+static void read_value(Cursor *cursor, const cJSON *parsed, Json *json, uint32_t depth) {
+    json->key_place = json->place = skip_to_token(cursor);
+    json->key = parsed->string;
+    if (json->key) {
+        skip_string(cursor);
+        json->place = skip_to_token(cursor);
+    }
+    const char *start = cursor->at;
+    switch (parsed->type) {
+    case cJSON_Array:
+    case cJSON_Object:
+        read_items(cursor, parsed, json, depth + 1);
+        break;
+    case cJSON_String:
+        json->text = parsed->valuestring;
+        json->kind = json->text[0] == '$' && json->text[1] != '$' ? JSON_VARIABLE : JSON_TEXT;
+        skip_string(cursor);
+        break;
+    case cJSON_Number:
+        read_number(cursor, parsed, json);
+        break;
+    default:
+        json->kind = parsed->type == cJSON_NULL ? JSON_NULL : JSON_BOOLEAN;
+        json->truth = parsed->type == cJSON_True;
+        cursor->at += parsed->type == cJSON_False ? strlen("false") : strlen("true");
+    }
+    json->source = (Chars){start, (uint32_t)(cursor->at - start)};
+}
+
+const Json *json_parse(Loader *loader) {
+    Chars text = loader->scenario->text;
+    const char *end = NULL;
+    if (!g_utf8_validate_len(text.bytes, text.length, &end))
+        reject(loader, place_of(loader, end), "the text is not UTF-8: save the file as UTF-8");
+    // The place of a fault comes back in `end`. cJSON's global one is not safe among threads.
+    errno = 0;
+    loader->parsed = cJSON_ParseWithLengthOpts(text.bytes, (size_t)text.length + 1, &end, true);
+    if (!loader->parsed && errno == ENOMEM)
+        reject_for_memory(loader);
+    if (!loader->parsed)
+        json_reject_syntax(loader, end);
+    Cursor cursor = {loader, text.bytes, 1, text.bytes};
+    Json *root = NEW_SCRATCH(loader, Json, 1);
+    read_value(&cursor, loader->parsed, root, 0);
+    return root;
+}
