@@ -2,11 +2,16 @@
 // needs in order to take the same ties and choices.
 #pragma once
 
+#include "cancelsim.h"
 #include "scenario/scenario.h"
 
 // The lines of a script between which its harness lies.
 #define HARNESS_BEGINS "# cancelsim: harness begins"
 #define HARNESS_ENDS "# cancelsim: harness ends"
+
+static inline int64_t options_until_ns(const CancelsimOptions *options, const Scenario *scenario) {
+    return options->has_until ? options->until_ns : scenario->until_ns;
+}
 
 // `until_ns` may be NO_TIME.
 void export_script(const Scenario *scenario, RuntimeId runtime, int64_t until_ns, GString *out);

@@ -41,6 +41,16 @@ bool observation_is_outcome(const Observation *observation) {
     return chars_are(observation->kind, "outcome");
 }
 
+void observation_write_detail(const Observation *observation, GString *out) {
+    const char *end = observation->detail.bytes + observation->detail.length;
+    for (const char *at = observation->detail.bytes; at < end; at++) {
+        char byte = *at;
+        if (byte == '\\' && *++at != '\\')
+            byte = *at == 'n' ? '\n' : '\0';
+        g_string_append_c(out, byte);
+    }
+}
+
 typedef struct Scribe {
     Observer observer;
     Transcript *transcript;

@@ -17,6 +17,8 @@ typedef struct Observation {
 // Reads the line at `*text` and moves past it. False at the end.
 bool observation_read(const char **text, Observation *observation);
 bool observation_is_outcome(const Observation *observation);
+// Appends the detail without its escapes.
+void observation_write_detail(const Observation *observation, GString *out);
 
 typedef struct Transcript {
     GString *text;

@@ -1,0 +1,27 @@
+// Shows where two runs of a scenario first part.
+#pragma once
+
+#include "python/transcript.h"
+#include "report/json.h"
+#include "report/terminal.h"
+
+typedef struct Side {
+    const char *title;
+    const char *text;            // a transcript's
+    const GPtrArray *task_names; // as in a Transcript
+} Side;
+
+typedef struct Parting {
+    const Scenario *scenario;
+    Side sides[2];
+    int64_t shared; // observations
+} Parting;
+
+// The last events that they share, then what each goes on to do, side by side.
+void terminal_parting(Terminal terminal, const Parting *parting);
+void json_parting(Json *json, const char *key, const Parting *parting);
+
+// The last observation of a transcript's text, and how many there are before it.
+Observation transcript_ending(const char *text, uint64_t *event_count);
+// "raised ValueError at 2s"
+void write_ending(GString *out, const Observation *ending);
