@@ -53,7 +53,6 @@ const char *builtin_spelling(const Printer *printer, BuiltinId id) {
 typedef struct Definition {
     char *name;
     char *text;
-    bool is_import;
 } Definition;
 
 static void definition_clear(void *definition) {
@@ -63,15 +62,13 @@ static void definition_clear(void *definition) {
 
 static void read_module(const char *source, GArray *definitions) {
     g_autoptr(GRegex) statement =
-        g_regex_new("^(?:#.*\n)*(import |from typing import |(?:async )?def |class "
+        g_regex_new("^(?:#.*\n)*(?:import |from typing import |(?:async )?def |class "
                     "|(?=\\w+[:=]|\\w+ =))(\\w+).*\n(?:\n*[ )].*\n)*",
                     G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(statement, source, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
-        g_autofree char *opening = g_match_info_fetch(match, 1);
-        Definition definition = {g_match_info_fetch(match, 2), g_match_info_fetch(match, 0),
-                                 strstr(opening, "import") != NULL};
+        Definition definition = {g_match_info_fetch(match, 1), g_match_info_fetch(match, 0)};
         g_array_append_val(definitions, definition);
     }
 }
@@ -118,7 +115,8 @@ bool is_reserved(const char *name) {
     return g_hash_table_contains(g_once(&once, list_reserved_names, NULL), name);
 }
 
-// Comments and docstrings, and attributes that only share a definition's name, mention nothing.
+// Comments and docstrings, and methods and attributes that only share a definition's name, mention
+// nothing.
 static void note_mentioned(const char *text, GHashTable *mentioned) {
     for (const char *at = text; *at;) {
         size_t length = strspn(at, NAME_CHARACTERS);
@@ -126,8 +124,21 @@ static void note_mentioned(const char *text, GHashTable *mentioned) {
             g_hash_table_add(mentioned, g_strndup(at, length));
         if (g_str_has_prefix(at, "\"\"\""))
             at = strstr(at + 3, "\"\"\"") + 3;
+        else if (g_str_has_prefix(at, "def "))
+            at += strcspn(at, "(");
         else
             at += g_str_has_prefix(at, "# ") ? strcspn(at, "\n") : MAX(length, 1);
+    }
+}
+
+// Those that begin with `opening`, which are imports; or if it is NULL all that are left.
+static void write_mentioned(const GArray *definitions, GHashTable *mentioned, const char *opening,
+                            GString *out) {
+    for (uint32_t i = 0; i < definitions->len; i++) {
+        const Definition *definition = &g_array_index(definitions, Definition, i);
+        if ((!opening || g_str_has_prefix(definition->text, opening)) &&
+            g_hash_table_remove(mentioned, definition->name))
+            g_string_append_printf(out, "%s%s", opening ? "" : "\n\n", definition->text);
     }
 }
 
@@ -145,11 +156,10 @@ void harness_write(RuntimeId runtime, const char *wanted, GString *out) {
     // MicroPython has no module `typing`, and does not read annotations.
     if (runtime == RUNTIME_MICROPYTHON)
         g_hash_table_remove(mentioned, "Any");
-    for (int imports = true; imports >= false; imports--)
-        for (uint32_t i = 0; i < definitions->len; i++) {
-            const Definition *definition = &g_array_index(definitions, Definition, i);
-            if (definition->is_import == imports &&
-                g_hash_table_remove(mentioned, definition->name))
-                g_string_append_printf(out, "%s%s", imports ? "" : "\n\n", definition->text);
-        }
+    // The program has imported asyncio, unless this is the recorder.
+    if (wanted)
+        g_hash_table_remove(mentioned, "asyncio");
+    write_mentioned(definitions, mentioned, "import ", out);
+    write_mentioned(definitions, mentioned, "from ", out);
+    write_mentioned(definitions, mentioned, NULL, out);
 }

@@ -34,6 +34,7 @@ enum {
     GROUP = 1 << 23,   // inside a TaskGroup
     TIMED = 1 << 24,   // inside a timeout
     ENDLESS = 1 << 25, // the scenario has an `until`
+    MAIN = 1 << 26,    // in the main coroutine, which can wait for tasks with no cycle
 };
 
 // `text` is JSON with ' for ". In it, @name stands for one of the rules of that symbol, @label for

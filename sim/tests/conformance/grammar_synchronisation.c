@@ -63,7 +63,7 @@ const Rule synchronisation_rules[] = {
     {"new_queue", 1, ON_ALL, 0, "{'new':'LifoQueue','size':@size}"},
 
     {"step", 36, ON_CPYTHON, CONDITIONS, "{'with':'$condition','do':[@under_condition]}"},
-    {"coroutine", 10, ON_CPYTHON, CONDITIONS, "'listen'"},
+    {"coroutine", 10, ON_CPYTHON, CONDITIONS, "{'call':'listen'}"},
     {"under_condition", 4, ON_ALL, 0, "{'wait_on':'$condition'},@log"},
     {"under_condition", 2, ON_ALL, 0, "{'wait_until':'$condition','condition':@condition,'as':'r'},@show"},
     {"under_condition", 1, ON_ALL, 0, "{'wait_for':{'wait_on':'$condition'},'timeout':@deadline}"},

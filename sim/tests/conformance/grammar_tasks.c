@@ -6,8 +6,8 @@
 // clang-format off
 const Rule task_rules[] = {
     // Until they are assigned, t1, t2 and t3 are the main task.
-    {"start", 2, ON_ALL, 0, "{'create_task':@coroutine,'as':'t1'},{'create_task':@coroutine,'as':'t2'}"},
-    {"start", 1, ON_ALL, 0, "{'create_task':'c1','as':'t1'},{'create_task':@coroutine,'as':'t2'},{'create_task':@coroutine,'as':'t3'}"},
+    {"start", 1, ON_ALL, 0, "{'create_task':{'call':'c1'},'as':'t1'},{'create_task':@coroutine,'as':'t2'}", 0, MISUSE | MAIN},
+    {"start", 2, ON_ALL, 0, "{'create_task':{'call':'c1'},'as':'t1'},{'create_task':@coroutine,'as':'t2'},{'create_task':@coroutine,'as':'t3'}", 0, MISUSE | MAIN},
     {"start", 4, SINCE_3_12, EAGER, "{'eager_tasks':true},@start", 0, EAGER},
     {"task", 5, ON_ALL, 0, "'$t1'"},
     {"task", 4, ON_ALL, 0, "'$t2'"},
@@ -20,11 +20,11 @@ const Rule task_rules[] = {
     {"target", 1, ON_ALL, 0, "'$top'"},
     {"target", 6, ON_CPYTHON, FUTURES, "'$future'"},
 
-    {"coroutine", 24, ON_ALL, CALLEE, "@callee"},
+    {"coroutine", 24, ON_ALL, CALLEE, "{'call':@callee}"},
     {"coroutine", 3, ON_ALL, 0, "{'call':'nap','args':[@seconds,@seconds]}"},
     {"coroutine", 1, ON_ALL, 0, "{'call':'fail','args':[@seconds]}"},
     {"coroutine", 1, ON_ALL, 0, "{'call':'stubborn','args':[@seconds]}"},
-    {"coroutine", 1, ON_ALL, 0, "'instant'"},
+    {"coroutine", 1, ON_ALL, 0, "{'call':'instant'}"},
     {"coroutine", 3, ON_CPYTHON, 0, "{'sleep':@seconds}"},
     {"coroutine", 1, ON_MICROPYTHON, MISUSE, "{'sleep':@seconds}"},
     {"coroutine", 3, ON_ALL, ROOM, "@wait_for"},
@@ -32,7 +32,8 @@ const Rule task_rules[] = {
     {"coroutine", 2, ON_CPYTHON, ROOM | SETS, "@wait_some"},
     {"coroutine", 1, ON_ALL, MISUSE, "@target"},
     {"awaitable", 10, ON_ALL, 0, "@coroutine"},
-    {"awaitable", 6, ON_ALL, 0, "@task"},
+    {"awaitable", 7, ON_ALL, MAIN, "@task"},
+    {"awaitable", 1, ON_ALL, 0, "@task"},
     {"awaitable", 2, ON_ALL, ROOM, "@gather"},
     {"awaitable", 3, ON_CPYTHON, ROOM, "{'shield':@awaitable}"},
     {"awaitable", 1, ON_ALL, MISUSE, "'$n'"},
@@ -43,7 +44,7 @@ const Rule task_rules[] = {
     {"gather", 2, ON_ALL, 0, "{'gather':[@awaitable],'return_exceptions':@truth}"},
     {"gather", 2, ON_ALL, 0, "{'gather':'$ts','return_exceptions':@truth}"},
     {"wait_some", 1, ON_CPYTHON, 0, "{'wait':@members,'timeout':@deadline,'return_when':@return_when}"},
-    {"members", 4, ON_ALL, 0, "['$t1','$t2']"},
+    {"members", 4, ON_ALL, MAIN, "['$t1','$t2']"},
     {"members", 3, ON_ALL, 0, "[{'create_task':@coroutine},@task,{'create_task':@coroutine}]"},
     {"members", 1, ON_ALL, 0, "'$ts'"},
     {"members", 1, ON_ALL, 0, "[@coroutine,@coroutine]", 0, MISUSE},
@@ -56,7 +57,8 @@ const Rule task_rules[] = {
     {"wait", 10, ON_ALL, 0, "{'await':@awaitable,'as':'r'},@show"},
     {"wait", 9, ON_ALL, 0, "{'await':@wait_for,'as':'r'},@show"},
     {"wait", 5, ON_ALL, 0, "{'await':@gather,'as':'r'},@show"},
-    {"wait", 3, ON_ALL, 0, "{'let':'x','value':@task},{'cancel':'$x'},{'await':'$x'}"},
+    {"wait", 4, ON_ALL, MAIN, "{'let':'x','value':@task},{'cancel':'$x'},{'await':'$x'}"},
+    {"wait", 2, ON_ALL, 0, "{'create_task':@coroutine,'as':'x'},@pause,{'cancel':'$x'},{'await':'$x'}"},
     {"wait", 1, ON_ALL, 0, "{'let':'x','value':{'eval':@gather}},@pause,{'await':'$x','as':'r'},@show"},
     {"wait", 1, ON_ALL, 0, "{'let':'x','value':{'eval':@wait_for}},@pause,{'await':'$x','as':'r'},@show"},
     {"wait", 2, ON_CPYTHON, 0, "{'let':'t3','value':@gather},{'await':'$t3','as':'r'},@show"},
@@ -112,7 +114,7 @@ const Rule task_rules[] = {
 
     // The variables `scope` and `group` outlive their blocks, for other tasks to use.
     {"compound", 6, SINCE_3_11, 0, "@timeout", TIMED},
-    {"compound", 6, SINCE_3_11, 0, "{'try':[@timeout],'except':[{'type':'TimeoutError'}]}", TIMED},
+    {"compound", 6, SINCE_3_11, 0, "{'try':[@timeout],'except':[{'type':'TimeoutError','do':[]}]}", TIMED},
     {"timeout", 5, ON_ALL, 0, "{'with_timeout':@deadline,'as':'scope','do':@block}"},
     {"timeout", 2, ON_ALL, 0, "{'with_timeout':@deadline,'do':[@try]}"},
     {"timeout", 2, ON_ALL, ROOM, "{'with_timeout':@deadline,'do':[@timeout,@step]}"},
