@@ -78,7 +78,10 @@ class _Flags:
         self.flags: Any = []
 
     def register(self, flag: Any, events: int) -> None:
-        self.flags.append(flag)
+        if flag not in self.flags:
+            self.flags.append(flag)
+
+    modify = register
 
     def unregister(self, flag: Any) -> None:
         self.flags.remove(flag)

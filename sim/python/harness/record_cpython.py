@@ -22,7 +22,10 @@ def _watch_timeouts(recorder: _Recorder) -> None:
     real = asyncio.TimeoutError
 
     class Watched(BaseException):
-        def __new__(cls) -> Any:
+        def __new__(cls, *made: Any) -> Any:
+            # `raise` of a class calls it again if what it made is no instance of it.
+            if made:
+                return made[0]
             if sys._getframe(1).f_code.co_name != "_insert_timeout_error":
                 recorder.note("timeout_translated", 0)
             return real()
