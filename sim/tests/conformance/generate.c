@@ -22,7 +22,8 @@ typedef struct Generator {
 static void *index_rules(void *unused) {
     (void)unused;
     GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
-    const Rule *tables[] = {control_rules, task_rules, synchronisation_rules, object_rules};
+    const Rule *tables[] = {control_rules, task_rules, synchronisation_rules, object_rules,
+                            upstream_rules};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         for (const Rule *rule = tables[i]; rule->symbol; rule++) {
             GSList *rules = g_hash_table_lookup(index, rule->symbol);

@@ -54,6 +54,7 @@ extern const Rule control_rules[];
 extern const Rule task_rules[];
 extern const Rule synchronisation_rules[];
 extern const Rule object_rules[];
+extern const Rule upstream_rules[];
 
 // Defined under that key of the scenario if the text so far has `mention`.
 typedef struct Support {
