@@ -23,7 +23,7 @@ Names *names_new(const Exploration *exploration) {
     names->exploration = exploration;
     names->exact = g_ptr_array_new();
     names->text = g_string_new(NULL);
-    for (uint32_t i = 0; i < exploration->cancel_count; i++)
+    for (uint32_t i = 0; !exploration->cancels_entry && i < exploration->cancel_count; i++)
         add_if_exact(names, &exploration->cancel[i]);
     for (uint32_t i = 0; i < exploration->expectations.count; i++) {
         const Expectation *expectation = &exploration->expectations.at[i];
@@ -51,7 +51,7 @@ static bool reaches(const TaskPattern *pattern, const char *name, size_t stem, u
 }
 
 static Naming work_out(const Names *names, Machine *machine, const Task *task) {
-    Naming naming = {.name = task->name, .ordinal = task->ordinal};
+    Naming naming = {.name = task->name, .ordinal = task->ordinal, .is_entry = task->serial == 1};
     GString *text = g_string_truncate(names->text, 0);
     task_write_name(machine, task, text);
     size_t stem = task->ordinal > 1 ? (size_t)(strrchr(text->str, '#') - text->str) : text->len;
@@ -59,7 +59,10 @@ static Naming work_out(const Names *names, Machine *machine, const Task *task) {
         naming.counted |= reaches(names->exact->pdata[i], text->str, stem, task->ordinal);
     for (uint32_t i = 0; i < names->exploration->cancel_count; i++)
         naming.is_target |= task_pattern_matches(&names->exploration->cancel[i], text->str);
-    naming.mark = XXH3_64bits_withSeed(text->str, stem, naming.counted ? task->ordinal : 0);
+    if (names->exploration->cancels_entry)
+        naming.is_target = naming.is_entry;
+    naming.mark =
+        XXH3_64bits_withSeed(text->str, stem, naming.counted ? task->ordinal : 0) + naming.is_entry;
     return naming;
 }
 
@@ -67,6 +70,7 @@ const Naming *names_look_up(Names *names, Machine *machine, const Task *task) {
     Naming *naming = &names->cache[(task->name * 67 + task->ordinal) % CACHE_SIZE];
     // The number of a name that the run made means another name in another run.
     if (naming->name != task->name || naming->ordinal != task->ordinal ||
+        naming->is_entry != (task->serial == 1) ||
         task->name >= machine->program->string_count + TYPE_COUNT)
         *naming = work_out(names, machine, task);
     return naming;

@@ -8,6 +8,7 @@
 typedef struct Naming {
     uint32_t name; // the task's
     uint32_t ordinal;
+    bool is_entry;  // the task that asyncio.run made
     uint64_t mark;  // equal for tasks that the block cannot tell apart
     bool counted;   // the block names this repeat, or a later one, exactly
     bool is_target; // of outside cancels

@@ -97,7 +97,10 @@ static void write_outside_bounds(GString *out, const Summary *summary) {
         write_counted(out, exploration->max_cancels, "outside cancel");
         for (uint32_t i = 0; i < exploration->cancel_count; i++) {
             g_string_append(out, i == 0 ? " of " : " or ");
-            write_target(out, &exploration->cancel[i]);
+            if (exploration->cancels_entry)
+                g_string_append(out, "the main task");
+            else
+                write_target(out, &exploration->cancel[i]);
         }
         if (summary->result->coverage.cancels == 0 && !summary->result->unfinished &&
             summary->result->failures->len == 0 && summary->options->shard_count == 1)
