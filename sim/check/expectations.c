@@ -279,6 +279,9 @@ static void test_time_limits(Checker *checker, Machine *machine) {
 }
 
 void checker_after_callback(Checker *checker, Machine *machine) {
+    // A run that was stopped may be in the middle of a callback.
+    if (machine->state.outcome != OUTCOME_PENDING && machine->state.outcome >= OUTCOME_RUNNING)
+        return;
     if (checker->has_conditions)
         test_conditions(checker, machine, EXPECT_ALWAYS);
     if (checker->has_time_limits)
@@ -322,7 +325,11 @@ static bool is_met(const Expectation *expectation, const Standing *standing,
 }
 
 void checker_finish(Checker *checker, Machine *machine) {
+    // A condition may itself run into a limit, or be refused.
+    test_conditions(checker, machine, EXPECT_AT_END);
     Outcome outcome = machine->state.outcome;
+    if (outcome == OUTCOME_REFUSED)
+        return;
     if (outcome_info[outcome].bad && !(checker->expected_outcomes & 1U << outcome))
         add_failure(checker, machine,
                     (Failure){FAILURE_OUTCOME, outcome, 0, machine->state.last_seq}, UNBOUND);
@@ -334,7 +341,6 @@ void checker_finish(Checker *checker, Machine *machine) {
         if (!standing->failed && !is_met(&checker->expectations.at[index], standing, machine))
             fail_expectation(checker, machine, index, standing->last, UNBOUND);
     }
-    test_conditions(checker, machine, EXPECT_AT_END);
 }
 
 const Failure *checker_failures(const Machine *machine, uint32_t *count) {

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <sched.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 ExitStatus cli_fail(CancelsimError *error) {
     fflush(stdout);
@@ -92,6 +93,40 @@ uint32_t cli_core_count(void) {
     cpu_set_t usable;
     return sched_getaffinity(0, sizeof usable, &usable) == 0 ? (uint32_t)CPU_COUNT(&usable)
                                                              : g_get_num_processors();
+}
+
+// A rename would replace a device or a pipe, such as /dev/stdout, so those are written in place.
+static bool write_in_place(const char *path, const GString *text) {
+    fflush(stdout);
+    FILE *file = fopen(path, "a");
+    bool was_written = file && fwrite(text->str, 1, text->len, file) == text->len;
+    return file && fclose(file) == 0 && was_written;
+}
+
+bool write_file_whole(const char *path, const GString *text, CancelsimError **error) {
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    bool is_stream = exists && (!S_ISREG(old.st_mode) || g_str_has_prefix(path, "/dev/std"));
+    g_autofree char *target = realpath(path, NULL);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autoptr(GError) problem = NULL;
+    if (is_stream ? write_in_place(path, text)
+                  : g_mkdir_with_parents(folder, 0777) == 0 &&
+                        g_file_set_contents_full(
+                            target ? target : path, text->str, (gssize)text->len,
+                            G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
+                            exists ? (int)(old.st_mode & 0777) : 0666, &problem))
+        return true;
+    *error = error_new("cannot write %s: %s", path, problem ? problem->message : g_strerror(errno));
+    return false;
+}
+
+bool cli_write_file(const char *path, const GString *text) {
+    CancelsimError *error = NULL;
+    bool was_written = write_file_whole(path, text, &error);
+    if (!was_written)
+        cli_fail(error);
+    return was_written;
 }
 
 static int first_write_error;

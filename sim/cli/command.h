@@ -88,6 +88,10 @@ RuntimeSet cli_choose_runtimes(const Invocation *invocation, const Scenario *sce
                                CancelsimError **error);
 uint32_t cli_core_count(void);
 
+// Replaces a file whole or not at all, making the folders above it. The second prints its error.
+bool write_file_whole(const char *path, const GString *text, CancelsimError **error);
+bool cli_write_file(const char *path, const GString *text);
+
 // Writes to standard output and empties the text.
 void cli_print(GString *text);
 // For main(): false, with the error printed, if some output was lost.

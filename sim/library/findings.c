@@ -3,8 +3,6 @@
 #include "library/event_text.h"
 #include "objects/objects.h"
 
-#include <inttypes.h>
-
 enum {
     MAX_BLOCKED_SHOWN = 20
 };
@@ -278,7 +276,7 @@ static void publish(Findings *findings, CancelsimResult *shown) {
     }
 }
 
-CancelsimResult *findings_conclude(Findings *findings, bool with_evidence) {
+CancelsimResult *findings_conclude(Findings *findings, const RunExtras *extras) {
     const Run *run = findings->run;
     Result *result = findings->result;
     checker_on_failure(run->checker, NULL, NULL);
@@ -287,9 +285,12 @@ CancelsimResult *findings_conclude(Findings *findings, bool with_evidence) {
         add_bad_outcome(findings);
     mark_failures(findings);
     g_ptr_array_sort(findings->drafts, in_telling_order);
-    for (uint32_t i = 0; i < findings->drafts->len; i++)
-        inquire_into(findings, findings->drafts->pdata[i]);
-    if (with_evidence && result->inquiries->len)
+    for (uint32_t i = 0; i < findings->drafts->len; i++) {
+        Draft *draft = findings->drafts->pdata[i];
+        if (!extras->skip_expected_evidence || draft->finding.severity != CANCELSIM_EXPECTED)
+            inquire_into(findings, draft);
+    }
+    if (!extras->skip_evidence && result->inquiries->len)
         evidence_gather(run, result->inquiries, result->text);
     publish(findings, &result->shown);
     findings->result = NULL;

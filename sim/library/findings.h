@@ -2,6 +2,7 @@
 #pragma once
 
 #include "library/evidence.h"
+#include "library/library.h"
 
 // A finding that is being put together.
 typedef struct Draft {
@@ -23,8 +24,8 @@ typedef struct Findings Findings;
 Findings *findings_watch(const Run *run);
 // For one that is judged outside the checker. `found` is what came instead.
 void findings_add_failed(Findings *findings, const Expectation *expectation, const char *found);
-// Call it after checker_finish. With evidence, it plays the run again.
-CancelsimResult *findings_conclude(Findings *findings, bool with_evidence);
+// Call it after checker_finish. For evidence, it plays the run again.
+CancelsimResult *findings_conclude(Findings *findings, const RunExtras *extras);
 void findings_free(Findings *findings);
 
 // These tell a failed expectation. The first is called as it fails, with what a condition gave; the

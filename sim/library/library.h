@@ -35,6 +35,8 @@ typedef struct RunExtras {
     Recording **recording;
     // Skips running again to find each finding's events.
     bool skip_evidence;
+    // Skips it just for those that an expectation asks for.
+    bool skip_expected_evidence;
 } RunExtras;
 
 // cancelsim_run, with extras. A scenario that has `replay` is replayed, and is judged by its

@@ -146,7 +146,7 @@ static CancelsimResult *play(CancelsimSimulator *simulator, const Run *run,
     if (failed) {
         *error = failed;
     } else {
-        result = findings_conclude(findings, !extras->skip_evidence);
+        result = findings_conclude(findings, extras);
         result->run_id = run_id;
         if (extras->recording)
             *extras->recording = g_steal_pointer(&recording);

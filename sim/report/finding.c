@@ -26,25 +26,19 @@ void write_finding_title(GString *out, const CancelsimFinding *finding) {
                                finding->kind == CANCELSIM_ASSERTION ? " failed" : "");
 }
 
-static void write_heading(Terminal terminal, const CancelsimFinding *finding, RuntimeSet runtimes) {
-    GString *out = terminal.out;
-    terminal_quote(terminal, STYLE_BOLD, finding->place.file);
-    if (finding->place.line)
-        terminal_say(terminal, STYLE_BOLD, ":%u:%u", finding->place.line, finding->place.column);
-    g_string_append(out, ": ");
-    terminal_say(terminal, severities[finding->severity].style,
-                 "%s:", severities[finding->severity].word);
-    g_string_append_c(out, ' ');
-    terminal_begin(terminal, STYLE_BOLD);
-    write_finding_title(out, finding);
-    terminal_end(terminal, STYLE_BOLD);
-    if (finding->count > 1)
-        g_string_append_printf(out, ", %" PRIu64 " times%s", finding->count, runtimes ? "," : "");
-    if (runtimes) {
-        g_string_append(out, " on ");
-        write_runtimes(out, runtimes);
-    }
-    g_string_append_c(out, '\n');
+void terminal_heading(Terminal terminal, CancelsimPlace place, CancelsimSeverity severity,
+                      const char *title, RuntimeSet runtimes) {
+    terminal_quote(terminal, STYLE_BOLD, place.file);
+    if (place.line)
+        terminal_say(terminal, STYLE_BOLD, ":%u", place.line);
+    if (place.column)
+        terminal_say(terminal, STYLE_BOLD, ":%u", place.column);
+    g_string_append(terminal.out, ": ");
+    terminal_say(terminal, severities[severity].style, "%s: ", severities[severity].word);
+    terminal_say(terminal, STYLE_BOLD, "%s", title);
+    g_string_append(terminal.out, runtimes ? " on " : "");
+    write_runtimes(terminal.out, runtimes);
+    g_string_append_c(terminal.out, '\n');
 }
 
 // An expectation starts in the middle of its first line, so its other lines lose that much indent.
@@ -83,7 +77,11 @@ static void write_events(Terminal terminal, const CancelsimFinding *finding, Run
 }
 
 void terminal_finding(Terminal terminal, const CancelsimFinding *finding, RuntimeSet runtimes) {
-    write_heading(terminal, finding, runtimes);
+    g_autoptr(GString) title = g_string_new(NULL);
+    write_finding_title(title, finding);
+    if (finding->count > 1)
+        g_string_append_printf(title, " (%" PRIu64 " times)", finding->count);
+    terminal_heading(terminal, finding->place, finding->severity, title->str, runtimes);
     write_source(terminal, finding);
     g_auto(GStrv) lines = g_strsplit(finding->message, "\n", -1);
     for (char **line = lines; *line; line++)

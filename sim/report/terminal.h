@@ -57,12 +57,17 @@ bool timeline_add(const CancelsimEvent *event, void *timeline);
 // Appends what was held back, and frees it.
 void timeline_end(Timeline *timeline);
 
+// "file:line:column: error: title on runtimes", with its newline. `runtimes` may be 0.
+void terminal_heading(Terminal terminal, CancelsimPlace place, CancelsimSeverity severity,
+                      const char *title, RuntimeSet runtimes);
 // "swallowed-cancel", "assert failed"
 void write_finding_title(GString *out, const CancelsimFinding *finding);
 // "file:line:column: error: ...", the source line, the events and the mend. `runtimes` may be 0.
 void terminal_finding(Terminal terminal, const CancelsimFinding *finding, RuntimeSet runtimes);
 // All of a run's findings.
 void terminal_findings(Terminal terminal, const CancelsimResult *result);
+// "raised ValueError at 2s"
+void terminal_ending(Terminal terminal, const CancelsimResult *result);
 // One line: whether the run passed, and how it ended.
 void terminal_verdict(Terminal terminal, const CancelsimResult *result);
 // A line for each thing that the import of Python source had to assume.

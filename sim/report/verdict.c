@@ -18,7 +18,6 @@ void terminal_paragraph(Terminal terminal, const char *text) {
         write_printable(g_string_truncate(printable, 0), *word, strlen(*word));
         size_t width = terminal_width(printable->str, printable->len);
         bool fits = column + 1 + width <= PARAGRAPH_WIDTH;
-        // The indent keeps a CI runner from taking the text for a command of its own.
         g_string_append(terminal.out, !column ? "  " : fits ? " " : "\n  ");
         g_string_append(terminal.out, printable->str);
         column = (column && fits ? column + 1 : 2) + width;
@@ -38,7 +37,7 @@ void terminal_assumptions(Terminal terminal, const Scenario *scenario) {
     }
 }
 
-static void write_ending(Terminal terminal, const CancelsimResult *result) {
+void terminal_ending(Terminal terminal, const CancelsimResult *result) {
     bool is_running = strcmp(result->outcome, outcome_info[OUTCOME_RUNNING].name) == 0;
     g_string_append_printf(terminal.out, "%s%s ", is_running ? "still " : "", result->outcome);
     if (*result->exception) {
@@ -60,7 +59,7 @@ void terminal_verdict(Terminal terminal, const CancelsimResult *result) {
         terminal_say(terminal, STYLE_GOOD, "passed: ");
     else
         terminal_say(terminal, STYLE_BOLD, "outcome: ");
-    write_ending(terminal, result);
+    terminal_ending(terminal, result);
     if (result->failure_count) {
         g_string_append(out, ", ");
         write_counted(out, result->failure_count, "error");
