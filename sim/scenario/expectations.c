@@ -1,4 +1,4 @@
-#include "scenario/lower.h"
+#include "scenario/lower/lower.h"
 
 // For each ExpectationKind: the key that says which it is, and the others that it takes.
 static const Field expectation_fields[][4] = {

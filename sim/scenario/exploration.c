@@ -1,5 +1,5 @@
 // The "explore" block and its defaults.
-#include "scenario/lower.h"
+#include "scenario/lower/lower.h"
 
 enum {
     DEFAULT_MAX_CANCELS = 1,

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "scenario/arena.h"
-#include "scenario/fields.h"
+#include "scenario/json/fields.h"
 #include "scenario/scenario.h"
 #include "scenario/suggestion.h"
 

@@ -1,5 +1,5 @@
 // The "replay" block, which makes a scenario a witness.
-#include "scenario/lower.h"
+#include "scenario/lower/lower.h"
 
 enum {
     REPLAY_VERSION = 1

@@ -11,7 +11,7 @@ static const struct {
     const char *wanted;
 } shapes[] = {
 #define X(id, kinds, wanted) {kinds, wanted},
-#include "scenario/shapes.def"
+#include "scenario/json/shapes.def"
 #undef X
 };
 

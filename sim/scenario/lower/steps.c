@@ -1,5 +1,5 @@
 // Lists of steps, targets, and the statements that hold no others.
-#include "scenario/lower.h"
+#include "scenario/lower/lower.h"
 
 void check_can_await(Loader *loader, const Json *head) {
     if (!loader->context.scope->is_async)

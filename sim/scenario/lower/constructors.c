@@ -1,5 +1,5 @@
 // The form "new".
-#include "scenario/lower.h"
+#include "scenario/lower/lower.h"
 
 typedef struct Constructor {
     BuiltinId builtin;

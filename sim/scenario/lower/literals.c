@@ -1,5 +1,5 @@
 // The literals that JSON has no spelling of its own for.
-#include "scenario/lower.h"
+#include "scenario/lower/lower.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 // The statements that hold others.
-#include "scenario/lower.h"
+#include "scenario/lower/lower.h"
 
 static Nodes lower_block(Loader *loader, const Use *use, const char *key) {
     return lower_steps(loader, json_member(use->json, key));

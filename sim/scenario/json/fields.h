@@ -1,11 +1,11 @@
 // Checks of what an object's keys are and hold, and readers of the plain data among them.
 #pragma once
 
-#include "scenario/json.h"
+#include "scenario/json/json.h"
 
 typedef enum Shape {
 #define X(id, kinds, wanted) SHAPE_##id,
-#include "scenario/shapes.def"
+#include "scenario/json/shapes.def"
 #undef X
 } Shape;
 

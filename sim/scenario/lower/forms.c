@@ -1,5 +1,5 @@
 // Finds which form an object is, checks its keys, and hands it to that form's lowering.
-#include "scenario/lower.h"
+#include "scenario/lower/lower.h"
 
 // clang-format off
 #define HEAD(key, shape, runtimes) {key, SHAPE_##shape, PRESENCE_REQUIRED, runtimes}
@@ -15,7 +15,7 @@
 // clang-format on
 
 const Form forms[] = {
-#include "scenario/forms.def"
+#include "scenario/lower/forms.def"
 };
 const uint32_t form_count = G_N_ELEMENTS(forms);
 
@@ -138,7 +138,7 @@ Node *lower_step_form(Loader *loader, const Json *json) {
     Use use = find_use(loader, json, "step");
     check_is_whole(loader, &use);
     Role role = use.form->role;
-    bool has_value = role != ROLE_STATEMENT && role != ROLE_DEFINITION;
+    bool has_value = role_has_result(role);
     Context outer = loader->context;
     loader->consumed = json;
     Node *node = lower_use(loader, &use, has_value ? step_value_fields : annotation_fields);

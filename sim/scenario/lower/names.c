@@ -1,5 +1,5 @@
 // What a bare string names: a function or class of the scenario's, a builtin or an exception class.
-#include "scenario/lower.h"
+#include "scenario/lower/lower.h"
 
 typedef enum Namespace {
     NAMESPACE_FUNCTIONS = 1 << 0,

@@ -1,5 +1,5 @@
 // Operands of each shape, and the forms that are Python's expressions.
-#include "scenario/lower.h"
+#include "scenario/lower/lower.h"
 
 static Node *lower_sequence(Loader *loader, NodeKind kind, const Json *list, Shape shape) {
     Node *sequence = node_new(loader, kind);

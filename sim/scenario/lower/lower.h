@@ -1,8 +1,8 @@
 // Lowering: from the format's steps and values to the nodes of a Program.
 #pragma once
 
-#include "scenario/forms.h"
 #include "scenario/loader.h"
+#include "scenario/lower/forms.h"
 
 // A function while it is built.
 struct Scope {

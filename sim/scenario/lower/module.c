@@ -1,5 +1,5 @@
 // The top level's functions, classes, globals and script.
-#include "scenario/lower.h"
+#include "scenario/lower/lower.h"
 
 static Name *declare_name(Loader *loader, const Json *member) {
     Name *name = intern_name(loader, member->key, member->key_place);
@@ -118,9 +118,9 @@ static void read_globals(Loader *loader, const Json *table) {
         Name *name = intern_name(loader, json->key, json->key_place);
         if (name->is_class)
             reject(loader, json->key_place, "%s is a class already", quoted(loader, json->key));
-        name->is_shared = true;
         enter_site(loader, NULL, json->key_place);
         Node *value = lower_value(loader, json);
+        name->is_shared = true;
         nodes_add(&scope->function.body,
                   node_with(loader, NODE_ASSIGN, node_global(loader, name), value));
     }

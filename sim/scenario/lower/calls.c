@@ -1,5 +1,5 @@
 // The forms that are calls.
-#include "scenario/lower.h"
+#include "scenario/lower/lower.h"
 
 // What `io` takes at least, unless it says otherwise.
 #define DEFAULT_IO_SECONDS 0.001

@@ -1,7 +1,7 @@
 // Every object that can stand as a step or a value is a row of forms.def.
 #pragma once
 
-#include "scenario/fields.h"
+#include "scenario/json/fields.h"
 
 typedef enum Role {
     ROLE_VALUE,      // as a step, "as" keeps it
@@ -11,6 +11,11 @@ typedef enum Role {
     ROLE_STATEMENT,  // no value
     ROLE_PART,       // means something only in certain places, which its `python` names
 } Role;
+
+// Whether "as" can keep what the step gives.
+static inline bool role_has_result(Role role) {
+    return role == ROLE_VALUE || role == ROLE_ACTION || role == ROLE_AWAITABLE;
+}
 
 enum {
     MAX_FORM_FIELDS = 8

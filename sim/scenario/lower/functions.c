@@ -1,5 +1,5 @@
 // Functions, their parameters, and classes.
-#include "scenario/lower.h"
+#include "scenario/lower/lower.h"
 
 static const char *parameter_text(Loader *loader, const Json *json) {
     static const Field fields[] = {REQUIRED("name", NAME), OPTIONAL("default", VALUE),

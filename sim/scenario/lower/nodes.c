@@ -1,4 +1,4 @@
-#include "scenario/lower.h"
+#include "scenario/lower/lower.h"
 
 Node *node_new(Loader *loader, NodeKind kind) {
     Node *node = NEW_KEPT(loader, Node, 1);

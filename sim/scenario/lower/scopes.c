@@ -1,6 +1,6 @@
 // Python's scopes. A name may be read above the step that makes it local, so every mention is
 // recorded, and all are resolved once the whole file has been read.
-#include "scenario/lower.h"
+#include "scenario/lower/lower.h"
 
 struct Variable {
     const Scope *owner; // NULL for a global
@@ -17,6 +17,7 @@ struct Mention {
     Node *node;
     Site site;
     RuntimeSet runtimes;
+    bool is_early; // made before "globals" has given the name a value
     Variable *variable;
     bool declares;    // this is what makes the name visible in its function
     Variable *hidden; // and this is what it hides
@@ -76,7 +77,9 @@ Node *mention(Loader *loader, Name *name, Access access, Place place) {
                          .access = access,
                          .node = node_new(loader, NODE_LOCAL),
                          .site = locate(loader, place),
-                         .runtimes = loader->context.runtimes};
+                         .runtimes = loader->context.runtimes,
+                         .is_early = scope->id == loader->scenario->program.set_globals &&
+                                     !name->is_shared};
     mention->node->symbol = name->symbol;
     *(scope->last_mention ? &scope->last_mention->next : &scope->first_mention) = mention;
     scope->last_mention = mention;
@@ -165,6 +168,8 @@ static void resolve_mention(Loader *loader, Mention *mention, uint32_t level) {
     }
     if (!variable)
         reject_unknown_variable(loader, mention);
+    if (mention->is_early && name->is_shared)
+        reject_mention(loader, mention, "has no value yet: \"globals\" are evaluated in order");
     node->kind = variable->owner ? NODE_LOCAL : NODE_GLOBAL;
     node->index = variable->index;
     node->depth = variable->owner ? level - variable->level : 0;
