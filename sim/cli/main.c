@@ -50,11 +50,11 @@ static ExitStatus run_command(const char *name, char **arguments) {
     if (g_file_test(name, G_FILE_TEST_EXISTS))
         return cli_fail_with("a command comes first; try: cancelsim %s %s",
                              g_file_test(name, G_FILE_TEST_IS_DIR) ? "check" : "run", name);
-    g_autoptr(GString) known = g_string_new(NULL);
+    Suggestion suggestion = {.written = name};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         if (commands[i])
-            g_string_append_printf(known, "%s%s", i ? ", " : "", commands[i]->name);
-    return cli_fail_with("unknown command \"%s\"; the commands are %s", name, known->str);
+            suggestion_offer(&suggestion, commands[i]->name);
+    return cli_fail(error_unknown("command", &suggestion));
 }
 
 static ExitStatus dispatch(char **arguments) {

@@ -41,6 +41,12 @@ CancelsimError *error_new(const char *format, ...) {
     return error_of(message, g_string_free(cause, FALSE));
 }
 
+CancelsimError *error_unknown(const char *noun, const Suggestion *suggestion) {
+    g_autoptr(GString) advice = g_string_new(NULL);
+    suggestion_write(suggestion, advice);
+    return error_new("unknown %s \"%s\"%s", noun, suggestion->written, advice->str);
+}
+
 void cancelsim_error_free(CancelsimError *error) {
     if (!error)
         return;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cancelsim.h"
+#include "scenario/suggestion.h"
 #include "store/store.h"
 
 #include <inttypes.h>
@@ -12,6 +13,8 @@
 #define MAX_BYTES ((uint64_t)4000 << 20)
 
 CancelsimError *error_about(const Diagnostic *diagnostic);
+// 'unknown hazard "x"; did you mean "y"?'
+CancelsimError *error_unknown(const char *noun, const Suggestion *suggestion);
 CancelsimError *error_unknown_runtime(const char *name);
 // Each takes over its argument.
 CancelsimError *error_from_diagnostic(Diagnostic *diagnostic);

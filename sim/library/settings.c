@@ -46,10 +46,11 @@ bool hazards_named(const char *names, HazardSet *hazards, CancelsimError **error
     for (char **name = list; *name; name++) {
         HazardSet named = hazard_set_named(g_strstrip(*name));
         if (!named) {
-            g_autoptr(GString) known = g_string_new("all");
+            Suggestion suggestion = {.written = *name};
             for (HazardId id = 0; id < HAZARD_COUNT; id++)
-                g_string_append_printf(known, ", %s", hazard_info[id].name);
-            *error = error_new("unknown hazard \"%s\"; use one of: %s", *name, known->str);
+                suggestion_offer(&suggestion, hazard_info[id].name);
+            suggestion_offer(&suggestion, "all");
+            *error = error_unknown("hazard", &suggestion);
             return false;
         }
         *hazards |= named;
@@ -58,10 +59,12 @@ bool hazards_named(const char *names, HazardSet *hazards, CancelsimError **error
 }
 
 CancelsimError *error_unknown_runtime(const char *name) {
-    g_autoptr(GString) known = g_string_new(NULL);
+    Suggestion suggestion = {.written = name};
     for (RuntimeId id = 0; id < RUNTIME_COUNT; id++)
-        g_string_append_printf(known, "%s%s", id ? ", " : "", runtime_name(id));
-    return error_new("unknown runtime \"%s\"; the runtimes are %s", name, known->str);
+        suggestion_offer(&suggestion, runtime_name(id));
+    // Versions are one letter apart, so the nearest is no guess at all.
+    suggestion.nearest = NULL;
+    return error_unknown("runtime", &suggestion);
 }
 
 bool runtime_named(const char *name, RuntimeId *runtime, CancelsimError **error) {

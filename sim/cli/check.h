@@ -1,0 +1,80 @@
+// The parts of cancelsim check.
+#pragma once
+
+#include "cli/command.h"
+#include "explore/summary.h"
+#include "report/golden.h"
+#include "report/json.h"
+
+// One file.
+typedef struct Job {
+    char *path;
+    bool is_named;  // on the command line, rather than found in a folder
+    uint32_t depth; // how many parts of the path name it within its folder
+    char *golden;   // the path of its golden trace, or NULL
+    bool is_done;
+
+    Scenario *scenario;
+    RuntimeSet runtimes; // none if it is skipped
+    Remarks remarks;
+    CancelsimError *error;
+    bool golden_was_updated;
+    CancelsimResult *results[RUNTIME_COUNT];
+    Recording *recordings[RUNTIME_COUNT];
+    SearchResult *searches[RUNTIME_COUNT];
+} Job;
+
+typedef struct Check {
+    const Invocation *invocation;
+    GPtrArray *jobs;
+    bool stores;
+    bool updates_goldens;
+    bool colour;
+} Check;
+
+// check_files.c
+
+// A Job for each scenario that the operands stand for, in a stable order. NULL on an error, which
+// is printed.
+GPtrArray *check_find_files(const Invocation *invocation);
+void check_name_goldens(GPtrArray *jobs, const char *folder);
+
+// check_job.c. Any thread may do these, each to a job of its own.
+
+// It does nothing the second time.
+void job_load(const Check *check, Job *job);
+void job_run(const Check *check, Job *job, CancelsimSimulator *simulator);
+SearchOptions job_search_options(const Check *check, RuntimeId runtime);
+Summary job_summary(const Check *check, const Job *job, const SearchOptions *options,
+                    CancelsimSimulator *simulator);
+// Frees all that running it made.
+void job_clear(Job *job);
+
+// check_report.c
+
+typedef enum ReportFormat {
+    REPORT_TEXT,
+    REPORT_GITHUB,
+    REPORT_JSON,
+} ReportFormat;
+
+typedef struct Report {
+    const Check *check;
+    ReportFormat format;
+    GString *out;
+    Json json;
+    GString *junit; // NULL unless it is wanted
+    uint64_t cases[CASE_KIND_COUNT];
+    uint64_t statuses[CASE_STATUS_COUNT];
+    uint64_t warnings;
+    uint64_t goldens_updated;
+} Report;
+
+void report_begin(Report *report);
+void report_job(Report *report, Job *job, CancelsimSimulator *simulator);
+ExitStatus report_end(Report *report, bool was_stored);
+
+// check_remarks.c
+
+// Turns the job's results, searches and error into cases and remarks.
+void job_remark(const Check *check, Job *job, CancelsimSimulator *simulator);

@@ -1,0 +1,173 @@
+// Which files `check` takes, and where their golden traces lie.
+#include "cli/check.h"
+#include "python/import.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <sys/stat.h>
+
+#define SIDE_FILE_ENDING ".cancelsim.json"
+
+// The folders that are being walked, so that a link to one of them is not followed.
+typedef struct Walk {
+    const struct Walk *outer;
+    struct stat folder;
+    uint32_t depth;
+} Walk;
+
+static void job_free(void *job) {
+    job_clear(job);
+    g_free(((Job *)job)->path);
+    g_free(((Job *)job)->golden);
+    g_free(job);
+}
+
+static Job *add_job(GPtrArray *jobs, const char *path, uint32_t depth) {
+    Job *job = g_new0(Job, 1);
+    job->path = g_strdup(path);
+    job->depth = depth;
+    g_ptr_array_add(jobs, job);
+    return job;
+}
+
+// Most Python in a folder is a library, with nothing to start. What cannot be read is taken, so
+// that it is reported.
+static bool is_program(const char *path) {
+    g_autofree char *stem = g_strndup(path, strlen(path) - strlen(".py"));
+    g_autofree char *side_file = g_strconcat(stem, SIDE_FILE_ENDING, NULL);
+    g_autofree char *text = NULL;
+    return g_file_test(side_file, G_FILE_TEST_EXISTS) ||
+           !g_file_get_contents(path, &text, NULL, NULL) || strstr(text, "# cancelsim:") ||
+           (strstr(text, "asyncio") &&
+            g_regex_match_simple("^[^#>'\"\\n]*\\b(u?asyncio|aio)\\.run\\(", text,
+                                 G_REGEX_MULTILINE | G_REGEX_RAW, 0));
+}
+
+static bool is_scenario(const char *path) {
+    if (import_is_python(path))
+        return is_program(path);
+    const char *ending = strrchr(path, '.');
+    return ending && g_ascii_strcasecmp(ending, ".json") == 0 &&
+           !g_str_has_suffix(path, SIDE_FILE_ENDING) && !g_str_has_suffix(path, ".schema.json");
+}
+
+static int is_visible(const struct dirent *entry) {
+    return entry->d_name[0] != '.';
+}
+
+static int by_bytes(const struct dirent **left, const struct dirent **right) {
+    return strcmp((*left)->d_name, (*right)->d_name);
+}
+
+static bool is_being_walked(const Walk *walk) {
+    for (const Walk *outer = walk->outer; outer; outer = outer->outer)
+        if (outer->folder.st_ino == walk->folder.st_ino &&
+            outer->folder.st_dev == walk->folder.st_dev)
+            return true;
+    return false;
+}
+
+static bool is_virtual_environment(const char *folder) {
+    g_autofree char *mark = g_build_filename(folder, "pyvenv.cfg", NULL);
+    return g_file_test(mark, G_FILE_TEST_EXISTS);
+}
+
+static bool add_folder(GPtrArray *jobs, const char *folder, const Walk *outer) {
+    Walk walk = {.outer = outer, .depth = outer ? outer->depth + 1 : 1};
+    if (stat(folder, &walk.folder) == 0 &&
+        (is_being_walked(&walk) || (outer && is_virtual_environment(folder))))
+        return true;
+    struct dirent **entries;
+    int count = scandir(folder, &entries, is_visible, by_bytes);
+    if (count < 0) {
+        cli_fail_with("cannot read the folder %s: %s", folder, g_strerror(errno));
+        return false;
+    }
+    bool is_good = true;
+    for (int i = 0; i < count; i++) {
+        g_autofree char *path = g_build_filename(folder, entries[i]->d_name, NULL);
+        if (entries[i]->d_type != DT_REG && g_file_test(path, G_FILE_TEST_IS_DIR))
+            is_good &= add_folder(jobs, path, &walk);
+        else if (is_scenario(path))
+            add_job(jobs, path, walk.depth);
+        free(entries[i]);
+    }
+    free(entries);
+    return is_good;
+}
+
+static bool add_operand(GPtrArray *jobs, const char *operand) {
+    if (!g_file_test(operand, G_FILE_TEST_IS_DIR)) {
+        add_job(jobs, operand, 1)->is_named = true;
+        return true;
+    }
+    uint32_t before = jobs->len;
+    if (!add_folder(jobs, operand, NULL))
+        return false;
+    if (jobs->len == before)
+        cli_fail_with("no scenario in %s: it has no .json file, and no .py file that calls "
+                      "asyncio.run or has a \"# cancelsim:\" comment",
+                      operand);
+    return jobs->len > before;
+}
+
+GPtrArray *check_find_files(const Invocation *invocation) {
+    g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func(job_free);
+    for (uint32_t i = 0; i < invocation->operand_count; i++)
+        if (!add_operand(jobs, invocation->operands[i]))
+            return NULL;
+    return g_steal_pointer(&jobs);
+}
+
+// The last `depth` parts of an absolute path, or all of them.
+static const char *path_tail(const char *path, uint32_t depth) {
+    const char *tail = path + strlen(path);
+    while (tail > path && depth)
+        depth -= *--tail == '/';
+    return tail + 1;
+}
+
+// Lengthens the names that two different files share. False if there were none.
+static bool part_namesakes(GPtrArray *jobs, char **paths) {
+    g_autoptr(GHashTable) owners = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) shared = g_hash_table_new(g_str_hash, g_str_equal);
+    for (uint32_t i = 0; i < jobs->len; i++) {
+        char *name = (char *)path_tail(paths[i], ((Job *)jobs->pdata[i])->depth);
+        const char *owner = g_hash_table_lookup(owners, name);
+        if (owner && strcmp(owner, paths[i]) != 0)
+            g_hash_table_add(shared, name);
+        g_hash_table_insert(owners, name, paths[i]);
+    }
+    for (uint32_t i = 0; i < jobs->len; i++) {
+        Job *job = jobs->pdata[i];
+        job->depth += g_hash_table_contains(shared, path_tail(paths[i], job->depth)) != 0;
+    }
+    return g_hash_table_size(shared) > 0;
+}
+
+static char *golden_path(const char *folder, const char *name) {
+    g_autofree char *file = g_strconcat(name, ".txt", NULL);
+    return g_build_filename(folder, file, NULL);
+}
+
+// A golden trace is named after the scenario's path within the folder that was given. One that was
+// written by checking a folder further up has a longer name, and is the scenario's all the same.
+void check_name_goldens(GPtrArray *jobs, const char *folder) {
+    g_auto(GStrv) paths = g_new0(char *, jobs->len + 1);
+    for (uint32_t i = 0; i < jobs->len; i++)
+        paths[i] = g_canonicalize_filename(((Job *)jobs->pdata[i])->path, NULL);
+    for (uint32_t i = 0; i < jobs->len; i++) {
+        Job *job = jobs->pdata[i];
+        for (uint32_t depth = job->depth; path_tail(paths[i], depth++) > paths[i] + 1;) {
+            g_autofree char *longer = golden_path(folder, path_tail(paths[i], depth));
+            if (g_file_test(longer, G_FILE_TEST_EXISTS))
+                job->depth = depth;
+        }
+    }
+    while (part_namesakes(jobs, paths))
+        continue;
+    for (uint32_t i = 0; i < jobs->len; i++) {
+        Job *job = jobs->pdata[i];
+        job->golden = golden_path(folder, path_tail(paths[i], job->depth));
+    }
+}

@@ -1,0 +1,124 @@
+// Checks one file on each of its runtimes.
+#include "cli/check.h"
+#include "cli/searching.h"
+#include "python/import.h"
+
+static void note_warning(const CancelsimError *warning, void *context) {
+    Job *job = context;
+    remarks_add(&job->remarks, (Remark){.kind = CASE_RUN, .runtimes = ON_ALL},
+                (CancelsimPlace){warning->file, warning->line, warning->column}, warning->cause,
+                warning->message);
+}
+
+void job_load(const Check *check, Job *job) {
+    if (job->remarks.path)
+        return;
+    job->remarks = remarks_new(job->path);
+    const Invocation *invocation = check->invocation;
+    bool takes_entry = job->is_named || import_is_python(job->path);
+    CancelsimLoadOptions options = {&invocation->limits, takes_entry ? invocation->entry : NULL,
+                                    note_warning, job};
+    job->scenario = cancelsim_load(job->path, &options, &job->error);
+    if (!job->scenario)
+        return;
+    job->runtimes = scenario_runtimes(job->scenario);
+    // In a folder, --runtime picks the scenarios that are meant for it.
+    if (invocation->runtimes && job->is_named)
+        job->runtimes = cli_choose_runtimes(invocation, job->scenario, &job->error);
+    else if (invocation->runtimes)
+        job->runtimes &= invocation->runtimes;
+}
+
+SearchOptions job_search_options(const Check *check, RuntimeId runtime) {
+    SearchOptions options = cli_search_options(check->invocation, runtime);
+    options.jobs = MAX(options.jobs / check->jobs->len, 1);
+    return options;
+}
+
+Summary job_summary(const Check *check, const Job *job, const SearchOptions *options,
+                    CancelsimSimulator *simulator) {
+    return (Summary){.scenario = job->scenario,
+                     .options = options,
+                     .result = job->searches[options->runtime],
+                     .simulator = simulator,
+                     .run_options = check->invocation->options};
+}
+
+static void run_on(const Check *check, Job *job, RuntimeId runtime, CancelsimSimulator *simulator,
+                   Golden *found) {
+    CancelsimOptions options = check->invocation->options;
+    options.runtime = runtime_name(runtime);
+    GoldenWriter writer = {0};
+    options.on_event = job->golden ? golden_add_event : NULL;
+    options.context = &writer;
+    RunExtras extras = {.recording = check->stores ? &job->recordings[runtime] : NULL,
+                        .skip_expected_evidence = true};
+    job->results[runtime] = simulator_run(simulator, job->scenario, &options, &extras, &job->error);
+    if (job->golden)
+        found->traces[runtime] = golden_end(&writer, job->results[runtime]);
+    if (job->error || !job->scenario->explore.declared || job->scenario->replay)
+        return;
+    SearchOptions search_options = job_search_options(check, runtime);
+    SearchResult *search = search_run(job->scenario, &search_options);
+    if (!search->refusal) {
+        job->searches[runtime] = search;
+        return;
+    }
+    job->error = error_about(search->refusal);
+    search_result_free(search);
+}
+
+// Under --runtime, the other runtimes' traces stay as they are.
+static void update_golden(const Check *check, Job *job, const char *old_text, Golden *old,
+                          Golden *found) {
+    for (RuntimeId id = 0; check->invocation->runtimes && id < RUNTIME_COUNT; id++)
+        if (!found->traces[id])
+            found->traces[id] = g_steal_pointer(&old->traces[id]);
+    g_autoptr(GString) text = g_string_new(NULL);
+    golden_write(text, found);
+    if (g_strcmp0(old_text, text->str) != 0)
+        job->golden_was_updated = write_file_whole(job->golden, text, &job->error);
+}
+
+static void settle_golden(const Check *check, Job *job, Golden *found) {
+    g_autofree char *text = NULL;
+    g_autoptr(GError) problem = NULL;
+    if (!g_file_get_contents(job->golden, &text, NULL, &problem) &&
+        !g_error_matches(problem, G_FILE_ERROR, G_FILE_ERROR_NOENT)) {
+        job->error =
+            error_new("cannot read the golden trace %s: %s", job->golden, problem->message);
+        return;
+    }
+    Golden wanted = golden_parse(text ? text : "");
+    if (check->updates_goldens) {
+        update_golden(check, job, text, &wanted, found);
+    } else {
+        remarks_add_case(&job->remarks, CASE_GOLDEN, 0);
+        golden_compare(&job->remarks, job->golden, &wanted, found, check->colour);
+    }
+    golden_clear(&wanted);
+}
+
+void job_run(const Check *check, Job *job, CancelsimSimulator *simulator) {
+    Golden found = {0};
+    for (RuntimeId id = 0; !job->error && id < RUNTIME_COUNT; id++)
+        if (job->runtimes & runtime_bit(id))
+            run_on(check, job, id, simulator, &found);
+    if (job->golden && job->runtimes && !job->error)
+        settle_golden(check, job, &found);
+    golden_clear(&found);
+    job_remark(check, job, simulator);
+}
+
+void job_clear(Job *job) {
+    for (RuntimeId id = 0; id < RUNTIME_COUNT; id++) {
+        g_clear_pointer(&job->results[id], cancelsim_result_free);
+        g_clear_pointer(&job->recordings[id], recording_free);
+        g_clear_pointer(&job->searches[id], search_result_free);
+    }
+    if (job->remarks.path)
+        remarks_clear(&job->remarks);
+    job->remarks.path = NULL;
+    g_clear_pointer(&job->error, cancelsim_error_free);
+    g_clear_pointer(&job->scenario, cancelsim_scenario_free);
+}

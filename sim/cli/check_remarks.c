@@ -1,0 +1,141 @@
+// What a checked file comes to. Whatever several runtimes have in common is said once.
+#include "cli/check.h"
+#include "library/event_text.h"
+
+static gboolean are_same_finding(const void *left, const void *right) {
+    const CancelsimFinding *a = left;
+    const CancelsimFinding *b = right;
+    return a->name == b->name && a->severity == b->severity && a->count == b->count &&
+           a->teardown == b->teardown && a->place.line == b->place.line &&
+           a->place.column == b->place.column && strcmp(a->place.file, b->place.file) == 0 &&
+           strcmp(a->message, b->message) == 0;
+}
+
+static guint hash_finding(const void *key) {
+    const CancelsimFinding *finding = key;
+    return finding->place.line * 127 + finding->place.column;
+}
+
+static void remark_on_finding(const Check *check, Job *job, const CancelsimFinding *finding,
+                              RuntimeSet runtimes) {
+    g_autoptr(GString) title = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
+    write_finding_title(title, finding);
+    terminal_finding((Terminal){text, check->colour}, finding, runtimes);
+    CaseStatus status = finding->severity == CANCELSIM_FAILURE ? CASE_FAILED : CASE_PASSED;
+    remarks_add(&job->remarks, (Remark){.kind = CASE_RUN, .runtimes = runtimes, .status = status},
+                finding->place, title->str, text->str);
+}
+
+static void remark_on_runs(const Check *check, Job *job) {
+    g_autoptr(GHashTable) runtimes_of = g_hash_table_new(hash_finding, are_same_finding);
+    g_autoptr(GPtrArray) distinct = g_ptr_array_new();
+    for (RuntimeId id = 0; id < RUNTIME_COUNT; id++) {
+        const CancelsimResult *result = job->results[id];
+        if (result)
+            remarks_add_case(&job->remarks, CASE_RUN, runtime_bit(id));
+        for (size_t i = 0; result && i < result->finding_count; i++) {
+            void *finding = (void *)&result->findings[i];
+            if (result->findings[i].severity == CANCELSIM_EXPECTED)
+                continue;
+            RuntimeSet runtimes = GPOINTER_TO_UINT(g_hash_table_lookup(runtimes_of, finding));
+            if (g_hash_table_insert(runtimes_of, finding,
+                                    GUINT_TO_POINTER(runtimes | runtime_bit(id))))
+                g_ptr_array_add(distinct, finding);
+        }
+    }
+    for (uint32_t i = 0; i < distinct->len; i++)
+        remark_on_finding(check, job, distinct->pdata[i],
+                          GPOINTER_TO_UINT(g_hash_table_lookup(runtimes_of, distinct->pdata[i])));
+}
+
+// Equal for searches that there is no need to tell twice; empty if there is nothing to tell.
+static char *gist_of(const SearchResult *search) {
+    GString *gist = g_string_new(search->verdict == VERDICT_UNDECIDED ? "undecided" : NULL);
+    for (uint32_t i = 0; i < search->failures->len; i++)
+        g_string_append(gist, g_array_index(search->failures, Finding, i).failure);
+    for (uint32_t i = 0; i < search->warnings->len; i++) {
+        const Warning *warning = &g_array_index(search->warnings, Warning, i);
+        g_string_append_printf(gist, " %u@%u", warning->hazard, warning->site);
+    }
+    return g_string_free(gist, FALSE);
+}
+
+// Runs the simplest counterexample to see where it fails. The place points into the result.
+static CancelsimResult *locate_failure(const Summary *summary, CancelsimPlace *place) {
+    CancelsimError *error = NULL;
+    CancelsimResult *result =
+        summary_run(summary, &g_array_index(summary->result->failures, Finding, 0), NULL, NULL,
+                    &(RunExtras){.skip_evidence = true}, &error);
+    cancelsim_error_free(error);
+    for (size_t i = result ? result->finding_count : 0; i-- > 0;)
+        if (result->findings[i].severity == CANCELSIM_FAILURE)
+            *place = result->findings[i].place;
+    return result;
+}
+
+static void remark_on_search(const Check *check, Job *job, RuntimeSet runtimes,
+                             CancelsimSimulator *simulator) {
+    RuntimeId first = (RuntimeId)g_bit_nth_lsf(runtimes, -1);
+    SearchOptions options = job_search_options(check, first);
+    Summary summary = job_summary(check, job, &options, simulator);
+    const SearchResult *search = summary.result;
+    Remark about = {.kind = CASE_SEARCH, .runtimes = runtimes};
+    const char *title = "explore met hazards";
+    CancelsimPlace place = {.file = job->path};
+    CancelsimResult *witnessed = NULL;
+    if (search->verdict == VERDICT_FAILS) {
+        about.status = CASE_FAILED;
+        title = "explore found a counterexample";
+        witnessed = locate_failure(&summary, &place);
+    } else if (search->verdict == VERDICT_UNDECIDED) {
+        about.status = CASE_UNDECIDED;
+        title = "explore has no verdict";
+    } else if (g_array_index(search->warnings, Warning, 0).site) {
+        place = place_of(&job->scenario->program, g_array_index(search->warnings, Warning, 0).site);
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    Terminal terminal = {text, check->colour};
+    terminal_heading(terminal, place, about.status ? CANCELSIM_FAILURE : CANCELSIM_WARNING, title,
+                     runtimes);
+    terminal_counterexamples(terminal, &summary);
+    if (about.status)
+        terminal_search_verdict(terminal, &summary);
+    remarks_add(&job->remarks, about, place, title, text->str);
+    cancelsim_result_free(witnessed);
+}
+
+static void remark_on_searches(const Check *check, Job *job, CancelsimSimulator *simulator) {
+    char *gists[RUNTIME_COUNT] = {0};
+    for (RuntimeId id = 0; id < RUNTIME_COUNT; id++) {
+        if (job->searches[id]) {
+            remarks_add_case(&job->remarks, CASE_SEARCH, runtime_bit(id));
+            gists[id] = gist_of(job->searches[id]);
+        }
+    }
+    RuntimeSet told = 0;
+    for (RuntimeId id = 0; id < RUNTIME_COUNT; id++) {
+        RuntimeSet alike = 0;
+        for (RuntimeId other = id; gists[id] && *gists[id] && other < RUNTIME_COUNT; other++)
+            alike |= g_strcmp0(gists[id], gists[other]) == 0 ? runtime_bit(other) : 0;
+        if (alike & ~told)
+            remark_on_search(check, job, alike, simulator);
+        told |= alike;
+        g_free(gists[id]);
+    }
+}
+
+void job_remark(const Check *check, Job *job, CancelsimSimulator *simulator) {
+    remark_on_runs(check, job);
+    remark_on_searches(check, job, simulator);
+    const CancelsimError *error = job->error;
+    if (error)
+        remarks_add(&job->remarks, (Remark){.kind = CASE_INPUT, .status = CASE_BAD_INPUT},
+                    (CancelsimPlace){error->file, error->line, error->column}, error->cause,
+                    error->message);
+    else if (!job->runtimes)
+        remarks_add(&job->remarks, (Remark){.kind = CASE_INPUT, .status = CASE_SKIPPED},
+                    (CancelsimPlace){0}, "not meant for the chosen runtimes", "");
+    if (error || !job->runtimes)
+        remarks_add_case(&job->remarks, CASE_INPUT, 0);
+}

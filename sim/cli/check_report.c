@@ -1,0 +1,176 @@
+// Prints what each file came to, and the closing count.
+#include "cli/check.h"
+
+#include <stdio.h>
+
+// As the closing count and JSON say them.
+static const struct {
+    const char *words;
+    const char *key;
+    Style style;
+} statuses[CASE_STATUS_COUNT] = {
+    [CASE_PASSED] = {"passed", "passed", STYLE_GOOD},
+    [CASE_SKIPPED] = {"skipped as not for that runtime", "skipped", STYLE_PLAIN},
+    [CASE_UNDECIDED] = {"undecided", "undecided", STYLE_WARNING},
+    [CASE_FAILED] = {"failed", "failed", STYLE_BAD},
+    [CASE_BAD_INPUT] = {"refused as bad input", "bad_input", STYLE_BAD},
+};
+
+void report_begin(Report *report) {
+    report->json = (Json){.out = report->out, .line_depth = JSON_LINE_DEPTH};
+    if (report->format == REPORT_JSON) {
+        json_begin_object(&report->json, NULL);
+        json_begin_array(&report->json, "files");
+    }
+}
+
+static void print_remark(Report *report, const Remark *remark) {
+    bool is_error = remark->status == CASE_BAD_INPUT;
+    if (remark->status == CASE_SKIPPED || (report->format == REPORT_JSON && !is_error))
+        return;
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (report->format == REPORT_GITHUB) {
+        github_write_inert(text, remark->text);
+        github_write_annotation(report->out, remark);
+    } else {
+        g_string_printf(text, "%s\n", remark->text);
+    }
+    // Where both streams go to one log, the order is kept.
+    cli_print(report->out);
+    if (is_error) {
+        fflush(stdout);
+        fputs(text->str, stderr);
+    } else {
+        cli_print(text);
+    }
+}
+
+static void json_golden(Json *json, const Job *job) {
+    json_begin_object(json, "golden");
+    json_string(json, "path", job->golden);
+    json_boolean(json, "updated", job->golden_was_updated);
+    json_begin_array(json, "differences");
+    for (uint32_t i = 0; i < job->remarks.remarks->len; i++) {
+        const Remark *remark = &g_array_index(job->remarks.remarks, Remark, i);
+        if (remark->kind == CASE_GOLDEN)
+            json_string(json, NULL, remark->text);
+    }
+    json_end_array(json);
+    json_end_object(json);
+}
+
+static void json_job(Report *report, Job *job, CaseStatus worst, CancelsimSimulator *simulator) {
+    Json *json = &report->json;
+    json_begin_object(json, NULL);
+    json_string(json, "scenario", job->path);
+    json_string(json, "status", statuses[worst].key);
+    if (job->error)
+        json_error(json, "error", job->error);
+    json_begin_array(json, "runs");
+    for (RuntimeId id = 0; id < RUNTIME_COUNT; id++) {
+        if (job->results[id]) {
+            json_begin_object(json, NULL);
+            json_result_fields(json, job->results[id]);
+            json_end_object(json);
+        }
+    }
+    json_end_array(json);
+    json_begin_array(json, "searches");
+    for (RuntimeId id = 0; id < RUNTIME_COUNT; id++) {
+        if (job->searches[id]) {
+            SearchOptions options = job_search_options(report->check, id);
+            Summary summary = job_summary(report->check, job, &options, simulator);
+            json_begin_object(json, NULL);
+            json_search_fields(json, &summary);
+            json_end_object(json);
+        }
+    }
+    json_end_array(json);
+    if (job->golden)
+        json_golden(json, job);
+    if (job->scenario)
+        json_assumptions(json, job->scenario);
+    json_end_object(json);
+    cli_print(report->out);
+}
+
+void report_job(Report *report, Job *job, CancelsimSimulator *simulator) {
+    const Remarks *remarks = &job->remarks;
+    CaseStatus worst = CASE_PASSED;
+    for (uint32_t i = 0; i < remarks->cases->len; i++) {
+        Case subject = g_array_index(remarks->cases, Case, i);
+        CaseStatus status = case_status(remarks, subject);
+        report->cases[subject.kind]++;
+        report->statuses[status]++;
+        worst = MAX(worst, status);
+    }
+    for (uint32_t i = 0; i < remarks->remarks->len; i++) {
+        const Remark *remark = &g_array_index(remarks->remarks, Remark, i);
+        report->warnings += remark->status == CASE_PASSED;
+        print_remark(report, remark);
+    }
+    report->goldens_updated += job->golden_was_updated;
+    if (report->junit)
+        junit_write_suite(report->junit, remarks);
+    if (report->format == REPORT_JSON)
+        json_job(report, job, worst, simulator);
+}
+
+static void say_count(GString *out, uint64_t count, const char *one, const char *several) {
+    if (count)
+        g_string_append_printf(out, ", %" PRIu64 " %s", count, count == 1 ? one : several);
+}
+
+static void say_totals(const Report *report) {
+    GString *out = report->out;
+    write_counted(out, report->check->jobs->len, "scenario");
+    say_count(out, report->cases[CASE_RUN], "run", "runs");
+    say_count(out, report->cases[CASE_SEARCH], "search", "searches");
+    say_count(out, report->cases[CASE_GOLDEN], "golden trace", "golden traces");
+    const char *separator = ": ";
+    for (CaseStatus status = 0; status < CASE_STATUS_COUNT; status++) {
+        if (!report->statuses[status])
+            continue;
+        g_string_append(out, separator);
+        terminal_say((Terminal){out, report->check->colour}, statuses[status].style,
+                     "%" PRIu64 " %s", report->statuses[status], statuses[status].words);
+        separator = ", ";
+    }
+    say_count(out, report->warnings, "warning", "warnings");
+    say_count(out, report->goldens_updated, "golden trace updated", "golden traces updated");
+    g_string_append_c(out, '\n');
+}
+
+static void json_totals(Report *report, bool passed) {
+    Json *json = &report->json;
+    json_end_array(json);
+    json_begin_object(json, "totals");
+    json_integer(json, "scenarios", report->check->jobs->len);
+    json_integer(json, "runs", (int64_t)report->cases[CASE_RUN]);
+    json_integer(json, "searches", (int64_t)report->cases[CASE_SEARCH]);
+    json_integer(json, "goldens", (int64_t)report->cases[CASE_GOLDEN]);
+    for (CaseStatus status = 0; status < CASE_STATUS_COUNT; status++)
+        json_integer(json, statuses[status].key, (int64_t)report->statuses[status]);
+    json_integer(json, "warnings", (int64_t)report->warnings);
+    json_end_object(json);
+    json_boolean(json, "passed", passed);
+    json_end_object(json);
+    g_string_append_c(report->out, '\n');
+}
+
+ExitStatus report_end(Report *report, bool was_stored) {
+    const uint64_t *counts = report->statuses;
+    bool has_none = counts[CASE_SKIPPED] == report->check->jobs->len;
+    ExitStatus status = counts[CASE_BAD_INPUT] || has_none || !was_stored ? STATUS_BAD_INPUT
+                        : counts[CASE_FAILED]                             ? STATUS_FAILED
+                        : counts[CASE_UNDECIDED]                          ? STATUS_UNDECIDED
+                                                                          : STATUS_HOLDS;
+    if (report->format == REPORT_JSON)
+        json_totals(report, status == STATUS_HOLDS);
+    else
+        say_totals(report);
+    cli_print(report->out);
+    if (has_none)
+        cli_fail_with("no scenario is meant for that runtime");
+    return status;
+}
