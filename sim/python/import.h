@@ -5,7 +5,8 @@
 #include "scenario/diagnostic.h"
 
 typedef struct Imported {
-    GString *text;       // the scenario, or the driver; it lists its own "assumptions"
+    GString *text;       // the scenario; it lists its own "assumptions"
+    GString *listing;    // for people: the same without its "sources"; or the driver
     GPtrArray *warnings; // of Diagnostic, for standard error
     uint32_t await_count;
     uint32_t unknown_await_count;

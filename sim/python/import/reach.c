@@ -1,0 +1,403 @@
+#include "python/import/reach.h"
+
+#include "python/import/directives.h"
+
+static void visit_statement(Place place, Syntax *statement);
+
+void reach_start(Importer *importer) {
+    // Python's own functions call these on the user's objects.
+    static const char *const implied[] = {"acquire", "aclose", "close",
+                                          "keys",    "locked", "release"};
+    Reach *reach = importer->reach = importer_allocate(importer, sizeof(Reach));
+    *reach = (Reach){.work = importer_array(importer, sizeof(Found)),
+                     .attributes = importer_table(importer),
+                     .waiting = importer_table(importer),
+                     .error_names = importer_table(importer),
+                     .variables = importer_list(importer),
+                     .flows = importer_array(importer, sizeof(Found)),
+                     .functions = importer_table(importer),
+                     .unknown_attributes = importer_table(importer),
+                     .unknown_results = importer_table(importer),
+                     .preferences = importer_array(importer, sizeof(Preference))};
+    for (size_t i = 0; i < G_N_ELEMENTS(implied); i++)
+        reach_attribute(importer, implied[i]);
+}
+
+static void queue(Place place, Syntax *statement) {
+    g_array_append_vals(place.importer->reach->work, &(Found){place, statement}, 1);
+}
+
+void reach_module(Module *module) {
+    if (!module || module->reached)
+        return;
+    module->reached = true;
+    if (module->scope->node)
+        queue((Place){module->importer, module->scope, ON_ALL}, module->scope->node);
+}
+
+static void reach_meanings(Place place, Meanings meanings) {
+    for (const Meaning *meaning = meanings.at; meaning < meanings.at + meanings.count; meaning++) {
+        Variable *variable = meaning_is(*meaning, TREAT_MODEL)
+                                 ? meaning_model(place.importer, meaning->outside.detail)
+                                 : meaning->variable;
+        reach_module(meaning->module);
+        if (variable) {
+            variable->is_named = true;
+            reach_variable(variable, meaning->on);
+        }
+    }
+}
+
+void reach_variable(Variable *variable, RuntimeSet live) {
+    if (!variable || !(live & ~variable->needed))
+        return;
+    Importer *importer = variable->scope->module->importer;
+    if (!variable->needed)
+        g_ptr_array_add(importer->reach->variables, variable);
+    variable->needed |= live;
+    reach_module(variable->scope->module);
+    for (guint i = 0; i < variable->definitions->len; i++) {
+        const Definition *definition = definition_at(variable, i);
+        Place place = {importer, definition->scope, live & definition_live(definition)};
+        if (syntax_kind(definition->node) == AST_alias)
+            reach_meanings(place, meanings_of_import(place, definition));
+        else if (definition->statement && definition->scope->kind <= SCOPE_CLASS)
+            queue(place, definition->statement);
+    }
+}
+
+void reach_attribute(Importer *importer, const char *name) {
+    Reach *reach = importer->reach;
+    const GArray *methods = g_hash_table_add(reach->attributes, (char *)name)
+                                ? g_hash_table_lookup(reach->waiting, name)
+                                : NULL;
+    if (methods)
+        g_array_append_vals(reach->work, methods->data, methods->len);
+}
+
+static void keep_all_methods(Module *module) {
+    Reach *reach = module->importer->reach;
+    if (module->keeps_methods)
+        return;
+    module->keeps_methods = true;
+    GHashTableIter names;
+    gpointer list = NULL;
+    g_hash_table_iter_init(&names, reach->waiting);
+    while (g_hash_table_iter_next(&names, NULL, &list))
+        for (guint i = 0; i < ((GArray *)list)->len; i++)
+            if (g_array_index((GArray *)list, Found, i).place.scope->module == module)
+                g_array_append_val(reach->work, g_array_index((GArray *)list, Found, i));
+}
+
+bool is_type_only(Place place, const Syntax *node) {
+    while (syntax_kind(node) == AST_Subscript || syntax_kind(node) == AST_Call)
+        node = syntax_field(node, syntax_kind(node) == AST_Call ? "func" : "value");
+    return meaning_is(meaning_of(place, node), TREAT_TYPE);
+}
+
+// Whether it calls the user's own code or asyncio, as making a task or filling a registry does.
+static bool calls_known_code(Place place, const Syntax *node, bool is_called) {
+    Meaning meaning = is_called ? meaning_of(place, node) : (Meaning){.kind = MEANS_NOTHING};
+    if (meaning.kind == MEANS_OUTSIDE)
+        return g_str_has_prefix(meaning.name, "asyncio.") || strcmp(meaning.name, "print") == 0;
+    if (meaning.kind == MEANS_VARIABLE)
+        return true;
+    if (!node || syntax_kind(node) == AST_Lambda)
+        return false;
+    for (const Syntax *child = node->child; child; child = child->next) {
+        bool is_callee = child == syntax_field(node, "func") ||
+                         (is_called && child == syntax_field(node, "value"));
+        if (child->child && calls_known_code(place, child, is_callee))
+            return true;
+    }
+    return false;
+}
+
+static bool has_known_decorator(Place place, const Syntax *statement) {
+    SYNTAX_EACH (decorator, statement, "decorator_list")
+        if (calls_known_code(place, decorator, true))
+            return true;
+    return false;
+}
+
+// A definition at the top level is left out until something names it.
+static bool waits_to_be_named(Place place, const Syntax *statement) {
+    const Module *module = place.scope->module;
+    SyntaxKind kind = syntax_kind(statement);
+    if (kind == AST_ClassDef || syntax_is_function(statement))
+        return !module->whole || !has_known_decorator(place, statement);
+    const Syntax *target =
+        kind == AST_Assign ? syntax_first(statement, "targets") : syntax_field(statement, "target");
+    if ((kind != AST_Assign && kind != AST_AnnAssign) || syntax_kind(target) != AST_Name ||
+        syntax_count(statement, "targets") > 1)
+        return false;
+    const Syntax *value = syntax_field(statement, "value");
+    return is_type_only(place, value) ||
+           (module != place.importer->main &&
+            !(module->whole && calls_known_code(place, value, false)));
+}
+
+static bool waits_to_be_called(Place place, Syntax *method) {
+    Reach *reach = place.importer->reach;
+    const Module *module = place.scope->module;
+    const char *name = syntax_text(method, "name");
+    if (!syntax_is_function(method))
+        return false;
+    if (strcmp(name, "__del__") == 0) {
+        if (module->whole)
+            import_warn(place.importer, module->file, method,
+                        "__del__ is never called in a simulation");
+        return true;
+    }
+    if (g_str_has_suffix(name, "__") || module->keeps_methods ||
+        g_hash_table_contains(reach->attributes, name) ||
+        (module->whole && has_known_decorator(place, method)))
+        return false;
+    if (!g_hash_table_contains(reach->waiting, name))
+        g_hash_table_insert(reach->waiting, (char *)name,
+                            importer_array(place.importer, sizeof(Found)));
+    g_array_append_vals(g_hash_table_lookup(reach->waiting, name), &(Found){place, method}, 1);
+    return true;
+}
+
+static void visit_block(Place place, const Syntax *node, const char *field) {
+    SYNTAX_EACH (statement, node, field) {
+        Place here = place_on(place, syntax_live(statement));
+        if (!here.live || syntax_has(statement, FACT_SKIPPED) ||
+            (place.scope->kind == SCOPE_MODULE && waits_to_be_named(here, statement)) ||
+            (place.scope->kind == SCOPE_CLASS && waits_to_be_called(here, statement)))
+            continue;
+        visit_statement(here, statement);
+    }
+}
+
+static void note_error_name(Place place, const Syntax *node) {
+    SYNTAX_EACH (item, node, "elts")
+        note_error_name(place, item);
+    Meaning meaning =
+        meaning_of(place, syntax_kind(node) == AST_Call ? syntax_field(node, "func") : node);
+    const char *dot = meaning.name ? strrchr(meaning.name, '.') : NULL;
+    if (meaning_is(meaning, TREAT_UNKNOWN) &&
+        (syntax_kind(node) != AST_Call || g_ascii_isupper(dot ? dot[1] : *meaning.name)))
+        g_hash_table_add(place.importer->reach->error_names, (char *)meaning.name);
+}
+
+// Returns whether an assumption by name stands in for the node's callee.
+static bool visit_assumption(Place place, const Syntax *node) {
+    const Assumed *assumed = directives_apply(place, node);
+    if (!assumed)
+        return false;
+    Place there = assumed->name ? place_in(place, assumed->remark.module->scope) : place;
+    setting_reach(there, assumed->returns, "returns");
+    setting_reach(there, assumed->takes, "returns");
+    for (guint i = 0; assumed->raises && i < assumed->raises->len; i++) {
+        note_error_name(there, assumed->raises->pdata[i]);
+        reach_node(there, assumed->raises->pdata[i]);
+    }
+    return assumed->name != NULL;
+}
+
+static void visit_outside(Place place, const Syntax *node, Meaning meaning) {
+    bool names_class = strcmp(meaning.name, "super") == 0 || strcmp(meaning.name, "__class__") == 0;
+    if (names_class && scope_class(place.scope))
+        scope_class(place.scope)->uses_class_cell = true;
+    if (strcmp(meaning.name, "sys.platform") == 0 || strcmp(meaning.name, "os.name") == 0)
+        import_assume(place, node, "%s is that of Linux", meaning.name);
+    if (meaning_is(meaning, TREAT_UNKNOWN))
+        visit_assumption(place, node);
+    place.importer->reach->runs_itself |= meaning_is(meaning, TREAT_RUN);
+    if (!syntax_has(node, FACT_GUARDS_NAME))
+        require_runtimes(place, node, meaning.outside.runtimes, meaning.name);
+}
+
+static void visit_reference(Place place, Syntax *node) {
+    Meanings meanings = meanings_of(place, node);
+    reach_meanings(place, meanings);
+    for (const Meaning *meaning = meanings.at; meaning < meanings.at + meanings.count; meaning++) {
+        if (meaning->kind == MEANS_VALUE) {
+            reach_attribute(place.importer, syntax_text(node, "attr"));
+            reach_node(place_on(place, meaning->on), syntax_field(node, "value"));
+        } else if (meaning->kind == MEANS_OUTSIDE) {
+            visit_outside(place_on(place, meaning->on), node, *meaning);
+        } else if (meaning->variable && !syntax_is(node, "ctx", "Store")) {
+            meaning->variable->scope->members_are_read = true;
+        }
+    }
+}
+
+static void visit_call(Place place, Syntax *call) {
+    Syntax *callee = syntax_field(call, "func");
+    const Syntax *first = syntax_first(call, "args");
+    const char *name = outside_name_of(place, callee);
+    Module *module = place.scope->module;
+    flow_note_call(place, call);
+    if (!visit_assumption(place, call) || syntax_has_effects(callee))
+        reach_node(place, callee);
+    if (strcmp(name, "getattr") == 0 && first && !syntax_string(first->next) &&
+        !module->file->built_in && (module->whole || syntax_kind(first->next) != AST_Name)) {
+        keep_all_methods(module);
+        keep_all_methods(place.importer->main);
+    }
+    Reach *reach = place.importer->reach;
+    reach->prints_in_parts |= syntax_keyword(call, "end") != NULL;
+    reach->runs_itself |=
+        syntax_is(callee, "attr", "run_until_complete") || syntax_is(callee, "attr", "run_forever");
+    if (strcmp(name, "typing.cast") == 0 && first)
+        reach_node(place, first->next);
+    else
+        reach_node(place, syntax_field(call, "args"));
+    reach_node(place, syntax_field(call, "keywords"));
+}
+
+static void note_function(Scope *scope, const char *name) {
+    Importer *importer = scope->module->importer;
+    if (!g_hash_table_contains(importer->reach->functions, name))
+        g_hash_table_insert(importer->reach->functions, (char *)name, importer_list(importer));
+    g_ptr_array_add(g_hash_table_lookup(importer->reach->functions, name), scope);
+}
+
+static void visit_function(Place place, Syntax *node) {
+    Scope *scope = scope_opened_by(place.scope, node);
+    reach_node(place, syntax_field(node, "decorator_list"));
+    reach_node(place, syntax_field(node, "args"));
+    if (syntax_kind(node) == AST_Lambda) {
+        reach_node(place_in(place, scope), syntax_field(node, "body"));
+        return;
+    }
+    if (!scope->analysed) {
+        note_function(scope, syntax_text(node, "name"));
+        if (syntax_is(node, "name", "__init__"))
+            note_function(scope, syntax_text(place.scope->node, "name"));
+    }
+    liveness_analyse(scope);
+    visit_block(place_in(place, scope), node, "body");
+}
+
+const char *class_family(Place place, const Syntax *class_node) {
+    SYNTAX_EACH (base, class_node, "bases") {
+        const char *name = outside_name_of(place, base);
+        if (g_str_has_prefix(name, "enum."))
+            return "Enum";
+        if (strcmp(name, "typing.NamedTuple") == 0)
+            return "NamedTuple";
+        const Scope *parent = meaning_definition(place, base);
+        if (parent && parent->family)
+            return parent->family;
+    }
+    return NULL;
+}
+
+static void visit_class(Place place, Syntax *node) {
+    Scope *scope = scope_opened_by(place.scope, node);
+    reach_node(place, syntax_field(node, "decorator_list"));
+    SYNTAX_EACH (base, node, "bases") {
+        Syntax *bare = syntax_kind(base) == AST_Subscript ? syntax_field(base, "value") : base;
+        if (g_str_has_suffix(syntax_last_name(bare), "Error") ||
+            g_str_has_suffix(syntax_last_name(bare), "Exception"))
+            note_error_name(place, bare);
+        if (!is_type_only(place, base))
+            reach_node(place, bare);
+    }
+    scope->family = class_family(place, node);
+    visit_block(place_in(place, scope), node, "body");
+}
+
+static void visit_import(Place place, Syntax *statement) {
+    require_for_import(place, statement);
+    const Module *module = place.scope->module;
+    if (!module->whole)
+        return;
+    bool is_from = syntax_kind(statement) == AST_ImportFrom;
+    SYNTAX_EACH (alias, statement, "names") {
+        const char *name =
+            is_from ? module_imported_from(module, statement) : syntax_text(alias, "name");
+        reach_module(module_named(place.importer, name));
+        if (is_from)
+            reach_module(module_named(place.importer, importer_text(place.importer, "%s.%s", name,
+                                                                    syntax_text(alias, "name"))));
+    }
+}
+
+static void visit_children(Place place, Syntax *node) {
+    bool has_blocks = syntax_kind(node) != AST_IfExp;
+    for (Syntax *child = node->child; child; child = child->next) {
+        SyntaxKind first = syntax_kind(cJSON_IsArray(child) ? child->child : NULL);
+        if (has_blocks && child->string && first >= AST_FunctionDef && first <= AST_Continue)
+            visit_block(place, node, child->string);
+        else if (child->child)
+            reach_node(place, child);
+    }
+}
+
+static void note_flows(Place place, Syntax *node) {
+    SyntaxKind kind = syntax_kind(node);
+    Reach *reach = place.importer->reach;
+    if (kind == AST_Await || kind == AST_YieldFrom)
+        flow_mark_awaited(place, syntax_field(node, "value"));
+    if (kind == AST_Raise || kind == AST_ExceptHandler)
+        note_error_name(place, syntax_field(node, kind == AST_Raise ? "exc" : "type"));
+    if (kind == AST_Return || kind == AST_Assign || kind == AST_AnnAssign)
+        g_array_append_vals(reach->flows, &(Found){place, node}, 1);
+    if (kind == AST_MatchClass)
+        SYNTAX_EACH (name, node, "kwd_attrs")
+            reach_attribute(place.importer, cJSON_IsString(name) ? name->valuestring : "");
+    if (kind == AST_MatchClass || kind == AST_MatchSequence)
+        reach_variable(meaning_model(place.importer,
+                                     kind == AST_MatchClass ? "match_argument" : "is_sequence"),
+                       place.live);
+}
+
+void reach_node(Place place, Syntax *node) {
+    place.live &= syntax_live(node);
+    if (!node || !place.live || place.importer->error)
+        return;
+    SyntaxKind kind = syntax_kind(node);
+    require_for_node(place, node);
+    note_flows(place, node);
+    if (syntax_is_reference(node)) {
+        visit_reference(place, node);
+    } else if (kind == AST_Constant) {
+        // It may be a name for getattr.
+        if (syntax_string(node))
+            reach_attribute(place.importer, syntax_string(node));
+    } else if (kind == AST_Call) {
+        visit_call(place, node);
+    } else if (syntax_is_function(node) || kind == AST_Lambda) {
+        visit_function(place, node);
+    } else if (kind == AST_ClassDef) {
+        visit_class(place, node);
+    } else if (kind == AST_Import || kind == AST_ImportFrom) {
+        visit_import(place, node);
+    } else if (syntax_is_comprehension(node)) {
+        // Its first iterable alone belongs to the scope around it.
+        Place inside = place_in(place, scope_opened_by(place.scope, node));
+        Syntax *outermost = syntax_field(syntax_first(node, "generators"), "iter");
+        reach_node(place, outermost);
+        SYNTAX_EACH (generator, node, "generators")
+            for (Syntax *part = generator->child; part; part = part->next)
+                reach_node(inside, part == outermost ? NULL : part);
+        for (Syntax *part = node->child; part; part = part->next)
+            reach_node(inside, cJSON_IsObject(part) ? part : NULL);
+    } else if (kind != AST_TypeAlias) {
+        visit_children(place, node);
+    }
+}
+
+static void visit_statement(Place place, Syntax *statement) {
+    if (!(place.live & syntax_live(statement) & ~syntax_needed(statement)))
+        return;
+    syntax_add_needed(statement, place.live & syntax_live(statement));
+    reach_node(place, statement);
+}
+
+void reach_finish(Importer *importer) {
+    GArray *work = importer->reach->work;
+    for (guint i = 0; i < work->len; i++) {
+        Found found = g_array_index(work, Found, i);
+        visit_statement(found.place, found.node);
+        // A module that a name was followed through is imported too, for the imports that it makes.
+        while (i + 1 == work->len && importer->reach->modules_seen < importer->parsed->len)
+            reach_module(importer->parsed->pdata[importer->reach->modules_seen++]);
+    }
+    g_array_set_size(work, 0);
+}
