@@ -68,7 +68,8 @@ static int collect_rows(Job *job, sqlite3_stmt *statement) {
 }
 
 static void run_statement(Job *job, sqlite3_stmt *statement) {
-    sqlite3_bind_int(statement, sqlite3_bind_parameter_index(statement, ":run"), 1);
+    if (!query_bind_run(statement, 1, job->fault))
+        return;
     int status = collect_rows(job, statement);
     if (status == SQLITE_NOMEM)
         g_string_printf(job->fault, "the query needs more than %d MiB", QUERY_MEMORY_MIB);

@@ -30,7 +30,8 @@ static void insert_program(Store *store, int64_t run_id, const Recording *record
 static void insert_tasks(Store *store, int64_t run_id, Recording *recording) {
     SpoolReader reader = {.spool = &recording->spools[SPOOL_TASKS]};
     TaskRecord task;
-    while (!store->failure && spool_copy_next(&reader, &task, sizeof task)) {
+    while (!store->failure && spool_copy_next(&reader, &task, sizeof task) &&
+           recording_keeps(recording, task.created)) {
         Chars name = {spool_next(&reader, task.name_bytes), task.name_bytes};
         statement_run(store, "add_task", "iutnu", run_id, task.task, name, task.parent,
                       task.created);

@@ -61,6 +61,17 @@ bool query_prepare(Store *store, const char **text, sqlite3_stmt **statement, GS
     return false;
 }
 
+bool query_bind_run(sqlite3_stmt *statement, int64_t run_id, GString *why) {
+    for (int i = 1; i <= sqlite3_bind_parameter_count(statement); i++) {
+        if (g_strcmp0(sqlite3_bind_parameter_name(statement, i), ":run") != 0) {
+            g_string_assign(why, "the only parameter that has a value is :run");
+            return false;
+        }
+        sqlite3_bind_int64(statement, i, run_id);
+    }
+    return true;
+}
+
 Store *store_open_run(Recording *recording, GError **error) {
     Store *store = store_open(NULL, STORE_WRITE, error);
     if (!store)

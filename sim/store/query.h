@@ -10,6 +10,8 @@ void store_guard(Store *store);
 // Prepares the first statement of `*text` on a guarded store, and moves `*text` past it. At the end
 // of the text `*statement` is NULL. On failure it appends why, and moves `*text` to the fault.
 bool query_prepare(Store *store, const char **text, sqlite3_stmt **statement, GString *why);
+// Gives :run its value. Any other parameter would be NULL in silence, and so is a fault.
+bool query_bind_run(sqlite3_stmt *statement, int64_t run_id, GString *why);
 
 typedef enum SqlVerdict {
     SQL_HOLDS,

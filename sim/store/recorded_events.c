@@ -94,7 +94,8 @@ static int first_row(sqlite3_vtab_cursor *base, int plan_number G_GNUC_UNUSED,
 }
 
 static int is_past_end(sqlite3_vtab_cursor *base) {
-    return !((Cursor *)base)->detail;
+    const Cursor *cursor = (Cursor *)base;
+    return !cursor->detail || !recording_keeps(cursor->recording, cursor->seq);
 }
 
 static void give_id(sqlite3_context *context, uint32_t id) {

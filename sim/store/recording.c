@@ -48,7 +48,7 @@ static EventSet kinds_ended_by(EventKind kind) {
 static void end_opener(Recording *recording, const Event *event, uint32_t task) {
     EventSet openers = kinds_ended_by(event->kind);
     if (event->kind == EVENT_TASK_FINISHED) {
-        set_end(recording, event->task->created, event->seq);
+        set_end(recording, event->task->milestone, event->seq);
     } else if (openers && event->cause) {
         EventRecord cause = read_event(recording, event->cause);
         // A CancelledError travels on to other tasks, which is not the delivery that was asked for.
@@ -224,8 +224,13 @@ void recording_finish(Recording *recording, Machine *machine) {
     recording->scenario = NULL;
 }
 
+void recording_cut(Recording *recording, Seq last) {
+    recording->cut_after = last;
+}
+
 bool recording_is_too_long(const Recording *recording) {
-    return recording->outcome == OUTCOME_LIMIT && recording->last_seq > MAX_RUNAWAY_EVENTS;
+    return !recording->cut_after && recording->outcome == OUTCOME_LIMIT &&
+           recording->last_seq > MAX_RUNAWAY_EVENTS;
 }
 
 void recording_free(Recording *recording) {

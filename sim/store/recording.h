@@ -23,5 +23,8 @@ Recording *recording_start(Machine *machine, const Scenario *scenario, uint32_t 
 void recording_finish(Recording *recording, Machine *machine);
 void recording_free(Recording *recording);
 
+// Leaves out the events after `last`. Only for a private database that is read for a picture.
+void recording_cut(Recording *recording, Seq last);
+
 // Whether it is a runaway too long to store. Such a recording is passed over, with the run_id 0.
 bool recording_is_too_long(const Recording *recording);

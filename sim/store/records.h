@@ -65,6 +65,7 @@ struct Recording {
     Observer observer;
     Spool spools[SPOOL_COUNT];
     Seq last_seq;
+    Seq cut_after; // or 0
 
     // While the run lasts.
     const Scenario *scenario;
@@ -86,6 +87,10 @@ struct Recording {
     GArray *sites; // of SiteRecord
     GArray *files; // of FileRecord
 };
+
+static inline bool recording_keeps(const Recording *recording, Seq seq) {
+    return !recording->cut_after || seq <= recording->cut_after;
+}
 
 // The `reason` column: one word, where the detail is a phrase for people. The first is NULL.
 extern const char *const reason_words[];

@@ -1,0 +1,83 @@
+// What the side panel says of the chosen event. Users' text only ever becomes a text node.
+
+const CONTEXT_LINES = 3;
+const LISTED_LINKS = 40;
+
+function element(name, className, ...children) {
+  const node = document.createElement(name);
+  if (className) node.className = className;
+  node.append(...children.filter(Boolean));
+  return node;
+}
+
+function buttonItem(action, ...children) {
+  const button = element("button", "", ...children);
+  button.type = "button";
+  button.addEventListener("click", action);
+  return element("li", "", button);
+}
+
+const placeName = place => `${place.file}:${place.line}`;
+const badgeOf = finding => element("span", finding.fails ? "badge fails" : "badge", finding.name);
+
+function excerptOf(run, place) {
+  const lines = [];
+  for (let line = place.line - CONTEXT_LINES; line <= place.line + CONTEXT_LINES; line++) {
+    const text = run.lines.get(`${line}:${place.file}`) ?? (line === place.line && place.source);
+    if (typeof text === "string") lines.push({line, text});
+  }
+  const indent = Math.min(...lines.map(({text}) => text.search(/\S/)).filter(at => at >= 0));
+  return element("pre", "source", ...lines.map(({line, text}) =>
+    element("div", line === place.line ? "here" : "", element("span", "faint", `${line}`),
+            text.slice(indent))));
+}
+
+function sourceSection(run, place) {
+  if (!place?.line) return [];
+  return [element("h3", "", "Source"), element("p", "place", placeName(place)), excerptOf(run, place),
+          place.assumed && element("p", "faint", "This step is assumed: its Python is not known exactly.")];
+}
+
+function findingBox(finding) {
+  return element("div", finding.fails ? "finding fails" : "finding", badgeOf(finding),
+    finding.place.line && element("p", "place", placeName(finding.place)),
+    element("p", "", finding.message.join("\n")),
+    finding.teardown && element("p", "faint", "Only the end of asyncio.run brought this about."),
+    finding.mend && element("p", "", element("b", "", "Mend: "), finding.mend));
+}
+
+function linkItem(link, chosen, choose) {
+  const item = buttonItem(() => choose(link), element("span", "faint", `${link.time} `),
+    element("b", "", `${link.task} `), element("span", `tone-${link.tone}`, shorten(link.phrase, 200)),
+    link.place && element("span", "place", `${link.place.line}: ${link.place.source}`));
+  if (link === chosen) item.firstChild.setAttribute("aria-current", "true");
+  return item;
+}
+
+// Of a long list it shows both ends.
+function linkSection(title, links, chosen, choose) {
+  const leftOut = links.length - LISTED_LINKS;
+  const shown = leftOut > 0 ? links.toSpliced(LISTED_LINKS / 2, leftOut) : links;
+  const items = shown.map(link => linkItem(link, chosen, choose));
+  if (leftOut > 0) items.splice(LISTED_LINKS / 2, 0, element("li", "faint", `… ${leftOut} more`));
+  return [element("h3", "", title), element("ol", "links", ...items)];
+}
+
+function describeEvent(run, event, choose) {
+  const chain = chainOf(event);
+  const where = event.coroutine && !event.task.startsWith(event.coroutine) ? ` in ${event.coroutine}` : "";
+  return [
+    element("h2", `tone-${event.tone}`, shorten(event.phrase, 2000)),
+    element("p", "", element("b", "", event.task), `${where} at ${event.time}`),
+    element("p", "faint", `${run.runtimes}, event ${event.seq} (${event.kind})`),
+    ...event.findings.map(findingBox),
+    ...(chain.length > 1 ? linkSection("Causes, from the first", chain, event, choose) : []),
+    chain[0].causeSeq && element("p", "faint", `Its first cause, event ${chain[0].causeSeq}, is not in this part.`),
+    ...sourceSection(run, event.place),
+    ...(event.effects.length > 0 ? linkSection("Led to", event.effects, event, choose) : []),
+  ].filter(Boolean);
+}
+
+function describeFinding(run, finding) {
+  return [findingBox(finding), ...sourceSection(run, finding.place)].filter(Boolean);
+}

@@ -1,0 +1,146 @@
+// The runs, and where on the shared axis each of their events lies.
+
+const EVENT_FIELDS = ["seq", "time", "kind", "reason", "phrase", "lane", "taskLane", "coroutine",
+                      "causeSeq", "end", "site"];
+const NOT_DRAWN = -1;
+
+const ZOOMS = [
+  {scale: 1, laneHeight: 60, hasLabels: true},
+  {scale: 0.8, laneHeight: 28},
+  {scale: 0.3, laneHeight: 16},
+  {scale: 0.08, laneHeight: 7},
+  {scale: 0.02, laneHeight: 3},
+  {scale: 0.005, laneHeight: 1},
+];
+const EVENT_WIDTH = 20;
+const SWITCH_WIDTH = 6;
+const INSTANT_GAP = 18;
+const LABEL_CHARACTERS = 30;
+
+// What a span, or the start of a lane, already shows.
+const UNLABELLED = new Set(["task_created", "finally_exited", "timeout_exited", "io_finished"]);
+
+const isSwitch = event => event.kind === "suspended" || event.kind === "resumed";
+
+function toneOf({kind, reason}) {
+  if (kind.startsWith("finally")) return "cleanup";
+  if (kind.startsWith("timeout")) return "timeout";
+  if (kind.startsWith("cancel") || reason.startsWith("cancel")) return "cancel";
+  if (kind === "interrupted" || kind === "teardown") return "cancel";
+  if (reason === "raised" || ["raised", "assertion_failed", "blocked"].includes(kind)) return "error";
+  return kind === "log" || kind === "caught" ? "plain" : "quiet";
+}
+
+function shorten(text, length) {
+  const characters = [...text.slice(0, 2 * length + 2)];
+  return characters.length > length ? characters.slice(0, length - 1).join("") + "…" : text;
+}
+
+function labelOf(event) {
+  if (isSwitch(event) || UNLABELLED.has(event.kind)) return "";
+  const detail = event.phrase.slice(event.phrase.indexOf(": ") + 2);
+  const label = {
+    log: event.phrase === "log" ? "log" : `“${detail}”`,
+    task_finished: detail,
+    cancel_requested: `cancel ${event.task}`,
+    cancel_delivered: "CancelledError",
+    caught: `except ${detail}`,
+    raised: `raise ${detail}`,
+    finally_entered: "finally",
+    timeout_started: `timeout ${detail}`,
+    timeout_translated: "TimeoutError",
+    io_started: detail,
+  }[event.kind];
+  return shorten(label ?? event.phrase, LABEL_CHARACTERS);
+}
+
+function readRun({runtimes, run}) {
+  const bySeq = new Map();
+  const events = run.events.map((fields, index) => {
+    const event = {index, effects: [], findings: []};
+    EVENT_FIELDS.forEach((name, at) => { event[name] = fields[at]; });
+    event.task = run.lanes[event.taskLane];
+    event.place = run.places[event.site];
+    event.tone = toneOf(event);
+    event.label = labelOf(event);
+    event.cause = bySeq.get(event.causeSeq);
+    event.cause?.effects.push(event);
+    bySeq.set(event.seq, event);
+    return event;
+  });
+  for (const finding of run.findings) events[finding.index]?.findings.push(finding);
+  const spans = run.spans.map(([kind, lane, from, to]) => ({kind, lane, from, to}));
+  const lines = new Map(run.excerpts.map(([file, line, text]) => [`${line}:${file}`, text]));
+  return {...run, runtimes, events, spans, lines, isCut: run.lastSeq < run.totalSeq};
+}
+
+function chainOf(event) {
+  const chain = [];
+  for (let link = event; link; link = link.cause) chain.push(link);
+  return chain.reverse();
+}
+
+const ruler = document.createElement("canvas").getContext("2d");
+const measured = new Map();
+
+function textWidth(text) {
+  if (!measured.has(text)) {
+    ruler.font = "12px system-ui, sans-serif";
+    measured.set(text, ruler.measureText(text).width);
+  }
+  return measured.get(text);
+}
+
+function nanoseconds(time) {
+  const [whole, fraction = ""] = time.slice(0, -1).split(".");
+  return BigInt(whole + fraction.padEnd(9, "0"));
+}
+
+function instantsOf(runs) {
+  const times = new Set();
+  for (const run of runs) {
+    for (const event of run.events) times.add(event.time);
+    if (!run.isCut) times.add(run.end);
+  }
+  return [...times].map(time => ({time, order: nanoseconds(time)}))
+                   .sort((one, other) => (one.order < other.order ? -1 : 1));
+}
+
+// A label goes above or below its lane, and its event moves right until one of the two is free.
+function placeLabel(event, freeFrom) {
+  const row = freeFrom[0] <= Math.max(event.x, freeFrom[1]) ? 0 : 1;
+  event.x = Math.max(event.x, freeFrom[row]);
+  event.labelRow = row;
+  freeFrom[row] = event.x + textWidth(event.label) + 12;
+}
+
+// Places a run's events of one instant, and returns where they end.
+function placeInstant(cursor, instant, zoom) {
+  let x = instant.left + 4 * zoom.scale;
+  for (let event; (event = cursor.run.events[cursor.next])?.time === instant.time; cursor.next++) {
+    const half = (isSwitch(event) ? SWITCH_WIDTH : EVENT_WIDTH) * zoom.scale / 2;
+    event.x = x + half;
+    if (zoom.hasLabels && event.label) placeLabel(event, cursor.freeFrom[event.lane]);
+    x = event.x + half;
+  }
+  return x + 4 * zoom.scale;
+}
+
+// The axis is in order but not to scale: an instant is as wide as its busiest run needs, so that
+// what happens at one time lines up across the runs.
+function layOut(runs, instants, zoom) {
+  const cursors = runs.map(run => ({run, next: 0, freeFrom: run.lanes.map(() => [0, 0])}));
+  let x = 10;
+  for (const instant of instants) {
+    instant.left = x;
+    const least = zoom.hasLabels ? textWidth(instant.time) + 16 : 0;
+    instant.right = Math.max(x + least, ...cursors.map(each => placeInstant(each, instant, zoom)));
+    x = instant.right + INSTANT_GAP * zoom.scale;
+  }
+  for (const {run, freeFrom} of cursors) {
+    run.endX = run.isCut ? (run.events.at(-1)?.x ?? 0) + EVENT_WIDTH
+                         : instants.find(instant => instant.time === run.end).right;
+    x = freeFrom.reduce((most, rows) => Math.max(most, ...rows), x);
+  }
+  return x;
+}
