@@ -60,8 +60,12 @@ static void replace(Place place, cJSON *value) {
 
 static void add_beside(GRand *random, Place place, GArray *donated) {
     if (cJSON_IsArray(place.parent)) {
-        int index = (int)below(random, (guint)cJSON_GetArraySize(place.parent) + 1);
-        cJSON_InsertItemInArray(place.parent, index, copy_of_like(random, donated, place));
+        // Debian 12's cJSON_InsertItemInArray fails, so append, then rotate the tail behind it.
+        int count = cJSON_GetArraySize(place.parent);
+        int index = g_rand_int_range(random, 0, count + 1);
+        cJSON_AddItemToArray(place.parent, copy_of_like(random, donated, place));
+        for (int moved = index; moved < count; moved++)
+            cJSON_AddItemToArray(place.parent, cJSON_DetachItemFromArray(place.parent, index));
         return;
     }
     Place member = any_place(random, donated);
