@@ -2,6 +2,7 @@
 
 #include "library/event_text.h"
 #include "objects/objects.h"
+#include "report/terminal.h"
 
 enum {
     MAX_BLOCKED_SHOWN = 20
@@ -76,6 +77,15 @@ static gboolean are_same_failure(const void *left, const void *right) {
     return failure_equals(left, right);
 }
 
+static void tell_assertion(GString *out, const CancelsimEvent *event) {
+    g_string_append(out, *event->task ? "it was false in the task " : "it was false");
+    write_printable(out, event->task, strlen(event->task));
+    g_string_append(out, " at ");
+    write_seconds(out, event->time_ns);
+    g_string_append(out, event->detail_length ? ": " : "");
+    write_printable(out, event->detail, event->detail_length);
+}
+
 // A hazard or a failed assert.
 static void note_occurrence(Findings *findings, Machine *machine, const Event *event) {
     bool is_hazard = event->kind == EVENT_HAZARD;
@@ -96,11 +106,11 @@ static void note_occurrence(Findings *findings, Machine *machine, const Event *e
     CancelsimEvent text = event_as_text(machine, event, findings->buffer);
     draft->finding.task = kept(findings, text.task);
     draft->finding.teardown = event->teardown;
-    if (!is_hazard)
-        g_string_append(draft->message, text.detail_length ? "assert failed: " : "assert failed");
-    write_printable(draft->message, text.detail, text.detail_length);
-    if (!is_hazard)
+    if (!is_hazard) {
+        tell_assertion(draft->message, &text);
         return;
+    }
+    write_printable(draft->message, text.detail, text.detail_length);
     draft->finding.mend = hazard_info[event->reason].mend;
     bool is_expected = checker_expected_hazards(findings->run->checker) & 1U << event->reason;
     draft->finding.severity = is_expected ? CANCELSIM_EXPECTED : CANCELSIM_WARNING;

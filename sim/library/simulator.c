@@ -180,6 +180,10 @@ CancelsimResult *simulator_run(CancelsimSimulator *simulator, const Scenario *sc
         .until_ns = options->has_until ? options->until_ns : scenario->until_ns,
         .trace_all = options->trace_all,
     };
+    if (options->has_until && options->until_ns < 0) {
+        *error = error_new("until_ns is below zero");
+        return NULL;
+    }
     HazardSet denied;
     if (!choose_runtime(scenario, options->runtime, &run.runtime, error) ||
         !hazards_named(options->deny, &denied, error))

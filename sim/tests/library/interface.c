@@ -1,0 +1,97 @@
+#include "cancelsim.h"
+#include "tests/support/support.h"
+
+#define DEFEATED "sim/tests/cases/textbook/wait-for-defeated.json"
+
+static CancelsimResult *run_file(const char *path, const CancelsimOptions *options,
+                                 CancelsimError **error) {
+    CancelsimScenario *scenario = cancelsim_load(path, NULL, error);
+    CancelsimSimulator *simulator = cancelsim_simulator_new(NULL, error);
+    cr_assert(scenario && simulator);
+    CancelsimResult *result = cancelsim_run(simulator, scenario, options, error);
+    cancelsim_simulator_free(simulator);
+    cancelsim_scenario_free(scenario);
+    return result;
+}
+
+Test(library_interface, the_example_runs) {
+    const char *example =
+        formatted("%s/example", (char *)keep(g_path_get_dirname(sanitized_program())));
+    Finished finished = run_program((const char *[]){example, repository_path(DEFEATED), NULL});
+    assert_status(finished, 0);
+    assert_contains(finished.out, "cpython-3.10\n  2s ignoring the cancel\n  12s got 7\n");
+    assert_contains(finished.out, "micropython\n  2s ignoring the cancel\n  12s timed out\n");
+    assert_contains(finished.out, "  line 6: defeated-timeout\n");
+    finished = run_program((const char *[]){example, "missing.json", NULL});
+    assert_status(finished, 2);
+    assert_contains(finished.err, "missing.json: error: ");
+}
+
+Test(library_interface, a_result_outlives_its_scenario_and_simulator) {
+    CancelsimError *error = NULL;
+    CancelsimResult *result =
+        run_file(DEFEATED, &(CancelsimOptions){.deny = "swallowed-cancel"}, &error);
+    cr_assert_str_eq(result->scenario, DEFEATED);
+    cr_assert_str_eq(result->runtime, "cpython-3.15");
+    cr_assert_eq(result->end_ns, 14000000000);
+    cr_assert_eq(result->failure_count, 1);
+    const CancelsimFinding *finding = &result->findings[0];
+    cr_assert_str_eq(finding->name, "swallowed-cancel");
+    cr_assert_eq(finding->severity, CANCELSIM_FAILURE);
+    cr_assert_str_eq(finding->place.file, DEFEATED);
+    const CancelsimEvent *last = &finding->events[finding->event_count - 1];
+    cr_assert_str_eq(finding->events[0].kind, "timeout_started");
+    cr_assert_str_eq(last->kind, "caught");
+    cr_assert_str_eq(last->coroutine, "stubborn");
+    cr_assert_eq(last->cause_seq, last[-1].seq);
+    cancelsim_result_free(result);
+}
+
+static bool count_two(G_GNUC_UNUSED const CancelsimEvent *event, void *count) {
+    return ++*(int *)count < 2;
+}
+
+Test(library_interface, a_handler_that_declines_hears_no_more_and_the_run_goes_on) {
+    int count = 0;
+    CancelsimError *error = NULL;
+    CancelsimResult *result =
+        run_file(DEFEATED, &(CancelsimOptions){.on_event = count_two, .context = &count}, &error);
+    cr_assert_eq(count, 2);
+    cr_assert_str_eq(result->outcome, "returned");
+    cancelsim_result_free(result);
+}
+
+Test(library_interface, a_database_gains_each_run) {
+    CancelsimError *error = NULL;
+    CancelsimOptions options = {.database =
+                                    cancelsim_database_open(scratch_path("a/t.db"), &error)};
+    for (int64_t run_id = 1; run_id <= 2; run_id++) {
+        CancelsimResult *result = run_file(DEFEATED, &options, &error);
+        cr_assert_eq(result->run_id, run_id);
+        cancelsim_result_free(result);
+    }
+    cancelsim_database_close(options.database);
+}
+
+Test(library_interface, bad_options_are_errors) {
+    const CancelsimOptions bad[] = {
+        {.runtime = "cpython"}, {.deny = "lost-cancle"}, {.has_until = true, .until_ns = -5}};
+    const char *causes[] = {"unknown runtime \"cpython\"", "did you mean \"lost-cancel\"?",
+                            "until_ns is below zero"};
+    for (size_t i = 0; i < G_N_ELEMENTS(bad); i++) {
+        CancelsimError *error = NULL;
+        cr_assert_null(run_file(DEFEATED, &bad[i], &error));
+        assert_contains(error->cause, causes[i]);
+        cancelsim_error_free(error);
+    }
+}
+
+Test(library_interface, bad_text_is_an_error_with_its_place) {
+    const char *text = "{\"coroutines\": {\n  \"main\": [{\"slep\": 1}]}}";
+    CancelsimError *error = NULL;
+    cr_assert_null(cancelsim_load_text("memory", text, strlen(text), NULL, &error));
+    cr_assert_str_eq(error->file, "memory");
+    cr_assert_eq(error->line, 2);
+    assert_contains(error->message, "memory:2:");
+    cancelsim_error_free(error);
+}
