@@ -12,18 +12,13 @@ static bool note_log(const CancelsimEvent *event, void *log) {
     return true;
 }
 
-static const char *text_at(const cJSON *object, const char *key) {
-    const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
-    return text ? text : "";
-}
-
 static const char *recorded_text(const cJSON *answer) {
     GString *text = g_string_new(NULL);
     const cJSON *line;
     cJSON_ArrayForEach (line, cJSON_GetObjectItemCaseSensitive(answer, "log"))
         g_string_append_printf(text, "%.0f %s\n", line->child->valuedouble,
                                line->child->next->valuestring);
-    g_string_append_printf(text, "%s %s", text_at(answer, "outcome"), text_at(answer, "exception"));
+    g_string_append(text, cJSON_GetObjectItemCaseSensitive(answer, "outcome")->valuestring);
     return keep(g_string_free(text, FALSE));
 }
 
@@ -34,7 +29,8 @@ static const char *simulated_text(CancelsimSimulator *simulator, const Cancelsim
     CancelsimError *error = NULL;
     CancelsimResult *result = cancelsim_run(simulator, scenario, &options, &error);
     cr_assert_not_null(result, "%s", error ? error->message : "");
-    g_string_append_printf(text, "%s %s", result->outcome, result->exception);
+    g_string_append_printf(text, "%s%s%s", result->outcome, *result->exception ? " " : "",
+                           result->exception);
     cancelsim_result_free(result);
     return keep(g_string_free(text, FALSE));
 }
