@@ -1,0 +1,4 @@
+from .till import Till
+
+__all__ = ["Till"]
+print("shop imported")
