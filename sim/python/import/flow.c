@@ -64,6 +64,18 @@ static bool is_unknown_name(Place place, const Syntax *node, Meaning meaning) {
            !settle_truth(place, node).fails;
 }
 
+// The event loop's dealings with the world outside are not modelled.
+static bool is_loop_edge(Place place, const Syntax *node) {
+    static const char *const edges[] = {"add_reader", "add_signal_handler", "add_writer",
+        "call_exception_handler", "connect_read_pipe", "connect_write_pipe", "create_connection", "create_datagram_endpoint",
+        "create_server", "create_unix_connection", "create_unix_server", "getaddrinfo", "getnameinfo", "remove_reader",
+        "remove_signal_handler", "remove_writer", "set_debug", "set_exception_handler", "start_tls", "subprocess_exec", "subprocess_shell", NULL};
+    const char *name = syntax_text(node, "attr");
+    return (g_str_has_prefix(name, "sock_") || g_strv_contains(edges, name)) &&
+           !g_hash_table_contains(place.importer->reach->functions, name) &&
+           strstr(importer_label(place.importer, syntax_field(node, "value")), "loop");
+}
+
 static bool any_may_be_unknown(Place place, const Syntax *node, const char *field) {
     SYNTAX_EACH (item, node, field)
         if (may_be_unknown(place, item))
@@ -118,7 +130,7 @@ bool may_be_unknown(Place place, const Syntax *node) {
     switch (syntax_kind(node)) {
     case AST_Name:
     case AST_Attribute:
-        return reference_may_be_unknown(place, node);
+        return is_loop_edge(place, node) || reference_may_be_unknown(place, node);
     case AST_Call:
         return call_may_be_unknown(place, node);
     case AST_Await:
@@ -179,7 +191,7 @@ static bool surely(Place place, const Syntax *node, uint32_t depth) {
          part = syntax_field(part, "value"))
         if (g_hash_table_contains(place.importer->stored, syntax_text(part, "attr")))
             return false;
-    return is_unknown_name(place, node, meaning) ||
+    return is_unknown_name(place, node, meaning) || is_loop_edge(place, node) ||
            (kind == AST_Attribute && meaning.kind == MEANS_VALUE &&
             surely(place, syntax_field(node, "value"), depth + 1));
 }
