@@ -1,0 +1,145 @@
+// Asynchronous generators, the awaitables that step them, and closing those that are let go.
+#include "objects/generator.h"
+
+// `coroutine.object.flags` is 1 once it has entered what it waits for.
+typedef struct AsyncStep {
+    Coroutine coroutine;
+    Value source; // the generator; for anext(), what __anext__ returned
+    Value value;  // to send or throw; for anext(), the default
+    StepKind kind;
+} AsyncStep;
+
+Value async_step_new(Machine *machine, Value generator, StepKind kind, Value value) {
+    AsyncStep *step = heap_new(machine, TYPE_ASYNC_STEP, sizeof *step);
+    step->source = generator;
+    step->kind = kind;
+    step->value = value;
+    return value_of(machine, step);
+}
+
+// The loop knows of each generator that has begun, so as to close it in the end.
+static Value unfinished_generators(Machine *machine) {
+    Model *model = model_of(machine);
+    if (model->async_generators == UNBOUND)
+        model->async_generators = table_new(machine, TYPE_SET);
+    return model->async_generators;
+}
+
+static Value step_begin(Machine *machine, AsyncStep *step) {
+    static const char *const prefixes[] = {
+        [STEP_SEND] = "", [STEP_THROW] = "athrow(): ", [STEP_CLOSE] = "aclose(): "};
+    CoroutineState state = generator_state(machine, step->source);
+    if (state == COROUTINE_FINISHED)
+        return step->kind == STEP_SEND ? raise_class(machine, CLASS_STOP_ASYNC_ITERATION) : NONE;
+    if (state == COROUTINE_ACTIVE)
+        return raise_message(machine, CLASS_RUNTIME_ERROR,
+                             "%sasynchronous generator is already running", prefixes[step->kind]);
+    if (state == COROUTINE_FRESH && step->kind == STEP_SEND && step->value != NONE)
+        return raise_message(machine, CLASS_TYPE_ERROR,
+                             "can't send non-None value to a just-started async generator");
+    if (state == COROUTINE_FRESH)
+        table_set(machine, unfinished_generators(machine), step->source, NONE);
+    Value sent = step->kind == STEP_SEND    ? step->value
+                 : step->kind == STEP_THROW ? raise_value(machine, step->value)
+                                            : raise_class(machine, CLASS_GENERATOR_EXIT);
+    return coroutine_enter(machine, &frame_inside(machine, step->source)->coroutine, sent);
+}
+
+static Value step_end(Machine *machine, const AsyncStep *step, Value outcome) {
+    bool closing = step->kind == STEP_CLOSE;
+    if (generator_state(machine, step->source) != COROUTINE_FINISHED)
+        return closing ? raise_message(machine, CLASS_RUNTIME_ERROR,
+                                       "async generator ignored GeneratorExit")
+                       : outcome;
+    table_remove(machine, unfinished_generators(machine), step->source);
+    if (raised_a(machine, outcome, CLASS_STOP_ITERATION) ||
+        raised_a(machine, outcome, CLASS_STOP_ASYNC_ITERATION))
+        return raise_leaked_stop(machine, "async generator");
+    if (outcome == RAISED)
+        return closing && raised_a(machine, outcome, CLASS_GENERATOR_EXIT) ? NONE : RAISED;
+    return closing ? NONE : raise_class(machine, CLASS_STOP_ASYNC_ITERATION);
+}
+
+static Value step_resume(Machine *machine, Coroutine *self, Value sent) {
+    AsyncStep *step = (AsyncStep *)self;
+    bool first = !self->object.flags;
+    self->object.flags = 1;
+    if (step->kind != STEP_NEXT_OR_DEFAULT)
+        return first ? step_begin(machine, step) : step_end(machine, step, sent);
+    Value outcome = first ? await_value(machine, step->source) : sent;
+    return raised_a(machine, outcome, CLASS_STOP_ASYNC_ITERATION) ? step->value : outcome;
+}
+
+const PythonType async_step_type = {
+    .type = {.id = TYPE_ASYNC_STEP,
+             .name = "async_generator_asend",
+             .fixed = {.size = sizeof(AsyncStep),
+                       .refs = COROUTINE_REFS,
+                       .values = FIELD(AsyncStep, source) | FIELD(AsyncStep, value)},
+             .unmodelled = "close send throw",
+             .resume = step_resume}};
+
+static NATIVE(async_generator_send) {
+    return async_step_new(machine, args[0], STEP_SEND, count > 1 ? args[1] : NONE);
+}
+
+static NATIVE(async_generator_throw) {
+    Value exception = exception_to_throw(machine, args + 1);
+    return exception == RAISED ? RAISED : async_step_new(machine, args[0], STEP_THROW, exception);
+}
+
+static NATIVE(async_generator_close) {
+    return async_step_new(machine, args[0], STEP_CLOSE, NONE);
+}
+
+static const Method async_generator_methods[] = {
+    {"__aiter__", method_self, "", ON_ALL},
+    {"__anext__", async_generator_send, "", ON_ALL},
+    {"aclose", async_generator_close, "", ON_ALL},
+    {"asend", async_generator_send, "value", ON_ALL},
+    {"athrow", async_generator_throw, "type value= traceback=", ON_ALL},
+    {0},
+};
+
+const PythonType async_generator_type = {
+    .type = {.id = TYPE_ASYNC_GENERATOR,
+             .name = "async_generator",
+             .fixed = GENERATOR_LAYOUT,
+             .methods = async_generator_methods,
+             .unmodelled = "ag_await ag_code ag_frame ag_running ag_suspended"}};
+
+Value async_generators_close_all(Machine *machine) {
+    Value steps = list_new(machine);
+    if (!machine->state.objects)
+        return steps;
+    Value generators = table_list(machine, unfinished_generators(machine));
+    table_clear(table_of(machine, unfinished_generators(machine)));
+    for (uint32_t i = 0; i < sequence_count(machine, generators); i++) {
+        Value generator = sequence_values(machine, generators)[i];
+        if (generator_state(machine, generator) == COROUTINE_YIELDED)
+            sequence_push(machine, steps, async_generator_close(machine, &generator, 1));
+    }
+    return steps;
+}
+
+Value async_generator_release(Machine *machine, Value value) {
+    if (!has_type(value, TYPE_ASYNC_GENERATOR) ||
+        generator_state(machine, value) != COROUTINE_YIELDED ||
+        table_remove(machine, unfinished_generators(machine), value) == UNBOUND)
+        return NONE;
+    if (!heap_reaches(machine, object_of(machine, value)))
+        return async_generator_close(machine, &value, 1);
+    table_set(machine, unfinished_generators(machine), value, NONE);
+    return NONE;
+}
+
+NATIVE(builtin_aiter) {
+    return call_method(machine, args[0], SYMBOL_AITER, NULL, 0, UNBOUND);
+}
+
+NATIVE(builtin_anext) {
+    Value step = call_method(machine, args[0], SYMBOL_ANEXT, NULL, 0, UNBOUND);
+    return step == RAISED || args[1] == UNBOUND
+               ? step
+               : async_step_new(machine, step, STEP_NEXT_OR_DEFAULT, args[1]);
+}

@@ -1,0 +1,162 @@
+// Reading and writing attributes: dispatch to the types.
+#include "objects/class.h"
+
+static Symbol symbol_of(const Machine *machine, Value name) {
+    if (has_type(name, TYPE_CONSTANT_STRING))
+        return payload_of(name);
+    Chars chars = string_chars(machine, name);
+    return program_find_symbol(machine->program, chars.bytes, chars.length);
+}
+
+static bool lists_word(const char *words, const char *word) {
+    size_t length = strlen(word);
+    for (const char *at = words; at && length && (at = strstr(at, word)); at++)
+        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
+            return true;
+    return false;
+}
+
+static _Noreturn void refuse_attribute(Machine *machine, Value self, Value name) {
+    machine_refuse(machine, "%s.%s is not modelled", type_name_of(machine, self),
+                   string_text(machine, name));
+}
+
+Value raise_no_attribute(Machine *machine, Value self, Value name) {
+    const char *text = string_text(machine, name);
+    bool is_users = has_type(self, TYPE_CLASS) || user_class_of(machine, self);
+    // A native object's private and special attributes are too many to list.
+    bool may_exist =
+        is_users
+            ? lists_word("__doc__ __module__ __qualname__ __mro__ __subclasses__ __annotations__ "
+                         "__getattribute__ __delattr__ __hash__ __eq__ __ne__ __str__ __repr__ "
+                         "__weakref__",
+                         text)
+            : self != NONE && *text == '_' && !is_protocol_name(text);
+    refuse_if_varying(machine, self);
+    if (may_exist || lists_word(machine_type(machine, self)->unmodelled, text))
+        refuse_attribute(machine, self, name);
+    if (is_class(self))
+        return raise_message(machine, CLASS_ATTRIBUTE_ERROR,
+                             "type object '%s' has no attribute '%s'", class_name(machine, self),
+                             text);
+    // CPython gives a type that is written in C with its module.
+    bool exact = type_of(self) < FIRST_RUNTIME_TYPE && !has_type(self, TYPE_DEQUE);
+    return raise_worded(machine, CLASS_ATTRIBUTE_ERROR, exact ? ON_ALL : ON_MICROPYTHON,
+                        "'%s' object has no attribute '%s'", type_name_of(machine, self), text);
+}
+
+Value native_attribute(Machine *machine, TypeId owner, Value self, Value name) {
+    Symbol symbol = symbol_of(machine, name);
+    if (symbol == NO_SYMBOL) {
+        for (const Method *row = machine->types[owner]->methods; row && row->name; row++)
+            if (string_is(machine, name, row->name))
+                machine_refuse(machine, "reaching %s by a computed name is not modelled",
+                               row->name);
+        return DECLINED;
+    }
+    const CachedMethod *found = method_find(machine, owner, symbol);
+    if (!found)
+        return DECLINED;
+    if (found->method->signature)
+        return bound_native_new(machine, owner, symbol, self);
+    return self == UNBOUND ? DECLINED : method_call(machine, found, self, NULL, 0, UNBOUND);
+}
+
+Value attribute_get_by_name(Machine *machine, Value self, Symbol name) {
+    return python_type(machine, self)->get_named(machine, self, symbol_value(name));
+}
+
+Value attribute_named(Machine *machine, Value self, Value name) {
+    Symbol symbol = symbol_of(machine, name);
+    if (symbol != NO_SYMBOL)
+        name = symbol_value(symbol);
+    const PythonType *python = python_type(machine, self);
+    if (python->get_named)
+        return python->get_named(machine, self, name);
+    const Type *type = machine_type(machine, self);
+    Value found = type->get_attribute && symbol != NO_SYMBOL
+                      ? type->get_attribute(machine, self, symbol)
+                      : DECLINED;
+    if (found == DECLINED)
+        found = native_attribute(machine, type_of(self), self, name);
+    if (found == DECLINED && is_function(self))
+        found = function_attribute(machine, self, name);
+    if (found == DECLINED && string_is(machine, name, "__class__"))
+        found = class_of_value(machine, self);
+    if (found == DECLINED)
+        found = protocol_attribute(machine, self, name);
+    return found == DECLINED ? raise_no_attribute(machine, self, name) : found;
+}
+
+Value attribute_get(Machine *machine, Value self, Symbol name) {
+    return attribute_named(machine, self, symbol_value(name));
+}
+
+static Value attribute_set_named(Machine *machine, Value self, Value name, Value value) {
+    Symbol symbol = symbol_of(machine, name);
+    const PythonType *python = python_type(machine, self);
+    if (python->set_named)
+        return python->set_named(machine, self, symbol == NO_SYMBOL ? name : symbol_value(symbol),
+                                 value);
+    const Type *type = machine_type(machine, self);
+    Value outcome = type->set_attribute && symbol != NO_SYMBOL
+                        ? type->set_attribute(machine, self, symbol, value)
+                        : DECLINED;
+    if (outcome != DECLINED)
+        return outcome;
+    double number;
+    if (self == NONE || number_of(machine, self, &number) || is_text(self) || is_sequence(self) ||
+        has_type(self, TYPE_DICT))
+        return raise_unworded(machine, CLASS_ATTRIBUTE_ERROR,
+                              "a '%s' object takes no attribute '%s'", type_name_of(machine, self),
+                              string_text(machine, name));
+    machine_refuse(machine, "setting %s on a %s object is not modelled", string_text(machine, name),
+                   type_name_of(machine, self));
+}
+
+Value attribute_set(Machine *machine, Value self, Symbol name, Value value) {
+    return attribute_set_named(machine, self, symbol_value(name), value);
+}
+
+Value method_call_named(Machine *machine, Value self, const char *name, const Value *args,
+                        uint32_t count) {
+    Value method = attribute_named(machine, self, string_named(machine, name));
+    return method == RAISED ? RAISED : call_value(machine, method, args, count, UNBOUND);
+}
+
+NATIVE(builtin_getattr) {
+    if (!is_string(args[1]))
+        return wrong_type(machine, args[1], "a string");
+    Value found = attribute_named(machine, args[0], args[1]);
+    return args[2] != UNBOUND && raised_a(machine, found, CLASS_ATTRIBUTE_ERROR) ? args[2] : found;
+}
+
+NATIVE(builtin_hasattr) {
+    if (!is_string(args[1]))
+        return wrong_type(machine, args[1], "a string");
+    if (is_unknown(args[0]))
+        return unknown_answer(machine, args[0], OPERATOR_IS_NOT, args[1]);
+    Value found = attribute_named(machine, args[0], args[1]);
+    if (raised_a(machine, found, CLASS_ATTRIBUTE_ERROR))
+        return VALUE_FALSE;
+    return found == RAISED ? RAISED : VALUE_TRUE;
+}
+
+NATIVE(builtin_setattr) {
+    if (!is_string(args[1]))
+        return raise_wrong_type(machine, args[1], "a string");
+    TRY(attribute_set_named(machine, args[0], args[1], count > 2 ? args[2] : UNBOUND));
+    return NONE;
+}
+
+NATIVE(builtin_delattr) {
+    return builtin_setattr(machine, args, count);
+}
+
+NATIVE(method_self) {
+    return args[0];
+}
+
+NATIVE(method_none) {
+    return NONE;
+}

@@ -1,0 +1,214 @@
+// Instances of the user's classes, exceptions among them: making them, and their attributes.
+#include "objects/class.h"
+
+// A library may define such a class and never use it, so the refusal waits for an instance.
+static void require_modelled(Machine *machine, Class *class) {
+    static const char *const unmodelled[] = {"__del__", "__getattribute__", "__delattr__",
+                                             "__get__", "__set__",          "derive"};
+    const char *name = program_text(machine->program, class->name);
+    for (uint32_t i = 0; i < sequence_count(machine, class->order); i++) {
+        Value base = sequence_values(machine, class->order)[i];
+        if (has_type(base, TYPE_BUILTIN) || has_type(base, TYPE_NATIVE_CLASS))
+            machine_refuse(machine, "%s is a subclass of %s, which is not modelled", name,
+                           class_name(machine, base));
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(unmodelled); i++) {
+        // MicroPython calls no __del__ of a class that is written in Python.
+        bool applies = *unmodelled[i] == '_' ? i > 0 || !on_micropython(machine)
+                                             : exception_class_derives(machine, class->object.state,
+                                                                       CLASS_BASE_EXCEPTION_GROUP);
+        if (applies &&
+            class_find(machine, class, string_named(machine, unmodelled[i]), UNBOUND) != UNBOUND)
+            machine_refuse(machine, "%s has a %s, which is not modelled", name, unmodelled[i]);
+    }
+    class->object.flags |= CLASS_IS_CHECKED;
+}
+
+static Value instance_new(Machine *machine, Value class, const Value *args, uint32_t count) {
+    if (has_type(class, TYPE_CLASS) && class_of(machine, class)->object.flags & CLASS_IS_EXCEPTION)
+        return exception_create(machine, class, args, count);
+    Instance *instance = heap_new(machine, TYPE_INSTANCE, sizeof *instance);
+    instance->class = class;
+    instance->attributes = dict_new(machine);
+    return value_of(machine, instance);
+}
+
+NATIVE(builtin_object) {
+    return instance_new(machine, BUILTIN_VALUE(OBJECT), NULL, 0);
+}
+
+NATIVE(instance_method_new) {
+    if (!has_type(args[0], TYPE_CLASS))
+        return raise_wrong_type(machine, args[0], "a class of the program's");
+    return instance_new(machine, args[0], args + 1, count - 1);
+}
+
+Value class_call(Machine *machine, Value self, const Value *args, uint32_t count, Value keywords) {
+    Class *class = class_of(machine, self);
+    if (!(class->object.flags & CLASS_IS_CHECKED))
+        require_modelled(machine, class);
+    Symbol new = program_find_symbol(machine->program, "__new__", strlen("__new__"));
+    Value maker =
+        new == NO_SYMBOL ? UNBOUND : class_find(machine, class, symbol_value(new), UNBOUND);
+    Value instance = maker == UNBOUND ? instance_new(machine, self, args, count)
+                                      : call_bound(machine, maker, self, args, count, keywords);
+    TRY(instance);
+    if (user_class_of(machine, instance) != class &&
+        !class_derives(machine, class_of_value(machine, instance), self))
+        return instance;
+    Value initialiser =
+        class_find(machine, user_class_of(machine, instance), symbol_value(SYMBOL_INIT), UNBOUND);
+    if (initialiser != UNBOUND) {
+        Value result = member_call(machine, initialiser, instance, args, count, keywords);
+        TRY(result);
+        return result == NONE
+                   ? instance
+                   : raise_unworded(machine, CLASS_TYPE_ERROR, "__init__() should return None");
+    }
+    bool has_keywords = keywords != UNBOUND && dict_length(machine, keywords);
+    if (is_exception(instance)
+            ? has_keywords
+            : (count || has_keywords) && maker == UNBOUND && !on_micropython(machine) &&
+                  !(class->object.flags & CLASS_HAS_UNKNOWN_BASE))
+        return raise_worded(machine, CLASS_TYPE_ERROR, ON_CPYTHON, "%s() takes no %sarguments",
+                            class_name(machine, self), is_exception(instance) ? "keyword " : "");
+    return instance;
+}
+
+// The dict, or UNBOUND for an exception that has none and is not to get one.
+static Value attributes_of(Machine *machine, Value self, bool to_change) {
+    if (!is_exception(self))
+        return ((const Instance *)object_of(machine, self))->attributes;
+    if (!to_change && !((const Exception *)object_of(machine, self))->extra)
+        return UNBOUND;
+    ExceptionExtra *extra = exception_extra(machine, self);
+    if (to_change && extra->attributes == UNBOUND)
+        extra->attributes = dict_new(machine);
+    return extra->attributes;
+}
+
+static Value class_held(const Machine *machine, Value self) {
+    return is_exception(self) ? ((const Exception *)object_of(machine, self))->class
+                              : ((const Instance *)object_of(machine, self))->class;
+}
+
+// What neither the instance nor a class of the user's holds.
+static Value inherited_attribute(Machine *machine, Value self, Value name) {
+    if (string_is(machine, name, "__class__"))
+        return class_held(machine, self);
+    if (string_is(machine, name, "__dict__"))
+        return attributes_of(machine, self, true);
+    Value found = is_exception(self) ? exception_attribute(machine, self, name) : DECLINED;
+    return found == DECLINED ? native_attribute(machine, type_of(self), self, name) : found;
+}
+
+static Value missing_attribute(Machine *machine, Value self, Value name) {
+    const Class *class = user_class_of(machine, self);
+    // `await` and `with` look for these on the class alone.
+    bool is_protocol = is_protocol_name(string_text(machine, name));
+    Value found = is_protocol && !on_micropython(machine)
+                      ? DECLINED
+                      : special_call(machine, self, "__getattr__", name);
+    if (found != DECLINED)
+        return found;
+    if (class ? !(class->object.flags & CLASS_HAS_UNKNOWN_BASE)
+              : !is_unknown(class_held(machine, self)))
+        return raise_no_attribute(machine, self, name);
+    found = unknown_member(machine, type_name_of(machine, self), name);
+    table_set(machine, attributes_of(machine, self, true), name, found);
+    return found;
+}
+
+Value instance_get(Machine *machine, Value self, Value name) {
+    const Class *class = user_class_of(machine, self);
+    // A property never lets an attribute of its name into the instance, so this can come first.
+    Value attributes = attributes_of(machine, self, false);
+    Value found = attributes == UNBOUND ? UNBOUND : table_get(machine, attributes, name);
+    if (found != UNBOUND)
+        return found;
+    Value member = class ? class_find(machine, class, name, UNBOUND) : UNBOUND;
+    if (has_type(member, TYPE_PROPERTY)) {
+        found = property_get(machine, member, self, name);
+        bool falls_back = raised_a(machine, found, CLASS_ATTRIBUTE_ERROR) &&
+                          !on_micropython(machine) &&
+                          special_find(machine, self, "__getattr__") != UNBOUND;
+        return falls_back ? missing_attribute(machine, self, name) : found;
+    }
+    if (member != UNBOUND)
+        return member_bind(machine, member, self, value_of(machine, class));
+    found = inherited_attribute(machine, self, name);
+    return found == DECLINED ? missing_attribute(machine, self, name) : found;
+}
+
+// Whether __slots__ leave room for the name. MicroPython ignores them.
+static bool has_room_for(Machine *machine, const Class *class, Value name) {
+    Symbol symbol = program_find_symbol(machine->program, "__slots__", strlen("__slots__"));
+    if (symbol == NO_SYMBOL || on_micropython(machine))
+        return true;
+    for (uint32_t i = 0; i < sequence_count(machine, class->order); i++) {
+        Value base = sequence_values(machine, class->order)[i];
+        Value slots =
+            has_type(base, TYPE_CLASS)
+                ? table_get(machine, class_of(machine, base)->members, symbol_value(symbol))
+                : UNBOUND;
+        if (!is_sequence(slots) || sequence_contains(machine, slots, name) != VALUE_FALSE ||
+            sequence_contains(machine, slots, string_named(machine, "__dict__")) != VALUE_FALSE)
+            return true;
+    }
+    // A private name is mangled on its way here, and is not in __slots__.
+    return strstr(string_text(machine, name), "__");
+}
+
+static Value store(Machine *machine, Value self, Value name, Value value) {
+    const Class *class = user_class_of(machine, self);
+    Value member = class ? class_find(machine, class, name, UNBOUND) : UNBOUND;
+    if (has_type(member, TYPE_PROPERTY))
+        return property_set(machine, member, self, name, value);
+    Value outcome =
+        is_exception(self) ? exception_set_attribute(machine, self, name, value) : DECLINED;
+    if (outcome != DECLINED)
+        return outcome;
+    if (string_is(machine, name, "__class__") || string_is(machine, name, "__dict__"))
+        machine_refuse(machine, "setting %s is not modelled", string_text(machine, name));
+    Value attributes = attributes_of(machine, self, true);
+    if (value == UNBOUND && table_remove(machine, attributes, name) != UNBOUND)
+        return NONE;
+    if (value != UNBOUND && (class ? table_get(machine, attributes, name) != UNBOUND ||
+                                         has_room_for(machine, class, name)
+                                   : is_exception(self) && !on_micropython(machine)))
+        return table_set(machine, attributes, name, value);
+    return raise_unworded(machine, CLASS_ATTRIBUTE_ERROR, "'%s' object has no attribute '%s'",
+                          type_name_of(machine, self), string_text(machine, name));
+}
+
+Value instance_set(Machine *machine, Value self, Value name, Value value) {
+    Value hook = value == UNBOUND ? UNBOUND : special_find(machine, self, "__setattr__");
+    if (hook == UNBOUND)
+        return store(machine, self, name, value);
+    TRY(member_call(machine, hook, self, (Value[]){name, value}, 2, UNBOUND));
+    return NONE;
+}
+
+NATIVE(instance_method_setattr) {
+    if (!user_class_of(machine, args[0]) || !is_string(args[1]))
+        return raise_unworded(machine, CLASS_TYPE_ERROR,
+                              "__setattr__ takes an instance and a name");
+    return store(machine, args[0], string_named(machine, string_text(machine, args[1])), args[2]);
+}
+
+static const Method object_methods[] = {
+    {"__init__", method_none, "", ON_ALL},
+    {"__new__", instance_method_new, "", ON_ALL},
+    {"__setattr__", instance_method_setattr, "name value", ON_ALL},
+    {0},
+};
+
+const PythonType instance_type = {
+    .type = {.id = TYPE_INSTANCE,
+             .name = "object",
+             .fixed = {.size = sizeof(Instance),
+                       .values = FIELD(Instance, class) | FIELD(Instance, attributes)},
+             .methods = object_methods,
+             INSTANCE_TYPE_SLOTS},
+    INSTANCE_PYTHON_SLOTS,
+};

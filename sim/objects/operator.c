@@ -1,0 +1,209 @@
+// Operators, truth and items: dispatch to the types.
+#include "objects/class.h"
+
+static const char *const spellings[] = {
+#define X(id, spelling) spelling,
+    OPERATORS(X)
+#undef X
+};
+
+const char *operator_word(Operator op) {
+    static const char *const words[OPERATOR_COUNT] = {
+        [OPERATOR_ADD] = "add",
+        [OPERATOR_SUBTRACT] = "sub",
+        [OPERATOR_MULTIPLY] = "mul",
+        [OPERATOR_DIVIDE] = "truediv",
+        [OPERATOR_FLOOR_DIVIDE] = "floordiv",
+        [OPERATOR_MODULO] = "mod",
+        [OPERATOR_POWER] = "pow",
+        [OPERATOR_SHIFT_LEFT] = "lshift",
+        [OPERATOR_SHIFT_RIGHT] = "rshift",
+        [OPERATOR_BIT_AND] = "and",
+        [OPERATOR_BIT_OR] = "or",
+        [OPERATOR_BIT_XOR] = "xor",
+        [OPERATOR_EQUAL] = "eq",
+        [OPERATOR_NOT_EQUAL] = "ne",
+        [OPERATOR_LESS] = "lt",
+        [OPERATOR_LESS_EQUAL] = "le",
+        [OPERATOR_GREATER] = "gt",
+        [OPERATOR_GREATER_EQUAL] = "ge",
+        [OPERATOR_NEGATE] = "neg",
+        [OPERATOR_INVERT] = "invert",
+    };
+    return words[op];
+}
+
+Value comparison_of(Operator op, int sign) {
+    switch (op) {
+    case OPERATOR_EQUAL:
+        return boolean_value(sign == 0);
+    case OPERATOR_NOT_EQUAL:
+        return boolean_value(sign != 0);
+    case OPERATOR_LESS:
+        return boolean_value(sign < 0);
+    case OPERATOR_LESS_EQUAL:
+        return boolean_value(sign <= 0);
+    case OPERATOR_GREATER:
+        return boolean_value(sign > 0);
+    case OPERATOR_GREATER_EQUAL:
+        return boolean_value(sign >= 0);
+    default:
+        return DECLINED;
+    }
+}
+
+Operator comparison_mirrored(Operator op) {
+    switch (op) {
+    case OPERATOR_LESS:
+        return OPERATOR_GREATER;
+    case OPERATOR_LESS_EQUAL:
+        return OPERATOR_GREATER_EQUAL;
+    case OPERATOR_GREATER:
+        return OPERATOR_LESS;
+    case OPERATOR_GREATER_EQUAL:
+        return OPERATOR_LESS_EQUAL;
+    default:
+        return op;
+    }
+}
+
+Value truth_of(Machine *machine, Value value) {
+    if (has_type(value, TYPE_BOOLEAN))
+        return value;
+    if (is_integer(value) || value == NONE)
+        return boolean_value(value != integer_value(0) && value != NONE);
+    const Type *type = machine_type(machine, value);
+    if (type->truth)
+        return type->truth(machine, value);
+    const PythonType *python = python_type(machine, value);
+    return boolean_value(!python->length || python->length(machine, value) != integer_value(0));
+}
+
+Value flag_from(Machine *machine, Value argument) {
+    return truth_of(machine, or_none(argument));
+}
+
+Value comparison_holds(Machine *machine, Operator op, Value left, Value right) {
+    Value result = operator_apply(machine, op, left, right);
+    return result == RAISED ? RAISED : truth_of(machine, result);
+}
+
+Value values_equal(Machine *machine, Value left, Value right) {
+    return left == right ? VALUE_TRUE : comparison_holds(machine, OPERATOR_EQUAL, left, right);
+}
+
+static Value contains(Machine *machine, Value container, Value item) {
+    const PythonType *type = python_type(machine, container);
+    Value found = type->contains ? type->contains(machine, container, item) : DECLINED;
+    if (found != DECLINED)
+        return found;
+    Value iterator = iterator_of(machine, container);
+    if (raised_a(machine, iterator, CLASS_TYPE_ERROR))
+        return raise_wrong_type(machine, container, "a container");
+    TRY(iterator);
+    do {
+        Value next = iterator_next(machine, iterator);
+        if (is_signal(next))
+            return next == RAISED ? RAISED : VALUE_FALSE;
+        found = values_equal(machine, next, item);
+    } while (found == VALUE_FALSE);
+    return found;
+}
+
+static Value raise_unsupported(Machine *machine, Operator op, Value left, Value right) {
+    const char *left_name = type_name_of(machine, left);
+    if (right == UNBOUND)
+        return raise_worded(machine, CLASS_TYPE_ERROR, ON_CPYTHON,
+                            "bad operand type for unary %s: '%s'", spellings[op], left_name);
+    const char *right_name = type_name_of(machine, right);
+    if (is_comparison(op))
+        return raise_worded(machine, CLASS_TYPE_ERROR, ON_CPYTHON,
+                            "'%s' not supported between instances of '%s' and '%s'", spellings[op],
+                            left_name, right_name);
+    return raise_unworded(machine, CLASS_TYPE_ERROR,
+                          "unsupported operand type(s) for %s: '%s' and '%s'", spellings[op],
+                          left_name, right_name);
+}
+
+static Value dispatch(Machine *machine, Operator op, Value left, Value right) {
+    const Type *left_type = machine_type(machine, left);
+    Value result = left_type->operate ? left_type->operate(machine, op, left, right) : DECLINED;
+    if (result == DECLINED && right != UNBOUND) {
+        const Type *right_type = machine_type(machine, right);
+        if (right_type->operate && right_type->operate != left_type->operate)
+            result = right_type->operate(machine, op, left, right);
+    }
+    if (result != DECLINED)
+        return result;
+    if (is_equality(op))
+        return equality_of(op, boolean_value(left == right));
+    refuse_if_varying(machine, left);
+    refuse_if_varying(machine, right);
+    return raise_unsupported(machine, op, left, right);
+}
+
+Value operator_apply(Machine *machine, Operator op, Value left, Value right) {
+    switch (op) {
+    case OPERATOR_IS:
+        return boolean_value(left == right);
+    case OPERATOR_IS_NOT:
+        return boolean_value(left != right);
+    case OPERATOR_NOT:
+        return negated(truth_of(machine, left));
+    case OPERATOR_IN:
+        return contains(machine, right, left);
+    case OPERATOR_NOT_IN:
+        return negated(contains(machine, right, left));
+    default:
+        return is_integer(left) && is_integer(right) ? number_operate(machine, op, left, right)
+                                                     : dispatch(machine, op, left, right);
+    }
+}
+
+Value operator_apply_in_place(Machine *machine, Operator op, Value left, Value right) {
+    if (is_object(left)) {
+        const PythonType *type = python_type(machine, left);
+        Value result = type->update ? type->update(machine, op, left, right) : DECLINED;
+        if (result != DECLINED)
+            return result;
+    }
+    return operator_apply(machine, op, left, right);
+}
+
+Value item_get(Machine *machine, Value container, Value key) {
+    const PythonType *type = python_type(machine, container);
+    Value item = type->get_item ? type->get_item(machine, container, key) : DECLINED;
+    if (item != DECLINED)
+        return item;
+    return raise_worded(machine, CLASS_TYPE_ERROR, ON_ALL, "'%s' object %s subscriptable",
+                        type_name_of(machine, container), worded(machine, "is not", "isn't"));
+}
+
+Value item_set(Machine *machine, Value container, Value key, Value value) {
+    const PythonType *type = python_type(machine, container);
+    Value outcome = type->set_item ? type->set_item(machine, container, key, value) : DECLINED;
+    if (outcome != DECLINED)
+        return outcome;
+    return raise_worded(machine, CLASS_TYPE_ERROR, value == UNBOUND ? 0 : ON_ALL,
+                        "'%s' object %s support item assignment", type_name_of(machine, container),
+                        worded(machine, "does not", "doesn't"));
+}
+
+Value length_of(Machine *machine, Value value) {
+    const PythonType *type = python_type(machine, value);
+    Value length = type->length ? type->length(machine, value) : DECLINED;
+    if (length != DECLINED)
+        return length;
+    if (has_type(value, TYPE_OPAQUE))
+        return raise_wrong_type(machine, value, "a container");
+    return raise_worded(machine, CLASS_TYPE_ERROR, ON_ALL, "object of type '%s' has no len()",
+                        type_name_of(machine, value));
+}
+
+NATIVE(builtin_len) {
+    return length_of(machine, args[0]);
+}
+
+NATIVE(builtin_bool) {
+    return flag_from(machine, args[0]);
+}
