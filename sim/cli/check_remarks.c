@@ -92,7 +92,8 @@ static void remark_on_search(const Check *check, Job *job, RuntimeSet runtimes,
         about.status = CASE_UNDECIDED;
         title = "explore has no verdict";
     } else if (g_array_index(search->warnings, Warning, 0).site) {
-        place = place_of(&job->scenario->program, g_array_index(search->warnings, Warning, 0).site);
+        place = place_of_site(&job->scenario->program,
+                              g_array_index(search->warnings, Warning, 0).site);
     }
     g_autoptr(GString) text = g_string_new(NULL);
     Terminal terminal = {text, check->colour};

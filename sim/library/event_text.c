@@ -1,6 +1,6 @@
 #include "library/event_text.h"
 
-CancelsimPlace place_of(const Program *program, SiteId site) {
+CancelsimPlace place_of_site(const Program *program, SiteId site) {
     if (!site)
         return (CancelsimPlace){.file = ""};
     const Site *at = &program->sites[site];
@@ -34,7 +34,7 @@ CancelsimEvent event_as_text(Machine *machine, const Event *event, GString *buff
             program_text(program, program->functions[event_coroutine(machine, event)].name),
         .detail = buffer->str + detail,
         .detail_length = buffer->len - detail,
-        .place = place_of(program, event->site),
+        .place = place_of_site(program, event->site),
         .internal = event->internal,
     };
 }

@@ -5,7 +5,7 @@
 #include "machine/machine.h"
 
 // Its file points into the program.
-CancelsimPlace place_of(const Program *program, SiteId site);
+CancelsimPlace place_of_site(const Program *program, SiteId site);
 
 // The result points into `buffer`, which is overwritten, and into the program.
 CancelsimEvent event_as_text(Machine *machine, const Event *event, GString *buffer);

@@ -50,7 +50,7 @@ static Draft *draft_new(Findings *findings, CancelsimFindingKind kind, const cha
     draft->finding = (CancelsimFinding){
         .kind = kind,
         .name = name,
-        .place = place_of(&scenario->program, site),
+        .place = place_of_site(&scenario->program, site),
         .source = site ? kept_excerpt(findings, site) : "",
         .mend = "",
         .task = "",

@@ -92,7 +92,7 @@ void json_assumptions(Json *json, const Scenario *scenario) {
     json_begin_array(json, "assumptions");
     for (uint32_t i = 0; i < scenario->assumption_count; i++) {
         json_begin_object(json, NULL);
-        json_place_fields(json, place_of(&scenario->program, scenario->assumptions[i].site));
+        json_place_fields(json, place_of_site(&scenario->program, scenario->assumptions[i].site));
         json_string(json, "text", scenario->assumptions[i].text);
         json_end_object(json);
     }
