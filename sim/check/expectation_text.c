@@ -3,18 +3,6 @@
 
 #include <string.h>
 
-const char *expectation_name(ExpectationKind kind) {
-    static const char *const names[] = {
-        [EXPECT_ORDER] = "order",         [EXPECT_LOGS] = "logs",
-        [EXPECT_NEVER] = "never",         [EXPECT_COUNT] = "count",
-        [EXPECT_WHENEVER] = "whenever",   [EXPECT_ALWAYS] = "always",
-        [EXPECT_WHEN_IDLE] = "when_idle", [EXPECT_AT_END] = "at_end",
-        [EXPECT_OUTCOME] = "outcome",     [EXPECT_HAZARD] = "hazard",
-        [EXPECT_NO_HAZARD] = "no_hazard", [EXPECT_SQL] = "sql",
-    };
-    return names[kind];
-}
-
 // A JSON string holds no line break, so every break lies between tokens.
 void write_on_one_line(GString *out, Chars json) {
     const char *end = json.bytes + json.length;

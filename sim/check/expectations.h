@@ -61,8 +61,6 @@ HazardSet checker_expected_hazards(const Checker *checker);
 typedef void FailureHandler(Machine *machine, const Failure *failure, Value value, void *context);
 void checker_on_failure(Checker *checker, FailureHandler *handler, void *context);
 
-// An expectation's key in the scenario.
-const char *expectation_name(ExpectationKind kind);
 // These append text that is safe for a terminal. The second appends nothing for site 0.
 void write_on_one_line(GString *out, Chars json);
 void write_site(GString *out, const char *before, const Program *program, SiteId site);

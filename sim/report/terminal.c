@@ -44,19 +44,6 @@ void terminal_quote(Terminal terminal, Style style, const char *text) {
     terminal_end(terminal, style);
 }
 
-size_t terminal_width(const char *text, size_t length) {
-    size_t width = 0;
-    for (const char *at = text; at < text + length; at = g_utf8_next_char(at)) {
-        if ((unsigned char)*at < 0x80) {
-            width++;
-            continue;
-        }
-        gunichar character = g_utf8_get_char(at);
-        width += g_unichar_iszerowidth(character) ? 0U : g_unichar_iswide(character) ? 2U : 1U;
-    }
-    return width;
-}
-
 void write_seconds(GString *out, int64_t time_ns) {
     char text[32];
     int length = snprintf(text, sizeof text, "%" PRId64 ".%09" PRId64, time_ns / SECOND_NS,

@@ -34,8 +34,6 @@ G_GNUC_PRINTF(3, 4) void terminal_say(Terminal terminal, Style style, const char
 void terminal_quote(Terminal terminal, Style style, const char *text);
 // Users' prose, indented and wrapped.
 void terminal_paragraph(Terminal terminal, const char *text);
-// How many cells printable text takes.
-size_t terminal_width(const char *text, size_t length);
 
 // "2s", "0.25s": seconds with every digit that is not zero.
 void write_seconds(GString *out, int64_t time_ns);

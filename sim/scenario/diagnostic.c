@@ -10,7 +10,8 @@ static bool is_printable(gunichar character) {
                     (character >= 0x202A && character <= 0x202E) ||
                     (character >= 0x2066 && character <= 0x2069);
     bool breaks_line = character == 0x2028 || character == 0x2029;
-    return !g_unichar_iscntrl(character) && !reorders && !breaks_line;
+    bool is_no_character = character == 0xFFFE || character == 0xFFFF;
+    return !g_unichar_iscntrl(character) && !reorders && !breaks_line && !is_no_character;
 }
 
 // Returns the start of the next character.
@@ -38,11 +39,15 @@ void write_printable(GString *out, const char *bytes, size_t length) {
         at = write_character(out, at, bytes + length);
 }
 
-static uint32_t terminal_width(const char *text) {
-    uint32_t width = 0;
-    for (; *text; text = g_utf8_next_char(text)) {
-        gunichar character = g_utf8_get_char(text);
-        width += g_unichar_iszerowidth(character) ? 0 : g_unichar_iswide(character) ? 2 : 1;
+size_t terminal_width(const char *text, size_t length) {
+    size_t width = 0;
+    for (const char *at = text; at < text + length; at = g_utf8_next_char(at)) {
+        if ((unsigned char)*at < 0x80) {
+            width++;
+            continue;
+        }
+        gunichar character = g_utf8_get_char(at);
+        width += g_unichar_iszerowidth(character) ? 0U : g_unichar_iswide(character) ? 2U : 1U;
     }
     return width;
 }
@@ -59,7 +64,7 @@ static void set_excerpt(Diagnostic *diagnostic, Chars text) {
     for (; at < end && column < (uint64_t)diagnostic->column + CONTEXT_CHARACTERS; column++) {
         at = write_character(excerpt, at, end);
         if (column < diagnostic->column)
-            diagnostic->caret = terminal_width(excerpt->str);
+            diagnostic->caret = (uint32_t)terminal_width(excerpt->str, excerpt->len);
     }
     if (at < end)
         g_string_append(excerpt, "...");

@@ -25,3 +25,5 @@ void diagnostic_write(const Diagnostic *diagnostic, GString *out);
 // Appends text with escapes in place of control characters, marks that reorder text and bytes that
 // are no UTF-8.
 void write_printable(GString *out, const char *bytes, size_t length);
+// How many cells printable text takes.
+size_t terminal_width(const char *text, size_t length);

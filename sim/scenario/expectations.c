@@ -20,14 +20,18 @@ static const Field expectation_fields[][4] = {
 static const Field common_fields[] = {OPTIONAL("on", RUNTIMES), OPTIONAL("comment", ANY),
                                       OPTIONAL("source", SOURCE), END_OF_FIELDS};
 
+const char *expectation_name(ExpectationKind kind) {
+    return expectation_fields[kind][0].key;
+}
+
 static _Noreturn void reject_kindless(Loader *loader, const Json *json) {
     for (uint32_t index = 0; index < json->count; index++) {
         const Json *member = &json->items[index];
         Suggestion suggestion = {.written = member->key};
         bool is_option = field_named(common_fields, member->key);
-        for (size_t kind = 0; kind < G_N_ELEMENTS(expectation_fields); kind++) {
+        for (ExpectationKind kind = 0; kind < G_N_ELEMENTS(expectation_fields); kind++) {
             is_option |= field_named(expectation_fields[kind], member->key) != NULL;
-            suggestion_offer(&suggestion, expectation_fields[kind][0].key);
+            suggestion_offer(&suggestion, expectation_name(kind));
         }
         if (!is_option)
             reject_unknown(loader, member->key_place, "expectation", &suggestion);
@@ -39,7 +43,7 @@ static _Noreturn void reject_kindless(Loader *loader, const Json *json) {
 static const Json *find_kind(Loader *loader, const Json *json, ExpectationKind *found) {
     const Json *head = NULL;
     for (ExpectationKind kind = 0; kind < G_N_ELEMENTS(expectation_fields); kind++) {
-        const Json *member = json_member(json, expectation_fields[kind][0].key);
+        const Json *member = json_member(json, expectation_name(kind));
         if (member && head)
             reject(loader, MAX(member, head)->key_place,
                    "\"%s\" and \"%s\" are two expectations: give each its own object", head->key,

@@ -214,3 +214,6 @@ char *scenario_text_with_replay(const Scenario *scenario, const char *replay);
 
 // `name` is a task's as a trace gives it, or NULL outside any task.
 bool task_pattern_matches(const TaskPattern *pattern, const char *name);
+
+// An expectation's key in the scenario.
+const char *expectation_name(ExpectationKind kind);
