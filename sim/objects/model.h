@@ -34,14 +34,10 @@ typedef struct PythonType {
 #undef X
 extern const PythonType boolean_type, integer_type, constant_float_type, float_type,
     constant_string_type, string_type, list_type, tuple_type, range_iterator_type, builtin_type,
-    exception_class_type, exception_type, protocol_type, native_class_type;
+    exception_class_type, exception_type, protocol_type, native_class_type, unknown_type;
 
 // For a type of the machine's or a runtime's, one with no slots.
 const PythonType *python_type(const Machine *machine, Value value);
-
-#define NATIVE(name)                                                                               \
-    Value name(G_GNUC_UNUSED Machine *machine, G_GNUC_UNUSED const Value *args,                    \
-               G_GNUC_UNUSED uint32_t count)
 
 // Passes an exception on.
 #define TRY(outcome)                                                                               \
@@ -68,10 +64,6 @@ static inline bool is_float(Value value) {
 
 static inline bool is_function(Value value) {
     return has_type(value, TYPE_FUNCTION) || has_type(value, TYPE_CLOSURE);
-}
-
-static inline bool is_unknown(Value value) {
-    return has_type(value, TYPE_UNKNOWN);
 }
 
 // A time that a search lets vary.

@@ -19,6 +19,7 @@ enum {
     TYPE_LIST,
     TYPE_TUPLE,
     TYPE_RANGE_ITERATOR,
+    TYPE_UNKNOWN,
     FIRST_PRIVATE_PYTHON_TYPE,
 };
 
@@ -58,6 +59,11 @@ static inline bool number_of(const Machine *machine, Value value, double *number
     return true;
 }
 
+// What cancelsim.unknown makes.
+static inline bool is_unknown(Value value) {
+    return has_type(value, TYPE_UNKNOWN);
+}
+
 static inline bool is_string(Value value) {
     return has_type(value, TYPE_CONSTANT_STRING) || has_type(value, TYPE_STRING);
 }
@@ -80,6 +86,8 @@ static inline Ref sequence_items(const Machine *machine, Value sequence) {
 
 // A set of tasks, futures or coroutines is walked in the order that `members_in_walk_order` gives.
 Value set_from(Machine *machine, Value iterable);
+// A new list of an iterable's distinct items, in the order given. For a set this is no walk.
+Value set_members(Machine *machine, Value iterable);
 // Sorts distinct members as CPython is taken to walk a set of them: tasks by creation, then the
 // rest as given; then lets the chooser reorder them.
 void members_in_walk_order(Machine *machine, Value *members, uint32_t count);

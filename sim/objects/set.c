@@ -34,6 +34,11 @@ static Value set_of_type(Machine *machine, TypeId type, Value iterable) {
     return iterable == UNBOUND ? set : set_add_all(machine, set, iterable);
 }
 
+Value set_members(Machine *machine, Value iterable) {
+    Value set = is_set(iterable) ? iterable : set_of_type(machine, TYPE_SET, iterable);
+    return set == RAISED ? RAISED : members_of(machine, set);
+}
+
 // Adds to `result` the members of `set` that are, or are not, in `other`.
 static Value set_select(Machine *machine, Value result, Value set, Value other, bool shared) {
     Value members = members_of(machine, set);

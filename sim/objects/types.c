@@ -31,6 +31,7 @@ const Type *const python_types[] = {
     &list_type.type,
     &tuple_type.type,
     &range_iterator_type.type,
+    &unknown_type.type,
 #define X(id, python_type) &python_type.type,
 #include "objects/types.def"
 #undef X
