@@ -22,14 +22,17 @@ class _run:
     stop: Any = None
 
 
-def _shown(value: Any) -> str:
-    if isinstance(value, list):
-        return "[" + ", ".join([_shown(item) for item in value]) + "]"
-    if isinstance(value, tuple):
-        return "(" + ", ".join([_shown(item) for item in value]) + ")"
+def _shown(value: Any, within: Any = ()) -> str:
     if value is None or isinstance(value, (str, bool, int, float)):
         return str(value)
-    return type(value).__name__
+    if isinstance(value, BaseException):
+        return type(value).__name__
+    if not isinstance(value, (list, tuple, set, frozenset)):
+        return getattr(type(value), "_describe", lambda _: f"<{type(value).__name__}>")(value)
+    if id(value) in within:
+        return "[...]"
+    items = getattr(value, "in_order", lambda: value)()
+    return "[" + ", ".join([_shown(item, within + (id(value),)) for item in items]) + "]"
 
 
 def log(*values: Any) -> None:
