@@ -298,7 +298,7 @@ static void export_program(const Scenario *scenario, RuntimeId runtime, int64_t 
                        .out = head,
                        .function = program->script};
     find_main(&printer);
-    names_choose(&printer);
+    printer_choose_names(&printer);
 
     Nodes script = program->functions[program->script].body;
     uint32_t early = 0;
@@ -322,7 +322,7 @@ static void export_program(const Scenario *scenario, RuntimeId runtime, int64_t 
     else
         write_harness(&printer, settings->str, out);
     g_string_append(out, tail->str);
-    names_free(&printer);
+    printer_free_names(&printer);
 }
 
 void export_script(const Scenario *scenario, RuntimeId runtime, int64_t until_ns, GString *out) {

@@ -159,7 +159,7 @@ static void name_locals(Printer *printer, FunctionId id) {
     printer->local_names[id] = names;
 }
 
-void names_choose(Printer *printer) {
+void printer_choose_names(Printer *printer) {
     const Program *program = printer->program;
     printer->names = g_string_chunk_new(1024);
     printer->module_names = g_hash_table_new(g_str_hash, g_str_equal);
@@ -182,7 +182,7 @@ void names_choose(Printer *printer) {
     printer->spare_name = name_fresh(printer, "_");
 }
 
-void names_free(Printer *printer) {
+void printer_free_names(Printer *printer) {
     for (FunctionId id = 0; id < printer->program->function_count; id++)
         g_free(printer->local_names[id]);
     g_free(printer->local_names);

@@ -87,8 +87,8 @@ bool node_any(Printer *printer, const Node *node, NodeTest *test, void *context)
 bool nodes_any(Printer *printer, Nodes nodes, NodeTest *test, void *context);
 
 bool is_identifier(const Printer *printer, const char *text);
-void names_choose(Printer *printer);
-void names_free(Printer *printer);
+void printer_choose_names(Printer *printer);
+void printer_free_names(Printer *printer);
 // A name like `wanted` that nothing else in the script has.
 const char *name_fresh(Printer *printer, const char *wanted);
 const char *variable_name(const Printer *printer, const Node *variable);

@@ -93,13 +93,19 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
         g_string_append(detail, type_name_of(machine, event->subject));
     if (event->task)
         remember_name(scribe->transcript->task_names, machine, event->task);
-    write_line(scribe->transcript->text,
-               &(Observation){.callbacks = machine->state.callbacks,
-                              .time_ns = machine->state.now,
-                              .task = event->task ? event->task->serial : 0,
-                              .site = event->site,
-                              .kind = {event_info[event->kind].name, 0},
-                              .detail = {detail->str, (uint32_t)detail->len}});
+    Observation line = {.callbacks = machine->state.callbacks,
+                        .time_ns = machine->state.now,
+                        .task = event->task ? event->task->serial : 0,
+                        .site = event->site,
+                        .kind = {event_info[event->kind].name, 0}};
+    // A real interpreter prints a log of several lines as it would several logs.
+    for (const char *at = detail->str, *end = at + detail->len; at <= end;
+         at += line.detail.length + 1) {
+        const char *line_end =
+            event->kind == EVENT_LOG ? memchr(at, '\n', (size_t)(end - at)) : NULL;
+        line.detail = (Chars){at, (uint32_t)((line_end ? line_end : end) - at)};
+        write_line(scribe->transcript->text, &line);
+    }
 }
 
 static void write_outcome(Transcript *transcript, const CancelsimResult *result) {

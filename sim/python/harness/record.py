@@ -41,6 +41,8 @@ class _Recorder:
 
     def end(self, outcome: str) -> None:
         if not self.is_over:
+            if self.line:
+                self.print()
             self.note("outcome", 0, outcome)
         self.is_over = True
 
@@ -53,14 +55,11 @@ class _Recorder:
             self.stop("limit")
 
     def print(self, *values: Any, sep: Any = None, end: Any = None, **options: Any) -> None:
-        if options.get("file") not in (None, sys.stdout):
-            return
         text = (" " if sep is None else sep).join([str(value) for value in values])
-        if end in (None, "\n"):
-            self.note("log", 0, self.line + text)
-            self.line = ""
-        else:
-            self.line += text + end
+        lines = (self.line + text + ("\n" if end is None else end)).split("\n")
+        self.line = lines.pop()
+        for line in lines:
+            self.note("log", 0, line)
 
     def caught(self, site: int) -> None:
         self.note("caught", site, type(sys.exc_info()[1]).__name__)
