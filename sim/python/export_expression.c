@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-const char *operator_spelling(Operator op) {
+const char *python_operator(Operator op) {
     static const char *const spellings[] = {
 #define X(id, spelling) spelling,
         OPERATORS(X)
@@ -325,12 +325,12 @@ static bool print_display(Printer *printer, const Node *node) {
 static bool print_operation(Printer *printer, const Node *node) {
     switch (node->kind) {
     case NODE_UNARY:
-        put(printer, operator_spelling((Operator)node->index));
+        put(printer, python_operator((Operator)node->index));
         print_after(printer, node->index == OPERATOR_NOT ? " " : "", node->first,
                     precedence_of(printer, node));
         return true;
     case NODE_BINARY:
-        print_binary(printer, node, operator_spelling((Operator)node->index));
+        print_binary(printer, node, python_operator((Operator)node->index));
         return true;
     case NODE_AND:
     case NODE_OR:

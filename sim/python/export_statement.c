@@ -123,7 +123,7 @@ static void print_simple_statement(Printer *printer, const Node *node) {
         break;
     case NODE_UPDATE:
         print_target(printer, node->first);
-        g_string_append_printf(printer->out, " %s", operator_spelling((Operator)node->index));
+        g_string_append_printf(printer->out, " %s", python_operator((Operator)node->index));
         print_optional(printer, "= ", node->second);
         break;
     case NODE_DELETE:
