@@ -76,9 +76,9 @@ static Value call_special(Machine *machine, Value self, Symbol name, const char 
 }
 
 Value await_value(Machine *machine, Value awaitable) {
-    Value outcome = await_directly(machine, awaitable);
-    if (outcome != DECLINED || awaitable == RAISED)
-        return awaitable == RAISED ? RAISED : outcome;
+    Value outcome = awaitable == RAISED ? RAISED : await_directly(machine, awaitable);
+    if (outcome != DECLINED)
+        return outcome;
     if (!machine->runtime->awaits_by_iterating)
         awaitable = call_special(machine, awaitable, SYMBOL_AWAIT, "await");
     return awaitable == RAISED ? RAISED : await_iterable(machine, awaitable);
