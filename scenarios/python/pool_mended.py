@@ -1,0 +1,15 @@
+# pool.py, mended: no await stands between the acquire and the block that releases.
+# cancelsim: explore={"max_cancels": 2}
+import asyncio
+
+import database
+
+pool = asyncio.Lock()
+
+
+async def main():
+    async with pool:
+        try:
+            await database.execute("UPDATE stock SET count = count - 1")
+        finally:
+            await database.reset()  # cancelsim: allow="interrupted-cleanup"
