@@ -66,10 +66,28 @@ static bool is_unknown_name(Place place, const Syntax *node, Meaning meaning) {
 
 // The event loop's dealings with the world outside are not modelled.
 static bool is_loop_edge(Place place, const Syntax *node) {
-    static const char *const edges[] = {"add_reader", "add_signal_handler", "add_writer",
-        "call_exception_handler", "connect_read_pipe", "connect_write_pipe", "create_connection", "create_datagram_endpoint",
-        "create_server", "create_unix_connection", "create_unix_server", "getaddrinfo", "getnameinfo", "remove_reader",
-        "remove_signal_handler", "remove_writer", "set_debug", "set_exception_handler", "start_tls", "subprocess_exec", "subprocess_shell", NULL};
+    static const char *const edges[] = {"add_reader",
+                                        "add_signal_handler",
+                                        "add_writer",
+                                        "call_exception_handler",
+                                        "connect_read_pipe",
+                                        "connect_write_pipe",
+                                        "create_connection",
+                                        "create_datagram_endpoint",
+                                        "create_server",
+                                        "create_unix_connection",
+                                        "create_unix_server",
+                                        "getaddrinfo",
+                                        "getnameinfo",
+                                        "remove_reader",
+                                        "remove_signal_handler",
+                                        "remove_writer",
+                                        "set_debug",
+                                        "set_exception_handler",
+                                        "start_tls",
+                                        "subprocess_exec",
+                                        "subprocess_shell",
+                                        NULL};
     const char *name = syntax_text(node, "attr");
     return (g_str_has_prefix(name, "sock_") || g_strv_contains(edges, name)) &&
            !g_hash_table_contains(place.importer->reach->functions, name) &&

@@ -1,14 +1,15 @@
 #include "tests/import/importing.h"
 
 Test(import_directives, give_results_durations_and_expectations_in_comments) {
-    const char *source = "# cancelsim: expect=[{'logs': [\"b'ok' {'a': (1, 2)} 7\"]},\n"
-                         "#   {'order': [{'kind': 'log', 'at': 2.5}]}]\n"
-                         "async def main():\n"
-                         "    reply = await port.read()  # cancelsim: takes=2, returns=b'ok'\n"
-                         "    # cancelsim: never suspends, returns={'a': (1, 2)}\n"
-                         "    table = await cache.get()\n"
-                         "    level = adc.read()  # cancelsim: {\"takes\": [0.5, 1], \"returns\": 7}\n"
-                         "    print(reply, table, level)\n";
+    const char *source =
+        "# cancelsim: expect=[{'logs': [\"b'ok' {'a': (1, 2)} 7\"]},\n"
+        "#   {'order': [{'kind': 'log', 'at': 2.5}]}]\n"
+        "async def main():\n"
+        "    reply = await port.read()  # cancelsim: takes=2, returns=b'ok'\n"
+        "    # cancelsim: never suspends, returns={'a': (1, 2)}\n"
+        "    table = await cache.get()\n"
+        "    level = adc.read()  # cancelsim: {\"takes\": [0.5, 1], \"returns\": 7}\n"
+        "    print(reply, table, level)\n";
     assert_status(cancelsim_on("check", source), 0);
 }
 
@@ -20,12 +21,13 @@ Test(import_directives, leave_vendored_code_untouched_from_a_file_beside_the_dri
                                     "    except asyncio.CancelledError:\n"
                                     "        await asyncio.sleep(0)\n"
                                     "    print(await line.read(), line.RATE)\n");
-    scratch_file("app.cancelsim.json",
-                 double_quoted("{'path': ['vendor'],\n"
-                               " 'assume': {'asyncio.to_thread': {'takes': [3, null]},\n"
-                               "            'read': {'never_suspends': true, 'returns': 'OK'}},\n"
-                               " 'allow': {'modem.py:5': 'swallowed-cancel'},\n"
-                               " 'expect': [{'no_hazard': '*'}, {'order': [{'kind': 'log', 'at': 1}]}]}"));
+    scratch_file(
+        "app.cancelsim.json",
+        double_quoted("{'path': ['vendor'],\n"
+                      " 'assume': {'asyncio.to_thread': {'takes': [3, null]},\n"
+                      "            'read': {'never_suspends': true, 'returns': 'OK'}},\n"
+                      " 'allow': {'modem.py:5': 'swallowed-cancel'},\n"
+                      " 'expect': [{'no_hazard': '*'}, {'order': [{'kind': 'log', 'at': 1}]}]}"));
     const char *driver = "import asyncio, modem\n"
                          "async def main():\n"
                          "    task = asyncio.create_task(modem.dial(line))\n"
@@ -40,7 +42,8 @@ Test(import_directives, leave_vendored_code_untouched_from_a_file_beside_the_dri
 }
 
 Test(import_directives, hold_python_conditions_and_handlers) {
-    const char *source = "# cancelsim: explore={'max_cancels': 0, 'external': {'irq': {'do': [press()], 'max': %d}},\n"
+    const char *source = "# cancelsim: explore={'max_cancels': 0, 'external': {'irq': {'do': "
+                         "[press()], 'max': %d}},\n"
                          "#   'expect': [{'always': len(presses) < 2}]}\n"
                          "presses = []\n"
                          "def press():\n"
@@ -63,7 +66,9 @@ Test(import_directives, that_are_wrong_are_told_with_their_line) {
         {"path='nowhere'", "there is no folder"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        Finished refused = cancelsim_on("run", formatted("async def main():\n    await work()  # cancelsim: %s\n", cases[i][0]));
+        Finished refused =
+            cancelsim_on("run", formatted("async def main():\n    await work()  # cancelsim: %s\n",
+                                          cases[i][0]));
         assert_status(refused, 2);
         assert_contains(refused.err, "app.py:2:");
         assert_contains(refused.err, cases[i][1]);

@@ -2,7 +2,8 @@
 
 CancelsimScenario *imported_scenario(const char *path, const char *entry) {
     CancelsimError *error = NULL;
-    CancelsimScenario *scenario = cancelsim_load(path, &(CancelsimLoadOptions){.entry = entry}, &error);
+    CancelsimScenario *scenario =
+        cancelsim_load(path, &(CancelsimLoadOptions){.entry = entry}, &error);
     cr_assert_not_null(scenario, "%s", error ? error->message : "");
     return scenario;
 }
@@ -29,5 +30,6 @@ const char *logs_on(const CancelsimScenario *scenario, const char *runtime) {
 
 Finished cancelsim_on(const char *command, const char *source) {
     scratch_file("app.py", source);
-    return run_shell("cancelsim %s app.py %s", command, g_str_has_prefix(command, "import") ? "" : "--no-db");
+    return run_shell("cancelsim %s app.py %s", command,
+                     g_str_has_prefix(command, "import") ? "" : "--no-db");
 }

@@ -5,7 +5,8 @@
 Test(import_input, reads_files_as_they_are_saved) {
     static const char *const spellings[] = {
         "async def main():\n    print('caf\xc3\xa9')  # cancelsim: allow='*'\n",
-        "\xef\xbb\xbf" "async def main():\r\n\tprint('caf\xc3\xa9')  # cancelsim: allow='*'\r\n",
+        "\xef\xbb\xbf"
+        "async def main():\r\n\tprint('caf\xc3\xa9')  # cancelsim: allow='*'\r\n",
         "# -*- coding: latin-1 -*-\nasync def main():\r  print('caf\xe9')",
         "#!/usr/bin/env python3\n\f\nasync def main(): print(\\\n'caf\\xe9');\n\n\n",
     };
@@ -21,12 +22,15 @@ Test(import_input, refuses_with_the_line_and_the_cause) {
         {"async def main(:\n", "app.py:1:", "SyntaxError"},
         {"def main():\n    await work()\n", "app.py:2:", "'await' outside async function"},
         {"async def main():\n    print('caf\xe9')\n", "app.py", "save the file as UTF-8"},
-        {"import threading\nasync def main():\n    threading.Thread(target=f).start()\n", "app.py:3:5", "threads"},
+        {"import threading\nasync def main():\n    threading.Thread(target=f).start()\n",
+         "app.py:3:5", "threads"},
         {"async def main():\n    await asyncio.to_thread(f)\n", "app.py:2:11", "threads"},
         {"async def main():\n    await loop.run_in_executor(None, f)\n", "app.py:2:11", "threads"},
-        {"async def main():\n    asyncio.get_child_watcher()\n", "app.py:2:5", "cannot be modelled"},
+        {"async def main():\n    asyncio.get_child_watcher()\n", "app.py:2:5",
+         "cannot be modelled"},
         {"async def main():\n    asyncio.sleep = f\n", "app.py:2:5", "replacing asyncio.sleep"},
-        {"async def main():\n    print('\xc3\xa9', 1 << 2, 0x4000000000000000)\n", "app.py:2:24", "62 bits"},
+        {"async def main():\n    print('\xc3\xa9', 1 << 2, 0x4000000000000000)\n", "app.py:2:24",
+         "62 bits"},
         {"async def a(): pass\nasync def b(): pass\n", "app.py", "--entry: a, b"},
         {"", "app.py", "defines no coroutine"},
     };
@@ -50,7 +54,8 @@ Test(import_input, refuses_library_code_only_if_a_run_comes_to_it) {
 }
 
 Test(import_input, names_what_a_runtime_lacks) {
-    Finished refused = cancelsim_on("run --runtime cpython-3.13", "async def main():\n    await asyncio.sleep_ms(5)\n");
+    Finished refused = cancelsim_on("run --runtime cpython-3.13",
+                                    "async def main():\n    await asyncio.sleep_ms(5)\n");
     assert_status(refused, 2);
     assert_contains(refused.err, "app.py:2:11");
     assert_contains(refused.err, "asyncio.sleep_ms");
@@ -61,7 +66,10 @@ Test(import_input, never_runs_the_code_or_what_lies_beside_it) {
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         scratch_file(names[i], "open('ran', 'w')\n");
     scratch_file("app.py", "import helper\nopen('ran', 'w')\nasync def main(): pass\n");
-    assert_status(run_shell("PYTHONPATH=. PYTHONSTARTUP=helper.py cancelsim run app.py --no-db && ! test -e ran"), 0);
+    assert_status(
+        run_shell(
+            "PYTHONPATH=. PYTHONSTARTUP=helper.py cancelsim run app.py --no-db && ! test -e ran"),
+        0);
 }
 
 Test(import_input, says_when_python_is_missing_or_too_old) {
@@ -87,7 +95,8 @@ Test(import_input, an_entry_takes_the_place_of_the_scripts_own_run) {
                                               "async def main():\n"
                                               "    print('main')\n"
                                               "asyncio.run(main())\n");
-    static const char *const cases[][2] = {{NULL, "main\n"}, {"other", "other 2\n"}, {"Pump.prime", "primed 3\n"}};
+    static const char *const cases[][2] = {
+        {NULL, "main\n"}, {"other", "other 2\n"}, {"Pump.prime", "primed 3\n"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         CancelsimScenario *scenario = imported_scenario(path, cases[i][0]);
         cr_assert_str_eq(logs_on(scenario, NULL), cases[i][1]);
@@ -97,7 +106,8 @@ Test(import_input, an_entry_takes_the_place_of_the_scripts_own_run) {
 }
 
 Test(import_input, prints_a_scenario_that_needs_no_python) {
-    assert_status(cancelsim_on("import >app.json", "async def main():\n    print(f'{1 + 1}')\n"), 0);
+    assert_status(cancelsim_on("import >app.json", "async def main():\n    print(f'{1 + 1}')\n"),
+                  0);
     Finished ran = run_shell("rm app.py; CANCELSIM_PYTHON=absent cancelsim run app.json --no-db");
     assert_status(ran, 0);
     assert_contains(ran.out, "app.py:2");
@@ -120,7 +130,8 @@ Test(import_input, writes_a_driver_that_runs_and_finds_the_leak) {
 }
 
 Test(import_input, a_malformed_tree_is_an_error) {
-    static const char *const dumps[] = {"", "[]", "{\"tree\": {\"_\": \"Module\", \"body\": [{\"_\": \"Assign\"}, 3]}}"};
+    static const char *const dumps[] = {
+        "", "[]", "{\"tree\": {\"_\": \"Module\", \"body\": [{\"_\": \"Assign\"}, 3]}}"};
     for (size_t i = 0; i < G_N_ELEMENTS(dumps); i++) {
         Diagnostic *diagnostic = NULL;
         cr_assert_null(import_tree(dumps[i], strlen(dumps[i]), &diagnostic));

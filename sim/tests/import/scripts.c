@@ -6,7 +6,7 @@
 
 static const char *joined_lines(const Syntax *recording) {
     GString *text = g_string_new(NULL);
-    SYNTAX_EACH(line, recording, "prints")
+    SYNTAX_EACH (line, recording, "prints")
         g_string_append_printf(text, "%s\n", line->valuestring);
     return keep(g_string_free(text, false));
 }
@@ -17,10 +17,11 @@ static void check_script(const char *path) {
     cJSON *recordings = cJSON_Parse(file_text(recorded));
     RuntimeSet covered = 0;
     for (const cJSON *recording = recordings->child; recording; recording = recording->next)
-        SYNTAX_EACH(runtime, recording, "runtimes") {
+        SYNTAX_EACH (runtime, recording, "runtimes") {
             covered |= runtime_set_named(runtime->valuestring);
-            cr_assert_str_eq(logs_on(scenario, runtime->valuestring), joined_lines(recording), "%s on %s logs:\n%s", path,
-                             runtime->valuestring, logs_on(scenario, runtime->valuestring));
+            cr_assert_str_eq(logs_on(scenario, runtime->valuestring), joined_lines(recording),
+                             "%s on %s logs:\n%s", path, runtime->valuestring,
+                             logs_on(scenario, runtime->valuestring));
         }
     cr_assert_eq(scenario->assumption_count, 0, "%s is not exact", path);
     // A method that a runtime lacks leaves it in, and fails there as it really does.

@@ -27,7 +27,9 @@ Test(import_unknowns, a_read_loop_closes_its_stream_under_any_cancel) {
     assert_status(cancelsim_on("explore", formatted("%s%s", closes, read_loop)), 0);
     assert_status(cancelsim_on("explore", formatted("%sasync def reader(stream):\n"
                                                     "    await stream.read(64)\n"
-                                                    "    stream.close()\n", closes)), 1);
+                                                    "    stream.close()\n",
+                                                    closes)),
+                  1);
 }
 
 Test(import_unknowns, a_camera_read_may_outlast_its_timeout) {
@@ -41,7 +43,9 @@ Test(import_unknowns, a_camera_read_may_outlast_its_timeout) {
     assert_status(slow, 1);
     assert_contains(slow.out, "app.py:5");
     assert_contains(slow.out, "camera.read is unknown");
-    assert_status(cancelsim_on("explore", formatted("%s  # cancelsim: takes=[0.1, 1.5]%s", halves[0], halves[1])), 0);
+    assert_status(cancelsim_on("explore", formatted("%s  # cancelsim: takes=[0.1, 1.5]%s",
+                                                    halves[0], halves[1])),
+                  0);
 }
 
 Test(import_unknowns, a_shutdown_gather_raises_no_alarm) {
@@ -69,18 +73,21 @@ Test(import_unknowns, a_condition_keeps_its_value_until_it_is_written) {
                          "            lock.release()\n";
     g_auto(GStrv) halves = g_strsplit(paired, "%s", 2);
     assert_status(cancelsim_on("explore", formatted("%spass%s", halves[0], halves[1])), 0);
-    assert_status(cancelsim_on("explore", formatted("%sconfig.exclusive = load()%s", halves[0], halves[1])), 1);
+    assert_status(
+        cancelsim_on("explore", formatted("%sconfig.exclusive = load()%s", halves[0], halves[1])),
+        1);
 }
 
 Test(import_unknowns, flow_through_attributes_and_parameters) {
-    Finished ran = cancelsim_on("run", "import asyncio, machine\n"
-                                       "class Modem:\n"
-                                       "    def __init__(self, uart):\n"
-                                       "        self.uart = uart\n"
-                                       "    async def ask(self):\n"
-                                       "        self.uart.write(b'AT')\n"
-                                       "        return await asyncio.wait_for(self.uart.readline(), 1)\n"
-                                       "asyncio.run(Modem(machine.UART(1)).ask())\n");
+    Finished ran =
+        cancelsim_on("run", "import asyncio, machine\n"
+                            "class Modem:\n"
+                            "    def __init__(self, uart):\n"
+                            "        self.uart = uart\n"
+                            "    async def ask(self):\n"
+                            "        self.uart.write(b'AT')\n"
+                            "        return await asyncio.wait_for(self.uart.readline(), 1)\n"
+                            "asyncio.run(Modem(machine.UART(1)).ask())\n");
     assert_status(ran, 0);
     assert_contains(ran.out, "micropython");
     assert_contains(formatted("%s%s", ran.out, ran.err), "where self.uart.readline is unknown");
@@ -110,8 +117,10 @@ Test(import_unknowns, warn_where_they_may_be_a_timeout) {
                                                "        await work()\n");
     assert_status(imported, 0);
     assert_contains(imported.err, "app.py:4:2: warning: the unknown decorator helpers.retry");
-    assert_contains(imported.err, "app.py:6:11: warning: the unknown helpers.within is handed a coroutine");
-    assert_contains(imported.err, "app.py:7:16: warning: the unknown helpers.deadline() wraps this block");
+    assert_contains(imported.err,
+                    "app.py:6:11: warning: the unknown helpers.within is handed a coroutine");
+    assert_contains(imported.err,
+                    "app.py:7:16: warning: the unknown helpers.deadline() wraps this block");
 }
 
 Test(import_unknowns, an_unknown_error_can_be_assumed_and_caught) {
@@ -143,5 +152,6 @@ Test(import_unknowns, the_opening_example_leaks_and_its_mend_does_not) {
     Finished leaking = CANCELSIM("explore", repository_path("scenarios/python/pool.py"), "--no-db");
     assert_status(leaking, 1);
     assert_contains(leaking.out, "leaked-resource");
-    assert_status(CANCELSIM("explore", repository_path("scenarios/python/pool_mended.py"), "--no-db"), 0);
+    assert_status(
+        CANCELSIM("explore", repository_path("scenarios/python/pool_mended.py"), "--no-db"), 0);
 }
