@@ -14,8 +14,15 @@ include sim/make/test.mk
 include sim/make/lint.mk
 include $(filter %/rules.mk,$(FILES))
 
-.PHONY: all clean
+.PHONY: all demo clean
 all: $(PROGRAM) $(SHARED_LIBRARY)
+
+demo:
+	$(call provide,build demo)
+	@$(MAKE) $(JOBS) $(PROGRAM)
+	$(PROGRAM) run scenarios/timeouts/slow-camera.json
+	sqlite3 -box traces/cancelsim.db "SELECT seq, time_ns / 1e9 AS seconds, kind, detail, cause_seq \
+	  FROM events WHERE run_id = (SELECT max(run_id) FROM runs)"
 
 clean:
 	rm -rf $(BUILD)

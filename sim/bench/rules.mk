@@ -3,15 +3,12 @@
 BENCH_PYTHON := $(CACHE)/interpreters/cpython-3.13/bin/python
 BENCH_HELPERS := $(BUILD)/bench/library $(BUILD)/bench/inserts
 
-$(BENCH_PYTHON):
-	micromamba create --yes --quiet --prefix $(@:/bin/python=) --channel conda-forge python=3.13
-
 $(BENCH_HELPERS): $(BUILD)/bench/%: $(BUILD)/release/sim/bench/%.o $(BUILD)/release/internal.a
 	@mkdir -p $(@D)
 	$(call show,link) $(release_LINK) -o $@ $^ $(LIBS)
 
 .PHONY: bench
-bench: $(BENCH_PYTHON)
+bench: $(BENCH_PYTHON:/python=)
 	$(call provide,build bench)
 	@$(MAKE) --silent $(JOBS) $(PROGRAM) $(BENCH_HELPERS) >&2
 	@$(BENCH_PYTHON) -B sim/bench/bench.py --build $(BUILD) $(BENCH)

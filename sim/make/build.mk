@@ -33,7 +33,8 @@ objects = $(patsubst %.c,$(BUILD)/$1/%.o,$2)
 remember = @mkdir -p $(dir $1); echo '$2' | cmp -s - $1 || echo '$2' > $1
 
 # $(call show,VERB): starts a recipe line; V=1 prints the whole command instead.
-show = $(if $(V),,@echo '$1 $@';)
+SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
+show = $(if $(V)$(SILENT),,@echo '$1 $@';)
 
 # $(call provide,GROUPS) installs system packages. What needs them is then built by a second make,
 # $(MAKE) $(JOBS), since this one asked pkg-config before they were there.
