@@ -5,11 +5,11 @@
 #include <string.h>
 
 static const char *const keywords[] = {
-    "False",   "None",     "True",     "and",       "as",   "assert",  "async",  "await",
-    "break",   "class",    "continue", "def",       "del",  "elif",    "else",   "except",
-    "finally", "for",      "from",     "global",    "if",   "import",  "in",     "is",
-    "lambda",  "nonlocal", "not",      "or",        "pass", "raise",   "return", "try",
-    "while",   "with",     "yield",    "__debug__", "_R",   "_chosen", NULL};
+    "False",   "None",     "True",     "and",       "as",   "assert",  "async",   "await",
+    "break",   "class",    "continue", "def",       "del",  "elif",    "else",    "except",
+    "finally", "for",      "from",     "global",    "if",   "import",  "in",      "is",
+    "lambda",  "nonlocal", "not",      "or",        "pass", "raise",   "return",  "try",
+    "while",   "with",     "yield",    "__debug__", "_R",   "_chosen", "_caught", NULL};
 
 bool nodes_any(Printer *printer, Nodes nodes, NodeTest *test, void *context) {
     for (uint32_t i = 0; i < nodes.count; i++)

@@ -127,8 +127,6 @@ bool is_lambda(Printer *printer, FunctionId id);
 void print_line(Printer *printer, const char *beginning);
 void print_blank_lines(Printer *printer);
 void print_statements(Printer *printer, Nodes statements);
-// Ends the line with a colon, and writes the block under it. `opening` may be NULL.
-void print_block(Printer *printer, const char *opening, Nodes statements);
 
 // export_harness.c
 

@@ -18,27 +18,40 @@ void print_blank_lines(Printer *printer) {
         put(printer, "\n");
 }
 
-void print_block(Printer *printer, const char *opening, Nodes statements) {
+static void print_block(Printer *printer, Nodes statements) {
     put(printer, ":\n");
     printer->indent++;
-    if (opening || !statements.count) {
-        print_line(printer, opening ? opening : "pass");
-        put(printer, "\n");
-    }
     print_statements(printer, statements);
+    if (!statements.count)
+        print_line(printer, "pass\n");
     printer->indent--;
 }
 
-static void print_reporting_block(Printer *printer, const char *method, const Node *node) {
-    char report[64];
-    g_snprintf(report, sizeof report, "_R.%s(%u)", method, node->site);
-    print_block(printer, printer->recorded ? report : NULL, node->body);
+// The block of an `except` or a `finally`.
+static void print_reporting_block(Printer *printer, const Node *node) {
+    if (!printer->recorded) {
+        print_block(printer, node->body);
+        return;
+    }
+    put(printer, ":\n");
+    printer->indent++;
+    // MicroPython's sys.exc_info() can forget the exception.
+    bool raises_again = node->kind == NODE_HANDLER && is_for_board(printer);
+    if (raises_again) {
+        print_line(printer, "try: raise\n");
+        print_line(printer, "except BaseException as _caught: _R.caught(");
+    } else {
+        print_line(printer, node->kind == NODE_HANDLER ? "_R.caught(" : "_R.cleaning(");
+    }
+    g_string_append_printf(printer->out, "%u%s)\n", node->site, raises_again ? ", _caught" : "");
+    print_statements(printer, node->body);
+    printer->indent--;
 }
 
 static void print_else(Printer *printer, Nodes otherwise) {
     if (otherwise.count) {
         print_line(printer, "else");
-        print_block(printer, NULL, otherwise);
+        print_block(printer, otherwise);
     }
 }
 
@@ -53,7 +66,7 @@ static void print_if(Printer *printer, const Node *node) {
     for (const char *keyword = "if";; keyword = "elif") {
         print_line(printer, keyword);
         print_optional(printer, " ", node->first);
-        print_block(printer, NULL, node->body);
+        print_block(printer, node->body);
         if (node->otherwise.count != 1 || node->otherwise.at[0]->kind != NODE_IF)
             break;
         node = node->otherwise.at[0];
@@ -76,7 +89,7 @@ static void print_loop(Printer *printer, const Node *loop) {
         print_watched(printer, loop, "iterable", PRECEDENCE_CONDITIONAL);
     else
         print_expression(printer, loop->first, PRECEDENCE_CONDITIONAL);
-    print_block(printer, NULL, loop->body);
+    print_block(printer, loop->body);
     print_else(printer, loop->otherwise);
 }
 
@@ -84,7 +97,7 @@ static void print_try(Printer *printer, const Node *node) {
     // Where there is no except*, it can stand only in a branch that is never taken.
     bool is_starred = node->kind == NODE_TRY_STAR && (runtime_bit(printer->runtime) & SINCE_3_11);
     print_line(printer, "try");
-    print_block(printer, NULL, node->body);
+    print_block(printer, node->body);
     for (uint32_t i = 0; i < node->items.count; i++) {
         const Node *handler = node->items.at[i];
         print_line(printer, is_starred ? "except*" : "except");
@@ -92,12 +105,12 @@ static void print_try(Printer *printer, const Node *node) {
             put(printer, " BaseException");
         print_optional(printer, " ", handler->first);
         print_optional(printer, " as ", handler->second);
-        print_reporting_block(printer, "caught", handler);
+        print_reporting_block(printer, handler);
     }
     print_else(printer, node->otherwise);
     if (node->third) {
         print_line(printer, "finally");
-        print_reporting_block(printer, "cleaning", node->third);
+        print_reporting_block(printer, node->third);
     }
 }
 
@@ -112,7 +125,7 @@ static void print_with(Printer *printer, const Node *node) {
         print_watched(printer, node, "manager", PRECEDENCE_CONDITIONAL);
     put(printer, is_tuple ? ")" : "");
     print_optional(printer, " as ", node->second);
-    print_block(printer, NULL, node->body);
+    print_block(printer, node->body);
 }
 
 static void print_simple_statement(Printer *printer, const Node *node) {

@@ -61,8 +61,8 @@ class _Recorder:
         for line in lines:
             self.note("log", 0, line)
 
-    def caught(self, site: int) -> None:
-        self.note("caught", site, type(sys.exc_info()[1]).__name__)
+    def caught(self, site: int, error: Any = None) -> None:
+        self.note("caught", site, type(sys.exc_info()[1] if error is None else error).__name__)
 
     def cleaning(self, site: int) -> None:
         self.note("finally_entered", site)

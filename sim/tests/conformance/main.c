@@ -25,7 +25,8 @@ static const GOptionEntry entries[] = {
     {"runtime", 0, 0, G_OPTION_ARG_STRING, &runtime_option, "Only this one, or `cpython`", "R"},
     {"features", 0, 0, G_OPTION_ARG_INT, &features, "A mask of generate.h's features (all)",
      "MASK"},
-    {"show", 0, 0, G_OPTION_ARG_INT, &most_shown, "Mismatches to shrink on each runtime (3)", "N"},
+    {"show", 0, 0, G_OPTION_ARG_INT, &most_shown, "Kinds of mismatch to shrink on each runtime (3)",
+     "N"},
     {0},
 };
 
@@ -33,7 +34,8 @@ typedef struct Tally {
     uint32_t verdicts[VERDICT_COUNT];
     uint32_t outcomes[OUTCOME_COUNT];
     uint64_t observations;
-    GHashTable *refusals; // each reason, to how often it was given
+    GHashTable *refusals;   // each reason, to how often it was given
+    GHashTable *mismatches; // the kinds that have been shown
 } Tally;
 
 static int first_differing(const GPtrArray *candidates, void *interpreter) {
@@ -54,6 +56,20 @@ static void show_mismatch(Interpreter *interpreter, uint32_t seed, const char *t
     printf("simulated (callbacks, nanoseconds, task, site, event):\n%sreal:\n%s\n",
            comparison->simulated, comparison->real);
     fflush(stdout);
+}
+
+// Whether no earlier mismatch parted at the same kinds of event.
+static bool is_of_a_new_kind(Tally *tally, const Comparison *comparison) {
+    const char *texts[] = {comparison->simulated, comparison->real};
+    Observation parting[2] = {0};
+    for (int64_t shared = transcripts_part_at(texts[0], texts[1], SAME_CALLBACKS); shared >= 0;
+         shared--)
+        for (int side = 0; side < 2; side++)
+            observation_read(&texts[side], &parting[side]);
+    return g_hash_table_add(tally->mismatches,
+                            g_strdup_printf("%.*s %.*s", (int)parting[0].kind.length,
+                                            parting[0].kind.bytes, (int)parting[1].kind.length,
+                                            parting[1].kind.bytes));
 }
 
 static void add_to_tally(Tally *tally, const Comparison *comparison) {
@@ -94,7 +110,8 @@ static bool refuses_too_many(const Tally *tally) {
 
 static bool conforms(Interpreter *interpreter) {
     g_autoptr(GHashTable) refusals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Tally tally = {.refusals = refusals};
+    g_autoptr(GHashTable) mismatches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Tally tally = {.refusals = refusals, .mismatches = mismatches};
     uint32_t seed = (uint32_t)first_seed;
     for (uint32_t compared = 0; compared < (uint32_t)count && !refuses_too_many(&tally) &&
                                 tally.verdicts[VERDICT_INVALID] < BATCH;) {
@@ -110,7 +127,8 @@ static bool conforms(Interpreter *interpreter) {
             const Comparison *comparison = &g_array_index(comparisons, Comparison, i);
             add_to_tally(&tally, comparison);
             if (comparison->verdict == VERDICT_DIFFERS &&
-                tally.verdicts[VERDICT_DIFFERS] <= (uint32_t)most_shown)
+                g_hash_table_size(mismatches) < (uint32_t)most_shown &&
+                is_of_a_new_kind(&tally, comparison))
                 show_mismatch(interpreter, seed, texts->pdata[i]);
         }
         compared = tally.verdicts[VERDICT_AGREES] + tally.verdicts[VERDICT_DIFFERS];
