@@ -8,6 +8,9 @@ typedef struct Completions {
     Ref done; // a queue of futures, and of None for each that the deadline cut off
     uint32_t unfinished;
     uint32_t turns_left;
+    Ref task; // that set its deadline
+    SiteId site;
+    Seq last_event;
 } Completions;
 
 // `object.flags` is 1 once it waits.
@@ -22,13 +25,23 @@ CALLBACK(completions_on_child_done) {
     if (!completions->unfinished)
         return NONE;
     queue_put_now(machine, heap_at(machine, completions->done), value_of(machine, argument));
-    if (--completions->unfinished == 0)
+    if (--completions->unfinished == 0 && completions->last_event) {
         loop_cancel_timer(machine, completions);
+        event_emit(machine, (Event){.kind = EVENT_TIMEOUT_EXITED,
+                                    .task = heap_at_or_null(machine, completions->task),
+                                    .site = completions->site,
+                                    .cause = completions->last_event,
+                                    .subject = NONE,
+                                    .other = NONE});
+    }
     return NONE;
 }
 
 Value completions_time_out(Machine *machine, void *owner) {
     Completions *completions = owner;
+    completions->last_event =
+        timeout_note_firing(machine, heap_at_or_null(machine, completions->task), completions->site,
+                            completions->last_event);
     Ref futures = sequence_items(machine, completions->futures);
     for (uint32_t i = 0; i < vector_length(machine, futures); i++)
         future_remove_callback(machine, object_of(machine, values_in(machine, futures)[i]),
@@ -65,9 +78,13 @@ static Value start(Machine *machine, Completions *completions) {
     completions->done = ref_of(machine, queue_new_internal(machine));
     completions->unfinished = vector_length(machine, sequence_items(machine, members));
     watch_futures(machine, completions, sequence_items(machine, members));
-    if (completions->unfinished && !is_absent(completions->timeout) &&
-        loop_call_later(machine, completions, completions->timeout) == RAISED)
-        return RAISED;
+    if (completions->unfinished && !is_absent(completions->timeout)) {
+        if (loop_call_later(machine, completions, completions->timeout) == RAISED)
+            return RAISED;
+        completions->task = ref_or_zero(machine, machine->task);
+        completions->last_event = timeout_note_start(machine, machine->task, completions->site,
+                                                     completions->timeout, TIMEOUT_SECONDS);
+    }
     completions->timeout = NONE;
     completions->turns_left = completions->unfinished;
     return NONE;
@@ -77,6 +94,7 @@ NATIVE(asyncio_as_completed) {
     Completions *completions = heap_new(machine, TYPE_ASYNCIO_COMPLETIONS, sizeof *completions);
     completions->futures = args[0];
     completions->timeout = args[1];
+    completions->site = machine_site(machine);
     if (behaves(machine, AS_COMPLETED_STARTS_AT_ONCE) && start(machine, completions) == RAISED)
         return RAISED;
     return value_of(machine, completions);
@@ -125,7 +143,7 @@ static Value resume_next_completion(Machine *machine, Coroutine *self, Value sen
         return RAISED;
     }
     if (sent == NONE)
-        return raise_class(machine, CLASS_TIMEOUT_ERROR);
+        return timeout_translate(machine, completions->site, completions->last_event);
     return next->gives_future ? sent : future_result(machine, object_of(machine, sent));
 }
 
@@ -133,9 +151,9 @@ const Type asyncio_completions_type = {
     .id = TYPE_ASYNCIO_COMPLETIONS,
     .name = "as_completed",
     .fixed = {.size = sizeof(Completions),
-              .refs = FIELD(Completions, done),
+              .refs = FIELD(Completions, done) | FIELD(Completions, task),
               .values = FIELD(Completions, futures) | FIELD(Completions, timeout),
-              .trace = FIELD(Timed, timer)},
+              .trace = FIELD(Timed, timer) | FIELD(Completions, last_event)},
     .methods = (const Method[]){{"__aiter__", async_iterate, "", AS_COMPLETED_STARTS_AT_ONCE},
                                 {"__anext__", async_next, "", AS_COMPLETED_STARTS_AT_ONCE},
                                 {0}},

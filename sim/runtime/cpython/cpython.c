@@ -8,6 +8,7 @@ static bool mentions(const Machine *machine, const char *name) {
 
 static void prepare(Machine *machine) {
     Loop *loop = heap_new(machine, TYPE_ASYNCIO_LOOP, sizeof *loop);
+    loop->reads_names = mentions(machine, "get_name");
     loop->reads_deadlines = mentions(machine, "when");
     loop->counts_unfinished_items = mentions(machine, "join") || mentions(machine, "task_done");
     machine->state.scheduler = ref_of(machine, loop);

@@ -112,7 +112,10 @@ Value future_await(Machine *machine, Waitable *future) {
         return future_result(machine, future);
     if (!task)
         machine_refuse(machine, "an await outside any task is not modelled");
+    if (future->object.type == TYPE_TASK && future->object.flags & TASK_AWAITED_ITSELF)
+        return raise_message(machine, CLASS_RUNTIME_ERROR, "await wasn't used with future");
     if (future == &task->waitable) {
+        future->object.flags |= TASK_AWAITED_ITSELF;
         raise_message(machine, CLASS_RUNTIME_ERROR, "Task cannot await on itself");
         loop_call_soon(machine, CALLBACK_STEP, task, object_of(machine, machine->exception));
     } else {

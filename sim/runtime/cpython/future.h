@@ -19,6 +19,7 @@ enum {
     TASK_KEEPS_MESSAGE = 16,
     TASK_IN_GROUP = 32,
     TASK_NAMED = 64,
+    TASK_AWAITED_ITSELF = 128, // which leaves it marked as yielded, so that no await of it can wait
 };
 
 typedef struct CPythonTask {
@@ -89,6 +90,7 @@ void future_leave_behind(Machine *machine, Waitable *future, Value why);
 // `name` and `eager` may be UNBOUND.
 Value task_create(Machine *machine, Value coroutine, Value name, Value eager);
 Waitable *task_create_internal(Machine *machine, Coroutine *coroutine);
+void task_note_name(Machine *machine, CPythonTask *task);
 Value task_cancel(Machine *machine, CPythonTask *task, Cancel *cancel);
 uint32_t task_uncancel(Machine *machine, CPythonTask *task);
 Value task_sleep(Machine *machine, Value duration, int64_t unit_ns);

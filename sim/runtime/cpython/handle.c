@@ -134,8 +134,9 @@ const Type asyncio_loop_type = {
     .id = TYPE_ASYNCIO_LOOP,
     .name = "EventLoop",
     .fixed = {.size = sizeof(Loop),
-              .refs = FIELD(Loop, ready) | FIELD(Loop, awaited),
-              .values = FIELD(Loop, outcome)},
+              .refs = FIELD(Loop, ready) | FIELD(Loop, awaited) | FIELD(Loop, unnumbered),
+              .values = FIELD(Loop, outcome),
+              .trace = FIELD(Loop, unnumbered)},
     .methods = loop_methods,
     .unmodelled =
         "add_reader add_signal_handler add_writer call_exception_handler close "

@@ -146,11 +146,10 @@ Value task_sleep(Machine *machine, Value duration, int64_t unit_ns) {
 static CPythonTask *task_new(Machine *machine, Coroutine *coroutine, Value name, bool internal) {
     CPythonTask *task = heap_new(machine, TYPE_TASK, sizeof *task);
     task->task.internal = internal;
-    if (!is_absent(name)) {
-        task->task.waitable.object.flags = TASK_NAMED;
-        loop_of(machine)->has_named_tasks = true;
-    }
+
     task_begin(machine, &task->task, coroutine, task_name_for(machine, coroutine, name));
+    if (!is_absent(name))
+        task_note_name(machine, task);
     return task;
 }
 

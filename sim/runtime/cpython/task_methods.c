@@ -53,18 +53,35 @@ static NATIVE(refuse_to_settle) {
     return raise_message(machine, CLASS_RUNTIME_ERROR, "Task does not support this operation");
 }
 
+void task_note_name(Machine *machine, CPythonTask *task) {
+    task->task.waitable.object.flags |= TASK_NAMED;
+    if (loop_of(machine)->reads_names && behaves(machine, NAMED_TASKS_TAKE_NO_NUMBER))
+        *(uint32_t *)vector_push(machine, &loop_of(machine)->unnumbered, TYPE_COUNTERS,
+                                 sizeof(uint32_t)) = task->task.serial;
+}
+
+static uint32_t default_number(Machine *machine, const Task *task) {
+    if (machine->chooser)
+        machine_refuse(
+            machine,
+            "a search cannot follow the number in a task's default name; give the task a name");
+    Ref unnumbered = loop_of(machine)->unnumbered;
+    const uint32_t *serials = vector_items(machine, unnumbered, sizeof(uint32_t));
+    uint32_t before = 0;
+    while (before < vector_length(machine, unnumbered) && serials[before] < task->serial)
+        before++;
+    machine_charge(machine, before);
+    return task->serial - before;
+}
+
 // Only a name that was given is Python's too; the others are Task-1, Task-2 and so on.
 static NATIVE(get_name) {
-    const CPythonTask *task = object_of(machine, args[0]);
+    const Task *task = object_of(machine, args[0]);
     size_t start = machine->scratch->len;
-    if (task->task.waitable.object.flags & TASK_NAMED)
-        task_write_name(machine, &(Task){.name = task->task.name}, machine->scratch);
-    else if (machine->chooser ||
-             (loop_of(machine)->has_named_tasks && behaves(machine, NAMED_TASKS_TAKE_NO_NUMBER)))
-        machine_refuse(machine,
-                       "the number in this task's default name is not modelled; give it a name");
+    if (task->waitable.object.flags & TASK_NAMED)
+        task_write_name(machine, &(Task){.name = task->name}, machine->scratch);
     else
-        g_string_append_printf(machine->scratch, "Task-%u", task->task.serial);
+        g_string_append_printf(machine->scratch, "Task-%u", default_number(machine, task));
     return string_from_scratch(machine, start);
 }
 
