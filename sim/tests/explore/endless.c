@@ -1,0 +1,91 @@
+// Programs that never end, and programs that read the clock.
+#include "tests/explore/searching.h"
+
+Test(explore_endless, a_firmware_loop_comes_back_to_its_states) {
+    const char *firmware = "{'coroutines': {'main': [{'gather': ['blink', 'poll']}], 'blink': "
+                           "[{'while': true, 'do': [{'sleep': 30}]}],"
+                           "'read': [{'io': 'sensor'}], 'poll': [{'while': true, 'do': [{'try': "
+                           "[{'wait_for': 'read', 'timeout': 2}],"
+                           "'except': [{'type': 'TimeoutError', 'do': [{'log': 'late'}]}]}]}]}}";
+    assert_status(explore_text(firmware, "--no-db --runtime all --max-states 20000"), 0);
+}
+
+Test(explore_endless, states_that_differ_only_in_a_later_tasks_name_are_told_apart) {
+    explore_counterexample(
+        "{'coroutines': {'main': [{'while': true, 'do': [{'create_task': 'w', 'as': 't'}, "
+        "{'await': '$t'}]}],"
+        "'w': [{'sleep': 1}]}, 'explore': {'cancel': [], 'expect': [{'never': {'task': 'w#9'}}]}}",
+        "");
+    assert_contains(file_text(scratch_path("w.json")), "\"until\"");
+}
+
+Test(explore_endless, the_checks_own_state_is_part_of_a_state) {
+    explore_counterexample(
+        "{'coroutines': {'main': [{'while': true, 'do': [{'sleep': 1}, {'log': 'tick'}]}]},"
+        "'explore': {'cancel': [], 'expect': [{'count': 'tick', 'is': 7}]}}",
+        "");
+}
+
+#define COUNTER                                                                                    \
+    "{'globals': {'n': 0}, 'coroutines': {'main': [{'open': 'port'}, {'while': true, 'do':"        \
+    "[{'sleep': 1}, {'let': 'n', 'value': {'+': ['$n', 1]}}]}]}"
+
+Test(explore_endless, a_counter_is_undecided_unless_it_has_an_until) {
+    Finished endless =
+        explore_text(COUNTER ", 'explore': {'cancel': []}}", "--no-db --max-states 500");
+    assert_status(endless, 3);
+    assert_contains(endless.out, "UNDECIDED");
+    assert_status(explore_text(COUNTER ", 'explore': {'cancel': []}}", "--no-db --until 100"), 0);
+}
+
+Test(explore_endless, a_loop_in_which_no_time_passes_is_a_runaway) {
+    Finished spin = explore_text(
+        "{'coroutines': {'main': [{'while': true, 'do': [{'sleep': 0}]}]}}", "--no-db");
+    assert_status(spin, 1);
+    assert_contains(spin.out, "counterexample: limit");
+}
+
+Test(explore_endless, an_answer_that_is_only_sometimes_late_is_found) {
+    const char *start =
+        "{'coroutines': {'main': [{'while': true, 'do': [{'log': 'ask'}, {'io': 'x', 'takes': "
+        "[0.1, 2]}, {'log': 'answer'}]}]},"
+        "'explore': {'cancel': [], 'expect': [{'whenever': 'ask', 'then': 'answer', 'within': ";
+    assert_status(explore_text(formatted("%s 2}]}}", start), "--no-db --runtime all"), 0);
+    explore_counterexample(formatted("%s 1.999}]}}", start), "");
+}
+
+static Finished explore_python(const char *body, const char *arguments) {
+    scratch_file(
+        "app.py",
+        formatted("import asyncio, time\nasync def main():\n%s\nasyncio.run(main())\n", body));
+    return run_shell("cancelsim explore app.py --no-db %s", arguments);
+}
+
+Test(explore_clock, elapsed_time_is_compared_exactly) {
+    const char *start = "    start = time.monotonic()\n    try:\n        await asyncio.sleep(5)\n"
+                        "    finally:\n        elapsed = time.monotonic() - start\n        assert ";
+    assert_status(explore_python(formatted("%s0 <= elapsed <= 5", start), ""), 0);
+    Finished window = explore_python(formatted("%snot 3.001 < elapsed < 3.002", start), "");
+    assert_status(window, 1);
+    assert_contains(window.out, "at 3.0015s, main is cancelled");
+}
+
+Test(explore_clock, a_loop_that_keeps_to_ticks_still_comes_back) {
+    assert_status(
+        explore_python("    while True:\n        due = time.ticks_add(time.ticks_ms(), 100)\n"
+                       "        await sensor.read()\n"
+                       "        await asyncio.sleep_ms(time.ticks_diff(due, time.ticks_ms()))",
+                       "--runtime micropython --max-states 1000"),
+        0);
+}
+
+Test(explore_clock, arithmetic_is_refused_only_on_a_time_that_varies) {
+    assert_status(
+        explore_python("    await asyncio.sleep(2)\n    assert time.monotonic() * 3 == 6", ""), 0);
+    Finished refused = explore_python("    try:\n        await asyncio.sleep(2)\n    finally:\n    "
+                                      "    print(time.monotonic() * 3)",
+                                      "");
+    assert_status(refused, 2);
+    assert_contains(refused.err, "app.py:6");
+    assert_contains(refused.err, "cannot be explored exactly");
+}
