@@ -197,7 +197,7 @@ static GHashTable *check_none_missed(Bench *bench, const Case *test, const char 
         g_autofree char *detail = g_strndup(observation.detail.bytes, observation.detail.length);
         if (is_kind(&observation, "runs")) {
             runs = g_ascii_strtoull(detail, NULL, 10);
-            bench->totals.exhausted += g_str_has_suffix(detail, " 1");
+            bench->totals.exhausted += g_str_has_suffix(detail, " 1") ? 1 : 0;
         } else if (is_kind(&observation, "ending")) {
             bench->totals.real_endings++;
             if (!g_hash_table_contains(test->endings, detail))
