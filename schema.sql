@@ -195,7 +195,7 @@ CROSS JOIN json_each((
         UNION ALL
         SELECT c.cause_seq FROM back CROSS JOIN stored_events AS c
         WHERE c.run_id = e.run_id AND c.seq = back.seq AND c.cause_seq < c.seq)
-    SELECT json_group_array(seq) FROM back)) AS chain
+    SELECT '[' || group_concat(seq) || ']' FROM back)) AS chain
 CROSS JOIN all_events AS link ON link.run_id = e.run_id AND link.seq = chain.value
 WHERE NOT e.internal;
 

@@ -59,9 +59,9 @@ static void write_question(GString *out, const StoredEvent *last) {
         break;
     case EVENT_TIMEOUT_TRANSLATED:
     case EVENT_RAISED:
-        append_printable(out, "Where did the %s in %s come from",
-                         last->kind == EVENT_RAISED ? event->detail : "TimeoutError",
-                         name_or(event->task, "a callback"));
+        g_string_append(out, "Why did ");
+        write_who(out, event);
+        append_printable(out, " get the %s", event->detail);
         break;
     case EVENT_TASK_FINISHED:
         append_printable(out, "Why did %s end", event->task);
@@ -94,6 +94,8 @@ static void write_first_cause(GString *out, const StoredEvent *first) {
         write_request(out, first);
     } else if (first->kind == EVENT_TIMEOUT_STARTED) {
         append_printable(out, "%s set a timeout of %s", event->task, event->detail);
+    } else if (first->kind == EVENT_RAISED) {
+        append_printable(out, "%s raised %s", name_or(event->task, "a callback"), event->detail);
     } else if (first->kind == EVENT_INTERRUPTED) {
         g_string_append(out, "Ctrl-C arrived");
     } else if (first->kind == EVENT_TEARDOWN) {

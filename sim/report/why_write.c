@@ -40,25 +40,38 @@ static void write_link(const StoredEvent *link, Widths widths, Terminal terminal
     terminal_say(terminal, STYLE_PLAIN, "%s%*s  ", text->str, (int)padding, "");
     terminal_what_happened(terminal, event);
     g_string_append_c(terminal.out, '\n');
-    if (!event->place.line)
-        return;
-    append_printable(g_string_truncate(text, 0), "%s:%u: %s%s", event->place.file,
-                     event->place.line, link->source, link->assumed ? "  (assumed)" : "");
+}
+
+static void write_source(const StoredEvent *link, Widths widths, Terminal terminal) {
+    const CancelsimEvent *event = &link->event;
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_printable(text, "%s:%u: %s%s", event->place.file, event->place.line, link->source,
+                     link->assumed ? "  (assumed)" : "");
     terminal_say(terminal, STYLE_DIM, "%*s%s", (int)(widths.time + widths.task + 8), "", text->str);
     g_string_append_c(terminal.out, '\n');
+}
+
+static void write_chain(const GArray *chain, Terminal terminal) {
+    Widths widths = measure(chain);
+    SiteId shown_site = 0;
+    for (guint i = 0; i < chain->len; i++) {
+        const StoredEvent *link = &g_array_index(chain, StoredEvent, i);
+        if (!is_left_out(chain, i)) {
+            write_link(link, widths, terminal);
+            if (link->site_id && link->site_id != shown_site)
+                write_source(link, widths, terminal);
+            shown_site = link->site_id;
+        } else if (i == SHOWN_AT_EACH_END) {
+            terminal_say(terminal, STYLE_DIM, "  ... %u more, which --format json has\n",
+                         chain->len - 2 * SHOWN_AT_EACH_END);
+        }
+    }
 }
 
 static void write_answer(const Answer *answer, Terminal terminal) {
     terminal_say(terminal, STYLE_BOLD, "\n%s", answer->question->str);
     terminal_say(terminal, STYLE_PLAIN, "\n%s\n", answer->because->str);
-    Widths widths = measure(answer->chain);
-    for (guint i = 0; i < answer->chain->len; i++) {
-        if (!is_left_out(answer->chain, i))
-            write_link(&g_array_index(answer->chain, StoredEvent, i), widths, terminal);
-        else if (i == SHOWN_AT_EACH_END)
-            terminal_say(terminal, STYLE_DIM, "  ... %u more, which --format json has\n",
-                         answer->chain->len - 2 * SHOWN_AT_EACH_END);
-    }
+    write_chain(answer->chain, terminal);
     if (answer->afterwards->len > 0)
         terminal_say(terminal, STYLE_PLAIN, "%s\n", answer->afterwards->str);
 }

@@ -52,10 +52,10 @@ static void check_identity(Store *store, int64_t application, int64_t version) {
 // first by its bytes. Opening it a second time would drop this process's locks on it.
 static void check_header(Store *store) {
     sqlite3_file *file = NULL;
-    sqlite3_int64 size = 0;
     uint32_t header[HEADER_WORDS] = {0};
     sqlite3_file_control(store->connection, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
-    if (file->pMethods->xFileSize(file, &size) == SQLITE_OK && size == 0)
+    // SQLite gives the size of a file of one byte as 0, so emptiness is found by reading.
+    if (file->pMethods->xRead(file, header, 1, 0) == SQLITE_IOERR_SHORT_READ)
         return;
     file->pMethods->xRead(file, header, sizeof header, 0);
     check_identity(store, GUINT32_FROM_BE(header[HEADER_APPLICATION]),

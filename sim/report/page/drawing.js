@@ -124,7 +124,7 @@ class Drawing {
   label(event, x, y) {
     const isAbove = event.labelRow === 0;
     this.add("tick", `M${x} ${y}v${isAbove ? -17 : 14}`);
-    this.labels.push(svgElement("text", {class: `label tone-${event.tone}`, x: x - 4,
+    this.labels.push(svgElement("text", {class: `label tone-${event.tone}`, x: x + labelShift(event),
                                          y: y + (isAbove ? -19 : 24), "data-index": event.index},
                                 event.label));
   }

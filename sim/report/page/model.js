@@ -20,6 +20,8 @@ const LABEL_CHARACTERS = 30;
 // What a span, or the start of a lane, already shows.
 const UNLABELLED = new Set(["task_created", "finally_exited", "timeout_exited", "io_finished"]);
 
+// A cancel's label makes way for its arrow.
+const labelShift = event => (event.kind === "cancel_requested" ? 5 : -4);
 const isSwitch = event => event.kind === "suspended" || event.kind === "resumed";
 
 function toneOf({kind, reason}) {
@@ -111,7 +113,7 @@ function placeLabel(event, freeFrom) {
   const row = freeFrom[0] <= Math.max(event.x, freeFrom[1]) ? 0 : 1;
   event.x = Math.max(event.x, freeFrom[row]);
   event.labelRow = row;
-  freeFrom[row] = event.x + textWidth(event.label) + 12;
+  freeFrom[row] = event.x + labelShift(event) + textWidth(event.label) + 16;
 }
 
 // Places a run's events of one instant, and returns where they end.

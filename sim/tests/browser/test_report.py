@@ -94,7 +94,7 @@ class Report(unittest.TestCase):
 
     def test_runtimes_that_differ_have_panels_with_every_shape(self):
         self.show(self.write(STUBBORN), size=(1900, 900))
-        self.assertEqual(self.texts(".run h2"), ["cpython-3.12, 3.13", "micropython"])
+        self.assertEqual(self.texts(".run h2"), ["cpython-3.12 and 3.13", "micropython"])
         self.assertEqual(self.texts("text.name"), ["main", "worker", "main", "worker", "grab"])
         self.assertEqual(self.texts("text.time"), ["0s", "2s", "2.5s", "3.5s"] * 2)
         for shape in ("running", "waiting", "cleanup", "deadline", "overrun", "arrow", "hazard"):

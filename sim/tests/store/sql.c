@@ -26,8 +26,8 @@ Test(store_sql, worked_queries_on_a_swallowed_cancel) {
                      "worker,main,call,1.0,delivered,returned,2.0\n");
     cr_assert_str_eq(worked_query("survivors"), "worker,1,returned\n");
     assert_contains(worked_query("hazards-by-line"), "swallowed-cancel,s.json,7,7,");
-    assert_status(CANCELSIM("explore", "s.json", "--runtime", "micropython"), 0);
-    cr_assert_str_eq(worked_query("counterexamples"), "1,s.json,micropython,holds,,\n");
+    assert_status(CANCELSIM("explore", "s.json", "--runtime", "micropython"), 1);
+    assert_contains(worked_query("counterexamples"), "1,s.json,micropython,fails,8,lost-cancel");
 }
 
 Test(store_sql, worked_queries_on_runtimes_that_differ) {

@@ -35,7 +35,7 @@ Test(store_views, a_timeout_reads_alike_on_every_runtime) {
                 "7,2 s,timed_out,2000000000,500000000,3\n");
     assert_rows("SELECT count(*), coroutine, entered_by, left_by, duration_ns FROM cleanups "
                 "GROUP BY 2, 3, 4, 5",
-                "7,grab,cancel,cancel,500000000\n");
+                "7,grab,cancel,normal,500000000\n");
     assert_rows("SELECT count(*), origin, fate, delivered_line FROM cancellations GROUP BY 2, 3, 4",
                 "7,timeout,delivered,5\n");
     assert_rows("SELECT count(*), c.kind, c.line FROM events AS e JOIN cause_chains AS c "
