@@ -7,7 +7,7 @@ recorder of sim/python/harness, whose hooks it replaces, and prints each distinc
 import heapq
 import sys
 
-harness = sys.modules["__main__"]
+harness = __import__("__main__")
 run = harness._run
 MILLISECOND_NS = 1000000
 STEP_NS = 5 * MILLISECOND_NS
@@ -69,7 +69,10 @@ class Attempt:
         core = sys.modules.get("asyncio.core")
         if core:
             last, core.cur_task = core.cur_task, None
-        task.cancel()
+        try:  # noqa: SIM105
+            task.cancel()
+        except RuntimeError:
+            pass  # tasks that await each other hand a cancel round until the stack is full
         if core:
             core.cur_task = last
 

@@ -242,10 +242,13 @@ static void check_none_invented(Bench *bench, const GArray *replays, const GPtrA
     g_autoptr(GPtrArray) transcripts = run_programs(bench, programs);
     for (uint32_t i = 0; i < replays->len; i++) {
         const Replayed *replayed = &g_array_index(replays, Replayed, i);
-        if (transcripts_part_at(replayed->simulated->text->str, transcripts->pdata[i], false) >=
-            0) {
-            g_autofree char *both = g_strconcat(replayed->simulated->text->str, "but really:\n",
-                                                transcripts->pdata[i], NULL);
+        const char *simulated = replayed->simulated->text->str;
+        int64_t shared = transcripts_part_at(simulated, transcripts->pdata[i], false);
+        if (shared >= 0) {
+            g_auto(GStrv) ours = g_strsplit(simulated, "\n", -1);
+            g_auto(GStrv) real = g_strsplit(transcripts->pdata[i], "\n", -1);
+            g_autofree char *both =
+                g_strdup_printf("simulated: %s; really: %s", ours[shared], real[shared]);
             report_fault(bench, replayed->test, "a witness goes another way", both,
                          replayed->finding->witness);
         }
