@@ -116,6 +116,7 @@ typedef struct CancelsimFinding {
     const char *events_title;
     const CancelsimEvent *events;
     size_t event_count;
+    bool events_are_context; // they are merely the last few before it
 } CancelsimFinding;
 
 // It holds all its text, so it may outlive the scenario and the simulator.

@@ -2,13 +2,14 @@
 #include "cli/check.h"
 #include "library/event_text.h"
 
+// A hazard's message names a task, which differs with the runtime for one and the same fault.
 static gboolean are_same_finding(const void *left, const void *right) {
     const CancelsimFinding *a = left;
     const CancelsimFinding *b = right;
     return a->name == b->name && a->severity == b->severity && a->count == b->count &&
            a->teardown == b->teardown && a->place.line == b->place.line &&
            a->place.column == b->place.column && strcmp(a->place.file, b->place.file) == 0 &&
-           strcmp(a->message, b->message) == 0;
+           (a->kind == CANCELSIM_HAZARD || strcmp(a->message, b->message) == 0);
 }
 
 static guint hash_finding(const void *key) {
@@ -27,26 +28,39 @@ static void remark_on_finding(const Check *check, Job *job, const CancelsimFindi
                 finding->place, title->str, text->str);
 }
 
+typedef struct Shared {
+    const CancelsimFinding *finding; // as the leading runtime has it
+    RuntimeSet runtimes;
+} Shared;
+
+static void share(GHashTable *by_finding, GPtrArray *in_order, const CancelsimFinding *finding,
+                  RuntimeId runtime) {
+    Shared *shared = g_hash_table_lookup(by_finding, finding);
+    if (!shared) {
+        shared = g_new0(Shared, 1);
+        g_hash_table_insert(by_finding, (void *)finding, shared);
+        g_ptr_array_add(in_order, shared);
+    }
+    shared->runtimes |= runtime_bit(runtime);
+    if (leading_runtime(shared->runtimes) == runtime)
+        shared->finding = finding;
+}
+
 static void remark_on_runs(const Check *check, Job *job) {
-    g_autoptr(GHashTable) runtimes_of = g_hash_table_new(hash_finding, are_same_finding);
-    g_autoptr(GPtrArray) distinct = g_ptr_array_new();
+    g_autoptr(GHashTable) by_finding = g_hash_table_new(hash_finding, are_same_finding);
+    g_autoptr(GPtrArray) in_order = g_ptr_array_new_with_free_func(g_free);
     for (RuntimeId id = 0; id < RUNTIME_COUNT; id++) {
         const CancelsimResult *result = job->results[id];
         if (result)
             remarks_add_case(&job->remarks, CASE_RUN, runtime_bit(id));
-        for (size_t i = 0; result && i < result->finding_count; i++) {
-            void *finding = (void *)&result->findings[i];
-            if (result->findings[i].severity == CANCELSIM_EXPECTED)
-                continue;
-            RuntimeSet runtimes = GPOINTER_TO_UINT(g_hash_table_lookup(runtimes_of, finding));
-            if (g_hash_table_insert(runtimes_of, finding,
-                                    GUINT_TO_POINTER(runtimes | runtime_bit(id))))
-                g_ptr_array_add(distinct, finding);
-        }
+        for (size_t i = 0; result && i < result->finding_count; i++)
+            if (result->findings[i].severity != CANCELSIM_EXPECTED)
+                share(by_finding, in_order, &result->findings[i], id);
     }
-    for (uint32_t i = 0; i < distinct->len; i++)
-        remark_on_finding(check, job, distinct->pdata[i],
-                          GPOINTER_TO_UINT(g_hash_table_lookup(runtimes_of, distinct->pdata[i])));
+    for (uint32_t i = 0; i < in_order->len; i++) {
+        const Shared *shared = in_order->pdata[i];
+        remark_on_finding(check, job, shared->finding, shared->runtimes);
+    }
 }
 
 // Equal for searches that there is no need to tell twice; empty if there is nothing to tell.
@@ -76,8 +90,8 @@ static CancelsimResult *locate_failure(const Summary *summary, CancelsimPlace *p
 
 static void remark_on_search(const Check *check, Job *job, RuntimeSet runtimes,
                              CancelsimSimulator *simulator) {
-    RuntimeId first = (RuntimeId)g_bit_nth_lsf(runtimes, -1);
-    SearchOptions options = job_search_options(check, first);
+    RuntimeId leading = leading_runtime(runtimes);
+    SearchOptions options = job_search_options(check, leading);
     Summary summary = job_summary(check, job, &options, simulator);
     const SearchResult *search = summary.result;
     Remark about = {.kind = CASE_SEARCH, .runtimes = runtimes};

@@ -84,7 +84,7 @@ bool cli_one_runtime(const Invocation *invocation, const Scenario *scenario, Run
         cli_fail_with("this command takes one runtime at a time");
         return false;
     }
-    *runtime = (RuntimeId)g_bit_nth_msf(runtimes, -1);
+    *runtime = leading_runtime(runtimes);
     return true;
 }
 

@@ -73,6 +73,7 @@ static CancelsimResult *run_as_text(Session *session, const Scenario *scenario,
                                     const CancelsimOptions *options, CancelsimError **error) {
     Terminal terminal = session->terminal;
     session->timeline = timeline_new(terminal, "", options->trace_all);
+    timeline_set_home(session->timeline, scenario->path);
     CancelsimResult *result = cancelsim_run(session->simulator, scenario, options, error);
     timeline_end(session->timeline);
     if (!result)

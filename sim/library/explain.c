@@ -16,8 +16,10 @@ static Inquiry *inquire_range(GPtrArray *inquiries, Seq first, Seq last, Pattern
         (Inquiry){.first = first, .last = last, .pattern = pattern, .most = EVENTS_SHOWN});
 }
 
-Inquiry *inquire_before(GPtrArray *inquiries, Seq seq) {
-    return inquire_range(inquiries, seq - MIN(seq, EVENTS_BEFORE - 1), seq, any_event);
+void explain_by_context(Draft *draft, GPtrArray *inquiries, Seq seq) {
+    draft->shown = inquire_range(inquiries, seq - MIN(seq, EVENTS_BEFORE - 1), seq, any_event);
+    draft->finding.events_title = "what led up to it";
+    draft->finding.events_are_context = true;
 }
 
 static Pattern of_kind(EventKind kind) {
@@ -129,14 +131,13 @@ void explain_inquire(Draft *draft, const Run *run, GPtrArray *inquiries) {
         break;
     case EXPECT_OUTCOME:
     case EXPECT_HAZARD:
-        draft->shown = inquire_before(inquiries, end);
+        explain_by_context(draft, inquiries, end);
         draft->finding.events_title = "how the run ended";
         break;
     case EXPECT_SQL:
         break;
     default:
-        draft->shown = inquire_before(inquiries, seq);
-        draft->finding.events_title = "what led up to it";
+        explain_by_context(draft, inquiries, seq);
     }
 }
 

@@ -82,8 +82,6 @@ static void tell_assertion(GString *out, const CancelsimEvent *event) {
     write_printable(out, event->task, strlen(event->task));
     g_string_append(out, " at ");
     write_seconds(out, event->time_ns);
-    g_string_append(out, event->detail_length ? ": " : "");
-    write_printable(out, event->detail, event->detail_length);
 }
 
 // A hazard or a failed assert.
@@ -233,8 +231,7 @@ static void inquire_into(Findings *findings, Draft *draft) {
             g_string_append_printf(draft->message, "\n%" PRIu64 " tasks wait; these are the first",
                                    findings->blocked_count);
     } else {
-        draft->finding.events_title = "what led up to it";
-        draft->shown = inquire_before(inquiries, draft->failure.seq);
+        explain_by_context(draft, inquiries, draft->failure.seq);
     }
 }
 

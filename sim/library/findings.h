@@ -34,5 +34,5 @@ void explain_on_failure(Draft *draft, Machine *machine, Value value);
 void explain_inquire(Draft *draft, const Run *run, GPtrArray *inquiries);
 void explain_finish(Draft *draft, const CancelsimResult *result);
 
-// The events that led up to this one, which is among them.
-Inquiry *inquire_before(GPtrArray *inquiries, Seq seq);
+// Has any finding show the last few events up to this one.
+void explain_by_context(Draft *draft, GPtrArray *inquiries, Seq seq);

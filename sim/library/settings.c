@@ -42,7 +42,7 @@ bool hazards_named(const char *names, HazardSet *hazards, CancelsimError **error
     *hazards = 0;
     if (!names)
         return true;
-    g_auto(GStrv) list = g_strsplit(names, ",", -1);
+    g_auto(GStrv) list = g_strsplit(*names ? names : " ", ",", -1);
     for (char **name = list; *name; name++) {
         HazardSet named = hazard_set_named(g_strstrip(*name));
         if (!named) {

@@ -7,6 +7,7 @@
 enum {
     MAX_SOURCE_LINES = 12,
     MAX_SOURCE_CHARACTERS = 160,
+    SHORT_TIMELINE_EVENTS = 30,
 };
 
 static const struct {
@@ -67,10 +68,10 @@ static void write_events(Terminal terminal, const CancelsimFinding *finding, Run
         return;
     g_string_append_printf(terminal.out, "  %s", finding->events_title);
     if (runtimes & (runtimes - 1))
-        g_string_append_printf(terminal.out, " (on %s)",
-                               runtime_name((RuntimeId)g_bit_nth_lsf(runtimes, -1)));
+        g_string_append_printf(terminal.out, " (on %s)", runtime_name(leading_runtime(runtimes)));
     g_string_append(terminal.out, ":\n");
     Timeline *timeline = timeline_new(terminal, "    ", true);
+    timeline_set_home(timeline, finding->place.file);
     for (size_t i = 0; i < finding->event_count; i++)
         timeline_add(&finding->events[i], timeline);
     timeline_end(timeline);
@@ -95,9 +96,17 @@ void terminal_finding(Terminal terminal, const CancelsimFinding *finding, Runtim
     }
 }
 
+void terminal_finding_below(Terminal terminal, const CancelsimFinding *finding,
+                            const CancelsimResult *result) {
+    CancelsimFinding brief = *finding;
+    if (finding->events_are_context && result->event_count <= SHORT_TIMELINE_EVENTS)
+        brief.event_count = 0;
+    terminal_finding(terminal, &brief, 0);
+}
+
 void terminal_findings(Terminal terminal, const CancelsimResult *result) {
     for (size_t i = 0; i < result->finding_count; i++) {
         g_string_append_c(terminal.out, '\n');
-        terminal_finding(terminal, &result->findings[i], 0);
+        terminal_finding_below(terminal, &result->findings[i], result);
     }
 }

@@ -26,11 +26,7 @@ bool golden_add_event(const CancelsimEvent *event, void *context) {
     size_t start = out->len;
     write_seconds(out, event->time_ns);
     g_string_append_c(out, ' ');
-    terminal_quote(plain, STYLE_PLAIN, *event->task ? event->task : "-");
-    if (*event->coroutine && strcmp(event->coroutine, event->task) != 0) {
-        g_string_append(out, " in ");
-        terminal_quote(plain, STYLE_PLAIN, event->coroutine);
-    }
+    terminal_who(plain, event);
     g_string_append(out, " | ");
     terminal_what_happened(plain, event);
     // Editors strip spaces from the ends of lines.

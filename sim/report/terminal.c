@@ -70,6 +70,10 @@ void write_runtimes(GString *out, RuntimeSet runtimes) {
     }
 }
 
+RuntimeId leading_runtime(RuntimeSet runtimes) {
+    return (RuntimeId)g_bit_nth_msf(runtimes & ON_CPYTHON ? runtimes & ON_CPYTHON : runtimes, -1);
+}
+
 void write_counted(GString *out, uint64_t count, const char *noun) {
     g_string_append_printf(out, "%" PRIu64 " %s%s", count, noun, count == 1 ? "" : "s");
 }

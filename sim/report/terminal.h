@@ -39,17 +39,23 @@ void terminal_paragraph(Terminal terminal, const char *text);
 void write_seconds(GString *out, int64_t time_ns);
 // "cpython-3.10 to 3.12, micropython"
 void write_runtimes(GString *out, RuntimeSet runtimes);
+// The one that stands for several: the newest CPython among them.
+RuntimeId leading_runtime(RuntimeSet runtimes);
 // "1 run", "2 runs"
 void write_counted(GString *out, uint64_t count, const char *noun);
 
+// "main > grab_frame": the task, and the coroutine that it is in.
+void terminal_who(Terminal terminal, const CancelsimEvent *event);
 // "cancel requested by main: timeout"
 void terminal_what_happened(Terminal terminal, const CancelsimEvent *event);
 
-// A table of time, task, what happened and line. It holds its first rows back to size the columns,
+// A table of time, task, line and what happened. It holds its first rows back to size the columns,
 // then appends each as it comes. It leaves out the runtime's plumbing unless `show_internal`.
 typedef struct Timeline Timeline;
 
 Timeline *timeline_new(Terminal terminal, const char *indent, bool show_internal);
+// Before the first row: the file whose lines go by their number alone. By default that row's.
+void timeline_set_home(Timeline *timeline, const char *file);
 // A CancelsimEventHandler whose context is a Timeline.
 bool timeline_add(const CancelsimEvent *event, void *timeline);
 // Appends what was held back, and frees it.
@@ -62,7 +68,10 @@ void terminal_heading(Terminal terminal, CancelsimPlace place, CancelsimSeverity
 void write_finding_title(GString *out, const CancelsimFinding *finding);
 // "file:line:column: error: ...", the source line, the events and the mend. `runtimes` may be 0.
 void terminal_finding(Terminal terminal, const CancelsimFinding *finding, RuntimeSet runtimes);
-// All of a run's findings.
+// The same below the run's timeline, without events that only repeat a short one.
+void terminal_finding_below(Terminal terminal, const CancelsimFinding *finding,
+                            const CancelsimResult *result);
+// All of a run's findings, below its timeline.
 void terminal_findings(Terminal terminal, const CancelsimResult *result);
 // "raised ValueError at 2s"
 void terminal_ending(Terminal terminal, const CancelsimResult *result);

@@ -12,7 +12,7 @@ enum {
 typedef enum Column {
     COLUMN_TIME,
     COLUMN_TASK,
-    COLUMN_WHERE,
+    COLUMN_LINE,
     COLUMN_WHAT,
     COLUMN_COUNT,
 } Column;
@@ -23,14 +23,14 @@ struct Timeline {
     bool show_internal;
     GString *cells; // those not yet written, each with a terminator
     GString *last_time;
-    char *home; // the file of the first row; lines of any other carry its name
+    char *home; // lines of any other file carry its name
     uint64_t row_count;
     size_t widths[COLUMN_WHAT];
     size_t fraction_width; // of times, from the point on, so that the points line up
     size_t whole_width;
 };
 
-static const char *const headings[COLUMN_COUNT] = {"time", "task", "where", "what happened"};
+static const char *const headings[COLUMN_COUNT] = {"time", "task", "line", "what happened"};
 
 static Style style_of(const CancelsimEvent *event) {
     static const struct {
@@ -70,22 +70,28 @@ void terminal_what_happened(Terminal terminal, const CancelsimEvent *event) {
     terminal_end(terminal, detail_style);
 }
 
-static void write_where(Timeline *timeline, const CancelsimEvent *event) {
-    GString *out = timeline->cells;
-    write_printable(out, event->coroutine, strlen(event->coroutine));
-    if (!event->place.line)
+// A task is most often named after its coroutine, which then goes without saying.
+void terminal_who(Terminal terminal, const CancelsimEvent *event) {
+    terminal_quote(terminal, STYLE_PLAIN, *event->task ? event->task : "-");
+    size_t length = strlen(event->coroutine);
+    if (!length || (strncmp(event->task, event->coroutine, length) == 0 &&
+                    (!event->task[length] || event->task[length] == '#')))
+        return;
+    g_string_append(terminal.out, " > ");
+    terminal_quote(terminal, STYLE_PLAIN, event->coroutine);
+}
+
+static void write_line(Timeline *timeline, CancelsimPlace place) {
+    if (!place.line)
         return;
     if (!timeline->home)
-        timeline->home = g_strdup(event->place.file);
-    if (strcmp(timeline->home, event->place.file) != 0) {
-        g_autofree char *name = g_path_get_basename(event->place.file);
-        g_string_append(out, *event->coroutine ? " " : "");
-        write_printable(out, name, strlen(name));
-    } else if (!*event->coroutine) {
-        g_string_append_printf(out, "line %u", event->place.line);
-        return;
+        timeline->home = g_strdup(place.file);
+    if (strcmp(timeline->home, place.file) != 0) {
+        g_autofree char *name = g_path_get_basename(place.file);
+        write_printable(timeline->cells, name, strlen(name));
+        g_string_append_c(timeline->cells, ':');
     }
-    g_string_append_printf(out, ":%u", event->place.line);
+    g_string_append_printf(timeline->cells, "%u", place.line);
 }
 
 static void end_cell(Timeline *timeline, Column column, size_t *start) {
@@ -109,12 +115,14 @@ static void write_spaces(GString *out, size_t count) {
     memset(out->str + start, ' ', count);
 }
 
-static void write_cell(const Timeline *timeline, Style style, const char *cell, size_t width) {
+static void write_cell(const Timeline *timeline, Style style, const char *cell, size_t width,
+                       bool to_the_right) {
+    size_t spare = width - MIN(width, terminal_width(cell, strlen(cell)));
+    write_spaces(timeline->terminal.out, to_the_right ? spare : 0);
     terminal_begin(timeline->terminal, style);
     g_string_append(timeline->terminal.out, cell);
     terminal_end(timeline->terminal, style);
-    write_spaces(timeline->terminal.out,
-                 GAP + width - MIN(width, terminal_width(cell, strlen(cell))));
+    write_spaces(timeline->terminal.out, to_the_right ? GAP : GAP + spare);
 }
 
 static size_t time_width(const Timeline *timeline) {
@@ -123,9 +131,10 @@ static size_t time_width(const Timeline *timeline) {
 
 static void write_headings(const Timeline *timeline) {
     g_string_append(timeline->terminal.out, timeline->indent);
-    write_cell(timeline, STYLE_DIM, headings[COLUMN_TIME], time_width(timeline));
+    write_cell(timeline, STYLE_DIM, headings[COLUMN_TIME], time_width(timeline), false);
     for (Column column = COLUMN_TASK; column < COLUMN_WHAT; column++)
-        write_cell(timeline, STYLE_DIM, headings[column], timeline->widths[column]);
+        write_cell(timeline, STYLE_DIM, headings[column], timeline->widths[column],
+                   column == COLUMN_LINE);
     terminal_say(timeline->terminal, STYLE_DIM, "%s", headings[COLUMN_WHAT]);
     g_string_append_c(timeline->terminal.out, '\n');
 }
@@ -140,11 +149,11 @@ static const char *write_row(Timeline *timeline, const char *cell) {
     g_string_append(out, timeline->indent);
     write_spaces(out, time_width(timeline) - timeline->fraction_width - whole);
     write_cell(timeline, is_new_instant ? STYLE_BOLD : STYLE_DIM, cell,
-               whole + timeline->fraction_width);
+               whole + timeline->fraction_width, false);
     for (Column column = COLUMN_TASK; column < COLUMN_WHAT; column++) {
         cell += strlen(cell) + 1;
-        write_cell(timeline, column == COLUMN_WHERE ? STYLE_DIM : STYLE_PLAIN, cell,
-                   timeline->widths[column]);
+        write_cell(timeline, column == COLUMN_LINE ? STYLE_DIM : STYLE_PLAIN, cell,
+                   timeline->widths[column], column == COLUMN_LINE);
     }
     cell += strlen(cell) + 1;
     g_string_append(out, cell);
@@ -173,6 +182,10 @@ Timeline *timeline_new(Terminal terminal, const char *indent, bool show_internal
     return timeline;
 }
 
+void timeline_set_home(Timeline *timeline, const char *file) {
+    timeline->home = g_strdup(file);
+}
+
 bool timeline_add(const CancelsimEvent *event, void *context) {
     Timeline *timeline = context;
     if (event->internal && !timeline->show_internal)
@@ -181,11 +194,10 @@ bool timeline_add(const CancelsimEvent *event, void *context) {
     size_t start = cells->len;
     write_seconds(cells, event->time_ns);
     end_cell(timeline, COLUMN_TIME, &start);
-    const char *task = *event->task ? event->task : "-";
-    write_printable(cells, task, strlen(task));
+    terminal_who((Terminal){cells, false}, event);
     end_cell(timeline, COLUMN_TASK, &start);
-    write_where(timeline, event);
-    end_cell(timeline, COLUMN_WHERE, &start);
+    write_line(timeline, event->place);
+    end_cell(timeline, COLUMN_LINE, &start);
     terminal_what_happened((Terminal){cells, timeline->terminal.colour}, event);
     end_cell(timeline, COLUMN_WHAT, &start);
     if (++timeline->row_count >= ROWS_HELD_BACK)
