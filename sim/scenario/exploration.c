@@ -44,8 +44,10 @@ static External read_external(Loader *loader, const Json *json) {
 
 static void read_externals(Loader *loader, Exploration *exploration, const Json *table) {
     External *externals = NEW_KEPT(loader, External, table->count);
-    for (uint32_t index = 0; index < table->count; index++)
+    for (uint32_t index = 0; index < table->count; index++) {
         externals[index] = read_external(loader, &table->items[index]);
+        intern(loader, externals[index].name)->external = &externals[index];
+    }
     exploration->externals = externals;
     exploration->external_count = table->count;
 }

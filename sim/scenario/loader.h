@@ -19,7 +19,8 @@ struct Name {
     Chars chars; // first, for it is the key
     Symbol symbol;
     Name *next;
-    Scope *function;          // one of "coroutines" or "functions"
+    Scope *function; // one of "coroutines" or "functions"
+    const External *external;
     Variable *global;         //
     Variable *visible;        // while scopes are resolved, the innermost variable
     const Scope *declared_in; // and the function that last declared one

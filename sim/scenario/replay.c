@@ -66,10 +66,10 @@ static void read_sets(Loader *loader, Replay *replay, const Json *list) {
 }
 
 static const External *read_external_name(Loader *loader, const Json *json) {
+    const External *external = intern(loader, json->text)->external;
+    if (external)
+        return external;
     const Exploration *exploration = &loader->scenario->explore;
-    for (uint32_t index = 0; index < exploration->external_count; index++)
-        if (same_text(json->text, exploration->externals[index].name))
-            return &exploration->externals[index];
     Suggestion suggestion = {.written = json->text};
     for (uint32_t index = 0; index < exploration->external_count; index++)
         suggestion_offer(&suggestion, exploration->externals[index].name);

@@ -3,7 +3,8 @@
 #include <stdbool.h>
 
 enum {
-    LONGEST_COMPARED_BYTES = 64
+    LONGEST_COMPARED_BYTES = 64,
+    MOST_COMPARED_CANDIDATES = 5000, // so that a huge file is refused quickly
 };
 
 static bool same_letter(char left, char right) {
@@ -38,7 +39,7 @@ void suggestion_offer(Suggestion *suggestion, const char *candidate) {
     size_t length = strlen(candidate);
     size_t longer = MAX(written_length, length);
     size_t shorter = MIN(written_length, length);
-    if (longer > LONGEST_COMPARED_BYTES)
+    if (longer > LONGEST_COMPARED_BYTES || suggestion->candidate_count > MOST_COMPARED_CANDIDATES)
         return;
     size_t tolerated = (longer + 1) / 3;
     size_t distance = edit_distance(suggestion->written, written_length, candidate, length);
