@@ -41,7 +41,9 @@ def is_sequence(value: Any) -> bool:
 
 
 def match_argument(value: Any, cls: Any, index: int) -> Any:
-    return getattr(value, cls.__match_args__[index]) if hasattr(cls, "__match_args__") else value
+    if cls in (bool, bytes, dict, float, int, list, set, str, tuple):
+        return value
+    return getattr(value, (getattr(value, "_fields", None) or cls.__match_args__)[index])
 
 
 class RLock:
@@ -164,7 +166,7 @@ class Field:
 
 
 def fields_of(cls: Any, kw_only: bool = False) -> dict[str, Field]:
-    fields = dict(getattr(cls, "__dataclass_fields__", {}))
+    fields = dict(getattr(cls, "_dataclass_fields_", {}))
     for name, annotation in cls.__annotations__.items():
         if "InitVar" in annotation or "KW_ONLY" in annotation:
             refuse("InitVar and KW_ONLY in a dataclass cannot be modelled")
@@ -176,7 +178,7 @@ def fields_of(cls: Any, kw_only: bool = False) -> dict[str, Field]:
 
 def set_fields(self: Any, fields: dict[str, Field], args: Any, kwargs: dict[str, Any]) -> None:
     positional = [name for name, field in fields.items() if field.init and not field.kw_only]
-    given = dict(zip(positional, args, strict=False))
+    given = dict(zip(positional, args))  # noqa: B905
     strays = [name for name in kwargs if name in given or name not in fields]
     if len(args) > len(positional) or strays:
         raise TypeError(f"{type(self).__name__}.__init__() got an unexpected argument")
@@ -194,13 +196,13 @@ def set_fields(self: Any, fields: dict[str, Field], args: Any, kwargs: dict[str,
 
 def describe(self: Any, names: Iterable[str]) -> str:
     shown = ", ".join([f"{name}={getattr(self, name)!r}" for name in names])
-    return f"{type(self).__name__}({shown})"
+    return getattr(self, "_name_", type(self).__name__) + f"({shown})"
 
 
 def dataclass(cls: Any = None, **options: bool) -> Any:
     if cls is None:
         return lambda cls: dataclass(cls, **options)
-    fields = cls.__dataclass_fields__ = fields_of(cls, options.get("kw_only", False))
+    fields = cls._dataclass_fields_ = fields_of(cls, options.get("kw_only", False))
     cls.__match_args__ = tuple(name for name, field in fields.items() if field.init)
 
     def initialise(self: Any, *args: Any, **kwargs: Any) -> None:
@@ -239,13 +241,13 @@ def asdict(value: Any) -> Any:
         return [asdict(item) for item in value]
     if isinstance(value, dict):
         return {name: asdict(item) for name, item in value.items()}
-    if hasattr(value, "__dataclass_fields__"):
-        return {name: asdict(getattr(value, name)) for name in value.__dataclass_fields__}
+    if hasattr(value, "_dataclass_fields_"):
+        return {name: asdict(getattr(value, name)) for name in value._dataclass_fields_}
     return value
 
 
 def replace(value: Any, **changes: Any) -> Any:
-    kept = {n: getattr(value, n) for n, field in value.__dataclass_fields__.items() if field.init}
+    kept = {n: getattr(value, n) for n, field in value._dataclass_fields_.items() if field.init}
     return type(value)(**{**kept, **changes})
 
 
@@ -258,7 +260,7 @@ class NamedTuple:
         return {name: getattr(self, name) for name in self._fields}
 
     def _replace(self, **changes: Any) -> Any:
-        return type(self)(**{**self._asdict(), **changes})
+        return type(self)(**dict(self._asdict(), **changes))
 
     def __iter__(self) -> Iterator[Any]:
         return iter([getattr(self, name) for name in self._fields])
@@ -282,6 +284,18 @@ class NamedTuple:
         return describe(self, self._fields)
 
 
+def namedtuple(name: str, fields: Any, defaults: Iterable[Any] = ()) -> Any:
+    names = fields.replace(",", " ").split() if isinstance(fields, str) else list(fields)
+
+    class Record(NamedTuple):
+        __annotations__ = {field: "" for field in names}
+        _name_ = name
+
+    for field, value in zip(reversed(names), reversed(list(defaults))):  # noqa: B905
+        setattr(Record, field, value)
+    return Record
+
+
 class auto:  # noqa: N801
     pass
 
@@ -302,7 +316,7 @@ class Enum:
         for name in names:
             value = getattr(cls, name)
             if isinstance(value, auto):
-                value = name.lower() if hasattr(cls, "_is_text_") else last + 1
+                value = cls._after_(name, last)
             last = value
             same = [member for member in cls._members_ if member.value == value]
             member = same[0] if same else object.__new__(cls)
@@ -312,6 +326,10 @@ class Enum:
             cls.__members__[name] = member
             setattr(cls, name, member)
         return cls
+
+    @staticmethod
+    def _after_(name: str, last: Any) -> Any:
+        return last + 1
 
     @classmethod
     def _with_value_(cls: Any, value: Any) -> Any:
@@ -344,7 +362,11 @@ class Enum:
 
 
 class StrEnum(Enum):
-    _equals_value_ = _shows_value_ = _is_text_ = True
+    _equals_value_ = _shows_value_ = True
+
+    @staticmethod
+    def _after_(name: str, last: Any) -> Any:
+        return name.lower()
 
 
 class IntEnum(Enum):
@@ -370,6 +392,43 @@ class IntEnum(Enum):
 
     def __ge__(self, other: Any) -> Any:
         return self.value >= getattr(other, "value", other)
+
+
+class Flag(Enum):
+    @staticmethod
+    def _after_(name: str, last: Any) -> Any:
+        return 1 << (len(bin(last)) - 2) if last else 1
+
+    @classmethod
+    def _with_value_(cls: Any, value: Any) -> Any:
+        same = [flag for flag in cls._members_ if flag.value == value]
+        flag = same[0] if same else object.__new__(cls)
+        if not same:
+            flag.value = value
+            flag.name = "|".join([part.name for part in cls._members_ if part in flag])
+        return flag
+
+    def __eq__(self, other: Any) -> bool:
+        return self.value == other.value if type(other) is type(self) else super().__eq__(other)
+
+    def __hash__(self) -> int:
+        return hash(self.value)
+
+    def __bool__(self) -> bool:
+        return bool(self.value)
+
+    def __contains__(self, other: Any) -> Any:
+        return self.value & other.value == other.value
+
+    def __or__(self, other: Any) -> Any:
+        return self._with_value_(self.value | getattr(other, "value", other))
+
+    def __and__(self, other: Any) -> Any:
+        return self._with_value_(self.value & getattr(other, "value", other))
+
+
+class IntFlag(Flag, IntEnum):
+    pass
 
 
 def reduce(function: Callable[[Any, Any], Any], items: Iterable[Any], value: Any = MISSING) -> Any:

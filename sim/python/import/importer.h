@@ -38,6 +38,7 @@ typedef struct Variable {
     const char *spelling; // its name in the scenario
     GArray *definitions;
     RuntimeSet needed;
+    const char *first_use; // of a model: the site that stands for its lines
     bool resolving;      // breaks a cycle of aliases
     bool awaited;        // what it holds is awaited or made a task
     bool is_named;       // some code that is reached names it

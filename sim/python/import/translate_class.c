@@ -86,6 +86,16 @@ static cJSON *translate_annotations(const Syntax *node) {
     return form_new("dict", entries);
 }
 
+// A library's subclass of Thread is no obstacle until one is made.
+static cJSON *translate_base(Writer writer, Syntax *base) {
+    cJSON *value = form_operand(translate_value(writer, base));
+    if (!syntax_is(value, "apply", "cancelsim.refuse"))
+        return value;
+    cJSON *constructor = form_with(form_new("lambda", value), "params",
+                                   FORM_LIST(cJSON_CreateString("*args"), cJSON_CreateString("**keywords")));
+    return form_with(form_named("class", syntax_last_name(base)), "members", form_new("__init__", constructor));
+}
+
 static cJSON *translate_bases(Writer writer, const Scope *scope, cJSON *members) {
     cJSON *bases = cJSON_CreateArray();
     SYNTAX_EACH (base, scope->node, "bases") {
@@ -97,7 +107,7 @@ static cJSON *translate_bases(Writer writer, const Scope *scope, cJSON *members)
                 import_assume(writer.place, base, "whatever %s inherits from %s is unknown",
                               syntax_text(scope->node, "name"),
                               importer_label(writer.place.importer, base));
-            form_push(bases, form_operand(translate_value(writer, base)));
+            form_push(bases, translate_base(writer, base));
         }
     }
     const Syntax *metaclass = syntax_keyword(scope->node, "metaclass");
