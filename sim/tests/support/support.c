@@ -50,7 +50,7 @@ const char *scratch_path(const char *relative) {
 const char *scratch_file(const char *relative, const char *text) {
     const char *path = scratch_path(relative);
     g_mkdir_with_parents(keep(g_path_get_dirname(path)), 0755);
-    cr_assert(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0644, NULL),
+    cr_assert(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0644, NULL),
               "cannot write %s", path);
     return path;
 }
