@@ -60,7 +60,7 @@ typedef struct Command {
     X(run)                                                                                         \
     X(check) X(explore) X(merge) X(export) X(verify) X(diff) X(import) X(why) X(sql) X(report)
 
-#define X(name) extern const Command command_##name __attribute__((weak));
+#define X(name) extern const Command command_##name;
 COMMANDS(X)
 #undef X
 

@@ -17,8 +17,7 @@ static void print_help(FILE *to) {
           "Commands:\n",
           to);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        if (commands[i])
-            fprintf(to, "  %-8s  %s\n", commands[i]->name, commands[i]->summary);
+        fprintf(to, "  %-8s  %s\n", commands[i]->name, commands[i]->summary);
     fputs("\n"
           "Options:\n"
           "  -h, --help     Show this, or after a command, what that command takes\n"
@@ -45,15 +44,14 @@ static void print_version(void) {
 
 static ExitStatus run_command(const char *name, char **arguments) {
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        if (commands[i] && strcmp(name, commands[i]->name) == 0)
+        if (strcmp(name, commands[i]->name) == 0)
             return command_invoke(commands[i], arguments);
     if (g_file_test(name, G_FILE_TEST_EXISTS))
         return cli_fail_with("a command comes first; try: cancelsim %s %s",
                              g_file_test(name, G_FILE_TEST_IS_DIR) ? "check" : "run", name);
     Suggestion suggestion = {.written = name};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        if (commands[i])
-            suggestion_offer(&suggestion, commands[i]->name);
+        suggestion_offer(&suggestion, commands[i]->name);
     return cli_fail(error_unknown("command", &suggestion));
 }
 

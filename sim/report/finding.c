@@ -42,14 +42,34 @@ void terminal_heading(Terminal terminal, CancelsimPlace place, CancelsimSeverity
     g_string_append_c(terminal.out, '\n');
 }
 
-// An expectation starts in the middle of its first line, so its other lines lose that much indent.
+// An expectation's place is that of its key, which may not be on its first line.
+static uint32_t first_line_number(const CancelsimFinding *finding) {
+    g_autofree char *key = g_strconcat("\"", finding->name, "\"", NULL);
+    const char *found =
+        finding->kind == CANCELSIM_EXPECTATION ? strstr(finding->source, key) : NULL;
+    uint32_t number = finding->place.line;
+    for (const char *at = finding->source; found && at < found && number > 1; at++)
+        number -= *at == '\n';
+    return number;
+}
+
+// The first line starts at the expectation's brace, so the others lose as much as stood before it.
+static size_t lost_indent(char **lines, uint32_t key_column) {
+    size_t indent = MAX(key_column, 2) - 2;
+    for (char **line = lines; *line; line++)
+        if (line > lines)
+            indent = MIN(indent, strspn(*line, " \t"));
+    return indent;
+}
+
 static void write_source(Terminal terminal, const CancelsimFinding *finding) {
     g_auto(GStrv) lines = g_strsplit(finding->source, "\n", MAX_SOURCE_LINES + 1);
+    uint32_t number = first_line_number(finding);
+    size_t indent = lost_indent(lines, finding->place.column);
     for (uint32_t i = 0; lines[i]; i++) {
-        char *line = g_strdelimit(g_strchomp(lines[i]), "\t", ' ');
-        line += MIN(strspn(line, " "), i ? finding->place.column - 1 : UINT32_MAX);
-        if (finding->place.line)
-            terminal_say(terminal, STYLE_DIM, "%5u | ", finding->place.line + i);
+        char *line = g_strdelimit(g_strchomp(lines[i] + (i ? indent : 0)), "\t", ' ');
+        if (number)
+            terminal_say(terminal, STYLE_DIM, "%5u | ", number + i);
         else
             terminal_say(terminal, STYLE_DIM, "      | ");
         size_t length = strlen(line);

@@ -38,7 +38,7 @@ Test(cli_check, tells_a_failure_once_for_the_runtimes_that_share_it) {
     Finished finished = CHECK("a.json", "--no-db");
     assert_status(finished, 1);
     const char *heading =
-        "a.json:6:13: error: expectation \"order\" failed on cpython-3.10 to 3.15, micropython\n";
+        "a.json:6:14: error: expectation \"order\" failed on cpython-3.10 to 3.15, micropython\n";
     cr_assert(g_str_has_prefix(finished.out, heading), "%s", finished.out);
     assert_lacks(finished.out + strlen(heading), "error:");
     assert_contains(finished.out, "\n1 scenario, 7 runs: 7 failed\n");
@@ -85,7 +85,7 @@ Test(cli_check, explores_a_scenario_that_asks_for_it) {
     cr_assert_str_eq(CHECK("sound.json").out, "1 scenario, 7 runs, 7 searches: 14 passed\n");
     Finished finished = CHECK("leaks.json");
     assert_status(finished, 1);
-    assert_contains(finished.out, "leaks.json:2:1: error: explore found a counterexample on ");
+    assert_contains(finished.out, "leaks.json:2:2: error: explore found a counterexample on ");
     assert_contains(finished.out, "7 passed, 7 failed\n");
 }
 

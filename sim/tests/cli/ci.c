@@ -38,8 +38,8 @@ Test(cli_ci, annotations_are_the_default_under_github_actions) {
     write_scenario("c.json", LEAKS);
     const char *out = run_shell("GITHUB_ACTIONS=true cancelsim check --no-db . || true").out;
     assert_contains(out,
-                    "::error file=a%2Cb.json,line=6,col=13,title=expectation \"order\" failed::");
-    assert_contains(out, "\n::warning file=c.json,line=2,col=12,title=leaked-resource::");
+                    "::error file=a%2Cb.json,line=6,col=14,title=expectation \"order\" failed::");
+    assert_contains(out, "\n::warning file=c.json,line=2,col=13,title=leaked-resource::");
     assert_lacks(run_shell("GITHUB_ACTIONS= cancelsim check --no-db . || true").out, "::error");
 }
 
@@ -64,7 +64,8 @@ Test(cli_ci, hostile_names_and_logs_stay_text) {
         for (size_t j = 0; j < G_N_ELEMENTS(raw); j++)
             assert_lacks(out, raw[j]);
     }
-    assert_contains(from_xml("string(//failure)"), "\"<b>&]]>\\x1b[31m\\r\\n::error::");
+    assert_contains(from_xml("string(//testcase[@name=\"micropython\"]/failure)"),
+                    "\"<b>&]]>\\x1b[31m\\r\\n::error::");
     cr_assert_str_eq(from_json("run s/*", "ascii(report['runs'][0]['events'][2]['detail'])"),
                      "'\"<b>&]]>\\x1b[31m\\r\\n::error::%0A##[error]\\u202e\\uffff\\x9b'");
     const char *live = run_shell("{ cancelsim check s --format github || true; } | "

@@ -45,7 +45,7 @@ Test(cli_run, a_query_that_writes_is_bad_input_and_stores_no_run) {
                    "{" CAMERA_COROUTINES ",\n'expect': [{'sql': 'DELETE FROM runs', 'rows': []}]}");
     Finished finished = CANCELSIM("run", "a.json", "--db", "t.db");
     assert_status(finished, 2);
-    assert_contains(finished.err, "a.json:6:12: error: ");
+    assert_contains(finished.err, "a.json:6:13: error: ");
     cr_assert(!scratch_has("t.db"));
 }
 
@@ -54,7 +54,7 @@ Test(cli_run, a_failed_expectation_shows_its_line_and_what_came_instead) {
     Finished finished = CANCELSIM("run", "a.json", "--no-db");
     assert_status(finished, 1);
     const char *failure =
-        strstr(finished.out, "a.json:6:13: error: expectation \"order\" failed\n");
+        strstr(finished.out, "a.json:6:14: error: expectation \"order\" failed\n");
     cr_assert_not_null(failure, "%s", finished.out);
     assert_contains(failure, "    6 | {\"order\": [\"too long\", \"closed\"]}\n");
     assert_contains(failure, "what came instead:\n");
@@ -66,12 +66,12 @@ Test(cli_run, a_repeated_hazard_is_one_warning_until_it_is_denied) {
     write_scenario("a.json", LEAKS);
     Finished finished = CANCELSIM("run", "a.json", "--no-db");
     assert_status(finished, 0);
-    assert_contains(finished.out, "a.json:2:12: warning: leaked-resource (3 times)\n");
+    assert_contains(finished.out, "a.json:2:13: warning: leaked-resource (3 times)\n");
     assert_contains(finished.out, "  mend: use async with");
     assert_contains(finished.out, "outcome: returned at 0s, 1 warning\n");
     finished = CANCELSIM("run", "a.json", "--no-db", "--deny", "all");
     assert_status(finished, 1);
-    assert_contains(finished.out, "a.json:2:12: error: leaked-resource (3 times)\n");
+    assert_contains(finished.out, "a.json:2:13: error: leaked-resource (3 times)\n");
 }
 
 Test(cli_run, a_chain_of_causes_is_found_across_many_events) {
@@ -104,7 +104,7 @@ Test(cli_run, a_runaway_says_where_it_spins_and_an_endless_program_stops_at_unti
                    "{'coroutines': {'main': [{'log': 1},\n{'while': true, 'do': []}]}}");
     Finished finished = CANCELSIM("run", "spins.json", "--no-db", "--max-steps", "20k");
     assert_status(finished, 1);
-    assert_contains(finished.out, "spins.json:2:1: error: limit\n");
+    assert_contains(finished.out, "spins.json:2:2: error: limit\n");
     assert_contains(finished.out, "after 20000 steps");
     write_scenario("beats.json",
                    "{'until': 9, 'coroutines': {'main': [{'while': true, 'do': [{'sleep': 1}]}]}}");
