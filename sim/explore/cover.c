@@ -22,7 +22,7 @@ enum {
 typedef struct Reached {
     Fingerprint fingerprint;
     Snapshot *snapshot; // NULL if the stretch only led to sightings
-    bool spinning;
+
     uint32_t sighting_count;
     uint32_t pick_count;
 } Reached;
@@ -50,24 +50,34 @@ static void add_picks(Turn *turn, const Walker *walker) {
     g_array_append_vals(turn->picks, picks.at, picks.count);
 }
 
-// Whatever this walker has met before will have been added before.
-static bool is_covered(const Cover *cover, Walker *walker) {
+// NULL if the walker's state is covered. What it has met lately will have been added before this.
+static Snapshot *save_if_new(const Cover *cover, Walker *walker) {
+    if (walker->spin.suspicion == SPIN_SUSPECTED)
+        return walker_save(walker);
     Bounds bounds = walker_bounds(walker);
-    return visited_covers(cover->tally->visited, walker->fingerprint, bounds) ||
-           walker_has_met(walker, fingerprint_extend(walker->fingerprint, bounds.at,
-                                                     bounds.count * sizeof *bounds.at));
+    if (visited_covers(cover->tally->visited, walker->fingerprint, bounds))
+        return NULL;
+    Fingerprint exact = fingerprint_with_bounds(walker->fingerprint, bounds);
+    Fingerprint *met = &walker->met[exact.high % RECENTLY_MET];
+    if (fingerprint_equals(*met, exact))
+        return NULL;
+    Snapshot *snapshot = walker_save(walker);
+    walker_look_ahead(walker, snapshot);
+    if (snapshot->spin.suspicion != SPIN_SUSPECTED)
+        *met = exact;
+    return snapshot;
 }
 
 static void follow_stretch(const Cover *cover, Walker *walker, Turn *turn) {
     Arrival arrival = walker_go(walker);
     Reached reached = {.fingerprint = walker->fingerprint,
-                       .spinning = arrival == ARRIVED_SPINNING,
+
                        .sighting_count = haul_stretch(&turn->haul, walker, arrival),
                        .pick_count = walker->decisions.picks->len};
-    if (arrival == ARRIVED && is_covered(cover, walker))
-        turn->haul.coverage.rejoined++;
-    else if (arrival == ARRIVED || arrival == ARRIVED_SPINNING)
-        reached.snapshot = walker_save(walker);
+    if (arrival == ARRIVED) {
+        reached.snapshot = save_if_new(cover, walker);
+        turn->haul.coverage.rejoined += !reached.snapshot;
+    }
     if (reached.snapshot || reached.sighting_count > 0) {
         g_array_append_val(turn->reached, reached);
         add_picks(turn, walker);
@@ -103,11 +113,12 @@ static void take_turn(Walker *walker, uint32_t index, void *context) {
 static void add_state(Cover *cover, const Reached *reached, const Trail *before, Picks picks) {
     Tally *tally = cover->tally;
     Waypoint waypoint = {.snapshot = reached->snapshot};
-    if (!reached->spinning)
+    bool may_spin = reached->snapshot->spin.suspicion == SPIN_SUSPECTED;
+    if (!may_spin)
         waypoint.visit =
             visited_add(tally->visited, reached->fingerprint,
                         (Bounds){reached->snapshot->bounds, reached->snapshot->bound_count});
-    if (!reached->spinning && !waypoint.visit) {
+    if (!may_spin && !waypoint.visit) {
         tally->result->coverage.rejoined++;
         g_free(reached->snapshot);
         return;

@@ -4,6 +4,11 @@
 
 #include <xxhash.h>
 
+enum {
+    SMALL_BYTES = 96,
+    FEW_TASKS = 64,
+};
+
 typedef struct Born {
     uint32_t serial;
     uint32_t number;
@@ -59,28 +64,38 @@ static void make_room(Canon *canon, size_t size) {
     size_t places = canon->room / OBJECT_ALIGNMENT + 1;
     canon->text = g_malloc(canon->room * (2 + sizeof(Term) / sizeof(Instant)));
     canon->numbers = g_new0(uint32_t, places);
+    *number_at(canon, 0) = UINT32_MAX;
     canon->reached = g_new(Ref, places);
     canon->instants = g_new(Instant *, places);
     canon->tasks = g_new(Born, canon->room / sizeof(Task) + 1);
 }
 
 static uint32_t *number_at(const Canon *canon, Ref ref) {
-    return &canon->numbers[(ref - offsetof(Machine, state)) / OBJECT_ALIGNMENT];
+    return &canon->numbers[ref / OBJECT_ALIGNMENT];
 }
 
+// Without a branch, since no processor can guess which objects are new.
 static inline uint32_t number_of_object(Canon *canon, Ref ref) {
-    if (!ref)
-        return 0;
     uint32_t *number = number_at(canon, ref);
-    if (!*number) {
-        canon->reached[canon->reached_count] = ref;
-        *number = ++canon->reached_count;
-    }
-    return *number;
+    uint32_t known = *number;
+    uint32_t count = canon->reached_count;
+    canon->reached[count] = ref;
+    canon->reached_count = count += known == 0;
+    return *number = known ? known : count;
 }
 
 static inline char *write_bytes(Canon *canon, const void *bytes, size_t size) {
     char *start = memcpy(canon->end, bytes, size);
+    canon->end += size;
+    return start;
+}
+
+// Most objects are small, and one copy of a fixed size is quicker than a call. Both the heap and
+// the text have room past their ends.
+static inline char *write_heap_bytes(Canon *canon, const void *bytes, size_t size) {
+    if (size > SMALL_BYTES)
+        return write_bytes(canon, bytes, size);
+    char *start = memcpy(canon->end, bytes, SMALL_BYTES);
     canon->end += size;
     return start;
 }
@@ -96,7 +111,8 @@ static inline Value canonical_value(Canon *canon, Value value) {
 }
 
 // Mends `copy`, which so far has the bytes of `fields`.
-static inline void rewrite(Canon *canon, const Layout *layout, char *fields, char *copy) {
+__attribute__((always_inline)) static inline void rewrite(Canon *canon, const Layout *layout,
+                                                          char *fields, char *copy) {
     for (uint64_t rest = layout->refs & ~layout->trace; rest; rest &= rest - 1) {
         size_t offset = first_offset(rest);
         uint32_t number = number_of_object(canon, *(const Ref *)(void *)(fields + offset));
@@ -127,7 +143,7 @@ static void write_items(Canon *canon, const Type *type, Object *object) {
 
     char *items = (char *)object + type->fixed.size + (size_t)extent->first * layout->size;
     size_t size = (size_t)used.end * layout->size;
-    char *copy = write_bytes(canon, items, size);
+    char *copy = write_heap_bytes(canon, items, size);
     if (layout->refs | layout->values | layout->instants | layout->trace)
         for (size_t offset = 0; offset < size; offset += layout->size)
             rewrite(canon, layout, items + offset, copy + offset);
@@ -143,7 +159,7 @@ static void write_task(Canon *canon, const Task *task, uint32_t number) {
 static void write_object(Canon *canon, uint32_t number) {
     Object *object = heap_at(canon->machine, canon->reached[number - 1]);
     const Type *type = canon->machine->types[object->type];
-    rewrite(canon, &type->fixed, (char *)object, write_bytes(canon, object, type->fixed.size));
+    rewrite(canon, &type->fixed, (char *)object, write_heap_bytes(canon, object, type->fixed.size));
     if (type->item.size)
         write_items(canon, type, object);
     else if (object->type == TYPE_TASK)
@@ -156,9 +172,18 @@ static int compare_births(const void *left, const void *right) {
 
 // A set of tasks is walked by age, and only the unfinished are linked in that order.
 static void write_ages(Canon *canon) {
-    qsort(canon->tasks, canon->task_count, sizeof(Born), compare_births);
+    Born *tasks = canon->tasks;
+    if (canon->task_count > FEW_TASKS)
+        qsort(tasks, canon->task_count, sizeof(Born), compare_births);
+    for (uint32_t i = 1; i < canon->task_count; i++) {
+        Born task = tasks[i];
+        uint32_t place = i;
+        for (; place > 0 && tasks[place - 1].serial > task.serial; place--)
+            tasks[place] = tasks[place - 1];
+        tasks[place] = task;
+    }
     for (uint32_t i = 0; i < canon->task_count; i++)
-        write_bytes(canon, &canon->tasks[i].number, sizeof(uint32_t));
+        write_bytes(canon, &tasks[i].number, sizeof(uint32_t));
 }
 
 static void write_instants(Canon *canon, Timing *timing) {
@@ -170,7 +195,7 @@ static void write_instants(Canon *canon, Timing *timing) {
 }
 
 Fingerprint fingerprint_machine(Canon *canon, Machine *machine, Timing *timing, Names *names) {
-    make_room(canon, machine_snapshot_size(machine));
+    make_room(canon, machine->state.heap_top);
     canon->machine = machine;
     canon->names = names;
     canon->end = canon->text;

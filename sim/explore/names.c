@@ -2,17 +2,6 @@
 
 #include <xxhash.h>
 
-enum {
-    CACHE_SIZE = 512
-};
-
-struct Names {
-    const Exploration *exploration;
-    GPtrArray *exact; // of TaskPattern: those of the block that name one task
-    GString *text;
-    Naming cache[CACHE_SIZE];
-};
-
 static void add_if_exact(Names *names, const TaskPattern *pattern) {
     if (pattern->name.bytes && !pattern->any_repeat)
         g_ptr_array_add(names->exact, (void *)pattern);
@@ -50,7 +39,7 @@ static bool reaches(const TaskPattern *pattern, const char *name, size_t stem, u
            g_ascii_strtoull(wanted.bytes + stem + 1, NULL, 10) >= ordinal;
 }
 
-static Naming work_out(const Names *names, Machine *machine, const Task *task) {
+Naming names_work_out(const Names *names, Machine *machine, const Task *task) {
     Naming naming = {.name = task->name, .ordinal = task->ordinal, .is_entry = task->serial == 1};
     GString *text = g_string_truncate(names->text, 0);
     task_write_name(machine, task, text);
@@ -63,15 +52,5 @@ static Naming work_out(const Names *names, Machine *machine, const Task *task) {
         naming.is_target = naming.is_entry;
     naming.mark =
         XXH3_64bits_withSeed(text->str, stem, naming.counted ? task->ordinal : 0) + naming.is_entry;
-    return naming;
-}
-
-const Naming *names_look_up(Names *names, Machine *machine, const Task *task) {
-    Naming *naming = &names->cache[(task->name * 67 + task->ordinal) % CACHE_SIZE];
-    // The number of a name that the run made means another name in another run.
-    if (naming->name != task->name || naming->ordinal != task->ordinal ||
-        naming->is_entry != (task->serial == 1) ||
-        task->name >= machine->program->string_count + TYPE_COUNT)
-        *naming = work_out(names, machine, task);
     return naming;
 }

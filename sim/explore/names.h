@@ -14,11 +14,30 @@ typedef struct Naming {
     bool is_target; // of outside cancels
 } Naming;
 
+enum {
+    NAMINGS_KEPT = 512
+};
+
 // For one thread.
-typedef struct Names Names;
+typedef struct Names {
+    const Exploration *exploration;
+    GPtrArray *exact; // of TaskPattern: those of the block that name one task
+    GString *text;
+    Naming kept[NAMINGS_KEPT];
+} Names;
 
 Names *names_new(const Exploration *exploration);
 void names_free(Names *names);
 
+Naming names_work_out(const Names *names, Machine *machine, const Task *task);
+
 // Good until the next call.
-const Naming *names_look_up(Names *names, Machine *machine, const Task *task);
+static inline const Naming *names_look_up(Names *names, Machine *machine, const Task *task) {
+    Naming *naming = &names->kept[(task->name * 67 + task->ordinal) % NAMINGS_KEPT];
+    // The number of a name that the run made means another name in another run.
+    if (naming->name != task->name || naming->ordinal != task->ordinal ||
+        naming->is_entry != (task->serial == 1) ||
+        task->name >= machine->program->string_count + TYPE_COUNT)
+        *naming = names_work_out(names, machine, task);
+    return naming;
+}

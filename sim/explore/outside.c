@@ -69,7 +69,9 @@ static void happen(Walker *walker, uint32_t option, bool after_timers) {
 
 static uint32_t count_options(Walker *walker) {
     Offer offer;
-    return 1 + count_offers(walker, 0, &offer);
+    uint32_t count = outside_remains(walker) ? count_offers(walker, 0, &offer) : 0;
+    walker->offered += count;
+    return 1 + count;
 }
 
 uint32_t outside_offer(Walker *walker, bool after_timers) {

@@ -25,8 +25,7 @@ static int64_t follow(const Tally *tally, Walker *walker, GPtrArray *route, Haul
                       const Sighting *wanted) {
     walker_restore(walker, walker->start);
     Arrival arrival = ARRIVED;
-    for (uint32_t i = 0; i < MAX_STRETCHES && (arrival == ARRIVED || arrival == ARRIVED_SPINNING);
-         i++) {
+    for (uint32_t i = 0; i < MAX_STRETCHES && arrival == ARRIVED; i++) {
         const GArray *given = route && i < route->len ? route->pdata[i] : NULL;
         decisions_begin(&walker->decisions,
                         given ? (Picks){(void *)given->data, given->len} : (Picks){0});

@@ -20,13 +20,6 @@ Bounds walker_bounds(Walker *walker) {
     return (Bounds){bounds, walker->bounds->len};
 }
 
-bool walker_has_met(Walker *walker, Fingerprint fingerprint) {
-    Fingerprint *slot = &walker->met[fingerprint.high % RECENTLY_MET];
-    bool has_met = fingerprint_equals(*slot, fingerprint);
-    *slot = fingerprint;
-    return has_met;
-}
-
 Snapshot *walker_save(Walker *walker) {
     heap_collect(walker->machine);
     const GArray *terms = walker->timing.terms;

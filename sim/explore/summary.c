@@ -36,7 +36,8 @@ static void say_run(Terminal terminal, const Summary *summary, const Finding *fi
     Summary plain = *summary;
     plain.run_options.trace_all = false;
     CancelsimError *error = NULL;
-    CancelsimResult *run = summary_run(&plain, finding, show_event, &excerpt, &(RunExtras){.skip_evidence = true}, &error);
+    CancelsimResult *run = summary_run(&plain, finding, show_event, &excerpt,
+                                       &(RunExtras){.skip_evidence = true}, &error);
     timeline_end(excerpt.timeline);
     if (!run) {
         g_string_append(terminal.out, error->message);

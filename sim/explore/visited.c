@@ -54,7 +54,7 @@ static bool covers(const int64_t *wider, const int64_t *narrower, uint32_t count
     return true;
 }
 
-static Fingerprint exactly(Fingerprint fingerprint, Bounds bounds) {
+Fingerprint fingerprint_with_bounds(Fingerprint fingerprint, Bounds bounds) {
     return fingerprint_extend(fingerprint, bounds.at, bounds.count * sizeof *bounds.at);
 }
 
@@ -64,7 +64,7 @@ static bool family_covers(const Visited *visited, const Family *family, Bounds b
             return true;
     if (!family->overflowed)
         return false;
-    Fingerprint exact = exactly(family->fingerprint, bounds);
+    Fingerprint exact = fingerprint_with_bounds(family->fingerprint, bounds);
     return g_hash_table_contains(visited->families, &exact);
 }
 
@@ -101,7 +101,7 @@ const Visit *visited_add(Visited *visited, Fingerprint fingerprint, Bounds bound
     drop_covered(family, bounds);
     if (family->size == MAX_FAMILY) {
         family->overflowed = true;
-        family = add_family(visited, exactly(fingerprint, bounds));
+        family = add_family(visited, fingerprint_with_bounds(fingerprint, bounds));
     }
     Visit *visit = allocate(visited, sizeof *visit + bounds.count * sizeof *bounds.at);
     *visit = (Visit){.next = family->first};

@@ -10,6 +10,8 @@ typedef struct Bounds {
     uint32_t count;
 } Bounds;
 
+Fingerprint fingerprint_with_bounds(Fingerprint fingerprint, Bounds bounds);
+
 typedef struct Visit Visit;
 struct Visit {
     Visit *next;

@@ -6,11 +6,13 @@
 #include "explore/readings.h"
 #include "objects/objects.h"
 
-// Comparing a state costs as much as dozens of callbacks, so a stretch goes on until the loop is
-// idle, or it has grown this long, or this many of its callbacks have forked it.
+// Comparing a state costs as much as dozens of callbacks. So a stretch goes on until the loop is
+// idle, or it has grown long, or enough branches leave it to make sharing them worth while.
 enum {
     STRETCH_CALLBACKS = 64,
-    STRETCH_FORKS = 3,
+    STRETCH_FORKS = 2,  // callbacks with a decision
+    STRETCH_OFFERS = 4, // of outside events
+    LOOK_AHEAD_STRETCHES = 16,
 };
 
 Fingerprint fingerprint_log(Machine *machine, Fingerprint log, const Event *event) {
@@ -39,7 +41,8 @@ static bool is_failure(const Machine *machine, const Event *event) {
 
 static void note_hazard(Walker *walker, Machine *machine, const Event *event) {
     size_t identity = (size_t)event->site * HAZARD_COUNT + event->reason;
-    if (is_failure(machine, event) || !g_hash_table_add(walker->warned, GSIZE_TO_POINTER(identity)))
+    if (walker->looking_ahead || is_failure(machine, event) ||
+        !g_hash_table_add(walker->warned, GSIZE_TO_POINTER(identity)))
         return;
     Chars message = string_chars(machine, event->subject);
     Warning warning = {event->reason, event->site, g_strndup(message.bytes, message.length)};
@@ -120,6 +123,7 @@ Walker *walker_new(const Plan *plan) {
     };
     g_array_set_clear_func(walker->warnings, warning_clear);
     decisions_init(&walker->decisions);
+    decisions_init(&walker->spare_decisions);
     timing_init(&walker->timing, options->runtime == RUNTIME_MICROPYTHON ? MILLISECOND_NS : 1,
                 plan->anchored, &walker->decisions);
     load_machine(walker);
@@ -133,6 +137,7 @@ void walker_free(Walker *walker) {
     names_free(walker->names);
     canon_free(walker->canon);
     decisions_clear(&walker->decisions);
+    decisions_clear(&walker->spare_decisions);
     timing_clear(&walker->timing);
     g_free(walker->start);
     g_array_unref(walker->allowed);
@@ -181,10 +186,8 @@ static bool prepare_callback(Walker *walker, bool offers) {
     return !must_stop(walker);
 }
 
-// Says whether it stopped for nothing but its length.
-static bool run_callbacks(Walker *walker, bool offers) {
+static void run_callbacks(Walker *walker, bool offers) {
     Machine *machine = walker->machine;
-    int64_t events_before = walker_cost(walker) / COST_OF_EVENT;
     uint32_t forks = 0;
     for (uint32_t count = 0; count < STRETCH_CALLBACKS; count++, offers = true) {
         uint32_t inner_before = walker->decisions.inner_count;
@@ -193,27 +196,47 @@ static bool run_callbacks(Walker *walker, bool offers) {
                 checker_when_idle(walker->checker, machine);
                 walker->course.phase = PHASE_IDLE;
             }
-            return false;
+            return;
         }
         machine_step(machine);
         checker_after_callback(walker->checker, machine);
         forks += walker->decisions.inner_count != inner_before;
-        // The placings of a further event are then shared out, and share this much of the run.
-        bool had_event = walker_cost(walker) / COST_OF_EVENT != events_before;
-        if (must_stop(walker) || forks == STRETCH_FORKS || (had_event && outside_remains(walker)))
-            return false;
+        if (must_stop(walker) || forks == STRETCH_FORKS ||
+            (walker->offered >= STRETCH_OFFERS && outside_remains(walker)))
+            return;
     }
-    return forks == 0;
 }
 
-// Such a run never lets the clock move, so a plain run of it ends at the limit on steps.
-static bool is_spinning_for_ever(Walker *walker) {
-    Spin *spin = &walker->spin;
-    if (spin->stretches > 0 && fingerprint_equals(spin->mark, walker->fingerprint))
+// Whether nothing was decided within the program since `began`, and the clock still shows it.
+static bool has_stalled(const Walker *walker, Instant began) {
+    return !must_stop(walker) && walker->course.phase == PHASE_RUNNING &&
+           walker->decisions.inner_count == 0 && walker->machine->state.now == began;
+}
+
+void walker_look_ahead(Walker *walker, Snapshot *snapshot) {
+    if (snapshot->spin.suspicion != SPIN_UNKNOWN || walker->course.phase == PHASE_IDLE)
+        return;
+    Decisions saved = walker->decisions;
+    walker->decisions = walker->spare_decisions;
+    decisions_begin(&walker->decisions, (Picks){0});
+    memset(walker_allowed(walker) + ALLOWED_CANCELS, 0,
+           (walker->allowed->len - ALLOWED_CANCELS) * sizeof(int64_t));
+    walker->looking_ahead = true;
+    Instant began = walker->machine->state.now;
+    for (uint32_t i = 0; i < LOOK_AHEAD_STRETCHES && has_stalled(walker, began); i++)
+        run_callbacks(walker, true);
+    snapshot->spin.suspicion = has_stalled(walker, began) ? SPIN_SUSPECTED : SPIN_RULED_OUT;
+    walker->looking_ahead = false;
+    walker->spare_decisions = walker->decisions;
+    walker->decisions = saved;
+}
+
+static bool has_come_round(Spin *spin, Fingerprint fingerprint) {
+    if (spin->stretches > 0 && fingerprint_equals(spin->mark, fingerprint))
         return true;
     spin->stretches++;
     if ((spin->stretches & (spin->stretches - 1)) == 0)
-        spin->mark = walker->fingerprint;
+        spin->mark = fingerprint;
     return false;
 }
 
@@ -231,6 +254,7 @@ Arrival walker_go(Walker *walker) {
     Machine *machine = walker->machine;
     checker_failures(machine, &walker->failures_before);
     walker->cancelled = walker->too_wide = false;
+    walker->offered = 0;
     Instant began = machine->state.now;
     Phase phase = walker->course.phase;
     walker->course.phase = PHASE_RUNNING;
@@ -240,20 +264,18 @@ Arrival walker_go(Walker *walker) {
         machine_start(machine);
     else if (phase == PHASE_IDLE)
         offers = outside_wait(walker);
-    bool ran_long = !must_stop(walker) && run_callbacks(walker, offers);
+    if (!must_stop(walker))
+        run_callbacks(walker, offers);
     if (must_stop(walker) || walker->decisions.overflowed)
         return conclude(walker);
 
-    bool spins = ran_long && machine->state.now == began;
+    if (phase == PHASE_IDLE || !has_stalled(walker, began) || walker->decisions.picks->len > 0)
+        walker->spin = (Spin){0};
     walker->fingerprint = fingerprint_extend(
         fingerprint_machine(walker->canon, machine, &walker->timing, walker->names),
         &walker->course, sizeof walker->course);
-    if (!spins) {
-        walker->spin = (Spin){0};
+    if (!has_come_round(&walker->spin, walker->fingerprint))
         return ARRIVED;
-    }
-    if (!is_spinning_for_ever(walker))
-        return ARRIVED_SPINNING;
     machine_end(machine, OUTCOME_LIMIT, "the loop spins while no time passes");
     return conclude(walker);
 }

@@ -45,10 +45,18 @@ typedef struct Course {
     uint32_t tie_left_over; // timers that are due were kept for a later iteration
 } Course;
 
-// Looks for a loop in which no time passes, by Brent's method.
+typedef enum Suspicion {
+    SPIN_UNKNOWN,
+    SPIN_RULED_OUT,
+    SPIN_SUSPECTED,
+} Suspicion;
+
+// Whether a run that is left alone from here goes round for ever while no time passes. That is a
+// runaway, and coming back to a state is then no proof. A suspect is watched by Brent's method.
 typedef struct Spin {
     Fingerprint mark;
-    uint64_t stretches;
+    uint32_t stretches;
+    uint32_t suspicion;
 } Spin;
 
 typedef struct Snapshot {
@@ -63,8 +71,8 @@ typedef struct Snapshot {
 } Snapshot;
 
 typedef enum Arrival {
-    ARRIVED,            // at a state, whose fingerprint is set
-    ARRIVED_SPINNING,   // the same, but no time has passed, so having seen it proves nothing
+    ARRIVED, // at a state, whose fingerprint is set
+
     ARRIVED_AT_END,     // the run has an outcome
     ARRIVED_AT_FAILURE, // and there is no need to go on
     ARRIVED_REFUSED,
@@ -83,6 +91,7 @@ typedef struct Walker {
     Names *names;
     Canon *canon;
     Decisions decisions;
+    Decisions spare_decisions; // for looking ahead
     Timing timing;
     Journal *journal; // NULL unless the run is being written down
     Observer observer;
@@ -97,6 +106,8 @@ typedef struct Walker {
     GArray *warnings; // of Warning: each that this walker had not met before
     GHashTable *warned;
     uint32_t failures_before; // that the run had as it began
+    uint32_t offered;         // how many outside events could have come
+    bool looking_ahead;
     bool iteration_began;
     bool cancelled;
     bool too_wide;
@@ -104,7 +115,7 @@ typedef struct Walker {
 
     GArray *tied;     // of uint32_t
     GArray *bounds;   // of int64_t
-    Fingerprint *met; // RECENTLY_MET of them
+    Fingerprint *met; // states with their bounds that it has lately reached
 } Walker;
 
 // NULL if the machine's memory cannot be reserved.
@@ -114,13 +125,14 @@ void walker_free(Walker *walker);
 // Sets the walker's decisions going from where it is.
 Arrival walker_go(Walker *walker);
 
+// Settles the suspicion of the snapshot, which the walker has just saved. It moves the walker.
+void walker_look_ahead(Walker *walker, Snapshot *snapshot);
+
 // The caller frees it.
 Snapshot *walker_save(Walker *walker);
 void walker_restore(Walker *walker, const Snapshot *snapshot);
 // Its allowances, then its zone. They are good until it next moves.
 Bounds walker_bounds(Walker *walker);
-// Whether it has lately been asked the same. It may forget.
-bool walker_has_met(Walker *walker, Fingerprint fingerprint);
 
 // The failures that the latest stretch added.
 const Failure *walker_new_failures(const Walker *walker, uint32_t *count);
