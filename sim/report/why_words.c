@@ -98,8 +98,8 @@ static void write_first_cause(GString *out, const StoredEvent *first) {
         append_printable(out, "%s raised %s", name_or(event->task, "a callback"), event->detail);
     } else if (first->kind == EVENT_INTERRUPTED) {
         g_string_append(out, "Ctrl-C arrived");
-    } else if (first->kind == EVENT_TEARDOWN) {
-        g_string_append(out, "asyncio.run was ending, and cancelled the tasks that were left");
+    } else if (first->kind == EVENT_TASK_FINISHED) {
+        append_printable(out, "%s %s", event->task, event->detail);
     } else {
         append_printable(out, "%s%s", event->task, *event->task ? " " : "");
         terminal_what_happened((Terminal){.out = out}, event);
@@ -108,18 +108,39 @@ static void write_first_cause(GString *out, const StoredEvent *first) {
     write_where(out, event->place);
 }
 
-static void write_because(GString *out, const GArray *chain) {
-    const StoredEvent *link = &g_array_index(chain, StoredEvent, 0);
-    const StoredEvent *end = link + chain->len;
-    // The deadline that counts is the last that it was moved to.
-    while (link + 1 < end && link[1].kind == EVENT_TIMEOUT_STARTED)
-        link++;
-    g_string_append(out, "Because ");
-    write_first_cause(out, link);
-    if (link + 1 < end && link[1].kind == EVENT_TIMEOUT_FIRED) {
-        g_string_append(out, ", which ran out");
-        write_when(out, link + 1);
+// The last cancel after the first cause that somebody decided on, rather than passed along.
+static void write_last_decision(GString *out, const StoredEvent *first, const StoredEvent *last) {
+    for (const StoredEvent *link = last; link > first; link--) {
+        if (link->kind != EVENT_CANCEL_REQUESTED)
+            continue;
+        if (g_str_equal(link->reason, "teardown")) {
+            g_string_append(out, ", so asyncio.run cancelled the tasks that were left");
+        } else if (g_str_equal(link->reason, "group")) {
+            append_printable(out, ", so a TaskGroup cancelled %s", link->event.task);
+        } else if (g_str_equal(link->reason, "call")) {
+            g_string_append(out, ", and then ");
+            write_request(out, link);
+        } else {
+            continue;
+        }
+        write_where(out, link->event.place);
+        return;
     }
+}
+
+static void write_because(GString *out, const GArray *chain) {
+    const StoredEvent *first = &g_array_index(chain, StoredEvent, 0);
+    const StoredEvent *last = first + chain->len - 1;
+    // The deadline that counts is the last that it was moved to.
+    while (first < last && first[1].kind == EVENT_TIMEOUT_STARTED)
+        first++;
+    g_string_append(out, "Because ");
+    write_first_cause(out, first);
+    if (first < last && first[1].kind == EVENT_TIMEOUT_FIRED) {
+        g_string_append(out, ", which ran out");
+        write_when(out, first + 1);
+    }
+    write_last_decision(out, first, last);
     g_string_append_c(out, '.');
 }
 

@@ -33,7 +33,7 @@ static void insert_tasks(Store *store, int64_t run_id, Recording *recording) {
     while (!store->failure && spool_copy_next(&reader, &task, sizeof task) &&
            recording_keeps(recording, task.created)) {
         Chars name = {spool_next(&reader, task.name_bytes), task.name_bytes};
-        statement_run(store, "add_task", "iutnu", run_id, task.task, name, task.parent,
+        statement_run(store, "add_task", "iutnuu", run_id, task.task, name, task.parent, task.depth,
                       task.created);
     }
     spool_reader_clear(&reader);

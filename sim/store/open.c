@@ -79,7 +79,6 @@ static void create_schema(Store *store) {
     if (!has_schema(store) && !store->failure)
         store_note(store, sqlite3_exec(store->connection, embedded_schema_sql, NULL, NULL, NULL));
     statement_run(store, "commit", "");
-    statement_run(store, "sync_on_commit", "");
 }
 
 static void make_folders(Store *store, const char *path) {
@@ -118,6 +117,15 @@ static void check_path(Store *store, const char *path, StoreMode mode) {
         store_fail(store, "no such trace database; `cancelsim run` makes one");
 }
 
+static void prepare_to_write(Store *store) {
+    if (sqlite3_db_readonly(store->connection, "main"))
+        store_fail(store, "this trace database cannot be written; choose --db PATH or --no-db");
+    store_note(store, recorded_events_register(store->connection));
+    if (!has_schema(store))
+        create_schema(store);
+    statement_run(store, "sync_on_commit", "");
+}
+
 static void finalize(void *statement) {
     sqlite3_finalize(statement);
 }
@@ -131,15 +139,9 @@ Store *store_open(const char *path, StoreMode mode, GError **error) {
     if (!store->failure)
         connect(store, path, mode);
     if (!store->failure && mode == STORE_WRITE)
-        store_note(store, recorded_events_register(store->connection));
-    if (!has_schema(store)) {
-        if (mode == STORE_WRITE)
-            create_schema(store);
-        else
-            store_fail(store, "this trace database is empty");
-    }
-    if (mode == STORE_WRITE && !store->failure && sqlite3_db_readonly(store->connection, "main"))
-        store_fail(store, "this trace database cannot be written; choose --db PATH or --no-db");
+        prepare_to_write(store);
+    else if (!has_schema(store))
+        store_fail(store, "this trace database is empty");
     if (!store->connection)
         g_propagate_error(error, g_steal_pointer(&store->failure));
     else if (store_settle(store, error))

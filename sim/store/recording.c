@@ -81,6 +81,13 @@ static void add_task(Recording *recording, Machine *machine, const Event *event)
                          .parent = serial_of(event->actor),
                          .created = event->seq,
                          .name_bytes = (uint32_t)recording->text->len};
+    Spool *depths = &recording->spools[SPOOL_DEPTHS];
+    if (record.parent) {
+        spool_read(depths, (record.parent - 1) * sizeof record.depth, &record.depth,
+                   sizeof record.depth);
+        record.depth++;
+    }
+    spool_append(depths, &record.depth, sizeof record.depth);
     add_with_text(recording, SPOOL_TASKS, &record, sizeof record);
 }
 

@@ -25,6 +25,7 @@ typedef struct EventRecord {
 typedef struct TaskRecord {
     uint32_t task;
     uint32_t parent;
+    uint32_t depth;
     Seq created;
     uint32_t name_bytes;
 } TaskRecord;
@@ -57,6 +58,7 @@ enum {
     SPOOL_EVENTS,
     SPOOL_DETAILS,
     SPOOL_TASKS,
+    SPOOL_DEPTHS, // a uint32_t for each task, to find its children's by
     SPOOL_HAZARDS,
     SPOOL_COUNT
 };

@@ -71,6 +71,8 @@ void spool_clear(Spool *spool) {
 }
 
 void spool_append(Spool *spool, const void *bytes, size_t size) {
+    if (size == 0)
+        return;
     if (!spool->tail)
         spool->tail = g_string_new(NULL);
     if (spool->tail->len + size >= HELD_BYTES && spool->tail->len > KEPT_BYTES)

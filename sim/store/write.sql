@@ -14,7 +14,7 @@ PRAGMA user_version;
 PRAGMA synchronous = OFF;
 
 -- name: sync_on_commit
-PRAGMA synchronous = FULL;
+PRAGMA synchronous = NORMAL;
 
 -- name: sort_in_memory
 PRAGMA temp_store = MEMORY;
@@ -49,9 +49,7 @@ INSERT OR ROLLBACK INTO stored_files VALUES (?, ?, ?, ?);
 INSERT OR ROLLBACK INTO stored_sites VALUES (?, ?, ?, ?, ?, ?, ?);
 
 -- name: add_task
-INSERT OR ROLLBACK INTO stored_tasks
-VALUES (?1, ?2, ?3, ?4,
-        coalesce((SELECT depth + 1 FROM stored_tasks WHERE run_id = ?1 AND task_id = ?4), 0), ?5);
+INSERT OR ROLLBACK INTO stored_tasks VALUES (?, ?, ?, ?, ?, ?);
 
 -- name: add_hazard
 INSERT OR ROLLBACK INTO stored_hazards VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?);
@@ -66,11 +64,6 @@ VALUES (?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: mark_found
 UPDATE runs SET search_id = ?2, failure = ?3, finding_key = ?4, cost = ?5 WHERE run_id = ?1;
-
--- To copy a run, each row of a statement in read.sql is bound to one of these.
-
--- name: add_copied_task
-INSERT OR ROLLBACK INTO stored_tasks VALUES (?, ?, ?, ?, ?, ?);
 
 -- name: add_copied_event
 INSERT OR ROLLBACK INTO stored_events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);

@@ -41,7 +41,8 @@ Test(store_why, a_failure_in_a_group_is_the_cause_of_its_cancels) {
               "'idle': [{'sleep': 9}], 'bad': [{'sleep': 1},\n"
               " {'raise': 'KeyError'}]}, 'expect': [{'outcome': 'raised'}]}",
               "cpython-3.13");
-    assert_contains(why("idle"), "Because bad raised KeyError at 1s (s.json:4).");
+    assert_contains(why("idle"),
+                    "Because bad raised KeyError at 1s (s.json:4), so a TaskGroup cancelled idle");
     assert_contains(why("KeyError"), "s.json:4");
     assert_contains(why("bad"), "Why did bad end at 1s?");
 }
@@ -50,7 +51,8 @@ Test(store_why, the_end_of_the_program_and_ctrl_c_are_causes) {
     store_run("{'coroutines': {'main': [{'create_task': 'idle'}, {'sleep': 1}],"
               "'idle': [{'sleep': 9}]}}",
               "all");
-    assert_contains(why("idle --runtime cpython"), "Because asyncio.run was ending");
+    assert_contains(why("idle --runtime cpython"),
+                    "Because main returned at 1s (s.json:1), so asyncio.run cancelled the tasks");
     assert_contains(why("idle --runtime micropython"),
                     "Nothing cancelled idle. It had not finished when the run ended.");
     store_run("{'interrupt_at': 1, 'coroutines': {'main': [{'sleep': 9}]},"
@@ -94,7 +96,7 @@ Test(store_why, hostile_names_stay_text) {
     store_run("{'coroutines': {'main': [{'create_task': 'idle', 'name': '\\u001b[2J%s', 'as': 't'},"
               "{'sleep': 1}, {'cancel': '$t'}], 'idle': [{'sleep': 9}]}}",
               "cpython-3.13");
-    assert_contains(why(""), "[2J%s cancelled");
+    assert_contains(why(""), "[2J%s ended as cancelled");
     assert_lacks(why(""), "\x1b");
     assert_lacks(CANCELSIM("why", "nobody").err, "\x1b");
 }
