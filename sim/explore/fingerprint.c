@@ -64,7 +64,7 @@ static void make_room(Canon *canon, size_t size) {
     size_t places = canon->room / OBJECT_ALIGNMENT + 1;
     canon->text = g_malloc(canon->room * (2 + sizeof(Term) / sizeof(Instant)));
     canon->numbers = g_new0(uint32_t, places);
-    *number_at(canon, 0) = UINT32_MAX;
+    canon->numbers[0] = UINT32_MAX; // for a Ref of 0
     canon->reached = g_new(Ref, places);
     canon->instants = g_new(Instant *, places);
     canon->tasks = g_new(Born, canon->room / sizeof(Task) + 1);
