@@ -45,6 +45,12 @@ void cancels_on_delivery(Machine *machine, const Event *event) {
     if (event->other == NONE || event->reason != DELIVERY_AT_AWAIT)
         return;
     const Cancel *cancel = object_of(machine, event->other);
+    Watch *watch = heap_at_or_null(machine, event->task->watch);
+    // It was caught further down, but has come out here all the same.
+    if (watch && watch->swallowed &&
+        ((const Suspicion *)heap_at(machine, watch->swallowed))->related ==
+            payload_of(event->other))
+        suspicion_clear(machine, &watch->swallowed);
     if (cancel->object.flags & CANCEL_SHIELDED ||
         !is_cleaning_up(machine, event->task, cancel->scope))
         return;
@@ -67,22 +73,69 @@ void cancels_on_absorption(Machine *machine, const Event *event) {
     }
 }
 
-void cancels_on_drop(Machine *machine, const Event *event) {
-    Task *task = event->task;
-    const Exception *error = object_of(machine, event->subject);
-    if (!task || event->other != NONE || !error->cancel || error->cancel != task->waitable.cancel)
-        return;
-    const Cancel *cancel = heap_at(machine, error->cancel);
+// The cancel of this task's that the exception carries out, unless it was taken back; or NULL.
+static Cancel *own_cancel(const Machine *machine, const Task *task, Value exception) {
+    Ref ref = task && is_exception(exception)
+                  ? ((const Exception *)object_of(machine, exception))->cancel
+                  : 0;
+    Cancel *cancel = ref && ref == task->waitable.cancel ? heap_at(machine, ref) : NULL;
+    return cancel && !(cancel->object.flags & CANCEL_TAKEN_BACK) &&
+                   cancel->object.state != ORIGIN_SIGNAL
+               ? cancel
+               : NULL;
+}
+
+static void confirm_swallowed(Machine *machine, Task *task, Watch *watch) {
+    const Suspicion *suspicion = heap_at_or_null(machine, watch->swallowed);
+    if (suspicion && suspicion->ripe) {
+        suspicion_report(machine, suspicion);
+        report_defeat(machine, task, heap_at(machine, suspicion->related));
+    }
+    suspicion_clear(machine, &watch->swallowed);
+}
+
+static void ripen(Machine *machine, Task *task, Watch *watch) {
+    Suspicion *suspicion = heap_at(machine, watch->swallowed);
+    // Its timeout or group may be over, and then there is no cancel left to honour.
+    suspicion->ripe |= !cancel_is_own(heap_at(machine, suspicion->related)) ||
+                       task->waitable.cancel == suspicion->related;
+    FunctionId function = machine->program->sites[suspicion->site].function;
+    if (!suspicion->ripe || !machine->code->routines[function].may_settle_cancel)
+        confirm_swallowed(machine, task, watch);
+}
+
+static void suspect_swallowing(Machine *machine, Task *task, const Cancel *cancel, SiteId site,
+                               Seq seq, Value catcher) {
     Watch *watch = watch_of(machine, task);
-    if (watch->swallowed || cancel->object.flags & CANCEL_TAKEN_BACK ||
-        cancel->object.state == ORIGIN_SIGNAL)
+    if (watch->swallowed)
         return;
-    Finding finding = finding_at(machine, HAZARD_SWALLOWED_CANCEL, event, error->cancel);
-    finding.seq = error->last_event;
-    Suspicion *suspicion = suspicion_new(machine, &finding);
-    suspicion->related = error->cancel;
+    Ref ref = ref_of(machine, cancel);
+    Suspicion *suspicion =
+        suspicion_new(machine, &(Finding){HAZARD_SWALLOWED_CANCEL, task, site, seq, catcher,
+                                          is_teardown(machine, ref)});
+    suspicion->related = ref;
     watch->swallowed = ref_of(machine, suspicion);
     task->tell_awaits = true;
+}
+
+void cancels_on_catch(Machine *machine, const Event *event) {
+    if (own_cancel(machine, event->task, event->subject))
+        event->task->tell_awaits = true;
+}
+
+void cancels_on_drop(Machine *machine, const Event *event) {
+    const Cancel *cancel = own_cancel(machine, event->task, event->subject);
+    bool replaced = event->other != NONE;
+    // A task may turn a cancel that it arranged into an exception of its choice.
+    if (!cancel || (replaced && (cancel->object.flags & CANCEL_SELF_MADE ||
+                                 !exception_is_a(machine, event->other, CLASS_EXCEPTION) ||
+                                 exception_is_a(machine, event->other, CLASS_TIMEOUT_ERROR))))
+        return;
+    suspect_swallowing(machine, event->task, cancel, event->site,
+                       ((const Exception *)object_of(machine, event->subject))->last_event,
+                       UNBOUND);
+    if (!replaced && cancel->object.flags & CANCEL_OUTWAITED)
+        ripen(machine, event->task, watch_of(machine, event->task));
 }
 
 void cancels_on_uncancel(Machine *machine, const Event *event) {
@@ -102,24 +155,28 @@ void cancels_on_raise(Machine *machine, const Event *event) {
         suspicion_clear(machine, &watch->swallowed);
 }
 
-void cancels_confirm_swallowed(Machine *machine, Task *task) {
-    Watch *watch = watch_of(machine, task);
-    const Suspicion *suspicion = heap_at_or_null(machine, watch->swallowed);
-    if (suspicion && suspicion->ripe) {
-        suspicion_report(machine, suspicion);
-        report_defeat(machine, task, heap_at(machine, suspicion->related));
-    }
-    suspicion_clear(machine, &watch->swallowed);
+// The handler that has caught the task's own cancel, with no `raise` to end it. False if none has.
+static bool find_catcher(const Machine *machine, const Task *task, Block *block) {
+    const Coroutine *innermost = task_innermost(machine, task);
+    while (block_next(machine, innermost, block))
+        if (block->region && block->region->kind == REGION_HANDLER &&
+            !block->region->ends_by_raising && own_cancel(machine, task, block_exception(block)))
+            return true;
+    return false;
 }
 
-static void ripen(Machine *machine, Task *task, Watch *watch) {
-    Suspicion *suspicion = heap_at(machine, watch->swallowed);
-    // Its timeout or group may be over, and then there is no cancel left to honour.
-    suspicion->ripe |= !cancel_is_own(heap_at(machine, suspicion->related)) ||
-                       task->waitable.cancel == suspicion->related;
-    FunctionId function = machine->program->sites[suspicion->site].function;
-    if (!suspicion->ripe || !machine->code->routines[function].may_settle_cancel)
-        cancels_confirm_swallowed(machine, task);
+void cancels_at_end(Machine *machine, Task *task) {
+    Block catcher = {0};
+    if (find_catcher(machine, task, &catcher) &&
+        !machine->code->routines[frame_function(machine, (const Frame *)catcher.coroutine)]
+             .may_settle_cancel) {
+        const Exception *error = object_of(machine, block_exception(&catcher));
+        suspect_swallowing(machine, task, heap_at(machine, error->cancel), catcher.region->site,
+                           error->last_event, UNBOUND);
+        ripen(machine, task, watch_of(machine, task));
+    }
+    if (task->watch)
+        confirm_swallowed(machine, task, watch_of(machine, task));
 }
 
 // Waiting for a group's children at its exit is no carrying on either.
@@ -132,6 +189,8 @@ static bool is_winding_down(const Machine *machine, const Task *task) {
 
 void cancels_on_await(Machine *machine, const Event *event) {
     Watch *watch = watch_of(machine, event->task);
+    if (find_catcher(machine, event->task, &(Block){0}))
+        ((Object *)heap_at(machine, event->task->waitable.cancel))->flags |= CANCEL_OUTWAITED;
     if ((watch->lost || watch->swallowed) && is_winding_down(machine, event->task))
         return;
     suspicion_confirm(machine, &watch->lost);
@@ -159,32 +218,51 @@ static const Cancel *foreign_timeout(const Machine *machine, const Task *task) {
     return NULL;
 }
 
-static void check_cancelled_task(Machine *machine, const Event *event) {
-    const Exception *error = object_of(machine, event->subject);
-    const Cancel *timeout = foreign_timeout(machine, event->task);
-    if (timeout)
-        hazard_report(machine, &(Finding){.hazard = HAZARD_COLLATERAL_CANCEL,
-                                          .task = event->task,
-                                          .site = timeout->site,
-                                          .seq = event->seq});
-    if (error->cancel && !event->task->ever_cancelled) {
-        Finding finding = finding_at(machine, HAZARD_STRAY_CANCEL, event, error->cancel);
-        finding.site = error->site;
-        hazard_report(machine, &finding);
-    }
+// A task that swallows a cancel and ends leaves the one that handed it down to carry on.
+static void pass_swallowing_up(Machine *machine, Task *task, const Suspicion *suspicion) {
+    const Cancel *cancel = heap_at(machine, suspicion->related);
+    const Cancel *parent = cancel->object.state == ORIGIN_HANDED_DOWN
+                               ? heap_at_or_null(machine, cancel->parent)
+                               : NULL;
+    Task *waiter = parent ? heap_at(machine, parent->target) : NULL;
+    if (waiter && waiter->waitable.object.type == TYPE_TASK && waiter->cancel_pending &&
+        waiter->waitable.cancel == cancel->parent)
+        suspect_swallowing(machine, waiter, parent, suspicion->site, suspicion->seq,
+                           suspicion->subject == UNBOUND ? value_of(machine, task)
+                                                         : suspicion->subject);
+}
+
+static void settle_watch(Machine *machine, Task *task, bool returned) {
+    Watch *watch = watch_of(machine, task);
+    const Suspicion *swallowed = heap_at_or_null(machine, watch->swallowed);
+    if (swallowed && returned && !swallowed->ripe)
+        pass_swallowing_up(machine, task, swallowed);
+    confirm_swallowed(machine, task, watch);
+    (returned ? suspicion_confirm : suspicion_clear)(machine, &watch->lost);
 }
 
 void cancels_on_finish(Machine *machine, const Event *event) {
     Task *task = event->task;
     bool returned = event->reason == ENDING_RETURN;
-    if (task->watch) {
-        cancels_confirm_swallowed(machine, task);
-        (returned ? suspicion_confirm : suspicion_clear)(machine, &watch_of(machine, task)->lost);
-    }
+    if (task->watch)
+        settle_watch(machine, task, returned);
     Cancel *cancel = heap_at_or_null(machine, task->waitable.cancel);
-    if (returned && cancel && cancel->object.state == ORIGIN_TIMEOUT && !cancel_is_own(cancel) &&
-        !(cancel->object.flags & CANCEL_TAKEN_BACK))
+    const Cancel *timeout = foreign_timeout(machine, task);
+    if (timeout && !(timeout->object.flags & CANCEL_REPORTED))
+        hazard_report(machine, &(Finding){.hazard = HAZARD_COLLATERAL_CANCEL,
+                                          .task = task,
+                                          .site = timeout->site,
+                                          .seq = event->seq});
+    else if (returned && cancel && cancel->object.state == ORIGIN_TIMEOUT &&
+             !cancel_is_own(cancel) && !(cancel->object.flags & (CANCEL_TAKEN_BACK | CANCEL_FINAL)))
         report_defeat(machine, task, cancel);
-    else if (!returned && is_cancellation(machine, event->subject))
-        check_cancelled_task(machine, event);
+
+    const Exception *error = !returned && is_cancellation(machine, event->subject)
+                                 ? object_of(machine, event->subject)
+                                 : NULL;
+    if (error && error->cancel && !task->ever_cancelled) {
+        Finding finding = finding_at(machine, HAZARD_STRAY_CANCEL, event, error->cancel);
+        finding.site = error->site;
+        hazard_report(machine, &finding);
+    }
 }

@@ -19,7 +19,8 @@ static const Type watch_type = {.id = TYPE_WATCH,
                                 .fixed = {.size = sizeof(Watch),
                                           .refs = FIELD(Watch, swallowed) | FIELD(Watch, lost) |
                                                   FIELD(Watch, orphaned) | FIELD(Watch, outcome) |
-                                                  FIELD(Watch, holds)}};
+                                                  FIELD(Watch, holds),
+                                          .values = FIELD(Watch, item)}};
 static const Type holds_type = {.id = TYPE_HOLDS,
                                 .name = "holds",
                                 .fixed = {.size = sizeof(Holds), .refs = FIELD(Holds, suspicions)}};
@@ -64,6 +65,12 @@ static Value message_for(Machine *machine, const Finding *finding) {
         task_write_name(machine, finding->task, out);
     else
         g_string_append(out, "a callback");
+    if (finding->hazard == HAZARD_SWALLOWED_CANCEL && has_type(finding->subject, TYPE_TASK)) {
+        g_string_append(out, " went on to await more, because its cancel was handed down to ");
+        task_write_name(machine, object_of(machine, finding->subject), out);
+        g_string_append(out, ", which caught it");
+        return string_from_scratch(machine, start);
+    }
     g_string_append(out, messages[finding->hazard][0]);
     if (messages[finding->hazard][1]) {
         if (is_string(finding->subject) || is_exception(finding->subject))

@@ -43,7 +43,7 @@ typedef struct Watch {
     Ref orphaned;
     Ref outcome; // its result or exception, which nobody has taken
     Ref holds;   // TYPE_REFS
-    bool took_item;
+    Value item;  // the last that it took from a queue
 } Watch;
 
 // Who holds one lock, semaphore or named resource.
@@ -82,8 +82,9 @@ bool is_teardown(const Machine *machine, Ref cancel);
 typedef void HazardCheck(Machine *machine, const Event *event);
 HazardCheck cancels_on_delivery, cancels_on_absorption, cancels_on_drop, cancels_on_raise;
 HazardCheck cancels_on_uncancel, cancels_on_await, cancels_on_timeout_exit, cancels_on_finish;
-// Reports a swallowed cancel that is ripe, and forgets it either way.
-void cancels_confirm_swallowed(Machine *machine, Task *task);
+HazardCheck cancels_on_catch;
+// For a task that is unfinished when the run ends.
+void cancels_at_end(Machine *machine, Task *task);
 // In hazard_tasks.c:
 HazardCheck tasks_on_finish, tasks_on_drop, tasks_on_result_drop, tasks_on_retrieval, tasks_on_item;
 HazardCheck tasks_on_abandonment, tasks_on_adoption, tasks_on_await, tasks_on_idle, tasks_on_end;

@@ -28,6 +28,13 @@ void tasks_on_finish(Machine *machine, const Event *event) {
         for (uint32_t i = 0; i < vector_length(machine, watch->holds); i++)
             ((Suspicion *)heap_at(machine, refs_in(machine, watch->holds)[i]))->teardown =
                 is_teardown(machine, task->waitable.cancel);
+        // Shielded work may well use up what it takes, so only the very item counts.
+        if (task->unwanted && event->reason == ENDING_RETURN && event->subject != NONE &&
+            (event->subject == watch->item || vector_length(machine, watch->holds)))
+            hazard_report(machine, &(Finding){.hazard = HAZARD_DROPPED_RESULT,
+                                              .task = task,
+                                              .site = task->site,
+                                              .seq = event->seq});
     }
     if (event->reason != ENDING_EXCEPTION || is_cancellation(machine, event->subject) ||
         !is_error(machine, event->subject))
@@ -40,9 +47,13 @@ void tasks_on_finish(Machine *machine, const Event *event) {
 }
 
 static Finding drop_finding(const Machine *machine, HazardId hazard, const Event *event) {
-    const Exception *why = object_of(machine, event->other);
-    return (Finding){hazard,          event->task,    event->site,
-                     why->last_event, event->subject, is_teardown(machine, why->cancel)};
+    const Exception *why = is_exception(event->other) ? object_of(machine, event->other) : NULL;
+    return (Finding){hazard,
+                     event->task,
+                     event->site ? event->site : event->task->site,
+                     why && why->last_event ? why->last_event : machine->state.last_seq,
+                     event->subject,
+                     why && is_teardown(machine, why->cancel)};
 }
 
 void tasks_on_drop(Machine *machine, const Event *event) {
@@ -59,12 +70,13 @@ void tasks_on_drop(Machine *machine, const Event *event) {
 
 void tasks_on_item(Machine *machine, const Event *event) {
     if (event->task)
-        watch_of(machine, event->task)->took_item = true;
+        watch_of(machine, event->task)->item = event->subject;
 }
 
 void tasks_on_result_drop(Machine *machine, const Event *event) {
     const Watch *watch = watch_of(machine, event->task);
-    if (vector_length(machine, watch->holds) || (watch->took_item && event->subject != NONE)) {
+    if (vector_length(machine, watch->holds) ||
+        (watch->item != UNBOUND && event->subject != NONE)) {
         Finding finding = drop_finding(machine, HAZARD_DROPPED_RESULT, event);
         suspect_outcome(machine, &finding);
     }
@@ -74,21 +86,15 @@ void tasks_on_retrieval(Machine *machine, const Event *event) {
     Watch *watch = watch_of(machine, event->task);
     suspicion_clear(machine, &watch->outcome);
     // What it passes on is the taker's to lose now.
-    if (watch->took_item && event->actor && event->task->waitable.result != NONE)
-        watch_of(machine, event->actor)->took_item = true;
+    if (watch->item != UNBOUND && event->actor && event->task->waitable.result != NONE)
+        watch_of(machine, event->actor)->item = watch->item;
 }
 
 void tasks_on_abandonment(Machine *machine, const Event *event) {
     Watch *watch = watch_of(machine, event->task);
     if (watch->orphaned)
         return;
-    const Exception *why = is_exception(event->other) ? object_of(machine, event->other) : NULL;
-    Finding finding = {HAZARD_ORPHANED_TASK,
-                       event->task,
-                       event->site,
-                       why && why->last_event ? why->last_event : machine->state.last_seq,
-                       UNBOUND,
-                       why && is_teardown(machine, why->cancel)};
+    Finding finding = drop_finding(machine, HAZARD_ORPHANED_TASK, event);
     watch->orphaned = ref_of(machine, suspicion_new(machine, &finding));
     refs_push(machine, &ledger_of(machine)->orphans, event->task);
     event->task->tell_awaits = machine->state.tell_idle = true;
@@ -152,29 +158,17 @@ static void report_skipped_cleanups(Machine *machine, Task *task, bool teardown)
 }
 
 // Whether a suspicion that is still open at the end stands.
-static bool stands(Machine *machine, const Suspicion *suspicion, Outcome outcome,
-                   uint32_t *searches_left) {
-    const Task *task = heap_at_or_null(machine, suspicion->task);
-    switch (suspicion->object.state) {
-    case HAZARD_LEAKED_RESOURCE: {
-        const Task *keeper = heap_at_or_null(machine, suspicion->related);
-        return outcome != OUTCOME_RUNNING && keeper && keeper->finished;
-    }
-    case HAZARD_UNRETRIEVED_EXCEPTION:
-    case HAZARD_MASKED_EXCEPTION:
-    case HAZARD_DROPPED_RESULT:
-        // A program that is still running may yet look, if it can.
-        return outcome != OUTCOME_RUNNING ||
-               (*searches_left && (--*searches_left, !heap_reaches(machine, task)));
-    default:
-        return false;
-    }
+static bool stands(const Machine *machine, const Suspicion *suspicion, Outcome outcome) {
+    HazardId hazard = suspicion->object.state;
+    if (hazard != HAZARD_LEAKED_RESOURCE)
+        return hazard == HAZARD_UNRETRIEVED_EXCEPTION || hazard == HAZARD_MASKED_EXCEPTION ||
+               hazard == HAZARD_DROPPED_RESULT;
+    const Task *keeper = heap_at_or_null(machine, suspicion->related);
+    return outcome != OUTCOME_RUNNING && keeper && keeper->finished;
 }
 
 void tasks_on_end(Machine *machine, const Event *event) {
-    enum {
-        MOST_SEARCHES = 100
-    };
+
     Outcome outcome = event->reason;
     if (outcome > OUTCOME_DEADLOCK)
         return;
@@ -182,14 +176,13 @@ void tasks_on_end(Machine *machine, const Event *event) {
                        exception_is_a(machine, event->subject, CLASS_KEYBOARD_INTERRUPT);
     for (Task *task = heap_at_or_null(machine, machine->state.first_task); task;
          task = heap_at_or_null(machine, task->next)) {
-        if (task->watch)
-            cancels_confirm_swallowed(machine, task);
+        cancels_at_end(machine, task);
         if (outcome < OUTCOME_RUNNING)
             report_skipped_cleanups(machine, task, !interrupted);
     }
-    uint32_t searches_left = MOST_SEARCHES;
+
     for (Ref next = ledger_of(machine)->first; next;
          next = ((const Suspicion *)heap_at(machine, next))->next)
-        if (stands(machine, heap_at(machine, next), outcome, &searches_left))
+        if (stands(machine, heap_at(machine, next), outcome))
             suspicion_report(machine, heap_at(machine, next));
 }

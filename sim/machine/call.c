@@ -70,11 +70,9 @@ Value method_call(Machine *machine, const CachedMethod *method, Value self, cons
 
 Value call_method(Machine *machine, Value self, Symbol name, const Value *args, uint32_t count,
                   Value keywords) {
-    if (!machine_type(machine, self)->get_attribute) {
-        const CachedMethod *method = method_find(machine, type_of(self), name);
-        if (method && method->method->signature)
-            return method_call(machine, method, self, args, count, keywords);
-    }
+    const CachedMethod *method = native_method_of(machine, self, name);
+    if (method)
+        return method_call(machine, method, self, args, count, keywords);
     Value callee = attribute_get(machine, self, name);
     return callee == RAISED ? RAISED : call_value(machine, callee, args, count, keywords);
 }

@@ -31,6 +31,14 @@ Value call_method(Machine *machine, Value self, Symbol name, const Value *args, 
 // The row of a type's `methods` that this runtime has under that name, or NULL.
 const CachedMethod *method_find(Machine *machine, TypeId type, Symbol name);
 
+// The same, if it is a method and nothing can hide it.
+static inline const CachedMethod *native_method_of(Machine *machine, Value self, Symbol name) {
+    const CachedMethod *method = machine_type(machine, self)->get_attribute
+                                     ? NULL
+                                     : method_find(machine, type_of(self), name);
+    return method && method->method->signature ? method : NULL;
+}
+
 // Calls such a row, which may be a property.
 Value method_call(Machine *machine, const CachedMethod *method, Value self, const Value *args,
                   uint32_t count, Value keywords);

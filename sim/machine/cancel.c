@@ -43,6 +43,10 @@ Cancel *cancel_request(Machine *machine, Cancel *cancel, Task *task) {
     if (cancel->target)
         cancel = cancel_handed_down(machine, cancel);
     cancel->target = ref_of(machine, task);
+    const Task *requester = machine->task;
+    if (cancel->object.state == ORIGIN_CALL &&
+        (!requester || requester == task || requester->creator == cancel->target))
+        cancel->object.flags |= CANCEL_SELF_MADE;
     cancel->requested = emit_request(machine, EVENT_CANCEL_REQUESTED, cancel, task);
     int new_weight = weight(cancel);
     int old_weight = task->cancel_pending ? weight(heap_at(machine, task->waitable.cancel)) : -1;
@@ -75,7 +79,7 @@ void cancel_deliver(Machine *machine, Task *task, Value error, Delivery where) {
     if (has_come_due(machine, task)) {
         Cancel *cancel = heap_at(machine, task->waitable.cancel);
         task->cancel_pending = false;
-        cancel->object.flags |= CANCEL_DELIVERED;
+
         exception->cancel = task->waitable.cancel;
         delivered.cause = cancel->requested;
         delivered.other = value_of(machine, cancel);

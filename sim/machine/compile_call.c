@@ -72,15 +72,26 @@ static bool fits_exactly(const Compiler *compiler, const Node *callee, uint32_t 
 
 static void compile_spread_call(Compiler *compiler, const Node *node, bool is_method) {
     uint32_t positional = count_positional(node->items);
-    if (is_method)
-        emit_constant(compiler, VALUE_OF(TYPE_CONSTANT_STRING, node->first->symbol));
     compile_list(compiler, node->items.at, positional);
     if (positional < node->items.count)
         compile_dict(compiler, node->items.at + positional, node->items.count - positional, true);
     else
         emit_constant(compiler, UNBOUND);
-    emit_native(compiler, is_method ? operation_method_spread : operation_call_spread,
+    emit_native(compiler, is_method ? operation_call_found_spread : operation_call_spread,
                 is_method ? 4 : 3, 0);
+}
+
+// Whether evaluating them can neither fail nor be noticed.
+static bool are_inert(const Compiler *compiler, Nodes arguments) {
+    for (uint32_t i = 0; i < arguments.count; i++) {
+        const Node *node = arguments.at[i];
+        bool makes_coroutine =
+            node->kind == NODE_CALL && fits_exactly(compiler, node->first, node->items.count) &&
+            compiler->program->functions[node->first->index].kind == FUNCTION_COROUTINE;
+        if (makes_coroutine ? !are_inert(compiler, node->items) : literal_value(node) == UNBOUND)
+            return false;
+    }
+    return true;
 }
 
 static void note_method(Compiler *compiler, const char *name) {
@@ -103,6 +114,12 @@ void compile_call(Compiler *compiler, const Node *node) {
         note_method(compiler, program_text(compiler->program, callee->symbol));
     if (!is_known)
         compile_expression(compiler, is_method ? callee->first : callee);
+    // Python looks a method up before it evaluates the arguments.
+    bool finds_first = is_method && !(is_plain && are_inert(compiler, node->items));
+    if (finds_first) {
+        emit_constant(compiler, VALUE_OF(TYPE_CONSTANT_STRING, callee->symbol));
+        emit_native(compiler, operation_find_method, 2, 1);
+    }
     if (!is_plain) {
         compile_spread_call(compiler, node, is_method);
         return;
@@ -114,6 +131,8 @@ void compile_call(Compiler *compiler, const Node *node) {
              (Instruction){
                  .opcode = OP_CALL_FUNCTION, .count = (uint16_t)count, .index = callee->index},
              1 - (int)count);
+    else if (finds_first)
+        emit_native(compiler, operation_call_found, count + 2, 0);
     else if (is_method)
         emit(compiler,
              (Instruction){

@@ -116,8 +116,30 @@ NATIVE(operation_call_spread) {
                       args[2]);
 }
 
-NATIVE(operation_method_spread) {
+// Gives the attribute or, so that no bound method need be made, the name of a native method.
+NATIVE(operation_find_method) {
+    if (native_method_of(machine, args[0], payload_of(args[1])))
+        return args[1];
+    Value found = attribute_get(machine, args[0], payload_of(args[1]));
+    if (!has_type(found, TYPE_CONSTANT_STRING))
+        return found;
+    Chars text = string_chars(machine, found);
+    return string_new(machine, text.bytes, text.length);
+}
+
+static Value call_found(Machine *machine, const Value *found, const Value *args, uint32_t count,
+                        Value keywords) {
+    if (has_type(found[1], TYPE_CONSTANT_STRING))
+        return call_method(machine, found[0], payload_of(found[1]), args, count, keywords);
+    return call_value(machine, found[1], args, count, keywords);
+}
+
+NATIVE(operation_call_found) {
+    return call_found(machine, args, args + 2, count - 2, UNBOUND);
+}
+
+NATIVE(operation_call_found_spread) {
     Ref items = sequence_items(machine, args[2]);
-    return call_method(machine, args[0], payload_of(args[1]), values_in(machine, items),
-                       vector_length(machine, items), args[3]);
+    return call_found(machine, args, values_in(machine, items), vector_length(machine, items),
+                      args[3]);
 }

@@ -4,30 +4,32 @@
 #include "machine/machine.h"
 
 // Data, in operations.c. A name is a constant string, and an operator or count an integer.
-Native operation_get_attribute; // object, name
-Native operation_set_attribute; // value, object, name
-Native operation_get_item;      // container, key
-Native operation_set_item;      // value, container, key
-Native operation_slice;         // start, stop, step
-Native operation_unary;         // operand, operator
-Native operation_update;        // left, right, operator
-Native operation_bytes;         // name
-Native operation_list;          // items...
-Native operation_extend;        // list, iterable
-Native operation_to_tuple;      // list
-Native operation_to_set;        // list
-Native operation_dict;          //
-Native operation_put;           // dict, key, value
-Native operation_merge;         // dict, other, whether for a call
-Native operation_unpack;        // iterable, count, starred index
-Native operation_field;         // value, conversion, spec
-Native operation_join;          // list of strings
-Native operation_closure;       // function, list of defaults
-Native operation_class;         // name, bases, members
-Native operation_iterate;       // iterable
-Native operation_call;          // callee, arguments...
-Native operation_call_spread;   // callee, list, keywords
-Native operation_method_spread; // receiver, name, list, keywords
+Native operation_get_attribute;     // object, name
+Native operation_set_attribute;     // value, object, name
+Native operation_get_item;          // container, key
+Native operation_set_item;          // value, container, key
+Native operation_slice;             // start, stop, step
+Native operation_unary;             // operand, operator
+Native operation_update;            // left, right, operator
+Native operation_bytes;             // name
+Native operation_list;              // items...
+Native operation_extend;            // list, iterable
+Native operation_to_tuple;          // list
+Native operation_to_set;            // list
+Native operation_dict;              //
+Native operation_put;               // dict, key, value
+Native operation_merge;             // dict, other, whether for a call
+Native operation_unpack;            // iterable, count, starred index
+Native operation_field;             // value, conversion, spec
+Native operation_join;              // list of strings
+Native operation_closure;           // function, list of defaults
+Native operation_class;             // name, bases, members
+Native operation_iterate;           // iterable
+Native operation_call;              // callee, arguments...
+Native operation_call_spread;       // callee, list, keywords
+Native operation_find_method;       // receiver, name
+Native operation_call_found;        // receiver, what was found, arguments...
+Native operation_call_found_spread; // receiver, what was found, list, keywords
 
 // Exceptions and clean-up, in unwind.c.
 Native operation_raise;         // exception or class, cause

@@ -31,6 +31,7 @@ struct Task {
     bool internal;    // the runtime's own helper
     bool finished;
     bool started : 1;
+    bool unwanted : 1;       // it is implicit, and the shield that stood for it was cancelled
     bool implicit : 1;       // gather or wait_for made it, so the program has no handle to it
     bool cancel_pending : 1; // `waitable.cancel`, its latest cancel, has not come out yet
     bool ever_cancelled : 1; // by anything but its own timeouts and groups
@@ -62,11 +63,13 @@ typedef enum CancelOrigin {
 } CancelOrigin;
 
 enum {
-    CANCEL_DELIVERED = 1,
-    CANCEL_REFUSED = 2,     // a task that it was handed down to did not end cancelled
-    CANCEL_SHIELDED = 4,    // it met a shield, so the work went on
-    CANCEL_TAKEN_BACK = 16, // by uncancel()
-    CANCEL_REPORTED = 8,    // the hazard check has said that its timeout was defeated
+    CANCEL_REFUSED = 1,    // a task that it was handed down to did not end cancelled
+    CANCEL_SHIELDED = 2,   // it met a shield, so the work went on
+    CANCEL_TAKEN_BACK = 4, // by uncancel()
+    CANCEL_SELF_MADE = 8,  // its target asked for it, or a callback or a child of its target did
+    CANCEL_FINAL = 16,     // its timeout gives a TimeoutError whatever the work makes of it
+    CANCEL_OUTWAITED = 32, // the hazard check has seen its task wait after catching it
+    CANCEL_REPORTED = 64,  // the hazard check has said that its timeout was defeated
 };
 
 // `object.state` is the CancelOrigin.

@@ -41,7 +41,10 @@ static void exit_finally(Machine *machine, SiteId site, Value mark, Ending endin
 
 bool frame_unwind(Machine *machine, Frame *frame) {
     Value exception = machine->exception;
-    if (!((Exception *)object_of(machine, exception))->last_event)
+    Exception *raised = object_of(machine, exception);
+    // Several tasks may be passing one exception along.
+    raised->seen_by = ref_or_zero(machine, machine->task);
+    if (!raised->last_event)
         follow(machine, EVENT_RAISED, exception);
     for (uint32_t index = frame_place(machine, frame)->region; index;) {
         const Region *region = &machine->code->regions[index];

@@ -1,4 +1,10 @@
-#include "scenario/vocabulary.h"
+#include "scenario/program.h"
+
+const char *const operator_spellings[] = {
+#define X(id, spelling) spelling,
+    OPERATORS(X)
+#undef X
+};
 
 const BuiltinInfo builtin_info[] = {
 #define X(id, name, runtimes, signature) {name, runtimes, signature},

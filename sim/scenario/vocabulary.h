@@ -97,6 +97,7 @@ typedef struct OutcomeInfo {
     bool bad;
 } OutcomeInfo;
 
+extern const char *const operator_spellings[]; // by Operator
 extern const BuiltinInfo builtin_info[BUILTIN_COUNT];
 extern const ExceptionInfo exception_info[EXCEPTION_COUNT];
 extern const EventInfo event_info[EVENT_KIND_COUNT];

@@ -65,8 +65,7 @@ Value future_cancel(Machine *machine, Waitable *future, Cancel *cancel) {
     if (future->object.type == TYPE_ASYNCIO_GATHERING)
         return gather_cancel(machine, future, cancel);
     if (future->object.type == TYPE_ASYNCIO_SHIELD)
-        for (Cancel *link = cancel; link; link = heap_at_or_null(machine, link->parent))
-            link->object.flags |= CANCEL_SHIELDED;
+        shield_note_cancel(machine, future, cancel);
     future_settle(machine, future, FUTURE_CANCELLED, value_of(machine, cancel));
     return VALUE_TRUE;
 }

@@ -22,6 +22,11 @@ enum {
     TASK_AWAITED_ITSELF = 128, // which leaves it marked as yielded, so that no await of it can wait
 };
 
+// A count of cancels above this is only known to be large.
+enum {
+    UNCOUNTED_CANCELS = 1 << 30
+};
+
 typedef struct CPythonTask {
     Task task;
     Ref armed; // the Cancel behind TASK_MUST_CANCEL
@@ -116,6 +121,8 @@ Native future_method_exception, future_method_add_done_callback, future_method_r
 
 // Makes a future of each member of a list that stands for a set, in place. Returns NONE or RAISED.
 Value members_to_futures(Machine *machine, Value members);
+
+void shield_note_cancel(Machine *machine, const Waitable *shield, Cancel *cancel);
 
 // In gather.c. asyncio's own gathers do not count as looking at their children's errors.
 Waitable *gather_quietly(Machine *machine, Ref awaitables);

@@ -29,12 +29,7 @@ NATIVE(future_method_cancelled) {
 }
 
 NATIVE(future_method_result) {
-    Value result = future_result(machine, object_of(machine, args[0]));
-    // No await delivers it, so it counts as seen where it is raised.
-    if (result == RAISED)
-        ((Exception *)object_of(machine, machine->exception))->seen_by =
-            ref_or_zero(machine, machine->task);
-    return result;
+    return future_result(machine, object_of(machine, args[0]));
 }
 
 NATIVE(future_method_exception) {

@@ -10,10 +10,11 @@
 #define CPYTHON_TYPES(X)                                                                           \
     X(LOOP, loop_type)                                                                             \
     X(CALLBACKS, callbacks_type)                                                                   \
-    X(HANDLE, handle_type) X(SHUTDOWN, shutdown_type) X(FUTURE, future_type)                       \
-        X(GATHERING, gathering_type) X(SHIELD, shield_type) X(SLEEP, sleep_type) X(                \
-            WRAPPER, wrapper_type) X(TIMEOUT, timeout_type) X(DEADLINE, deadline_type)             \
-            X(WAIT_FOR, wait_for_type) X(WAIT, wait_type) X(COMPLETIONS, completions_type) X(      \
+    X(HANDLE, handle_type)                                                                         \
+    X(SHUTDOWN, shutdown_type) X(FUTURE, future_type) X(GATHERING, gathering_type)                 \
+        X(SHIELD, shield_type) X(SLEEP, sleep_type) X(WRAPPER, wrapper_type) X(                    \
+            TIMEOUT, timeout_type) X(DEADLINE, deadline_type) X(WAIT_FOR, wait_for_type)           \
+            X(WAIT, wait_type) X(COMPLETIONS, completions_type) X(                                 \
                 NEXT_COMPLETION, next_completion_type) X(GROUP, group_type)                        \
                 X(GROUP_EXIT, group_exit_type) X(EVENT, event_type) X(EVENT_WAIT, event_wait_type) \
                     X(LOCK, lock_type) X(LOCK_ACQUIRE, lock_acquire_type)                          \
@@ -46,12 +47,12 @@ typedef Value CallbackFunction(Machine *machine, void *target, void *argument);
 #define CALLBACKS(X)                                                                               \
     X(STEP, task_on_step)                                                                          \
     X(WAKE, task_on_wake)                                                                          \
-    X(WAKE_SLEEPER, task_on_sleep_over) X(TIMER, loop_on_timer) X(USER, handle_on_done)            \
-        X(SPAWN, loop_on_spawn) X(STOP, runner_on_done) X(NOTHING, loop_on_nothing)                \
-            X(RELEASE, future_on_release) X(GATHERED, gather_on_child_done)                        \
-                X(SHIELDED, shield_on_inner_done) X(UNSHIELD, shield_on_outer_done)                \
-                    X(WAITED, wait_on_child_done) X(COMPLETED, completions_on_child_done)          \
-                        X(GROUPED, group_on_child_done)
+    X(WAKE_SLEEPER, task_on_sleep_over)                                                            \
+    X(TIMER, loop_on_timer) X(USER, handle_on_done) X(SPAWN, loop_on_spawn)                        \
+        X(STOP, runner_on_done) X(NOTHING, loop_on_nothing) X(RELEASE, future_on_release)          \
+            X(GATHERED, gather_on_child_done) X(SHIELDED, shield_on_inner_done)                    \
+                X(UNSHIELD, shield_on_outer_done) X(WAITED, wait_on_child_done)                    \
+                    X(COMPLETED, completions_on_child_done) X(GROUPED, group_on_child_done)
 
 typedef enum CallbackKind {
 #define X(id, function) CALLBACK_##id,
@@ -90,6 +91,7 @@ typedef struct Loop {
     Ref awaited;    // the future whose end stops the loop
     Value outcome;  // of the main task
     Ref unnumbered; // TYPE_COUNTERS: the serials of named tasks, if the program reads names
+    Ref ring;       // within a cancel(): the first task that it came to twice
     bool main_raised;
     bool stopping;
     bool interrupted;

@@ -57,3 +57,14 @@ NATIVE(asyncio_shield) {
 const Ref *shield_inner(const Waitable *shield) {
     return &((const Shield *)shield)->inner;
 }
+
+void shield_note_cancel(Machine *machine, const Waitable *shield, Cancel *cancel) {
+    for (; cancel; cancel = heap_at_or_null(machine, cancel->parent))
+        cancel->object.flags |= CANCEL_SHIELDED;
+    Task *inner = heap_at(machine, *shield_inner(shield));
+    if (inner->waitable.object.type != TYPE_TASK || !inner->implicit)
+        return;
+    inner->unwanted = true;
+    if (inner->waitable.object.state == FUTURE_RETURNED)
+        task_leave_behind(machine, inner, inner->waitable.result, false, NONE);
+}

@@ -13,17 +13,33 @@ static Value cancel_wait(Machine *machine, Task *task, Cancel *cancel) {
     return accepted;
 }
 
+// Tasks that await one another in a ring hand a cancel round until the stack runs out. One more
+// round stands for all the others, whose number depends on the build.
+static Value go_round_again(Machine *machine, CPythonTask *task) {
+    Loop *loop = loop_of(machine);
+    if (loop->ring == ref_of(machine, task)) {
+        loop->ring = 0;
+        return raise_message(machine, CLASS_RECURSION_ERROR, "maximum recursion depth exceeded");
+    }
+    if (!loop->ring)
+        loop->ring = ref_of(machine, task);
+    task->cancelling = UNCOUNTED_CANCELS * 2U;
+    return NONE;
+}
+
 Value task_cancel(Machine *machine, CPythonTask *task, Cancel *cancel) {
     Waitable *future = &task->task.waitable;
     if (future_is_done(future)) {
         cancel_ignore(machine, cancel, &task->task);
         return VALUE_FALSE;
     }
-    // Tasks that await one another in a ring hand a cancel round until the stack runs out.
-    if (future->object.flags & TASK_CANCELLING)
-        return raise_message(machine, CLASS_RECURSION_ERROR, "maximum recursion depth exceeded");
-    task->cancelling++;
-    cancel = cancel_request(machine, cancel, &task->task);
+    if (future->object.flags & TASK_CANCELLING || loop_of(machine)->ring) {
+        if (go_round_again(machine, task) == RAISED)
+            return RAISED;
+    } else {
+        task->cancelling++;
+        cancel = cancel_request(machine, cancel, &task->task);
+    }
     Value accepted = cancel_wait(machine, &task->task, cancel);
     if (accepted != VALUE_FALSE)
         return accepted;

@@ -31,13 +31,17 @@ NATIVE(asyncio_all_tasks) {
 }
 
 static NATIVE(cancelling) {
-    return integer_value(((const CPythonTask *)object_of(machine, args[0]))->cancelling);
+    uint32_t cancels = ((const CPythonTask *)object_of(machine, args[0]))->cancelling;
+    if (cancels > UNCOUNTED_CANCELS)
+        machine_refuse(machine, "a cancel went round a ring of tasks, and how often depends on the "
+                                "interpreter's stack");
+    return integer_value(cancels);
 }
 
 static NATIVE(uncancel) {
     CPythonTask *task = object_of(machine, args[0]);
     bool was_armed = task->armed;
-    Value left = integer_value(task_uncancel(machine, task));
+    task_uncancel(machine, task);
     if (was_armed && !task->armed)
         task->task.cancel_pending = false;
     if (task->task.waitable.cancel)
@@ -46,7 +50,7 @@ static NATIVE(uncancel) {
                                 .task = &task->task,
                                 .actor = machine->task,
                                 .site = machine_site(machine)});
-    return left;
+    return cancelling(machine, args, count);
 }
 
 static NATIVE(refuse_to_settle) {

@@ -130,6 +130,7 @@ static Value reach_deadline(Machine *machine, WaitFor *call) {
     Cancel *cancel =
         cancel_new(machine, ORIGIN_TIMEOUT, machine->task, call->site, call->last_event);
     cancel->scope = ref_of(machine, call);
+    cancel->object.flags = CANCEL_FINAL;
     call->coroutine.object.flags = STAGE_AFTER_DEADLINE;
     if (micro_cancel(machine, heap_at(machine, call->runner), cancel) == RAISED)
         return RAISED;
