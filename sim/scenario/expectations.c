@@ -78,7 +78,8 @@ static void read_patterns(Loader *loader, Expectation *expectation, const Json *
 }
 
 static FunctionId read_condition(Loader *loader, const Json *json) {
-    if (!(json->kind & (JSON_COMPUTED | JSON_BOOLEAN)))
+    // A bare string is always true, and is most likely a variable without its dollar.
+    if (json->kind == JSON_TEXT)
         check_shape(loader, json, SHAPE_OBJECT);
     loader->context.in_condition = true;
     Scope *scope = scope_new(loader, "<condition>", NULL);

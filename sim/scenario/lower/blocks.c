@@ -98,7 +98,7 @@ Node *lower_try(Loader *loader, const Use *use) {
 
     Node *node = node_new(loader, star && count ? NODE_TRY_STAR : NODE_TRY);
     node->body = lower_steps(loader, use->head);
-    if (node->kind == NODE_TRY_STAR) {
+    if (star && count) {
         enter_site(loader, NULL, star->key_place);
         need(loader, SINCE_3_11, "except*");
     }

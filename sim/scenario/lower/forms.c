@@ -81,12 +81,20 @@ static Use find_use(Loader *loader, const Json *json, const char *what) {
     return use;
 }
 
+// A plain function's call is the one awaitable form that gives nothing to await.
+static bool is_awaited(Loader *loader, const Use *use) {
+    if (use->form->lower != lower_call || use->head->kind != JSON_TEXT)
+        return use->form->role == ROLE_AWAITABLE;
+    const Scope *callee = intern(loader, use->head->text)->function;
+    return callee && callee->is_async;
+}
+
 // The caller restores the context.
 static Node *lower_use(Loader *loader, const Use *use, const Field *more) {
     const Form *form = use->form;
     enter_site(loader, use->json, use->head->key_place);
     check_fields(loader, use->json, use->head->key, form->fields, more);
-    if (loader->context.in_condition && (form->role == ROLE_ACTION || form->role == ROLE_AWAITABLE))
+    if (loader->context.in_condition && (form->role == ROLE_ACTION || is_awaited(loader, use)))
         reject(loader, use->head->key_place, "an expectation only looks on: it cannot use \"%s\"",
                use->head->key);
     need(loader, form->fields[0].runtimes, form->python);
@@ -124,14 +132,6 @@ Node *lower_part(Loader *loader, const Json *json, const char *head) {
         return NULL;
     Use use = find_use(loader, json, "value");
     return lower_inner(loader, &use);
-}
-
-// A plain function's call is the one awaitable form that gives nothing to await.
-static bool is_awaited(Loader *loader, const Use *use) {
-    if (use->form->lower != lower_call || use->head->kind != JSON_TEXT)
-        return use->form->role == ROLE_AWAITABLE;
-    const Scope *callee = intern(loader, use->head->text)->function;
-    return callee && callee->is_async;
 }
 
 Node *lower_step_form(Loader *loader, const Json *json) {

@@ -8,8 +8,11 @@ void check_can_await(Loader *loader, const Json *head) {
 
 // "break" is short for {"break": null}.
 static Node *lower_word(Loader *loader, const Json *json) {
-    static const char *const words[] = {"raise", "return", "break", "continue", "pass"};
-    const char *word = words[read_choice(loader, json, "step", words, G_N_ELEMENTS(words))];
+    static const char *const words[] = {"raise", "return", "break", "continue", "pass", NULL};
+    if (intern(loader, json->text)->function && !g_strv_contains(words, json->text))
+        reject(loader, json->place, "a name alone is no step; did you mean {\"call\": %s}?",
+               quoted(loader, json->text));
+    const char *word = words[read_choice(loader, json, "step", words, G_N_ELEMENTS(words) - 1)];
     if (same_text(word, "pass"))
         return NULL;
     Json *longhand = NEW_SCRATCH(loader, Json, 2);

@@ -1,4 +1,4 @@
-"""Prints 1 or 0 for each JSON text in a file, as the schema takes it or not. A form feed ends each."""
+"""Prints 1 for each text that the schema takes and 0 for each other. A form feed ends a text."""
 
 import json
 import sys
