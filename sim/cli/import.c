@@ -15,7 +15,7 @@ static const GOptionEntry options[] = {
 // What is printed can be run.
 static ExitStatus check_scenario(const Invocation *invocation, const Imported *imported) {
     for (guint i = 0; i < imported->warnings->len; i++) {
-        CancelsimError *warning = error_about(imported->warnings->pdata[i]);
+        CancelsimError *warning = warning_about(imported->warnings->pdata[i]);
         fputs(warning->message, stderr);
         cancelsim_error_free(warning);
     }

@@ -22,7 +22,9 @@ typedef struct Session {
     uint32_t failed_count;
 
     // Of the run under way.
+    const Scenario *scenario;
     Timeline *timeline;
+    bool *assumptions_met;
     uint64_t shown;
 } Session;
 
@@ -31,10 +33,12 @@ static bool show_event(const CancelsimEvent *event, void *context) {
     if (session->shown == session->most_shown)
         return false;
     session->shown++;
-    if (session->timeline)
+    if (session->timeline) {
         timeline_add(event, session->timeline);
-    else
+        note_assumptions_met(session->scenario, event, session->assumptions_met);
+    } else {
         json_event(&session->json, NULL, event);
+    }
     if (session->terminal.out->len >= PRINT_AT_BYTES)
         cli_print(session->terminal.out);
     return true;
@@ -72,6 +76,8 @@ static void say_storage(const Session *session, const CancelsimResult *result) {
 static CancelsimResult *run_as_text(Session *session, const Scenario *scenario,
                                     const CancelsimOptions *options, CancelsimError **error) {
     Terminal terminal = session->terminal;
+    g_autofree bool *met = session->assumptions_met = g_new0(bool, scenario->assumption_count);
+    session->scenario = scenario;
     session->timeline = timeline_new(terminal, "", options->trace_all);
     timeline_set_home(session->timeline, scenario->path);
     CancelsimResult *result = cancelsim_run(session->simulator, scenario, options, error);
@@ -81,6 +87,7 @@ static CancelsimResult *run_as_text(Session *session, const Scenario *scenario,
     if (session->shown == session->most_shown && result->event_count > session->shown)
         terminal_say(terminal, STYLE_DIM, "... and %" PRIu64 " more; --show all prints them\n",
                      result->event_count - session->shown);
+    terminal_assumptions_met(terminal, scenario, met);
     terminal_findings(terminal, result);
     g_string_append_c(terminal.out, '\n');
     terminal_verdict(terminal, result);

@@ -17,6 +17,15 @@ CancelsimError *error_about(const Diagnostic *diagnostic) {
     return error;
 }
 
+CancelsimError *warning_about(const Diagnostic *diagnostic) {
+    CancelsimError *warning = error_about(diagnostic);
+    GString *message = g_string_new(warning->message);
+    g_string_replace(message, ": error: ", ": warning: ", 1);
+    g_free((char *)warning->message);
+    warning->message = g_string_free(message, FALSE);
+    return warning;
+}
+
 CancelsimError *error_from_diagnostic(Diagnostic *diagnostic) {
     CancelsimError *error = error_about(diagnostic);
     diagnostic_free(diagnostic);

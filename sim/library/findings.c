@@ -82,6 +82,8 @@ static void tell_assertion(GString *out, const CancelsimEvent *event) {
     write_printable(out, event->task, strlen(event->task));
     g_string_append(out, " at ");
     write_seconds(out, event->time_ns);
+    g_string_append(out, event->detail_length ? ": " : "");
+    write_printable(out, event->detail, event->detail_length);
 }
 
 // A hazard or a failed assert.

@@ -13,6 +13,7 @@
 #define MAX_BYTES ((uint64_t)4000 << 20)
 
 CancelsimError *error_about(const Diagnostic *diagnostic);
+CancelsimError *warning_about(const Diagnostic *diagnostic);
 // 'unknown hazard "x"; did you mean "y"?'
 CancelsimError *error_unknown(const char *noun, const Suggestion *suggestion);
 CancelsimError *error_unknown_runtime(const char *name);

@@ -21,7 +21,7 @@ static Scenario *load_python(const char *path, const CancelsimLoadOptions *optio
         return NULL;
     }
     for (uint32_t i = 0; options->on_warning && i < imported->warnings->len; i++) {
-        CancelsimError *warning = error_about(imported->warnings->pdata[i]);
+        CancelsimError *warning = warning_about(imported->warnings->pdata[i]);
         options->on_warning(warning, options->context);
         cancelsim_error_free(warning);
     }

@@ -83,7 +83,7 @@ Test(cli_check, explores_a_scenario_that_asks_for_it) {
     write_scenario("leaks.json", "{'explore': {}, 'coroutines': {'main': [\n{'open': 'port'}, "
                                  "{'sleep': 1}, {'close': 'port'}]}}");
     cr_assert_str_eq(CHECK("sound.json").out, "1 scenario, 7 runs, 7 searches: 14 passed\n");
-    Finished finished = CHECK("leaks.json");
+    Finished finished = CHECK("leaks.json", "--max-memory", "8M");
     assert_status(finished, 1);
     assert_contains(finished.out, "leaks.json:2:2: error: explore found a counterexample on ");
     assert_contains(finished.out, "7 passed, 7 failed\n");

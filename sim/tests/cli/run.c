@@ -4,7 +4,26 @@ Test(cli_run, prints_a_timeline_and_stores_the_run) {
     write_scenario("a.json", PASSES);
     Finished finished = CANCELSIM("run", "a.json");
     assert_status(finished, 0);
-    cr_assert_str_eq(finished.out, "TIMELINE", "%s", finished.out);
+    cr_assert_str_eq(finished.out,
+                     "a.json on cpython-3.15\n"
+                     "\n"
+                     "time   task         line  what happened\n"
+                     "0s     main            2  task created\n"
+                     "0s     main            2  timeout started: 0.25 s\n"
+                     "0.25s  main            2  timeout fired\n"
+                     "0.25s  main > grab     2  cancel requested by main: timeout\n"
+                     "0.25s  main > grab     4  cancel delivered\n"
+                     "0.25s  main > grab     5  finally entered: CancelledError\n"
+                     "0.25s  main > grab     5  log: closed\n"
+                     "0.25s  main > grab     5  finally exited: normal\n"
+                     "0.25s  main            2  timeout translated: TimeoutError\n"
+                     "0.25s  main            3  caught: TimeoutError\n"
+                     "0.25s  main            3  log: too long\n"
+                     "0.25s  main            2  task finished: returned\n"
+                     "\n"
+                     "passed: returned at 0.25s, 1 expectation met\n"
+                     "stored as run 1 in traces/cancelsim.db\n",
+                     "%s", finished.out);
     assert_contains(CANCELSIM("run", "a.json").out, "stored as run 2 ");
 }
 
@@ -46,7 +65,7 @@ Test(cli_run, a_query_that_writes_is_bad_input_and_stores_no_run) {
     Finished finished = CANCELSIM("run", "a.json", "--db", "t.db");
     assert_status(finished, 2);
     assert_contains(finished.err, "a.json:6:13: error: ");
-    cr_assert(!scratch_has("t.db"));
+    cr_assert_str_eq(run_shell("sqlite3 t.db 'SELECT count(*) FROM runs'").out, "0\n");
 }
 
 Test(cli_run, a_failed_expectation_shows_its_line_and_what_came_instead) {
@@ -96,7 +115,8 @@ Test(cli_run, a_deadlock_says_who_waits_for_whom) {
     assert_status(finished, 1);
     const char *failure = strstr(finished.out, "error: deadlock\n");
     cr_assert_not_null(failure, "%s", finished.out);
-    assert_contains(failure, "DEADLOCK");
+    assert_contains(failure, "main       2  blocked: waits for helper\n");
+    assert_contains(failure, "helper     3  blocked: waits for a Lock held by main\n");
 }
 
 Test(cli_run, a_runaway_says_where_it_spins_and_an_endless_program_stops_at_until) {
@@ -142,4 +162,25 @@ Test(cli_run, colour_needs_a_terminal_and_no_NO_COLOR) {
     const char *plain = run_shell("TERM=xterm NO_COLOR=1 %s", on_terminal).out;
     assert_contains(plain, "too long");
     assert_lacks(plain, "\033[");
+}
+
+Test(cli_run, of_many_assumptions_only_those_that_the_run_met_are_listed) {
+    GString *source = g_string_new(
+        "import asyncio\nasync def main(slow=False):\n    await first()\n    if slow:\n");
+    for (int i = 0; i < 20; i++)
+        g_string_append_printf(source, "        await other_%d()\n", i);
+    g_string_append(source, "asyncio.run(main())\n");
+    scratch_file("app.py", keep(g_string_free(source, FALSE)));
+    Finished finished = CANCELSIM("run", "app.py", "--no-db");
+    assert_contains(finished.out, " things are assumed; cancelsim import lists them\n");
+    assert_contains(finished.out, "assumed at app.py:3: ");
+    assert_lacks(finished.out, "other_");
+}
+
+Test(cli_run, a_warning_about_python_source_is_called_one) {
+    scratch_file("app.py", "import asyncio\nasync def work():\n    pass\nasync def main():\n    "
+                           "await guard(work())\nasyncio.run(main())\n");
+    Finished finished = CANCELSIM("run", "app.py", "--no-db");
+    assert_status(finished, 0);
+    assert_contains(finished.err, "app.py:5:11: warning: ");
 }
