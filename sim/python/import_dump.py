@@ -35,6 +35,9 @@ def plain(node: Any) -> Any:
             fields[key] = ast.unparse(fields[key])
     if hasattr(node, "lineno"):
         fields["at"] = [node.lineno, node.col_offset, node.end_lineno]
+    if isinstance(node, (ast.alias, ast.ImportFrom)):
+        package = (fields.get("name") or fields.get("module") or "").partition(".")[0]
+        fields["is_standard"] = int(package in getattr(sys, "stdlib_module_names", [package]))
     return {"_": type(node).__name__, **{k: v for k, v in fields.items() if v is not None}}
 
 

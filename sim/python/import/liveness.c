@@ -72,6 +72,15 @@ static bool only_imports(const Syntax *node) {
     return imports && !syntax_first(node, "finalbody");
 }
 
+static bool does_without(const Syntax *node, const Syntax *handler) {
+    static const char *const names[] = {"ImportError", "ModuleNotFoundError", NULL};
+    SYNTAX_EACH(statement, handler, "body")
+        if (syntax_contains(statement, AST_Raise) ||
+            strcmp(syntax_last_name(syntax_field(syntax_field(statement, "value"), "func")), "exit") == 0)
+            return false;
+    return handler && (is_named(syntax_field(handler, "type"), names) || only_imports(node));
+}
+
 static void mark_try(Walk walk, Syntax *node) {
     static const char *const missing_names[] = {"AttributeError", "NameError", NULL};
     Walk body = walk;
@@ -83,6 +92,7 @@ static void mark_try(Walk walk, Syntax *node) {
             body.facts |= FACT_GUARDS_NAME;
     }
     body.facts |= fallback ? FACT_GUARDS_IMPORT : 0;
+    body.facts |= does_without(node, fallback) ? FACT_OPTIONAL : 0;
     RuntimeSet imported = mark_block(body, node, "body");
     bool is_certain = fallback && only_imports(node);
     if (is_certain && !syntax_field(fallback, "name") && !syntax_contains(fallback, AST_Raise))

@@ -262,6 +262,13 @@ Scope *meaning_definition(Place place, const Syntax *node) {
     return opens_scope ? scope_opened_by(definition->scope, definition->node) : NULL;
 }
 
+bool import_is_absent(Module *module, const Syntax *statement, const Syntax *alias) {
+    bool is_from = syntax_kind(statement) == AST_ImportFrom;
+    const char *from = is_from ? module_imported_from(module, statement) : syntax_text(alias, "name");
+    return syntax_has(statement, FACT_OPTIONAL) && !syntax_integer(is_from ? statement : alias, "is_standard") &&
+           !name_is_listed_module(from) && *from && !module_exists(module->importer, from);
+}
+
 RuntimeSet import_runtimes(Module *module, const Syntax *statement, const Syntax *alias) {
     Importer *importer = module->importer;
     bool is_from = syntax_kind(statement) == AST_ImportFrom;
@@ -269,6 +276,8 @@ RuntimeSet import_runtimes(Module *module, const Syntax *statement, const Syntax
     const char *from = is_from ? module_imported_from(module, statement) : name;
     if (module_exists(importer, from))
         return ON_ALL;
+    if (import_is_absent(module, statement, alias))
+        return 0;
     const char *dotted = importer_text(importer, "%s.%s", name_of_module(from), name);
     return name_module_runtimes(from) & (is_from ? name_look_up(dotted).runtimes : ON_ALL);
 }

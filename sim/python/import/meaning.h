@@ -44,6 +44,8 @@ const char *outside_name_of(Place place, const Syntax *node);
 // The class or function statement that it surely names, with the scope that this opens; or NULL.
 Scope *meaning_definition(Place place, const Syntax *node);
 RuntimeSet definition_live(const Definition *definition);
+// An optional module that is neither the user's nor Python's own is taken not to be installed.
+bool import_is_absent(Module *module, const Syntax *statement, const Syntax *alias);
 // The runtimes on which one name of an import statement can be imported.
 RuntimeSet import_runtimes(Module *module, const Syntax *statement, const Syntax *alias);
 

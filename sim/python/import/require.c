@@ -103,10 +103,12 @@ static void require_alias(Place place, const Syntax *statement, const Syntax *al
 }
 
 void require_for_import(Place place, Syntax *statement) {
-    if (syntax_has(statement, FACT_GUARDS_IMPORT))
-        return;
-    SYNTAX_EACH (alias, statement, "names") {
+    SYNTAX_EACH(alias, statement, "names") {
         const char *module = module_of(place, statement, alias);
+        if (import_is_absent(place.scope->module, statement, alias))
+            import_assume(place, statement, "the optional module %s is not installed", module);
+        if (syntax_has(statement, FACT_GUARDS_IMPORT))
+            continue;
         if (name_module_runtimes(module) != ON_CPYTHON || module_exists(place.importer, module))
             require_alias(place, statement, alias);
         else

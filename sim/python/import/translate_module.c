@@ -54,7 +54,6 @@ static void add_failure(Writer writer, const Syntax *node, const char *module, R
 }
 
 void translate_import(Writer writer, Syntax *node, cJSON *steps) {
-    Importer *importer = writer.place.importer;
     g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
     bool is_from = syntax_kind(node) == AST_ImportFrom;
     SYNTAX_EACH (alias, node, "names") {
@@ -63,9 +62,6 @@ void translate_import(Writer writer, Syntax *node, cJSON *steps) {
             is_from ? module_imported_from(writer.place.scope->module, node) : name;
         if (writer.place.live & ~syntax_live(alias))
             add_failure(writer, node, module, writer.place.live & ~syntax_live(alias), steps);
-        if (syntax_has(node, FACT_GUARDS_IMPORT) && !module_exists(importer, module) &&
-            !name_is_listed_module(module))
-            import_assume(writer.place, node, "the unknown module %s can be imported", module);
         add_imports(writer, node,
                     is_from ? TEXT(writer, "%s%s%s", module, *module ? "." : "", name) : name, done,
                     steps);

@@ -59,7 +59,7 @@ static cJSON *form_assignment(cJSON *target, cJSON *value) {
 static void translate_assignment(Writer writer, const Syntax *node, cJSON *steps) {
     Syntax *target = syntax_kind(node) == AST_Assign ? syntax_first(node, "targets")
                                                      : syntax_field(node, "target");
-    if (!syntax_field(node, "value"))
+    if (!syntax_field(node, "value") || syntax_is(target, "attr", "__doc__"))
         return;
     Meaning meaning = meaning_of(writer.place, syntax_field(node, "value"));
     if ((meaning.module || meaning_is(meaning, TREAT_RUN)) &&
