@@ -39,13 +39,13 @@ typedef struct Variable {
     GArray *definitions;
     RuntimeSet needed;
     const char *first_use; // of a model: the site that stands for its lines
-    bool resolving;      // breaks a cycle of aliases
-    bool awaited;        // what it holds is awaited or made a task
-    bool is_named;       // some code that is reached names it
-    bool is_assigned;    // the scenario has a step that binds it
-    bool may_be_unknown; //
-    bool starts_unknown; // a parameter of the entry, or a global that a fragment never sets up
-    bool may_be_known;   // a parameter of the entry, which the program also calls itself
+    bool resolving;        // breaks a cycle of aliases
+    bool awaited;          // what it holds is awaited or made a task
+    bool is_named;         // some code that is reached names it
+    bool is_assigned;      // the scenario has a step that binds it
+    bool may_be_unknown;   //
+    bool starts_unknown;   // a parameter of the entry, or a global that a fragment never sets up
+    bool may_be_known;     // a parameter of the entry, which the program also calls itself
     Verdict surely_unknown;
 } Variable;
 

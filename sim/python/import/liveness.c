@@ -74,9 +74,10 @@ static bool only_imports(const Syntax *node) {
 
 static bool does_without(const Syntax *node, const Syntax *handler) {
     static const char *const names[] = {"ImportError", "ModuleNotFoundError", NULL};
-    SYNTAX_EACH(statement, handler, "body")
+    SYNTAX_EACH (statement, handler, "body")
         if (syntax_contains(statement, AST_Raise) ||
-            strcmp(syntax_last_name(syntax_field(syntax_field(statement, "value"), "func")), "exit") == 0)
+            strcmp(syntax_last_name(syntax_field(syntax_field(statement, "value"), "func")),
+                   "exit") == 0)
             return false;
     return handler && (is_named(syntax_field(handler, "type"), names) || only_imports(node));
 }

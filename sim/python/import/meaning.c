@@ -264,8 +264,10 @@ Scope *meaning_definition(Place place, const Syntax *node) {
 
 bool import_is_absent(Module *module, const Syntax *statement, const Syntax *alias) {
     bool is_from = syntax_kind(statement) == AST_ImportFrom;
-    const char *from = is_from ? module_imported_from(module, statement) : syntax_text(alias, "name");
-    return syntax_has(statement, FACT_OPTIONAL) && !syntax_integer(is_from ? statement : alias, "is_standard") &&
+    const char *from =
+        is_from ? module_imported_from(module, statement) : syntax_text(alias, "name");
+    return syntax_has(statement, FACT_OPTIONAL) &&
+           !syntax_integer(is_from ? statement : alias, "is_standard") &&
            !name_is_listed_module(from) && *from && !module_exists(module->importer, from);
 }
 

@@ -198,7 +198,9 @@ static bool visit_assumption(Place place, const Syntax *node) {
 }
 
 static void visit_outside(Place place, const Syntax *node, Meaning meaning) {
-    Variable *model = meaning_is(meaning, TREAT_MODEL) ? meaning_model(place.importer, meaning.outside.detail) : NULL;
+    Variable *model = meaning_is(meaning, TREAT_MODEL)
+                          ? meaning_model(place.importer, meaning.outside.detail)
+                          : NULL;
     if (model && !model->first_use && !place_file(place)->built_in)
         model->first_use = source_file_site(place.importer, place_file(place), node);
     bool names_class = strcmp(meaning.name, "super") == 0 || strcmp(meaning.name, "__class__") == 0;

@@ -103,7 +103,7 @@ static void require_alias(Place place, const Syntax *statement, const Syntax *al
 }
 
 void require_for_import(Place place, Syntax *statement) {
-    SYNTAX_EACH(alias, statement, "names") {
+    SYNTAX_EACH (alias, statement, "names") {
         const char *module = module_of(place, statement, alias);
         if (import_is_absent(place.scope->module, statement, alias))
             import_assume(place, statement, "the optional module %s is not installed", module);

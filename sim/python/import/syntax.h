@@ -37,7 +37,7 @@ typedef enum Fact {
     FACT_SETTLED = 1 << 2,       // a try whose path on each runtime is known before the run
     FACT_AWAITED = 1 << 3,       // a call whose result is awaited or made a task
     FACT_SKIPPED = 1 << 4,       // a statement that is no part of the program
-    FACT_OPTIONAL = 1 << 5, // within a try that does without a module that it cannot import
+    FACT_OPTIONAL = 1 << 5,      // within a try that does without a module that it cannot import
 } Fact;
 
 // Readies a tree for the functions below, and mangles private names as the compiler does.

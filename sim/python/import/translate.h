@@ -147,6 +147,8 @@ Variable *variable_named(Writer writer, const char *name);
 // translate_class.c
 
 void translate_class(Writer writer, Syntax *node, cJSON *steps);
+// type(name, bases, members)
+cJSON *translate_type_call(Writer writer, const Syntax *call);
 // The class that the method being written belongs to.
 cJSON *translate_own_class(Writer writer, const Syntax *node);
 

@@ -228,6 +228,8 @@ static cJSON *translate_builtin_call(Writer writer, Syntax *call, const char *na
         return translate_gather(writer, call);
     if (strcmp(name, "isinstance") == 0)
         return translate_isinstance(writer, call);
+    if (strcmp(name, "type") == 0 && syntax_count(call, "args") == 3)
+        return translate_type_call(writer, call);
     if (strcmp(name, "getattr") == 0)
         return translate_getattr(writer, call);
     if (is_bare && strcmp(name, "super") == 0)

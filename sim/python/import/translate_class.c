@@ -91,9 +91,11 @@ static cJSON *translate_base(Writer writer, Syntax *base) {
     cJSON *value = form_operand(translate_value(writer, base));
     if (!syntax_is(value, "apply", "cancelsim.refuse"))
         return value;
-    cJSON *constructor = form_with(form_new("lambda", value), "params",
-                                   FORM_LIST(cJSON_CreateString("*args"), cJSON_CreateString("**keywords")));
-    return form_with(form_named("class", syntax_last_name(base)), "members", form_new("__init__", constructor));
+    cJSON *constructor =
+        form_with(form_new("lambda", value), "params",
+                  FORM_LIST(cJSON_CreateString("*args"), cJSON_CreateString("**keywords")));
+    return form_with(form_named("class", syntax_last_name(base)), "members",
+                     form_new("__init__", constructor));
 }
 
 static cJSON *translate_bases(Writer writer, const Scope *scope, cJSON *members) {
@@ -127,6 +129,26 @@ static cJSON *enum_members(const Scope *scope) {
             form_push(names, form_string(member->name));
     }
     return names;
+}
+
+cJSON *translate_type_call(Writer writer, const Syntax *call) {
+    const Syntax *name = syntax_first(call, "args");
+    const Syntax *table = name->prev;
+    bool is_spelled_out = syntax_string(name) && syntax_kind(name->next) == AST_Tuple &&
+                          syntax_kind(table) == AST_Dict;
+    SYNTAX_EACH (key, table, "keys")
+        is_spelled_out &= syntax_string(key) != NULL;
+    if (!is_spelled_out)
+        return translate_refusal(writer, call,
+                                 "a class that type() makes of computed parts cannot be modelled");
+    cJSON *form = form_with_any(form_named("class", syntax_string(name)), "bases",
+                                translate_each(writer, name->next, "elts"));
+    cJSON *members = cJSON_CreateObject();
+    Syntax *value = syntax_first(table, "values");
+    for (const Syntax *key = syntax_first(table, "keys"); key && value;
+         key = key->next, value = value->next)
+        form_with(members, syntax_string(key), translate_value(writer, value));
+    return form_with_any(form, "members", members);
 }
 
 void translate_class(Writer writer, Syntax *node, cJSON *steps) {

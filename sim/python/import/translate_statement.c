@@ -9,7 +9,8 @@ static uint32_t last_own_line(const Syntax *node) {
 
 cJSON *add_step(Writer writer, const Syntax *node, cJSON *step, cJSON *steps) {
     const Variable *model = place_file(writer.place)->built_in && !writer.place.scope->parent
-                                ? variable_named(writer, syntax_text(node, "name")) : NULL;
+                                ? variable_named(writer, syntax_text(node, "name"))
+                                : NULL;
     if (model && model->first_use)
         form_with_name(step, "source", model->first_use);
     with_allowance(writer, syntax_line(node), last_own_line(node), step);

@@ -12,8 +12,10 @@ static bool describe_event(const CancelsimEvent *event, void *out) {
 static char *behaviour_of(const Scenario *scenario, RuntimeId runtime) {
     CancelsimError *error = NULL;
     GString *out = g_string_new(NULL);
-    CancelsimSimulator *simulator = cancelsim_simulator_new(&(CancelsimLimits){.steps = 100000}, &error);
-    CancelsimOptions options = {.runtime = runtime_name(runtime), .on_event = describe_event, .context = out};
+    CancelsimSimulator *simulator =
+        cancelsim_simulator_new(&(CancelsimLimits){.steps = 100000}, &error);
+    CancelsimOptions options = {
+        .runtime = runtime_name(runtime), .on_event = describe_event, .context = out};
     CancelsimResult *result = cancelsim_run(simulator, scenario, &options, &error);
     // Where a runaway is stopped depends on how it is spelled.
     if (!result || strcmp(result->outcome, "limit") == 0)
@@ -37,7 +39,9 @@ static void check_seed(uint32_t seed) {
     Scenario *imported = cancelsim_load(scratch_file("exported.py", script->str), NULL, &error);
     g_autofree char *before = behaviour_of(original, runtime);
     g_autofree char *after = imported ? behaviour_of(imported, runtime) : g_strdup(error->message);
-    cr_expect_str_eq(after, before, "seed %u on %s:\n%s\nbefore:\n%s\nafter:\n%s", seed, runtime_name(runtime), json, before, after);
+    if (strcmp(after, before) != 0)
+        g_printerr("%s %s\n%s\nbecame\n%s\n", runtime_name(runtime), json, before, after);
+    cr_expect_str_eq(after, before, "seed %u", seed);
     cancelsim_error_free(error);
     cancelsim_scenario_free(original);
     cancelsim_scenario_free(imported);
