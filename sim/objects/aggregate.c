@@ -38,8 +38,9 @@ Value iterable_unpack(Machine *machine, Value iterable, uint32_t count, int32_t 
     }
     if (!machine_type(machine, iterable)->iterate && !on_micropython(machine) &&
         !is_varying(iterable))
-        return raise_message(machine, CLASS_TYPE_ERROR, "cannot unpack non-iterable %s object",
-                             type_name_of(machine, iterable));
+        return raise_worded(machine, CLASS_TYPE_ERROR, where_named_plainly(machine, iterable),
+                            "cannot unpack non-iterable %s object",
+                            type_name_of(machine, iterable));
     Value iterator = iterator_of(machine, iterable);
     TRY(iterator);
     if (starred >= 0)

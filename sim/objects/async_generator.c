@@ -17,29 +17,25 @@ Value async_step_new(Machine *machine, Value generator, StepKind kind, Value val
     return value_of(machine, step);
 }
 
-// The loop knows of each generator that has begun, so as to close it in the end.
-static Value unfinished_generators(Machine *machine) {
-    Model *model = model_of(machine);
-    if (model->async_generators == UNBOUND)
-        model->async_generators = table_new(machine, TYPE_SET);
-    return model->async_generators;
-}
-
-static Value step_begin(Machine *machine, AsyncStep *step) {
+// An exception that is thrown into a step before it begins goes to the generator.
+static Value step_begin(Machine *machine, AsyncStep *step, bool thrown) {
     static const char *const prefixes[] = {
-        [STEP_SEND] = "", [STEP_THROW] = "athrow(): ", [STEP_CLOSE] = "aclose(): "};
+        [STEP_SEND] = "anext(): ", [STEP_THROW] = "athrow(): ", [STEP_CLOSE] = "aclose(): "};
     CoroutineState state = generator_state(machine, step->source);
+    if (thrown && (state == COROUTINE_FINISHED || state == COROUTINE_ACTIVE))
+        return RAISED;
     if (state == COROUTINE_FINISHED)
         return step->kind == STEP_SEND ? raise_class(machine, CLASS_STOP_ASYNC_ITERATION) : NONE;
     if (state == COROUTINE_ACTIVE)
         return raise_message(machine, CLASS_RUNTIME_ERROR,
                              "%sasynchronous generator is already running", prefixes[step->kind]);
-    if (state == COROUTINE_FRESH && step->kind == STEP_SEND && step->value != NONE)
+    if (!thrown && state == COROUTINE_FRESH && step->kind == STEP_SEND && step->value != NONE)
         return raise_message(machine, CLASS_TYPE_ERROR,
                              "can't send non-None value to a just-started async generator");
     if (state == COROUTINE_FRESH)
-        table_set(machine, unfinished_generators(machine), step->source, NONE);
-    Value sent = step->kind == STEP_SEND    ? step->value
+        generator_watch(machine, step->source);
+    Value sent = thrown                     ? RAISED
+                 : step->kind == STEP_SEND  ? step->value
                  : step->kind == STEP_THROW ? raise_value(machine, step->value)
                                             : raise_class(machine, CLASS_GENERATOR_EXIT);
     return coroutine_enter(machine, &frame_inside(machine, step->source)->coroutine, sent);
@@ -51,7 +47,7 @@ static Value step_end(Machine *machine, const AsyncStep *step, Value outcome) {
         return closing ? raise_message(machine, CLASS_RUNTIME_ERROR,
                                        "async generator ignored GeneratorExit")
                        : outcome;
-    table_remove(machine, unfinished_generators(machine), step->source);
+    generator_watch(machine, step->source);
     if (raised_a(machine, outcome, CLASS_STOP_ITERATION) ||
         raised_a(machine, outcome, CLASS_STOP_ASYNC_ITERATION))
         return raise_leaked_stop(machine, "async generator");
@@ -65,8 +61,8 @@ static Value step_resume(Machine *machine, Coroutine *self, Value sent) {
     bool first = !self->object.flags;
     self->object.flags = 1;
     if (step->kind != STEP_NEXT_OR_DEFAULT)
-        return first ? step_begin(machine, step) : step_end(machine, step, sent);
-    Value outcome = first ? await_value(machine, step->source) : sent;
+        return first ? step_begin(machine, step, sent == RAISED) : step_end(machine, step, sent);
+    Value outcome = first && sent != RAISED ? await_value(machine, step->source) : sent;
     return raised_a(machine, outcome, CLASS_STOP_ASYNC_ITERATION) ? step->value : outcome;
 }
 
@@ -107,31 +103,6 @@ const PythonType async_generator_type = {
              .fixed = GENERATOR_LAYOUT,
              .methods = async_generator_methods,
              .unmodelled = "ag_await ag_code ag_frame ag_running ag_suspended"}};
-
-Value async_generators_close_all(Machine *machine) {
-    Value steps = list_new(machine);
-    if (!machine->state.objects)
-        return steps;
-    Value generators = table_list(machine, unfinished_generators(machine));
-    table_clear(table_of(machine, unfinished_generators(machine)));
-    for (uint32_t i = 0; i < sequence_count(machine, generators); i++) {
-        Value generator = sequence_values(machine, generators)[i];
-        if (generator_state(machine, generator) == COROUTINE_YIELDED)
-            sequence_push(machine, steps, async_generator_close(machine, &generator, 1));
-    }
-    return steps;
-}
-
-Value async_generator_release(Machine *machine, Value value) {
-    if (!has_type(value, TYPE_ASYNC_GENERATOR) ||
-        generator_state(machine, value) != COROUTINE_YIELDED ||
-        table_remove(machine, unfinished_generators(machine), value) == UNBOUND)
-        return NONE;
-    if (!heap_reaches(machine, object_of(machine, value)))
-        return async_generator_close(machine, &value, 1);
-    table_set(machine, unfinished_generators(machine), value, NONE);
-    return NONE;
-}
 
 NATIVE(builtin_aiter) {
     return call_method(machine, args[0], SYMBOL_AITER, NULL, 0, UNBOUND);

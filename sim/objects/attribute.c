@@ -23,7 +23,8 @@ static _Noreturn void refuse_attribute(Machine *machine, Value self, Value name)
 
 Value raise_no_attribute(Machine *machine, Value self, Value name) {
     const char *text = string_text(machine, name);
-    bool is_users = has_type(self, TYPE_CLASS) || user_class_of(machine, self);
+    bool is_users =
+        has_type(self, TYPE_CLASS) || has_type(self, TYPE_INSTANCE) || is_exception(self);
     // A native object's private and special attributes are too many to list.
     bool may_exist =
         is_users
@@ -31,7 +32,8 @@ Value raise_no_attribute(Machine *machine, Value self, Value name) {
                          "__getattribute__ __delattr__ __hash__ __eq__ __ne__ __str__ __repr__ "
                          "__weakref__",
                          text)
-            : self != NONE && *text == '_' && !is_protocol_name(text);
+            : self != NONE && *text == '_' && !is_protocol_name(text) &&
+                  (text[1] == '_' || type_of(self) >= FIRST_RUNTIME_TYPE);
     refuse_if_varying(machine, self);
     if (may_exist || lists_word(machine_type(machine, self)->unmodelled, text))
         refuse_attribute(machine, self, name);
@@ -39,9 +41,7 @@ Value raise_no_attribute(Machine *machine, Value self, Value name) {
         return raise_message(machine, CLASS_ATTRIBUTE_ERROR,
                              "type object '%s' has no attribute '%s'", class_name(machine, self),
                              text);
-    // CPython gives a type that is written in C with its module.
-    bool exact = type_of(self) < FIRST_RUNTIME_TYPE && !has_type(self, TYPE_DEQUE);
-    return raise_worded(machine, CLASS_ATTRIBUTE_ERROR, exact ? ON_ALL : ON_MICROPYTHON,
+    return raise_worded(machine, CLASS_ATTRIBUTE_ERROR, where_named_plainly(machine, self),
                         "'%s' object has no attribute '%s'", type_name_of(machine, self), text);
 }
 
@@ -151,6 +151,10 @@ NATIVE(builtin_setattr) {
 
 NATIVE(builtin_delattr) {
     return builtin_setattr(machine, args, count);
+}
+
+NATIVE(builtin_vars) {
+    return attribute_named(machine, args[0], string_named(machine, "__dict__"));
 }
 
 NATIVE(method_self) {

@@ -82,7 +82,7 @@ static Value write_bytes_of(Machine *machine, Value source, GString *out) {
         write_chars(out, text_chars(machine, source));
         return NONE;
     }
-    if (is_string(source))
+    if (is_string(source) || !machine_type(machine, source)->iterate)
         return raise_wrong_text(machine, NONE, source);
     Value items = sequence_from(machine, TYPE_LIST, source);
     TRY(items);
@@ -99,8 +99,8 @@ static Value binary_from(Machine *machine, TypeId type, const Value *args) {
         require_encoding(machine, args[1], chars);
         return text_new(machine, type, chars.bytes, chars.length);
     }
-    if (is_integer(args[0]) && integer_of(args[0]) < 0)
-        return raise_unworded(machine, CLASS_VALUE_ERROR, "negative count");
+    if (has_type(args[0], TYPE_BOOLEAN) || (is_integer(args[0]) && integer_of(args[0]) < 0))
+        machine_refuse(machine, "a count of bytes that is negative or a bool is not modelled");
     size_t start = machine->scratch->len;
     Value outcome = NONE;
     if (is_integer(args[0]))

@@ -84,11 +84,18 @@ static void inherit_traits(Machine *machine, Class *class) {
 }
 
 Value class_new(Machine *machine, Symbol name, Value bases, Value members) {
+    uint32_t exception_bases = 0;
     for (uint32_t i = 0; i < sequence_count(machine, bases); i++) {
         Value base = sequence_values(machine, bases)[i];
         if (!is_class(base) && !is_unknown(base) && !has_type(base, TYPE_BUILTIN))
             return raise_wrong_type(machine, base, "a class");
+        exception_bases +=
+            !is_unknown(base) &&
+            class_derives(machine, base, VALUE_OF(TYPE_EXCEPTION_CLASS, CLASS_BASE_EXCEPTION));
     }
+    if (exception_bases > 1 && on_micropython(machine))
+        return raise_message(machine, CLASS_TYPE_ERROR,
+                             "multiple bases have instance lay-out conflict");
     Class *class = heap_new(machine, TYPE_CLASS, sizeof *class);
     Value self = value_of(machine, class);
     class->name = name;
@@ -200,11 +207,18 @@ static Value class_get_item(Machine *machine, Value self, Value key) {
     return hook == UNBOUND ? self : member_call(machine, hook, self, &key, 1, UNBOUND);
 }
 
-// CPython would give the class's module, which is not kept.
 static Value class_describe(Machine *machine, Value self, GString *out) {
-    if (!on_micropython(machine))
-        machine_refuse(machine, "the text of a class is not modelled; print its __name__");
-    g_string_append_printf(out, "<class '%s'>", class_name(machine, self));
+    if (on_micropython(machine)) {
+        g_string_append_printf(out, "<class '%s'>", class_name(machine, self));
+        return NONE;
+    }
+    Value members = class_of(machine, self)->members;
+    Value module = table_get(machine, members, string_named(machine, "__module__"));
+    Value path = table_get(machine, members, string_named(machine, "__qualname__"));
+    if (!is_string(module) || !is_string(path))
+        machine_refuse(machine, "the text of this class is not modelled; print its __name__");
+    g_string_append_printf(out, "<class '%s.%s'>", string_text(machine, module),
+                           string_text(machine, path));
     return NONE;
 }
 

@@ -31,9 +31,10 @@ typedef struct ExceptionExtra {
     Object object;
     Value attributes;
     Value cause;
-    Value members; // of a group: a tuple
-    Value message; // of a group
-    Value whole;   // the group that except* cut this one from, until it is raised anew
+    Value members;    // of a group: a tuple
+    Value message;    // of a group
+    Value generators; // a list of those that its traceback keeps alive
+    Value whole;      // the group that except* cut this one from, until it is raised anew
 } ExceptionExtra;
 
 static inline Class *class_of(const Machine *machine, Value class) {

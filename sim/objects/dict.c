@@ -151,7 +151,8 @@ static Value dict_update(Machine *machine, Operator op, Value self, Value other)
 }
 
 static Value dict_operate(Machine *machine, Operator op, Value left, Value right) {
-    if (!is_dict(left) || !is_dict(right))
+    bool takes_any = op == OPERATOR_BIT_OR && on_micropython(machine);
+    if (!is_dict(left) || (!is_dict(right) && !takes_any))
         return DECLINED;
     if (op == OPERATOR_BIT_OR)
         return dict_update(machine, op, table_copy(machine, type_of(left), left), right);

@@ -26,11 +26,15 @@ static Value as_set(Machine *machine, Value operand) {
     return builtin_set(machine, &operand, 1);
 }
 
+static bool is_set_like(Value operand) {
+    return is_set(operand) || has_type(operand, TYPE_DICT_VIEW);
+}
+
 static Value view_operate(Machine *machine, Operator op, Value left, Value right) {
     if (on_micropython(machine) || right == UNBOUND)
         return DECLINED;
-    if (!is_comparison(op) && (is_sequence(left) || is_sequence(right)))
-        machine_refuse(machine, "an operator between a dict's view and a sequence is not modelled");
+    if (!is_comparison(op) && !(is_set_like(left) && is_set_like(right)))
+        machine_refuse(machine, "an operator on a dict's view is modelled with a set or a view");
     left = as_set(machine, left);
     TRY(left);
     right = as_set(machine, right);

@@ -5,6 +5,7 @@ enum {
     MAX_NESTING = 400
 };
 
+// `object.state` is 1 for the id() of its content, which can be compared and be a key.
 typedef struct Opaque {
     Object object;
     Value what;
@@ -32,7 +33,22 @@ static Value opaque_describe(Machine *machine, Value self, G_GNUC_UNUSED GString
     refuse_opaque(machine, self);
 }
 
-static Value opaque_operate(Machine *machine, G_GNUC_UNUSED Operator op, Value left, Value right) {
+bool is_identity(const Machine *machine, Value value) {
+    return has_type(value, TYPE_OPAQUE) && ((const Object *)object_of(machine, value))->state;
+}
+
+NATIVE(builtin_id) {
+    Value identity = opaque_new(machine, "the value of id()", args[0]);
+    ((Object *)object_of(machine, identity))->state = 1;
+    return identity;
+}
+
+static Value opaque_operate(Machine *machine, Operator op, Value left, Value right) {
+    if (is_equality(op) && is_identity(machine, left) && is_identity(machine, right))
+        return equality_of(
+            op, boolean_value(opaque_content(machine, left) == opaque_content(machine, right)));
+    if (is_equality(op) && (left == NONE || right == NONE))
+        return DECLINED;
     refuse_opaque(machine, has_type(left, TYPE_OPAQUE) ? left : right);
 }
 

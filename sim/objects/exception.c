@@ -240,6 +240,7 @@ const PythonType exception_extra_type = {
              .fixed = {.size = sizeof(ExceptionExtra),
                        .values = FIELD(ExceptionExtra, attributes) | FIELD(ExceptionExtra, cause) |
                                  FIELD(ExceptionExtra, members) | FIELD(ExceptionExtra, message) |
+                                 FIELD(ExceptionExtra, generators) |
                                  FIELD(ExceptionExtra, whole)}}};
 
 NATIVE(builtin_exit) {

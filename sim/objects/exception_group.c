@@ -122,7 +122,7 @@ static Value require_no_group_class(Machine *machine, Value classes) {
                           VALUE_OF(TYPE_EXCEPTION_CLASS, CLASS_BASE_EXCEPTION_GROUP)))
             return raise_message(
                 machine, CLASS_TYPE_ERROR,
-                "catching ExceptionGroups with except* is not allowed. Use except instead.");
+                "catching ExceptionGroup with except* is not allowed. Use except instead.");
     }
     return NONE;
 }

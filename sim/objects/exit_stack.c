@@ -26,6 +26,7 @@ typedef struct StackWork {
     Value manager;   // to enter, or UNBOUND to unwind
     Value original;  // the exception that the body raised, or None
     Value exception; // the one in flight now, or None
+    bool is_close;   // aclose(), which returns nothing
 } StackWork;
 
 static void stack_push(Machine *machine, Value stack, Value target, uint16_t flags) {
@@ -80,7 +81,8 @@ static Value work_resume(Machine *machine, Coroutine *self, Value sent) {
     if (work->manager == UNBOUND) {
         if (self->object.flags != PLACE_START)
             note_outcome(machine, work, sent);
-        return unwind(machine, work);
+        Value outcome = unwind(machine, work);
+        return is_signal(outcome) || !work->is_close ? outcome : NONE;
     }
     if (self->object.flags == PLACE_START) {
         self->object.flags = PLACE_ENTERING;
@@ -107,7 +109,10 @@ static NATIVE(stack_async_enter) {
 }
 
 static NATIVE(stack_async_exit) {
-    return value_of(machine, work_new(machine, args[0], UNBOUND, count > 2 ? args[2] : NONE));
+    bool is_close = count == 1;
+    StackWork *work = work_new(machine, args[0], UNBOUND, is_close ? NONE : args[2]);
+    work->is_close = is_close;
+    return value_of(machine, work);
 }
 
 static NATIVE(stack_enter_context) {

@@ -57,7 +57,7 @@ static void pad(Machine *machine, FormatSpec spec, size_t start, size_t body, GS
         machine_refuse(machine, "MicroPython's padding is modelled for ASCII text only");
     if (spare <= 0)
         return;
-    if (spec.group && spec.align == '=' && *fill.bytes == '0')
+    if (spec.group && (spec.align == '=' || on_micropython(machine)) && *fill.bytes == '0')
         machine_refuse(machine, "grouping digits that are padded with zeros is not modelled");
     size_t before = (size_t)(spec.align == '<'   ? 0
                              : spec.align == '^' ? spare / 2

@@ -105,8 +105,11 @@ static Value write_interpolated(Machine *machine, Value template, Fillers argume
         TRY(write_percent(machine, template, value, percent_spec(machine, &at), out));
         require_room(machine, out);
     }
-    if (arguments.next < arguments.count && arguments.named == UNBOUND)
-        return raise_worded(machine, CLASS_TYPE_ERROR, ON_CPYTHON & ~SINCE_3_15,
+    // Whatever has items may be meant as a mapping, and need not be used.
+    bool may_be_mapping = arguments.named != UNBOUND;
+    if (arguments.next < arguments.count && !may_be_mapping)
+        return raise_worded(machine, CLASS_TYPE_ERROR,
+                            is_string(template) ? ON_CPYTHON & ~SINCE_3_15 : 0,
                             "not all arguments converted during string formatting");
     return NONE;
 }
@@ -116,8 +119,13 @@ Value text_interpolate(Machine *machine, Value template, Value values) {
         return unknown_from(machine, values);
     if (has_type(template, TYPE_BYTEARRAY))
         refuse_template(machine);
-    Fillers arguments = {
-        .positional = &values, .count = 1, .named = is_dict(values) ? values : UNBOUND};
+    Fillers arguments = {.positional = &values, .count = 1, .named = UNBOUND};
+    if (on_micropython(machine)
+            ? is_dict(values)
+            : python_type(machine, values)->get_item && !has_type(values, TYPE_TUPLE) &&
+                  !has_type(values, TYPE_DEQUE) && !is_same_kind_of_text(template, values) &&
+                  !is_string(values))
+        arguments.named = values;
     if (has_type(values, TYPE_TUPLE)) {
         arguments.positional = sequence_values(machine, values);
         arguments.count = sequence_count(machine, values);

@@ -33,6 +33,7 @@ Value generator_send(Machine *machine, Value generator, Value sent) {
         return raise_message(machine, CLASS_TYPE_ERROR,
                              "can't send non-None value to a just-started generator");
     Value outcome = frame_send(machine, frame_inside(machine, generator), sent);
+    generator_watch(machine, generator);
     return raised_a(machine, outcome, CLASS_STOP_ITERATION)
                ? raise_leaked_stop(machine, "generator")
                : outcome;

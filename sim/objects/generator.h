@@ -3,7 +3,7 @@
 
 #include "objects/class.h"
 
-// Plain or asynchronous.
+// Plain or asynchronous. `object.state` is 1 while it is watched.
 typedef struct Generator {
     Object object;
     Ref frame;
@@ -28,8 +28,8 @@ static inline bool is_pending(Value outcome) {
 // Sends a value or RAISED. Gives what is yielded or returned, which the state tells apart.
 Value generator_send(Machine *machine, Value generator, Value sent);
 Value generator_close(Machine *machine, Value generator);
-// Replaces the exception in flight by a RuntimeError that it caused.
-Value raise_leaked_stop(Machine *machine, const char *kind);
+// Keeps track of whether it must be closed once it is let go.
+void generator_watch(Machine *machine, Value generator);
 // The exception that throw(value) or throw(type, value, traceback) stands for.
 Value exception_to_throw(Machine *machine, const Value *args);
 

@@ -16,7 +16,8 @@ bool is_plainly_hashable(const Machine *machine, Value value) {
 }
 
 static Value raise_unhashable(Machine *machine, Value value) {
-    return raise_worded(machine, CLASS_TYPE_ERROR, ON_CPYTHON & ~SINCE_3_14,
+    return raise_worded(machine, CLASS_TYPE_ERROR,
+                        ON_CPYTHON & ~SINCE_3_14 & where_named_plainly(machine, value),
                         "unhashable type: '%s'", type_name_of(machine, value));
 }
 
@@ -39,7 +40,8 @@ static Value hash_of_instance(Machine *machine, Value self, uint64_t *hash) {
     Value result = member_call(machine, special, self, NULL, 0, UNBOUND);
     TRY(result);
     if (has_type(result, TYPE_OPAQUE))
-        return hash_of(machine, opaque_content(machine, result), hash);
+        return hash_of(
+            machine, is_identity(machine, result) ? result : opaque_content(machine, result), hash);
     *hash = result;
     return is_integer(result) ? NONE : raise_wrong_type(machine, result, "an integer");
 }
@@ -57,12 +59,19 @@ static Value hash_of_compound(Machine *machine, Value value, uint64_t *hash) {
         return hash_of_tuple(machine, value, hash);
     if (user_class_of(machine, value))
         return hash_of_instance(machine, value, hash);
+    if (has_type(value, TYPE_DICT_VIEW) || has_type(value, TYPE_SLICE) ||
+        (has_type(value, TYPE_DEQUE) && on_micropython(machine)))
+        machine_refuse(machine, "a %s as a key is not modelled", type_name_of(machine, value));
     return is_mutable_container(value) ? raise_unhashable(machine, value) : NONE;
 }
 
 Value hash_of(Machine *machine, Value value, uint64_t *hash) {
     double number;
     *hash = value;
+    if (is_identity(machine, value)) {
+        *hash = opaque_content(machine, value);
+        return NONE;
+    }
     refuse_if_varying(machine, value);
     if (is_string(value) || has_type(value, TYPE_BYTES)) {
         Chars chars = text_chars(machine, value);

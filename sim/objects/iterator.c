@@ -36,8 +36,9 @@ Value iterator_of(Machine *machine, Value iterable) {
     if (type->await || (type->resume && on_micropython(machine)))
         machine_refuse(machine, "iterating over a %s is not modelled",
                        type_name_of(machine, iterable));
-    return raise_worded(machine, CLASS_TYPE_ERROR, ON_ALL, "'%s' object %s iterable",
-                        type_name_of(machine, iterable), worded(machine, "is not", "isn't"));
+    return raise_worded(machine, CLASS_TYPE_ERROR, where_named_plainly(machine, iterable),
+                        "'%s' object %s iterable", type_name_of(machine, iterable),
+                        worded(machine, "is not", "isn't"));
 }
 
 Value iterator_next(Machine *machine, Value iterator) {
@@ -48,8 +49,9 @@ Value iterator_next(Machine *machine, Value iterator) {
         return item;
     if (type->resume && on_micropython(machine))
         machine_refuse(machine, "stepping a coroutine by hand is not modelled");
-    return raise_worded(machine, CLASS_TYPE_ERROR, ON_ALL, "'%s' object %s an iterator",
-                        type_name_of(machine, iterator), worded(machine, "is not", "isn't"));
+    return raise_worded(machine, CLASS_TYPE_ERROR, where_named_plainly(machine, iterator),
+                        "'%s' object %s an iterator", type_name_of(machine, iterator),
+                        worded(machine, "is not", "isn't"));
 }
 
 Value cursor_new(Machine *machine, Value source) {

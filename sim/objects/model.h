@@ -78,8 +78,8 @@ static inline Value or_none(Value value) {
 // What State.objects holds.
 typedef struct Model {
     Object object;
-    Value open_line;        // printed so far without a line end, or UNBOUND
-    Value async_generators; // a set of those begun and not finished, or UNBOUND
+    Value open_line;  // printed so far without a line end, or UNBOUND
+    Value generators; // a set of those that generator_release.c watches, or UNBOUND
 } Model;
 
 Model *model_of(Machine *machine);
@@ -92,10 +92,6 @@ static inline const char *worded(const Machine *machine, const char *cpython,
     return on_micropython(machine) ? micropython : cpython;
 }
 
-// The message is the real one on `exact_on`. Elsewhere the program may not read it.
-G_GNUC_PRINTF(4, 5)
-Value raise_worded(Machine *machine, ExceptionId id, RuntimeSet exact_on, const char *format, ...);
-#define raise_unworded(machine, id, ...) raise_worded(machine, id, 0, __VA_ARGS__)
 Value raise_with(Machine *machine, ExceptionId id, Value argument);
 // A TypeError, or a refusal if the value is unknown or varies.
 Value raise_wrong_type(Machine *machine, Value value, const char *wanted);
@@ -106,6 +102,8 @@ void refuse_if_varying(Machine *machine, Value value);
 // Something that the program may pass around but not look into. Logs show its `content`.
 Value opaque_new(Machine *machine, const char *what, Value content);
 Value opaque_content(const Machine *machine, Value opaque);
+// Whether it is what id() gives.
+bool is_identity(const Machine *machine, Value value);
 
 // Around recursion over data, to bound the C stack.
 void nest(Machine *machine);
@@ -116,6 +114,11 @@ static inline Value unnest(Machine *machine, Value outcome) {
 
 // Stops the run before `count` things of `size` bytes are made, if they cannot fit.
 void reserve_work(Machine *machine, uint64_t count, uint64_t size);
+
+// types.c
+
+// Where an error's message calls the value's type what type_name_of does.
+RuntimeSet where_named_plainly(const Machine *machine, Value value);
 
 // operator.c
 

@@ -175,6 +175,9 @@ NATIVE(builtin_pow) {
 
 static Value integer_in_base(Machine *machine, Value value, char style) {
     int64_t integer;
+    if (!integer_from(value, &integer) && on_micropython(machine) && !is_unknown(value))
+        machine_refuse(machine,
+                       "MicroPython's hex(), oct() and bin() are modelled for integers only");
     if (!integer_from(value, &integer))
         return wrong_type(machine, value, "an integer");
     size_t start = machine->scratch->len;

@@ -131,6 +131,8 @@ Value write_field(Machine *machine, Value value, uint32_t conversion, Value spec
 void write_logged(Machine *machine, Value value, GString *out);
 // As the run ends: logs a last line that print(end="") left open.
 void print_finish(Machine *machine);
+// The same, and then refuses a run that dropped a generator unseen.
+void objects_finish(Machine *machine);
 // type(value).__name__
 const char *type_name_of(const Machine *machine, Value value);
 
@@ -145,7 +147,17 @@ Frame *generator_frame(const Machine *machine, Value value);
 Value async_generators_close_all(Machine *machine);
 // An `async for` or a call has let go of this value. Returns its aclose() if it is an unfinished
 // asynchronous generator that nothing else holds, for CPython then closes it; or else NONE.
+// A plain generator that nothing else holds is closed at once.
 Value async_generator_release(Machine *machine, Value value);
+// The same where the call ends by raising: the exception in flight then holds the value.
+void generator_held_by_traceback(Machine *machine, Value value);
+// Replaces a StopIteration in flight by a RuntimeError. `kind` is such as "generator".
+Value raise_leaked_stop(Machine *machine, const char *kind);
+
+// The message is the real one on `exact_on`. Elsewhere a program that reads it is refused.
+G_GNUC_PRINTF(4, 5)
+Value raise_worded(Machine *machine, ExceptionId id, RuntimeSet exact_on, const char *format, ...);
+#define raise_unworded(machine, id, ...) raise_worded(machine, id, 0, __VA_ARGS__)
 
 // The class that a NODE_EXCEPTION stands for: from 3.11 the two TimeoutErrors are one.
 static inline ExceptionId exception_class_on(RuntimeId runtime, ExceptionId id) {

@@ -112,17 +112,30 @@ static Value contains(Machine *machine, Value container, Value item) {
 
 static Value raise_unsupported(Machine *machine, Operator op, Value left, Value right) {
     const char *left_name = type_name_of(machine, left);
+    RuntimeSet exact_on = ON_CPYTHON & where_named_plainly(machine, left);
     if (right == UNBOUND)
-        return raise_worded(machine, CLASS_TYPE_ERROR, ON_CPYTHON,
+        return raise_worded(machine, CLASS_TYPE_ERROR, exact_on,
                             "bad operand type for unary %s: '%s'", spellings[op], left_name);
     const char *right_name = type_name_of(machine, right);
     if (is_comparison(op))
-        return raise_worded(machine, CLASS_TYPE_ERROR, ON_CPYTHON,
+        return raise_worded(machine, CLASS_TYPE_ERROR,
+                            exact_on & where_named_plainly(machine, right),
                             "'%s' not supported between instances of '%s' and '%s'", spellings[op],
                             left_name, right_name);
     return raise_unworded(machine, CLASS_TYPE_ERROR,
                           "unsupported operand type(s) for %s: '%s' and '%s'", spellings[op],
                           left_name, right_name);
+}
+
+// `int | None` stands as the tuple that isinstance takes for the same.
+static Value union_member(Value hint) {
+    return hint == NONE ? VALUE_OF(TYPE_NATIVE_CLASS, TYPE_NONE) : hint;
+}
+
+static bool is_type_hint(const Machine *machine, Value value) {
+    if (has_type(value, TYPE_TUPLE) && sequence_count(machine, value) == 2)
+        value = sequence_values(machine, value)[1];
+    return is_class(union_member(value));
 }
 
 static Value dispatch(Machine *machine, Operator op, Value left, Value right) {
@@ -137,6 +150,9 @@ static Value dispatch(Machine *machine, Operator op, Value left, Value right) {
         return result;
     if (is_equality(op))
         return equality_of(op, boolean_value(left == right));
+    if (op == OPERATOR_BIT_OR && !on_micropython(machine) && left != right &&
+        is_type_hint(machine, left) && is_type_hint(machine, right))
+        return pair_new(machine, union_member(left), union_member(right));
     refuse_if_varying(machine, left);
     refuse_if_varying(machine, right);
     return raise_unsupported(machine, op, left, right);
@@ -175,8 +191,10 @@ Value item_get(Machine *machine, Value container, Value key) {
     Value item = type->get_item ? type->get_item(machine, container, key) : DECLINED;
     if (item != DECLINED)
         return item;
-    return raise_worded(machine, CLASS_TYPE_ERROR, ON_ALL, "'%s' object %s subscriptable",
-                        type_name_of(machine, container), worded(machine, "is not", "isn't"));
+    return raise_worded(machine, CLASS_TYPE_ERROR,
+                        is_class(container) ? 0 : where_named_plainly(machine, container),
+                        "'%s' object %s subscriptable", type_name_of(machine, container),
+                        worded(machine, "is not", "isn't"));
 }
 
 Value item_set(Machine *machine, Value container, Value key, Value value) {
@@ -184,7 +202,8 @@ Value item_set(Machine *machine, Value container, Value key, Value value) {
     Value outcome = type->set_item ? type->set_item(machine, container, key, value) : DECLINED;
     if (outcome != DECLINED)
         return outcome;
-    return raise_worded(machine, CLASS_TYPE_ERROR, value == UNBOUND ? 0 : ON_ALL,
+    return raise_worded(machine, CLASS_TYPE_ERROR,
+                        value == UNBOUND ? 0 : where_named_plainly(machine, container),
                         "'%s' object %s support item assignment", type_name_of(machine, container),
                         worded(machine, "does not", "doesn't"));
 }
@@ -196,8 +215,8 @@ Value length_of(Machine *machine, Value value) {
         return length;
     if (has_type(value, TYPE_OPAQUE))
         return raise_wrong_type(machine, value, "a container");
-    return raise_worded(machine, CLASS_TYPE_ERROR, ON_ALL, "object of type '%s' has no len()",
-                        type_name_of(machine, value));
+    return raise_worded(machine, CLASS_TYPE_ERROR, where_named_plainly(machine, value),
+                        "object of type '%s' has no len()", type_name_of(machine, value));
 }
 
 NATIVE(builtin_len) {

@@ -60,7 +60,9 @@ static Value set_combine(Machine *machine, Operator op, Value set, Value iterabl
         return set_add_all(machine, table_copy(machine, type_of(set), set), iterable);
     Value other = is_set(iterable) ? iterable : set_of_type(machine, TYPE_SET, iterable);
     TRY(other);
-    Value result = table_new(machine, type_of(set));
+    // MicroPython's intersection of a frozenset is a plain set.
+    Value result = table_new(
+        machine, op == OPERATOR_BIT_AND && on_micropython(machine) ? TYPE_SET : type_of(set));
     TRY(set_select(machine, result, set, other, op == OPERATOR_BIT_AND));
     if (op == OPERATOR_BIT_XOR)
         TRY(set_select(machine, result, other, set, false));

@@ -60,12 +60,12 @@ static void micropython_sort(Sorter *sorter, Entry *entries, int64_t count) {
         exchange(&entries[low], &entries[count - 1]);
         // Recursing into the shorter side bounds the depth.
         if (low < count - low) {
-            micropython_sort(sorter, entries, low);
+            micropython_sort(sorter, entries, high + 1);
             entries += low + 1;
             count -= low + 1;
         } else {
             micropython_sort(sorter, entries + low + 1, count - low - 1);
-            count = low;
+            count = high + 1;
         }
     }
 }

@@ -120,6 +120,8 @@ static Value has_any_affix(Machine *machine, const Value *args, bool at_end) {
     bool several = has_type(args[1], TYPE_TUPLE);
     for (uint32_t i = 0; i < (several ? sequence_count(machine, args[1]) : 1); i++) {
         Value affix = several ? sequence_values(machine, args[1])[i] : args[1];
+        if (has_type(affix, TYPE_BYTEARRAY) && on_micropython(machine))
+            return raise_wrong_type(machine, affix, "bytes");
         if (!is_same_kind_of_text(args[0], affix))
             return wrong_text(machine, args[0], affix);
         machine_charge(machine, 1 + text_chars(machine, affix).length / 256);

@@ -13,7 +13,7 @@ const PythonType model_type = {
     .type = {.id = TYPE_MODEL,
              .name = "model",
              .fixed = {.size = sizeof(Model),
-                       .values = FIELD(Model, open_line) | FIELD(Model, async_generators)}}};
+                       .values = FIELD(Model, open_line) | FIELD(Model, generators)}}};
 
 const Type *const python_types[] = {
     &none_type.type,
@@ -124,8 +124,34 @@ bool is_task(const Machine *machine, Value value) {
            strcmp(machine_type(machine, value)->name, "Task") == 0;
 }
 
+// The model has one type where Python has several, as it has for iterators.
+static bool has_loose_name(const Machine *machine, Value value) {
+    TypeId id = type_of(value);
+    bool is_async_function =
+        is_function(value) &&
+        machine->program->functions[function_of(machine, value)].kind != FUNCTION_PLAIN;
+    return id == TYPE_CURSOR || id == TYPE_TABLE_ITERATOR || id == TYPE_RANGE_ITERATOR ||
+           id == TYPE_DICT_VIEW || id == TYPE_WRAPPER || id == TYPE_ASYNC_STEP ||
+           id == TYPE_OPAQUE ||
+           (on_micropython(machine) && (is_async_function || id == TYPE_CLOSURE));
+}
+
+RuntimeSet where_named_plainly(const Machine *machine, Value value) {
+    TypeId id = type_of(value);
+    if (has_loose_name(machine, value) || id == TYPE_BOUND_METHOD || id == TYPE_BUILTIN)
+        return 0;
+    // CPython's messages give a type that is written in C with its module.
+    bool has_module = id == TYPE_DEQUE || id == TYPE_ORDERED_DICT || id == TYPE_DEFAULT_DICT ||
+                      id == TYPE_PARTIAL ||
+                      (id >= FIRST_RUNTIME_TYPE && !machine->types[id]->resume);
+    return has_module ? ON_MICROPYTHON : ON_ALL;
+}
+
 Value class_of_value(Machine *machine, Value value) {
     refuse_if_varying(machine, value);
+    if (has_loose_name(machine, value))
+        machine_refuse(machine, "the class of this %s is not modelled",
+                       type_name_of(machine, value));
     if (is_unknown(value))
         return attribute_named(machine, value, string_named(machine, "__class__"));
     Value class = class_by_id(machine, value);

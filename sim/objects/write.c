@@ -128,7 +128,7 @@ static void write_logged_within(Machine *machine, Value value, const Enclosing *
         write_logged_items(machine, value, outer, out);
     else if (is_exception(value))
         g_string_append(out, type_name_of(machine, value));
-    else if (has_type(value, TYPE_OPAQUE))
+    else if (has_type(value, TYPE_OPAQUE) && is_string(opaque_content(machine, value)))
         write_logged_within(machine, opaque_content(machine, value), outer, out);
     else
         g_string_append_printf(out, "<%s>", type_name_of(machine, value));
