@@ -97,13 +97,14 @@ static bool may_need_harness(Printer *printer, const Node *node, void *context) 
                                       BUILTIN_CONTEXT_MANAGER,
                                       BUILTIN_ASYNC_CONTEXT_MANAGER};
     (void)context;
+    if (node->kind == NODE_CLASS)
+        return printer->has_unknowns && node->items.count;
     if (node->kind == NODE_CALL)
         return node->first->kind != NODE_BUILTIN;
     if (node->kind == NODE_ATTRIBUTE)
         return true;
     if (node->kind != NODE_BUILTIN)
         return node->kind == NODE_SET || node->kind == NODE_CHOOSE || node->kind == NODE_RUN;
-    (void)printer;
     for (size_t i = 0; i < G_N_ELEMENTS(inert); i++)
         if (node->index == inert[i])
             return false;
@@ -268,16 +269,13 @@ static void write_docstring(const Printer *printer, GString *out) {
 }
 
 static void write_harness(const Printer *printer, const char *settings, GString *out) {
-    g_autoptr(GString) wanted = g_string_new(NULL);
+    g_autoptr(GString) wanted = g_string_new(printer->helpers->str);
     // The settings hold the user's text, whose words must not be taken for names.
     for (const char *at = settings; *at; at += strcspn(at, "\n") + 1)
         g_string_append_c(g_string_append_len(wanted, at, (gssize)strcspn(at, "\"\n")), ' ');
     for (BuiltinId id = 0; id < BUILTIN_COUNT; id++)
         if (printer->used[id] && builtin_spelling(printer, id) != builtin_info[id].name)
             g_string_append_printf(wanted, " %s", builtin_spelling(printer, id));
-    g_string_append(wanted, printer->uses_harness_set ? " TaskSet" : "");
-    g_string_append(wanted, printer->uses_named ? " named" : "");
-    g_string_append(wanted, printer->uses_attributes ? " _Attributes" : "");
     g_string_append(
         out, HARNESS_BEGINS
         "\n# It only fixes the clock and the order of ties. The program goes on below it.\n");
@@ -290,13 +288,16 @@ static void export_program(const Scenario *scenario, RuntimeId runtime, int64_t 
     g_autoptr(GString) head = g_string_new(NULL);
     g_autoptr(GString) tail = g_string_new(NULL);
     g_autoptr(GString) settings = g_string_new(NULL);
+    g_autoptr(GString) helpers = g_string_new(NULL);
     const Program *program = &scenario->program;
     Printer printer = {.scenario = scenario,
                        .program = program,
                        .runtime = runtime,
                        .recorded = recorded,
                        .out = head,
+                       .helpers = helpers,
                        .function = program->script};
+    printer.has_unknowns = program_has_unknowns(&printer);
     find_main(&printer);
     printer_choose_names(&printer);
 

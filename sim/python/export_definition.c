@@ -184,11 +184,18 @@ void print_function_value(Printer *printer, FunctionId id) {
     printer->function = outer;
 }
 
+static void print_bases(Printer *printer, const Node *class) {
+    for (uint32_t i = 0; i < class->items.count; i++) {
+        put(printer, i ? ", " : "");
+        print_through(printer, "_classes", class->items.at[i], PRECEDENCE_LAMBDA);
+    }
+}
+
 void print_class_value(Printer *printer, const Node *class) {
     put(printer, "type(");
     write_string(printer->out, text_of(printer, class->symbol));
     put(printer, ", (");
-    print_items(printer, class->items);
+    print_bases(printer, class);
     put(printer, class->items.count == 1 ? ",), {" : "), {");
     for (uint32_t i = 0; i < class->body.count; i++) {
         put(printer, i ? ", " : "");
@@ -223,7 +230,7 @@ static bool print_class(Printer *printer, const char *name, const Node *class) {
     print_line(printer, "class ");
     put(printer, name);
     put(printer, class->items.count ? "(" : "");
-    print_items(printer, class->items);
+    print_bases(printer, class);
     put(printer, class->items.count ? "):\n" : ":\n");
     printer->indent++;
     for (uint32_t i = 0; i < class->body.count; i++) {

@@ -92,18 +92,17 @@ void print_target(Printer *printer, const Node *target) {
 }
 
 void print_watched(Printer *printer, const Node *node, const char *method, Precedence least) {
+    // MicroPython awaits by iterating.
+    const char *adapter = node->kind == NODE_AWAIT && is_for_board(printer) ? "_awaitable" : NULL;
     if (!printer->recorded) {
-        print_expression(printer, node->first, least);
+        print_through(printer, adapter, node->first, least);
         return;
     }
     put(printer, "_R.");
     put(printer, method);
-    print_after(printer, "(", node->first, PRECEDENCE_LAMBDA);
+    put(printer, "(");
+    print_through(printer, adapter, node->first, PRECEDENCE_LAMBDA);
     g_string_append_printf(printer->out, ", %u)", node->site);
-}
-
-static bool is_builtin(const Node *node, BuiltinId id) {
-    return node->kind == NODE_BUILTIN && node->index == id;
 }
 
 static bool are_literals(Nodes items) {
@@ -122,19 +121,26 @@ static void print_call(Printer *printer, const Node *call) {
     if (is_builtin(call->first, BUILTIN_LOG) && are_literals(items)) {
         put(printer, "print");
     } else if (is_builtin(call->first, BUILTIN_SET) && !is_for_board(printer)) {
-        printer->uses_harness_set = true;
-        put(printer, "TaskSet");
+        put_helper(printer, "TaskSet");
+    } else if (needs_lenience(printer, call)) {
+        put_helper(printer, "_lenient");
+        print_bracketed(printer, "(", (Nodes){(const Node *[]){call->first}, 1}, ")");
     } else if (is_builtin(call->first, BUILTIN_CREATE_TASK) && is_for_board(printer) &&
                items.count == 2 && is_keyword(printer, items.at[1], "name")) {
-        printer->uses_named = true;
-        print_after(printer, "named(asyncio.create_task(", items.at[0], PRECEDENCE_LAMBDA);
+        put_helper(printer, "named");
+        print_after(printer, "(asyncio.create_task(", items.at[0], PRECEDENCE_LAMBDA);
         print_after(printer, "), ", items.at[1]->first, PRECEDENCE_LAMBDA);
         put(printer, ")");
         return;
     } else {
         print_expression(printer, call->first, PRECEDENCE_PRIMARY);
     }
-    print_bracketed(printer, "(", items, ")");
+    put(printer, "(");
+    for (uint32_t i = 0; i < items.count; i++) {
+        put(printer, i ? ", " : "");
+        print_through(printer, argument_adapter(call->first, i), items.at[i], PRECEDENCE_LAMBDA);
+    }
+    put(printer, ")");
 }
 
 static void print_keyword(Printer *printer, const Node *keyword) {
@@ -160,8 +166,8 @@ static void print_attribute(Printer *printer, const Node *attribute) {
         put(printer, name);
         return;
     }
-    printer->uses_attributes = true;
-    print_after(printer, "_Attributes(", attribute->first, PRECEDENCE_LAMBDA);
+    put_helper(printer, "_Attributes");
+    print_after(printer, "(", attribute->first, PRECEDENCE_LAMBDA);
     put(printer, ")[");
     write_string(printer->out, name);
     put(printer, "]");
@@ -292,8 +298,8 @@ static bool print_display(Printer *printer, const Node *node) {
         print_bracketed(printer, "(", node->items, node->items.count == 1 ? ",)" : ")");
         return true;
     case NODE_SET:
-        printer->uses_harness_set |= !is_for_board(printer);
-        print_bracketed(printer, is_for_board(printer) ? "set([" : "TaskSet([", node->items, "])");
+        put_helper(printer, is_for_board(printer) ? "set" : "TaskSet");
+        print_bracketed(printer, "([", node->items, "])");
         return true;
     case NODE_DICT:
         print_bracketed(printer, "{", node->items, "}");

@@ -5,6 +5,7 @@
 #include <string.h>
 
 EMBEDDED(python_harness_common_py);
+EMBEDDED(python_harness_unknowns_py);
 EMBEDDED(python_harness_cpython_py);
 EMBEDDED(python_harness_board_py);
 EMBEDDED(python_harness_record_py);
@@ -26,6 +27,8 @@ static const struct {
     {"closed", BUILTIN_CLOSE, ON_ALL},
     {"mark", BUILTIN_MARK, ON_ALL},
     {"unknown", BUILTIN_UNKNOWN, ON_ALL},
+    {"awaited", BUILTIN_AWAITED, ON_ALL},
+    {"refuse", BUILTIN_REFUSE, ON_ALL},
     {"sleep_ms", BUILTIN_SLEEP_MS, ON_CPYTHON},
     {"wait_for_ms", BUILTIN_WAIT_FOR_MS, ON_CPYTHON},
     {"busy", BUILTIN_BUSY, ON_MICROPYTHON},
@@ -77,6 +80,7 @@ static GArray *read_harness(RuntimeSet runtimes) {
     GArray *definitions = g_array_new(false, false, sizeof(Definition));
     g_array_set_clear_func(definitions, definition_clear);
     read_module(embedded_python_harness_common_py, definitions);
+    read_module(embedded_python_harness_unknowns_py, definitions);
     read_module(embedded_python_harness_record_py, definitions);
     if (runtimes & ON_CPYTHON) {
         read_module(embedded_python_harness_cpython_py, definitions);

@@ -22,9 +22,8 @@ typedef struct Printer {
     const char *starter; // or else a coroutine that sets them, and then awaits `started`
     const Node *started;
     bool used[BUILTIN_COUNT];
-    bool uses_harness_set;
-    bool uses_named;
-    bool uses_attributes;
+    GString *helpers; // the other names of the harness that have been written
+    bool has_unknowns;
 
     GStringChunk *names;
     GHashTable *module_names; // those that are taken
@@ -57,6 +56,15 @@ typedef enum Precedence {
 
 static inline void put(Printer *printer, const char *text) {
     g_string_append(printer->out, text);
+}
+
+static inline void put_helper(Printer *printer, const char *name) {
+    put(printer, name);
+    g_string_append_c(g_string_append(printer->helpers, name), ' ');
+}
+
+static inline bool is_builtin(const Node *node, BuiltinId id) {
+    return node->kind == NODE_BUILTIN && node->index == id;
 }
 
 static inline const char *text_of(const Printer *printer, Symbol symbol) {
@@ -127,6 +135,16 @@ bool is_lambda(Printer *printer, FunctionId id);
 void print_line(Printer *printer, const char *beginning);
 void print_blank_lines(Printer *printer);
 void print_statements(Printer *printer, Nodes statements);
+
+// export_unknown.c
+
+bool program_has_unknowns(Printer *printer);
+// As print_expression, but within a call of `adapter`, which may be NULL, if it could be unknown.
+void print_through(Printer *printer, const char *adapter, const Node *node, Precedence least);
+void print_unpacked(Printer *printer, const Node *target, const Node *value);
+const char *argument_adapter(const Node *callee, uint32_t position);
+// Whether it calls one of Python's builtins that would not take an unknown.
+bool needs_lenience(const Printer *printer, const Node *call);
 
 // export_harness.c
 

@@ -62,6 +62,13 @@ static void print_optional(Printer *printer, const char *before, const Node *nod
     }
 }
 
+static void print_classes(Printer *printer, const Node *node) {
+    if (node) {
+        put(printer, " ");
+        print_through(printer, "_classes", node, PRECEDENCE_LAMBDA);
+    }
+}
+
 static void print_if(Printer *printer, const Node *node) {
     for (const char *keyword = "if";; keyword = "elif") {
         print_line(printer, keyword);
@@ -103,7 +110,7 @@ static void print_try(Printer *printer, const Node *node) {
         print_line(printer, is_starred ? "except*" : "except");
         if (!handler->first && (handler->second || is_starred || i + 1 < node->items.count))
             put(printer, " BaseException");
-        print_optional(printer, " ", handler->first);
+        print_classes(printer, handler->first);
         print_optional(printer, " as ", handler->second);
         print_reporting_block(printer, handler);
     }
@@ -132,7 +139,8 @@ static void print_simple_statement(Printer *printer, const Node *node) {
     switch (node->kind) {
     case NODE_ASSIGN:
         print_target(printer, node->first);
-        print_optional(printer, " = ", node->second);
+        put(printer, " = ");
+        print_unpacked(printer, node->first, node->second);
         break;
     case NODE_UPDATE:
         print_target(printer, node->first);
@@ -143,10 +151,13 @@ static void print_simple_statement(Printer *printer, const Node *node) {
         print_optional(printer, "del ", node->first);
         break;
     case NODE_RAISE:
-    case NODE_RETURN:
-        put(printer, node->kind == NODE_RAISE ? "raise" : "return");
-        print_optional(printer, " ", node->first);
+        put(printer, "raise");
+        print_classes(printer, node->first);
         print_optional(printer, " from ", node->second);
+        break;
+    case NODE_RETURN:
+        put(printer, "return");
+        print_optional(printer, " ", node->first);
         break;
     case NODE_BREAK:
     case NODE_CONTINUE:

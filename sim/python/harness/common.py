@@ -77,7 +77,7 @@ def _cancel(wanted: str, name_of: Any) -> None:
         if counts[name] > 1:
             name += "#" + str(counts[name])
         if name == wanted and not task.done():
-            task.cancel()
+            _call_external(task.cancel)
             return
 
 
@@ -89,7 +89,7 @@ def _call_external(handler: Any) -> None:
 
 
 def _next_event_ns(deadline_ns: Any) -> Any:
-    times = [event[1] for event in _run.outside if event[0] <= _run.callbacks]
+    times = [event[1] for event in _run.outside if event[0] <= _run.callbacks and not event[2]]
     return min(times + ([] if deadline_ns is None else [deadline_ns]), default=None)
 
 

@@ -110,7 +110,8 @@ class _ReplayLoop(_VirtualLoop):
         else:
             super().collect_timers()
         count = len(self._ready)
-        _let_outside_in(after_timers=True)
+        if count:
+            _let_outside_in(after_timers=True)
         return count
 
     def run_callback(self, handle: Any) -> None:
