@@ -3,15 +3,6 @@
 
 #include <string.h>
 
-const char *python_operator(Operator op) {
-    static const char *const spellings[] = {
-#define X(id, spelling) spelling,
-        OPERATORS(X)
-#undef X
-    };
-    return spellings[op];
-}
-
 static Precedence operator_precedence(Operator op) {
     switch (op) {
     case OPERATOR_ADD:
@@ -331,12 +322,12 @@ static bool print_display(Printer *printer, const Node *node) {
 static bool print_operation(Printer *printer, const Node *node) {
     switch (node->kind) {
     case NODE_UNARY:
-        put(printer, python_operator((Operator)node->index));
+        put(printer, operator_spellings[node->index]);
         print_after(printer, node->index == OPERATOR_NOT ? " " : "", node->first,
                     precedence_of(printer, node));
         return true;
     case NODE_BINARY:
-        print_binary(printer, node, python_operator((Operator)node->index));
+        print_binary(printer, node, operator_spellings[node->index]);
         return true;
     case NODE_AND:
     case NODE_OR:

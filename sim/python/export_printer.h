@@ -118,7 +118,6 @@ void print_target(Printer *printer, const Node *target);
 void print_items(Printer *printer, Nodes items);
 // As print_expression, but handed to that method of the recorder where there is one.
 void print_watched(Printer *printer, const Node *node, const char *method, Precedence least);
-const char *python_operator(Operator op);
 
 // export_definition.c
 

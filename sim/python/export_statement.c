@@ -144,7 +144,7 @@ static void print_simple_statement(Printer *printer, const Node *node) {
         break;
     case NODE_UPDATE:
         print_target(printer, node->first);
-        g_string_append_printf(printer->out, " %s", python_operator((Operator)node->index));
+        g_string_append_printf(printer->out, " %s", operator_spellings[node->index]);
         print_optional(printer, "= ", node->second);
         break;
     case NODE_DELETE:

@@ -79,6 +79,7 @@ def _cancel(wanted: str, name_of: Any) -> None:
         if name == wanted and not task.done():
             _call_external(task.cancel)
             return
+    sys.stderr.write("there is no task " + repr(wanted) + " to cancel\n")
 
 
 def _call_external(handler: Any) -> None:

@@ -120,7 +120,7 @@ class _ReplayLoop(_VirtualLoop):
 
 
 def _name_of(task: Any, coroutine: Any) -> str:
-    if not re.fullmatch(r"Task-\d+", task.get_name()):
+    if not re.fullmatch(r"Task-\d+|None", task.get_name()):
         return task.get_name()
     name = getattr(coroutine, "__name__", type(coroutine).__name__)
     return _run.renamed.get(name, name)

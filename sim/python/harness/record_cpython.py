@@ -21,7 +21,7 @@ def _current_task_number() -> int:
 def _watch_timeouts(recorder: _Recorder) -> None:
     real = asyncio.TimeoutError
 
-    class Watched(BaseException):
+    class Watched(asyncio.TimeoutError):
         def __new__(cls, *made: Any) -> Any:
             # `raise` of a class calls it again if what it made is no instance of it.
             if made:
