@@ -9,6 +9,8 @@ enum {
     EVENTS_IN_A_BATCH = 100000,
     // How far the other threads may get ahead of a slow file.
     MAX_JOBS_AHEAD = 256,
+    MAX_JOBS_IN_A_TURN = 32,
+    TURNS_FOR_A_THREAD = 64,
 };
 
 static char *junit_option;
@@ -109,22 +111,35 @@ static void collect_finished(Crew *crew, CancelsimSimulator *simulator) {
     g_cond_broadcast(&crew->advanced);
 }
 
+// Where there are thousands of small files, taking the lock for each would cost as much as they do.
+static uint32_t jobs_in_a_turn(const Check *check) {
+    return CLAMP(check->jobs->len / (check->invocation->jobs * TURNS_FOR_A_THREAD), 1,
+                 MAX_JOBS_IN_A_TURN);
+}
+
 static void *work(void *context) {
     Worker *worker = context;
     Crew *crew = worker->crew;
+    GPtrArray *jobs = crew->check.jobs;
+    uint32_t turn = jobs_in_a_turn(&crew->check);
     g_mutex_lock(&crew->lock);
-    while (crew->taken < crew->check.jobs->len) {
-        if (!crew->is_loading && crew->taken - crew->done >= MAX_JOBS_AHEAD) {
+    while (crew->taken < jobs->len) {
+        if (!crew->is_loading &&
+            crew->taken - crew->done >= MAX_JOBS_AHEAD + turn * crew->check.invocation->jobs) {
             g_cond_wait(&crew->advanced, &crew->lock);
             continue;
         }
-        Job *job = crew->check.jobs->pdata[crew->taken++];
+        uint32_t first = crew->taken;
+        uint32_t end = crew->taken = MIN(first + turn, jobs->len);
         g_mutex_unlock(&crew->lock);
-        job_load(&crew->check, job);
-        if (!crew->is_loading)
-            job_run(&crew->check, job, worker->simulator);
+        for (uint32_t i = first; i < end; i++) {
+            job_load(&crew->check, jobs->pdata[i]);
+            if (!crew->is_loading)
+                job_run(&crew->check, jobs->pdata[i], worker->simulator);
+        }
         g_mutex_lock(&crew->lock);
-        job->is_done = !crew->is_loading;
+        for (uint32_t i = first; i < end; i++)
+            ((Job *)jobs->pdata[i])->is_done = !crew->is_loading;
         collect_finished(crew, worker->simulator);
     }
     g_mutex_unlock(&crew->lock);
@@ -221,6 +236,7 @@ static ExitStatus check(const Invocation *invocation) {
     Crew crew = {.check = {.invocation = invocation,
                            .jobs = jobs,
                            .updates_goldens = update_option,
+                           .keeps_results = invocation->database || format == REPORT_JSON,
                            .colour = format != REPORT_JSON && terminal_has_colour()}};
     crew.report = (Report){.check = &crew.check, .format = format, .out = out, .junit = junit};
     return check_all(&crew);

@@ -16,6 +16,7 @@ typedef struct Job {
 
     Scenario *scenario;
     RuntimeSet runtimes; // none if it is skipped
+    RuntimeSet untried;  // those of them that came after a runaway
     Remarks remarks;
     CancelsimError *error;
     bool golden_was_updated;
@@ -28,6 +29,7 @@ typedef struct Check {
     const Invocation *invocation;
     GPtrArray *jobs;
     bool stores;
+    bool keeps_results; // until they are stored or reported
     bool updates_goldens;
     bool colour;
 } Check;

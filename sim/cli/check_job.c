@@ -56,8 +56,9 @@ static void run_on(const Check *check, Job *job, RuntimeId runtime, CancelsimSim
     job->results[runtime] = simulator_run(simulator, job->scenario, &options, &extras, &job->error);
     if (job->golden)
         found->traces[runtime] = golden_end(&writer, job->results[runtime]);
-    if (job->error || !job->scenario->explore.declared || job->scenario->replay)
-        return;
+}
+
+static void explore_on(const Check *check, Job *job, RuntimeId runtime) {
     SearchOptions search_options = job_search_options(check, runtime);
     SearchResult *search = search_run(job->scenario, &search_options);
     if (!search->refusal) {
@@ -99,26 +100,57 @@ static void settle_golden(const Check *check, Job *job, Golden *found) {
     golden_clear(&wanted);
 }
 
-void job_run(const Check *check, Job *job, CancelsimSimulator *simulator) {
-    Golden found = {0};
-    for (RuntimeId id = 0; !job->error && id < RUNTIME_COUNT; id++)
-        if (job->runtimes & runtime_bit(id))
-            run_on(check, job, id, simulator, &found);
-    if (job->golden && job->runtimes && !job->error)
-        settle_golden(check, job, &found);
-    golden_clear(&found);
-    job_remark(check, job, simulator);
+static bool has_runaway(const CancelsimResult *result) {
+    for (size_t i = 0; result && i < result->finding_count; i++)
+        if (result->findings[i].kind == CANCELSIM_OUTCOME &&
+            result->findings[i].severity == CANCELSIM_FAILURE &&
+            strcmp(result->outcome, outcome_info[OUTCOME_LIMIT].name) == 0)
+            return true;
+    return false;
 }
 
-void job_clear(Job *job) {
+// A runaway takes seconds and has failed the file, so under the full limit one is enough.
+static void run_on_each(const Check *check, Job *job, CancelsimSimulator *simulator,
+                        Golden *found) {
+    bool is_slow =
+        check->invocation->limits.steps >= default_limits.steps && !check->updates_goldens;
+    for (RuntimeId id = 0; !job->error && id < RUNTIME_COUNT; id++) {
+        if (!(job->runtimes & runtime_bit(id)))
+            continue;
+        run_on(check, job, id, simulator, found);
+        if (is_slow && has_runaway(job->results[id])) {
+            job->untried = job->runtimes & ~(runtime_bit(id + 1) - 1);
+            return;
+        }
+        if (!job->error && job->scenario->explore.declared && !job->scenario->replay)
+            explore_on(check, job, id);
+    }
+}
+
+static void drop_results(Job *job) {
     for (RuntimeId id = 0; id < RUNTIME_COUNT; id++) {
         g_clear_pointer(&job->results[id], cancelsim_result_free);
         g_clear_pointer(&job->recordings[id], recording_free);
         g_clear_pointer(&job->searches[id], search_result_free);
     }
+    g_clear_pointer(&job->scenario, cancelsim_scenario_free);
+}
+
+void job_run(const Check *check, Job *job, CancelsimSimulator *simulator) {
+    Golden found = {0};
+    run_on_each(check, job, simulator, &found);
+    if (job->golden && job->runtimes && !job->error)
+        settle_golden(check, job, &found);
+    golden_clear(&found);
+    job_remark(check, job, simulator);
+    if (!check->keeps_results)
+        drop_results(job);
+}
+
+void job_clear(Job *job) {
+    drop_results(job);
     if (job->remarks.path)
         remarks_clear(&job->remarks);
     job->remarks.path = NULL;
     g_clear_pointer(&job->error, cancelsim_error_free);
-    g_clear_pointer(&job->scenario, cancelsim_scenario_free);
 }

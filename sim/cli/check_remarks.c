@@ -140,9 +140,26 @@ static void remark_on_searches(const Check *check, Job *job, CancelsimSimulator 
     }
 }
 
+static void remark_on_untried(Job *job) {
+    const char *title = "not tried after a runaway";
+    g_autoptr(GString) text = g_string_new(NULL);
+    terminal_quote((Terminal){text, false}, STYLE_PLAIN, job->path);
+    g_string_append_printf(text, ": note: %s: ", title);
+    write_runtimes(text, job->untried);
+    g_string_append_c(text, '\n');
+    remarks_add(&job->remarks,
+                (Remark){.kind = CASE_RUN, .runtimes = job->untried, .status = CASE_SKIPPED},
+                (CancelsimPlace){0}, title, text->str);
+    for (RuntimeId id = 0; id < RUNTIME_COUNT; id++)
+        if (job->untried & runtime_bit(id))
+            remarks_add_case(&job->remarks, CASE_RUN, runtime_bit(id));
+}
+
 void job_remark(const Check *check, Job *job, CancelsimSimulator *simulator) {
     remark_on_runs(check, job);
     remark_on_searches(check, job, simulator);
+    if (job->untried)
+        remark_on_untried(job);
     const CancelsimError *error = job->error;
     if (error)
         remarks_add(&job->remarks, (Remark){.kind = CASE_INPUT, .status = CASE_BAD_INPUT},

@@ -10,7 +10,7 @@ static const struct {
     Style style;
 } statuses[CASE_STATUS_COUNT] = {
     [CASE_PASSED] = {"passed", "passed", STYLE_GOOD},
-    [CASE_SKIPPED] = {"skipped as not for that runtime", "skipped", STYLE_PLAIN},
+    [CASE_SKIPPED] = {"skipped", "skipped", STYLE_PLAIN},
     [CASE_UNDECIDED] = {"undecided", "undecided", STYLE_WARNING},
     [CASE_FAILED] = {"failed", "failed", STYLE_BAD},
     [CASE_BAD_INPUT] = {"refused as bad input", "bad_input", STYLE_BAD},
@@ -26,12 +26,13 @@ void report_begin(Report *report) {
 
 static void print_remark(Report *report, const Remark *remark) {
     bool is_error = remark->status == CASE_BAD_INPUT;
-    if (remark->status == CASE_SKIPPED || (report->format == REPORT_JSON && !is_error))
+    if (!*remark->text || (report->format == REPORT_JSON && !is_error))
         return;
     g_autoptr(GString) text = g_string_new(NULL);
     if (report->format == REPORT_GITHUB) {
         github_write_inert(text, remark->text);
-        github_write_annotation(report->out, remark);
+        if (remark->status != CASE_SKIPPED)
+            github_write_annotation(report->out, remark);
     } else {
         g_string_printf(text, "%s\n", remark->text);
     }
@@ -160,7 +161,7 @@ static void json_totals(Report *report, bool passed) {
 
 ExitStatus report_end(Report *report, bool was_stored) {
     const uint64_t *counts = report->statuses;
-    bool has_none = counts[CASE_SKIPPED] == report->check->jobs->len;
+    bool has_none = !report->cases[CASE_RUN] && !counts[CASE_BAD_INPUT];
     ExitStatus status = counts[CASE_BAD_INPUT] || has_none || !was_stored ? STATUS_BAD_INPUT
                         : counts[CASE_FAILED]                             ? STATUS_FAILED
                         : counts[CASE_UNDECIDED]                          ? STATUS_UNDECIDED

@@ -26,13 +26,16 @@ typedef struct Session {
     Timeline *timeline;
     bool *assumptions_met;
     uint64_t shown;
+    bool was_cut;
 } Session;
 
 static bool show_event(const CancelsimEvent *event, void *context) {
     Session *session = context;
-    if (session->shown == session->most_shown)
+    if (event->internal && !session->invocation->options.trace_all)
+        return true;
+    session->was_cut = session->shown++ == session->most_shown;
+    if (session->was_cut)
         return false;
-    session->shown++;
     if (session->timeline) {
         timeline_add(event, session->timeline);
         note_assumptions_met(session->scenario, event, session->assumptions_met);
@@ -84,9 +87,8 @@ static CancelsimResult *run_as_text(Session *session, const Scenario *scenario,
     timeline_end(session->timeline);
     if (!result)
         return NULL;
-    if (session->shown == session->most_shown && result->event_count > session->shown)
-        terminal_say(terminal, STYLE_DIM, "... and %" PRIu64 " more; --show all prints them\n",
-                     result->event_count - session->shown);
+    if (session->was_cut)
+        terminal_say(terminal, STYLE_DIM, "... and more; --show all prints every event\n");
     terminal_assumptions_met(terminal, scenario, met);
     terminal_findings(terminal, result);
     g_string_append_c(terminal.out, '\n');
@@ -103,9 +105,7 @@ static CancelsimResult *run_as_json(Session *session, const Scenario *scenario,
     CancelsimResult *result = cancelsim_run(session->simulator, scenario, options, error);
     json_end_array(json);
     if (result) {
-        bool was_cut = session->shown == session->most_shown;
-        json_integer(json, "events_left_out",
-                     was_cut ? (int64_t)(result->event_count - session->shown) : 0);
+        json_boolean(json, "events_were_cut", session->was_cut);
         json_result_fields(json, result);
         json_assumptions(json, scenario);
     } else {
@@ -126,6 +126,7 @@ static bool run_scenario(Session *session, const Scenario *scenario, RuntimeSet 
             continue;
         options.runtime = runtime_name(id);
         session->shown = 0;
+        session->was_cut = false;
         if (!invocation->json)
             say_heading(session, scenario, id, !(runtimes & (runtime_bit(id) - 1)));
         CancelsimError *error = NULL;

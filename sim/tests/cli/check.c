@@ -83,7 +83,7 @@ Test(cli_check, explores_a_scenario_that_asks_for_it) {
     write_scenario("leaks.json", "{'explore': {}, 'coroutines': {'main': [\n{'open': 'port'}, "
                                  "{'sleep': 1}, {'close': 'port'}]}}");
     cr_assert_str_eq(CHECK("sound.json").out, "1 scenario, 7 runs, 7 searches: 14 passed\n");
-    Finished finished = CHECK("leaks.json", "--max-memory", "8M");
+    Finished finished = CHECK("leaks.json");
     assert_status(finished, 1);
     assert_contains(finished.out, "leaks.json:2:2: error: explore found a counterexample on ");
     assert_contains(finished.out, "7 passed, 7 failed\n");
@@ -113,4 +113,18 @@ Test(cli_check, json_has_each_file_and_the_totals) {
             "report['files'][0]['runs'][6]['findings'][0]['line'], "
             "report['files'][1]['error']['line'], report['totals']['failed'], report['passed']"),
         "failed bad_input 6 1 7 False");
+}
+
+Test(cli_check, one_unexpected_runaway_is_enough) {
+    const char *grows =
+        "'coroutines': {'main': [{'while': true, 'do': [{'create_task': 'main'}]}]}";
+    write_scenario("a.json", formatted("{%s}", grows));
+    Finished finished = CHECK("a.json", "--no-db", "--max-tasks", "10");
+    assert_status(finished, 1);
+    assert_contains(finished.out,
+                    "a.json: note: not tried after a runaway: cpython-3.11 to 3.15, micropython\n");
+    assert_contains(finished.out, "7 runs: 6 skipped, 1 failed\n");
+    write_scenario("b.json", formatted("{%s, 'expect': [{'outcome': 'limit'}]}", grows));
+    cr_assert_str_eq(CHECK("b.json", "--no-db", "--max-tasks", "10").out,
+                     "1 scenario, 7 runs: 7 passed\n");
 }
