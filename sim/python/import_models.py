@@ -20,6 +20,11 @@ def ignore(*_: Any) -> None:
     pass
 
 
+def write(text: str) -> int:
+    print(text, end="")
+    return len(text)
+
+
 def isfuture(value: Any) -> bool:
     return isinstance(value, asyncio.Future)
 

@@ -40,7 +40,8 @@ Importer *importer_new(void) {
     importer->patched = importer_table(importer);
     importer->patches = importer_table(importer);
     importer->stored = importer_table(importer);
-    importer->said = importer_table(importer);
+    importer->methods = importer_table(importer);
+ importer->said = importer_table(importer);
     importer->supported = ON_ALL;
     importer->requirements = importer_tree(importer, cJSON_CreateArray());
     importer->assumptions = importer_tree(importer, cJSON_CreateArray());
@@ -81,6 +82,12 @@ GHashTable *importer_node_table(Importer *importer) {
 
 GPtrArray *importer_list(Importer *importer) {
     return importer_own(importer, g_ptr_array_new(), free_list);
+}
+
+void importer_file_under(Importer *importer, GHashTable *table, const char *name, void *item) {
+    if (!g_hash_table_contains(table, name))
+        g_hash_table_insert(table, (char *)name, importer_list(importer));
+    g_ptr_array_add(g_hash_table_lookup(table, name), item);
 }
 
 GArray *importer_array(Importer *importer, size_t item_size) {

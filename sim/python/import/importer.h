@@ -99,6 +99,8 @@ struct Importer {
     GHashTable *patches; // of Variable: what the program adds to asyncio or time, by dotted name
     GHashTable *stored;  // attribute names that some statement assigns
 
+    GHashTable *methods; // for a name, the scopes of the main module's methods of that name
+
     struct Directives *directives;
     struct Reach *reach;
 
@@ -128,6 +130,8 @@ void *importer_allocate(Importer *importer, size_t size);
 GHashTable *importer_table(Importer *importer); // keyed by text
 GHashTable *importer_node_table(Importer *importer);
 GPtrArray *importer_list(Importer *importer);
+// Adds to the list that a table holds for a name.
+void importer_file_under(Importer *importer, GHashTable *table, const char *name, void *item);
 GArray *importer_array(Importer *importer, size_t item_size);
 Syntax *importer_tree(Importer *importer, Syntax *tree);
 G_GNUC_PRINTF(2, 3) const char *importer_text(Importer *importer, const char *format, ...);

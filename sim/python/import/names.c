@@ -88,22 +88,13 @@ static const ModuleRow *package_of(const char *module) {
 }
 
 const char *name_of_module(const char *module) {
-    static const char *const parts_of_asyncio[] = {
-        "core",   "event",   "events", "exceptions", "funcs",      "futures", "lock",     "locks",
-        "queues", "runners", "stream", "streams",    "taskgroups", "tasks",   "timeouts", NULL};
     const ModuleRow *row = package_of(module);
-    const char *dot = strchr(module, '.');
-    const char *package = !row ? "" : *row->same_as ? row->same_as : row->name;
-    if (dot)
-        return strcmp(package, "asyncio") == 0 && g_strv_contains(parts_of_asyncio, dot + 1)
-                   ? package
-                   : module;
-    return row ? package : module;
+    return row && *row->same_as && strcmp(module, row->name) == 0 ? row->same_as : module;
 }
 
 RuntimeSet name_module_runtimes(const char *module) {
     const ModuleRow *row = package_of(module);
-    return lies_in(module, "collections.abc") ? ON_CPYTHON : row ? row->runtimes : ON_ALL;
+    return row ? row->runtimes : ON_ALL;
 }
 
 bool name_is_listed_module(const char *module) {

@@ -254,13 +254,6 @@ static void visit_call(Place place, Syntax *call) {
     reach_node(place, syntax_field(call, "keywords"));
 }
 
-static void note_function(Scope *scope, const char *name) {
-    Importer *importer = scope->module->importer;
-    if (!g_hash_table_contains(importer->reach->functions, name))
-        g_hash_table_insert(importer->reach->functions, (char *)name, importer_list(importer));
-    g_ptr_array_add(g_hash_table_lookup(importer->reach->functions, name), scope);
-}
-
 static void visit_function(Place place, Syntax *node) {
     Scope *scope = scope_opened_by(place.scope, node);
     reach_node(place, syntax_field(node, "decorator_list"));
@@ -270,9 +263,9 @@ static void visit_function(Place place, Syntax *node) {
         return;
     }
     if (!scope->analysed) {
-        note_function(scope, syntax_text(node, "name"));
+        importer_file_under(place.importer, place.importer->reach->functions, syntax_text(node, "name"), scope);
         if (syntax_is(node, "name", "__init__"))
-            note_function(scope, syntax_text(place.scope->node, "name"));
+            importer_file_under(place.importer, place.importer->reach->functions, syntax_text(place.scope->node, "name"), scope);
     }
     liveness_analyse(scope);
     visit_block(place_in(place, scope), node, "body");

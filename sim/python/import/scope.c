@@ -200,6 +200,8 @@ Scope *scope_opened_by(Scope *outer, Syntax *node) {
                                                        : SCOPE_FUNCTION;
     scope = scope_new(outer->module, kind, outer, node);
     g_hash_table_insert(importer->scopes, node, scope);
+    if (outer->kind == SCOPE_CLASS && outer->module == importer->main)
+        importer_file_under(importer, importer->methods, syntax_text(node, "name"), scope);
     if (kind == SCOPE_COMPREHENSION) {
         for (Syntax *child = node->child; child; child = child->next)
             collect(scope, NULL, child);

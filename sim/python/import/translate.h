@@ -59,6 +59,7 @@ const char *translate_temporary(Writer writer);
 bool is_hoisted(const Variable *variable);
 // The builtin that a node means, if every runtime of the scenario has it; otherwise "".
 const char *plain_builtin(Writer writer, const Syntax *node);
+cJSON *form_refusal(const char *cause);
 // Fails the import; or in a library, the run that comes to it.
 G_GNUC_PRINTF(3, 4)
 cJSON *translate_refusal(Writer writer, const Syntax *node, const char *format, ...);

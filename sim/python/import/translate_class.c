@@ -116,8 +116,6 @@ static cJSON *translate_bases(Writer writer, const Scope *scope, cJSON *members)
     if (metaclass && !is_type_only(writer.place, metaclass))
         import_assume(writer.place, metaclass, "the metaclass %s changes nothing",
                       importer_label(writer.place.importer, metaclass));
-    if (scope_own(scope, "__init_subclass__"))
-        import_assume(writer.place, scope->node, "__init_subclass__ is never called");
     return bases;
 }
 

@@ -65,6 +65,8 @@ static cJSON *translate_definition(Writer writer, Syntax *node, cJSON *form) {
             translate_refusal(writer, node,
                               "MicroPython has no asynchronous generators, and a "
                               "coroutine that yields to its scheduler cannot be modelled"));
+    else if (starts_loop(writer.place, node))
+        steps = FORM_LIST(form_refusal("a function that starts the event loop can be called only from the top level"));
     else
         steps = translate_block(writer_inside(writer, scope, &body), node, "body");
     return body_finish(body, form, steps);
@@ -105,8 +107,6 @@ cJSON *translate_function_value(Writer writer, Syntax *node) {
 
 void translate_function(Writer writer, Syntax *node, cJSON *steps) {
     Variable *variable = variable_named(writer, syntax_text(node, "name"));
-    if (writer.place.scope->kind == SCOPE_MODULE && starts_loop(writer.place, node))
-        return;
     if (variable && is_hoisted(variable)) {
         bool is_coroutine = syntax_kind(node) == AST_AsyncFunctionDef;
         form_with(is_coroutine ? writer.translation->coroutines : writer.translation->functions,

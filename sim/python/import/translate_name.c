@@ -9,6 +9,10 @@ cJSON *with_source(Writer writer, const Syntax *node, cJSON *form) {
     return form_with_name(form, "source", source_file_site(writer.place.importer, file, node));
 }
 
+cJSON *form_refusal(const char *cause) {
+    return form_builtin_call("cancelsim.refuse", FORM_LIST(form_string(cause)));
+}
+
 cJSON *translate_refusal(Writer writer, const Syntax *node, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -18,8 +22,7 @@ cJSON *translate_refusal(Writer writer, const Syntax *node, const char *format, 
     if (module->whole)
         import_fail(writer.place.importer, module->file, node, "%s", cause);
     import_assume(writer.place, node, "a run that comes here is refused: %s", cause);
-    return with_source(writer, node,
-                       form_builtin_call("cancelsim.refuse", FORM_LIST(form_string(cause))));
+    return with_source(writer, node, form_refusal(cause));
 }
 
 static bool provides(Writer writer, const char *name) {
