@@ -37,8 +37,8 @@ static ExitStatus run(const Invocation *invocation) {
         return cli_fail_with("%s: import takes Python source, in a file whose name ends in .py",
                              path);
     Diagnostic *diagnostic = NULL;
-    Imported *imported =
-        (wants_driver ? import_driver : import_file)(path, invocation->entry, &diagnostic);
+    Imported *imported = (wants_driver ? import_driver : import_file)(
+        path, invocation->entry, invocation->limits.file_bytes, &diagnostic);
     if (!imported)
         return cli_fail(error_from_diagnostic(diagnostic));
     ExitStatus status = wants_driver ? STATUS_HOLDS : check_scenario(invocation, imported);

@@ -15,7 +15,8 @@ CancelsimScenario *cancelsim_load_text(const char *name, const char *json, size_
 static Scenario *load_python(const char *path, const CancelsimLoadOptions *options,
                              CancelsimError **error) {
     Diagnostic *diagnostic = NULL;
-    Imported *imported = import_file(path, options->entry, &diagnostic);
+    Imported *imported = import_file(path, options->entry,
+                                     limits_for_loading(options->limits).file_bytes, &diagnostic);
     if (!imported) {
         *error = error_from_diagnostic(diagnostic);
         return NULL;

@@ -38,7 +38,7 @@ static Entry analyse(Importer *importer, const char *entry_name) {
         setting_reach((Place){importer, main->scope, ON_ALL}, setting.remark.node, setting.key);
     }
     reach_finish(importer);
-    Entry entry = {NULL};
+    Entry entry = {0};
     if (entry_name || (!importer->reach->runs_itself && !awaits_at_top_level(main))) {
         entry = entry_reach(importer, entry_name);
         make_unset_globals_unknown(main->scope);
@@ -75,11 +75,7 @@ static void add_unset_globals(Writer writer) {
         else if (!variable->is_assigned && !is_hoisted(variable))
             form_push(names, cJSON_CreateString(variable->spelling));
     }
-    cJSON *step = form_with_any(cJSON_CreateObject(), "declare", names);
-    if (step->child)
-        form_push(writer.translation->prelude, step);
-    else
-        cJSON_Delete(step);
+    form_push(writer.translation->prelude, form_if_any("declare", names));
 }
 
 // Expectations given in several comments add up; anything else may be said once.
@@ -192,9 +188,10 @@ static Imported *import_main(Importer *importer, const char *entry_name, Diagnos
     return conclude(importer, imported, diagnostic);
 }
 
-Imported *import_file(const char *path, const char *entry, Diagnostic **diagnostic) {
+Imported *import_file(const char *path, const char *entry, uint64_t file_bytes,
+                      Diagnostic **diagnostic) {
     Importer *importer = importer_new();
-    module_read_main(importer, path);
+    module_read_main(importer, path, file_bytes);
     return import_main(importer, entry, diagnostic);
 }
 
@@ -206,10 +203,11 @@ Imported *import_tree(const char *dump, size_t length, Diagnostic **diagnostic) 
     return import_main(importer, NULL, diagnostic);
 }
 
-Imported *import_driver(const char *path, const char *entry, Diagnostic **diagnostic) {
+Imported *import_driver(const char *path, const char *entry, uint64_t file_bytes,
+                        Diagnostic **diagnostic) {
     Importer *importer = importer_new();
     Imported *imported = imported_new();
-    if (module_read_main(importer, path) && !importer->error)
+    if (module_read_main(importer, path, file_bytes) && !importer->error)
         driver_write(importer, entry, imported->listing);
     return conclude(importer, imported, diagnostic);
 }

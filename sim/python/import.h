@@ -16,11 +16,14 @@ typedef struct Imported {
 bool import_is_python(const char *path);
 
 // These return NULL and set `diagnostic`, which the caller frees, for bad input. `entry` names the
-// coroutine to run in place of the script's own asyncio.run, or is NULL.
-Imported *import_file(const char *path, const char *entry, Diagnostic **diagnostic);
+// coroutine to run in place of the script's own asyncio.run, or is NULL. `file_bytes` is the limit
+// on a scenario, of which each Python file may have an eighth.
+Imported *import_file(const char *path, const char *entry, uint64_t file_bytes,
+                      Diagnostic **diagnostic);
 // The same for one module as import_dump.py prints it. It starts no process and reads no file.
 Imported *import_tree(const char *dump, size_t length, Diagnostic **diagnostic);
 // The Python text of a driver for the classes and coroutines of a module, or for `entry` alone.
-Imported *import_driver(const char *path, const char *entry, Diagnostic **diagnostic);
+Imported *import_driver(const char *path, const char *entry, uint64_t file_bytes,
+                        Diagnostic **diagnostic);
 
 void imported_free(Imported *imported);

@@ -53,7 +53,7 @@ static Subject choose_subject(Importer *importer, const char *entry) {
             best = statement;
     }
     if (!best)
-        return (Subject){NULL};
+        return (Subject){0};
     Subject subject = {importer, syntax_text(best, "name"), NULL, scope_opened_by(module, best)};
     if (syntax_kind(best) == AST_ClassDef) {
         const char *method = parts[0] ? parts[1] : NULL;

@@ -101,7 +101,7 @@ Entry entry_reach(Importer *importer, const char *name) {
                     candidates->len ? "; name one of these with --entry:"
                                     : ", and it defines no coroutine",
                     candidates->len ? candidates->str + 1 : "");
-        return (Entry){NULL};
+        return (Entry){0};
     }
     reach_variable(entry.variable, ON_ALL);
     reach_attribute(importer, syntax_text(entry.function->node, "name"));

@@ -23,6 +23,13 @@ cJSON *form_new(const char *key, cJSON *value) {
     return form_with(cJSON_CreateObject(), key, value);
 }
 
+cJSON *form_if_any(const char *key, cJSON *list) {
+    if (list->child)
+        return form_new(key, list);
+    cJSON_Delete(list);
+    return NULL;
+}
+
 cJSON *form_named(const char *key, const char *name) {
     return form_new(key, cJSON_CreateString(name));
 }

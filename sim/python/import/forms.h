@@ -13,6 +13,8 @@ cJSON *form_with(cJSON *form, const char *key, cJSON *value);
 cJSON *form_with_any(cJSON *form, const char *key, cJSON *list);
 cJSON *form_with_name(cJSON *form, const char *key, const char *name);
 cJSON *form_new(const char *key, cJSON *value);
+// NULL if the list is empty.
+cJSON *form_if_any(const char *key, cJSON *list);
 cJSON *form_named(const char *key, const char *name);
 // The key that says what a form is, or "".
 const char *form_key(const cJSON *form);

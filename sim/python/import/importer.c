@@ -41,7 +41,7 @@ Importer *importer_new(void) {
     importer->patches = importer_table(importer);
     importer->stored = importer_table(importer);
     importer->methods = importer_table(importer);
- importer->said = importer_table(importer);
+    importer->said = importer_table(importer);
     importer->supported = ON_ALL;
     importer->requirements = importer_tree(importer, cJSON_CreateArray());
     importer->assumptions = importer_tree(importer, cJSON_CreateArray());

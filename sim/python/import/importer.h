@@ -89,6 +89,7 @@ struct Module {
 
 struct Importer {
     bool reads_files;
+    uint64_t max_source_bytes;
     Module *main;
     GHashTable *modules; // by name; NULL for one that was looked for in vain
     GPtrArray *parsed;   // of Module
@@ -176,7 +177,7 @@ static inline Definition *definition_at(const Variable *variable, guint index) {
 
 // Takes the dump, and analyses its scopes. The first module made is the main one.
 Module *module_new(Importer *importer, const char *name, const char *path, Syntax *dump);
-Module *module_read_main(Importer *importer, const char *path);
+Module *module_read_main(Importer *importer, const char *path, uint64_t file_bytes);
 // Parses the user's module of this dotted name. NULL if there is none.
 Module *module_named(Importer *importer, const char *name);
 bool module_exists(Importer *importer, const char *name);

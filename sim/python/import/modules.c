@@ -9,7 +9,7 @@
 EMBEDDED(python_import_models_py);
 
 enum {
-    MAX_SOURCE_BYTES = 8 << 20
+    SCENARIO_BYTES_PER_SOURCE_BYTE = 8
 };
 
 static const char *path_in(Importer *importer, const char *folder, const char *name) {
@@ -79,17 +79,20 @@ Module *module_new(Importer *importer, const char *name, const char *path, Synta
 
 static Syntax *parse_file(Importer *importer, const char *path, const char *mode) {
     GStatBuf status;
-    const char *fault = g_stat(path, &status) != 0          ? g_strerror(errno)
-                        : !S_ISREG(status.st_mode)          ? "it is not a file"
-                        : status.st_size > MAX_SOURCE_BYTES ? "Python source is limited to 8 MiB"
-                                                            : NULL;
+    const char *fault =
+        g_stat(path, &status) != 0 ? g_strerror(errno)
+        : !S_ISREG(status.st_mode) ? "it is not a file"
+        : (uint64_t)status.st_size > importer->max_source_bytes
+            ? "it is larger than an eighth of the limit on a file's size (--max-file-size)"
+            : NULL;
     if (fault && !importer->error)
         importer->error = diagnostic_new(path, 0, 0, (Chars){"", 0},
                                          importer_text(importer, "cannot read it: %s", fault));
     return parse_python(importer, path, mode, "");
 }
 
-Module *module_read_main(Importer *importer, const char *path) {
+Module *module_read_main(Importer *importer, const char *path, uint64_t file_bytes) {
+    importer->max_source_bytes = file_bytes / SCENARIO_BYTES_PER_SOURCE_BYTE;
     importer->reads_files = true;
     Syntax *dump = parse_file(importer, path, "script");
     return dump ? module_new(importer, "__main__", path, dump) : NULL;

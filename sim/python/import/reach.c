@@ -144,9 +144,7 @@ static bool waits_to_be_called(Place place, Syntax *method) {
     if (!syntax_is_function(method))
         return false;
     if (strcmp(name, "__del__") == 0) {
-        if (module->whole)
-            import_warn(place.importer, module->file, method,
-                        "__del__ is never called in a simulation");
+        import_assume(place, method, "__del__ is never called");
         return true;
     }
     if (g_str_has_suffix(name, "__") || module->keeps_methods ||
@@ -263,9 +261,11 @@ static void visit_function(Place place, Syntax *node) {
         return;
     }
     if (!scope->analysed) {
-        importer_file_under(place.importer, place.importer->reach->functions, syntax_text(node, "name"), scope);
+        importer_file_under(place.importer, place.importer->reach->functions,
+                            syntax_text(node, "name"), scope);
         if (syntax_is(node, "name", "__init__"))
-            importer_file_under(place.importer, place.importer->reach->functions, syntax_text(place.scope->node, "name"), scope);
+            importer_file_under(place.importer, place.importer->reach->functions,
+                                syntax_text(place.scope->node, "name"), scope);
     }
     liveness_analyse(scope);
     visit_block(place_in(place, scope), node, "body");

@@ -122,8 +122,11 @@ static void collect_bindings(Scope *scope, Syntax *statement, Syntax *node) {
         Syntax *target = syntax_field(node, binders[i].target);
         Definition definition = {scope, statement, NULL, syntax_field(node, binders[i].value),
                                  binders[i].is_part};
-        if (kind == AST_AnnAssign && !definition.value)
+        if (kind == AST_AnnAssign && !definition.value) {
+            if (scope->kind == SCOPE_FUNCTION && syntax_kind(target) == AST_Name)
+                scope_add_variable(scope, syntax_text(target, "id"));
             return;
+        }
         if (!cJSON_IsArray(target))
             collect_target(definition, target);
         SYNTAX_EACH (item, node, binders[i].target)

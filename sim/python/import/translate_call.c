@@ -179,24 +179,12 @@ static cJSON *translate_super(Writer writer, const Syntax *call) {
                                        form_variable(syntax_text(parameters->pdata[0], "arg"))));
 }
 
-// `int | None` is as good as a tuple of classes.
-static cJSON *add_union(Writer writer, Syntax *node, cJSON *classes) {
-    if (syntax_is(node, "op", "BitOr"))
-        return add_union(writer, syntax_field(node, "right"), add_union(writer, syntax_field(node, "left"), classes));
-    cJSON *value = translate_value(writer, node);
-    return form_push(classes, cJSON_IsNull(value) ? form_builtin_call("type", FORM_LIST(value)) : value);
-}
-
 static cJSON *translate_isinstance(Writer writer, const Syntax *call) {
     static const char *const abstract[][2] = {{"Awaitable", "inspect.isawaitable"},
                                               {"Coroutine", "asyncio.iscoroutine"},
                                               {"Callable", "callable"}};
     Syntax *object = syntax_first(call, "args");
-    Syntax *classes = object ? object->next : NULL;
-    if (syntax_is(classes, "op", "BitOr")) {
-        cJSON *value = translate_value(writer, object);
-        return form_builtin_call("isinstance", FORM_LIST(value, form_new("tuple", add_union(writer, classes, cJSON_CreateArray()))));
-    }
+    const Syntax *classes = object ? object->next : NULL;
     if (!is_type_only(writer.place, classes)) {
         if (may_be_unknown(writer.place, classes))
             import_assume(writer.place, call, "nothing known is an instance of an unknown class");

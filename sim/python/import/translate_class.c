@@ -149,6 +149,19 @@ cJSON *translate_type_call(Writer writer, const Syntax *call) {
     return form_with_any(form, "members", members);
 }
 
+static const char *qualified_name(Writer writer, const Scope *scope) {
+    const Scope *outer = scope->parent;
+    const char *name = syntax_text(scope->node, "name");
+    return outer->parent ? TEXT(writer, "%s.%s%s", qualified_name(writer, outer),
+                                outer->kind == SCOPE_CLASS ? "" : "<locals>.", name)
+                         : name;
+}
+
+static void add_member(cJSON *members, const char *name, const char *text) {
+    if (!syntax_field(members, name))
+        form_with(members, name, form_string(text));
+}
+
 void translate_class(Writer writer, Syntax *node, cJSON *steps) {
     Scope *scope = scope_opened_by(writer.place.scope, node);
     cJSON *members = translate_members(writer_in(writer, scope), steps);
@@ -158,7 +171,10 @@ void translate_class(Writer writer, Syntax *node, cJSON *steps) {
         form_with(members, "__annotations__", translate_annotations(node));
     cJSON *value = form_with_any(form_named("class", syntax_text(node, "name")), "bases",
                                  translate_bases(writer, scope, members));
-    form_with_any(value, "members", members);
+    add_member(members, "__module__",
+               scope->module == writer.place.importer->main ? "__main__" : scope->module->name);
+    add_member(members, "__qualname__", qualified_name(writer, scope));
+    form_with(value, "members", members);
     if (is_enum)
         value = form_method(value, "_with_members_", FORM_LIST(enum_members(scope)));
     if (scope->uses_class_cell && !keeps_its_name(scope))

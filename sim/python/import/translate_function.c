@@ -53,6 +53,20 @@ static cJSON *translate_parameters(Writer writer, const Syntax *function) {
     return parameters;
 }
 
+// The step that declares the variables which only the functions inside this one assign, if any.
+static cJSON *declarations_of(const Scope *scope) {
+    cJSON *names = cJSON_CreateArray();
+    for (guint i = 0; i < scope->own->len; i++) {
+        const Variable *variable = scope->own->pdata[i];
+        bool is_bound_here = false;
+        for (guint j = 0; j < variable->definitions->len; j++)
+            is_bound_here |= definition_at(variable, j)->scope == scope;
+        if (variable->definitions->len && !is_bound_here)
+            form_push(names, cJSON_CreateString(variable->spelling));
+    }
+    return form_if_any("declare", names);
+}
+
 // Adds the parameters and the steps to a form.
 static cJSON *translate_definition(Writer writer, Syntax *node, cJSON *form) {
     Scope *scope = scope_opened_by(writer.place.scope, node);
@@ -66,9 +80,11 @@ static cJSON *translate_definition(Writer writer, Syntax *node, cJSON *form) {
                               "MicroPython has no asynchronous generators, and a "
                               "coroutine that yields to its scheduler cannot be modelled"));
     else if (starts_loop(writer.place, node))
-        steps = FORM_LIST(form_refusal("a function that starts the event loop can be called only from the top level"));
+        steps = FORM_LIST(form_refusal(
+            "a function that starts the event loop can be called only from the top level"));
     else
-        steps = translate_block(writer_inside(writer, scope, &body), node, "body");
+        steps = translate_statements(writer_inside(writer, scope, &body), node, "body",
+                                     FORM_LIST(declarations_of(scope)));
     return body_finish(body, form, steps);
 }
 

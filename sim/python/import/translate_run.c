@@ -15,8 +15,7 @@ static bool starts_within(Place place, Syntax *node, uint32_t depth);
 
 static bool function_starts(Place place, Scope *function, uint32_t depth) {
     if (!function || syntax_kind(function->node) != AST_FunctionDef ||
-        function->module != place.importer->main ||
-        function->parent->kind > SCOPE_CLASS)
+        function->module != place.importer->main || function->parent->kind > SCOPE_CLASS)
         return false;
     if (!function->starts_loop && depth < MAX_INLINED_DEPTH) {
         function->starts_loop = VERDICT_NO;
@@ -31,7 +30,8 @@ static bool function_starts(Place place, Scope *function, uint32_t depth) {
 static Scope *function_called(Place place, const Syntax *callee) {
     if (meaning_of(place, callee).kind != MEANS_VALUE || syntax_kind(callee) != AST_Attribute)
         return meaning_definition(place, callee);
-    const GPtrArray *methods = g_hash_table_lookup(place.importer->methods, syntax_text(callee, "attr"));
+    const GPtrArray *methods =
+        g_hash_table_lookup(place.importer->methods, syntax_text(callee, "attr"));
     return methods && methods->len == 1 ? methods->pdata[0] : NULL;
 }
 
@@ -40,7 +40,8 @@ static bool starts_within(Place place, Syntax *node, uint32_t depth) {
         syntax_kind(node) == AST_ClassDef)
         return false;
     const Syntax *callee = syntax_field(node, "func");
-    if (callee && ((is_loop_method(callee) && !function_called(place, callee)) || meaning_is(meaning_of(place, callee), TREAT_RUN) ||
+    if (callee && ((is_loop_method(callee) && !function_called(place, callee)) ||
+                   meaning_is(meaning_of(place, callee), TREAT_RUN) ||
                    function_starts(place, function_called(place, callee), depth)))
         return true;
     for (Syntax *child = node->child; child; child = child->next)
@@ -57,9 +58,8 @@ bool starts_loop(Place place, Syntax *node) {
 cJSON *translate_run(Writer writer, Syntax *call) {
     const Syntax *callee = syntax_field(call, "func");
     bool is_method = is_loop_method(callee) && !function_called(writer.place, callee);
- bool is_function = function_starts(writer.place, function_called(writer.place, callee), 0);
-    if (!is_method && !meaning_is(meaning_of(writer.place, callee), TREAT_RUN) &&
-        !is_function)
+    bool is_function = function_starts(writer.place, function_called(writer.place, callee), 0);
+    if (!is_method && !meaning_is(meaning_of(writer.place, callee), TREAT_RUN) && !is_function)
         return NULL;
     if (!writer.body->is_script || is_function)
         return translate_refusal(
@@ -92,7 +92,8 @@ static bool bind_parameters(Writer writer, const Syntax *call, Writer inside, cJ
     for (int i = 0; i < (int)parameters->len; i++) {
         const char *name = syntax_text(parameters->pdata[i], "arg");
         int place = i - (function->parent->kind == SCOPE_CLASS);
-        Syntax *given = place < 0 ? syntax_field(syntax_field(call, "func"), "value") : cJSON_GetArrayItem(syntax_field(call, "args"), place);
+        Syntax *given = place < 0 ? syntax_field(syntax_field(call, "func"), "value")
+                                  : cJSON_GetArrayItem(syntax_field(call, "args"), place);
         given = given ? given : syntax_keyword(call, name);
         Syntax *initial = cJSON_GetArrayItem(syntax_field(signature, "defaults"), i - required);
         if (!given && !initial)
@@ -106,8 +107,8 @@ static bool bind_parameters(Writer writer, const Syntax *call, Writer inside, cJ
 }
 
 const char *translate_inlined(Writer writer, Syntax *call, cJSON *steps) {
-    Scope *function = writer.body->is_script ? function_called(writer.place, syntax_field(call, "func"))
-                          : NULL;
+    Scope *function =
+        writer.body->is_script ? function_called(writer.place, syntax_field(call, "func")) : NULL;
     if (!function_starts(writer.place, function, 0) || function->inlined ||
         syntax_first(function->node, "decorator_list"))
         return NULL;
