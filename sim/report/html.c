@@ -137,6 +137,7 @@ static void put_findings(Writer *writer) {
         json_boolean(json, "fails", hazard->fails);
         put_text(writer, "name", hazard->name);
         put_lines(writer, "message", hazard->message);
+        put_text(writer, "task", hazard->task);
         put_text(writer, "mend", hazard->mend);
         json_boolean(json, "teardown", hazard->teardown);
         put_index_of(writer, "index", hazard->seq);

@@ -72,7 +72,7 @@ function describeEvent(run, event, choose) {
     element("p", "faint", `${run.runtimes}, event ${event.seq} (${event.kind})`),
     ...event.findings.map(findingBox),
     ...(chain.length > 1 ? linkSection("Causes, from the first", chain, event, choose) : []),
-    chain[0].causeSeq && element("p", "faint", `Its first cause, event ${chain[0].causeSeq}, is not in this part.`),
+    chain[0].causeSeq && element("p", "faint", `An earlier cause, event ${chain[0].causeSeq}, is not drawn.`),
     ...sourceSection(run, event.place),
     ...(event.effects.length > 0 ? linkSection("Led to", event.effects, event, choose) : []),
   ].filter(Boolean);

@@ -2,6 +2,7 @@
 // stays small however many events there are.
 
 const AXIS_HEIGHT = 24;
+const LABEL_ROOM = 260;
 const LEAST_NAMED_LANE = 14;
 // From back to front.
 const LAYERS = ["band", "rule", "spawn", "waiting", "io", "cleanup", "running", "deadline",
@@ -27,6 +28,7 @@ class Viewport {
   constructor({run, scroller, margin}, zoom) {
     Object.assign(this, {run, margin, zoom, width: scroller.clientWidth,
                          height: scroller.clientHeight, size: Math.min(1, zoom.laneHeight / 26)});
+    this.isFar = this.size < 0.5; // so fine lines would only make a pattern
     this.left = margin - scroller.scrollLeft;
     this.top = AXIS_HEIGHT - scroller.scrollTop;
   }
@@ -48,9 +50,10 @@ class Viewport {
     let best;
     let least = 16;
     for (const event of this.run.events) {
-      const distance = Math.hypot(this.x(event) - x, this.y(event.lane) - y) +
-                       (isSwitch(event) ? 6 : 0);
-      if (distance < least) [best, least] = [event, distance];
+      for (const lane of [event.lane, ...markedLanes(event)]) {
+        const distance = Math.hypot(this.x(event) - x, this.y(lane) - y) + (isSwitch(event) ? 6 : 0);
+        if (distance < least) [best, least] = [event, distance];
+      }
     }
     return best;
   }
@@ -84,7 +87,7 @@ class Drawing {
       if (kind in SPAN_HEIGHTS) {
         const spread = kind === "running" && !view.run.traceAll ? 8 * view.zoom.scale : 0;
         this.add(kind, box(start - spread, y - height / 2, Math.max(1, end - start + 2 * spread), height));
-      } else {
+      } else if (!view.isFar) {
         const around = (deadlineEnds.get(lane) ?? []).filter(other => other > left);
         deadlineEnds.set(lane, [...around.slice(-2), right]);
         this.bracket(kind, start, end, y, around.length);
@@ -131,18 +134,25 @@ class Drawing {
 
   event(event) {
     const {view} = this;
+    if (event.findings.length > 0) this.hazards(event);
     if (event.kind === "cancel_requested") this.arrow(event);
     if (event.kind === "task_created" && event.cause && view.size === 1) this.spawn(event);
     const [x, y] = [view.x(event), view.y(event.lane)];
-    if (!view.shows(x, x + 260, y)) return;
+    if (isSwitch(event) || !view.shows(x, x + LABEL_ROOM, y)) return;
+    if (view.isFar && event.tone === "quiet") return;
     const size = Math.max(view.size, 0.35);
-    if (event.findings.length > 0) this.add("hazard", triangle(x, y, 11 * Math.max(size, 0.6)));
-    else if (isSwitch(event)) return;
-    if (view.size < 0.5 && event.tone === "quiet") return;
     const shape = event.kind === "task_finished" ? box(x - 2.5 * size, y - 8 * size, 5 * size, 16 * size)
                 : event.tone === "timeout" ? diamond(x, y, 6 * size) : circle(x, y, 4.5 * size);
     this.add(`mark tone-${event.tone}`, shape);
     if (view.zoom.hasLabels && event.label) this.label(event, x, y);
+  }
+
+  hazards(event) {
+    const {view} = this;
+    for (const lane of markedLanes(event)) {
+      const [x, y] = [view.x(event), view.y(lane)];
+      if (view.shows(x, x, y)) this.add("hazard", triangle(x, y, 11 * Math.max(view.size, 0.6)));
+    }
   }
 
   choice(chosen) {
@@ -205,5 +215,6 @@ function draw(svg, view, instants, chosen) {
     .map(([layer, parts]) => svgElement("path", {class: layer, d: parts.join("")}));
   svg.setAttribute("width", view.width);
   svg.setAttribute("height", view.height);
+  svg.classList.toggle("far", view.isFar);
   svg.replaceChildren(...paths, ...drawing.labels, ...frame);
 }

@@ -56,30 +56,74 @@ function labelOf(event) {
   return shorten(label ?? event.phrase, LABEL_CHARACTERS);
 }
 
-function readRun({runtimes, run}) {
-  const bySeq = new Map();
-  const events = run.events.map((fields, index) => {
-    const event = {index, effects: [], findings: []};
-    EVENT_FIELDS.forEach((name, at) => { event[name] = fields[at]; });
-    event.task = run.lanes[event.taskLane];
-    event.place = run.places[event.site];
-    event.tone = toneOf(event);
-    event.label = labelOf(event);
-    event.cause = bySeq.get(event.causeSeq);
-    event.cause?.effects.push(event);
-    bySeq.set(event.seq, event);
-    return event;
-  });
-  for (const finding of run.findings) events[finding.index]?.findings.push(finding);
-  const spans = run.spans.map(([kind, lane, from, to]) => ({kind, lane, from, to}));
-  const lines = new Map(run.excerpts.map(([file, line, text]) => [`${line}:${file}`, text]));
-  return {...run, runtimes, events, spans, lines, isCut: run.lastSeq < run.totalSeq};
+// Gives the new index of each item that is kept, by its old index.
+function renumbering(items, isKept) {
+  let count = 0;
+  const indices = items.map(item => (isKept(item) ? count++ : NOT_DRAWN));
+  return index => indices[index] ?? NOT_DRAWN;
 }
+
+function linkCauses(events) {
+  const bySeq = new Map(events.map(event => [event.seq, event]));
+  for (const event of events) {
+    event.cause = event.causeSeq < event.seq ? bySeq.get(event.causeSeq) : undefined;
+    event.cause?.effects.push(event);
+  }
+}
+
+function readEvent(run, fields) {
+  const event = {effects: [], findings: []};
+  EVENT_FIELDS.forEach((name, at) => { event[name] = fields[at]; });
+  event.task = run.lanes[event.taskLane];
+  event.place = run.places[event.site];
+  event.tone = toneOf(event);
+  event.label = labelOf(event);
+  return event;
+}
+
+// With `tasks`, a set of names, the run is cut down to their lanes.
+function readRun({runtimes, run}, tasks) {
+  const isShown = name => !tasks || tasks.has(name);
+  const lanes = run.lanes.filter(isShown);
+  const allEvents = run.events.map(fields => readEvent(run, fields));
+  const events = allEvents.filter(event => isShown(event.task));
+  const laneOf = renumbering(run.lanes, isShown);
+  const indexOf = renumbering(allEvents, event => isShown(event.task));
+  events.forEach((event, index) => {
+    const taskLane = laneOf(event.taskLane);
+    const lane = laneOf(event.lane) === NOT_DRAWN ? taskLane : laneOf(event.lane);
+    Object.assign(event, {index, lane, taskLane, end: indexOf(event.end)});
+  });
+  linkCauses(events);
+  const findings = run.findings.map(finding =>
+    ({...finding, index: indexOf(finding.index), lane: lanes.indexOf(finding.task)}));
+  for (const finding of findings) events[finding.index]?.findings.push(finding);
+  const spans = run.spans
+    .map(([kind, lane, from, to]) => ({kind, lane: laneOf(lane), from: indexOf(from), to: indexOf(to)}))
+    .filter(span => span.lane !== NOT_DRAWN);
+  const lines = new Map(run.excerpts.map(([file, line, text]) => [`${line}:${file}`, text]));
+  return {...run, runtimes, lanes, events, spans, findings, lines, isCut: run.lastSeq < run.totalSeq};
+}
+
+// A hazard is marked in the lane of its own task, which may not be where it came to light.
+const markedLanes = event => event.findings.map(({lane}) => (lane === NOT_DRAWN ? event.lane : lane));
 
 function chainOf(event) {
   const chain = [];
   for (let link = event; link; link = link.cause) chain.push(link);
   return chain.reverse();
+}
+
+// The tasks that an event's first cause touched, on the way to it or otherwise.
+function tasksAround(run, event) {
+  const chain = chainOf(event);
+  // All tasks descend from the first, so a birth is followed back only.
+  const reached = event.kind === "task_created" ? [] : [chain[0]];
+  for (const link of reached) {
+    for (const effect of link.effects) if (effect.kind !== "task_created") reached.push(effect);
+  }
+  const lanes = [...chain, ...reached].flatMap(link => [link.lane, link.taskLane, ...markedLanes(link)]);
+  return new Set(lanes.map(lane => run.lanes[lane]));
 }
 
 const ruler = document.createElement("canvas").getContext("2d");
@@ -132,7 +176,7 @@ function placeInstant(cursor, instant, zoom) {
 // what happens at one time lines up across the runs.
 function layOut(runs, instants, zoom) {
   const cursors = runs.map(run => ({run, next: 0, freeFrom: run.lanes.map(() => [0, 0])}));
-  let x = 10;
+  let x = 12;
   for (const instant of instants) {
     instant.left = x;
     const least = zoom.hasLabels ? textWidth(instant.time) + 16 : 0;
@@ -144,5 +188,5 @@ function layOut(runs, instants, zoom) {
                          : instants.find(instant => instant.time === run.end).right;
     x = freeFrom.reduce((most, rows) => Math.max(most, ...rows), x);
   }
-  return x;
+  return x + 16;
 }

@@ -1,9 +1,12 @@
 // Builds a panel for each run, and answers the mouse and the keyboard.
 
 const byId = id => document.getElementById(id);
-const runs = JSON.parse(byId("data").textContent).map(readRun);
-const instants = instantsOf(runs);
+const data = JSON.parse(byId("data").textContent);
+let runs = data.map(each => readRun(each));
+let instants = instantsOf(runs);
 const scenarios = [...new Set(runs.map(run => run.scenario))];
+const widestName = runs.flatMap(run => run.lanes)
+  .reduce((most, name) => Math.max(most, textWidth(shortName(name))), 30);
 const panels = runs.map(makePanel);
 let zoomLevel = 0;
 let current = panels[0];
@@ -97,18 +100,17 @@ function listenTo(panel) {
 }
 
 function makePanel(run) {
-  const widest = runs.flatMap(each => each.lanes)
-    .reduce((most, name) => Math.max(most, textWidth(shortName(name))), 30);
-  const panel = {run, margin: Math.ceil(widest * 1.15) + 24, svg: svgElement("svg", {"aria-hidden": true})};
+  const panel = {run, margin: Math.ceil(widestName * 1.15) + 24, svg: svgElement("svg", {"aria-hidden": true})};
   panel.extent = element("div", "", panel.svg);
   panel.scroller = element("div", "scroller", panel.extent);
   panel.scroller.tabIndex = 0;
   panel.scroller.setAttribute("role", "application");
   panel.scroller.setAttribute("aria-label", `Timeline on ${run.runtimes}. Arrow keys move between events.`);
   const title = scenarios.length > 1 ? `${run.scenario} on ${run.runtimes}` : run.runtimes;
+  panel.findings = element("ul", "findings", ...findingItems(panel));
   panel.node = element("details", "run",
     element("summary", "", element("h2", "", title), element("span", "faint", `${run.outcome}, at ${run.end}`)),
-    ...notesOn(run), element("ul", "findings", ...findingItems(panel)), panel.scroller);
+    ...notesOn(run), panel.findings, panel.scroller);
   panel.node.open = true;
   listenTo(panel);
   return panel;
@@ -131,6 +133,23 @@ function setZoom(level) {
   current.scroller.scrollLeft = share * current.scroller.scrollWidth;
   if (current.chosen) reveal(current, current.chosen);
   redraw();
+}
+
+function switchRelated() {
+  const showsAll = byId("related").ariaPressed === "true";
+  if (!showsAll && !current.chosen) return;
+  const tasks = showsAll ? undefined : tasksAround(current.run, current.chosen);
+  byId("related").ariaPressed = !showsAll;
+  runs = data.map(each => readRun(each, tasks));
+  instants = instantsOf(runs);
+  panels.forEach((panel, index) => {
+    panel.run = runs[index];
+    panel.chosen = panel.run.events.find(event => event.seq === panel.chosen?.seq);
+    panel.findings.replaceChildren(...findingItems(panel));
+  });
+  current.scroller.scrollTo(0, 0);
+  setZoom(0);
+  choose(current, current.chosen);
 }
 
 // The next event in one direction that passes the test. With `wraps` it goes round the end.
@@ -175,6 +194,7 @@ const ACTIONS = {
   "+": () => setZoom(zoomLevel - 1),
   "=": () => setZoom(zoomLevel - 1),
   "-": () => setZoom(zoomLevel + 1),
+  r: switchRelated,
   "/": () => byId("search").select(),
 };
 
@@ -222,6 +242,7 @@ byId("runs").style.setProperty("--run-height", panels.length > 1 ? "max(340px, 5
 byId("runs").replaceChildren(...panels.map(panel => panel.node));
 byId("zoom-in").addEventListener("click", ACTIONS["+"]);
 byId("zoom-out").addEventListener("click", ACTIONS["-"]);
+byId("related").addEventListener("click", switchRelated);
 byId("theme").addEventListener("click", switchTheme);
 byId("search").addEventListener("keydown", onSearchKey);
 document.addEventListener("keydown", onKey);

@@ -180,13 +180,22 @@ class Report(unittest.TestCase):
             self.assertLess(self.browser.value("document.querySelectorAll('*').length"), 1000)
             self.browser.press("-")
 
+    def test_related_tasks_are_picked_out_of_a_crowd(self):
+        self.show(self.write(CROWD))
+        self.browser.press("/", *"call#207 delivered", "Enter", "Escape", "r")
+        self.assertEqual(self.texts("text.name"), ["client#7", "call#207"])
+        self.assert_chosen("cancel delivered")
+        self.browser.click("#related")
+        self.assertIn("call#208", self.texts("text.name"))
+        self.assert_chosen("cancel delivered")
+
     def test_a_part_of_a_stored_run(self):
         self.assertEqual(self.cancelsim("run", self.write(STUBBORN)), 0)
         self.show("--from", "6", "--limit", "5")
         notes = " ".join(self.texts(".note"))
         self.assertRegex(notes, "Only events 6 to 10 of .* without --trace all")
         self.browser.press("Home")
-        self.assertIn("is not in this part", self.details())
+        self.assertIn("is not drawn", self.details())
 
     def test_a_counterexample_opens_on_its_failure(self):
         leaky = {"coroutines": {"main": [{"open": "port"}, {"sleep": 1}, {"close": "port"}]}}
