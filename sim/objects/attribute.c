@@ -8,7 +8,7 @@ static Symbol symbol_of(const Machine *machine, Value name) {
     return program_find_symbol(machine->program, chars.bytes, chars.length);
 }
 
-static bool lists_word(const char *words, const char *word) {
+bool lists_word(const char *words, const char *word) {
     size_t length = strlen(word);
     for (const char *at = words; at && length && (at = strstr(at, word)); at++)
         if ((at == words || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
@@ -16,27 +16,32 @@ static bool lists_word(const char *words, const char *word) {
     return false;
 }
 
-static _Noreturn void refuse_attribute(Machine *machine, Value self, Value name) {
-    machine_refuse(machine, "%s.%s is not modelled", type_name_of(machine, self),
-                   string_text(machine, name));
+// Whether the real object may have an attribute that the model's lacks.
+static bool may_have(const Machine *machine, Value self, const char *name) {
+    if (lists_word(machine_type(machine, self)->unmodelled, name))
+        return true;
+    if (has_type(self, TYPE_CLASS) || has_type(self, TYPE_EXCEPTION_CLASS) ||
+        has_type(self, TYPE_INSTANCE) || is_exception(self))
+        return lists_word(
+            "__doc__ __module__ __qualname__ __mro__ __subclasses__ __annotations__ "
+            "__getattribute__ __delattr__ __hash__ __eq__ __ne__ __str__ __repr__ __weakref__",
+            name);
+    // A native object's special attributes, and asyncio's private ones, are too many to list.
+    bool is_asyncios = type_of(self) >= FIRST_RUNTIME_TYPE;
+    if (!g_str_has_prefix(name, "__"))
+        return *name == '_' && is_asyncios;
+    if (lists_word("__dict__ __call__", name))
+        return is_asyncios || is_function(self) || machine_type(machine, self)->call;
+    return !is_protocol_name(name) &&
+           !lists_word("__wrapped__ __dataclass_fields__ __name__", name);
 }
 
 Value raise_no_attribute(Machine *machine, Value self, Value name) {
     const char *text = string_text(machine, name);
-    bool is_users =
-        has_type(self, TYPE_CLASS) || has_type(self, TYPE_INSTANCE) || is_exception(self);
-    // A native object's private and special attributes are too many to list.
-    bool may_exist =
-        is_users
-            ? lists_word("__doc__ __module__ __qualname__ __mro__ __subclasses__ __annotations__ "
-                         "__getattribute__ __delattr__ __hash__ __eq__ __ne__ __str__ __repr__ "
-                         "__weakref__",
-                         text)
-            : self != NONE && *text == '_' && !is_protocol_name(text) &&
-                  (text[1] == '_' || type_of(self) >= FIRST_RUNTIME_TYPE);
     refuse_if_varying(machine, self);
-    if (may_exist || lists_word(machine_type(machine, self)->unmodelled, text))
-        refuse_attribute(machine, self, name);
+    if (may_have(machine, self, text) ||
+        (machine_type(machine, self)->resume && string_is(machine, name, "__name__")))
+        machine_refuse(machine, "%s.%s is not modelled", type_name_of(machine, self), text);
     if (is_class(self))
         return raise_message(machine, CLASS_ATTRIBUTE_ERROR,
                              "type object '%s' has no attribute '%s'", class_name(machine, self),
@@ -62,6 +67,37 @@ Value native_attribute(Machine *machine, TypeId owner, Value self, Value name) {
     return self == UNBOUND ? DECLINED : method_call(machine, found, self, NULL, 0, UNBOUND);
 }
 
+// Whether the real object has a __dict__.
+static bool takes_attributes(const Machine *machine, Value self) {
+    if (is_function(self) || has_type(self, TYPE_WRAPPER))
+        return !on_micropython(machine);
+    const Type *type = machine_type(machine, self);
+    return type->id >= FIRST_RUNTIME_TYPE && !is_varying(self) && !type->resume &&
+           (on_micropython(machine) ? !is_task(machine, self)
+                                    : !g_str_has_suffix(type->name, "Handle"));
+}
+
+Value assigned_attribute(Machine *machine, Value self, Value name) {
+    Value assigned = machine->state.objects ? model_of(machine)->assigned : UNBOUND;
+    Value found = assigned == UNBOUND || !takes_attributes(machine, self)
+                      ? UNBOUND
+                      : table_get(machine, assigned, pair_new(machine, self, name));
+    return found == UNBOUND ? DECLINED : found;
+}
+
+// DECLINED where it would change how the real object behaves.
+static Value assign_attribute(Machine *machine, Value self, Value name, Value value) {
+    const char *text = string_text(machine, name);
+    bool is_label = lists_word("__name__ __qualname__ __doc__ __module__ __wrapped__", text);
+    if (value == UNBOUND || (!is_label && may_have(machine, self, text)) ||
+        native_attribute(machine, type_of(self), self, name) != DECLINED)
+        return DECLINED;
+    Model *model = model_of(machine);
+    if (model->assigned == UNBOUND)
+        model->assigned = dict_new(machine);
+    return table_set(machine, model->assigned, pair_new(machine, self, name), value);
+}
+
 Value attribute_get_by_name(Machine *machine, Value self, Symbol name) {
     return python_type(machine, self)->get_named(machine, self, symbol_value(name));
 }
@@ -79,10 +115,15 @@ Value attribute_named(Machine *machine, Value self, Value name) {
                       : DECLINED;
     if (found == DECLINED)
         found = native_attribute(machine, type_of(self), self, name);
-    if (found == DECLINED && is_function(self))
+    if (found == DECLINED)
+        found = assigned_attribute(machine, self, name);
+    if (found == DECLINED)
         found = function_attribute(machine, self, name);
     if (found == DECLINED && string_is(machine, name, "__class__"))
         found = class_of_value(machine, self);
+    if (found == DECLINED && string_is(machine, name, "__call__") && !on_micropython(machine) &&
+        builtin_callable(machine, &self, 1) == VALUE_TRUE)
+        found = self;
     if (found == DECLINED)
         found = protocol_attribute(machine, self, name);
     return found == DECLINED ? raise_no_attribute(machine, self, name) : found;
@@ -92,7 +133,7 @@ Value attribute_get(Machine *machine, Value self, Symbol name) {
     return attribute_named(machine, self, symbol_value(name));
 }
 
-static Value attribute_set_named(Machine *machine, Value self, Value name, Value value) {
+Value attribute_set_named(Machine *machine, Value self, Value name, Value value) {
     Symbol symbol = symbol_of(machine, name);
     const PythonType *python = python_type(machine, self);
     if (python->set_named)
@@ -102,6 +143,8 @@ static Value attribute_set_named(Machine *machine, Value self, Value name, Value
     Value outcome = type->set_attribute && symbol != NO_SYMBOL
                         ? type->set_attribute(machine, self, symbol, value)
                         : DECLINED;
+    if (outcome == DECLINED && takes_attributes(machine, self))
+        outcome = assign_attribute(machine, self, name, value);
     if (outcome != DECLINED)
         return outcome;
     double number;
@@ -137,8 +180,11 @@ NATIVE(builtin_hasattr) {
     if (is_unknown(args[0]))
         return unknown_answer(machine, args[0], OPERATOR_IS_NOT, args[1]);
     Value found = attribute_named(machine, args[0], args[1]);
+    // To MicroPython a property is there even if it fails.
     if (raised_a(machine, found, CLASS_ATTRIBUTE_ERROR))
-        return VALUE_FALSE;
+        return boolean_value(
+            on_micropython(machine) &&
+            has_type(special_find(machine, args[0], string_text(machine, args[1])), TYPE_PROPERTY));
     return found == RAISED ? RAISED : VALUE_TRUE;
 }
 

@@ -41,6 +41,8 @@ static Value builtin_get(Machine *machine, Value self, Value name) {
     TypeId owner = has_type(self, TYPE_EXCEPTION_CLASS) ? TYPE_EXCEPTION
                    : has_type(self, TYPE_BUILTIN)       ? type_made_by(payload_of(self))
                                                         : TYPE_UNBOUND;
+    if (owner == TYPE_EXCEPTION && on_micropython(machine) && string_is(machine, name, "__init__"))
+        return raise_no_attribute(machine, self, name);
     Value found = owner ? native_attribute(machine, owner, UNBOUND, name) : DECLINED;
     if (found == DECLINED && is_class(self))
         found = class_common_attribute(machine, self, name);

@@ -72,12 +72,6 @@ static Value bound_method_operate(Machine *machine, Operator op, Value left, Val
                                          first->name == second->name));
 }
 
-Value function_attribute(Machine *machine, Value function, Value name) {
-    if (!string_is(machine, name, "__name__"))
-        return DECLINED;
-    return symbol_value(machine->program->functions[function_of(machine, function)].name);
-}
-
 static Value bound_method_get(Machine *machine, Value self, Value name) {
     const BoundMethod *method = object_of(machine, self);
     if (string_is(machine, name, "__self__") && method->self != UNBOUND && !on_micropython(machine))
@@ -136,6 +130,9 @@ static Value wrapper_call(Machine *machine, Value self, const Value *args, uint3
 
 static Value wrapper_get(Machine *machine, Value self, Value name) {
     Value wrapped = ((const Wrapper *)object_of(machine, self))->wrapped;
+    Value assigned = assigned_attribute(machine, self, name);
+    if (assigned != DECLINED)
+        return assigned;
     if (string_is(machine, name, "__wrapped__"))
         return wrapped;
     nest(machine);

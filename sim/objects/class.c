@@ -161,10 +161,12 @@ Value member_call(Machine *machine, Value member, Value self, const Value *args,
 }
 
 Value inherited_native(Machine *machine, Value class, Value self, Value name) {
-    uint16_t traits =
-        has_type(class, TYPE_CLASS) ? class_of(machine, class)->object.flags : CLASS_IS_EXCEPTION;
+    uint16_t traits = class_of(machine, class)->object.flags;
     if (string_is(machine, name, "__new__"))
         self = UNBOUND;
+    // MicroPython's exceptions offer their methods through super() alone.
+    if (self == UNBOUND && traits & CLASS_IS_EXCEPTION && on_micropython(machine))
+        return DECLINED;
     return native_attribute(machine, traits & CLASS_IS_EXCEPTION ? TYPE_EXCEPTION : TYPE_INSTANCE,
                             self, name);
 }
@@ -244,7 +246,7 @@ static Value super_get(Machine *machine, Value self, Value name) {
     // MicroPython looks only among the bases of the class that is named.
     const Class *searched = class_of(machine, on_micropython(machine) ? super->class : class);
     Value found = class_find(machine, searched, name, super->class);
-    if (has_type(found, TYPE_PROPERTY) && !on_class)
+    if (has_type(found, TYPE_PROPERTY) && !on_class && !on_micropython(machine))
         return property_get(machine, found, instance, name);
     if (found != UNBOUND)
         return member_bind(machine, found, string_is(machine, name, "__new__") ? UNBOUND : instance,

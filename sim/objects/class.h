@@ -113,6 +113,11 @@ Value write_special(Machine *machine, Value self, const char *name, Value argume
 // The get_attribute slot of a type that has get_named.
 Value attribute_get_by_name(Machine *machine, Value self, Symbol name);
 Value attribute_named(Machine *machine, Value self, Value name);
+Value attribute_set_named(Machine *machine, Value self, Value name, Value value);
+// What the program has set on a native object, or DECLINED.
+Value assigned_attribute(Machine *machine, Value self, Value name);
+// `words` are between spaces, or NULL.
+bool lists_word(const char *words, const char *word);
 // self.name(...) for a name that the program's text may lack.
 Value method_call_named(Machine *machine, Value self, const char *name, const Value *args,
                         uint32_t count);
@@ -126,7 +131,7 @@ bool is_protocol_name(const char *name);
 // Methods that only return their receiver, or None.
 Native method_self, method_none;
 
-// callable.c and property.c
+// callable.c, function.c and property.c
 
 // `object.state` is a WrapperKind.
 typedef struct Wrapper {
@@ -148,8 +153,8 @@ Value bound_method_new(Machine *machine, Value function, Value self);
 Value bound_native_new(Machine *machine, TypeId owner, Symbol name, Value self);
 // Its receiver.
 Value bound_method_self(const Machine *machine, Value method);
-// The __name__ of a function of the user's, or DECLINED.
-Value function_attribute(Machine *machine, Value function, Value name);
+// Of a function, coroutine or generator of the user's; else DECLINED.
+Value function_attribute(Machine *machine, Value self, Value name);
 Value property_get(Machine *machine, Value property, Value self, Value name);
 Value property_set(Machine *machine, Value property, Value self, Value name, Value value);
 

@@ -80,6 +80,7 @@ typedef struct Model {
     Object object;
     Value open_line;  // printed so far without a line end, or UNBOUND
     Value generators; // a set of those that generator_release.c watches, or UNBOUND
+    Value assigned;   // attributes set on native objects, by (object, name); or UNBOUND
 } Model;
 
 Model *model_of(Machine *machine);

@@ -89,7 +89,10 @@ Value comparison_holds(Machine *machine, Operator op, Value left, Value right) {
 }
 
 Value values_equal(Machine *machine, Value left, Value right) {
-    return left == right ? VALUE_TRUE : comparison_holds(machine, OPERATOR_EQUAL, left, right);
+    // MicroPython asks even then, where the answer could be no.
+    bool same = left == right &&
+                !(on_micropython(machine) && (is_float(left) || user_class_of(machine, left)));
+    return same ? VALUE_TRUE : comparison_holds(machine, OPERATOR_EQUAL, left, right);
 }
 
 static Value contains(Machine *machine, Value container, Value item) {

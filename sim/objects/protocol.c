@@ -24,7 +24,7 @@ static const Method protocol_methods[] = {
     {"__await__", method_self, "", ON_CPYTHON},
     {"__contains__", protocol_contains, "item", ON_CPYTHON},
     {"__getitem__", protocol_get_item, "key", ON_CPYTHON},
-    {"__iter__", protocol_iter, "", ON_ALL},
+    {"__iter__", protocol_iter, "", ON_CPYTHON},
     {"__len__", builtin_len, "", ON_CPYTHON},
     {"__next__", protocol_next, "", ON_ALL},
     {0},
@@ -34,14 +34,11 @@ const PythonType protocol_type = {
     .type = {.id = TYPE_PROTOCOL, .name = "protocol", .methods = protocol_methods}};
 
 bool is_protocol_name(const char *name) {
-    static const char *const others[] = {"__enter__", "__exit__", "__aiter__", "__anext__"};
+
     for (const Method *row = protocol_methods; row->name; row++)
         if (strcmp(name, row->name) == 0)
             return true;
-    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
-        if (strcmp(name, others[i]) == 0)
-            return true;
-    return false;
+    return lists_word("__enter__ __exit__ __aiter__ __anext__", name);
 }
 
 static bool has_slot_for(const Machine *machine, Value self, Native *method) {
@@ -50,7 +47,7 @@ static bool has_slot_for(const Machine *machine, Value self, Native *method) {
     if (method == method_self)
         return type->await || type->resume;
     if (method == protocol_iter)
-        return type->iterate || type->await || (type->resume && on_micropython(machine));
+        return type->iterate || type->await;
     if (method == protocol_next)
         return type->next;
     if (method == protocol_get_item)

@@ -248,7 +248,7 @@ const PythonType set_type = {
     .type = {.id = TYPE_SET,
              .name = "set",
              .methods = set_methods,
-             .unmodelled = "symmetric_difference_update",
+             .unmodelled = "__contains__ symmetric_difference_update",
              SET_SLOTS},
     .length = table_length,
     .contains = table_contains,

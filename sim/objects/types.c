@@ -13,7 +13,8 @@ const PythonType model_type = {
     .type = {.id = TYPE_MODEL,
              .name = "model",
              .fixed = {.size = sizeof(Model),
-                       .values = FIELD(Model, open_line) | FIELD(Model, generators)}}};
+                       .values = FIELD(Model, open_line) | FIELD(Model, generators) |
+                                 FIELD(Model, assigned)}}};
 
 const Type *const python_types[] = {
     &none_type.type,

@@ -73,9 +73,6 @@ Value write_str(Machine *machine, Value value, GString *out) {
         return NONE;
     }
     Value outcome = write_special(machine, value, "__str__", UNBOUND, out);
-    // MicroPython's str() prefers any __repr__ to the native exception's own.
-    if (outcome == DECLINED && is_exception(value) && on_micropython(machine))
-        outcome = write_special(machine, value, "__repr__", UNBOUND, out);
     if (outcome != DECLINED)
         return outcome;
     if (!is_exception(value))
@@ -184,21 +181,23 @@ void print_finish(Machine *machine) {
 }
 
 // `given` is print's `sep` or `end`.
-static Value write_separator(Machine *machine, Value given, char otherwise, GString *out) {
-    if (!is_absent(given))
-        return is_string(given) ? write_str(machine, given, out)
-                                : raise_wrong_type(machine, given, "a string");
-    g_string_append_c(out, otherwise);
-    return NONE;
+static void write_separator(Machine *machine, Value given, const char *otherwise, GString *out) {
+    write_chars(out, is_absent(given) ? (Chars){otherwise, 1} : string_chars(machine, given));
 }
 
 static Value write_printed(Machine *machine, const Value *items, uint32_t count, GString *out) {
+    // Both are checked before anything is printed.
+    for (uint32_t i = count; i < count + 2; i++)
+        if (items[i] != UNBOUND && !is_string(items[i]) &&
+            (items[i] != NONE || on_micropython(machine)))
+            return raise_wrong_type(machine, items[i], "a string");
     for (uint32_t i = 0; i < count; i++) {
         if (i)
-            TRY(write_separator(machine, items[count], ' ', out));
+            write_separator(machine, items[count], " ", out);
         TRY(write_str(machine, items[i], out));
     }
-    return write_separator(machine, items[count + 1], '\n', out);
+    write_separator(machine, items[count + 1], "\n", out);
+    return NONE;
 }
 
 NATIVE(builtin_print) {
