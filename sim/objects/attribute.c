@@ -27,11 +27,11 @@ static bool may_have(const Machine *machine, Value self, const char *name) {
             "__getattribute__ __delattr__ __hash__ __eq__ __ne__ __str__ __repr__ __weakref__",
             name);
     // A native object's special attributes, and asyncio's private ones, are too many to list.
-    bool is_asyncios = type_of(self) >= FIRST_RUNTIME_TYPE;
+
     if (!g_str_has_prefix(name, "__"))
-        return *name == '_' && is_asyncios;
+        return *name == '_' && is_asyncios(self);
     if (lists_word("__dict__ __call__", name))
-        return is_asyncios || is_function(self) || machine_type(machine, self)->call;
+        return is_asyncios(self) || is_function(self) || machine_type(machine, self)->call;
     return !is_protocol_name(name) &&
            !lists_word("__wrapped__ __dataclass_fields__ __name__", name);
 }
@@ -72,8 +72,8 @@ static bool takes_attributes(const Machine *machine, Value self) {
     if (is_function(self) || has_type(self, TYPE_WRAPPER))
         return !on_micropython(machine);
     const Type *type = machine_type(machine, self);
-    return type->id >= FIRST_RUNTIME_TYPE && !is_varying(self) && !type->resume &&
-           (on_micropython(machine) ? !is_task(machine, self)
+    return is_asyncios(self) && !type->resume &&
+           (on_micropython(machine) ? !has_type(self, TYPE_TASK)
                                     : !g_str_has_suffix(type->name, "Handle"));
 }
 

@@ -252,7 +252,7 @@ NATIVE(builtin_is_coroutine_function) {
     if (is_unknown(function))
         return unknown_answer(machine, function, OPERATOR_IS, BUILTIN_VALUE(IS_COROUTINE_FUNCTION));
     if (has_type(function, TYPE_BOUND_METHOD)
-            ? type_of(bound_method_self(machine, function)) >= FIRST_RUNTIME_TYPE
+            ? is_asyncios(bound_method_self(machine, function))
             : has_type(function, TYPE_BUILTIN) && payload_of(function) < ASYNCIO_BUILTIN_COUNT)
         machine_refuse(machine, "iscoroutinefunction() of asyncio's own functions is not modelled");
     return boolean_value(is_function(function) &&

@@ -59,7 +59,6 @@ const char *class_name(const Machine *machine, Value class);
 // A builtin's name without its module.
 const char *builtin_name(BuiltinId id);
 bool class_derives(const Machine *machine, Value class, Value base);
-bool is_task(const Machine *machine, Value value);
 
 // class.c
 

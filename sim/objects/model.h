@@ -71,6 +71,12 @@ static inline bool is_varying(Value value) {
     return type_of(value) >= FIRST_CHOOSER_TYPE;
 }
 
+// A task, a future, a lock and the like.
+static inline bool is_asyncios(Value value) {
+    return has_type(value, TYPE_TASK) ||
+           (type_of(value) >= FIRST_RUNTIME_TYPE && !is_varying(value));
+}
+
 static inline Value or_none(Value value) {
     return value == UNBOUND ? NONE : value;
 }

@@ -1,12 +1,6 @@
 // Operators, truth and items: dispatch to the types.
 #include "objects/class.h"
 
-static const char *const spellings[] = {
-#define X(id, spelling) spelling,
-    OPERATORS(X)
-#undef X
-};
-
 const char *operator_word(Operator op) {
     static const char *const words[OPERATOR_COUNT] = {
         [OPERATOR_ADD] = "add",
@@ -118,16 +112,17 @@ static Value raise_unsupported(Machine *machine, Operator op, Value left, Value 
     RuntimeSet exact_on = ON_CPYTHON & where_named_plainly(machine, left);
     if (right == UNBOUND)
         return raise_worded(machine, CLASS_TYPE_ERROR, exact_on,
-                            "bad operand type for unary %s: '%s'", spellings[op], left_name);
+                            "bad operand type for unary %s: '%s'", operator_spellings[op],
+                            left_name);
     const char *right_name = type_name_of(machine, right);
     if (is_comparison(op))
         return raise_worded(machine, CLASS_TYPE_ERROR,
                             exact_on & where_named_plainly(machine, right),
-                            "'%s' not supported between instances of '%s' and '%s'", spellings[op],
-                            left_name, right_name);
+                            "'%s' not supported between instances of '%s' and '%s'",
+                            operator_spellings[op], left_name, right_name);
     return raise_unworded(machine, CLASS_TYPE_ERROR,
-                          "unsupported operand type(s) for %s: '%s' and '%s'", spellings[op],
-                          left_name, right_name);
+                          "unsupported operand type(s) for %s: '%s' and '%s'",
+                          operator_spellings[op], left_name, right_name);
 }
 
 // `int | None` stands as the tuple that isinstance takes for the same.

@@ -24,8 +24,8 @@ typedef enum Order {
 } Order;
 
 static uint32_t rank_of(const Machine *machine, Value member) {
-    return is_task(machine, member) ? ((const Task *)object_of(machine, member))->serial
-                                    : UINT32_MAX;
+    return has_type(member, TYPE_TASK) ? ((const Task *)object_of(machine, member))->serial
+                                       : UINT32_MAX;
 }
 
 static gint compare_ranks(gconstpointer left, gconstpointer right, gpointer machine) {

@@ -120,11 +120,6 @@ const char *type_name_of(const Machine *machine, Value value) {
     return class_name(machine, class_by_id(machine, value));
 }
 
-bool is_task(const Machine *machine, Value value) {
-    return type_of(value) >= FIRST_RUNTIME_TYPE &&
-           strcmp(machine_type(machine, value)->name, "Task") == 0;
-}
-
 // The model has one type where Python has several, as it has for iterators.
 static bool has_loose_name(const Machine *machine, Value value) {
     TypeId id = type_of(value);
@@ -143,8 +138,7 @@ RuntimeSet where_named_plainly(const Machine *machine, Value value) {
         return 0;
     // CPython's messages give a type that is written in C with its module.
     bool has_module = id == TYPE_DEQUE || id == TYPE_ORDERED_DICT || id == TYPE_DEFAULT_DICT ||
-                      id == TYPE_PARTIAL ||
-                      (id >= FIRST_RUNTIME_TYPE && !machine->types[id]->resume);
+                      id == TYPE_PARTIAL || (is_asyncios(value) && !machine->types[id]->resume);
     return has_module ? ON_MICROPYTHON : ON_ALL;
 }
 
