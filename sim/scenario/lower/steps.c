@@ -80,15 +80,10 @@ Node *lower_let(Loader *loader, const Use *use) {
 }
 
 Node *lower_update(Loader *loader, const Use *use) {
-    static const char *const spellings[] = {
-#define X(id, spelling) spelling,
-        OPERATORS(X)
-#undef X
-    };
     // The operators that have an augmented form come before the comparisons.
     Node *update = node_indexed(loader, NODE_UPDATE,
                                 read_choice(loader, json_member(use->json, "operator"), "operator",
-                                            spellings, OPERATOR_EQUAL));
+                                            operator_spellings, OPERATOR_EQUAL));
     if (use->head->kind == JSON_LIST)
         reject(loader, use->head->place, "a list of targets cannot be updated");
     update->first = lower_target(loader, use->head);
