@@ -44,7 +44,7 @@ static const char *const messages[HAZARD_COUNT][2] = {
     [HAZARD_SWALLOWED_CANCEL] = {" caught its cancel and went on to await more"},
     [HAZARD_LOST_CANCEL] =
         {" was cancelled, but asyncio absorbed the cancel and the task carried on"},
-    [HAZARD_STRAY_CANCEL] = {" was never cancelled, but another's CancelledError ended it"},
+    [HAZARD_STRAY_CANCEL] = {" was ended by a CancelledError, though nobody cancelled it"},
     [HAZARD_COLLATERAL_CANCEL] =
         {" is shared, and was killed by the timeout of a task that only awaited it"},
     [HAZARD_DEFEATED_TIMEOUT] = {" did not stop when its deadline fired"},

@@ -87,6 +87,7 @@ HazardCheck cancels_on_catch;
 void cancels_at_end(Machine *machine, Task *task);
 // In hazard_tasks.c:
 HazardCheck tasks_on_finish, tasks_on_drop, tasks_on_result_drop, tasks_on_retrieval, tasks_on_item;
-HazardCheck tasks_on_abandonment, tasks_on_adoption, tasks_on_await, tasks_on_idle, tasks_on_end;
+HazardCheck tasks_on_late_cancel, tasks_on_abandonment, tasks_on_adoption, tasks_on_await,
+    tasks_on_idle, tasks_on_end;
 // In hazard_resources.c:
 HazardCheck resources_on_take, resources_on_return, resources_on_retrieval;

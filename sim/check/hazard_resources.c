@@ -77,7 +77,7 @@ void resources_on_return(Machine *machine, const Event *event) {
 void resources_on_retrieval(Machine *machine, const Event *event) {
     Watch *watch = watch_of(machine, event->task);
     Value result = event->task->waitable.result;
-    if (!event->actor || result == NONE || is_exception(result))
+    if (!event->actor || event->actor == event->task || result == NONE || is_exception(result))
         return;
     for (uint32_t i = 0; i < vector_length(machine, watch->holds); i++) {
         Suspicion *hold = heap_at(machine, refs_in(machine, watch->holds)[i]);

@@ -73,10 +73,26 @@ void tasks_on_item(Machine *machine, const Event *event) {
         watch_of(machine, event->task)->item = event->subject;
 }
 
+// A result that is a fixed word, such as None or "done", tells of work and carries no item.
+static bool carries_item(const Watch *watch, Value result) {
+    bool is_fixed = has_type(result, TYPE_BOOLEAN) || has_type(result, TYPE_CONSTANT_STRING);
+    return watch->item != UNBOUND && result != NONE && (result == watch->item || !is_fixed);
+}
+
+// cancel() on the loser of a race does nothing if it has finished too, with an item.
+void tasks_on_late_cancel(Machine *machine, const Event *event) {
+    Value result = event->task->waitable.result;
+    if (event->task->watch && !is_exception(result) &&
+        carries_item(watch_of(machine, event->task), result))
+        suspect_outcome(machine, &(Finding){.hazard = HAZARD_DROPPED_RESULT,
+                                            .task = event->task,
+                                            .site = event->site,
+                                            .seq = event->seq});
+}
+
 void tasks_on_result_drop(Machine *machine, const Event *event) {
     const Watch *watch = watch_of(machine, event->task);
-    if (vector_length(machine, watch->holds) ||
-        (watch->item != UNBOUND && event->subject != NONE)) {
+    if (vector_length(machine, watch->holds) || carries_item(watch, event->subject)) {
         Finding finding = drop_finding(machine, HAZARD_DROPPED_RESULT, event);
         suspect_outcome(machine, &finding);
     }
@@ -86,8 +102,11 @@ void tasks_on_retrieval(Machine *machine, const Event *event) {
     Watch *watch = watch_of(machine, event->task);
     suspicion_clear(machine, &watch->outcome);
     // What it passes on is the taker's to lose now.
-    if (watch->item != UNBOUND && event->actor && event->task->waitable.result != NONE)
+    if (event->actor && carries_item(watch, event->task->waitable.result))
         watch_of(machine, event->actor)->item = watch->item;
+    // A gather has taken it only for a caller, who may yet lose it.
+    if (event->actor)
+        watch->item = UNBOUND;
 }
 
 void tasks_on_abandonment(Machine *machine, const Event *event) {

@@ -10,11 +10,13 @@ static Value await_used(Machine *machine, const Coroutine *coroutine) {
     bool iterates = machine->runtime->awaits_by_iterating;
     if (coroutine->object.state == COROUTINE_FINISHED)
         return iterates ? NONE
-                        : raise_message(machine, CLASS_RUNTIME_ERROR,
-                                        "cannot reuse already awaited coroutine");
+                        : raise_worded(machine, CLASS_RUNTIME_ERROR,
+                                       coroutine->object.type == TYPE_FRAME ? ON_CPYTHON : 0,
+                                       "cannot reuse already awaited coroutine");
     for (const Coroutine *own = machine->running; own; own = heap_at_or_null(machine, own->caller))
         if (own == coroutine)
-            return raise_message(machine, CLASS_VALUE_ERROR, "coroutine already executing");
+            return raise_worded(machine, CLASS_VALUE_ERROR, ON_CPYTHON,
+                                "coroutine already executing");
     if (iterates)
         machine_refuse(machine, "one coroutine object is run by two tasks");
     return raise_message(machine, CLASS_RUNTIME_ERROR, "coroutine is being awaited already");
@@ -71,8 +73,8 @@ static Value call_special(Machine *machine, Value self, Symbol name, const char 
         return call_value(machine, method, NULL, 0, UNBOUND);
     if (!protocol || !exception_is_a(machine, machine->exception, CLASS_ATTRIBUTE_ERROR))
         return RAISED;
-    return raise_message(machine, CLASS_TYPE_ERROR, "'%s' object does not support %s",
-                         type_name_of(machine, self), protocol);
+    return raise_unworded(machine, CLASS_TYPE_ERROR, "'%s' object does not support %s",
+                          type_name_of(machine, self), protocol);
 }
 
 Value await_value(Machine *machine, Value awaitable) {
@@ -152,7 +154,7 @@ NATIVE(operation_async_next) {
 }
 
 NATIVE(operation_release) {
-    if (!machine->code->has_async_generators || !machine->runtime->close_later)
+    if (!machine->code->has_generators_to_close || !machine->runtime->close_later)
         return NONE;
     // The operand itself must not count as holding the generator.
     Frame *frame = (Frame *)machine->running;

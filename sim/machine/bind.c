@@ -4,7 +4,13 @@
 #include "objects/objects.h"
 
 Signature signature_parse(const char *text) {
-    Signature signature = {.text = text};
+    Signature signature = {0};
+    if (text && *text == '/') {
+        signature.positional_on = text[1] == 'm' ? ON_MICROPYTHON : ON_ALL;
+        text += strcspn(text, " ");
+        text += *text == ' ';
+    }
+    signature.text = text;
     while (text && *text) {
         size_t length = strcspn(text, " ");
         if (*text != '*') {
@@ -35,7 +41,7 @@ int signature_find(const Signature *signature, Chars name) {
 }
 
 static Value mismatch(Machine *machine, const char *name, const char *problem) {
-    return raise_message(machine, CLASS_TYPE_ERROR, "%s() %s", name, problem);
+    return raise_unworded(machine, CLASS_TYPE_ERROR, "%s() %s", name, problem);
 }
 
 // Puts one keyword argument in its parameter's slot or, if it has none, among the `others`.
@@ -68,6 +74,8 @@ Value native_call(Machine *machine, Native *native, const Signature *signature, 
     uint32_t total = first + rest + signature->named + signature->takes_keywords;
     if (arguments->count > rest + signature->named)
         return mismatch(machine, name, "was given too many arguments");
+    if (keyword_count(machine, arguments) && machine_is_on(machine, signature->positional_on))
+        return mismatch(machine, name, "takes no keyword arguments");
     Value small[SMALL] = {0};
     Value *bound = total <= SMALL
                        ? small

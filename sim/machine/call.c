@@ -32,8 +32,8 @@ Value call_bound(Machine *machine, Value callee, Value self, const Value *args, 
         return call_builtin(machine, callee, args, count, keywords);
     const Type *type = machine_type(machine, callee);
     if (!type->call)
-        return raise_message(machine, CLASS_TYPE_ERROR, "'%s' object is not callable",
-                             type_name_of(machine, callee));
+        return raise_worded(machine, CLASS_TYPE_ERROR, ON_CPYTHON, "'%s' object is not callable",
+                            type_name_of(machine, callee));
     return type->call(machine, callee, args, count, keywords);
 }
 

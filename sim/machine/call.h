@@ -4,7 +4,8 @@
 // is optional, and arrives as UNBOUND when left out. "*" takes the remaining positional arguments,
 // which then come first, with the parameters named after it behind them: "* sep= end=" gives
 // args[count - 2] and args[count - 1]. Nothing may be named before "*". A last "**" takes the
-// remaining keywords, as one more argument that is a dict or UNBOUND.
+// remaining keywords, as one more argument that is a dict or UNBOUND. After a first "/" no
+// argument may be given by keyword, and after "/m" none on MicroPython.
 #pragma once
 
 #include "machine/heap.h"

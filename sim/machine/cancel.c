@@ -1,4 +1,5 @@
 #include "machine/cancel.h"
+#include "machine/code.h"
 #include "objects/objects.h"
 
 Cancel *cancel_by_call(Machine *machine, Value message) {
@@ -134,8 +135,10 @@ void cancel_withdraw(Machine *machine, Task *task, const void *scope) {
         task->waitable.cancel = 0;
 }
 
-Value timeout_translate(Machine *machine, SiteId site, Seq fired) {
+Value timeout_translate(Machine *machine, SiteId site, Seq fired, Value from) {
     Exception *error = exception_new(machine, CLASS_TIMEOUT_ERROR);
+    if (machine->code->reads_causes)
+        exception_from(machine, value_of(machine, error), from);
     error->site = site;
     error->last_event = event_emit(machine, (Event){.kind = EVENT_TIMEOUT_TRANSLATED,
                                                     .task = machine->task,

@@ -92,8 +92,8 @@ static inline Seq timeout_note_firing(Machine *machine, Task *task, SiteId site,
         (Event){.kind = EVENT_TIMEOUT_FIRED, .task = task, .site = site, .cause = started});
 }
 
-// Raises the TimeoutError.
-Value timeout_translate(Machine *machine, SiteId site, Seq fired);
+// Raises the TimeoutError. `from` is its __cause__, or UNBOUND.
+Value timeout_translate(Machine *machine, SiteId site, Seq fired, Value from);
 
 // Passes on an outcome that is not the timeout's own TimeoutError. `cancel` is the one that it
 // sent, or NULL.

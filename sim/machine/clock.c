@@ -30,15 +30,15 @@ static Value reject(Machine *machine, Value time) {
     double number = 0;
     if (number_of(machine, time, &number))
         machine_refuse(machine, "a time that is NaN is not modelled");
-    return raise_message(machine, CLASS_TYPE_ERROR, "a time must be a number, not '%s'",
-                         type_name_of(machine, time));
+    return raise_unworded(machine, CLASS_TYPE_ERROR, "a time must be a number, not '%s'",
+                          type_name_of(machine, time));
 }
 
 // Work of unknown length takes what an `io` does by default.
 static Value known_duration(Machine *machine, Value duration, int64_t unit_ns) {
     if (!is_unknown(duration))
         return duration;
-    return clock_between(machine, float_new(machine, MILLISECOND_NS / (double)unit_ns), NONE);
+    return clock_between(machine, clock_reading(machine, MILLISECOND_NS, unit_ns), NONE);
 }
 
 Value clock_deadline_slowly(Machine *machine, Value duration, int64_t unit_ns, Instant *deadline) {
@@ -50,6 +50,11 @@ Value clock_deadline_slowly(Machine *machine, Value duration, int64_t unit_ns, I
             chooser->deadline_after(chooser, machine, duration, unit_ns, deadline));
     int64_t duration_ns = 0;
     double amount = 0;
+    // MicroPython's sleep cuts a float to milliseconds, but its sleep_ms takes none.
+    bool wants_integer = machine->runtime->whole_milliseconds && unit_ns == MILLISECOND_NS &&
+                         !is_integer(duration) && !has_type(duration, TYPE_BOOLEAN);
+    if (wants_integer && number_of(machine, duration, &amount) && amount > 0)
+        return raise_message(machine, CLASS_TYPE_ERROR, "can't convert float to int");
     if (!clock_duration_ns(machine, duration, unit_ns, &duration_ns))
         return reject(machine, duration);
     // CPython sets a timer for a duration too short for the clock.

@@ -109,8 +109,9 @@ struct Code {
     Place *places;
     Region *regions;
     Routine *routines; // by FunctionId
-    bool has_async_generators;
+    bool has_generators_to_close;
     bool cancels_outside_coroutines;
+    bool reads_causes; // it mentions __cause__
 };
 
 // The value of a literal, or UNBOUND for any other node.

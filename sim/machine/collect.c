@@ -156,9 +156,12 @@ void heap_collect(Machine *machine) {
     heap_plan_collection(machine);
 }
 
-bool heap_reaches(Machine *machine, const void *object) {
+bool heap_reaches_all(Machine *machine, const Value *objects, uint32_t count) {
     machine_charge(machine, (machine->state.heap_top - sizeof *machine) / OBJECT_ALIGNMENT /
                                 WORDS_PER_BLOCK);
     Collector collector = mark_reachable(machine, true);
-    return is_marked(&collector, ref_of(machine, object));
+    for (uint32_t i = 0; i < count; i++)
+        if (!is_marked(&collector, payload_of(objects[i])))
+            return false;
+    return true;
 }

@@ -63,6 +63,9 @@ void scope_open(Compiler *compiler, Scope *scope, RegionKind kind, const Node *n
                      .site = node->site};
     *scope = (Scope){.outer = compiler->scope, .region = compiler->regions->len, .node = node};
     g_array_append_val(compiler->regions, region);
+    if (kind > REGION_ASYNC_FOR &&
+        compiler->code->routines[compiler->function].kind == FUNCTION_GENERATOR)
+        compiler->code->has_generators_to_close = true;
     compiler->scope = scope;
 }
 
@@ -85,7 +88,7 @@ static void compile_function(Compiler *compiler, FunctionId id) {
     routine->kind = function->kind;
     routine->local_count = routine->slot_count = compiler->height = function->local_count;
     compiler->code->routines[function->parent].is_seen_by_closures = true;
-    compiler->code->has_async_generators |= function->kind == FUNCTION_ASYNC_GENERATOR;
+    compiler->code->has_generators_to_close |= function->kind == FUNCTION_ASYNC_GENERATOR;
     compiler->function = id;
     compiler->site = function->site;
 
@@ -111,6 +114,7 @@ Code *code_compile(const Program *program, const Runtime *runtime, RuntimeId run
         .places = g_array_sized_new(false, false, sizeof(Place), USUAL_SIZE),
         .regions = g_array_sized_new(false, true, sizeof(Region), USUAL_SIZE / 8),
     };
+    code->reads_causes = program_mentions(program, "__cause__");
     g_array_set_size(compiler.regions, 1);
     for (FunctionId id = 1; id < program->function_count; id++)
         compile_function(&compiler, id);

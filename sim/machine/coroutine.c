@@ -25,7 +25,8 @@ Value coroutines_run(Machine *machine, const Coroutine *last, Value sent) {
         Coroutine *coroutine = machine->running;
         if (coroutine->object.type == TYPE_FRAME) {
             sent = frame_resume(machine, coroutine, sent);
-        } else if (coroutine->object.state != COROUTINE_FRESH || sent != RAISED) {
+        } else if (coroutine->object.state != COROUTINE_FRESH || sent != RAISED ||
+                   machine->types[coroutine->object.type]->takes_early_throw) {
             coroutine->object.state = COROUTINE_ACTIVE;
             sent = machine->types[coroutine->object.type]->resume(machine, coroutine, sent);
         }
@@ -72,8 +73,8 @@ Value frame_call(Machine *machine, Frame *frame) {
 
 Value coroutine_close(Machine *machine, Value value) {
     if (!is_coroutine(machine, value))
-        return raise_message(machine, CLASS_ATTRIBUTE_ERROR, "'%s' object has no attribute 'close'",
-                             type_name_of(machine, value));
+        return raise_worded(machine, CLASS_ATTRIBUTE_ERROR, ON_CPYTHON,
+                            "'%s' object has no attribute 'close'", type_name_of(machine, value));
     Coroutine *coroutine = object_of(machine, value);
     if (coroutine->object.state == COROUTINE_ACTIVE)
         machine_refuse(machine, "closing a coroutine that has begun is not modelled");
@@ -86,3 +87,26 @@ static NATIVE(close_coroutine) {
 }
 
 const Method coroutine_methods[] = {{"close", close_coroutine, "", ON_ALL}, {0}};
+
+typedef struct Awaiting {
+    Coroutine coroutine;
+    Value awaitable;
+} Awaiting;
+
+static Value resume_awaiting(Machine *machine, Coroutine *self, Value sent) {
+    return self->object.flags++ ? sent : await_value(machine, ((Awaiting *)self)->awaitable);
+}
+
+const Type awaiting_type = {
+    .id = TYPE_AWAITING,
+    COROUTINE_TYPE("_wrap_awaitable", resume_awaiting),
+    .fixed = {.size = sizeof(Awaiting),
+              .refs = COROUTINE_REFS,
+              .values = FIELD(Awaiting, awaitable)},
+};
+
+Value coroutine_awaiting(Machine *machine, Value awaitable) {
+    Awaiting *awaiting = heap_new(machine, TYPE_AWAITING, sizeof *awaiting);
+    awaiting->awaitable = awaitable;
+    return value_of(machine, awaiting);
+}

@@ -53,6 +53,10 @@ Value coroutine_enter(Machine *machine, Coroutine *inner, Value sent);
 // Runs a generator's frame until it yields or ends, and gives that value or RAISED.
 Value frame_send(Machine *machine, Frame *frame, Value sent);
 
+// A coroutine that only awaits this, so that a task can run it.
+Value coroutine_awaiting(Machine *machine, Value awaitable);
+extern const Type awaiting_type;
+
 // value.close(), as asyncio calls it on what should be a coroutine.
 Value coroutine_close(Machine *machine, Value value);
 

@@ -89,6 +89,16 @@ void event_write_detail(Machine *machine, const Event *event, GString *out) {
     case EVENT_TIMEOUT_STARTED:
         write_deadline(machine, event, out);
         break;
+    case EVENT_ASSERTION_FAILED:
+        if (((const Exception *)object_of(machine, event->subject))->args != UNBOUND)
+            write_logged(
+                machine,
+                values_in(
+                    machine,
+                    sequence_items(
+                        machine, ((const Exception *)object_of(machine, event->subject))->args))[0],
+                out);
+        break;
     case EVENT_BLOCKED:
         machine->runtime->describe_wait(machine, event->task, out);
         break;

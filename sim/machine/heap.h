@@ -73,8 +73,12 @@ size_t object_size(const Machine *machine, const Object *object);
 // Frees what the state cannot reach. Every pointer and Ref held outside the heap goes stale.
 void heap_collect(Machine *machine);
 
-// Whether the program or its runtime can still get at the object. It walks the whole heap.
-bool heap_reaches(Machine *machine, const void *object);
+// Whether the program or its runtime can still get at each of the objects. It walks the whole heap.
+bool heap_reaches_all(Machine *machine, const Value *objects, uint32_t count);
+
+static inline bool heap_reaches(Machine *machine, const void *object) {
+    return heap_reaches_all(machine, &(Value){value_of(machine, object)}, 1);
+}
 
 static inline bool heap_is_due(const Machine *machine) {
     return machine->state.heap_top > machine->collect_at;

@@ -9,10 +9,11 @@ static Value raise_unbound(Machine *machine, const Instruction *load) {
     const char *name = program_text(machine->program, payload_of(load->constant));
     if (load->opcode == OP_LOAD_LOCAL &&
         machine_is_on(machine, exception_info[CLASS_UNBOUND_LOCAL_ERROR].runtimes))
-        return raise_message(
-            machine, CLASS_UNBOUND_LOCAL_ERROR,
+        return raise_worded(
+            machine, CLASS_UNBOUND_LOCAL_ERROR, SINCE_3_11,
             "cannot access local variable '%s' where it is not associated with a value", name);
-    return raise_message(machine, CLASS_NAME_ERROR, "name '%s' is not defined", name);
+    return raise_worded(machine, CLASS_NAME_ERROR, load->opcode == OP_LOAD_GLOBAL ? ON_CPYTHON : 0,
+                        "name '%s' is not defined", name);
 }
 
 static Value *outer_slot(const Machine *machine, Frame *frame, const Instruction *access) {
@@ -70,18 +71,30 @@ static Value delegate(Machine *machine, Frame *frame, Value *source, Value sent)
     return item == EXHAUSTED ? NONE : item;
 }
 
+// CPython closes a generator as soon as nothing holds it.
+static void release_locals(Machine *machine, Frame *frame, uint32_t count, Value outcome) {
+    for (uint32_t i = 0; i < count; i++) {
+        if (outcome == RAISED)
+            generator_held_by_traceback(machine, frame->slots[i]);
+        else if (frame->slots[i] != outcome && is_object(frame->slots[i]))
+            operation_release(machine, &frame->slots[i], 1);
+    }
+}
+
 // Lets go of a finished call's operands, and of its locals unless a closure may need them.
 static Value finish_frame(Machine *machine, Frame *frame, Value outcome) {
     const Routine *routine = &machine->code->routines[frame_function(machine, frame)];
     frame->extent.end = routine->is_seen_by_closures ? routine->local_count : 0;
-    if (machine->code->has_async_generators && outcome != RAISED && !routine->is_seen_by_closures)
-        for (uint32_t i = 0; i < routine->local_count; i++)
-            if (frame->slots[i] != outcome && is_object(frame->slots[i]))
-                operation_release(machine, &frame->slots[i], 1);
-    if (outcome == RAISED && routine->kind != FUNCTION_PLAIN &&
-        exception_is_a(machine, machine->exception, CLASS_STOP_ITERATION))
-        return raise_message(machine, CLASS_RUNTIME_ERROR, "coroutine raised StopIteration");
-    return outcome;
+    if (machine->code->has_generators_to_close && !routine->is_seen_by_closures)
+        release_locals(machine, frame, routine->local_count, outcome);
+    if (outcome != RAISED || routine->kind == FUNCTION_PLAIN ||
+        is_cancellation(machine, machine->exception) ||
+        !exception_is_a(machine, machine->exception, CLASS_STOP_ITERATION))
+        return outcome;
+    if (routine->kind == FUNCTION_GENERATOR || machine->runtime->awaits_by_iterating)
+        return raise_leaked_stop(machine, "generator");
+    return raise_leaked_stop(machine,
+                             routine->kind == FUNCTION_COROUTINE ? "coroutine" : "async generator");
 }
 
 // Runs from the frame's instruction until it returns, yields, waits or raises. The frame's `pc` and
@@ -227,9 +240,10 @@ static inline Value execute(Machine *machine, Frame *frame) {
         default:
             __builtin_unreachable();
         }
-        if (G_UNLIKELY(result == RAISED || result == UNBOUND)) {
+        // A call suspends only where the top level runs the loop.
+        if (G_UNLIKELY(is_signal(result) || result == UNBOUND)) {
             SAVE();
-            return result == RAISED ? RAISED : raise_unbound(machine, now);
+            return result == UNBOUND ? raise_unbound(machine, now) : result;
         }
         *top++ = result;
     }

@@ -70,6 +70,7 @@ typedef struct Signature {
     uint8_t named;
     bool takes_rest;
     bool takes_keywords;
+    RuntimeSet positional_on; // where it takes no keyword at all
 } Signature;
 
 typedef struct CachedMethod {

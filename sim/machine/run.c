@@ -11,7 +11,7 @@ static void finish(Machine *machine, Outcome outcome) {
     machine->task = NULL;
     machine->running = NULL;
     if (outcome != OUTCOME_LIMIT && outcome != OUTCOME_REFUSED)
-        print_finish(machine);
+        objects_finish(machine);
     machine->state.outcome = outcome;
     event_emit(
         machine,
@@ -76,6 +76,11 @@ void machine_end(Machine *machine, Outcome outcome, const char *format, ...) {
     record_stop(machine, outcome, format, values);
     va_end(values);
     attempt(machine, finish_stopped, NULL);
+}
+
+void machine_require_top_level(Machine *machine) {
+    if (machine->running != heap_at(machine, machine->state.script) || machine->nesting)
+        machine_refuse(machine, "running the loop from inside a function is not modelled");
 }
 
 void machine_leave_run(Machine *machine, Value outcome) {

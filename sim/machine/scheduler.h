@@ -40,6 +40,9 @@ extern const Type *const machine_types[];
 // asyncio.run returns this value, or RAISED, to the top level.
 void machine_leave_run(Machine *machine, Value outcome);
 
+// Refuses to run the loop from anywhere but the top level.
+void machine_require_top_level(Machine *machine);
+
 // As the main task takes its first step. Returns NONE or RAISED.
 Value machine_set_globals(Machine *machine);
 

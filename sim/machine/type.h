@@ -82,4 +82,5 @@ typedef struct Type {
     Value (*async_exit)(Machine *machine, Value self, Value exception_or_none);
     // Makes the type a coroutine (see coroutine.h). `sent` is a value or RAISED.
     Value (*resume)(Machine *machine, Coroutine *self, Value sent);
+    bool takes_early_throw; // `resume` is sent an exception even before it has begun
 } Type;

@@ -37,6 +37,6 @@ static const Type cancel_type = {
               .trace = FIELD(Cancel, requested)},
 };
 
-const Type *const machine_types[] = {&function_type, &event_mark_type, &values_type, &refs_type,
-                                     &counters_type, &timers_type,     &frame_type,  &closure_type,
-                                     &cancel_type,   &io_type,         NULL};
+const Type *const machine_types[] = {
+    &function_type, &event_mark_type, &values_type, &refs_type, &counters_type, &timers_type,
+    &frame_type,    &closure_type,    &cancel_type, &io_type,   &awaiting_type, NULL};

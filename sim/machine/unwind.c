@@ -90,7 +90,8 @@ NATIVE(operation_raise) {
 NATIVE(operation_reraise) {
     Value handled = exception_being_handled(machine);
     if (handled == UNBOUND)
-        return raise_message(machine, CLASS_RUNTIME_ERROR, "No active exception to reraise");
+        return raise_worded(machine, CLASS_RUNTIME_ERROR, ON_CPYTHON,
+                            "No active exception to reraise");
     return raise_here(machine, handled);
 }
 

@@ -34,6 +34,7 @@ enum {
     TYPE_EXCEPTION,
     TYPE_CANCEL,
     TYPE_IO,
+    TYPE_AWAITING,
     TYPE_TASK, // each runtime defines it
     FIRST_PYTHON_TYPE = 32,
     FIRST_RUNTIME_TYPE = 96,

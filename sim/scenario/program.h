@@ -6,6 +6,7 @@
 #include "scenario/vocabulary.h"
 
 #include <stddef.h>
+#include <string.h>
 
 // An index into Program.strings. Equal strings have one symbol.
 typedef uint32_t Symbol;
@@ -56,9 +57,10 @@ typedef struct Site {
 #define OPERATORS(X)                                                                               \
     X(ADD, "+")                                                                                    \
     X(SUBTRACT, "-")                                                                               \
-    X(MULTIPLY, "*") X(DIVIDE, "/") X(FLOOR_DIVIDE, "//") X(MODULO, "%") X(POWER, "**")            \
-        X(SHIFT_LEFT, "<<") X(SHIFT_RIGHT, ">>") X(BIT_AND, "&") X(BIT_OR, "|") X(BIT_XOR, "^")    \
-            X(EQUAL, "==") X(NOT_EQUAL, "!=") X(LESS, "<") X(LESS_EQUAL, "<=") X(GREATER, ">")     \
+    X(MULTIPLY, "*")                                                                               \
+    X(DIVIDE, "/") X(FLOOR_DIVIDE, "//") X(MODULO, "%") X(POWER, "**") X(SHIFT_LEFT, "<<")         \
+        X(SHIFT_RIGHT, ">>") X(BIT_AND, "&") X(BIT_OR, "|") X(BIT_XOR, "^") X(EQUAL, "==")         \
+            X(NOT_EQUAL, "!=") X(LESS, "<") X(LESS_EQUAL, "<=") X(GREATER, ">")                    \
                 X(GREATER_EQUAL, ">=") X(IS, "is") X(IS_NOT, "is not") X(IN, "in")                 \
                     X(NOT_IN, "not in") X(NOT, "not") X(NEGATE, "-") X(INVERT, "~")
 
@@ -199,6 +201,10 @@ typedef struct Program {
 
 // The symbol with this text, or NO_SYMBOL.
 Symbol program_find_symbol(const Program *program, const char *bytes, size_t length);
+
+static inline bool program_mentions(const Program *program, const char *name) {
+    return program_find_symbol(program, name, strlen(name)) != NO_SYMBOL;
+}
 
 static inline const char *program_text(const Program *program, Symbol symbol) {
     return program->strings[symbol].bytes;

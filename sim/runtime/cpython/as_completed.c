@@ -69,8 +69,9 @@ static void watch_futures(Machine *machine, Completions *completions, Ref future
 static Value start(Machine *machine, Completions *completions) {
     completions->timed.object.state = true;
     if (is_future(completions->futures) || is_coroutine(machine, completions->futures))
-        return raise_message(machine, CLASS_TYPE_ERROR, "expects an iterable of awaitables, not %s",
-                             type_name_of(machine, completions->futures));
+        return raise_worded(machine, CLASS_TYPE_ERROR, SINCE_3_13,
+                            "expects an iterable of awaitables, not %s",
+                            type_name_of(machine, completions->futures));
     Value members = set_members(machine, completions->futures);
     if (members == RAISED || members_to_futures(machine, members) == RAISED)
         return RAISED;
@@ -143,7 +144,7 @@ static Value resume_next_completion(Machine *machine, Coroutine *self, Value sen
         return RAISED;
     }
     if (sent == NONE)
-        return timeout_translate(machine, completions->site, completions->last_event);
+        return timeout_translate(machine, completions->site, completions->last_event, UNBOUND);
     return next->gives_future ? sent : future_result(machine, object_of(machine, sent));
 }
 

@@ -19,7 +19,7 @@ NATIVE(asyncio_barrier) {
     if (!is_integer(args[0]))
         machine_refuse(machine, "a Barrier whose size is no integer is not modelled");
     if (integer_of(args[0]) < 1)
-        return raise_message(machine, CLASS_VALUE_ERROR, "parties must be >= 1");
+        return raise_worded(machine, CLASS_VALUE_ERROR, SINCE_3_12, "parties must be >= 1");
     Barrier *barrier = heap_new(machine, TYPE_ASYNCIO_BARRIER, sizeof *barrier);
     barrier->parties = integer_of(args[0]);
     barrier->condition = ref_of(machine, condition_new(machine, NONE));
@@ -50,7 +50,7 @@ static Value unlock(Machine *machine, const Barrier *barrier, Value outcome) {
 }
 
 static Value raise_broken(Machine *machine) {
-    return raise_message(machine, CLASS_BROKEN_BARRIER_ERROR, "Abort or reset of barrier");
+    return raise_unworded(machine, CLASS_BROKEN_BARRIER_ERROR, "Abort or reset of barrier");
 }
 
 enum {

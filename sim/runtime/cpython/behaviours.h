@@ -10,6 +10,7 @@ typedef enum Behaviour {
     UNCANCEL_DISARMS = SINCE_3_13,
     NAMED_TASKS_TAKE_NO_NUMBER = SINCE_3_13,
     CREATE_TASK_TAKES_EAGER_START = SINCE_3_14,
+    GET_EVENT_LOOP_MAKES_NO_LOOP = SINCE_3_14,
     // Before, KeyboardInterrupt came straight out of the loop.
     CTRL_C_CANCELS_MAIN = SINCE_3_11,
 

@@ -2,15 +2,12 @@
 #include "runtime/cpython/future.h"
 #include "runtime/runtime.h"
 
-static bool mentions(const Machine *machine, const char *name) {
-    return program_find_symbol(machine->program, name, strlen(name)) != NO_SYMBOL;
-}
-
 static void prepare(Machine *machine) {
     Loop *loop = heap_new(machine, TYPE_ASYNCIO_LOOP, sizeof *loop);
-    loop->reads_names = mentions(machine, "get_name");
-    loop->reads_deadlines = mentions(machine, "when");
-    loop->counts_unfinished_items = mentions(machine, "join") || mentions(machine, "task_done");
+    loop->reads_names = program_mentions(machine->program, "get_name");
+    loop->reads_deadlines = program_mentions(machine->program, "when");
+    loop->counts_unfinished_items = program_mentions(machine->program, "join") ||
+                                    program_mentions(machine->program, "task_done");
     machine->state.scheduler = ref_of(machine, loop);
 }
 
@@ -63,6 +60,8 @@ static Native *const functions[ASYNCIO_BUILTIN_COUNT] = {
     [BUILTIN_PRIORITY_QUEUE] = asyncio_priority_queue,
     [BUILTIN_GET_RUNNING_LOOP] = asyncio_get_running_loop,
     [BUILTIN_GET_EVENT_LOOP] = asyncio_get_event_loop,
+    [BUILTIN_NEW_EVENT_LOOP] = asyncio_new_event_loop,
+    [BUILTIN_SET_EVENT_LOOP] = asyncio_set_event_loop,
     [BUILTIN_EAGER_TASK_FACTORY] = asyncio_eager_task_factory,
 };
 

@@ -115,7 +115,7 @@ Value future_await(Machine *machine, Waitable *future) {
         return raise_message(machine, CLASS_RUNTIME_ERROR, "await wasn't used with future");
     if (future == &task->waitable) {
         future->object.flags |= TASK_AWAITED_ITSELF;
-        raise_message(machine, CLASS_RUNTIME_ERROR, "Task cannot await on itself");
+        raise_unworded(machine, CLASS_RUNTIME_ERROR, "Task cannot await on itself");
         loop_call_soon(machine, CALLBACK_STEP, task, object_of(machine, machine->exception));
     } else {
         future_add_callback(machine, future, CALLBACK_WAKE, task);
@@ -144,22 +144,6 @@ void future_leave_behind(Machine *machine, Waitable *future, Value why) {
     }
 }
 
-// The coroutine that lets a task run an object with __await__.
-typedef struct Wrapper {
-    Coroutine coroutine;
-    Value awaitable;
-} Wrapper;
-
-static Value resume_wrapper(Machine *machine, Coroutine *self, Value sent) {
-    return self->object.flags++ ? sent : await_value(machine, ((Wrapper *)self)->awaitable);
-}
-
-const Type asyncio_wrapper_type = {
-    .id = TYPE_ASYNCIO_WRAPPER,
-    COROUTINE_TYPE("_wrap_awaitable", resume_wrapper),
-    .fixed = {.size = sizeof(Wrapper), .refs = COROUTINE_REFS, .values = FIELD(Wrapper, awaitable)},
-};
-
 Waitable *future_from(Machine *machine, Value awaitable) {
     if (is_future(awaitable))
         return object_of(machine, awaitable);
@@ -171,9 +155,7 @@ Waitable *future_from(Machine *machine, Value awaitable) {
                           "An asyncio.Future, a coroutine or an awaitable is required");
             return NULL;
         }
-        Wrapper *wrapper = heap_new(machine, TYPE_ASYNCIO_WRAPPER, sizeof *wrapper);
-        wrapper->awaitable = awaitable;
-        awaitable = value_of(machine, wrapper);
+        awaitable = coroutine_awaiting(machine, awaitable);
     }
     Value task = task_create(machine, awaitable, UNBOUND, UNBOUND);
     if (task == RAISED)

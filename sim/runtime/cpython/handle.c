@@ -51,17 +51,36 @@ NATIVE(asyncio_get_running_loop) {
     return loop_require_running(machine) == RAISED ? RAISED : value_of(machine, loop_of(machine));
 }
 
+NATIVE(asyncio_new_event_loop) {
+    Loop *loop = loop_of(machine);
+    if (loop->was_made)
+        machine_refuse(machine, "a second loop is not modelled");
+    loop->was_made = true;
+    loop->object.state = PHASE_OPEN;
+    return value_of(machine, loop);
+}
+
+NATIVE(asyncio_set_event_loop) {
+    loop_of(machine)->is_current = args[0] != NONE;
+    return NONE;
+}
+
 NATIVE(asyncio_get_event_loop) {
-    if (loop_of(machine)->object.state == PHASE_CLOSED)
-        machine_refuse(machine, "a loop other than asyncio.run's is not modelled");
-    return value_of(machine, loop_of(machine));
+    Loop *loop = loop_of(machine);
+    if (loop_is_running(machine) || loop->is_current)
+        return value_of(machine, loop);
+    if (behaves(machine, GET_EVENT_LOOP_MAKES_NO_LOOP) || loop->was_run)
+        return raise_message(machine, CLASS_RUNTIME_ERROR,
+                             "There is no current event loop in thread 'MainThread'.");
+    loop->is_current = true;
+    return asyncio_new_event_loop(machine, NULL, 0);
 }
 
 // The function is args[first], and the rest are its arguments. NULL if it raised.
 static Handle *handle_for(Machine *machine, const Value *args, uint32_t count, uint32_t first) {
     if (count > first)
         return handle_new(machine, args[first], args + first + 1, count - first - 1);
-    raise_message(machine, CLASS_TYPE_ERROR, "missing a required argument: 'callback'");
+    raise_unworded(machine, CLASS_TYPE_ERROR, "missing a required argument: 'callback'");
     return NULL;
 }
 
@@ -104,7 +123,7 @@ static NATIVE(set_task_factory) {
 }
 
 static NATIVE(is_running) {
-    return boolean_value(loop_of(machine)->object.state != PHASE_CLOSED);
+    return boolean_value(loop_is_running(machine));
 }
 
 static NATIVE(is_closed) {
@@ -124,6 +143,10 @@ static const Method loop_methods[] = {
     {"create_task", create_task, "coro name= eager_start=", ON_CPYTHON},
     {"create_future", asyncio_future, "", ON_CPYTHON},
     {"set_task_factory", set_task_factory, "factory", ON_CPYTHON},
+    {"run_until_complete", runner_run_until_complete, "future", ON_CPYTHON},
+    {"run_forever", runner_run_forever, "", ON_CPYTHON},
+    {"stop", runner_stop, "", ON_CPYTHON},
+    {"close", runner_close, "", ON_CPYTHON},
     {"is_running", is_running, "", ON_CPYTHON},
     {"is_closed", is_closed, "", ON_CPYTHON},
     {"get_debug", get_debug, "", ON_CPYTHON},
@@ -139,13 +162,13 @@ const Type asyncio_loop_type = {
               .trace = FIELD(Loop, unnumbered)},
     .methods = loop_methods,
     .unmodelled =
-        "add_reader add_signal_handler add_writer call_exception_handler close "
+        "add_reader add_signal_handler add_writer call_exception_handler "
         "connect_accepted_socket connect_read_pipe connect_write_pipe create_connection "
         "create_datagram_endpoint create_server create_unix_connection create_unix_server "
         "default_exception_handler get_exception_handler get_task_factory getaddrinfo getnameinfo "
-        "remove_reader remove_signal_handler remove_writer run_forever run_in_executor "
-        "run_until_complete sendfile set_debug set_default_executor set_exception_handler "
+        "remove_reader remove_signal_handler remove_writer run_in_executor "
+        "sendfile set_debug set_default_executor set_exception_handler "
         "shutdown_asyncgens shutdown_default_executor slow_callback_duration sock_accept "
         "sock_connect sock_recv sock_recv_into sock_recvfrom sock_recvfrom_into sock_sendall "
-        "sock_sendfile sock_sendto start_tls stop subprocess_exec subprocess_shell",
+        "sock_sendfile sock_sendto start_tls subprocess_exec subprocess_shell",
 };

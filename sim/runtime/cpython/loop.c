@@ -43,7 +43,7 @@ Value loop_call_later(Machine *machine, void *owner, Value seconds) {
 }
 
 Value loop_require_running(Machine *machine) {
-    if (loop_of(machine)->object.state != PHASE_CLOSED)
+    if (loop_is_running(machine))
         return NONE;
     return raise_message(machine, CLASS_RUNTIME_ERROR, "no running event loop");
 }
@@ -77,7 +77,7 @@ static inline Loop *reach_callback(Machine *machine) {
                 ((const Object *)heap_at(machine, next->target))->flags & TIMER_DUE)
                 return loop;
             take_callback(machine, loop);
-        } else if (loop->object.state == PHASE_CLOSED) {
+        } else if (!loop_is_running(machine)) {
             return NULL;
         } else if (loop->stopping) {
             runner_on_stop(machine);

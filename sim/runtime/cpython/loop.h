@@ -11,10 +11,10 @@
     X(LOOP, loop_type)                                                                             \
     X(CALLBACKS, callbacks_type)                                                                   \
     X(HANDLE, handle_type)                                                                         \
-    X(SHUTDOWN, shutdown_type) X(FUTURE, future_type) X(GATHERING, gathering_type)                 \
-        X(SHIELD, shield_type) X(SLEEP, sleep_type) X(WRAPPER, wrapper_type) X(                    \
-            TIMEOUT, timeout_type) X(DEADLINE, deadline_type) X(WAIT_FOR, wait_for_type)           \
-            X(WAIT, wait_type) X(COMPLETIONS, completions_type) X(                                 \
+    X(SHUTDOWN, shutdown_type)                                                                     \
+    X(FUTURE, future_type) X(GATHERING, gathering_type) X(SHIELD, shield_type)                     \
+        X(SLEEP, sleep_type) X(TIMEOUT, timeout_type) X(DEADLINE, deadline_type)                   \
+            X(WAIT_FOR, wait_for_type) X(WAIT, wait_type) X(COMPLETIONS, completions_type) X(      \
                 NEXT_COMPLETION, next_completion_type) X(GROUP, group_type)                        \
                 X(GROUP_EXIT, group_exit_type) X(EVENT, event_type) X(EVENT_WAIT, event_wait_type) \
                     X(LOCK, lock_type) X(LOCK_ACQUIRE, lock_acquire_type)                          \
@@ -48,8 +48,9 @@ typedef Value CallbackFunction(Machine *machine, void *target, void *argument);
     X(STEP, task_on_step)                                                                          \
     X(WAKE, task_on_wake)                                                                          \
     X(WAKE_SLEEPER, task_on_sleep_over)                                                            \
-    X(TIMER, loop_on_timer) X(USER, handle_on_done) X(SPAWN, loop_on_spawn)                        \
-        X(STOP, runner_on_done) X(NOTHING, loop_on_nothing) X(RELEASE, future_on_release)          \
+    X(TIMER, loop_on_timer)                                                                        \
+    X(USER, handle_on_done) X(SPAWN, loop_on_spawn) X(STOP, runner_on_done)                        \
+        X(NOTHING, loop_on_nothing) X(RELEASE, future_on_release)                                  \
             X(GATHERED, gather_on_child_done) X(SHIELDED, shield_on_inner_done)                    \
                 X(UNSHIELD, shield_on_outer_done) X(WAITED, wait_on_child_done)                    \
                     X(COMPLETED, completions_on_child_done) X(GROUPED, group_on_child_done)
@@ -77,6 +78,8 @@ typedef struct Callback {
 // What asyncio.run is waiting for.
 typedef enum Phase {
     PHASE_CLOSED,
+    PHASE_OPEN,    // the program has made the loop itself
+    PHASE_BY_HAND, // and is running it
     PHASE_MAIN,
     PHASE_CANCELLING,
     PHASE_GENERATORS,
@@ -88,10 +91,13 @@ typedef struct Loop {
     Object object;
     Ref ready;
     uint32_t left_in_iteration;
-    Ref awaited;    // the future whose end stops the loop
-    Value outcome;  // of the main task
-    Ref unnumbered; // TYPE_COUNTERS: the serials of named tasks, if the program reads names
-    Ref ring;       // within a cancel(): the first task that it came to twice
+    Ref awaited;     // the future whose end stops the loop
+    Value outcome;   // of the main task
+    Ref unnumbered;  // TYPE_COUNTERS: the serials of named tasks, if the program reads names
+    Ref ring;        // within a cancel(): the first task that it came to twice
+    bool was_made;   // by asyncio.run or by the program
+    bool was_run;    // by asyncio.run
+    bool is_current; // get_event_loop() gives it
     bool main_raised;
     bool stopping;
     bool interrupted;
@@ -131,7 +137,11 @@ static inline void loop_cancel_timer(Machine *machine, void *owner) {
 // As loop.call_later, for any duration. Returns NONE or RAISED.
 Value loop_call_later(Machine *machine, void *owner, Value seconds);
 
-// NONE, or RAISED outside asyncio.run.
+static inline bool loop_is_running(const Machine *machine) {
+    return loop_of(machine)->object.state > PHASE_OPEN;
+}
+
+// NONE, or RAISED unless it is.
 Value loop_require_running(Machine *machine);
 
 static inline bool ends_the_loop(const Machine *machine, Value exception) {
@@ -162,7 +172,9 @@ Value timeout_fire(Machine *machine, void *owner);
 Value completions_time_out(Machine *machine, void *owner);
 
 // The builtins, by the file that has them.
-Native asyncio_get_running_loop, asyncio_get_event_loop;
+Native asyncio_get_running_loop, asyncio_get_event_loop, asyncio_new_event_loop,
+    asyncio_set_event_loop;
+Native runner_run_until_complete, runner_run_forever, runner_stop, runner_close;
 Native asyncio_future, asyncio_ensure_future;
 Native asyncio_create_task, asyncio_current_task, asyncio_all_tasks, asyncio_eager_task_factory;
 Native asyncio_sleep, asyncio_sleep_ms;

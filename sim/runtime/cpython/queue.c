@@ -101,6 +101,8 @@ Value queue_put_now(Machine *machine, Queue *queue, Value item) {
     if (queue->is_shut_down || is_full(machine, queue))
         return raise_class(machine, queue->is_shut_down ? CLASS_QUEUE_SHUT_DOWN : CLASS_QUEUE_FULL);
     values_push(machine, &queue->items, item);
+    if (machine->task)
+        task_note(machine, EVENT_ITEM_SETTLED, machine->task);
     if (queue->object.state == LOWEST)
         sift_towards_top(machine, values_in(machine, queue->items),
                          vector_length(machine, queue->items) - 1, item);
@@ -177,6 +179,8 @@ static NATIVE(task_done) {
     Queue *queue = object_of(machine, args[0]);
     if (queue->unfinished <= 0)
         return raise_message(machine, CLASS_VALUE_ERROR, "task_done() called too many times");
+    if (machine->task)
+        task_note(machine, EVENT_ITEM_SETTLED, machine->task);
     if (--queue->unfinished == 0)
         event_set(machine, heap_at(machine, queue->finished));
     return NONE;

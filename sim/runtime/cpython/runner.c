@@ -21,27 +21,71 @@ Value runner_run(Machine *machine, Value coroutine) {
     if (!is_coroutine(machine, coroutine))
         machine_refuse(machine, "asyncio.run is modelled for a coroutine, not a %s",
                        type_name_of(machine, coroutine));
-    if (machine->state.first_task)
-        machine_refuse(machine,
-                       "another asyncio.run after one that left tasks unfinished is not modelled");
     Loop *loop = loop_of(machine);
+    if (machine->state.first_task || loop->object.state == PHASE_OPEN)
+        machine_refuse(machine, "asyncio.run beside another loop, or its tasks, is not modelled");
+    loop->was_made = loop->was_run = true;
+    loop->is_current = false;
     loop->object.state = PHASE_MAIN;
     loop->interrupted = loop->starts_tasks_eagerly = false;
     run_until_complete(machine, PHASE_MAIN, future_from(machine, coroutine));
     return SUSPENDED;
 }
 
-static void close_loop(Machine *machine, Value outcome) {
+// Returns NONE or RAISED.
+static Value require_open(Machine *machine) {
+    Phase phase = loop_of(machine)->object.state;
+    if (phase != PHASE_OPEN)
+        return raise_message(machine, CLASS_RUNTIME_ERROR,
+                             phase == PHASE_CLOSED ? "Event loop is closed"
+                                                   : "This event loop is already running");
+    machine_require_top_level(machine);
+    return NONE;
+}
+
+NATIVE(runner_run_until_complete) {
+    Waitable *future = require_open(machine) == RAISED ? NULL : future_from(machine, args[1]);
+    if (future)
+        run_until_complete(machine, PHASE_BY_HAND, future);
+    return future ? SUSPENDED : RAISED;
+}
+
+NATIVE(runner_run_forever) {
+    if (require_open(machine) == RAISED)
+        return RAISED;
+    loop_of(machine)->object.state = PHASE_BY_HAND;
+    return SUSPENDED;
+}
+
+NATIVE(runner_stop) {
+    if (!loop_is_running(machine))
+        machine_refuse(machine, "stopping a loop that is not running is not modelled");
+    loop_of(machine)->stopping = true;
+    return NONE;
+}
+
+static void discard_work(Machine *machine) {
     Loop *loop = loop_of(machine);
     loop->object.state = PHASE_CLOSED;
     loop->ready = loop->awaited = 0;
     timers_clear(machine);
+}
+
+NATIVE(runner_close) {
+    if (loop_is_running(machine))
+        return raise_message(machine, CLASS_RUNTIME_ERROR, "Cannot close a running event loop");
+    discard_work(machine);
+    return NONE;
+}
+
+static void close_loop(Machine *machine, Value outcome) {
+    discard_work(machine);
     machine_leave_run(machine, outcome);
 }
 
 static Value resume_shutdown(Machine *machine, Coroutine *self, Value sent) {
     if (self->object.flags++ || loop_of(machine)->object.state != PHASE_GENERATORS ||
-        !machine->code->has_async_generators)
+        !machine->code->has_generators_to_close)
         return sent == RAISED ? RAISED : NONE;
     Ref closings = sequence_items(machine, async_generators_close_all(machine));
     return vector_length(machine, closings)
@@ -98,10 +142,16 @@ static void end_main(Machine *machine, CPythonTask *main, Value outcome) {
 // run_until_complete has returned this, or RAISED.
 static void end_phase(Machine *machine, Value outcome) {
     Loop *loop = loop_of(machine);
-    Waitable *future = heap_at(machine, loop->awaited);
+    Waitable *future = heap_at_or_null(machine, loop->awaited);
     loop->stopping = false;
-    loop->left_in_iteration = 0;
-    future_remove_callback(machine, future, CALLBACK_STOP, loop);
+    loop->left_in_iteration = loop->awaited = 0;
+    if (future)
+        future_remove_callback(machine, future, CALLBACK_STOP, loop);
+    if (loop->object.state == PHASE_BY_HAND) {
+        loop->object.state = PHASE_OPEN;
+        machine_leave_run(machine, outcome);
+        return;
+    }
     if (loop->object.state == PHASE_MAIN)
         end_main(machine, (CPythonTask *)future, outcome);
     else if (outcome == RAISED)
@@ -114,11 +164,12 @@ static void end_phase(Machine *machine, Value outcome) {
 }
 
 void runner_on_stop(Machine *machine) {
-    Waitable *future = heap_at(machine, loop_of(machine)->awaited);
-    end_phase(machine, future_is_done(future)
-                           ? future_result(machine, future)
-                           : raise_message(machine, CLASS_RUNTIME_ERROR,
-                                           "Event loop stopped before Future completed."));
+    Waitable *future = heap_at_or_null(machine, loop_of(machine)->awaited);
+    if (future && !future_is_done(future))
+        end_phase(machine, raise_message(machine, CLASS_RUNTIME_ERROR,
+                                         "Event loop stopped before Future completed."));
+    else
+        end_phase(machine, future ? future_result(machine, future) : NONE);
 }
 
 void runner_break_out(Machine *machine) {

@@ -19,7 +19,7 @@ static Value go_round_again(Machine *machine, CPythonTask *task) {
     Loop *loop = loop_of(machine);
     if (loop->ring == ref_of(machine, task)) {
         loop->ring = 0;
-        return raise_message(machine, CLASS_RECURSION_ERROR, "maximum recursion depth exceeded");
+        return raise_unworded(machine, CLASS_RECURSION_ERROR, "maximum recursion depth exceeded");
     }
     if (!loop->ring)
         loop->ring = ref_of(machine, task);
@@ -183,17 +183,20 @@ static Value start_eagerly(Machine *machine, CPythonTask *task) {
 }
 
 Value task_create(Machine *machine, Value coroutine, Value name, Value eager) {
-    if (loop_require_running(machine) == RAISED)
-        return RAISED;
+    if (loop_of(machine)->object.state == PHASE_CLOSED)
+        machine_refuse(machine, "a task that is made while there is no open loop is not modelled");
+    if (!is_coroutine(machine, coroutine) && is_unknown(coroutine))
+        coroutine = coroutine_awaiting(machine, coroutine);
     if (!is_coroutine(machine, coroutine))
-        return raise_message(machine, CLASS_TYPE_ERROR, "a coroutine was expected, got %s",
-                             type_name_of(machine, coroutine));
+        return raise_unworded(machine, CLASS_TYPE_ERROR, "a coroutine was expected, got %s",
+                              type_name_of(machine, coroutine));
     if (eager != UNBOUND && !behaves(machine, CREATE_TASK_TAKES_EAGER_START))
-        return raise_message(machine, CLASS_TYPE_ERROR,
-                             "create_task() got an unexpected keyword argument 'eager_start'");
+        return raise_unworded(machine, CLASS_TYPE_ERROR,
+                              "create_task() got an unexpected keyword argument 'eager_start'");
     CPythonTask *task = task_new(machine, object_of(machine, coroutine), name, false);
-    if (eager == UNBOUND ? loop_of(machine)->starts_tasks_eagerly
-                         : truth_of(machine, eager) == VALUE_TRUE)
+    bool is_eager = eager == UNBOUND ? loop_of(machine)->starts_tasks_eagerly
+                                     : truth_of(machine, eager) == VALUE_TRUE;
+    if (is_eager && loop_is_running(machine))
         return start_eagerly(machine, task);
     loop_call_soon(machine, CALLBACK_STEP, task, NULL);
     return value_of(machine, task);

@@ -126,7 +126,7 @@ static NATIVE(create_task) {
         if (behaves(machine, GROUP_CLOSES_A_REFUSED_COROUTINE) &&
             coroutine_close(machine, args[1]) == RAISED)
             return RAISED;
-        return raise_message(machine, CLASS_RUNTIME_ERROR, "TaskGroup %s", problem);
+        return raise_unworded(machine, CLASS_RUNTIME_ERROR, "TaskGroup %s", problem);
     }
     Value made = task_create(machine, args[1], args[2], args[3]);
     if (made == RAISED)
@@ -146,7 +146,7 @@ static NATIVE(create_task) {
 static Value enter_group(Machine *machine, Value self) {
     Group *group = object_of(machine, self);
     if (has(group, ENTERED_GROUP))
-        return raise_message(machine, CLASS_RUNTIME_ERROR, "TaskGroup has already been entered");
+        return raise_unworded(machine, CLASS_RUNTIME_ERROR, "TaskGroup has already been entered");
     group->object.flags |= ENTERED_GROUP;
     group->parent = ref_of(machine, machine->task);
     group->site = machine_site(machine);

@@ -2,7 +2,9 @@
 #include "runtime/cpython/future.h"
 
 NATIVE(asyncio_create_task) {
-    return task_create(machine, args[0], args[1], args[2]);
+    return loop_require_running(machine) == RAISED
+               ? RAISED
+               : task_create(machine, args[0], args[1], args[2]);
 }
 
 NATIVE(asyncio_eager_task_factory) {
@@ -54,7 +56,7 @@ static NATIVE(uncancel) {
 }
 
 static NATIVE(refuse_to_settle) {
-    return raise_message(machine, CLASS_RUNTIME_ERROR, "Task does not support this operation");
+    return raise_unworded(machine, CLASS_RUNTIME_ERROR, "Task does not support this operation");
 }
 
 void task_note_name(Machine *machine, CPythonTask *task) {

@@ -72,7 +72,8 @@ Value timeout_end(Machine *machine, Timeout *timeout, Value outcome) {
         if (translates || !cancelled)
             cancel_withdraw(machine, &task->task, heap_at(machine, timeout->scope));
         if (translates)
-            return timeout_translate(machine, timeout->site, timeout->last_event);
+            return timeout_translate(machine, timeout->site, timeout->last_event,
+                                     machine->exception);
     }
     if (!timeout->last_event)
         return outcome;
@@ -145,7 +146,7 @@ static Value exit_timeout(Machine *machine, Value self, Value exception) {
 static NATIVE(reschedule) {
     HeldTimeout *held = object_of(machine, args[0]);
     if (held->timeout.timed.object.state != TIMEOUT_ENTERED)
-        return raise_message(machine, CLASS_RUNTIME_ERROR, "Cannot change state of this Timeout");
+        return raise_unworded(machine, CLASS_RUNTIME_ERROR, "Cannot change state of this Timeout");
     stop(machine, &held->timeout);
     if (set_time(machine, held, args[1], TIMEOUT_AT) == RAISED)
         return RAISED;

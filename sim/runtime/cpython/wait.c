@@ -74,11 +74,11 @@ static Value check_arguments(Machine *machine, Wait *wait) {
                              type_name_of(machine, wait->futures));
     Value any = truth_of(machine, wait->futures);
     if (any != VALUE_TRUE)
-        return any == RAISED
-                   ? RAISED
-                   : raise_message(machine, CLASS_VALUE_ERROR, "Set of Tasks/Futures is empty.");
+        return any == RAISED ? RAISED
+                             : raise_worded(machine, CLASS_VALUE_ERROR, SINCE_3_11,
+                                            "Set of Tasks/Futures is empty.");
     if (wait->return_when == RETURN_WHEN_COUNT)
-        return raise_message(machine, CLASS_VALUE_ERROR, "Invalid return_when value");
+        return raise_unworded(machine, CLASS_VALUE_ERROR, "Invalid return_when value");
     Value members = set_members(machine, wait->futures);
     if (members == RAISED)
         return RAISED;

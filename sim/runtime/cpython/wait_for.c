@@ -145,7 +145,7 @@ static Value finish_cancelling(Machine *machine, WaitFor *call, Value sent) {
     future_leave_behind(machine, work, machine->exception);
     if (call->timeout)
         loop_cancel_timer(machine, heap_at(machine, call->timeout));
-    return timeout_translate(machine, call->site, call->last_event);
+    return timeout_translate(machine, call->site, call->last_event, machine->exception);
 }
 
 static Value resume_wait_for(Machine *machine, Coroutine *self, Value sent) {

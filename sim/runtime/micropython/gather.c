@@ -36,7 +36,7 @@ Value micro_gather_on_done(Machine *machine, void *waiter, Value outcome, bool r
     else if (is_integer(gather->state))
         gather->state = integer_value(integer_of(gather->state) - 1);
     else
-        return raise_message(machine, CLASS_TYPE_ERROR, "unsupported types for __isub__");
+        return raise_unworded(machine, CLASS_TYPE_ERROR, "unsupported types for __isub__");
     if (!is_integer(gather->state) || gather->state == integer_value(0))
         micro_schedule(machine, task);
     return NONE;

@@ -76,8 +76,8 @@ Value micro_sleep(Machine *machine, Value duration, int64_t unit_ns) {
 
 NATIVE(micro_asyncio_sleep) {
     if (args[1] != UNBOUND)
-        return raise_message(machine, CLASS_TYPE_ERROR,
-                             "function takes 1 positional arguments but 2 were given");
+        return raise_unworded(machine, CLASS_TYPE_ERROR,
+                              "function takes 1 positional arguments but 2 were given");
     return set_sleep(machine, args[0], SECOND_NS);
 }
 
@@ -105,9 +105,16 @@ void micro_break_out(Machine *machine) {
 }
 
 Value micro_run(Machine *machine, Value coroutine) {
-    MicroTask *main = micro_create_task(machine, coroutine, UNBOUND, false);
+    return micro_run_until_complete(machine, micro_create_task(machine, coroutine, UNBOUND, false));
+}
+
+Value micro_run_until_complete(Machine *machine, const MicroTask *main) {
     if (!main)
         return RAISED;
+    machine_require_top_level(machine);
+    if (micro_is_done(main) || micro_loop(machine)->has_forgotten_tasks)
+        machine_refuse(machine, "running the loop for a finished task, or after new_event_loop() "
+                                "dropped some, is not modelled");
     micro_loop(machine)->main = ref_of(machine, main);
     return SUSPENDED;
 }
@@ -135,6 +142,7 @@ static void finish(Machine *machine, MicroTask *task, Value outcome) {
     task_finish(machine, &task->task, outcome, raised);
     if (raised && (is_main || !(cancelled || exception_is_a(machine, outcome, CLASS_EXCEPTION)))) {
         task->task.waitable.object.state = TASK_DONE_SEEN;
+        machine->task = NULL;
         task_note(machine, EVENT_RETRIEVED, &task->task);
         leave(machine, raise_value(machine, outcome));
         return;

@@ -9,10 +9,10 @@
 // X(id, the Type)
 #define MICROPYTHON_TYPES(X)                                                                       \
     X(LOOP, loop_type)                                                                             \
-    X(SLEEP, sleep_type) X(LINE, line_type) X(WAIT_FOR, wait_for_type) X(RUNNER, runner_type)      \
-        X(GATHER, gather_type) X(EVENT, event_type) X(EVENT_WAIT, event_wait_type)                 \
-            X(LOCK, lock_type) X(LOCK_ACQUIRE, lock_acquire_type) X(FLAG, flag_type)               \
-                X(FLAG_WAIT, flag_wait_type)
+    X(SLEEP, sleep_type)                                                                           \
+    X(LINE, line_type) X(WAIT_FOR, wait_for_type) X(RUNNER, runner_type) X(GATHER, gather_type)    \
+        X(EVENT, event_type) X(EVENT_WAIT, event_wait_type) X(LOCK, lock_type)                     \
+            X(LOCK_ACQUIRE, lock_acquire_type) X(FLAG, flag_type) X(FLAG_WAIT, flag_wait_type)
 
 enum {
     BEFORE_MICROPYTHON_TYPES = FIRST_RUNTIME_TYPE - 1,
@@ -77,9 +77,11 @@ typedef struct MicroLoop {
     Ref last_run; // asyncio's cur_task between callbacks, where a handler could run into it
     Ref polled;   // the flags that tasks wait on
     Ref sleep;
+    Ref stopper; // the task that run_forever waits for, until stop() puts it on the queue
     // Every sleep is one object, and this is its deadline from when it is made until it is awaited.
     Instant sleep_deadline;
     bool sleep_is_set;
+    bool has_forgotten_tasks;
 } MicroLoop;
 
 static inline MicroLoop *micro_loop(const Machine *machine) {
@@ -114,6 +116,8 @@ void micro_schedule(Machine *machine, MicroTask *task);
 Value micro_sleep(Machine *machine, Value duration, int64_t unit_ns);
 Value micro_await_sleep(Machine *machine);
 Value micro_run(Machine *machine, Value coroutine);
+// `main` may be NULL, with an exception in flight.
+Value micro_run_until_complete(Machine *machine, const MicroTask *main);
 uint32_t micro_step(Machine *machine, uint32_t most);
 bool micro_is_idle(Machine *machine);
 void micro_clock_moved(Machine *machine);

@@ -74,15 +74,59 @@ static NATIVE(create_task) {
     return micro_asyncio_create_task(machine, (Value[]){args[1], UNBOUND, UNBOUND}, 3);
 }
 
+static NATIVE(new_event_loop) {
+    if (micro_loop(machine)->main)
+        machine_refuse(machine, "a new loop while the old one runs is not modelled");
+    // Firmware calls it after asyncio.run to forget the tasks that are left.
+    micro_loop(machine)->has_forgotten_tasks |= machine->state.first_task != 0;
+    return value_of(machine, micro_loop(machine));
+}
+
+static NATIVE(run_until_complete) {
+    return micro_run_until_complete(machine, micro_promote(machine, args[1]));
+}
+
+static NATIVE(run_forever) {
+    MicroLoop *loop = micro_loop(machine);
+    MicroTask *stopper = micro_create_task(
+        machine, coroutine_awaiting(machine, sequence_new(machine, TYPE_LIST, NULL, 0)), UNBOUND,
+        true);
+    line_remove(machine, &loop->ready, stopper);
+    loop->stopper = ref_of(machine, stopper);
+    return micro_run_until_complete(machine, stopper);
+}
+
+static NATIVE(stop) {
+    MicroLoop *loop = micro_loop(machine);
+    if (loop->stopper)
+        micro_schedule(machine, heap_at(machine, loop->stopper));
+    loop->stopper = 0;
+    return NONE;
+}
+
+static NATIVE(close_loop) {
+    return NONE;
+}
+
+static const Method loop_methods[] = {
+    {"create_task", create_task, "coro", ON_MICROPYTHON},
+    {"run_until_complete", run_until_complete, "aw", ON_MICROPYTHON},
+    {"run_forever", run_forever, "", ON_MICROPYTHON},
+    {"stop", stop, "", ON_MICROPYTHON},
+    {"close", close_loop, "", ON_MICROPYTHON},
+    {0},
+};
+
 const Type micro_loop_type = {
     .id = TYPE_MICRO_LOOP,
     .name = "Loop",
     .fixed = {.size = sizeof(MicroLoop),
               .refs = LINE_REFS | FIELD(MicroLoop, main) | FIELD(MicroLoop, last_run) |
-                      FIELD(MicroLoop, polled) | FIELD(MicroLoop, sleep),
+                      FIELD(MicroLoop, polled) | FIELD(MicroLoop, sleep) |
+                      FIELD(MicroLoop, stopper),
               .instants = FIELD(MicroLoop, sleep_deadline)},
-    .methods = (const Method[]){{"create_task", create_task, "coro", ON_MICROPYTHON}, {0}},
-    .unmodelled = "run_forever run_until_complete stop close set_exception_handler "
+    .methods = loop_methods,
+    .unmodelled = "set_exception_handler "
                   "get_exception_handler default_exception_handler call_exception_handler",
 };
 
@@ -106,6 +150,7 @@ static Native *const functions[ASYNCIO_BUILTIN_COUNT] = {
     [BUILTIN_LOCK] = micro_asyncio_lock,
     [BUILTIN_THREAD_SAFE_FLAG] = micro_asyncio_flag,
     [BUILTIN_GET_EVENT_LOOP] = get_event_loop,
+    [BUILTIN_NEW_EVENT_LOOP] = new_event_loop,
 };
 
 const Runtime micropython_runtime = {

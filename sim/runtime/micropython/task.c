@@ -2,6 +2,8 @@
 #include "runtime/micropython/loop.h"
 
 MicroTask *micro_create_task(Machine *machine, Value coroutine, Value name, bool internal) {
+    if (is_unknown(coroutine))
+        coroutine = coroutine_awaiting(machine, coroutine);
     if (generator_frame(machine, coroutine))
         machine_refuse(machine, "a task that runs a plain generator is not modelled");
     if (!is_coroutine(machine, coroutine)) {

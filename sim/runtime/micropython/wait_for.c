@@ -119,7 +119,7 @@ static Value time_out(Machine *machine, const WaitFor *call, Value sent) {
     // The helper has dropped whatever the work gave. It is cancelled only if it had not begun.
     if (sent == RAISED)
         return timeout_note_exit(machine, call->site, call->last_event, NULL, RAISED);
-    timeout_translate(machine, call->site, call->last_event);
+    timeout_translate(machine, call->site, call->last_event, UNBOUND);
     Value error = machine->exception;
     micro_leave_behind(machine, object_of(machine, call->work), error);
     return raise_value(machine, error);
