@@ -34,6 +34,8 @@ endef
 $(foreach part,$(PARTS),$(eval $(call tests,$(part),$(filter sim/tests/$(part)/%,$(TEST_SOURCES)))))
 $(eval $(call tests,all,$(TEST_SOURCES)))
 
+test-limits: $(PROGRAM)
+
 .PHONY: test
 test:
 	$(call provide,build test)

@@ -13,7 +13,7 @@ _cancelsim_values() {
     if [[ $3 == --runtime ]]; then
         "$1" --version | awk 'NR > 1 {print $1} END {print "cpython all"}'
     else
-        "$1" "$2" --help 2>/dev/null |
+        "$1" "$2" --help 2>/dev/null | sed 's/ ([^)]*)//' |
             sed -nE "s/^  (-., )?$3=\\S+ +(([a-z]+,? )+)or ([a-z]+).*/\\2\\4/p" | tr -d ,
     fi
 }

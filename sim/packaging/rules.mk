@@ -22,17 +22,20 @@ install: all $(MANUAL)
 	install -Dm644 $(SHARED_LIBRARY) '$(DESTDIR)$(LIBDIR)/$(SONAME)'
 	ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libcancelsim.so'
 	install -Dm644 include/cancelsim.h '$(DESTDIR)$(INCLUDEDIR)/cancelsim.h'
+	install -Dm644 /dev/null '$(DESTDIR)$(LIBDIR)/pkgconfig/cancelsim.pc'
 	printf '%s\n' 'libdir=$(LIBDIR)' 'includedir=$(INCLUDEDIR)' '' 'Name: cancelsim' \
 		'Description: Simulator of asyncio cancellation' 'Version: $(VERSION)' \
 		'Cflags: -I$${includedir}' 'Libs: -L$${libdir} -lcancelsim$(RUN_PATH)' \
-		| install -Dm644 /dev/stdin '$(DESTDIR)$(LIBDIR)/pkgconfig/cancelsim.pc'
+		> '$(DESTDIR)$(LIBDIR)/pkgconfig/cancelsim.pc'
 	install -Dm644 $(MANUAL) '$(DESTDIR)$(DATADIR)/man/man1/cancelsim.1'
 	install -Dm644 sim/packaging/completion.bash \
 		'$(DESTDIR)$(DATADIR)/bash-completion/completions/cancelsim'
 	install -Dm644 -t '$(DESTDIR)$(DATADIR)/cancelsim' sim/scenario/scenario.schema.json
 	install -Dm644 -t '$(DESTDIR)$(DATADIR)/cancelsim/traces' traces/*.sql
-	find scenarios -type f -exec install -Dm644 {} '$(DESTDIR)$(DATADIR)/cancelsim/{}' ';'
-	find README.md docs -type f -exec install -Dm644 {} '$(DESTDIR)$(DATADIR)/doc/cancelsim/{}' ';'
+	for folder in scenarios/*/; do \
+		install -Dm644 -t '$(DESTDIR)$(DATADIR)/cancelsim/'$$folder $$folder* || exit; \
+	done
+	install -Dm644 -t '$(DESTDIR)$(DATADIR)/doc/cancelsim' docs/*
 
 uninstall:
 	rm -f '$(DESTDIR)$(BINDIR)/cancelsim' '$(DESTDIR)$(INCLUDEDIR)/cancelsim.h' \

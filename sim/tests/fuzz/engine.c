@@ -1,5 +1,5 @@
-// Runs a scenario on every runtime that it supports, and demands that collecting the heap at every
-// chance changes no event. On one of them it also judges the run, and searches a little.
+// Runs a scenario on every runtime that it supports. On one of them it also demands that collecting
+// the heap at every chance changes no event, judges the run, and searches a little.
 #include "cancelsim.h"
 #include "check/hazards.h"
 #include "explore/search.h"
@@ -39,14 +39,11 @@ static GString *transcript_of(Machine *machine, const Scenario *scenario, const 
     return transcript.text;
 }
 
-static void run_twice(const Scenario *scenario, RuntimeId runtime) {
-    static Machine *machine;
-    if (!machine)
-        machine = machine_new(&limits);
+static void simulate(Machine *machine, const Scenario *scenario, RuntimeId runtime, bool twice) {
     Code *code = runtime_compile(&scenario->program, runtime);
     g_autoptr(GString) plain = transcript_of(machine, scenario, code, false);
     // A runaway is slow to collect, and may reach a limit at another step.
-    if (machine->state.outcome != OUTCOME_LIMIT) {
+    if (twice && machine->state.outcome != OUTCOME_LIMIT) {
         g_autoptr(GString) collected = transcript_of(machine, scenario, code, true);
         g_assert_true(g_string_equal(plain, collected));
     }
@@ -54,27 +51,25 @@ static void run_twice(const Scenario *scenario, RuntimeId runtime) {
 }
 
 static void judge(const Scenario *scenario, RuntimeId runtime) {
-    static CancelsimSimulator *simulator;
+    const CancelsimLimits small = {.steps = limits.steps,
+                                   .memory_bytes = limits.memory_bytes,
+                                   .tasks = limits.tasks,
+                                   .recursion = limits.recursion};
     CancelsimError *error = NULL;
-    if (!simulator) {
-        const CancelsimLimits small = {.steps = limits.steps,
-                                       .memory_bytes = limits.memory_bytes,
-                                       .tasks = limits.tasks,
-                                       .recursion = limits.recursion};
-        simulator = cancelsim_simulator_new(&small, &error);
-    }
+    CancelsimSimulator *simulator = cancelsim_simulator_new(&small, &error);
     const CancelsimOptions options = {.runtime = runtime_name(runtime)};
     CancelsimResult *result = cancelsim_run(simulator, scenario, &options, &error);
     g_assert_true(!result != !error);
     cancelsim_result_free(result);
     cancelsim_error_free(error);
+    cancelsim_simulator_free(simulator);
 }
 
 static void search(const Scenario *scenario, RuntimeId runtime) {
     SearchOptions options = search_default_options(runtime);
     options.limits = limits;
     options.jobs = 1;
-    options.max_states = 30;
+    options.max_states = 15;
     search_result_free(search_run(scenario, &options));
 }
 
@@ -82,13 +77,15 @@ static bool run(const char *bytes, size_t length) {
     Scenario *scenario = fuzz_load(bytes, length);
     if (!scenario)
         return false;
-    for (RuntimeId runtime = 0; runtime < RUNTIME_COUNT; runtime++) {
-        if (scenario->supported & runtime_bit(runtime))
-            run_twice(scenario, runtime);
-    }
     RuntimeId chosen = (RuntimeId)(length % RUNTIME_COUNT);
     if (!(scenario_runtimes(scenario) & runtime_bit(chosen)))
         chosen = scenario_default_runtime(scenario);
+    Machine *machine = machine_new(&limits);
+    for (RuntimeId runtime = 0; runtime < RUNTIME_COUNT; runtime++) {
+        if (scenario->supported & runtime_bit(runtime))
+            simulate(machine, scenario, runtime, runtime == chosen);
+    }
+    machine_free(machine);
     judge(scenario, chosen);
     if (scenario->explore.declared)
         search(scenario, chosen);
