@@ -109,9 +109,14 @@ static void absorb(Machine *machine, Task *task, Value instead) {
 void cancel_settle(Machine *machine, Value outcome) {
     Task *task = machine->task;
     if (outcome == RAISED && is_cancellation(machine, machine->exception)) {
-        if (((const Exception *)object_of(machine, machine->exception))->seen_by !=
-            ref_of(machine, task))
+        Exception *exception = object_of(machine, machine->exception);
+        if (exception->seen_by != ref_of(machine, task)) {
             cancel_deliver(machine, task, machine->exception, DELIVERY_AT_AWAIT);
+        } else if (has_come_due(machine, task)) {
+            // asyncio has folded this cancel into one that was already on its way out.
+            task->cancel_pending = false;
+            exception->cancel = task->waitable.cancel;
+        }
     } else if (has_come_due(machine, task)) {
         absorb(machine, task, outcome == RAISED ? machine->exception : NONE);
     }

@@ -150,11 +150,14 @@ static bool reach_interrupt(Machine *machine, const Instant *deadline) {
     return true;
 }
 
+_Noreturn static void stop_at_until(Machine *machine) {
+    machine->state.now = clock_instant_of(machine, machine->until_ns);
+    machine_stop(machine, OUTCOME_RUNNING, "%s", "");
+}
+
 static void stop_if_past_until(Machine *machine, Instant deadline) {
-    if (machine->until_ns >= 0 && clock_is_after(machine, deadline, machine->until_ns)) {
-        machine->state.now = clock_instant_of(machine, machine->until_ns);
-        machine_stop(machine, OUTCOME_RUNNING, "%s", "");
-    }
+    if (machine->until_ns >= 0 && clock_is_after(machine, deadline, machine->until_ns))
+        stop_at_until(machine);
 }
 
 Value machine_block_until(Machine *machine, Instant end) {
@@ -193,8 +196,14 @@ static void wait_for_deadline(Machine *machine, G_GNUC_UNUSED void *context) {
         interrupt_loop(machine, NULL);
         return;
     }
+    // With Ctrl-C or an interrupt handler still to come, a program that only waits is not stuck.
+    bool expects_more =
+        (machine->interrupt_ns >= 0 && !machine->state.interrupted) ||
+        (machine->runtime->waits_for_outside && machine->runtime->waits_for_outside(machine));
     if (has_timer)
         stop_if_past_until(machine, deadline);
+    else if (expects_more && machine->until_ns >= 0)
+        stop_at_until(machine);
     if (has_timer && deadline != NEVER)
         move_clock(machine, deadline);
     else

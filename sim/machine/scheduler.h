@@ -19,7 +19,8 @@ struct Runtime {
     // ended.
     uint32_t (*step)(Machine *machine, uint32_t most);
     bool (*is_idle)(Machine *machine);
-    void (*clock_moved)(Machine *machine); // may be NULL
+    bool (*waits_for_outside)(const Machine *machine); // may be NULL
+    void (*clock_moved)(Machine *machine);             // may be NULL
     // The exception in flight comes out of the loop itself, between callbacks.
     void (*break_out)(Machine *machine);
 

@@ -142,9 +142,7 @@ static Waitable *gather(Machine *machine, const Value *awaitables, uint32_t coun
         future_settle(machine, outer, FUTURE_CANCELLED, NONE);
         return NULL;
     }
-    if (!count)
-        future_settle(machine, outer, FUTURE_RETURNED, results_of(machine, gathering));
-    else if (machine->task && behaves(machine, GATHER_FORGETS_ITS_WAITER_IN_A_CALLBACK))
+    if (machine->task && behaves(machine, GATHER_FORGETS_ITS_WAITER_IN_A_CALLBACK))
         future_add_callback(machine, outer, CALLBACK_NOTHING, outer);
     for (uint32_t i = 0; i < vector_length(machine, already_done); i++)
         gather_on_child_done(machine, gathering,
@@ -162,6 +160,11 @@ NATIVE(asyncio_gather) {
         args[count - 1] == UNBOUND ? VALUE_FALSE : truth_of(machine, args[count - 1]);
     if (returns_exceptions == RAISED)
         return RAISED;
+    if (count == 1) {
+        Waitable *empty = future_new(machine);
+        future_release(machine, empty, sequence_new(machine, TYPE_LIST, NULL, 0));
+        return value_of(machine, empty);
+    }
     Waitable *outer =
         gather(machine, args, count - 1, returns_exceptions == VALUE_TRUE ? RETURNS_EXCEPTIONS : 0);
     return outer ? value_of(machine, outer) : RAISED;

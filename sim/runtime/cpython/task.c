@@ -123,8 +123,13 @@ CALLBACK(task_on_step) {
 }
 
 CALLBACK(task_on_wake) {
+    Waitable *future = argument;
     machine->task = target;
-    return step(machine, target, future_result(machine, argument), argument);
+    // An outcome that a cancel is about to displace is not taken.
+    bool is_taken =
+        !must_cancel(target) || future_is_cancelled(future) ||
+        (future->object.state == FUTURE_RAISED && is_cancellation(machine, future->result));
+    return step(machine, target, is_taken ? future_result(machine, future) : NONE, future);
 }
 
 CALLBACK(task_on_sleep_over) {

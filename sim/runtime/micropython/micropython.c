@@ -21,6 +21,10 @@ static Value interrupt(Machine *machine, G_GNUC_UNUSED Seq cause) {
     return raise_class(machine, CLASS_KEYBOARD_INTERRUPT);
 }
 
+static bool waits_for_outside(const Machine *machine) {
+    return vector_length(machine, micro_loop(machine)->polled);
+}
+
 static bool cancel_is_armed(const Task *task) {
     return ((const MicroTask *)task)->data == DATA_EXCEPTION;
 }
@@ -162,6 +166,7 @@ const Runtime micropython_runtime = {
     .run = micro_run,
     .step = micro_step,
     .is_idle = micro_is_idle,
+    .waits_for_outside = waits_for_outside,
     .clock_moved = micro_clock_moved,
     .break_out = micro_break_out,
     .sleep = micro_sleep,
