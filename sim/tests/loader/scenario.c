@@ -153,3 +153,7 @@ Test(loader_scenario, threads_do_not_mix_up_their_faults) {
     cr_assert_null(g_thread_join(first));
     cr_assert_null(g_thread_join(second));
 }
+
+Test(loader_scenario, forms_mean_their_python) {
+    assert_status(CANCELSIM("check", repository_path("sim/tests/loader/forms.json"), "--no-db"), 0);
+}
