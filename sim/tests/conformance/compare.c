@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static const CancelsimLimits limits = {.steps = 200000, .memory_bytes = 64 << 20};
+static const CancelsimLimits limits = {.steps = 200000, .memory_bytes = 8 << 20};
 // A hasty watchdog makes real spins cheap. It can mistake a pause for one, so it has no last word.
 static const Patience hasty = {.callbacks = 5000, .spin_ms = 15};
 static const Patience patient = {.callbacks = 5000, .spin_ms = 200};
@@ -54,7 +54,8 @@ static void judge(Comparison *comparison, const char *real) {
     comparison->verdict = agrees ? VERDICT_AGREES : VERDICT_DIFFERS;
 }
 
-GArray *compare_scenarios(const Interpreter *interpreter, const GPtrArray *texts) {
+GArray *compare_scenarios(const Interpreter *interpreter, const GPtrArray *texts,
+                          bool with_runaways) {
     CancelsimError *error = NULL;
     CancelsimSimulator *simulator = cancelsim_simulator_new(&limits, &error);
     g_assert(simulator);
@@ -64,8 +65,12 @@ GArray *compare_scenarios(const Interpreter *interpreter, const GPtrArray *texts
     g_autoptr(GPtrArray) programs = g_ptr_array_new_with_free_func(g_free);
     for (uint32_t i = 0; i < texts->len; i++) {
         char *program = simulate(simulator, interpreter->runtime, texts->pdata[i], &all[i]);
-        if (program)
+        if (program && !with_runaways && all[i].outcome == OUTCOME_LIMIT) {
+            all[i].verdict = VERDICT_REFUSED;
+            g_free(program);
+        } else if (program) {
             g_ptr_array_add(programs, program);
+        }
     }
     cancelsim_simulator_free(simulator);
 

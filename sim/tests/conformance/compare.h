@@ -19,4 +19,6 @@ typedef struct Comparison {
 } Comparison;
 
 // A Comparison for each JSON text. Ends the process if the interpreter cannot be run.
-GArray *compare_scenarios(const Interpreter *interpreter, const GPtrArray *texts);
+// Runaways are slow on it, so they can be left out, as if refused.
+GArray *compare_scenarios(const Interpreter *interpreter, const GPtrArray *texts,
+                          bool with_runaways);

@@ -7,7 +7,7 @@
 
 enum {
     BATCH = 500,
-    SHRINK_BATCH = 40,
+    SHRINK_BATCH = 24,
     FEWEST_STEPS = 8,
     MOST_STEPS = 32,
 };
@@ -30,46 +30,74 @@ static const GOptionEntry entries[] = {
     {0},
 };
 
+typedef struct Mismatch {
+    const Interpreter *interpreter;
+    uint32_t seed;
+    bool is_runaway;
+    size_t length;
+} Mismatch;
+
 typedef struct Tally {
     uint32_t verdicts[VERDICT_COUNT];
     uint32_t outcomes[OUTCOME_COUNT];
     uint64_t observations;
     GHashTable *refusals;   // each reason, to how often it was given
-    GHashTable *mismatches; // the kinds that have been shown
+    GHashTable *mismatches; // each kind, to its shortest Mismatch
 } Tally;
 
-static int first_differing(const GPtrArray *candidates, void *interpreter) {
-    g_autoptr(GArray) comparisons = compare_scenarios(interpreter, candidates);
+static char *program_of(const Interpreter *interpreter, uint32_t seed) {
+    uint32_t steps = FEWEST_STEPS + seed % (MOST_STEPS - FEWEST_STEPS);
+    return generate_scenario(seed, (Profile){interpreter->runtime, steps, (uint32_t)features});
+}
+
+static int first_differing(const GPtrArray *candidates, void *context) {
+    const Mismatch *mismatch = context;
+    g_autoptr(GArray) comparisons =
+        compare_scenarios(mismatch->interpreter, candidates, mismatch->is_runaway);
     for (uint32_t i = 0; i < comparisons->len; i++)
         if (g_array_index(comparisons, Comparison, i).verdict == VERDICT_DIFFERS)
             return (int)i;
     return -1;
 }
 
-static void show_mismatch(Interpreter *interpreter, uint32_t seed, const char *text) {
-    const char *name = runtime_name(interpreter->runtime);
-    g_autofree char *shrunk = shrink_in_batches(text, SHRINK_BATCH, first_differing, interpreter);
+static void show_mismatch(Mismatch *mismatch) {
+    printf("MISMATCH --runtime %s --features %d --seed %u --count 1\n",
+           runtime_name(mismatch->interpreter->runtime), features, mismatch->seed);
+    fflush(stdout);
+    g_autofree char *text = program_of(mismatch->interpreter, mismatch->seed);
+    g_autofree char *shrunk = shrink_in_batches(text, SHRINK_BATCH, first_differing, mismatch);
     g_autoptr(GArray) comparisons =
-        compare_scenarios(interpreter, &(GPtrArray){(void **)&shrunk, 1});
+        compare_scenarios(mismatch->interpreter, &(GPtrArray){(void **)&shrunk, 1}, true);
     const Comparison *comparison = &g_array_index(comparisons, Comparison, 0);
-    printf("MISMATCH --runtime %s --seed %u --count 1\n%s\n", name, seed, shrunk);
-    printf("simulated (callbacks, nanoseconds, task, site, event):\n%sreal:\n%s\n",
+    printf("%s\nsimulated (callbacks, nanoseconds, task, site, event):\n%sreal:\n%s\n", shrunk,
            comparison->simulated, comparison->real);
     fflush(stdout);
 }
 
-// Whether no earlier mismatch parted at the same kinds of event.
-static bool is_of_a_new_kind(Tally *tally, const Comparison *comparison) {
+// Mismatches are of one kind if they part at the same kinds of event.
+static void note_mismatch(Tally *tally, const Comparison *comparison, Mismatch mismatch) {
     const char *texts[] = {comparison->simulated, comparison->real};
     Observation parting[2] = {0};
     for (int64_t shared = transcripts_part_at(texts[0], texts[1], SAME_CALLBACKS); shared >= 0;
          shared--)
         for (int side = 0; side < 2; side++)
             observation_read(&texts[side], &parting[side]);
-    return g_hash_table_add(tally->mismatches,
-                            g_strdup_printf("%.*s %.*s", (int)parting[0].kind.length,
-                                            parting[0].kind.bytes, (int)parting[1].kind.length,
-                                            parting[1].kind.bytes));
+    g_autofree char *kind =
+        g_strdup_printf("%.*s %.*s", (int)parting[0].kind.length, parting[0].kind.bytes,
+                        (int)parting[1].kind.length, parting[1].kind.bytes);
+    printf("seed %u differs: %s\n", mismatch.seed, kind);
+    fflush(stdout);
+    const Mismatch *known = g_hash_table_lookup(tally->mismatches, kind);
+    if (!known || mismatch.length < known->length)
+        g_hash_table_insert(tally->mismatches, g_strdup(kind),
+                            g_memdup2(&mismatch, sizeof mismatch));
+}
+
+static void show_mismatches(const Tally *tally) {
+    g_autoptr(GList) mismatches = g_hash_table_get_values(tally->mismatches);
+    int shown = 0;
+    for (const GList *link = mismatches; link && shown++ < most_shown; link = link->next)
+        show_mismatch(link->data);
 }
 
 static void add_to_tally(Tally *tally, const Comparison *comparison) {
@@ -110,30 +138,28 @@ static bool refuses_too_many(const Tally *tally) {
 
 static bool conforms(Interpreter *interpreter) {
     g_autoptr(GHashTable) refusals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) mismatches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) mismatches =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     Tally tally = {.refusals = refusals, .mismatches = mismatches};
     uint32_t seed = (uint32_t)first_seed;
     for (uint32_t compared = 0; compared < (uint32_t)count && !refuses_too_many(&tally) &&
                                 tally.verdicts[VERDICT_INVALID] < BATCH;) {
         g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
-        for (uint32_t next = seed; texts->len < MIN(BATCH, (uint32_t)count - compared); next++) {
-            Profile profile = {interpreter->runtime,
-                               FEWEST_STEPS + next % (MOST_STEPS - FEWEST_STEPS),
-                               (uint32_t)features};
-            g_ptr_array_add(texts, generate_scenario(next, profile));
-        }
-        g_autoptr(GArray) comparisons = compare_scenarios(interpreter, texts);
+        for (uint32_t next = seed; texts->len < MIN(BATCH, (uint32_t)count - compared); next++)
+            g_ptr_array_add(texts, program_of(interpreter, next));
+        g_autoptr(GArray) comparisons = compare_scenarios(interpreter, texts, true);
         for (uint32_t i = 0; i < texts->len; i++, seed++) {
             const Comparison *comparison = &g_array_index(comparisons, Comparison, i);
             add_to_tally(&tally, comparison);
-            if (comparison->verdict == VERDICT_DIFFERS &&
-                g_hash_table_size(mismatches) < (uint32_t)most_shown &&
-                is_of_a_new_kind(&tally, comparison))
-                show_mismatch(interpreter, seed, texts->pdata[i]);
+            if (comparison->verdict == VERDICT_DIFFERS)
+                note_mismatch(&tally, comparison,
+                              (Mismatch){interpreter, seed, comparison->outcome == OUTCOME_LIMIT,
+                                         strlen(texts->pdata[i])});
         }
         compared = tally.verdicts[VERDICT_AGREES] + tally.verdicts[VERDICT_DIFFERS];
     }
     print_tally(interpreter, &tally, seed);
+    show_mismatches(&tally);
     return !tally.verdicts[VERDICT_DIFFERS] && !tally.verdicts[VERDICT_INVALID] &&
            !refuses_too_many(&tally);
 }
