@@ -1,6 +1,7 @@
 // Checks one file on each of its runtimes.
 #include "cli/check.h"
 #include "cli/searching.h"
+#include "library/event_text.h"
 #include "python/import.h"
 
 static void note_warning(const CancelsimError *warning, void *context) {
@@ -58,15 +59,29 @@ static void run_on(const Check *check, Job *job, RuntimeId runtime, CancelsimSim
         found->traces[runtime] = golden_end(&writer, job->results[runtime]);
 }
 
+static bool run_has_hazard(const Job *job, RuntimeId runtime, const Warning *warning) {
+    const CancelsimResult *result = job->results[runtime];
+    CancelsimPlace place = place_of_site(&job->scenario->program, warning->site);
+    for (size_t i = 0; i < result->finding_count; i++)
+        if (result->findings[i].name == hazard_info[warning->hazard].name &&
+            places_are_equal(result->findings[i].place, place))
+            return true;
+    return false;
+}
+
 static void explore_on(const Check *check, Job *job, RuntimeId runtime) {
     SearchOptions search_options = job_search_options(check, runtime);
     SearchResult *search = search_run(job->scenario, &search_options);
-    if (!search->refusal) {
-        job->searches[runtime] = search;
+    if (search->refusal) {
+        job->error = error_about(search->refusal);
+        search_result_free(search);
         return;
     }
-    job->error = error_about(search->refusal);
-    search_result_free(search);
+    // The plain run has told of these already, or expects them.
+    for (uint32_t i = search->warnings->len; i-- > 0;)
+        if (run_has_hazard(job, runtime, &g_array_index(search->warnings, Warning, i)))
+            g_array_remove_index(search->warnings, i);
+    job->searches[runtime] = search;
 }
 
 // Under --runtime, the other runtimes' traces stay as they are.

@@ -7,8 +7,7 @@ static gboolean are_same_finding(const void *left, const void *right) {
     const CancelsimFinding *a = left;
     const CancelsimFinding *b = right;
     return a->name == b->name && a->severity == b->severity && a->count == b->count &&
-           a->teardown == b->teardown && a->place.line == b->place.line &&
-           a->place.column == b->place.column && strcmp(a->place.file, b->place.file) == 0 &&
+           a->teardown == b->teardown && places_are_equal(a->place, b->place) &&
            (a->kind == CANCELSIM_HAZARD || strcmp(a->message, b->message) == 0);
 }
 

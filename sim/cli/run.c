@@ -6,7 +6,9 @@
 #define DEFAULT_EVENTS_SHOWN 100000
 
 enum {
-    PRINT_AT_BYTES = 1 << 16
+    PRINT_AT_BYTES = 1 << 16,
+    // Without --show, so that a runaway with long log lines ends soon too.
+    DEFAULT_DETAIL_BYTES_SHOWN = 1 << 25,
 };
 
 static char *show_option;
@@ -26,6 +28,7 @@ typedef struct Session {
     Timeline *timeline;
     bool *assumptions_met;
     uint64_t shown;
+    uint64_t detail_bytes;
     bool was_cut;
 } Session;
 
@@ -33,7 +36,9 @@ static bool show_event(const CancelsimEvent *event, void *context) {
     Session *session = context;
     if (event->internal && !session->invocation->options.trace_all)
         return true;
-    session->was_cut = session->shown++ == session->most_shown;
+    session->detail_bytes += event->detail_length;
+    session->was_cut = session->shown++ == session->most_shown ||
+                       (!show_option && session->detail_bytes > DEFAULT_DETAIL_BYTES_SHOWN);
     if (session->was_cut)
         return false;
     if (session->timeline) {
@@ -125,7 +130,7 @@ static bool run_scenario(Session *session, const Scenario *scenario, RuntimeSet 
         if (!(runtimes & runtime_bit(id)))
             continue;
         options.runtime = runtime_name(id);
-        session->shown = 0;
+        session->shown = session->detail_bytes = 0;
         session->was_cut = false;
         if (!invocation->json)
             say_heading(session, scenario, id, !(runtimes & (runtime_bit(id) - 1)));

@@ -1,10 +1,23 @@
 #include "library/event_text.h"
 
+#include <string.h>
+
+#define ELLIPSIS "..."
+
+enum {
+    MAX_KEPT_DETAIL_BYTES = 2000
+};
+
 CancelsimPlace place_of_site(const Program *program, SiteId site) {
     if (!site)
         return (CancelsimPlace){.file = ""};
     const Site *at = &program->sites[site];
     return (CancelsimPlace){program_text(program, at->file), at->line, at->column};
+}
+
+bool places_are_equal(CancelsimPlace left, CancelsimPlace right) {
+    return left.line == right.line && left.column == right.column &&
+           strcmp(left.file, right.file) == 0;
 }
 
 // Appends the name with its terminator, and returns where it starts.
@@ -44,7 +57,14 @@ CancelsimEvent event_kept(const CancelsimEvent *event, GStringChunk *chunk) {
     kept.task = g_string_chunk_insert(chunk, event->task);
     kept.actor = g_string_chunk_insert(chunk, event->actor);
     kept.coroutine = g_string_chunk_insert(chunk, event->coroutine);
-    kept.detail = g_string_chunk_insert_len(chunk, event->detail, (gssize)event->detail_length);
+    bool is_long = event->detail_length > MAX_KEPT_DETAIL_BYTES;
+    char *detail = g_string_chunk_insert_len(
+        chunk, event->detail, (gssize)MIN(event->detail_length, MAX_KEPT_DETAIL_BYTES));
+    if (is_long) {
+        char *end = g_utf8_prev_char(detail + MAX_KEPT_DETAIL_BYTES - strlen(ELLIPSIS));
+        kept.detail_length = (size_t)(g_stpcpy(end, ELLIPSIS) - detail);
+    }
+    kept.detail = detail;
     kept.place.file = g_string_chunk_insert(chunk, event->place.file);
     return kept;
 }
