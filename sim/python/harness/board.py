@@ -111,7 +111,10 @@ class _Poller(_core.IOQueue):
         _let_outside_in()
         super().wait_io_event(0)
         first = _core._task_queue.peek()
-        return _clock.time_of(first) * 1000000 if first else None
+        if first:
+            return _clock.time_of(first) * 1000000
+        # To wait for an interrupt handler to set a flag is no deadlock.
+        return _run.until_ns + 1 if self.map and _run.until_ns is not None else None
 
 
 def _name_of(task: Any, name: Any) -> str:
@@ -159,5 +162,5 @@ def begin(until: Any = None, interrupt_at: Any = None) -> None:
     _clock.origin = _core.ticks()
     if _clock.ahead_ms:
         _core.ticks_add = _clock.deadline
+    _core.IOQueue = _Poller
     _core.new_event_loop()
-    _core._io_queue = _Poller()

@@ -137,8 +137,9 @@ def _walk(members: Any) -> Any:
     return [members[index] for index in _run.sets.get(_run.walks - 1, range(len(members)))]
 
 
-def _unfinished_tasks() -> Any:
-    return [task for task, _ in _run.tasks if task and not task.done()]
+def _tasks_left(loop: Any) -> Any:
+    tasks = [task for task, _ in _run.tasks if task and task.get_loop() is loop]
+    return _walk([task for task in tasks if not task.done()])
 
 
 def _task_number(task: Any) -> int:
@@ -234,7 +235,8 @@ def _order_sets() -> None:
         source = inspect.getsource(tasks[name])
         exec(re.sub(r"{ensure_future.* in (.*)}", rf"_futures_of(\1, {name!r})", source), tasks)
         vars(asyncio)[name] = tasks[name]
-    vars(asyncio)["all_tasks"] = lambda: TaskSet(_unfinished_tasks())
+    all_tasks = asyncio.all_tasks
+    vars(asyncio)["all_tasks"] = lambda *loop: TaskSet(all_tasks(*loop))
 
 
 class _GeneratorSet(weakref.WeakKeyDictionary[Any, None]):
@@ -299,5 +301,7 @@ def begin(loop: Any, until: Any = None, interrupt_at: Any = None) -> None:
         _run.stop = _stop
         atexit.register(_leave_tasks_unfinished)
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    vars(asyncio.events)["new_event_loop"] = loop
-    vars(asyncio.tasks)["all_tasks"] = lambda loop: _walk(_unfinished_tasks())
+    vars(asyncio)["new_event_loop"] = vars(asyncio.events)["new_event_loop"] = loop
+    if sys.version_info < (3, 14):
+        vars(asyncio.get_event_loop_policy())["new_event_loop"] = loop
+    vars(asyncio.tasks)["all_tasks"] = _tasks_left

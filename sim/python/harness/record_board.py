@@ -20,7 +20,7 @@ class _Tasks:
 
 
 def _watch_loop(recorder: _Recorder) -> None:
-    wait_io_event, run = _Poller.wait_io_event, asyncio.run
+    wait_io_event, run = _Poller.wait_io_event, _core.run_until_complete
 
     def checked(poller: _Poller, delay_ms: int) -> None:
         _Tasks.is_inside = False
@@ -29,14 +29,14 @@ def _watch_loop(recorder: _Recorder) -> None:
         wait_io_event(poller, delay_ms)
         _Tasks.is_inside = True
 
-    def watched_run(coroutine: Any) -> Any:
+    def watched_run(task: Any = None) -> Any:
         try:
-            return run(coroutine)
+            return run(task)
         finally:
             _Tasks.is_inside = False
 
     _Poller.wait_io_event = checked  # type: ignore[method-assign, assignment]
-    asyncio.run = watched_run  # type: ignore[assignment]
+    _core.run_until_complete = watched_run
 
 
 def _watch_timeouts(recorder: _Recorder) -> None:

@@ -34,8 +34,6 @@ char *generate_scenario(uint32_t seed, Profile profile);
 char *shrink_scenario(const char *json, bool (*fails)(const char *json, void *context),
                       void *context);
 
-// The same where many scenarios are cheaper to try at once. `first_failing` gives an index into its
-// strings, or -1.
-char *shrink_in_batches(const char *json, uint32_t batch_size,
-                        int (*first_failing)(const GPtrArray *candidates, void *context),
-                        void *context);
+// The same where many scenarios are cheaper to try at once. `try_all` says of each if it fails.
+typedef void BatchTrial(const GPtrArray *candidates, bool *fails, void *context);
+char *shrink_in_batches(const char *json, BatchTrial *try_all, void *context);

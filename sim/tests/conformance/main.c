@@ -7,7 +7,6 @@
 
 enum {
     BATCH = 500,
-    SHRINK_BATCH = 24,
     FEWEST_STEPS = 8,
     MOST_STEPS = 32,
 };
@@ -50,14 +49,12 @@ static char *program_of(const Interpreter *interpreter, uint32_t seed) {
     return generate_scenario(seed, (Profile){interpreter->runtime, steps, (uint32_t)features});
 }
 
-static int first_differing(const GPtrArray *candidates, void *context) {
+static void find_differing(const GPtrArray *candidates, bool *differs, void *context) {
     const Mismatch *mismatch = context;
     g_autoptr(GArray) comparisons =
         compare_scenarios(mismatch->interpreter, candidates, mismatch->is_runaway);
     for (uint32_t i = 0; i < comparisons->len; i++)
-        if (g_array_index(comparisons, Comparison, i).verdict == VERDICT_DIFFERS)
-            return (int)i;
-    return -1;
+        differs[i] = g_array_index(comparisons, Comparison, i).verdict == VERDICT_DIFFERS;
 }
 
 static void show_mismatch(Mismatch *mismatch) {
@@ -65,7 +62,7 @@ static void show_mismatch(Mismatch *mismatch) {
            runtime_name(mismatch->interpreter->runtime), features, mismatch->seed);
     fflush(stdout);
     g_autofree char *text = program_of(mismatch->interpreter, mismatch->seed);
-    g_autofree char *shrunk = shrink_in_batches(text, SHRINK_BATCH, first_differing, mismatch);
+    g_autofree char *shrunk = shrink_in_batches(text, find_differing, mismatch);
     g_autoptr(GArray) comparisons =
         compare_scenarios(mismatch->interpreter, &(GPtrArray){(void **)&shrunk, 1}, true);
     const Comparison *comparison = &g_array_index(comparisons, Comparison, 0);
@@ -78,14 +75,18 @@ static void show_mismatch(Mismatch *mismatch) {
 static void note_mismatch(Tally *tally, const Comparison *comparison, Mismatch mismatch) {
     const char *texts[] = {comparison->simulated, comparison->real};
     Observation parting[2] = {0};
+    const char *lines[2] = {0};
     for (int64_t shared = transcripts_part_at(texts[0], texts[1], SAME_CALLBACKS); shared >= 0;
          shared--)
-        for (int side = 0; side < 2; side++)
+        for (int side = 0; side < 2; side++) {
+            lines[side] = texts[side];
             observation_read(&texts[side], &parting[side]);
+        }
     g_autofree char *kind =
         g_strdup_printf("%.*s %.*s", (int)parting[0].kind.length, parting[0].kind.bytes,
                         (int)parting[1].kind.length, parting[1].kind.bytes);
-    printf("seed %u differs: %s\n", mismatch.seed, kind);
+    printf("seed %u: simulated %.*s, real %.*s", mismatch.seed, (int)(texts[0] - lines[0] - 1),
+           lines[0], (int)(texts[1] - lines[1]), lines[1]);
     fflush(stdout);
     const Mismatch *known = g_hash_table_lookup(tally->mismatches, kind);
     if (!known || mismatch.length < known->length)

@@ -2,6 +2,7 @@
 #include "tests/conformance/generate.h"
 
 #include <cJSON.h>
+#include <string.h>
 
 // Edits are numbered in the order of a walk. The walk makes the one that it counts down to.
 typedef struct Walk {
@@ -76,26 +77,45 @@ static char *edited(const char *json, int64_t number) {
     return text;
 }
 
-char *shrink_in_batches(const char *json, uint32_t batch_size,
-                        int (*first_failing)(const GPtrArray *candidates, void *context),
-                        void *context) {
-    char *best = g_strdup(json);
-    bool has_shrunk = false;
-    for (int64_t next = 0;;) {
-        g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func(g_free);
-        for (char *text;
-             candidates->len < batch_size && (text = edited(best, next + candidates->len));)
-            g_ptr_array_add(candidates, text);
-        if (!candidates->len && !has_shrunk)
-            return best;
-        int failing = candidates->len ? first_failing(candidates, context) : -1;
-        has_shrunk = failing >= 0 || (has_shrunk && candidates->len);
-        next = !candidates->len ? 0 : next + (failing >= 0 ? failing : (int)candidates->len);
-        if (failing >= 0) {
-            g_free(best);
-            best = g_ptr_array_steal_index(candidates, (guint)failing);
+// Takes the shortest of the candidates that fail, and returns which do.
+static bool *keep_shortest(char **best, const GPtrArray *candidates, BatchTrial *try_all,
+                           void *context) {
+    bool *fails = g_new0(bool, candidates->len + 1);
+    try_all(candidates, fails, context);
+    for (uint32_t i = 0; i < candidates->len; i++)
+        if (fails[i] && strlen(candidates->pdata[i]) < strlen(*best)) {
+            g_free(*best);
+            *best = g_strdup(candidates->pdata[i]);
+        }
+    return fails;
+}
+
+// Tries each edit alone, and then more and more of the harmless ones together. Those are made from
+// the last backwards, so that the numbers of the others stay what they were.
+static bool shrink_once(char **best, BatchTrial *try_all, void *context) {
+    g_autofree char *start = g_strdup(*best);
+    g_autoptr(GPtrArray) singles = g_ptr_array_new_with_free_func(g_free);
+    for (char *text; (text = edited(start, singles->len));)
+        g_ptr_array_add(singles, text);
+    g_autofree bool *fails = keep_shortest(best, singles, try_all, context);
+    g_autoptr(GPtrArray) combined = g_ptr_array_new_with_free_func(g_free);
+    const char *latest = start;
+    for (uint32_t number = singles->len; number-- > 0;) {
+        char *text = fails[number] ? edited(latest, number) : NULL;
+        if (text) {
+            g_ptr_array_add(combined, text);
+            latest = text;
         }
     }
+    g_free(keep_shortest(best, combined, try_all, context));
+    return strlen(*best) < strlen(start);
+}
+
+char *shrink_in_batches(const char *json, BatchTrial *try_all, void *context) {
+    char *best = g_strdup(json);
+    while (shrink_once(&best, try_all, context))
+        continue;
+    return best;
 }
 
 typedef struct Predicate {
@@ -103,12 +123,13 @@ typedef struct Predicate {
     void *context;
 } Predicate;
 
-static int only_one_fails(const GPtrArray *candidates, void *context) {
+static void try_each(const GPtrArray *candidates, bool *fails, void *context) {
     const Predicate *predicate = context;
-    return predicate->fails(candidates->pdata[0], predicate->context) ? 0 : -1;
+    for (uint32_t i = 0; i < candidates->len; i++)
+        fails[i] = predicate->fails(candidates->pdata[i], predicate->context);
 }
 
 char *shrink_scenario(const char *json, bool (*fails)(const char *json, void *context),
                       void *context) {
-    return shrink_in_batches(json, 1, only_one_fails, &(Predicate){fails, context});
+    return shrink_in_batches(json, try_each, &(Predicate){fails, context});
 }
