@@ -19,13 +19,13 @@ int main(int argc, char **argv) {
     if (argc != 4)
         return 2;
     Stopwatch stopwatch = stopwatch_start();
-    CancelsimScenario *scenario = required(cancelsim_load(argv[1], NULL, NULL, &error));
+    CancelsimScenario *scenario = required(cancelsim_load(argv[1], NULL, &error));
     CancelsimSimulator *simulator = required(cancelsim_simulator_new(NULL, &error));
     const CancelsimOptions options = {.runtime = argv[2]};
     for (long left = strtol(argv[3], NULL, 10); left > 0; left--) {
         CancelsimResult *result = required(cancelsim_run(simulator, scenario, &options, &error));
         if (result->failure_count > 0) {
-            fprintf(stderr, "%s\n", result->failures[0].message);
+            fprintf(stderr, "%s\n", result->findings[result->finding_count - 1].message);
             return 1;
         }
         cancelsim_result_free(result);
