@@ -32,7 +32,6 @@ static External read_external(Loader *loader, const Json *json) {
     check_fields(loader, json, "an external", fields, annotation_fields);
     enter_site(loader, json, json->key_place);
     Name *name = intern_name(loader, json->key, json->key_place);
-    name->names_function = true;
     Scope *handler = scope_new(loader, json->key, NULL);
     read_signature(loader, handler, json);
     lower_body(loader, handler, json_member(json, "do"));

@@ -29,9 +29,10 @@ struct Name {
     bool is_class;            // in "classes" or "exceptions"
     bool is_class_made;       // and its assignment is in the script already
     bool names_class;         // any class, at any depth
-    bool names_function;
+    bool names_coroutine;
     bool names_variable;
-    bool names_task; // perhaps
+    bool names_task;  // perhaps, and perhaps several
+    bool names_entry; // the one task that asyncio.run makes
 };
 
 // What a step or a value inherits from those around it.

@@ -21,14 +21,14 @@ bool task_pattern_matches(const TaskPattern *pattern, const char *name) {
 }
 
 static _Noreturn void reject_task(Loader *loader, const Json *json, const Name *base) {
-    if (base->names_function)
+    if (base->names_coroutine && !base->names_entry)
         reject(loader, json->place,
                "no task can be named %s: that coroutine never starts a task under its own name%s",
                quoted(loader, json->text),
                json->key ? "; did you mean the key \"coroutine\"?" : "");
     Suggestion suggestion = {.written = json->text};
     for (const Name *name = loader->first_name; name; name = name->next)
-        if (name->names_task)
+        if (name->names_task || name->names_entry)
             suggestion_offer(&suggestion, name->chars.bytes);
     reject_unknown(loader, json->place, "task", &suggestion);
 }
@@ -40,18 +40,19 @@ TaskPattern read_task_pattern(Loader *loader, const Json *json) {
     const Name *name = intern_chars(loader, (Chars){text, (uint32_t)length});
     const Name *base =
         intern_chars(loader, (Chars){text, (uint32_t)length_without_repeat(name->chars.bytes)});
-    if (!name->names_task && !base->names_task && !loader->computes_task_names)
+    if (!name->names_entry && !name->names_task && !base->names_task &&
+        !loader->computes_task_names)
         reject_task(loader, json, base);
     return (TaskPattern){name->chars, any_repeat};
 }
 
 static Symbol read_coroutine(Loader *loader, const Json *json) {
     const Name *written = intern(loader, json->text);
-    if (written->names_function)
+    if (written->names_coroutine)
         return written->symbol;
     Suggestion suggestion = {.written = json->text};
     for (const Name *name = loader->first_name; name; name = name->next)
-        if (name->names_function)
+        if (name->names_coroutine)
             suggestion_offer(&suggestion, name->chars.bytes);
     reject_unknown(loader, json->place, "coroutine", &suggestion);
 }

@@ -217,8 +217,6 @@ Node *lower_between(Loader *loader, const Use *use) {
 
 Node *lower_io(Loader *loader, const Use *use) {
     note_task_name(loader, use->json, "io");
-    if (use->json != loader->consumed)
-        note_given_task_name(loader, use->head);
     Node *call = node_call(loader, node_builtin(loader, BUILTIN_IO), MAX_FORM_FIELDS);
     nodes_add(&call->items, lower_value(loader, use->head));
     const Json *takes = json_member(use->json, "takes");

@@ -118,9 +118,10 @@ void lower_returned(Loader *loader, Scope *scope, const Json *value) {
 
 Node *lower_def(Loader *loader, const Use *use) {
     Name *name = intern_name(loader, use->head->text, use->head->place);
-    name->names_function = name->names_task = true;
     Scope *scope = scope_new(loader, use->head->text, loader->context.scope);
     scope->is_async = read_boolean(json_member(use->json, "async"), false);
+    name->names_coroutine |= scope->is_async;
+    name->names_task = true;
     read_signature(loader, scope, use->json);
     lower_body(loader, scope, json_member(use->json, "do"));
     return node_indexed(loader, NODE_FUNCTION, scope->id);

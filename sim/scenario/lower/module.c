@@ -16,7 +16,7 @@ static Scope *declare_function(Loader *loader, const Json *json, bool is_async) 
         check_fields(loader, json, is_async ? "a coroutine" : "a function", fields,
                      annotation_fields);
     enter_site(loader, json, json->key_place);
-    intern_name(loader, json->key, json->key_place)->names_function = true;
+    intern_name(loader, json->key, json->key_place)->names_coroutine |= is_async;
     Scope *scope = scope_new(loader, json->key, NULL);
     scope->is_async = is_async;
     if (json->kind == JSON_OBJECT)
@@ -141,7 +141,7 @@ static Node *run_main(Loader *loader, const Json *coroutines) {
                                   : "");
     }
     Name *name = intern(loader, "main");
-    name->names_task = true;
+    name->names_entry = true;
     check_argument_count(loader, name, 0, main->key_place);
     enter_site(loader, main, main->key_place);
     Node *call = node_call(loader, node_indexed(loader, NODE_FUNCTION, name->function->id), 0);

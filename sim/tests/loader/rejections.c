@@ -135,6 +135,9 @@ Test(loader_rejections, checks_that_could_never_fail) {
         {WITH_WORKER("{'create_task': 'worker', 'name': 'w'}",
                      ", 'explore': {'cancel': [`'worker#*']}"),
          "never starts a task"},
+        {EXPECT("{'never': {'task': `'main#2'}}"), "unknown task"},
+        {MAIN_AND("", "'functions': {'plain': []}, 'expect': [{'never': {'coroutine': `'plain'}}]"),
+         "unknown coroutine"},
         {EXPECT("{'order': `[]}"), "at least 1"},
         {EXPECT("{'never': 'x', 'on': `[]}"), "at least 1"},
         {EXPECT("{'always': `'ready'}"), "did you mean '$ready'?"},
@@ -156,6 +159,8 @@ Test(loader_rejections, any_task_that_can_exist_may_be_named) {
         {"{'create_task': 'worker', 'name': 'w#1'}", "w#1"},
         {"{'create_task': 'worker', 'name': {'+': ['a', 'b']}}", "ab"},
         {"{'create_task': {'sleep_ms': 1}}", "sleep"},
+        {"{'create_task': 'main'}", "main#2"},
+        {"{'create_task': {'io': 'read'}}", "io"},
         {"{'create_task': {'wait_on': {'new': 'Event'}}}", "wait"},
     };
     for (size_t index = 0; index < G_N_ELEMENTS(cases); index++)
