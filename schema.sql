@@ -100,6 +100,15 @@ CREATE TABLE stored_events (
     PRIMARY KEY (run_id, seq)
 ) WITHOUT ROWID;
 
+-- In place of an index by kind: ranges of a run that hold every event about cancels, timeouts,
+-- clean-up, exceptions and deadlock. Views need not read the logs and sleeps between them.
+CREATE TABLE stored_stretches (
+    run_id    INTEGER NOT NULL REFERENCES runs,
+    first_seq INTEGER NOT NULL,
+    last_seq  INTEGER NOT NULL,
+    PRIMARY KEY (run_id, first_seq)
+) WITHOUT ROWID;
+
 CREATE TABLE stored_hazards (
     run_id    INTEGER NOT NULL REFERENCES runs,
     hazard_id INTEGER NOT NULL, -- from 1, in the order found
@@ -116,6 +125,7 @@ CREATE TABLE stored_hazards (
 -- DELETE FROM runs removes them whole.
 CREATE TRIGGER delete_whole_run AFTER DELETE ON runs BEGIN
     DELETE FROM stored_events WHERE run_id = old.run_id;
+    DELETE FROM stored_stretches WHERE run_id = old.run_id;
     DELETE FROM stored_hazards WHERE run_id = old.run_id;
     DELETE FROM stored_tasks WHERE run_id = old.run_id;
     DELETE FROM stored_sites WHERE run_id = old.run_id;
@@ -154,6 +164,13 @@ SELECT run_id,
        file, line, source,
        end_seq    -- what ended the task, cancel, finally, timeout or io that this one began
 FROM all_events WHERE NOT internal;
+
+-- For the views below: the events of stored_stretches, but for those that are internal.
+CREATE VIEW stretch_events AS
+SELECT s.run_id, s.first_seq, seq, time_ns, task, coroutine, kind, detail, reason, actor, file, line,
+       end_seq, task_id
+FROM stored_stretches AS s CROSS JOIN all_events AS e
+WHERE e.run_id = s.run_id AND e.seq BETWEEN s.first_seq AND s.last_seq AND NOT e.internal;
 
 CREATE VIEW hazards AS
 SELECT run_id,
@@ -226,12 +243,12 @@ SELECT request.run_id, request.task, request.actor AS requested_by, request.reas
        iif(answer.kind = 'cancel_delivered', answer.seq, NULL) AS delivered_seq,
        finished.seq AS finished_seq,
        request.file, request.line, answer.file AS delivered_file, answer.line AS delivered_line
-FROM all_events AS request
+FROM stretch_events AS request
 LEFT JOIN all_events AS answer ON answer.run_id = request.run_id AND answer.seq = request.end_seq
 LEFT JOIN stored_tasks AS t ON t.run_id = request.run_id AND t.task_id = request.task_id
 LEFT JOIN stored_events AS created ON created.run_id = t.run_id AND created.seq = t.created_seq
 LEFT JOIN stored_events AS finished ON finished.run_id = t.run_id AND finished.seq = created.end_seq
-WHERE request.kind = 'cancel_requested' AND NOT request.internal;
+WHERE request.kind = 'cancel_requested';
 
 -- Each `finally` that was entered. One that never ended has no `left_by`.
 CREATE VIEW cleanups AS
@@ -240,9 +257,9 @@ SELECT entered.run_id, entered.task, entered.coroutine,
        entered.time_ns AS entered_ns, exited.time_ns AS exited_ns,
        exited.time_ns - entered.time_ns AS duration_ns,
        entered.seq AS entered_seq, exited.seq AS exited_seq, entered.file, entered.line
-FROM all_events AS entered
+FROM stretch_events AS entered
 LEFT JOIN stored_events AS exited ON exited.run_id = entered.run_id AND exited.seq = entered.end_seq
-WHERE entered.kind = 'finally_entered' AND NOT entered.internal;
+WHERE entered.kind = 'finally_entered';
 
 -- Each deadline, and how long after it the caller got on.
 CREATE VIEW timeouts AS
@@ -256,10 +273,10 @@ SELECT started.run_id, started.task, started.coroutine, started.detail AS timeou
        ended.time_ns - fired.time_ns AS overrun_ns,
        started.seq AS started_seq, fired.seq AS fired_seq, ended.seq AS ended_seq,
        started.file, started.line
-FROM all_events AS started
+FROM stretch_events AS started
 LEFT JOIN stored_events AS fired
     ON fired.run_id = started.run_id AND fired.seq = started.end_seq AND fired.kind = 'timeout_fired'
 LEFT JOIN stored_events AS ended
     ON ended.run_id = started.run_id
    AND ended.seq = iif(fired.seq IS NULL, started.end_seq, fired.end_seq)
-WHERE started.kind = 'timeout_started' AND NOT started.internal;
+WHERE started.kind = 'timeout_started';

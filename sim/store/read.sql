@@ -51,34 +51,34 @@ SELECT 1 FROM stored_events WHERE run_id = ? AND coroutine = ?;
 -- The events that `why` explains. Each takes the run, what is asked about, and a limit.
 
 -- name: why_anything
-SELECT seq FROM stored_events
-WHERE run_id = ?1 AND NOT internal
-  AND kind IN ('cancel_delivered', 'cancel_absorbed', 'timeout_translated', 'blocked')
-ORDER BY seq LIMIT ?3;
+SELECT seq FROM stretch_events
+WHERE run_id = ?1 AND kind IN ('cancel_delivered', 'cancel_absorbed', 'timeout_translated', 'blocked')
+ORDER BY first_seq, seq LIMIT ?3;
 
 -- name: why_task
-SELECT e.seq FROM tasks AS t CROSS JOIN stored_events AS e
-WHERE t.run_id = ?1 AND t.task = ?2 AND e.run_id = ?1 AND e.task_id = t.task_id AND NOT e.internal
-  AND e.seq BETWEEN t.created_seq AND coalesce(t.finished_seq, 1 << 32)
+SELECT e.seq FROM tasks AS t CROSS JOIN stored_stretches AS s CROSS JOIN stored_events AS e
+WHERE t.run_id = ?1 AND t.task = ?2 AND s.run_id = ?1 AND e.run_id = ?1
+  AND e.seq BETWEEN max(s.first_seq, t.created_seq) AND min(s.last_seq, coalesce(t.finished_seq, 1 << 32))
+  AND e.task_id = t.task_id AND NOT e.internal
   AND (e.kind IN ('cancel_delivered', 'cancel_absorbed', 'timeout_translated', 'blocked')
        OR e.kind = 'cancel_requested' AND e.end_seq IS NULL
        OR e.kind = 'task_finished' AND e.reason = 'raised')
 LIMIT ?3;
 
 -- name: why_coroutine
-SELECT seq FROM stored_events
-WHERE run_id = ?1 AND coroutine = ?2 AND NOT internal
+SELECT seq FROM stretch_events
+WHERE run_id = ?1 AND coroutine = ?2
   AND kind IN ('cancel_delivered', 'cancel_absorbed', 'timeout_translated', 'blocked')
-ORDER BY seq LIMIT ?3;
+ORDER BY first_seq, seq LIMIT ?3;
 
 -- name: why_exception
-SELECT seq FROM stored_events
-WHERE run_id = ?1 AND NOT internal
+SELECT seq FROM stretch_events
+WHERE run_id = ?1
   AND CASE kind WHEN 'timeout_translated' THEN ?2 = 'TimeoutError'
                 WHEN 'cancel_delivered' THEN ?2 = 'CancelledError'
                 WHEN 'interrupted' THEN ?2 = 'KeyboardInterrupt'
                 WHEN 'raised' THEN detail = ?2 END
-ORDER BY seq LIMIT ?3;
+ORDER BY first_seq, seq LIMIT ?3;
 
 -- name: searches
 SELECT search_id, scenario, runtime, identity, shard, shard_count, verdict, bounds, coverage
@@ -106,6 +106,9 @@ SELECT * FROM stored_tasks WHERE run_id = ?;
 
 -- name: events_to_copy
 SELECT * FROM stored_events WHERE run_id = ?;
+
+-- name: stretches_to_copy
+SELECT * FROM stored_stretches WHERE run_id = ?;
 
 -- name: hazards_to_copy
 SELECT * FROM stored_hazards WHERE run_id = ?;

@@ -4,9 +4,10 @@
 
 #include <string.h>
 
-// Enough of a line to know it by, also where a whole file is one line.
 enum {
-    SOURCE_CHARACTERS = 160
+    // Enough of a line to know it by, also where a whole file is one line.
+    SOURCE_CHARACTERS = 160,
+    STRETCH_GAP_EVENTS = 1000,
 };
 
 static uint64_t offset_of_event(Seq seq) {
@@ -66,6 +67,25 @@ static Seq visible_event(Recording *recording, Seq seq) {
     return record.internal ? record.cause : seq;
 }
 
+// What may lie outside every stretch.
+static bool is_routine(const Event *event) {
+    EventSet routine = event_bit(EVENT_LOG) | event_bit(EVENT_SUSPENDED) |
+                       event_bit(EVENT_RESUMED) | event_bit(EVENT_TASK_CREATED) |
+                       event_bit(EVENT_TASK_FINISHED) | event_bit(EVENT_IO_STARTED) |
+                       event_bit(EVENT_IO_FINISHED) | event_bit(EVENT_OPENED) |
+                       event_bit(EVENT_CLOSED) | event_bit(EVENT_MARKED);
+    return event->internal ||
+           ((routine & event_bit(event->kind)) && event->reason != ENDING_EXCEPTION);
+}
+
+static void add_to_stretch(GArray *stretches, Seq seq) {
+    Stretch *last = stretches->len ? &g_array_index(stretches, Stretch, stretches->len - 1) : NULL;
+    if (last && seq - last->last <= STRETCH_GAP_EVENTS)
+        last->last = seq;
+    else
+        g_array_append_vals(stretches, &(Stretch){seq, seq}, 1);
+}
+
 static uint32_t serial_of(const Task *task) {
     return task ? task->serial : 0;
 }
@@ -118,6 +138,8 @@ static void add_event(Recording *recording, Machine *machine, const Event *event
     recording->last_seq = event->seq;
     recording->has_internal |= event->internal;
     end_opener(recording, event, record.task);
+    if (!is_routine(event))
+        add_to_stretch(recording->stretches, event->seq);
     if (event->kind == EVENT_TASK_CREATED)
         add_task(recording, machine, event);
 }
@@ -151,6 +173,7 @@ Recording *recording_start(Machine *machine, const Scenario *scenario, uint32_t 
     recording->site_is_used = g_new0(bool, scenario->program.site_count);
     recording->text = g_string_new(NULL);
     recording->strings = g_string_chunk_new(1024);
+    recording->stretches = g_array_new(FALSE, FALSE, sizeof(Stretch));
     recording->sites = g_array_new(FALSE, FALSE, sizeof(SiteRecord));
     recording->files = g_array_new(FALSE, FALSE, sizeof(FileRecord));
     machine_observe(machine, &recording->observer);
@@ -249,6 +272,7 @@ void recording_free(Recording *recording) {
     g_string_free(recording->text, TRUE);
     g_string_chunk_free(recording->strings);
     g_free((void *)recording->function_names);
+    g_array_unref(recording->stretches);
     g_array_unref(recording->sites);
     g_array_unref(recording->files);
     g_free(recording);

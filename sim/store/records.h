@@ -49,6 +49,11 @@ typedef struct SiteRecord {
     bool assumed;
 } SiteRecord;
 
+typedef struct Stretch {
+    Seq first;
+    Seq last;
+} Stretch;
+
 typedef struct FileRecord {
     const char *path;
     Chars text;
@@ -66,6 +71,7 @@ enum {
 struct Recording {
     Observer observer;
     Spool spools[SPOOL_COUNT];
+    GArray *stretches; // few, since they lie far apart
     Seq last_seq;
     Seq cut_after; // or 0
 

@@ -33,6 +33,7 @@ static int64_t copy_run(Store *store, FoundRun *run) {
     copy_rows(store, run, "sites_to_copy", "add_site", new_id);
     copy_rows(store, run, "tasks_to_copy", "add_task", new_id);
     copy_rows(store, run, "events_to_copy", "add_copied_event", new_id);
+    copy_rows(store, run, "stretches_to_copy", "add_stretch", new_id);
     copy_rows(store, run, "hazards_to_copy", "add_hazard", new_id);
     if (run->source != store)
         store_settle(run->source, store->failure ? NULL : &store->failure);

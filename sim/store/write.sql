@@ -51,6 +51,9 @@ INSERT OR ROLLBACK INTO stored_sites VALUES (?, ?, ?, ?, ?, ?, ?);
 -- name: add_task
 INSERT OR ROLLBACK INTO stored_tasks VALUES (?, ?, ?, ?, ?, ?);
 
+-- name: add_stretch
+INSERT OR ROLLBACK INTO stored_stretches VALUES (?, ?, ?);
+
 -- name: add_hazard
 INSERT OR ROLLBACK INTO stored_hazards VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?);
 

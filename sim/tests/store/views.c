@@ -100,6 +100,19 @@ Test(store_views, links_reach_back_past_what_is_held_in_memory) {
     assert_rows("SELECT count(*) FROM events WHERE kind = 'log' AND detail + 3 = seq", "120000\n");
 }
 
+Test(store_views, views_pass_over_quiet_stretches_and_miss_nothing) {
+    store_run("{'coroutines': {'main': [{'repeat': 3, 'do': ["
+              "{'repeat': 1500, 'do': [{'log': 'quiet'}]},"
+              "{'try': [{'wait_for': 'slow', 'timeout': 1}],"
+              " 'except': [{'type': 'TimeoutError', 'do': []}]}]}],"
+              "'slow': [{'try': [{'sleep': 5}], 'finally': [{'log': 'x'}]}]}}",
+              "micropython");
+    assert_rows("SELECT (SELECT count(*) FROM cancellations), (SELECT count(*) FROM cleanups), "
+                "(SELECT count(*) FROM timeouts), count(*) < 100 FROM stretch_events",
+                "3,3,3,1\n");
+    assert_contains(CANCELSIM("why", "main").out, "TimeoutError at 3s?");
+}
+
 Test(store_views, no_view_reads_other_runs) {
     store_run(store_camera, "cpython-3.13");
     g_auto(GStrv) views =
