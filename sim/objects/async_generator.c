@@ -7,6 +7,7 @@ typedef struct AsyncStep {
     Value source; // the generator; for anext(), what __anext__ returned
     Value value;  // to send or throw; for anext(), the default
     StepKind kind;
+    uint32_t thrown_at; // 1 more than the callback in which it began by an exception, or 0
 } AsyncStep;
 
 Value async_step_new(Machine *machine, Value generator, StepKind kind, Value value) {
@@ -34,6 +35,8 @@ static Value step_begin(Machine *machine, AsyncStep *step, bool thrown) {
                              "can't send non-None value to a just-started async generator");
     if (state == COROUTINE_FRESH)
         generator_watch(machine, step->source);
+    if (thrown && step->kind != STEP_SEND && !machine_is_on(machine, SINCE_3_12))
+        step->thrown_at = (uint32_t)machine->state.callbacks + 1;
     Value sent = thrown                     ? RAISED
                  : step->kind == STEP_SEND  ? step->value
                  : step->kind == STEP_THROW ? raise_value(machine, step->value)
@@ -42,14 +45,18 @@ static Value step_begin(Machine *machine, AsyncStep *step, bool thrown) {
 }
 
 static Value step_end(Machine *machine, const AsyncStep *step, Value outcome) {
+    // Such a step does not count as begun, and throws again at the generator's first await.
+    if (step->thrown_at && step->thrown_at != (uint32_t)machine->state.callbacks + 1)
+        machine_refuse(machine,
+                       "before 3.12, a generator that awaits after its aclose() was cancelled "
+                       "unstarted is not modelled; close it with contextlib.aclosing");
     bool closing = step->kind == STEP_CLOSE;
     if (generator_state(machine, step->source) != COROUTINE_FINISHED)
         return closing ? raise_message(machine, CLASS_RUNTIME_ERROR,
                                        "async generator ignored GeneratorExit")
                        : outcome;
     generator_watch(machine, step->source);
-    if (raised_a(machine, outcome, CLASS_STOP_ITERATION) ||
-        raised_a(machine, outcome, CLASS_STOP_ASYNC_ITERATION))
+    if (raised_a(machine, outcome, CLASS_STOP_ASYNC_ITERATION))
         return raise_leaked_stop(machine, "async generator");
     if (outcome == RAISED)
         return closing && raised_a(machine, outcome, CLASS_GENERATOR_EXIT) ? NONE : RAISED;
@@ -71,9 +78,11 @@ const PythonType async_step_type = {
              .name = "async_generator_asend",
              .fixed = {.size = sizeof(AsyncStep),
                        .refs = COROUTINE_REFS,
-                       .values = FIELD(AsyncStep, source) | FIELD(AsyncStep, value)},
+                       .values = FIELD(AsyncStep, source) | FIELD(AsyncStep, value),
+                       .trace = FIELD(AsyncStep, thrown_at)},
              .unmodelled = "close send throw",
-             .resume = step_resume}};
+             .resume = step_resume,
+             .takes_early_throw = true}};
 
 static NATIVE(async_generator_send) {
     return async_step_new(machine, args[0], STEP_SEND, count > 1 ? args[1] : NONE);
@@ -92,8 +101,8 @@ static const Method async_generator_methods[] = {
     {"__aiter__", method_self, "", ON_ALL},
     {"__anext__", async_generator_send, "", ON_ALL},
     {"aclose", async_generator_close, "", ON_ALL},
-    {"asend", async_generator_send, "value", ON_ALL},
-    {"athrow", async_generator_throw, "type value= traceback=", ON_ALL},
+    {"asend", async_generator_send, "/ value", ON_ALL},
+    {"athrow", async_generator_throw, "/ type value= traceback=", ON_ALL},
     {0},
 };
 

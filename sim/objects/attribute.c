@@ -149,7 +149,7 @@ Value attribute_set_named(Machine *machine, Value self, Value name, Value value)
         return outcome;
     double number;
     if (self == NONE || number_of(machine, self, &number) || is_text(self) || is_sequence(self) ||
-        has_type(self, TYPE_DICT))
+        has_type(self, TYPE_DICT) || (on_micropython(machine) && is_function(self)))
         return raise_unworded(machine, CLASS_ATTRIBUTE_ERROR,
                               "a '%s' object takes no attribute '%s'", type_name_of(machine, self),
                               string_text(machine, name));

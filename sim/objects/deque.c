@@ -163,20 +163,20 @@ static Value deque_describe(Machine *machine, Value self, GString *out) {
 }
 
 static const Method deque_methods[] = {
-    {"append", deque_append, "item", ON_ALL},
-    {"appendleft", deque_append_left, "item", ON_ALL},
+    {"append", deque_append, "/ item", ON_ALL},
+    {"appendleft", deque_append_left, "/ item", ON_ALL},
     {"clear", deque_clear, "", ON_CPYTHON},
     {"copy", deque_copy, "", ON_CPYTHON},
-    {"count", sequence_method_count, "value", ON_CPYTHON},
-    {"extend", deque_extend, "iterable", ON_ALL},
-    {"extendleft", deque_extend_left, "iterable", ON_CPYTHON},
-    {"index", sequence_method_index, "value start= stop=", ON_CPYTHON},
+    {"count", sequence_method_count, "/ value", ON_CPYTHON},
+    {"extend", deque_extend, "/ iterable", ON_ALL},
+    {"extendleft", deque_extend_left, "/ iterable", ON_CPYTHON},
+    {"index", sequence_method_index, "/ value start= stop=", ON_CPYTHON},
     {"maxlen", deque_bound, NULL, ON_CPYTHON},
     {"pop", deque_pop, "", ON_ALL},
     {"popleft", deque_pop_left, "", ON_ALL},
-    {"remove", deque_remove, "value", ON_CPYTHON},
+    {"remove", deque_remove, "/ value", ON_CPYTHON},
     {"reverse", deque_reverse, "", ON_CPYTHON},
-    {"rotate", deque_rotate, "n=", ON_CPYTHON},
+    {"rotate", deque_rotate, "/ n=", ON_CPYTHON},
     {0},
 };
 

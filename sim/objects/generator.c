@@ -34,9 +34,7 @@ Value generator_send(Machine *machine, Value generator, Value sent) {
                              "can't send non-None value to a just-started generator");
     Value outcome = frame_send(machine, frame_inside(machine, generator), sent);
     generator_watch(machine, generator);
-    return raised_a(machine, outcome, CLASS_STOP_ITERATION)
-               ? raise_leaked_stop(machine, "generator")
-               : outcome;
+    return outcome;
 }
 
 Value generator_close(Machine *machine, Value generator) {
@@ -85,8 +83,8 @@ static NATIVE(generator_method_close) {
 
 static const Method generator_methods[] = {
     {"close", generator_method_close, "", ON_ALL},
-    {"send", generator_method_send, "value", ON_ALL},
-    {"throw", generator_method_throw, "type value= traceback=", ON_ALL},
+    {"send", generator_method_send, "/ value", ON_ALL},
+    {"throw", generator_method_throw, "/ type value= traceback=", ON_ALL},
     {0},
 };
 

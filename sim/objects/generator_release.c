@@ -53,9 +53,7 @@ void generator_watch(Machine *machine, Value generator) {
 static bool is_held(Machine *machine, const Value *generators, uint32_t count) {
     Value watched = model_of(machine)->generators;
     model_of(machine)->generators = UNBOUND;
-    bool held = true;
-    for (uint32_t i = 0; held && i < count; i++)
-        held = heap_reaches(machine, object_of(machine, generators[i]));
+    bool held = heap_reaches_all(machine, generators, count);
     model_of(machine)->generators = watched;
     return held;
 }

@@ -113,15 +113,15 @@ static NATIVE(list_method_sort) {
 }
 
 static const Method list_methods[] = {
-    {"append", list_append, "object", ON_ALL},
+    {"append", list_append, "/ object", ON_ALL},
     {"clear", list_clear, "", ON_ALL},
     {"copy", list_copy, "", ON_ALL},
-    {"count", sequence_method_count, "value", ON_ALL},
-    {"extend", list_method_extend, "iterable", ON_ALL},
-    {"index", sequence_method_index, "value start= stop=", ON_ALL},
-    {"insert", list_insert, "index object", ON_ALL},
-    {"pop", list_pop, "index=", ON_ALL},
-    {"remove", list_remove, "value", ON_ALL},
+    {"count", sequence_method_count, "/ value", ON_ALL},
+    {"extend", list_method_extend, "/ iterable", ON_ALL},
+    {"index", sequence_method_index, "/ value start= stop=", ON_ALL},
+    {"insert", list_insert, "/ index object", ON_ALL},
+    {"pop", list_pop, "/ index=", ON_ALL},
+    {"remove", list_remove, "/ value", ON_ALL},
     {"reverse", list_reverse, "", ON_ALL},
     {"sort", list_method_sort, "key= reverse=", ON_ALL},
     {0},

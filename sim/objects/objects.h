@@ -129,9 +129,8 @@ Value write_field(Machine *machine, Value value, uint32_t conversion, Value spec
 // As a scenario's `log` shows a value. It runs none of the user's code, and is the same on every
 // runtime but for the digits of a float.
 void write_logged(Machine *machine, Value value, GString *out);
-// As the run ends: logs a last line that print(end="") left open.
-void print_finish(Machine *machine);
-// The same, and then refuses a run that dropped a generator unseen.
+// As the run ends: logs a last line that print(end="") left open, and refuses a run that dropped a
+// generator unseen.
 void objects_finish(Machine *machine);
 // type(value).__name__
 const char *type_name_of(const Machine *machine, Value value);

@@ -204,8 +204,8 @@ NATIVE(sequence_method_index) {
 }
 
 static const Method tuple_methods[] = {
-    {"count", sequence_method_count, "value", ON_ALL},
-    {"index", sequence_method_index, "value start= stop=", ON_ALL},
+    {"count", sequence_method_count, "/ value", ON_ALL},
+    {"index", sequence_method_index, "/ value start= stop=", ON_ALL},
     {0},
 };
 

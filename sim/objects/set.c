@@ -221,21 +221,21 @@ enum {
 
 // The methods that change a set come first, and a frozenset has the rest.
 static const Method set_methods[] = {
-    {"add", set_add, "element", ON_ALL},
+    {"add", set_add, "/ element", ON_ALL},
     {"clear", table_method_clear, "", ON_ALL},
     {"difference_update", set_difference_update, "*", ON_ALL},
-    {"discard", set_discard, "element", ON_ALL},
+    {"discard", set_discard, "/ element", ON_ALL},
     {"intersection_update", set_intersection_update, "*", ON_ALL},
     {"pop", set_pop, "", ON_ALL},
-    {"remove", set_remove, "element", ON_ALL},
+    {"remove", set_remove, "/ element", ON_ALL},
     {"update", set_method_update, "*", ON_ALL},
     [CHANGING_METHOD_COUNT] = {"copy", set_copy, "", ON_ALL},
     {"difference", set_difference, "*", ON_ALL},
     {"intersection", set_intersection, "*", ON_ALL},
-    {"isdisjoint", set_is_disjoint, "other", ON_ALL},
-    {"issubset", set_is_subset, "other", ON_ALL},
-    {"issuperset", set_is_superset, "other", ON_ALL},
-    {"symmetric_difference", set_symmetric_difference, "other", ON_ALL},
+    {"isdisjoint", set_is_disjoint, "/ other", ON_ALL},
+    {"issubset", set_is_subset, "/ other", ON_ALL},
+    {"issuperset", set_is_superset, "/ other", ON_ALL},
+    {"symmetric_difference", set_symmetric_difference, "/ other", ON_ALL},
     {"union", set_union, "*", ON_ALL},
     {0},
 };

@@ -97,6 +97,8 @@ Value bytearray_update(Machine *machine, Operator op, Value self, Value other);
 // Rules of case and spacing beyond ASCII are not modelled.
 void require_ascii(Machine *machine, Value text, const char *method);
 
+// Logs a line that was left open.
+void print_finish(Machine *machine);
 Value write_repr(Machine *machine, Value value, GString *out);
 void write_repeated(Machine *machine, GString *out, Chars chars, int64_t times);
 void write_float_repr(const Machine *machine, double number, GString *out);

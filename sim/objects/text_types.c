@@ -3,34 +3,35 @@
 
 #define COMMON_METHODS                                                                             \
     {"capitalize", text_capitalize, "", ON_CPYTHON},                                               \
-        {"center", text_center, "width fillchar=", ON_ALL},                                        \
-        {"count", text_count, "sub start= end=", ON_ALL},                                          \
-        {"endswith", text_ends_with, "suffix start= end=", ON_ALL},                                \
-        {"find", text_find, "sub start= end=", ON_ALL},                                            \
-        {"index", text_index, "sub start= end=", ON_ALL},                                          \
+        {"center", text_center, "/ width fillchar=", ON_ALL},                                      \
+        {"count", text_count, "/ sub start= end=", ON_ALL},                                        \
+        {"endswith", text_ends_with, "/ suffix start= end=", ON_ALL},                              \
+        {"find", text_find, "/ sub start= end=", ON_ALL},                                          \
+        {"index", text_index, "/ sub start= end=", ON_ALL},                                        \
         {"isalnum", text_is_alnum, "", ON_CPYTHON}, {"isalpha", text_is_alpha, "", ON_ALL},        \
         {"isdigit", text_is_digit, "", ON_ALL}, {"islower", text_is_lower, "", ON_ALL},            \
         {"isspace", text_is_space, "", ON_ALL}, {"isupper", text_is_upper, "", ON_ALL},            \
-        {"join", text_join, "iterable", ON_ALL},                                                   \
-        {"ljust", text_ljust, "width fillchar=", ON_CPYTHON}, {"lower", text_lower, "", ON_ALL},   \
-        {"lstrip", text_lstrip, "chars=", ON_ALL}, {"partition", text_partition, "sep", ON_ALL},   \
-        {"removeprefix", text_remove_prefix, "prefix", ON_CPYTHON},                                \
-        {"removesuffix", text_remove_suffix, "suffix", ON_CPYTHON},                                \
-        {"replace", text_replace, "old new count=", ON_ALL},                                       \
-        {"rfind", text_rfind, "sub start= end=", ON_ALL},                                          \
-        {"rindex", text_rindex, "sub start= end=", ON_ALL},                                        \
-        {"rjust", text_rjust, "width fillchar=", ON_CPYTHON},                                      \
-        {"rpartition", text_rpartition, "sep", ON_ALL},                                            \
-        {"rsplit", text_rsplit, "sep= maxsplit=", ON_ALL},                                         \
-        {"rstrip", text_rstrip, "chars=", ON_ALL},                                                 \
-        {"split", text_split, "sep= maxsplit=", ON_ALL},                                           \
+        {"join", text_join, "/ iterable", ON_ALL},                                                 \
+        {"ljust", text_ljust, "/ width fillchar=", ON_CPYTHON}, {"lower", text_lower, "", ON_ALL}, \
+        {"lstrip", text_lstrip, "/ chars=", ON_ALL},                                               \
+        {"partition", text_partition, "/ sep", ON_ALL},                                            \
+        {"removeprefix", text_remove_prefix, "/ prefix", ON_CPYTHON},                              \
+        {"removesuffix", text_remove_suffix, "/ suffix", ON_CPYTHON},                              \
+        {"replace", text_replace, "/m old new count=", ON_ALL},                                    \
+        {"rfind", text_rfind, "/ sub start= end=", ON_ALL},                                        \
+        {"rindex", text_rindex, "/ sub start= end=", ON_ALL},                                      \
+        {"rjust", text_rjust, "/ width fillchar=", ON_CPYTHON},                                    \
+        {"rpartition", text_rpartition, "/ sep", ON_ALL},                                          \
+        {"rsplit", text_rsplit, "/m sep= maxsplit=", ON_ALL},                                      \
+        {"rstrip", text_rstrip, "/ chars=", ON_ALL},                                               \
+        {"split", text_split, "/m sep= maxsplit=", ON_ALL},                                        \
         {"splitlines", text_split_lines, "keepends=", ON_ALL},                                     \
-        {"startswith", text_starts_with, "prefix start= end=", ON_ALL},                            \
-        {"strip", text_strip, "chars=", ON_ALL}, {"title", text_title, "", ON_CPYTHON},            \
-        {"upper", text_upper, "", ON_ALL}, {"zfill", text_zfill, "width", ON_CPYTHON},
+        {"startswith", text_starts_with, "/ prefix start= end=", ON_ALL},                          \
+        {"strip", text_strip, "/ chars=", ON_ALL}, {"title", text_title, "", ON_CPYTHON},          \
+        {"upper", text_upper, "", ON_ALL}, {"zfill", text_zfill, "/ width", ON_CPYTHON},
 
 static const Method string_methods[] = {
-    {"encode", string_encode, "encoding= errors=", ON_ALL},
+    {"encode", string_encode, "/m encoding= errors=", ON_ALL},
     {"format", string_format, "* **", ON_ALL},
     COMMON_METHODS{0},
 };
@@ -41,11 +42,11 @@ enum {
 
 // The methods that change a bytearray come first, and bytes have the rest.
 static const Method binary_methods[] = {
-    {"append", bytearray_append, "item", ON_ALL},
+    {"append", bytearray_append, "/ item", ON_ALL},
     {"clear", bytearray_clear, "", ON_CPYTHON},
-    {"extend", bytearray_extend, "iterable", ON_ALL},
-    [CHANGING_METHOD_COUNT] = {"decode", bytes_decode, "encoding= errors=", ON_ALL},
-    {"hex", bytes_hex, "sep=", ON_ALL},
+    {"extend", bytearray_extend, "/ iterable", ON_ALL},
+    [CHANGING_METHOD_COUNT] = {"decode", bytes_decode, "/m encoding= errors=", ON_ALL},
+    {"hex", bytes_hex, "/m sep=", ON_ALL},
     COMMON_METHODS{0},
 };
 

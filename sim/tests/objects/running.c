@@ -1,0 +1,53 @@
+#include "tests/objects/running.h"
+
+#include "objects/objects.h"
+#include "python/import.h"
+#include "runtime/runtime.h"
+
+typedef struct Listener {
+    Observer observer;
+    GString *logs;
+} Listener;
+
+static void notice(Observer *self, Machine *machine, const Event *event) {
+    GString *logs = ((Listener *)self)->logs;
+    write_logged(machine, event->subject, logs);
+    g_string_append_c(logs, '\n');
+}
+
+Scenario *objects_import(const char *path) {
+    Diagnostic *diagnostic = NULL;
+    Imported *imported = import_file(path, NULL, default_load_limits.file_bytes, &diagnostic);
+    cr_assert(imported, "%s: %s", path, diagnostic ? diagnostic->cause : "");
+    Scenario *scenario = scenario_load(path, imported->text->str, imported->text->len,
+                                       &default_load_limits, &diagnostic);
+    cr_assert(scenario, "%s: %s", path, diagnostic ? diagnostic->cause : "");
+    imported_free(imported);
+    return scenario;
+}
+
+Ran objects_run(const Scenario *scenario, RuntimeId runtime, bool collect_always) {
+    Code *code = runtime_compile(&scenario->program, runtime);
+    Machine *machine = machine_new(&default_limits);
+    Listener listener = {{event_bit(EVENT_LOG), notice}, g_string_new(NULL)};
+    machine_load(machine, code);
+    machine->collect_always = collect_always;
+    machine_observe(machine, &listener.observer);
+    machine_start(machine);
+    machine_run(machine);
+    Ran ran = {machine->state.outcome, keep(g_string_free(listener.logs, false)),
+               formatted("%s", machine->reason->str),
+               default_limits.steps - (uint64_t)machine->state.steps_left};
+    machine_free(machine);
+    code_free(code);
+    return ran;
+}
+
+Ran objects_run_body(const char *body, RuntimeId runtime) {
+    Scenario *scenario = objects_import(scratch_file(
+        "body.py",
+        formatted("import asyncio\nasync def main():\n%s\nasyncio.run(main())\n", body)));
+    Ran ran = objects_run(scenario, runtime, false);
+    scenario_free(scenario);
+    return ran;
+}
