@@ -64,6 +64,15 @@ const CachedMethod *method_find(Machine *machine, TypeId type, Symbol name) {
 
 Value method_call(Machine *machine, const CachedMethod *method, Value self, const Value *args,
                   uint32_t count, Value keywords) {
+    const Signature *signature = &method->signature;
+    if (keywords == UNBOUND && !signature->takes_rest && count >= signature->required &&
+        count <= signature->named) {
+        Value bound[MAX_NAMED_PARAMETERS + 2] = {self};
+        for (uint32_t i = 0; i < count; i++)
+            bound[i + 1] = args[i];
+        return method->method->function(machine, bound,
+                                        1U + signature->named + signature->takes_keywords);
+    }
     return native_call(machine, method->method->function, &method->signature, method->method->name,
                        &(Arguments){self, args, count, keywords});
 }

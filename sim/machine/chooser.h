@@ -9,7 +9,6 @@ typedef enum ChoiceKind {
     CHOICE_IO_ENDING, // 0 returns; others raise that class, counted from 1
 } ChoiceKind;
 
-// The second word of whatever a timer wakes is its `timer`: the timer's order, or 0 if stopped.
 typedef struct Timer {
     Instant deadline;
     uint32_t order;

@@ -17,7 +17,7 @@ Value clock_deadline_slowly(Machine *machine, Value duration, int64_t unit_ns, I
 static inline Value clock_deadline(Machine *machine, Value duration, int64_t unit_ns,
                                    Instant *deadline) {
     int64_t duration_ns = 0;
-    if (is_integer(duration) && !machine->chooser &&
+    if (!machine->chooser && is_integer(duration) &&
         !__builtin_mul_overflow(integer_of(duration), unit_ns, &duration_ns) && duration_ns > 0 &&
         !__builtin_add_overflow(machine->state.now, duration_ns, deadline))
         return VALUE_TRUE;

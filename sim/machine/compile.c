@@ -1,10 +1,20 @@
 #include "machine/compiler.h"
 
+enum {
+    USUAL_LENGTH = 64
+};
+
 void emit(Compiler *compiler, Instruction instruction, int effect) {
     Place place = {compiler->site, compiler->scope ? compiler->scope->region : 0,
                    compiler->function};
-    g_array_append_val(compiler->instructions, instruction);
-    g_array_append_val(compiler->places, place);
+    Code *code = compiler->code;
+    if (compiler->length == compiler->capacity) {
+        compiler->capacity = MAX(2 * compiler->capacity, USUAL_LENGTH);
+        code->instructions = g_renew(Instruction, code->instructions, compiler->capacity);
+        code->places = g_renew(Place, code->places, compiler->capacity);
+    }
+    code->instructions[compiler->length] = instruction;
+    code->places[compiler->length++] = place;
     compiler->height += (uint32_t)effect;
     Routine *routine = &compiler->code->routines[compiler->function];
     routine->slot_count = MAX(routine->slot_count, compiler->height);
@@ -49,7 +59,7 @@ uint32_t emit_jump(Compiler *compiler, Opcode opcode, uint32_t chain) {
 
 void land(Compiler *compiler, uint32_t chain, uint32_t height) {
     while (chain) {
-        Instruction *jump = &g_array_index(compiler->instructions, Instruction, chain - 1);
+        Instruction *jump = &compiler->code->instructions[chain - 1];
         chain = jump->index;
         jump->index = next_pc(compiler);
     }
@@ -99,9 +109,7 @@ static void compile_function(Compiler *compiler, FunctionId id) {
 }
 
 Code *code_compile(const Program *program, const Runtime *runtime, RuntimeId runtime_id) {
-    enum {
-        USUAL_SIZE = 128
-    };
+
     Code *code = g_new(Code, 1);
     *code = (Code){.program = program,
                    .runtime = runtime,
@@ -110,16 +118,12 @@ Code *code_compile(const Program *program, const Runtime *runtime, RuntimeId run
     Compiler compiler = {
         .program = program,
         .code = code,
-        .instructions = g_array_sized_new(false, false, sizeof(Instruction), USUAL_SIZE),
-        .places = g_array_sized_new(false, false, sizeof(Place), USUAL_SIZE),
-        .regions = g_array_sized_new(false, true, sizeof(Region), USUAL_SIZE / 8),
+        .regions = g_array_sized_new(false, true, sizeof(Region), USUAL_LENGTH / 4),
     };
     code->reads_causes = program_mentions(program, "__cause__");
     g_array_set_size(compiler.regions, 1);
     for (FunctionId id = 1; id < program->function_count; id++)
         compile_function(&compiler, id);
-    code->instructions = (void *)g_array_free(compiler.instructions, false);
-    code->places = (void *)g_array_free(compiler.places, false);
     code->regions = (void *)g_array_free(compiler.regions, false);
     return code;
 }

@@ -21,8 +21,8 @@ struct Scope {
 typedef struct Compiler {
     const Program *program;
     Code *code;
-    GArray *instructions;
-    GArray *places;
+    uint32_t length; // of the code so far
+    uint32_t capacity;
     GArray *regions;
     FunctionId function;
     Scope *scope;
@@ -31,7 +31,7 @@ typedef struct Compiler {
 } Compiler;
 
 static inline uint32_t next_pc(const Compiler *compiler) {
-    return compiler->instructions->len;
+    return compiler->length;
 }
 
 static inline Region *scope_region(const Compiler *compiler, const Scope *scope) {

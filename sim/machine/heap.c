@@ -23,12 +23,17 @@ size_t object_size(const Machine *machine, const Object *object) {
 }
 
 void heap_plan_collection(Machine *machine) {
+    // A small heap may grow manyfold, since that costs little memory and saves most of the work.
     enum {
-        LEAST_GROWTH = 4 << 20
+        LEAST_GROWTH = 2 << 20,
+        SMALL_HEAP_GROWTH = 24 << 20,
+        SMALL_HEAP_FACTOR = 12
     };
     uint32_t top = machine->state.heap_top;
     uint32_t room = machine->heap_limit - top;
+    uint32_t wanted = MAX(top / 4, (uint32_t)CLAMP((uint64_t)top * SMALL_HEAP_FACTOR, LEAST_GROWTH,
+                                                   SMALL_HEAP_GROWTH));
     // Near the limit, collections would come ever closer together and free nothing.
-    uint32_t growth = room < top / 8 ? room : MIN(MAX(top / 2, LEAST_GROWTH), room / 2);
+    uint32_t growth = room < top / 8 ? room : MIN(wanted, room / 2);
     machine->collect_at = machine->collect_always ? 0 : top + growth;
 }

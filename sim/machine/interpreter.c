@@ -22,17 +22,32 @@ static Value *outer_slot(const Machine *machine, Frame *frame, const Instruction
     return &frame->slots[access->index];
 }
 
-static inline Value apply_binary(Machine *machine, Operator op, Value left, Value right) {
-    if (is_integer(left & right)) {
-        int64_t sum = 0;
-        if (op == OPERATOR_ADD && !__builtin_add_overflow((int64_t)left, (int64_t)right - 1, &sum))
-            return (Value)sum;
-        if (op == OPERATOR_LESS)
-            return boolean_value((int64_t)left < (int64_t)right);
-        if (op == OPERATOR_EQUAL)
-            return boolean_value(left == right);
+// The everyday cases of two integers; DECLINED for the rest.
+static inline Value apply_to_integers(Operator op, int64_t left, int64_t right) {
+    int64_t result = 0;
+    switch (op) {
+    case OPERATOR_ADD:
+        result = left + right;
+        break;
+    case OPERATOR_SUBTRACT:
+        result = left - right;
+        break;
+    case OPERATOR_MULTIPLY:
+        if (__builtin_mul_overflow(left, right, &result))
+            return DECLINED;
+        break;
+    case OPERATOR_MODULO:
+        return left >= 0 && right > 0 ? integer_value(left % right) : DECLINED;
+    case OPERATOR_EQUAL:
+        return boolean_value(left == right);
+    case OPERATOR_LESS:
+        return boolean_value(left < right);
+    case OPERATOR_GREATER:
+        return boolean_value(left > right);
+    default:
+        return DECLINED;
     }
-    return operator_apply(machine, op, left, right);
+    return result >= INTEGER_MIN && result <= INTEGER_MAX ? integer_value(result) : DECLINED;
 }
 
 static inline Value next_item(Machine *machine, Value iterator) {
@@ -149,9 +164,14 @@ static inline Value execute(Machine *machine, Frame *frame) {
             top[-1] = top[now->count - 1];
             continue;
         case OP_BINARY:
-            SAVE();
+            result = is_integer(top[-2] & top[-1])
+                         ? apply_to_integers(now->index, integer_of(top[-2]), integer_of(top[-1]))
+                         : DECLINED;
+            if (result == DECLINED) {
+                SAVE();
+                result = operator_apply(machine, now->index, top[-2], top[-1]);
+            }
             top -= 2;
-            result = apply_binary(machine, now->index, top[0], top[1]);
             break;
         case OP_NATIVE:
             SAVE();
@@ -190,11 +210,14 @@ static inline Value execute(Machine *machine, Frame *frame) {
             }
             continue;
         case OP_JUMP_UNLESS:
-            SAVE();
-            result = *--top;
-            result = has_type(result, TYPE_BOOLEAN) ? result : truth_of(machine, result);
+            result = top[-1];
+            if (!has_type(result, TYPE_BOOLEAN)) {
+                SAVE();
+                result = truth_of(machine, result);
+            }
             if (result == RAISED)
                 return RAISED;
+            top--;
             next = result == VALUE_TRUE ? next : instructions + now->index;
             continue;
         case OP_JUMP_TABLE:

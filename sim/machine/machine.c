@@ -15,10 +15,10 @@ const Layout machine_state_layout = {
     .instants = FIELD(State, now),
     .values = FIELD(State, result),
     .refs = FIELD(State, globals) | FIELD(State, script) | FIELD(State, first_task) |
-            FIELD(State, last_task) | FIELD(State, timers) | FIELD(State, scheduler) |
-            FIELD(State, hazards) | FIELD(State, expectations) | FIELD(State, choices) |
-            FIELD(State, objects) | FIELD(State, name_counts) | FIELD(State, made_names) |
-            FIELD(State, made_name_texts),
+            FIELD(State, last_task) | FIELD(State, timers) | FIELD(State, wheel) |
+            FIELD(State, scheduler) | FIELD(State, hazards) | FIELD(State, expectations) |
+            FIELD(State, choices) | FIELD(State, objects) | FIELD(State, name_counts) |
+            FIELD(State, made_names) | FIELD(State, made_name_texts),
     .trace = ((uint64_t)1 << sizeof(State) / 4) - FIELD(State, name_counts),
 };
 
@@ -41,6 +41,12 @@ Machine *machine_new(const Limits *limits) {
                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (machine == MAP_FAILED)
         return NULL;
+    // A large heap is swept through again and again. A small run stays on small pages.
+    enum {
+        SMALL_RUN_BYTES = 4 << 20
+    };
+    if (reserved_bytes > SMALL_RUN_BYTES)
+        madvise((char *)machine + SMALL_RUN_BYTES, reserved_bytes - SMALL_RUN_BYTES, MADV_HUGEPAGE);
     machine->limits = *limits;
     machine->reserved_bytes = reserved_bytes;
     machine->heap_limit = (uint32_t)heap_bytes;

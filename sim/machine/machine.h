@@ -32,7 +32,8 @@ typedef struct State {
     Ref script;       // the top level's frame
     Ref first_task;   // unfinished tasks, linked in order of creation
     Ref last_task;    //
-    Ref timers;       // TYPE_TIMERS
+    Ref timers;       // TYPE_TIMERS, with a chooser
+    Ref wheel;        // the timers, without one
     Ref scheduler;    // the runtime's own
     Ref hazards;      // the hazard check's own
     Ref expectations; // the expectation check's own
@@ -50,7 +51,7 @@ typedef struct State {
     uint32_t tasks_made;
     uint32_t tasks_alive;
     uint32_t timers_made;
-    uint32_t timers_stopped; // and not yet removed
+
     uint32_t collections;
     uint32_t heap_top;
     uint64_t callbacks; // how many the loop has run, counted as the real loop would

@@ -53,7 +53,7 @@ Value machine_block_until(Machine *machine, Instant end);
 // Counts one callback of the loop.
 static inline void machine_count_callback(Machine *machine) {
     enum {
-        STEPS_PER_CALLBACK = 8
+        STEPS_PER_CALLBACK = 12
     };
     machine->state.callbacks++;
     // The next loop or call stops a runaway, and can say where it is.

@@ -11,7 +11,11 @@ static uint32_t count_name(Machine *machine, uint32_t name) {
 }
 
 void task_begin(Machine *machine, Task *task, Coroutine *coroutine, uint32_t name) {
+    enum {
+        STEPS_PER_TASK = 50
+    };
     State *state = &machine->state;
+    machine_charge(machine, STEPS_PER_TASK);
     if (++state->tasks_alive > machine->limits.tasks)
         machine_stop(machine, OUTCOME_LIMIT, "more than %u tasks are alive", machine->limits.tasks);
     Ref ref = ref_of(machine, task);
@@ -62,7 +66,7 @@ static Value start(Machine *machine, Task *task, Value sent) {
         return await_value(machine, value_of(machine, machine->running));
     if (sent == RAISED)
         cancel_deliver(machine, task, machine->exception, DELIVERY_BEFORE_START);
-    else if (task->serial == 1 && machine_set_globals(machine) == RAISED)
+    else if (task->is_entry && machine_set_globals(machine) == RAISED)
         return RAISED;
     return DECLINED;
 }
@@ -136,4 +140,10 @@ void task_leave_behind(Machine *machine, Task *child, Value outcome, bool raised
                                 .site = machine_site(machine),
                                 .subject = outcome,
                                 .other = why});
+}
+
+void tasks_mark_entry(Machine *machine, const Task *entry) {
+    for (Task *task = heap_at_or_null(machine, machine->state.first_task); task;
+         task = heap_at_or_null(machine, task->next))
+        task->is_entry = entry ? task == entry : !task->internal;
 }

@@ -31,6 +31,7 @@ struct Task {
     bool internal;    // the runtime's own helper
     bool finished;
     bool started : 1;
+    bool is_entry : 1;       // the top level runs the loop for it
     bool unwanted : 1;       // it is implicit, and the shield that stood for it was cancelled
     bool implicit : 1;       // gather or wait_for made it, so the program has no handle to it
     bool cancel_pending : 1; // `waitable.cancel`, its latest cancel, has not come out yet
@@ -112,3 +113,6 @@ static inline void task_note(Machine *machine, EventKind kind, Task *task) {
 // A caller that a cancel or timeout took away leaves a task that it was waiting for. `outcome` is
 // the child's result or exception, or UNBOUND if it has none yet.
 void task_leave_behind(Machine *machine, Task *child, Value outcome, bool raised, Value why);
+
+// The top level begins to run the loop for this task or, given NULL, for all that there are.
+void tasks_mark_entry(Machine *machine, const Task *entry);

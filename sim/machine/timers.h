@@ -1,37 +1,47 @@
-// The timers that are running, by deadline and then by creation.
+// The timers that are running, by deadline and then by creation. They are a wheel or, with a
+// chooser, a plain list, for only the chooser can order their deadlines.
 #pragma once
 
-#include "machine/clock.h"
-#include "machine/vector.h"
+#include "machine/wheel.h"
 
-// How whatever a timer wakes begins. It has one timer at most.
-typedef struct Timed {
-    Object object;
-    uint32_t timer;
-} Timed;
+void timer_list_start(Machine *machine, Timed *owner, Instant deadline);
+void timer_list_stop(Machine *machine, Timed *owner);
+Timed *timer_list_take_due(Machine *machine, bool ties_are_free, uint32_t ready_count,
+                           uint32_t taken);
 
-void timer_start(Machine *machine, void *owner, Instant deadline);
-
-void timer_remove(Machine *machine, Timed *owner);
+static inline void timer_start(Machine *machine, void *owner, Instant deadline) {
+    if (machine->chooser)
+        timer_list_start(machine, owner, deadline);
+    else
+        wheel_start(machine, owner, deadline);
+}
 
 static inline void timer_stop(Machine *machine, void *owner) {
-    if (((Timed *)owner)->timer)
-        timer_remove(machine, owner);
+    if (!((Timed *)owner)->timer)
+        return;
+    if (machine->chooser)
+        timer_list_stop(machine, owner);
+    else
+        wheel_stop(machine, owner);
 }
 
 void timers_clear(Machine *machine);
 
 // False if there is no timer.
-bool timers_earliest(Machine *machine, Instant *deadline);
+static inline bool timers_earliest(Machine *machine, Instant *deadline) {
+    if (!vector_length(machine, machine->state.timers))
+        return wheel_earliest(machine, deadline);
+    *deadline = machine->chooser->earliest(machine->chooser, machine);
+    return true;
+}
 
-// Stops the next timer that is due and returns its owner, or NULL. For the arguments see
-// Chooser.next_due.
-Timed *timers_take_next(Machine *machine, bool ties_are_free, uint32_t ready_count, uint32_t taken);
-
-static inline bool timers_may_be_due(const Machine *machine) {
-    Ref timers = machine->state.timers;
-    return vector_length(machine, timers) &&
-           (machine->chooser ||
-            ((const Timer *)vector_items(machine, timers, sizeof(Timer)))->deadline <=
-                machine->state.now);
+// Stops the next timer that is due and returns its owner, or NULL. Without a chooser it also sets
+// `deadline`. For the other arguments see Chooser.next_due.
+static inline Timed *timers_take_due(Machine *machine, bool ties_are_free, uint32_t ready_count,
+                                     uint32_t taken, Instant *deadline) {
+    if (machine->chooser)
+        return timer_list_take_due(machine, ties_are_free, ready_count, taken);
+    const Wheel *wheel = heap_at_or_null(machine, machine->state.wheel);
+    return wheel && wheel->none_before <= machine->state.now ? wheel_take_due(machine, deadline)
+                                                             : NULL;
 }

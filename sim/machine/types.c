@@ -4,7 +4,7 @@
 #include "machine/frame.h"
 #include "machine/scheduler.h"
 #include "machine/steps.h"
-#include "machine/vector.h"
+#include "machine/wheel.h"
 
 static const Type function_type = {.id = TYPE_FUNCTION, .name = "function"};
 static const Type event_mark_type = {.id = TYPE_EVENT_MARK, .name = "event"};
@@ -38,5 +38,6 @@ static const Type cancel_type = {
 };
 
 const Type *const machine_types[] = {
-    &function_type, &event_mark_type, &values_type, &refs_type, &counters_type, &timers_type,
-    &frame_type,    &closure_type,    &cancel_type, &io_type,   &awaiting_type, NULL};
+    &function_type, &event_mark_type, &values_type,      &refs_type,  &counters_type,
+    &timers_type,   &wheel_type,      &wheel_nodes_type, &frame_type, &closure_type,
+    &cancel_type,   &io_type,         &awaiting_type,    NULL};

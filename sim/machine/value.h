@@ -29,6 +29,8 @@ enum {
     TYPE_REFS,                       // a Vector of Ref
     TYPE_COUNTERS,                   // a Vector of uint32_t that only the trace depends on
     TYPE_TIMERS,                     // a Vector of Timer
+    TYPE_WHEEL,
+    TYPE_WHEEL_NODES,
     TYPE_FRAME,
     TYPE_CLOSURE,
     TYPE_EXCEPTION,

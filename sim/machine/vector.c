@@ -41,7 +41,9 @@ void vector_remove(Machine *machine, Ref ref, uint32_t index) {
     Vector *vector = heap_at(machine, ref);
     Extent *extent = &vector->extent;
     uint32_t place = extent->first + index;
-    if (index < extent->end - place) {
+    if (index == 0) {
+        vector_drop_first(machine, ref);
+    } else if (index < extent->end - place) {
         move_items(machine, vector, extent->first + 1, vector, extent->first, place);
         vector_drop_first(machine, ref);
     } else {

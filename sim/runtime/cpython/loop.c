@@ -51,8 +51,10 @@ Value loop_require_running(Machine *machine) {
 static void begin_iteration(Machine *machine, Loop *loop) {
     if (machine->chooser && machine->chooser->note_iteration)
         machine->chooser->note_iteration(machine->chooser, machine);
-    for (uint32_t taken = 0; timers_may_be_due(machine); taken++) {
-        Timed *owner = timers_take_next(machine, true, vector_length(machine, loop->ready), taken);
+    Instant deadline = 0;
+    for (uint32_t taken = 0;; taken++) {
+        Timed *owner =
+            timers_take_due(machine, true, vector_length(machine, loop->ready), taken, &deadline);
         if (!owner)
             break;
         loop_make_due(machine, owner);

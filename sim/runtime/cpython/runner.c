@@ -7,6 +7,8 @@ static void run_until_complete(Machine *machine, Phase phase, Waitable *future) 
     Loop *loop = loop_of(machine);
     loop->object.state = (uint8_t)phase;
     loop->awaited = ref_of(machine, future);
+    if (phase <= PHASE_MAIN)
+        tasks_mark_entry(machine, future->object.type == TYPE_TASK ? (Task *)future : NULL);
     future_add_callback(machine, future, CALLBACK_STOP, loop);
 }
 
@@ -54,6 +56,7 @@ NATIVE(runner_run_forever) {
     if (require_open(machine) == RAISED)
         return RAISED;
     loop_of(machine)->object.state = PHASE_BY_HAND;
+    tasks_mark_entry(machine, NULL);
     return SUSPENDED;
 }
 

@@ -15,10 +15,8 @@ void micro_schedule(Machine *machine, MicroTask *task) {
 
 void micro_clock_moved(Machine *machine) {
     Instant deadline = 0;
-    for (uint32_t taken = 0; timers_may_be_due(machine); taken++) {
-        if (!machine->chooser)
-            timers_earliest(machine, &deadline);
-        Timed *task = timers_take_next(machine, false, taken, taken);
+    for (uint32_t taken = 0;; taken++) {
+        Timed *task = timers_take_due(machine, false, taken, taken, &deadline);
         if (!task)
             break;
         make_ready(machine, (MicroTask *)task, deadline);
@@ -116,6 +114,7 @@ Value micro_run_until_complete(Machine *machine, const MicroTask *main) {
         machine_refuse(machine, "running the loop for a finished task, or after new_event_loop() "
                                 "dropped some, is not modelled");
     micro_loop(machine)->main = ref_of(machine, main);
+    tasks_mark_entry(machine, main->task.internal ? NULL : &main->task);
     return SUSPENDED;
 }
 

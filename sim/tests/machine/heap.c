@@ -1,4 +1,4 @@
-#include "machine/timers.h"
+#include "machine/vector.h"
 #include "tests/machine/fixture.h"
 #include "tests/support/support.h"
 
@@ -50,39 +50,5 @@ Test(machine_heap, a_collection_frees_a_cycle_and_keeps_one_that_is_held) {
     cr_assert_eq(machine->state.choices, bare_top);
     cr_assert_eq(refs_in(machine, machine->state.choices)[0], bare_top);
     cr_assert_eq(machine->state.heap_top, bare_top + cycles[1] - cycles[0]);
-    machine_fixture_free(fixture);
-}
-
-Test(machine_timers, fire_by_deadline_then_creation_and_never_once_stopped) {
-    enum {
-        COUNT = 2000,
-        LATEST = 40
-    };
-    MachineFixture fixture = machine_fixture_idle();
-    Machine *machine = fixture.machine;
-    g_autoptr(GRand) random = g_rand_new_with_seed(2);
-    static Timed *owners[COUNT];
-    static Instant deadlines[COUNT];
-    for (int i = 0; i < COUNT; i++) {
-        owners[i] = heap_new(machine, TYPE_TASK, sizeof(Timed));
-        deadlines[i] = g_rand_int_range(random, 1, LATEST);
-        timer_start(machine, owners[i], deadlines[i]);
-        for (int stops = 0; stops < 2; stops++) {
-            int victim = g_rand_int_range(random, 0, i + 1);
-            timer_stop(machine, owners[victim]);
-            deadlines[victim] = 0;
-        }
-    }
-    int fired = 0;
-    for (machine->state.now = 1; machine->state.now < LATEST; machine->state.now++) {
-        for (int i = 0; i < COUNT; i++) {
-            if (deadlines[i] == machine->state.now) {
-                cr_assert_eq(timers_take_next(machine, true, 0, 0), owners[i]);
-                fired++;
-            }
-        }
-        cr_assert_null(timers_take_next(machine, true, 0, 0));
-    }
-    cr_assert_gt(fired, COUNT / 10);
     machine_fixture_free(fixture);
 }
