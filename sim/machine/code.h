@@ -62,9 +62,9 @@ static inline uint32_t continuation_pc(Value continuation) {
 
 // Beside each kind, the operands that it keeps, of which the last is at `height` - 1.
 typedef enum RegionKind {
-    REGION_LOOP,      //
-    REGION_FOR,       // iterator
-    REGION_ASYNC_FOR, // iterator
+    REGION_LOOP, //
+    REGION_FOR,  // iterator
+
     REGION_CATCH,     //
     REGION_NAMED,     // (a handler's `as` name is bound)
     REGION_HANDLER,   // exception

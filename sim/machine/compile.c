@@ -73,7 +73,7 @@ void scope_open(Compiler *compiler, Scope *scope, RegionKind kind, const Node *n
                      .site = node->site};
     *scope = (Scope){.outer = compiler->scope, .region = compiler->regions->len, .node = node};
     g_array_append_val(compiler->regions, region);
-    if (kind > REGION_ASYNC_FOR &&
+    if (kind > REGION_FOR &&
         compiler->code->routines[compiler->function].kind == FUNCTION_GENERATOR)
         compiler->code->has_generators_to_close = true;
     compiler->scope = scope;

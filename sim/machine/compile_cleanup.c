@@ -34,9 +34,6 @@ static void leave_scope(Compiler *compiler, Scope *scope, Ending ending) {
     const Instruction swap = {.opcode = OP_SINK, .count = 1};
     switch (scope_region(compiler, scope)->kind) {
     case REGION_FOR:
-        emit_drop_under(compiler, 1);
-        break;
-    case REGION_ASYNC_FOR:
     case REGION_HANDLER:
         emit(compiler, swap, 0);
         emit_native(compiler,

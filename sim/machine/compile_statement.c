@@ -56,13 +56,11 @@ static uint32_t compile_loop_test(Compiler *compiler, const Node *node) {
 
 static void compile_loop(Compiler *compiler, const Node *node) {
     uint32_t height = compiler->height;
-    RegionKind kind = node->kind == NODE_WHILE ? REGION_LOOP
-                      : node->kind == NODE_FOR ? REGION_FOR
-                                               : REGION_ASYNC_FOR;
+    RegionKind kind = node->kind == NODE_WHILE ? REGION_LOOP : REGION_FOR;
     if (kind != REGION_LOOP) {
         compile_expression(compiler, node->first);
-        emit_native(compiler, kind == REGION_FOR ? operation_iterate : operation_async_iterate, 1,
-                    0);
+        emit_native(compiler, node->kind == NODE_FOR ? operation_iterate : operation_async_iterate,
+                    1, 0);
     }
     uint32_t inside = compiler->height;
     Scope loop;
@@ -72,7 +70,7 @@ static void compile_loop(Compiler *compiler, const Node *node) {
     compile_block(compiler, node->body);
     emit_loop(compiler, loop.loop_top);
     scope_close(compiler);
-    if (kind == REGION_ASYNC_FOR) {
+    if (kind == REGION_FOR) {
         scope_catch_here(compiler, &loop);
         emit(compiler, (Instruction){.opcode = OP_SINK, .count = 1}, 0);
         emit_native(compiler, operation_release, 1, 0);
@@ -89,7 +87,7 @@ static void compile_loop(Compiler *compiler, const Node *node) {
 static void compile_loop_jump(Compiler *compiler, const Node *node) {
     uint32_t height = compiler->height;
     Scope *loop = compiler->scope;
-    while (scope_region(compiler, loop)->kind > REGION_ASYNC_FOR)
+    while (scope_region(compiler, loop)->kind > REGION_FOR)
         loop = loop->outer;
     emit_constant(compiler, NONE);
     if (node->kind == NODE_BREAK) {

@@ -130,7 +130,10 @@ static inline Value execute(Machine *machine, Frame *frame) {
             continue;
         case OP_LOAD_LOCAL:
             result = frame->slots[now->index];
-            break;
+            if (result == UNBOUND)
+                break;
+            *top++ = result;
+            continue;
         case OP_STORE_LOCAL:
             frame->slots[now->index] = *--top;
             continue;
@@ -264,7 +267,7 @@ static inline Value execute(Machine *machine, Frame *frame) {
             __builtin_unreachable();
         }
         // A call suspends only where the top level runs the loop.
-        if (G_UNLIKELY(is_signal(result) || result == UNBOUND)) {
+        if (G_UNLIKELY(is_signal(result) | (result == UNBOUND))) {
             SAVE();
             return result == UNBOUND ? raise_unbound(machine, now) : result;
         }

@@ -58,4 +58,4 @@ Native operation_async_exit;    // manager, result or exception, continuation
 Native operation_suppress;      // those, what the exit gave; true if the exception ends here
 Native operation_async_iterate; // iterable
 Native operation_async_next;    // iterator
-Native operation_release;       // an iterator that an `async for` is done with
+Native operation_release;       // an iterator that a loop is done with

@@ -54,15 +54,34 @@ typedef struct Site {
 } Site;
 
 // X(id, Python spelling)
-#define OPERATORS(X)                                                                               \
-    X(ADD, "+")                                                                                    \
-    X(SUBTRACT, "-")                                                                               \
-    X(MULTIPLY, "*")                                                                               \
-    X(DIVIDE, "/") X(FLOOR_DIVIDE, "//") X(MODULO, "%") X(POWER, "**") X(SHIFT_LEFT, "<<")         \
-        X(SHIFT_RIGHT, ">>") X(BIT_AND, "&") X(BIT_OR, "|") X(BIT_XOR, "^") X(EQUAL, "==")         \
-            X(NOT_EQUAL, "!=") X(LESS, "<") X(LESS_EQUAL, "<=") X(GREATER, ">")                    \
-                X(GREATER_EQUAL, ">=") X(IS, "is") X(IS_NOT, "is not") X(IN, "in")                 \
-                    X(NOT_IN, "not in") X(NOT, "not") X(NEGATE, "-") X(INVERT, "~")
+// clang-format off
+#define OPERATORS(X) \
+    X(ADD, "+") \
+    X(SUBTRACT, "-") \
+    X(MULTIPLY, "*") \
+    X(DIVIDE, "/") \
+    X(FLOOR_DIVIDE, "//") \
+    X(MODULO, "%") \
+    X(POWER, "**") \
+    X(SHIFT_LEFT, "<<") \
+    X(SHIFT_RIGHT, ">>") \
+    X(BIT_AND, "&") \
+    X(BIT_OR, "|") \
+    X(BIT_XOR, "^") \
+    X(EQUAL, "==") \
+    X(NOT_EQUAL, "!=") \
+    X(LESS, "<") \
+    X(LESS_EQUAL, "<=") \
+    X(GREATER, ">") \
+    X(GREATER_EQUAL, ">=") \
+    X(IS, "is") \
+    X(IS_NOT, "is not") \
+    X(IN, "in") \
+    X(NOT_IN, "not in") \
+    X(NOT, "not") \
+    X(NEGATE, "-") \
+    X(INVERT, "~")
+// clang-format on
 
 typedef enum Operator {
 #define X(id, spelling) OPERATOR_##id,

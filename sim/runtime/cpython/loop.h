@@ -7,25 +7,41 @@
 #include "runtime/cpython/behaviours.h"
 
 // X(id, the Type)
-#define CPYTHON_TYPES(X)                                                                           \
-    X(LOOP, loop_type)                                                                             \
-    X(CALLBACKS, callbacks_type)                                                                   \
-    X(HANDLE, handle_type)                                                                         \
-    X(SHUTDOWN, shutdown_type)                                                                     \
-    X(FUTURE, future_type) X(GATHERING, gathering_type) X(SHIELD, shield_type)                     \
-        X(SLEEP, sleep_type) X(TIMEOUT, timeout_type) X(DEADLINE, deadline_type)                   \
-            X(WAIT_FOR, wait_for_type) X(WAIT, wait_type) X(COMPLETIONS, completions_type) X(      \
-                NEXT_COMPLETION, next_completion_type) X(GROUP, group_type)                        \
-                X(GROUP_EXIT, group_exit_type) X(EVENT, event_type) X(EVENT_WAIT, event_wait_type) \
-                    X(LOCK, lock_type) X(LOCK_ACQUIRE, lock_acquire_type)                          \
-                        X(SEMAPHORE, semaphore_type) X(SEMAPHORE_ACQUIRE, semaphore_acquire_type)  \
-                            X(CONDITION, condition_type) X(CONDITION_WAIT, condition_wait_type)    \
-                                X(CONDITION_WAIT_FOR, condition_wait_for_type)                     \
-                                    X(BARRIER, barrier_type) X(BARRIER_WAIT, barrier_wait_type)    \
-                                        X(BARRIER_BREAK, barrier_break_type) X(QUEUE, queue_type)  \
-                                            X(QUEUE_GET, queue_get_type)                           \
-                                                X(QUEUE_PUT, queue_put_type)                       \
-                                                    X(QUEUE_JOIN, queue_join_type)
+// clang-format off
+#define CPYTHON_TYPES(X) \
+    X(LOOP, loop_type) \
+    X(CALLBACKS, callbacks_type) \
+    X(HANDLE, handle_type) \
+    X(SHUTDOWN, shutdown_type) \
+    X(FUTURE, future_type) \
+    X(GATHERING, gathering_type) \
+    X(SHIELD, shield_type) \
+    X(SLEEP, sleep_type) \
+    X(TIMEOUT, timeout_type) \
+    X(DEADLINE, deadline_type) \
+    X(WAIT_FOR, wait_for_type) \
+    X(WAIT, wait_type) \
+    X(COMPLETIONS, completions_type) \
+    X(NEXT_COMPLETION, next_completion_type) \
+    X(GROUP, group_type) \
+    X(GROUP_EXIT, group_exit_type) \
+    X(EVENT, event_type) \
+    X(EVENT_WAIT, event_wait_type) \
+    X(LOCK, lock_type) \
+    X(LOCK_ACQUIRE, lock_acquire_type) \
+    X(SEMAPHORE, semaphore_type) \
+    X(SEMAPHORE_ACQUIRE, semaphore_acquire_type) \
+    X(CONDITION, condition_type) \
+    X(CONDITION_WAIT, condition_wait_type) \
+    X(CONDITION_WAIT_FOR, condition_wait_for_type) \
+    X(BARRIER, barrier_type) \
+    X(BARRIER_WAIT, barrier_wait_type) \
+    X(BARRIER_BREAK, barrier_break_type) \
+    X(QUEUE, queue_type) \
+    X(QUEUE_GET, queue_get_type) \
+    X(QUEUE_PUT, queue_put_type) \
+    X(QUEUE_JOIN, queue_join_type)
+// clang-format on
 
 enum {
     BEFORE_CPYTHON_TYPES = FIRST_RUNTIME_TYPE - 1,
@@ -44,16 +60,24 @@ extern const Type asyncio_task_type;
 typedef Value CallbackFunction(Machine *machine, void *target, void *argument);
 
 // X(id, function)
-#define CALLBACKS(X)                                                                               \
-    X(STEP, task_on_step)                                                                          \
-    X(WAKE, task_on_wake)                                                                          \
-    X(WAKE_SLEEPER, task_on_sleep_over)                                                            \
-    X(TIMER, loop_on_timer)                                                                        \
-    X(USER, handle_on_done) X(SPAWN, loop_on_spawn) X(STOP, runner_on_done)                        \
-        X(NOTHING, loop_on_nothing) X(RELEASE, future_on_release)                                  \
-            X(GATHERED, gather_on_child_done) X(SHIELDED, shield_on_inner_done)                    \
-                X(UNSHIELD, shield_on_outer_done) X(WAITED, wait_on_child_done)                    \
-                    X(COMPLETED, completions_on_child_done) X(GROUPED, group_on_child_done)
+// clang-format off
+#define CALLBACKS(X) \
+    X(STEP, task_on_step) \
+    X(WAKE, task_on_wake) \
+    X(WAKE_SLEEPER, task_on_sleep_over) \
+    X(TIMER, loop_on_timer) \
+    X(USER, handle_on_done) \
+    X(SPAWN, loop_on_spawn) \
+    X(STOP, runner_on_done) \
+    X(NOTHING, loop_on_nothing) \
+    X(RELEASE, future_on_release) \
+    X(GATHERED, gather_on_child_done) \
+    X(SHIELDED, shield_on_inner_done) \
+    X(UNSHIELD, shield_on_outer_done) \
+    X(WAITED, wait_on_child_done) \
+    X(COMPLETED, completions_on_child_done) \
+    X(GROUPED, group_on_child_done)
+// clang-format on
 
 typedef enum CallbackKind {
 #define X(id, function) CALLBACK_##id,

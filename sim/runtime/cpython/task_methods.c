@@ -12,7 +12,9 @@ NATIVE(asyncio_eager_task_factory) {
 }
 
 NATIVE(asyncio_current_task) {
-    return machine->task ? value_of(machine, machine->task) : loop_require_running(machine);
+    if (machine->task)
+        return value_of(machine, machine->task);
+    return is_absent(args[0]) ? loop_require_running(machine) : NONE;
 }
 
 Ref tasks_unfinished(Machine *machine) {
@@ -25,7 +27,7 @@ Ref tasks_unfinished(Machine *machine) {
 }
 
 NATIVE(asyncio_all_tasks) {
-    if (loop_require_running(machine) == RAISED)
+    if (is_absent(args[0]) && loop_require_running(machine) == RAISED)
         return RAISED;
     Ref tasks = tasks_unfinished(machine);
     return set_from(machine, sequence_new(machine, TYPE_LIST, values_in(machine, tasks),

@@ -7,12 +7,21 @@
 #include "objects/objects.h"
 
 // X(id, the Type)
-#define MICROPYTHON_TYPES(X)                                                                       \
-    X(LOOP, loop_type)                                                                             \
-    X(SLEEP, sleep_type)                                                                           \
-    X(LINE, line_type) X(WAIT_FOR, wait_for_type) X(RUNNER, runner_type) X(GATHER, gather_type)    \
-        X(EVENT, event_type) X(EVENT_WAIT, event_wait_type) X(LOCK, lock_type)                     \
-            X(LOCK_ACQUIRE, lock_acquire_type) X(FLAG, flag_type) X(FLAG_WAIT, flag_wait_type)
+// clang-format off
+#define MICROPYTHON_TYPES(X) \
+    X(LOOP, loop_type) \
+    X(SLEEP, sleep_type) \
+    X(LINE, line_type) \
+    X(WAIT_FOR, wait_for_type) \
+    X(RUNNER, runner_type) \
+    X(GATHER, gather_type) \
+    X(EVENT, event_type) \
+    X(EVENT_WAIT, event_wait_type) \
+    X(LOCK, lock_type) \
+    X(LOCK_ACQUIRE, lock_acquire_type) \
+    X(FLAG, flag_type) \
+    X(FLAG_WAIT, flag_wait_type)
+// clang-format on
 
 enum {
     BEFORE_MICROPYTHON_TYPES = FIRST_RUNTIME_TYPE - 1,

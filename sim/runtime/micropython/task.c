@@ -42,6 +42,8 @@ static Task *current_task(const Machine *machine) {
 }
 
 NATIVE(micro_asyncio_current_task) {
+    if (args[0] != UNBOUND)
+        return raise_unworded(machine, CLASS_TYPE_ERROR, "current_task() takes no arguments");
     const Task *task = current_task(machine);
     return task ? value_of(machine, task)
                 : raise_message(machine, CLASS_RUNTIME_ERROR, "no running event loop");
