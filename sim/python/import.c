@@ -24,6 +24,8 @@ static void make_unset_globals_unknown(const Scope *module) {
 
 static Entry analyse(Importer *importer, const char *entry_name) {
     Module *main = importer->main;
+    if (importer->error)
+        return (Entry){0};
     entry_name = entry_name ? entry_name : importer->directives->entry;
     if (entry_name)
         main->name = "<entry>";
@@ -168,11 +170,10 @@ static Imported *imported_new(void) {
     return imported;
 }
 
-static Imported *import_main(Importer *importer, const char *entry_name, Diagnostic **diagnostic) {
+static Imported *import_analysed(Importer *importer, Entry entry, Diagnostic **diagnostic) {
     Imported *imported = imported_new();
     if (importer->error)
         return conclude(importer, imported, diagnostic);
-    Entry entry = analyse(importer, entry_name);
     Translation translation = {cJSON_CreateObject(),
                                cJSON_CreateObject(),
                                cJSON_CreateArray(),
@@ -192,7 +193,15 @@ Imported *import_file(const char *path, const char *entry, uint64_t file_bytes,
                       Diagnostic **diagnostic) {
     Importer *importer = importer_new();
     module_read_main(importer, path, file_bytes);
-    return import_main(importer, entry, diagnostic);
+    Entry found = analyse(importer, entry);
+    if (importer->supported == ON_MICROPYTHON && importer->has_private_names) {
+        importer_free(importer);
+        importer = importer_new();
+        importer->keeps_private_names = true;
+        module_read_main(importer, path, file_bytes);
+        found = analyse(importer, entry);
+    }
+    return import_analysed(importer, found, diagnostic);
 }
 
 Imported *import_tree(const char *dump, size_t length, Diagnostic **diagnostic) {
@@ -200,7 +209,7 @@ Imported *import_tree(const char *dump, size_t length, Diagnostic **diagnostic) 
     Syntax *tree = cJSON_ParseWithLength(dump, length);
     module_new(importer, "__main__", "tree.py",
                importer_tree(importer, tree ? tree : cJSON_CreateObject()));
-    return import_main(importer, NULL, diagnostic);
+    return import_analysed(importer, analyse(importer, NULL), diagnostic);
 }
 
 Imported *import_driver(const char *path, const char *entry, uint64_t file_bytes,

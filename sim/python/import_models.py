@@ -48,7 +48,8 @@ def is_sequence(value: Any) -> bool:
 def match_argument(value: Any, cls: Any, index: int) -> Any:
     if cls in (bool, bytes, dict, float, int, list, set, str, tuple):
         return value
-    return getattr(value, (getattr(value, "_fields", None) or cls.__match_args__)[index])
+    names = getattr(value, "_fields", None) or getattr(cls, "_positional_", None)
+    return getattr(value, (names or cls.__match_args__)[index])
 
 
 class RLock:
@@ -208,7 +209,7 @@ def dataclass(cls: Any = None, **options: bool) -> Any:
     if cls is None:
         return lambda cls: dataclass(cls, **options)
     fields = cls._dataclass_fields_ = fields_of(cls, options.get("kw_only", False))
-    cls.__match_args__ = tuple(name for name, field in fields.items() if field.init)
+    cls._positional_ = tuple(name for name, field in fields.items() if field.init)
 
     def initialise(self: Any, *args: Any, **kwargs: Any) -> None:
         set_fields(self, fields, args, kwargs)

@@ -89,6 +89,8 @@ struct Module {
 
 struct Importer {
     bool reads_files;
+    bool keeps_private_names; // as MicroPython does, where CPython mangles them
+    bool has_private_names;
     uint64_t max_source_bytes;
     Module *main;
     GHashTable *modules; // by name; NULL for one that was looked for in vain

@@ -55,6 +55,8 @@ Module *module_new(Importer *importer, const char *name, const char *path, Synta
     Module *module = importer_allocate(importer, sizeof *module);
     bool opens_package = importer->main && g_str_has_suffix(path, "__init__.py");
     syntax_prepare(dump);
+    if (!importer->keeps_private_names)
+        importer->has_private_names |= syntax_mangle(dump);
     *module = (Module){
         .importer = importer,
         .name = name,

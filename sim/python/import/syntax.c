@@ -23,43 +23,42 @@ static void set_bits(Syntax *node, unsigned bits) {
         node->valueint = (int)bits;
 }
 
-static void mangle(Syntax *name, const char *class_name) {
+void syntax_prepare(Syntax *tree) {
+    const char *name = syntax_text(tree, "_");
+    for (unsigned kind = 1; *name && kind < G_N_ELEMENTS(kind_names); kind++)
+        if (*name == *kind_names[kind] && strcmp(name, kind_names[kind]) == 0)
+            set_bits(tree, kind);
+    for (Syntax *child = tree->child; child; child = child->next)
+        syntax_prepare(child);
+}
+
+static bool mangle(Syntax *name, const char *class_name) {
     const char *text = cJSON_GetStringValue(name);
     if (!text || !g_str_has_prefix(text, "__") || g_str_has_suffix(text, "__"))
-        return;
+        return false;
     g_autofree char *mangled = g_strconcat("_", class_name, text, NULL);
-    cJSON_SetValuestring(name, mangled);
+    return cJSON_SetValuestring(name, mangled) != NULL;
 }
 
-static void mangle_names(Syntax *node, const char *class_name) {
-    static const char *const fields[] = {"id", "attr", "name", "arg"};
+static bool mangle_within(Syntax *node, const char *class_name) {
+    static const char *const fields[] = {"id", "attr", "name", "arg", NULL};
     SyntaxKind kind = syntax_kind(node);
-    if (kind == AST_keyword || kind == AST_alias)
-        return;
-    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-        mangle(syntax_field(node, fields[i]), class_name);
-    if (kind == AST_Global || kind == AST_Nonlocal)
-        SYNTAX_EACH (name, node, "names")
-            mangle(name, class_name);
-}
-
-static void prepare(Syntax *node, const char *class_name) {
-    if (cJSON_IsObject(node)) {
-        const char *name = syntax_text(node, "_");
-        for (unsigned kind = 1; kind < G_N_ELEMENTS(kind_names); kind++)
-            if (*name == *kind_names[kind] && strcmp(name, kind_names[kind]) == 0)
-                set_bits(node, kind);
-        if (*class_name)
-            mangle_names(node, class_name);
-    }
-    const Syntax *members = syntax_kind(node) == AST_ClassDef ? syntax_field(node, "body") : NULL;
+    const Syntax *members = kind == AST_ClassDef ? syntax_field(node, "body") : NULL;
     const char *own_name = members ? syntax_text(node, "name") : "";
+    bool holds_names = *class_name && kind != AST_keyword && kind != AST_alias;
+    bool any = false;
     for (Syntax *child = node->child; child; child = child->next)
-        prepare(child, child == members ? own_name + strspn(own_name, "_") : class_name);
+        if (child->child)
+            any |= mangle_within(child,
+                                 child == members ? own_name + strspn(own_name, "_") : class_name);
+    for (Syntax *child = node->child; child && holds_names; child = child->next)
+        if (cJSON_IsString(child) && (!child->string || g_strv_contains(fields, child->string)))
+            any |= mangle(child, class_name);
+    return any;
 }
 
-void syntax_prepare(Syntax *tree) {
-    prepare(tree, "");
+bool syntax_mangle(Syntax *tree) {
+    return mangle_within(tree, "");
 }
 
 Syntax *syntax_from_dotted(const char *dotted) {

@@ -40,8 +40,10 @@ typedef enum Fact {
     FACT_OPTIONAL = 1 << 5,      // within a try that does without a module that it cannot import
 } Fact;
 
-// Readies a tree for the functions below, and mangles private names as the compiler does.
+// Readies a tree for the functions below.
 void syntax_prepare(Syntax *tree);
+// Rewrites private names as CPython's compiler does, and returns whether there were any.
+bool syntax_mangle(Syntax *tree);
 // A new Name, or a chain of Attribute, for a dotted name.
 Syntax *syntax_from_dotted(const char *dotted);
 

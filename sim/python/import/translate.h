@@ -63,6 +63,7 @@ cJSON *form_refusal(const char *cause);
 // Fails the import; or in a library, the run that comes to it.
 G_GNUC_PRINTF(3, 4)
 cJSON *translate_refusal(Writer writer, const Syntax *node, const char *format, ...);
+cJSON *translate_threads(Writer writer, const Syntax *node, const char *name);
 // A value that raises.
 cJSON *translate_raising(Writer writer, cJSON *exception);
 cJSON *translate_failure(Writer writer, const char *type, const char *message);

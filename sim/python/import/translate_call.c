@@ -260,9 +260,6 @@ static cJSON *translate_method_call(Writer writer, Syntax *call, const Syntax *c
     static const char *const short_methods[] = {"cancel", "clear",   "done", "is_set",
                                                 "locked", "release", "set",  NULL};
     const char *name = syntax_text(callee, "attr");
-    if (strcmp(name, "run_in_executor") == 0)
-        return translate_meanings(writer, call,
-                                  (Meanings){{meaning_outside("threading.run_in_executor")}, 1});
     cJSON *object = translate_field(writer, callee, "value");
     if (g_strv_contains(short_methods, name) && !syntax_first(call, "args") &&
         !syntax_first(call, "keywords"))
@@ -309,6 +306,9 @@ cJSON *translate_call(Writer writer, Syntax *call) {
         return translate_value(writer, first->prev);
     if (is_type_only(writer.place, callee))
         return form_unknown(importer_label(writer.place.importer, call));
+    if (syntax_is(callee, "attr", "run_in_executor") &&
+        !directives_applied(writer.place.importer, call))
+        return translate_threads(writer, call, "run_in_executor");
     cJSON *value = translate_random_integer(writer, call);
     if (!value)
         value = translate_run(writer, call);

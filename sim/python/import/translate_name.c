@@ -25,6 +25,13 @@ cJSON *translate_refusal(Writer writer, const Syntax *node, const char *format, 
     return with_source(writer, node, form_refusal(cause));
 }
 
+cJSON *translate_threads(Writer writer, const Syntax *node, const char *name) {
+    return translate_refusal(writer, node,
+                             "%s cannot be modelled: it involves threads or processes. To take the "
+                             "call for unknown work, add \"# cancelsim: takes=[LOW, HIGH]\"",
+                             name);
+}
+
 static bool provides(Writer writer, const char *name) {
     return g_hash_table_add(writer.translation->provided, (char *)name);
 }
@@ -154,11 +161,7 @@ static cJSON *translate_available(Writer writer, const Syntax *node, Meaning mea
         return translate_refusal(writer, node, "%s can be called, but not passed around",
                                  meaning.name);
     case TREAT_THREADS:
-        return translate_refusal(
-            writer, node,
-            "%s cannot be modelled: it involves threads or processes. To take the "
-            "call for unknown work, add \"# cancelsim: takes=[LOW, HIGH]\"",
-            meaning.name);
+        return translate_threads(writer, node, meaning.name);
     case TREAT_REFUSED:
         return translate_refusal(writer, node, "%s cannot be modelled: %s", meaning.name, detail);
     default:

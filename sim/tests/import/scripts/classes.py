@@ -100,7 +100,15 @@ async def film(camera):
 async def main():
     camera = Camera.make("front")
     camera.level = 9
-    print(camera, camera.level, camera(), camera.name(), Camera.kind(), Device.count, camera.state.name)
+    print(
+        camera,
+        camera.level,
+        camera(),
+        camera.name(),
+        Camera.kind(),
+        Device.count,
+        camera.state.name,
+    )
     task = asyncio.create_task(film(camera))
     await asyncio.sleep(0.07)
     task.cancel()

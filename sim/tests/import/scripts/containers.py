@@ -31,7 +31,11 @@ async def main():
     print("-".join(words).upper(), words[::-1], words[1:], words[-1][:2], sep=" | ")
     print("no newline", end=" ")
     print("here")
-    print(f"{1.5:.2f} {42:>5} {'q'!r} {words[0]:8}| {{x}}", "%d%% %s" % (5, None), "{} {}".format(1, True))
+    print(
+        f"{1.5:.2f} {42:>5} {'q'!r} {words[0]:8}| {{x}}",
+        "%d%% %s" % (5, None),
+        "{} {}".format(1, True),
+    )
     print(b"ab\x00" + bytes([1]), (1,), (), 1e-3, 2.0, 10**12, "é".encode())
     for index, (a, b) in enumerate(zip("ab", [1, 2]), 1):
         print(index, a, b)

@@ -9,7 +9,7 @@ _PERIOD_MS = const(30)
 class Watchdog:
     def __init__(self, limit_ms):
         self.flag = asyncio.ThreadSafeFlag()
-        self.limit_ms = limit_ms
+        self.limit_ms = self.__limit_ms = limit_ms
         self.task = asyncio.create_task(self._watch())
 
     async def _watch(self):
@@ -31,7 +31,7 @@ async def main():
     for _ in range(3):
         await asyncio.sleep_ms(_PERIOD_MS)
         dog.flag.set()
-    print(await dog)
+    print(await dog, dog.__limit_ms)
     time.sleep_ms(5)
     await dog.task
     print(time.ticks_diff(time.ticks_ms(), started) // 20)

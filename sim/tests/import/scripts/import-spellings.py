@@ -48,7 +48,9 @@ async def idle():
 
 
 async def main():
-    print(ON_BOARD, sys.version_info[0], sys.version_info[:2] >= (3, 12), tuple(sys.version_info[:2]))
+    print(
+        ON_BOARD, sys.version_info[0], sys.version_info[:2] >= (3, 12), tuple(sys.version_info[:2])
+    )
     started = now()
     task = create_task(idle())
     await asyncio.sleep_ms(PERIOD)

@@ -105,17 +105,41 @@ async def main():
     await queue.join()
     worker.cancel()
     print(Job.made, Job(1) == Job(1, "x"), asdict(Job(4)), {Key("a"): 1}[Key("a")])
-    print(State.IDLE, repr(State.BUSY), State(1).other().name, State["BUSY"].value, [s.name for s in State])
-    print(Level.HIGH > Level.LOW, Level.LOW == 1, Level.HIGH, f"{Level.HIGH}", Kind.READ == "read", f"{Kind.READ}")
+    print(
+        State.IDLE,
+        repr(State.BUSY),
+        State(1).other().name,
+        State["BUSY"].value,
+        [s.name for s in State],
+    )
+    print(
+        Level.HIGH > Level.LOW,
+        Level.LOW == 1,
+        Level.HIGH,
+        f"{Level.HIGH}",
+        Kind.READ == "read",
+        f"{Kind.READ}",
+    )
     code, text = Reply(200)
     print(Reply(404, text="gone"), code, text, Point(1, 2), Point(1, y=5).y)
-    for message in (0, [1, 2, 3], {"op": "put", "value": 1, "k": 2}, Job(1), State.IDLE, "s", ["t"], 2.5):
+    for message in (
+        0,
+        [1, 2, 3],
+        {"op": "put", "value": 1, "k": 2},
+        Job(1),
+        State.IDLE,
+        "s",
+        ["t"],
+        2.5,
+    ):
         print(describe(message))
     groups = defaultdict(list)
     groups["a"].append(1)
     print(dict(groups), Counter("abb"), SimpleNamespace(a=1), fibonacci(40))
     print(list(itertools.islice(itertools.cycle("ab"), 3)), list(itertools.chain([1], (2,))))
-    print(reduce(lambda a, b: a * b, [2, 3, 4]), sorted([(2, 1), (1, 2)], key=operator.itemgetter(1)))
+    print(
+        reduce(lambda a, b: a * b, [2, 3, 4]), sorted([(2, 1), (1, 2)], key=operator.itemgetter(1))
+    )
 
 
 asyncio.run(main())
