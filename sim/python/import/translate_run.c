@@ -66,18 +66,14 @@ cJSON *translate_run(Writer writer, Syntax *call) {
             writer, call,
             "the event loop can be started only at the top level of the file that is "
             "run, or in a plain function called there; name a coroutine with --entry");
-    if (syntax_keyword(call, "loop_factory"))
-        import_assume(writer.place, call, "the loop is asyncio's own");
     Syntax *main =
         syntax_first(call, "args") ? syntax_first(call, "args") : syntax_keyword(call, "main");
-    if (is_method && (writer.place.live & ON_CPYTHON))
-        return translate_refusal(
-            writer, call,
-            "%s cannot be modelled on CPython; use asyncio.run, or name a coroutine with --entry",
-            syntax_last_name(callee));
+    if (is_method)
+        return NULL;
+    if (syntax_keyword(call, "loop_factory"))
+        import_assume(writer.place, call, "the loop is asyncio's own");
     if (!main)
-        return translate_refusal(writer, call, "%s without a coroutine cannot be modelled",
-                                 syntax_last_name(callee));
+        return translate_failure(writer, "TypeError", "run() needs a coroutine");
     return form_new("run", form_operand(translate_value(writer, main)));
 }
 

@@ -36,7 +36,7 @@ async def main():
         try:
             await asyncio.wait_for(semaphore.acquire(), timeout=0.02)
         except TimeoutError as error:
-            print(repr(error))
+            print(repr(error), type(error.__cause__).__name__)
     for next_done in asyncio.as_completed([asyncio.sleep(0.04, "b"), asyncio.sleep(0.02, "a")]):
         print(await next_done)
     print(isinstance(asyncio.current_task(), asyncio.Task), len(asyncio.all_tasks()))

@@ -68,14 +68,14 @@ def scope():
         return x
 
     class K:
-        x = "cls"
+        z = "cls"
 
         def m(self):
             return x
 
         y = [x for _ in range(1)]
 
-    return a(), b(), K().m(), K.x, K.y
+    return a(), b(), K().m(), K.z, K.y
 
 
 def unbound():
