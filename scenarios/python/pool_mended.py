@@ -1,4 +1,4 @@
-# pool.py, mended: no await stands between the acquire and the block that releases.
+# pool.py, mended: `async with` gives the lock back even if the clean-up is cancelled.
 # cancelsim: explore={"max_cancels": 2}
 import asyncio
 
