@@ -4,6 +4,7 @@
 
 #include <criterion/criterion.h>
 #include <glib.h>
+#include <stdint.h>
 #include <string.h>
 
 // Takes over memory from GLib or malloc, and frees it when the test ends.
