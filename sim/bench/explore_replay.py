@@ -6,7 +6,6 @@ them to replay, so their number and time are estimated from random pairs (Knuth'
 
 import asyncio
 import random
-import time
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,7 +20,7 @@ Placing = tuple[int, int]  # after how many callbacks, and the task's place in o
 class Service:
     def __init__(self) -> None:
         self.open = 0
-        self.served = 0
+        self.timeouts = 0
         self.tasks: list[asyncio.Task[None]] = []
 
     async def worker(self, index: int) -> None:
@@ -31,9 +30,8 @@ class Service:
             try:
                 async with asyncio.timeout(4):
                     await asyncio.sleep(1 + (index + turn) % 5)
-                self.served += 1
             except TimeoutError:
-                pass
+                self.timeouts += 1
             finally:
                 try:
                     await asyncio.sleep(1)
@@ -123,7 +121,3 @@ def estimate(target_count: int, samples: int, clock: Callable[[], float]) -> Est
             seconds += (clock() - start) * len(later)
             placings += len(later)
     return Estimate(placings * len(firsts) / samples, seconds * len(firsts) / samples)
-
-
-if __name__ == "__main__":
-    print(estimate(20, 100, time.process_time), estimate(1, 100, time.process_time))

@@ -55,14 +55,18 @@ static bool is_future(Chooser *self, Machine *machine, Instant instant) {
 }
 
 static Instant stated_instant(Chooser *self, Machine *machine, int64_t time_ns) {
-    (void)self;
     (void)machine;
-    return instant_of(time_ns);
+    const Walker *walker = (Walker *)self;
+    return walker->plan->until_is_free ? walker->stopped_by : instant_of(time_ns);
 }
 
 static bool is_after(Chooser *self, Machine *machine, Instant instant, int64_t time_ns) {
     (void)machine;
-    return !timing_decide(&((Walker *)self)->timing, instant, instant_of(0), time_ns);
+    Walker *walker = (Walker *)self;
+    if (!walker->plan->until_is_free)
+        return !timing_decide(&walker->timing, instant, instant_of(0), time_ns);
+    walker->stopped_by = instant;
+    return instant == NEVER || decide(&walker->decisions, DECISION_FREE, 2);
 }
 
 static const Timer *timers_of(const Machine *machine, uint32_t *count) {

@@ -8,6 +8,7 @@
 enum {
     // A waypoint with more than this goes to the back of its queue for the rest.
     BRANCHES_PER_TURN = 64,
+    BYTES_PER_TURN = 1 << 22,
     // The cheapest states may never run out, so after a while dearer ones get a share.
     HEAD_START = 50000,
     CHEAPEST_PER_DEARER = 4,
@@ -96,7 +97,8 @@ static void take_turn(Walker *walker, uint32_t index, void *context) {
     Turn *turn = &g_array_index(cover->turns, Turn, index);
     decisions_begin(&walker->decisions,
                     waypoint->resume ? trail_picks(waypoint->resume) : (Picks){0});
-    while (!turn->is_over && turn->haul.coverage.branches < BRANCHES_PER_TURN &&
+    uint64_t most_branches = CLAMP(BYTES_PER_TURN / waypoint->snapshot->size, 1, BRANCHES_PER_TURN);
+    while (!turn->is_over && turn->haul.coverage.branches < most_branches &&
            index < atomic_load(&cover->first_runaway) && !tally_is_cut_off(cover->tally)) {
         walker_restore(walker, waypoint->snapshot);
         follow_stretch(cover, walker, turn);
@@ -193,6 +195,8 @@ static bool has_failed(const Tally *tally) {
 
 static bool has_looked_enough(Cover *cover) {
     Tally *tally = cover->tally;
+    if (has_failed(tally) && tally->plan->until_is_free)
+        return true;
     uint64_t since_failure = tally->result->coverage.branches - tally->branches_at_failure;
     if (!has_failed(tally) || since_failure < GRACE_FOR_OTHERS)
         return false;
@@ -205,13 +209,18 @@ static bool has_looked_enough(Cover *cover) {
     return true;
 }
 
+// Until then nothing may depend on the computer that the shard runs on.
+static bool awaits_dealing(const Tally *tally) {
+    return tally->plan->shard_count > 1 && !tally->dealt;
+}
+
 static uint32_t choose_queue(Cover *cover) {
     const Tally *tally = cover->tally;
     uint32_t dearer_count = cover->frontier.queues->len - 1;
     if (dearer_count == 0 || has_failed(tally))
         return 0;
     // The dearest have the least left to vary, so following them frees memory.
-    if (cover->frontier.bytes > tally->plan->options->max_bytes / 4)
+    if (cover->frontier.bytes > tally->plan->options->max_bytes / 4 && !awaits_dealing(tally))
         return dearer_count;
     if (tally->result->coverage.branches >
         HEAD_START + cover->dearer_branches * (CHEAPEST_PER_DEARER + 1))
@@ -238,7 +247,7 @@ void cover_space(Tally *tally) {
     const Coverage *coverage = &tally->result->coverage;
     while (cover.frontier.count > 0 && tally_may_go_on(tally, cover.frontier.bytes) &&
            !has_looked_enough(&cover)) {
-        if (tally->plan->shard_count > 1 && !tally->dealt && is_ready_to_deal(&cover)) {
+        if (awaits_dealing(tally) && is_ready_to_deal(&cover)) {
             frontier_keep_shard(&cover.frontier, tally->plan->options->shard,
                                 tally->plan->shard_count);
             tally->dealt = true;

@@ -67,6 +67,15 @@ double journal_duration(const Journal *journal, const Note *note) {
     return CLAMP(number, note->low, note->high);
 }
 
+bool journal_has_longer_duration(const Journal *journal) {
+    for (uint32_t i = 0; i < journal->notes->len; i++) {
+        const Note *note = journal->notes->pdata[i];
+        if (note->kind == NOTE_DURATION && journal_duration(journal, note) != note->low)
+            return true;
+    }
+    return false;
+}
+
 static void json_seconds(Json *json, const char *key, int64_t time_ns) {
     g_autoptr(GString) text = g_string_new(NULL);
     write_seconds(text, time_ns);

@@ -57,3 +57,5 @@ void note_take(Note *note, uint32_t skipped);
 char *journal_replay_block(const Journal *journal, int64_t until_ns);
 // The number that stands for a drawn duration.
 double journal_duration(const Journal *journal, const Note *note);
+// Whether any is not the one that a plain run takes.
+bool journal_has_longer_duration(const Journal *journal);

@@ -95,7 +95,7 @@ static Instant instant_while_idle(Walker *walker) {
     const Timer *timers = vector_items(machine, machine->state.timers, sizeof(Timer));
     for (uint32_t i = 0; i < vector_length(machine, machine->state.timers); i++)
         timing_require(timing, instant, timers[i].deadline, 0);
-    if (machine->until_ns >= 0)
+    if (machine->until_ns >= 0 && !walker->plan->until_is_free)
         timing_require(timing, instant, instant_of(machine->until_ns), 0);
     if (machine->interrupt_ns >= 0 && !machine->state.interrupted)
         timing_require(timing, instant, instant_of(machine->interrupt_ns), 0);

@@ -1,11 +1,16 @@
 #include "explore/search.h"
 
-#include "explore/cover.h"
-#include "explore/witness.h"
+#include "explore/pass.h"
 #include "runtime/runtime.h"
 
 #include <sys/resource.h>
 #include <unistd.h>
+
+enum {
+    STATES_BEFORE_FREEING_UNTIL = 10000,
+    STATES_WITH_FREE_UNTIL = 200000,
+    STATES_WITH_LOW_DURATIONS = 5000,
+};
 
 // A search must end with its report, and not with an allocation that fails.
 static uint64_t default_bytes(void) {
@@ -53,20 +58,6 @@ bool finding_has_new_ending(GHashTable *seen, const char *key) {
     return g_hash_table_add(seen, g_strdup(key + strcspn(key, "/")));
 }
 
-static GArray *array_new(guint item_size, GDestroyNotify clear) {
-    GArray *array = g_array_new(false, true, item_size);
-    g_array_set_clear_func(array, clear);
-    return array;
-}
-
-static SearchResult *result_new(void) {
-    SearchResult *result = g_new0(SearchResult, 1);
-    result->failures = array_new(sizeof(Finding), finding_clear);
-    result->runs = array_new(sizeof(Finding), finding_clear);
-    result->warnings = array_new(sizeof(Warning), warning_clear);
-    return result;
-}
-
 void search_result_free(SearchResult *result) {
     if (!result)
         return;
@@ -75,90 +66,8 @@ void search_result_free(SearchResult *result) {
     g_array_unref(result->failures);
     g_array_unref(result->runs);
     g_array_unref(result->warnings);
+    g_array_unref(result->uncaught);
     g_free(result);
-}
-
-static int compare_sightings(const void *left, const void *right) {
-    const Sighting *first = *(const Sighting *const *)left;
-    const Sighting *second = *(const Sighting *const *)right;
-    if (first->is_failure != second->is_failure)
-        return first->is_failure ? -1 : 1;
-    if (first->cost != second->cost)
-        return first->cost < second->cost ? -1 : 1;
-    return (first->rank > second->rank) - (first->rank < second->rank);
-}
-
-typedef struct Witnesses {
-    const Sighting **sightings;
-    Finding *findings;
-} Witnesses;
-
-static void make_witness(Walker *walker, uint32_t index, void *context) {
-    Witnesses *witnesses = context;
-    witness_make(walker, witnesses->sightings[index], &witnesses->findings[index]);
-}
-
-// One run may be the simplest for several failures.
-static void add_failure(GArray *failures, Finding *finding) {
-    for (uint32_t i = 0; i < failures->len; i++) {
-        Finding *known = &g_array_index(failures, Finding, i);
-        if (strcmp(known->witness, finding->witness) == 0) {
-            g_autofree char *first = known->failure;
-            known->failure = g_strconcat(first, "; ", finding->failure, NULL);
-            finding_clear(finding);
-            return;
-        }
-    }
-    g_array_append_vals(failures, finding, 1);
-}
-
-static void make_witnesses(Tally *tally) {
-    guint count = 0;
-    g_autofree const Sighting **sightings =
-        (void *)g_hash_table_get_keys_as_array(tally->sightings, &count);
-    qsort(sightings, count, sizeof(const Sighting *), compare_sightings);
-    g_autofree Finding *findings = g_new0(Finding, count);
-    crew_run(tally->crew, count, make_witness, &(Witnesses){sightings, findings});
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < count; i++) {
-        bool is_failure = sightings[i]->is_failure;
-        if (!findings[i].witness)
-            tally_leave_unfinished(
-                tally, "a %s that it found did not happen again with numbers for its times",
-                is_failure ? "failure" : "run");
-        else if (!finding_has_new_ending(seen, findings[i].key) && !is_failure)
-            finding_clear(&findings[i]);
-        else if (is_failure)
-            add_failure(tally->result->failures, &findings[i]);
-        else
-            g_array_append_val(tally->result->runs, findings[i]);
-    }
-}
-
-// Says through `dealt` whether it had begun on its own shard.
-static SearchResult *attempt(const Plan *plan, int64_t began_us, bool *dealt) {
-    Tally tally = {.plan = plan,
-                   .crew = crew_new(plan),
-                   .result = result_new(),
-                   .least_failure_cost = UNBOUNDED,
-                   .began_us = began_us};
-    if (!tally.crew) {
-        tally_leave_unfinished(&tally, "the memory for a run could not be reserved");
-        return tally.result;
-    }
-    tally.visited = visited_new();
-    tally.sightings = fingerprint_set_new(g_free);
-    if (plan->options->random_runs)
-        sample_space(&tally);
-    else
-        cover_space(&tally);
-    if (plan->anchored || !tally.result->refusal)
-        make_witnesses(&tally);
-    *dealt = tally.dealt;
-    crew_free(tally.crew);
-    visited_free(tally.visited);
-    g_hash_table_unref(tally.sightings);
-    return tally.result;
 }
 
 // A counterexample stands, whatever else could not be modelled.
@@ -173,27 +82,95 @@ static void conclude(SearchResult *result) {
                                                               : VERDICT_HOLDS;
 }
 
+// Differences between instants are all that most programs need. One that needs more is refused at
+// first, and searched again with the start of the run as a part of every state.
+static SearchResult *search_exactly(Plan plan) {
+    SearchResult *result = pass_run(&plan);
+    if (result->refusal && !plan.anchored) {
+        search_result_free(result);
+        plan.anchored = true;
+        result = pass_run(&plan);
+    }
+    return result;
+}
+
+// A short pass over the whole space, whatever the shard.
+static SearchResult *try_briefly(Plan plan, uint64_t max_states) {
+    SearchOptions options = *plan.options;
+    options.max_states = MIN(options.max_states, max_states);
+    plan.options = &options;
+    plan.shard_count = 1;
+    return plan.until_is_free ? pass_run(&plan) : search_exactly(plan);
+}
+
+// The time that is left before `until` makes every state new, which is ruinous for a loop that
+// goes round very many times by then. But a program that holds wherever it is stopped holds at
+// `until`, and that question has no clock in it. NULL if neither is soon settled.
+static SearchResult *try_past_until(Plan plan) {
+    SearchResult *result = try_briefly(plan, STATES_BEFORE_FREEING_UNTIL);
+    if (!result->unfinished || result->coverage.states < STATES_BEFORE_FREEING_UNTIL)
+        return result;
+    bool has_failed = result->failures->len > 0;
+    search_result_free(result);
+    if (has_failed)
+        return NULL;
+    plan.anchored = false;
+    plan.until_is_free = true;
+    result = try_briefly(plan, STATES_WITH_FREE_UNTIL);
+    result->holds_past_until = !result->unfinished && !result->refusal;
+    if (!result->holds_past_until)
+        g_clear_pointer(&result, search_result_free);
+    return result;
+}
+
+static int compare_costs(const void *left, const void *right) {
+    int64_t difference = ((const Finding *)left)->cost - ((const Finding *)right)->cost;
+    return (difference > 0) - (difference < 0);
+}
+
+// States do not remember their durations, so a failure may have been reached by way of long ones
+// that it does not need.
+static void prefer_low_durations(Plan plan, GArray *failures) {
+    bool has_longer = false;
+    for (uint32_t i = 0; i < failures->len; i++)
+        has_longer |= g_array_index(failures, Finding, i).cost % 2;
+    if (!has_longer)
+        return;
+    plan.durations_are_low = true;
+    SearchResult *plain = try_briefly(plan, STATES_WITH_LOW_DURATIONS);
+    for (uint32_t i = 0; i < failures->len; i++)
+        for (uint32_t j = 0; j < plain->failures->len; j++) {
+            Finding *found = &g_array_index(failures, Finding, i);
+            Finding *other = &g_array_index(plain->failures, Finding, j);
+            if (other->cost < found->cost && strcmp(other->failure, found->failure) == 0) {
+                Finding replaced = *found;
+                *found = *other;
+                *other = replaced;
+            }
+        }
+    search_result_free(plain);
+    g_array_sort(failures, compare_costs);
+}
+
 SearchResult *search_run(const Scenario *scenario, const SearchOptions *options) {
-    int64_t began_us = g_get_monotonic_time();
     Code *code = runtime_compile(&scenario->program, options->runtime);
     Plan plan = {.scenario = scenario,
                  .options = options,
                  .code = code,
+                 .began_us = g_get_monotonic_time(),
                  .until_ns = search_until_ns(scenario, options),
                  .shard_count = options->shard_count};
+    bool is_for_proof = !options->all && !options->random_runs;
     plan.anchored = plan.until_ns != NO_TIME || scenario->interrupt_ns != NO_TIME;
-    bool dealt = false;
-    SearchResult *result = attempt(&plan, began_us, &dealt);
-    if (result->refusal && !plan.anchored) {
-        search_result_free(result);
-        plan.anchored = true;
-        // The other shards may never come to start again, and would then deal differently.
-        if (dealt)
-            plan.shard_count = 1;
-        result = attempt(&plan, began_us, &dealt);
-    }
+    SearchResult *result = NULL;
+    if (is_for_proof && plan.until_ns != NO_TIME && scenario->interrupt_ns == NO_TIME)
+        result = try_past_until(plan);
+    if (!result)
+        result = search_exactly(plan);
+    if (is_for_proof)
+        prefer_low_durations(plan, result->failures);
     code_free(code);
     conclude(result);
-    result->coverage.seconds = (double)(g_get_monotonic_time() - began_us) / G_USEC_PER_SEC;
+    result->coverage.seconds = (double)(g_get_monotonic_time() - plan.began_us) / G_USEC_PER_SEC;
     return result;
 }

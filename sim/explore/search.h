@@ -36,7 +36,7 @@ typedef struct SearchOptions {
 typedef struct Finding {
     char *key;      // "FAILURE/ENDING", each equal for runs that share it; the first may be empty
     char *failure;  // what is wrong, in one line; NULL for a passing run under `all`
-    int64_t cost;   // the simplest has the least
+    int64_t cost;   // the simplest has the least; odd if it needs a duration above the low end
     uint64_t steps; // a limit that is enough for it, and stops a runaway soon
     Seq failed_at;  // the event
     int64_t run_id; // once it is stored
@@ -52,7 +52,8 @@ Scenario *finding_load(const Finding *finding, const Scenario *searched, Diagnos
 bool finding_has_new_failure(GHashTable *seen, const char *key);
 bool finding_has_new_ending(GHashTable *seen, const char *key);
 
-// A hazard that some run has and nothing forbids.
+// A hazard that some run has and nothing forbids; or, with HAZARD_COUNT, the name of an error that
+// ends some run.
 typedef struct Warning {
     HazardId hazard;
     SiteId site;
@@ -63,11 +64,13 @@ void warning_clear(void *warning);
 
 typedef struct SearchResult {
     Verdict verdict;
-    Diagnostic *refusal; // if not NULL, the model cannot be exact and there is no verdict
-    char *unfinished;    // why part of the space was left, or NULL
+    Diagnostic *refusal;   // if not NULL, the model cannot be exact and there is no verdict
+    char *unfinished;      // why part of the space was left, or NULL
+    bool holds_past_until; // and under any other
     Coverage coverage;
     GArray *failures; // of Finding: each distinct one, the simplest first
     GArray *runs;     // of Finding: under `all`, each distinct outcome and log that no failure has
+    GArray *uncaught; // of Warning: a program that dies early may hold for that reason alone
     GArray *warnings; // of Warning
 } SearchResult;
 

@@ -135,6 +135,7 @@ static void write_bounds(GString *out, const Summary *summary) {
     if (until_ns != NO_TIME) {
         g_string_append(out, ", until ");
         write_seconds(out, until_ns);
+        g_string_append(out, summary->result->holds_past_until ? " or any other time" : "");
     }
 }
 
@@ -161,4 +162,12 @@ void terminal_search_verdict(Terminal terminal, const Summary *summary) {
     g_string_append(out, "\n  covered: ");
     write_coverage(out, &result->coverage);
     g_string_append_c(out, '\n');
+    for (uint32_t i = 0; result->verdict != VERDICT_FAILS && i < result->uncaught->len; i++) {
+        const Warning *error = &g_array_index(result->uncaught, Warning, i);
+        terminal_say(terminal, STYLE_WARNING, "  note: ");
+        g_string_append(out, "some runs end with an uncaught ");
+        terminal_quote(terminal, STYLE_BAD, error->message);
+        write_site(out, " from ", &summary->scenario->program, error->site);
+        g_string_append(out, ", which only an `outcome` expectation fails\n");
+    }
 }

@@ -71,16 +71,19 @@ static void json_all_found(Json *json, const char *key, const Summary *summary,
     json_end_array(json);
 }
 
-static void json_warnings(Json *json, const Summary *summary) {
+static void json_warnings(Json *json, const char *key, const Summary *summary,
+                          const GArray *warnings) {
     const Program *program = &summary->scenario->program;
-    json_begin_array(json, "warnings");
-    for (uint32_t i = 0; i < summary->result->warnings->len; i++) {
-        const Warning *warning = &g_array_index(summary->result->warnings, Warning, i);
+    json_begin_array(json, key);
+    for (uint32_t i = 0; i < warnings->len; i++) {
+        const Warning *warning = &g_array_index(warnings, Warning, i);
+        bool is_hazard = warning->hazard != HAZARD_COUNT;
         json_begin_object(json, NULL);
-        json_string(json, "name", hazard_info[warning->hazard].name);
+        json_string(json, "name", is_hazard ? hazard_info[warning->hazard].name : warning->message);
         json_string(json, "file", program_text(program, program->sites[warning->site].file));
         json_integer(json, "line", program->sites[warning->site].line);
-        json_string(json, "message", warning->message);
+        if (is_hazard)
+            json_string(json, "message", warning->message);
         json_end_object(json);
     }
     json_end_array(json);
@@ -97,6 +100,7 @@ void json_search_fields(Json *json, const Summary *summary) {
     json_coverage(json, "coverage", &result->coverage, result->unfinished);
     json_all_found(json, "counterexamples", summary, result->failures);
     json_all_found(json, "runs", summary, result->runs);
-    json_warnings(json, summary);
+    json_warnings(json, "warnings", summary, result->warnings);
+    json_warnings(json, "uncaught", summary, result->uncaught);
     json_assumptions(json, summary->scenario);
 }

@@ -97,8 +97,10 @@ static void add_warning(GArray *warnings, Warning *warning) {
 void tally_add(Tally *tally, Haul *haul) {
     SearchResult *result = tally->result;
     coverage_add(&result->coverage, &haul->coverage);
-    for (uint32_t i = 0; haul->warnings && i < haul->warnings->len; i++)
-        add_warning(result->warnings, &g_array_index(haul->warnings, Warning, i));
+    for (uint32_t i = 0; haul->warnings && i < haul->warnings->len; i++) {
+        Warning *warning = &g_array_index(haul->warnings, Warning, i);
+        add_warning(warning->hazard == HAZARD_COUNT ? result->uncaught : result->warnings, warning);
+    }
     if (!result->refusal)
         result->refusal = g_steal_pointer(&haul->refusal);
     if (haul->too_wide)
@@ -108,7 +110,7 @@ void tally_add(Tally *tally, Haul *haul) {
 }
 
 static double seconds_spent(const Tally *tally) {
-    return (double)(g_get_monotonic_time() - tally->began_us) / G_USEC_PER_SEC;
+    return (double)(g_get_monotonic_time() - tally->plan->began_us) / G_USEC_PER_SEC;
 }
 
 static bool is_interrupted(const Tally *tally) {
@@ -122,7 +124,7 @@ bool tally_is_cut_off(const Tally *tally) {
 
 static void show_progress(Tally *tally) {
     int64_t now_us = g_get_monotonic_time();
-    if (now_us - MAX(tally->shown_us, tally->began_us) < G_USEC_PER_SEC)
+    if (now_us - MAX(tally->shown_us, tally->plan->began_us) < G_USEC_PER_SEC)
         return;
     tally->shown_us = now_us;
     tally->result->coverage.seconds = seconds_spent(tally);

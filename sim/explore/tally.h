@@ -37,7 +37,7 @@ typedef struct Tally {
     uint64_t branches_at_failure;
     bool ran_away;
     bool dealt; // the shards have parted
-    int64_t began_us;
+
     int64_t shown_us;
 } Tally;
 

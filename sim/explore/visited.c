@@ -1,13 +1,14 @@
 #include "explore/visited.h"
 
-#include <obstack.h>
+#include "scenario/arena.h"
+
 #include <string.h>
 
 enum {
     // Comparing with ever more zones would take quadratic time. Once a family is this large, its
     // further members are recognised only if they come again exactly.
     MAX_FAMILY = 256,
-    CHUNK_BYTES = 1 << 16,
+
     TABLE_BYTES_PER_FAMILY = 32,
 };
 
@@ -21,20 +22,20 @@ typedef struct Family {
 
 struct Visited {
     GHashTable *families;
-    struct obstack memory;
+    Arena *arena;
     uint64_t bytes;
 };
 
 Visited *visited_new(void) {
     Visited *visited = g_new0(Visited, 1);
     visited->families = fingerprint_set_new(NULL);
-    obstack_specify_allocation(&visited->memory, CHUNK_BYTES, sizeof(int64_t), g_malloc, g_free);
+
     return visited;
 }
 
 void visited_free(Visited *visited) {
     g_hash_table_unref(visited->families);
-    obstack_free(&visited->memory, NULL);
+    arena_free(visited->arena);
     g_free(visited);
 }
 
@@ -44,7 +45,10 @@ uint64_t visited_bytes(const Visited *visited) {
 
 static void *allocate(Visited *visited, size_t size) {
     visited->bytes += size;
-    return obstack_alloc(&visited->memory, (int)size);
+    void *memory = arena_allocate(&visited->arena, size);
+    if (!memory)
+        g_error("there is no memory for more states; lower --search-memory");
+    return memory;
 }
 
 static bool covers(const int64_t *wider, const int64_t *narrower, uint32_t count) {

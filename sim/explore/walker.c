@@ -39,14 +39,20 @@ static bool is_failure(const Machine *machine, const Event *event) {
     return false;
 }
 
-static void note_hazard(Walker *walker, Machine *machine, const Event *event) {
-    size_t identity = (size_t)event->site * HAZARD_COUNT + event->reason;
-    if (walker->looking_ahead || is_failure(machine, event) ||
-        !g_hash_table_add(walker->warned, GSIZE_TO_POINTER(identity)))
+static void warn(Walker *walker, HazardId hazard, SiteId site, const char *message) {
+    size_t identity = (size_t)site * (HAZARD_COUNT + 1) + hazard;
+    if (walker->looking_ahead || !g_hash_table_add(walker->warned, GSIZE_TO_POINTER(identity)))
         return;
-    Chars message = string_chars(machine, event->subject);
-    Warning warning = {event->reason, event->site, g_strndup(message.bytes, message.length)};
+    Warning warning = {hazard, site, g_strdup(message)};
     g_array_append_val(walker->warnings, warning);
+}
+
+static void warn_of_uncaught(Walker *walker) {
+    Machine *machine = walker->machine;
+    Value error = machine->state.result;
+    if (machine->state.outcome == OUTCOME_RAISED && exception_is_a(machine, error, CLASS_EXCEPTION))
+        warn(walker, HAZARD_COUNT, ((const Exception *)object_of(machine, error))->site,
+             type_name_of(machine, error));
 }
 
 static void notice(Observer *self, Machine *machine, const Event *event) {
@@ -55,7 +61,8 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
     if (event->kind == EVENT_LOG) {
         walker->course.log = fingerprint_log(machine, walker->course.log, event);
     } else if (event->kind == EVENT_HAZARD) {
-        note_hazard(walker, machine, event);
+        if (!is_failure(machine, event))
+            warn(walker, event->reason, event->site, string_chars(machine, event->subject).bytes);
     } else {
         const Naming *naming = names_look_up(walker->names, machine, event->task);
         if (naming->counted)
@@ -247,6 +254,7 @@ static Arrival conclude(Walker *walker) {
         checker_finish(walker->checker, walker->machine);
     if (walker->machine->state.outcome == OUTCOME_REFUSED)
         return ARRIVED_REFUSED;
+    warn_of_uncaught(walker);
     return has_ended(walker) ? ARRIVED_AT_END : ARRIVED_AT_FAILURE;
 }
 

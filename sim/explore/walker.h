@@ -12,8 +12,11 @@ typedef struct Plan {
     const Scenario *scenario;
     const SearchOptions *options;
     const Code *code;
+    int64_t began_us;
     int64_t until_ns;
-    bool anchored; // see timing.h
+    bool anchored;          // see timing.h
+    bool until_is_free;     // a run may be stopped in any wait, or never
+    bool durations_are_low; // as in a plain run
     uint32_t shard_count;
 } Plan;
 
@@ -112,6 +115,7 @@ typedef struct Walker {
     bool cancelled;
     bool too_wide;
     Instant last_fired;
+    Instant stopped_by; // where `until` is free: the end of the wait that it cut
 
     GArray *tied;     // of uint32_t
     GArray *bounds;   // of int64_t

@@ -156,8 +156,7 @@ static bool try_witness(const Plan *plan, const Journal *journal, int64_t until_
 bool witness_make(Walker *walker, const Sighting *sighting, Finding *finding) {
     const Plan *plan = walker->plan;
     Journal *journal = journal_new(plan->options->runtime, walker->timing.grain_ns);
-    *finding =
-        (Finding){.cost = sighting->cost, .steps = retrace(walker, sighting->trail, journal)};
+    *finding = (Finding){.steps = retrace(walker, sighting->trail, journal)};
     bool has_ended = walker->machine->state.outcome != OUTCOME_PENDING;
     Term end = timing_in_ledger(&walker->timing, walker->machine->state.now);
     int64_t until_ns = plan->until_ns != plan->scenario->until_ns || plan->scenario->replay
@@ -174,6 +173,7 @@ bool witness_make(Walker *walker, const Sighting *sighting, Finding *finding) {
             agrees = try_witness(plan, journal, ledger_time_ns(journal->ledger, end), sighting,
                                  finding, &outcome);
     }
+    finding->cost = 2 * sighting->cost + journal_has_longer_duration(journal);
     journal_free(journal);
     if (!agrees)
         finding_clear(finding);

@@ -41,6 +41,22 @@ Test(explore_command, the_simplest_failure_comes_first_and_each_comes_once) {
         "1\n2\n");
 }
 
+Test(explore_command, a_failure_of_the_plain_run_blames_no_duration) {
+    const char *out = explore_counterexample(
+        "{'coroutines': {'slow': [{'io': 'a'}, {'io': 'b'}, {'io': 'c'}], 'main': ["
+        "{'try': [{'wait_for': 'slow', 'timeout': 2}], 'except': [{'type': 'TimeoutError', 'do': "
+        "[]}]}, {'assert': false}]}}",
+        "");
+    assert_contains(out, "\n  in the plain run\n");
+}
+
+Test(explore_command, an_uncaught_error_is_not_passed_over_in_silence) {
+    Finished finished =
+        explore_text("{'coroutines': {'main': [{'raise': 'KeyError'}]}}", "--no-db");
+    assert_status(finished, 0);
+    assert_contains(finished.out, "uncaught KeyError from s.json:1");
+}
+
 Test(explore_command, holding_says_under_which_bounds) {
     Finished finished = explore_text(SOUND, "--no-db --witness w.json");
     assert_status(finished, 0);

@@ -38,6 +38,21 @@ Test(explore_endless, a_counter_is_undecided_unless_it_has_an_until) {
     assert_status(explore_text(COUNTER ", 'explore': {'cancel': []}}", "--no-db --until 100"), 0);
 }
 
+Test(explore_endless, a_distant_until_does_not_hide_that_states_recur) {
+    const char *start =
+        "{'until': 86400, 'globals': {'on': false}, 'coroutines': {'main': [{'while': true, 'do':"
+        "[{'sleep': 0.01}, {'let': 'on', 'value': {'not': '$on'}}]}]}, 'explore': {'cancel': [], "
+        "'expect': [";
+    Finished finished = explore_text(formatted("%s]}}", start), "--no-db --max-states 50000");
+    assert_status(finished, 0);
+    assert_contains(finished.out, "until 86400s or any other time");
+    // This holds at some times to stop and not at others, so only the real one can settle it.
+    assert_status(explore_text(formatted("%s{'at_end': '$on'}]}}", start), "--no-db --until 120"),
+                  1);
+    assert_status(
+        explore_text(formatted("%s{'at_end': '$on'}]}}", start), "--no-db --until 120.01"), 0);
+}
+
 Test(explore_endless, a_loop_in_which_no_time_passes_is_a_runaway) {
     Finished spin = explore_text(
         "{'coroutines': {'main': [{'while': true, 'do': [{'sleep': 0}]}]}}", "--no-db");
