@@ -16,7 +16,8 @@ static void note_free(void *data) {
 
 Journal *journal_new(RuntimeId runtime, int64_t grain_ns) {
     Journal *journal = g_new(Journal, 1);
-    *journal = (Journal){g_ptr_array_new_with_free_func(note_free), ledger_new(grain_ns), runtime};
+    *journal =
+        (Journal){g_ptr_array_new_with_free_func(note_free), ledger_new(grain_ns), runtime, false};
     return journal;
 }
 

@@ -38,6 +38,7 @@ typedef struct Journal {
     GPtrArray *notes;
     Ledger *ledger;
     RuntimeId runtime;
+    bool has_event_between_callbacks;
 } Journal;
 
 Journal *journal_new(RuntimeId runtime, int64_t grain_ns);

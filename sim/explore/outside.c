@@ -75,7 +75,8 @@ static uint32_t count_options(Walker *walker) {
 }
 
 uint32_t outside_offer(Walker *walker, bool after_timers) {
-    while (walker->machine->state.outcome == OUTCOME_PENDING) {
+    while (walker->machine->state.outcome == OUTCOME_PENDING &&
+           !(walker->plan->ruled_out & SUBTLE_PLACING)) {
         uint32_t count = count_options(walker);
         if (count == 1)
             break;
@@ -83,6 +84,8 @@ uint32_t outside_offer(Walker *walker, bool after_timers) {
         if (option == 0)
             return walker->decisions.position;
         happen(walker, option, after_timers);
+        if (walker->journal)
+            walker->journal->has_event_between_callbacks = true;
     }
     return 0;
 }

@@ -67,7 +67,7 @@ static void fix_drawn(Walker *walker, Drawn *drawn, int64_t unit_ns) {
     clock_duration_ns(machine, drawn->low, unit_ns, &low_ns);
     if (drawn->high != NONE)
         clock_duration_ns(machine, drawn->high, unit_ns, &high_ns);
-    if (walker->plan->durations_are_low)
+    if (walker->plan->ruled_out & SUBTLE_DURATION)
         high_ns = low_ns;
     drawn->start = drawn->end = machine->state.now;
     if (high_ns <= 0 || (low_ns <= 0 && decide(&walker->decisions, DECISION_FREE, 2) == 0))

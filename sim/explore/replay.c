@@ -241,7 +241,7 @@ static void refuse_leftovers(const Replayer *replayer, Machine *machine) {
             machine->state.outcome = OUTCOME_REFUSED;
             g_string_printf(machine->reason, MISFIT "the run ended before %s[%u] was used",
                             lists[i].key, lists[i].used);
-            machine->reason_site = replay->site;
+            machine->reason_site = 0;
             return;
         }
 }
@@ -267,5 +267,7 @@ void replay_run(Machine *machine, const Replay *replay, Checker *checker) {
     }
     machine->chooser = NULL;
     refuse_leftovers(&replayer, machine);
+    if (machine->state.outcome == OUTCOME_REFUSED && !machine->reason_site)
+        machine->reason_site = replay->site;
     g_array_unref(replayer.due);
 }

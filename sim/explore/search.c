@@ -9,7 +9,7 @@
 enum {
     STATES_BEFORE_FREEING_UNTIL = 10000,
     STATES_WITH_FREE_UNTIL = 200000,
-    STATES_WITH_LOW_DURATIONS = 5000,
+    STATES_WITHOUT_SUBTLETIES = 5000,
 };
 
 // A search must end with its report, and not with an allocation that fails.
@@ -128,16 +128,16 @@ static int compare_costs(const void *left, const void *right) {
     return (difference > 0) - (difference < 0);
 }
 
-// States do not remember their durations, so a failure may have been reached by way of long ones
-// that it does not need.
-static void prefer_low_durations(Plan plan, GArray *failures) {
-    bool has_longer = false;
+// A state is kept with the first way to it, which may have subtleties that a failure does not need.
+static void try_without(Plan plan, uint32_t subtleties, GArray *failures) {
+    bool could_help = false;
     for (uint32_t i = 0; i < failures->len; i++)
-        has_longer |= g_array_index(failures, Finding, i).cost % 2;
-    if (!has_longer)
+        could_help |= (g_array_index(failures, Finding, i).cost & EVERY_SUBTLETY) >
+                      (EVERY_SUBTLETY & ~subtleties);
+    if (!could_help)
         return;
-    plan.durations_are_low = true;
-    SearchResult *plain = try_briefly(plan, STATES_WITH_LOW_DURATIONS);
+    plan.ruled_out = subtleties;
+    SearchResult *plain = try_briefly(plan, STATES_WITHOUT_SUBTLETIES);
     for (uint32_t i = 0; i < failures->len; i++)
         for (uint32_t j = 0; j < plain->failures->len; j++) {
             Finding *found = &g_array_index(failures, Finding, i);
@@ -167,8 +167,8 @@ SearchResult *search_run(const Scenario *scenario, const SearchOptions *options)
         result = try_past_until(plan);
     if (!result)
         result = search_exactly(plan);
-    if (is_for_proof)
-        prefer_low_durations(plan, result->failures);
+    for (uint32_t subtleties = EVERY_SUBTLETY; is_for_proof && subtleties > 0; subtleties--)
+        try_without(plan, subtleties, result->failures);
     code_free(code);
     conclude(result);
     result->coverage.seconds = (double)(g_get_monotonic_time() - plan.began_us) / G_USEC_PER_SEC;

@@ -32,11 +32,18 @@ typedef struct SearchOptions {
     void (*show_progress)(const Coverage *); // called about once a second; may be NULL
 } SearchOptions;
 
+// What makes one of two equally short counterexamples harder to follow.
+typedef enum Subtlety {
+    SUBTLE_PLACING = 1 << 0,  // an outside event that is not in an idle wait
+    SUBTLE_DURATION = 1 << 1, // a duration above the low end of its range
+    EVERY_SUBTLETY = (1 << 2) - 1,
+} Subtlety;
+
 // One run that the search picked out. It has been replayed, and did the same again.
 typedef struct Finding {
     char *key;      // "FAILURE/ENDING", each equal for runs that share it; the first may be empty
     char *failure;  // what is wrong, in one line; NULL for a passing run under `all`
-    int64_t cost;   // the simplest has the least; odd if it needs a duration above the low end
+    int64_t cost;   // the simplest has the least; its low bits are of Subtlety
     uint64_t steps; // a limit that is enough for it, and stops a runaway soon
     Seq failed_at;  // the event
     int64_t run_id; // once it is stored

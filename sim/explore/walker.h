@@ -14,9 +14,9 @@ typedef struct Plan {
     const Code *code;
     int64_t began_us;
     int64_t until_ns;
-    bool anchored;          // see timing.h
-    bool until_is_free;     // a run may be stopped in any wait, or never
-    bool durations_are_low; // as in a plain run
+    bool anchored;      // see timing.h
+    bool until_is_free; // a run may be stopped in any wait, or never
+    uint32_t ruled_out; // of Subtlety
     uint32_t shard_count;
 } Plan;
 

@@ -173,7 +173,9 @@ bool witness_make(Walker *walker, const Sighting *sighting, Finding *finding) {
             agrees = try_witness(plan, journal, ledger_time_ns(journal->ledger, end), sighting,
                                  finding, &outcome);
     }
-    finding->cost = 2 * sighting->cost + journal_has_longer_duration(journal);
+    finding->cost = sighting->cost * (EVERY_SUBTLETY + 1) +
+                    (journal_has_longer_duration(journal) ? SUBTLE_DURATION : 0) +
+                    (journal->has_event_between_callbacks ? SUBTLE_PLACING : 0);
     journal_free(journal);
     if (!agrees)
         finding_clear(finding);
