@@ -3,11 +3,12 @@
 
 Test(explore_endless, a_firmware_loop_comes_back_to_its_states) {
     const char *firmware = "{'coroutines': {'main': [{'gather': ['blink', 'poll']}], 'blink': "
-                           "[{'while': true, 'do': [{'sleep': 30}]}],"
+                           "[{'while': true, 'do': [{'sleep': 5}]}],"
                            "'read': [{'io': 'sensor'}], 'poll': [{'while': true, 'do': [{'try': "
                            "[{'wait_for': 'read', 'timeout': 2}],"
                            "'except': [{'type': 'TimeoutError', 'do': [{'log': 'late'}]}]}]}]}}";
-    assert_status(explore_text(firmware, "--no-db --runtime all --max-states 20000"), 0);
+    assert_status(explore_text(firmware, "--no-db --runtime cpython-3.13 --max-states 20000"), 0);
+    assert_status(explore_text(firmware, "--no-db --runtime micropython --max-states 20000"), 0);
 }
 
 Test(explore_endless, states_that_differ_only_in_a_later_tasks_name_are_told_apart) {

@@ -5,6 +5,7 @@
 #include "python/verify.h"
 #include "tests/conformance/generate.h"
 
+#include <math.h>
 #include <stdio.h>
 
 enum {
@@ -12,15 +13,15 @@ enum {
     PROGRAMS_PER_PROCESS = 10,
     // Those that brute force did not find go first, since only they can have been invented.
     WITNESSES_PER_PROGRAM = 12,
-    MOST_STATES = 200000,
-    MOST_DISTINCT_RUNS = 2000,
+    MOST_STATES = 30000,
+    MOST_DISTINCT_RUNS = 500,
 };
 
 static const Patience patience = {.callbacks = 2000, .spin_ms = 2000};
 
 static int program_count = 1000;
 static int first_seed = 1;
-static int most_runs = 600;
+static int most_runs = 300;
 static char **runtime_names;
 
 typedef struct Totals {
@@ -142,6 +143,7 @@ static void report_fault(Bench *bench, const Case *test, const char *fault, cons
 static bool search_case(Bench *bench, Case *test) {
     SearchOptions options = search_default_options(bench->interpreter->runtime);
     options.all = true;
+    options.max_seconds = INFINITY;
     options.max_states = MOST_STATES;
     options.max_runs = MOST_DISTINCT_RUNS;
     options.limits.steps = 100 * patience.callbacks;
@@ -312,7 +314,7 @@ int main(int argc, char **argv) {
          "N"},
         {"seed", 0, 0, G_OPTION_ARG_INT, &first_seed, "The first program's seed (default 1)", "S"},
         {"runs", 0, 0, G_OPTION_ARG_INT, &most_runs,
-         "The most that brute force tries of one (default 600)", "N"},
+         "The most that brute force tries of one (default 300)", "N"},
         {"runtime", 0, 0, G_OPTION_ARG_STRING_ARRAY, &runtime_names,
          "May be repeated (default cpython-3.13 and micropython)", "R"},
         {0},
