@@ -78,7 +78,8 @@ Value async_generator_release(Machine *machine, Value value) {
 }
 
 void generator_held_by_traceback(Machine *machine, Value value) {
-    if (!is_watched(machine, value))
+    // How long another task keeps its exception is not modelled, so there it counts as let go.
+    if (!is_watched(machine, value) || (machine->task && machine->task->serial > 1))
         return;
     ExceptionExtra *extra = exception_extra(machine, machine->exception);
     if (extra->generators == UNBOUND)
