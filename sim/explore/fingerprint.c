@@ -151,6 +151,7 @@ static void write_items(Canon *canon, const Type *type, Object *object) {
 
 static void write_task(Canon *canon, const Task *task, uint32_t number) {
     uint64_t mark = names_look_up(canon->names, canon->machine, task)->mark;
+    mark += canon->names->serials_show ? task->serial : 0;
     write_bytes(canon, &mark, sizeof mark);
     canon->tasks[canon->task_count++] = (Born){task->serial, number};
     canon->has_finished_task |= task->finished;

@@ -40,7 +40,7 @@ static bool reaches(const TaskPattern *pattern, const char *name, size_t stem, u
 }
 
 Naming names_work_out(const Names *names, Machine *machine, const Task *task) {
-    Naming naming = {.name = task->name, .ordinal = task->ordinal, .is_entry = task->serial == 1};
+    Naming naming = {.name = task->name, .ordinal = task->ordinal, .is_entry = task->is_entry};
     GString *text = g_string_truncate(names->text, 0);
     task_write_name(machine, task, text);
     size_t stem = task->ordinal > 1 ? (size_t)(strrchr(text->str, '#') - text->str) : text->len;

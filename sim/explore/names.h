@@ -21,7 +21,8 @@ enum {
 // For one thread.
 typedef struct Names {
     const Exploration *exploration;
-    GPtrArray *exact; // of TaskPattern: those of the block that name one task
+    GPtrArray *exact;  // of TaskPattern: those of the block that name one task
+    bool serials_show; // the program may log a name such as "Task-7"
     GString *text;
     Naming kept[NAMINGS_KEPT];
 } Names;
@@ -36,7 +37,7 @@ static inline const Naming *names_look_up(Names *names, Machine *machine, const 
     Naming *naming = &names->kept[(task->name * 67 + task->ordinal) % NAMINGS_KEPT];
     // The number of a name that the run made means another name in another run.
     if (naming->name != task->name || naming->ordinal != task->ordinal ||
-        naming->is_entry != (task->serial == 1) ||
+        naming->is_entry != task->is_entry ||
         task->name >= machine->program->string_count + TYPE_COUNT)
         *naming = names_work_out(names, machine, task);
     return naming;

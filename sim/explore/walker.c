@@ -65,8 +65,8 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
             warn(walker, event->reason, event->site, string_chars(machine, event->subject).bytes);
     } else {
         const Naming *naming = names_look_up(walker->names, machine, event->task);
-        if (naming->counted)
-            walker->course.counted_names += naming->mark;
+        walker->course.counted_names +=
+            naming->counted ? naming->mark : walker->names->serials_show;
     }
 }
 
@@ -129,6 +129,9 @@ Walker *walker_new(const Plan *plan) {
         .met = g_new0(Fingerprint, RECENTLY_MET),
     };
     g_array_set_clear_func(walker->warnings, warning_clear);
+    walker->names->serials_show =
+        options->all &&
+        program_find_symbol(&plan->scenario->program, "get_name", strlen("get_name")) != NO_SYMBOL;
     decisions_init(&walker->decisions);
     decisions_init(&walker->spare_decisions);
     timing_init(&walker->timing, options->runtime == RUNTIME_MICROPYTHON ? MILLISECOND_NS : 1,
