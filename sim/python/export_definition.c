@@ -151,7 +151,8 @@ void print_function(Printer *printer, FunctionId id, const char *name) {
 
 // Puts a `def` before the statement that is being written.
 static const char *hoist_function(Printer *printer, FunctionId id) {
-    const char *name = name_fresh(printer, text_of(printer, function_of(printer, id)->name));
+    const char *own = text_of(printer, function_of(printer, id)->name);
+    const char *name = name_fresh(printer, own);
     g_autoptr(GString) definition = g_string_new(NULL);
     GString *out = printer->out;
     Hoisting hoisting = printer->hoisting;
@@ -160,6 +161,10 @@ static const char *hoist_function(Printer *printer, FunctionId id) {
     printer->hoisting.offset = 0;
     printer->indent = hoisting.indent;
     print_def(printer, id, name);
+    if (strcmp(name, own) != 0 && is_identifier(printer, own) && !is_for_board(printer)) {
+        print_line(printer, name);
+        g_string_append_printf(definition, ".__name__ = \"%s\"\n", own);
+    }
     printer->out =
         g_string_insert_len(out, (gssize)hoisting.offset, definition->str, (gssize)definition->len);
     printer->hoisting.offset = hoisting.offset + definition->len;
@@ -250,8 +255,11 @@ static bool print_class(Printer *printer, const char *name, const Node *class) {
 }
 
 static bool is_decorating(const Node *node) {
-    return node->kind == NODE_CALL && node->items.count == 1 &&
-           (node->first->kind == NODE_BUILTIN || is_variable(node->first));
+    if (node->kind != NODE_CALL || node->items.count != 1)
+        return false;
+    // MicroPython takes only a name, or a call of one.
+    const Node *name = node->first->kind == NODE_CALL ? node->first->first : node->first;
+    return name->kind == NODE_BUILTIN || is_variable(name);
 }
 
 bool print_definition(Printer *printer, const char *name, const Node *value) {

@@ -129,7 +129,13 @@ static void print_call(Printer *printer, const Node *call) {
     put(printer, "(");
     for (uint32_t i = 0; i < items.count; i++) {
         put(printer, i ? ", " : "");
-        print_through(printer, argument_adapter(call->first, i), items.at[i], PRECEDENCE_LAMBDA);
+        // The tree has one builtin for the class Task and for the function that makes one.
+        if (is_builtin(call->first, BUILTIN_ISINSTANCE) &&
+            is_builtin(items.at[i], BUILTIN_CREATE_TASK))
+            put(printer, "asyncio.Task");
+        else
+            print_through(printer, argument_adapter(call->first, i), items.at[i],
+                          PRECEDENCE_LAMBDA);
     }
     put(printer, ")");
 }

@@ -58,7 +58,8 @@ static const char *name_like(Printer *printer, const char *wanted, GHashTable *t
          number++) {
         // Many alike would otherwise try the same numbers again and again.
         uint32_t suffix = number < 10 ? number : number + g_hash_table_size(taken);
-        g_string_append_printf(g_string_truncate(name, stem), "_%u", suffix);
+        g_string_append_printf(g_string_truncate(name, stem),
+                               stem > 1 || *name->str != '_' ? "_%u" : "%u", suffix);
         candidate = name->str;
     }
     char *kept = g_string_chunk_insert(printer->names, candidate);

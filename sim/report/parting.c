@@ -5,7 +5,7 @@
 enum {
     ROWS_SHARED = 3,
     ROWS_APART = 8,
-    MAX_COLUMN_CELLS = 72,
+    MAX_COLUMN_CELLS = 90,
 };
 
 static const char *skip(const char *text, int64_t count) {
