@@ -17,6 +17,7 @@ typedef enum Opcode {
     OP_SINK,          // moves the top below the next `count`
     OP_DROP_UNDER,    // removes `count` operands below the top
     OP_BINARY,        // `index` is the Operator
+    OP_BINARY_WITH,   // the same, with `constant` as the right operand
     OP_NATIVE,        // `native` on the top `count`; its result replaces all but the first `kept`
     OP_AWAIT,         // the same, where the native may wait
     OP_CALL_FUNCTION, // top-level function `index`, given all its `count` parameters
@@ -25,7 +26,7 @@ typedef enum Opcode {
     OP_LOOP,          // back to `index`; a safe point
     OP_JUMP_UNLESS,   // pops a condition
     OP_JUMP_TABLE,    // pops an integer, and skips that many instructions
-    OP_NEXT,          // pushes the top iterator's next item, or jumps to `index`
+    OP_NEXT,          // pushes the top iterator's next item , or jumps to `index`
     OP_YIELD,         //
     OP_DELEGATE,      // `yield from` the top iterator
     OP_CONTINUE,      // pops a continuation and goes there, or raises the exception below it
@@ -80,6 +81,7 @@ typedef struct Region {
     uint32_t height; // of the frame, locals included, on entering it
     uint32_t catch;  // where an exception goes, pushed at `height`; 0 passes it on
     SiteId site;
+
     bool ends_by_raising; // a handler whose last step is a bare `raise`
 } Region;
 

@@ -141,6 +141,16 @@ static void compile_collection(Compiler *compiler, const Node *node) {
         emit_native(compiler, operation_join, 1, 0);
 }
 
+static void compile_right_operand(Compiler *compiler, const Node *node) {
+    Instruction apply = {
+        .opcode = OP_BINARY_WITH, .index = node->index, .constant = literal_value(node->second)};
+    if (apply.constant == UNBOUND) {
+        compile_expression(compiler, node->second);
+        apply.opcode = OP_BINARY;
+    }
+    emit(compiler, apply, apply.opcode == OP_BINARY ? -1 : 0);
+}
+
 // Nodes that evaluate `first`, and then do one thing with it.
 static void compile_application(Compiler *compiler, const Node *node) {
     compile_optional(compiler, node->first, NONE);
@@ -163,8 +173,7 @@ static void compile_application(Compiler *compiler, const Node *node) {
         emit_native(compiler, operation_unary, 2, 0);
         break;
     case NODE_BINARY:
-        compile_expression(compiler, node->second);
-        emit(compiler, (Instruction){.opcode = OP_BINARY, .index = node->index}, -1);
+        compile_right_operand(compiler, node);
         break;
     case NODE_FIELD:
         emit_constant(compiler, integer_value(node->index));

@@ -50,10 +50,7 @@ static inline Value apply_to_integers(Operator op, int64_t left, int64_t right) 
     return result >= INTEGER_MIN && result <= INTEGER_MAX ? integer_value(result) : DECLINED;
 }
 
-static inline Value next_item(Machine *machine, Value iterator) {
-    if (!has_type(iterator, TYPE_RANGE_ITERATOR))
-        return iterator_next(machine, iterator);
-    RangeIterator *range = object_of(machine, iterator);
+static inline Value next_in_range(RangeIterator *range) {
     if (range->left <= 0)
         return EXHAUSTED;
     range->left--;
@@ -112,6 +109,14 @@ static Value finish_frame(Machine *machine, Frame *frame, Value outcome) {
                              routine->kind == FUNCTION_COROUTINE ? "coroutine" : "async generator");
 }
 
+// Stops a runaway, or collects the heap. Returns the running frame, which may have moved.
+static Frame *pause_in_loop(Machine *machine) {
+    machine_charge(machine, 0);
+    if (!machine->nesting)
+        heap_collect(machine);
+    return (Frame *)machine->running;
+}
+
 // Runs from the frame's instruction until it returns, yields, waits or raises. The frame's `pc` and
 // `extent.end` are written before anything is called that could look at them.
 static inline Value execute(Machine *machine, Frame *frame) {
@@ -167,15 +172,19 @@ static inline Value execute(Machine *machine, Frame *frame) {
             top[-1] = top[now->count - 1];
             continue;
         case OP_BINARY:
-            result = is_integer(top[-2] & top[-1])
-                         ? apply_to_integers(now->index, integer_of(top[-2]), integer_of(top[-1]))
+        case OP_BINARY_WITH: {
+            Value right = now->opcode == OP_BINARY ? *--top : now->constant;
+            result = is_integer(top[-1] & right)
+                         ? apply_to_integers(now->index, integer_of(top[-1]), integer_of(right))
                          : DECLINED;
-            if (result == DECLINED) {
-                SAVE();
-                result = operator_apply(machine, now->index, top[-2], top[-1]);
+            if (result != DECLINED) {
+                top[-1] = result;
+                continue;
             }
-            top -= 2;
+            SAVE();
+            result = operator_apply(machine, now->index, *--top, right);
             break;
+        }
         case OP_NATIVE:
             SAVE();
             result = now->native(machine, top - now->count, now->count);
@@ -203,12 +212,11 @@ static inline Value execute(Machine *machine, Frame *frame) {
             next = instructions + now->index;
             continue;
         case OP_LOOP:
-            SAVE();
-            machine_charge(machine, frame->pc - now->index + 1);
             next = instructions + now->index;
-            if (heap_is_due(machine) && !machine->nesting) {
-                heap_collect(machine);
-                frame = (Frame *)machine->running;
+            machine->state.steps_left -= now - next + 1;
+            if (machine->state.steps_left < 0 || heap_is_due(machine)) {
+                SAVE();
+                frame = pause_in_loop(machine);
                 top = frame->slots + frame->extent.end;
             }
             continue;
@@ -227,8 +235,12 @@ static inline Value execute(Machine *machine, Frame *frame) {
             next += integer_of(*--top);
             continue;
         case OP_NEXT:
-            SAVE();
-            result = next_item(machine, top[-1]);
+            if (has_type(top[-1], TYPE_RANGE_ITERATOR)) {
+                result = next_in_range(object_of(machine, top[-1]));
+            } else {
+                SAVE();
+                result = iterator_next(machine, top[-1]);
+            }
             if (result != EXHAUSTED)
                 break;
             next = instructions + now->index;

@@ -169,9 +169,13 @@ Timed *wheel_take_due(Machine *machine, Instant *deadline) {
         wheel->none_before = MAX(wheel->none_before, range_start);
         if (wheel->none_before > machine->state.now)
             return NULL;
-        if (!shift) {
+        bool is_alone = nodes[first].next == first && nodes[first].deadline <= machine->state.now;
+        if (!shift || is_alone) {
             Timed *owner = heap_at(machine, nodes[first].owner);
             *deadline = nodes[first].deadline;
+            // The last of a tie: what is left is later.
+            if (nodes[first].next == first && *deadline < NEVER)
+                wheel->none_before = *deadline + 1;
             remove_node(wheel, nodes, first, bucket);
             owner->timer = 0;
             return owner;

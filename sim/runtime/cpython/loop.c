@@ -48,46 +48,72 @@ Value loop_require_running(Machine *machine) {
     return raise_message(machine, CLASS_RUNTIME_ERROR, "no running event loop");
 }
 
-static void begin_iteration(Machine *machine, Loop *loop) {
+static inline Callback *ready_callbacks(const Machine *machine, const Loop *loop) {
+    Vector *ready = heap_at(machine, loop->ready);
+    return (Callback *)(ready + 1) + ready->extent.first;
+}
+
+// An iteration that only ends sleeps runs none of the program, and leaves their tasks' wake-ups in
+// the same order. Unless a chooser may act between them, it is done in one go.
+static void end_sleeps(Machine *machine, Loop *loop) {
+    Callback *ready = ready_callbacks(machine, loop);
+    for (uint32_t i = 0; i < loop->left_in_iteration; i++) {
+        ((Object *)heap_at(machine, ready[i].target))->flags &=
+            (uint16_t) ~(TIMER_DUE | TASK_SLEEPING);
+        ready[i].kind = CALLBACK_WAKE_SLEEPER;
+        machine_count_callback(machine);
+    }
+}
+
+static inline void begin_iteration(Machine *machine, Loop *loop) {
     if (machine->chooser && machine->chooser->note_iteration)
         machine->chooser->note_iteration(machine->chooser, machine);
     Instant deadline = 0;
-    for (uint32_t taken = 0;; taken++) {
-        Timed *owner =
-            timers_take_due(machine, true, vector_length(machine, loop->ready), taken, &deadline);
+    uint32_t count = vector_length(machine, loop->ready);
+    uint32_t sleeps = 0;
+    for (uint32_t taken = 0;; taken++, count++) {
+        Timed *owner = timers_take_due(machine, true, count, taken, &deadline);
         if (!owner)
             break;
+        sleeps += owner->object.type == TYPE_TASK;
         loop_make_due(machine, owner);
     }
-    loop->left_in_iteration = vector_length(machine, loop->ready);
+    loop->left_in_iteration = count;
+    if (count && sleeps == count && !machine->chooser)
+        end_sleeps(machine, loop);
 }
 
 static inline Callback take_callback(Machine *machine, Loop *loop) {
-    Callback callback = *(const Callback *)vector_items(machine, loop->ready, sizeof(Callback));
+    Callback callback = *ready_callbacks(machine, loop);
     vector_drop_first(machine, loop->ready);
     loop->left_in_iteration--;
     return callback;
 }
 
-// Goes on until a callback is next, and returns the loop; or NULL if there is none to run.
-static inline Loop *reach_callback(Machine *machine) {
+static inline bool is_cancelled_timer(const Machine *machine, const Callback *callback) {
+    return callback->kind == CALLBACK_TIMER &&
+           !(((const Object *)heap_at(machine, callback->target))->flags & TIMER_DUE);
+}
+
+// Goes on until an iteration has a callback left, and returns the loop; or NULL if none comes.
+static Loop *reach_iteration(Machine *machine) {
+    while (loop_is_running(machine) && loop_of(machine)->stopping)
+        runner_on_stop(machine);
+    if (!loop_is_running(machine))
+        return NULL;
+    Loop *loop = loop_of(machine);
+    begin_iteration(machine, loop);
+    return loop->left_in_iteration ? loop : NULL;
+}
+
+// The same until one that will run is next.
+__attribute__((always_inline)) static inline Loop *reach_callback(Machine *machine) {
     for (;;) {
         Loop *loop = loop_of(machine);
-        if (loop->left_in_iteration) {
-            const Callback *next = vector_items(machine, loop->ready, sizeof(Callback));
-            if (next->kind != CALLBACK_TIMER ||
-                ((const Object *)heap_at(machine, next->target))->flags & TIMER_DUE)
-                return loop;
-            take_callback(machine, loop);
-        } else if (!loop_is_running(machine)) {
-            return NULL;
-        } else if (loop->stopping) {
-            runner_on_stop(machine);
-        } else {
-            begin_iteration(machine, loop);
-            if (!loop->left_in_iteration)
-                return NULL;
-        }
+        loop = loop->left_in_iteration ? loop : reach_iteration(machine);
+        if (!loop || !is_cancelled_timer(machine, ready_callbacks(machine, loop)))
+            return loop;
+        take_callback(machine, loop);
     }
 }
 

@@ -6,6 +6,7 @@ enum {
     ABORTING = 4,
     PARENT_CANCELLED = 8,
     CANCEL_ON_ENTER = 16,
+    OUT_OF_ORDER = 32, // an eager task added others before it joined itself
 };
 
 typedef struct Group {
@@ -50,14 +51,14 @@ static Cancel *group_cancel_new(Machine *machine, const Group *group, Value why)
 static Value abort_group(Machine *machine, Group *group, Value why) {
     group->object.flags |= ABORTING;
     Ref unfinished = 0;
+    vector_reserve(machine, &unfinished, TYPE_VALUES, group->task_count);
     for (uint32_t i = 0; i < vector_length(machine, group->tasks); i++) {
         const Waitable *task = heap_at(machine, refs_in(machine, group->tasks)[i]);
         if (!future_is_done(task))
             values_push(machine, &unfinished, value_of(machine, task));
     }
     uint32_t count = vector_length(machine, unfinished);
-    if (machine->chooser || loop_of(machine)->starts_tasks_eagerly ||
-        behaves(machine, CREATE_TASK_TAKES_EAGER_START))
+    if (machine->chooser || has(group, OUT_OF_ORDER))
         members_in_walk_order(machine, values_in(machine, unfinished), count);
     for (uint32_t i = 0; i < count; i++)
         if (task_cancel(machine, object_of(machine, values_in(machine, unfinished)[i]),
@@ -133,6 +134,8 @@ static NATIVE(create_task) {
         return RAISED;
     Waitable *task = object_of(machine, made);
     task->object.flags |= TASK_IN_GROUP;
+    if (((const Task *)task)->serial != machine->state.tasks_made)
+        group->object.flags |= OUT_OF_ORDER;
     refs_push(machine, &group->tasks, task);
     group->task_count++;
     future_add_callback(machine, task, CALLBACK_GROUPED, group);
