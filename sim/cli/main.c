@@ -1,5 +1,6 @@
 // Picks the command, and sees that its output arrived.
 #include "cli/options.h"
+#include "scenario/scenario.h"
 
 #include <stdio.h>
 
@@ -75,6 +76,7 @@ static ExitStatus dispatch(char **arguments) {
 }
 
 int main(int count, char **arguments) {
+    scenario_pool_json_memory();
     ExitStatus status = dispatch(arguments + (count > 0));
     return (int)(cli_flush() ? status : STATUS_BAD_INPUT);
 }

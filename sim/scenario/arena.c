@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 enum {
-    FIRST_BLOCK_BYTES = 16 * 1024,
+    FIRST_BLOCK_BYTES = 8 * 1024,
     LARGEST_BLOCK_BYTES = 4 * 1024 * 1024,
 };
 
@@ -20,7 +20,8 @@ void *arena_allocate(Arena **arena, size_t size) {
     size_t words = (size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
     Arena *block = *arena;
     if (!block || block->capacity_words - block->used_words < words) {
-        size_t bytes = block ? 2 * block->capacity_words * sizeof(uint64_t) : FIRST_BLOCK_BYTES;
+        // Blocks grow gently, for each is zeroed whole and most files are small.
+        size_t bytes = block ? block->capacity_words * sizeof(uint64_t) * 5 / 4 : FIRST_BLOCK_BYTES;
         bytes = MAX(MIN(bytes, LARGEST_BLOCK_BYTES), words * sizeof(uint64_t));
         block = g_try_malloc0(sizeof *block + bytes);
         if (!block)

@@ -53,7 +53,7 @@ struct Loader {
     Diagnostic *diagnostic;
     Arena *kept;
     Arena *scratch;
-    struct cJSON *parsed;
+    struct cJSON *parsed; // to delete, unless it lies in the scratch
 
     GArray *sites;
     GArray *floats;
@@ -69,6 +69,7 @@ struct Loader {
     bool tests_runtimes;      // a runs_on has been met
 };
 
+// Most keys differ in their first letter, which spares the call.
 static inline bool same_text(const char *left, const char *right) {
     return *left == *right && strcmp(left, right) == 0;
 }

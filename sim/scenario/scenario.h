@@ -193,6 +193,9 @@ Scenario *scenario_load(const char *path, const char *text, size_t length, const
                         Diagnostic **diagnostic);
 Scenario *scenario_load_file(const char *path, const LoadLimits *limits, Diagnostic **diagnostic);
 void scenario_free(Scenario *scenario);
+// Makes loading quicker by taking over cJSON's allocator. That is the whole process's, so only a
+// program may call this, before it starts threads, and never a library.
+void scenario_pool_json_memory(void);
 
 // Where `check` runs it: a witness's own runtime, else those declared, else those supported.
 RuntimeSet scenario_runtimes(const Scenario *scenario);

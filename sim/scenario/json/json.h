@@ -56,8 +56,9 @@ static inline double json_number(const Json *json) {
 // The tree of the scenario's text, which lasts as long as the loader.
 const Json *json_parse(Loader *loader);
 
-// For json_parse. Each rejects the text if it is not strict JSON, and the first two return the end
+// For json_parse. Each rejects the text if it is not strict JSON, and the two checks return the end
 // of the token that begins at `at`.
+const struct cJSON *json_run_parser(Loader *loader);
 const char *json_check_string(Loader *loader, const char *at);
 const char *json_check_number(Loader *loader, const char *at);
 // Says what is wrong with a text in which a fault was noticed at `noticed`.

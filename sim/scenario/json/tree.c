@@ -2,7 +2,6 @@
 #include "scenario/loader.h"
 
 #include <cJSON.h>
-#include <errno.h>
 #include <math.h>
 
 // Up to this many keys, comparing each pair is quicker than a table.
@@ -32,15 +31,16 @@ const Json *json_section(const Json *object, const char *key) {
 
 // cJSON has checked the punctuation, but takes any control character for a space.
 static Place skip_to_token(Cursor *cursor) {
-    for (;; cursor->at++) {
-        char next = *cursor->at;
-        if (next == '\n') {
+    const char *at = cursor->at;
+    for (;; at++) {
+        if (*at == '\n') {
             cursor->line++;
-            cursor->column_origin = cursor->at + 1;
-        } else if (next != ' ' && next != ',' && next != ':' && next != '\t' && next != '\r') {
+            cursor->column_origin = at + 1;
+        } else if (*at != ' ' && *at != ',' && *at != ':' && *at != '\t' && *at != '\r') {
             break;
         }
     }
+    cursor->at = at;
     if (*cursor->at && !g_ascii_isgraph(*cursor->at))
         json_reject_syntax(cursor->loader, cursor->at);
     return (Place){cursor->line, (uint32_t)(cursor->at - cursor->column_origin) + 1};
@@ -48,8 +48,9 @@ static Place skip_to_token(Cursor *cursor) {
 
 static void skip_string(Cursor *cursor) {
     const char *end = json_check_string(cursor->loader, cursor->at);
-    for (; cursor->at < end; cursor->at++)
-        cursor->column_origin += (*cursor->at & 0xC0) == 0x80;
+    for (const char *at = cursor->at; at < end; at++)
+        cursor->column_origin += (*at & 0xC0) == 0x80;
+    cursor->at = end;
 }
 
 static void read_number(Cursor *cursor, const cJSON *parsed, Json *json) {
@@ -140,15 +141,8 @@ const Json *json_parse(Loader *loader) {
     const char *end = NULL;
     if (!g_utf8_validate_len(text.bytes, text.length, &end))
         reject(loader, place_of(loader, end), "the text is not UTF-8: save the file as UTF-8");
-    // The place of a fault comes back in `end`. cJSON's global one is not safe among threads.
-    errno = 0;
-    loader->parsed = cJSON_ParseWithLengthOpts(text.bytes, (size_t)text.length + 1, &end, true);
-    if (!loader->parsed && errno == ENOMEM)
-        reject_for_memory(loader);
-    if (!loader->parsed)
-        json_reject_syntax(loader, end);
     Cursor cursor = {loader, text.bytes, 1, text.bytes};
     Json *root = NEW_SCRATCH(loader, Json, 1);
-    read_value(&cursor, loader->parsed, root, 0);
+    read_value(&cursor, json_run_parser(loader), root, 0);
     return root;
 }
