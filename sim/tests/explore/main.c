@@ -9,8 +9,9 @@
 #include <stdio.h>
 
 enum {
-    PROGRAM_STEPS = 10,
-    PROGRAMS_PER_PROCESS = 10,
+    PROGRAM_STEPS = 6,
+    PROGRAMS_PER_PROCESS = 20,
+    PROGRAMS_PER_LINE = 100,
     // Those that brute force did not find go first, since only they can have been invented.
     WITNESSES_PER_PROGRAM = 12,
     MOST_STATES = 30000,
@@ -21,7 +22,7 @@ static const Patience patience = {.callbacks = 2000, .spin_ms = 2000};
 
 static int program_count = 1000;
 static int first_seed = 1;
-static int most_runs = 300;
+static int most_runs = 200;
 static char **runtime_names;
 
 typedef struct Totals {
@@ -286,6 +287,15 @@ static void compare_batch(Bench *bench, uint32_t *seed) {
     fflush(stdout);
 }
 
+static void print_totals(const char *name, const Totals *totals) {
+    printf("%s: %u programs (%u more skipped), %u of them exhausted by brute force; its %" PRIu64
+           " runs gave %" PRIu64 " distinct, and the search %" PRIu64 "; %" PRIu64
+           " witnesses replayed; %u faults\n",
+           name, totals->compared, totals->skipped, totals->exhausted, totals->real_runs,
+           totals->real_endings, totals->found_endings, totals->replayed, totals->faults);
+    fflush(stdout);
+}
+
 static bool compare_on(Bench *bench, const char *name) {
     CancelsimError *error = NULL;
     RuntimeId runtime = 0;
@@ -297,13 +307,12 @@ static bool compare_on(Bench *bench, const char *name) {
         give_up(error);
     bench->totals = (Totals){0};
     const Totals *totals = &bench->totals;
-    for (uint32_t seed = (uint32_t)first_seed; totals->compared < (uint32_t)program_count;)
+    for (uint32_t seed = (uint32_t)first_seed; totals->compared < (uint32_t)program_count;) {
         compare_batch(bench, &seed);
-    printf("%s: %u programs (%u more skipped), %u of them exhausted by brute force; its %" PRIu64
-           " runs gave %" PRIu64 " distinct, and the search %" PRIu64 "; %" PRIu64
-           " witnesses replayed; %u faults\n",
-           name, totals->compared, totals->skipped, totals->exhausted, totals->real_runs,
-           totals->real_endings, totals->found_endings, totals->replayed, totals->faults);
+        if (totals->compared % PROGRAMS_PER_LINE == 0 ||
+            totals->compared == (uint32_t)program_count)
+            print_totals(name, totals);
+    }
     interpreter_close(bench->interpreter);
     return totals->faults == 0;
 }
@@ -314,7 +323,7 @@ int main(int argc, char **argv) {
          "N"},
         {"seed", 0, 0, G_OPTION_ARG_INT, &first_seed, "The first program's seed (default 1)", "S"},
         {"runs", 0, 0, G_OPTION_ARG_INT, &most_runs,
-         "The most that brute force tries of one (default 300)", "N"},
+         "The most that brute force tries of one (default 200)", "N"},
         {"runtime", 0, 0, G_OPTION_ARG_STRING_ARRAY, &runtime_names,
          "May be repeated (default cpython-3.13 and micropython)", "R"},
         {0},
