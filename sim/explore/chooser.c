@@ -119,7 +119,7 @@ static uint32_t decide_first(Walker *walker, const uint32_t *leaders, uint32_t c
         if (can_lead)
             possible[possible_count++] = leaders[i];
     }
-    // Timers that vary come last here, and it is they that a plain run has early.
+    // Option 0 is one that varies, since a plain run has those early.
     uint32_t first =
         possible[possible_count - 1 - decide(&walker->decisions, DECISION_FREE, possible_count)];
     for (uint32_t j = 0; j < count; j++)

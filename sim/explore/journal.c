@@ -146,5 +146,6 @@ char *journal_replay_block(const Journal *journal, int64_t until_ns) {
         json_end_array(&json);
     }
     json_end_object(&json);
+    g_string_replace(json.out, "\n", "\n  ", 0);
     return g_strchomp(g_string_free(json.out, false));
 }

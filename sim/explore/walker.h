@@ -42,8 +42,8 @@ typedef enum Phase {
 
 // The part of a state that lies outside the machine and the zone.
 typedef struct Course {
-    Fingerprint log; // under `all`
-    uint64_t counted_names;
+    Fingerprint log;        // under `all`
+    uint64_t counted_names; // a sum over the tasks made so far, of those whose repeats matter
     uint32_t phase;
     uint32_t tie_left_over; // timers that are due were kept for a later iteration
 } Course;
@@ -74,8 +74,7 @@ typedef struct Snapshot {
 } Snapshot;
 
 typedef enum Arrival {
-    ARRIVED, // at a state, whose fingerprint is set
-
+    ARRIVED,            // at a state, whose fingerprint is set
     ARRIVED_AT_END,     // the run has an outcome
     ARRIVED_AT_FAILURE, // and there is no need to go on
     ARRIVED_REFUSED,
@@ -105,9 +104,10 @@ typedef struct Walker {
     GArray *allowed; // of int64_t
     Fingerprint fingerprint;
 
+    GArray *warnings;   // of Warning: those not yet hauled
+    GHashTable *warned; // each that it has ever met
+
     // Of the latest stretch.
-    GArray *warnings; // of Warning: each that this walker had not met before
-    GHashTable *warned;
     uint32_t failures_before; // that the run had as it began
     uint32_t offered;         // how many outside events could have come
     bool looking_ahead;
@@ -126,7 +126,7 @@ typedef struct Walker {
 Walker *walker_new(const Plan *plan);
 void walker_free(Walker *walker);
 
-// Sets the walker's decisions going from where it is.
+// Simulates one stretch from where it is, by the picks that its decisions have been given.
 Arrival walker_go(Walker *walker);
 
 // Settles the suspicion of the snapshot, which the walker has just saved. It moves the walker.

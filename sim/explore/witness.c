@@ -10,6 +10,9 @@
 enum {
     // A program that goes on for this long after failing is taken to be endless.
     STEPS_AFTER_FAILURE = 200000,
+    // It is then stopped at the time of the failure, and has this long for the rest of that
+    // instant.
+    STEPS_AT_FAILURE = 20000000,
 };
 
 // One replay of a witness.
@@ -169,9 +172,11 @@ bool witness_make(Walker *walker, const Sighting *sighting, Finding *finding) {
             continue;
         agrees = try_witness(plan, journal, until_ns, sighting, finding, &outcome);
         // Whatever comes after the failure is no reason for its witness to be of no use.
-        if (!has_ended && (outcome == OUTCOME_LIMIT || outcome == OUTCOME_REFUSED))
+        if (!has_ended && (outcome == OUTCOME_LIMIT || outcome == OUTCOME_REFUSED)) {
+            finding->steps = MIN(finding->steps + STEPS_AT_FAILURE, plan->options->limits.steps);
             agrees = try_witness(plan, journal, ledger_time_ns(journal->ledger, end), sighting,
                                  finding, &outcome);
+        }
     }
     finding->cost = sighting->cost * (EVERY_SUBTLETY + 1) +
                     (journal_has_longer_duration(journal) ? SUBTLE_DURATION : 0) +
