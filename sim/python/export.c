@@ -184,6 +184,11 @@ static void print_patches(Printer *printer) {
     const Replay *replay = printer->scenario->replay;
     if (is_for_board(printer)) {
         put(printer, replay && replay->outside_count ? "_list_tasks()\n" : "");
+        // Nothing can catch what leaves an asyncio.run that ends the script.
+        Nodes script = function_of(printer, printer->program->script)->body;
+        const Node *run = NULL;
+        if (nodes_any(printer, script, find_run, &run) && run == script.at[script.count - 1])
+            put(printer, "_report_on_standard_error()\n");
         return;
     }
     if (used[BUILTIN_TASK_GROUP] || used[BUILTIN_WAIT] || used[BUILTIN_AS_COMPLETED] ||

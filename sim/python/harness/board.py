@@ -155,6 +155,22 @@ def _stop(outcome: str) -> None:
     raise SystemExit
 
 
+def _report_on_standard_error() -> None:
+    """MicroPython itself would print an uncaught exception among the log lines."""
+    run = asyncio.run
+
+    def reporting_run(main: Any) -> Any:
+        try:
+            return run(main)
+        except SystemExit:
+            raise
+        except BaseException as error:
+            sys.print_exception(error, sys.stderr)  # type: ignore[attr-defined]
+            sys.exit(1)
+
+    asyncio.run = reporting_run  # type: ignore[assignment]
+
+
 def begin(until: Any = None, interrupt_at: Any = None) -> None:
     _run.until_ns = None if until is None else round(until * 1e9)
     _run.interrupt_ns = None if interrupt_at is None else int(interrupt_at * 1000) * 1000000

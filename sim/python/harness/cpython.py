@@ -44,13 +44,13 @@ class _VirtualLoop(asyncio.BaseEventLoop):
     def time(self) -> float:
         return _run.now_ns / 1e9
 
-    def call_later(self, delay: Any, callback: Any, *args: Any, context: Any = None) -> Any:
-        return self.start_timer(_run.now_ns + _nanoseconds(delay), callback, args, context)
+    def call_later(self, delay: Any, *args: Any, **options: Any) -> Any:
+        return self.start_timer(_run.now_ns + _nanoseconds(delay), *args, **options)
 
-    def call_at(self, when: Any, callback: Any, *args: Any, context: Any = None) -> Any:
-        return self.start_timer(_nanoseconds(when), callback, args, context)
+    def call_at(self, when: Any, *args: Any, **options: Any) -> Any:
+        return self.start_timer(_nanoseconds(when), *args, **options)
 
-    def start_timer(self, deadline_ns: int, callback: Any, args: Any, context: Any) -> Any:
+    def start_timer(self, deadline_ns: int, callback: Any, *args: Any, context: Any = None) -> Any:
         handle = asyncio.TimerHandle(deadline_ns / 1e9, callback, args, self, context)
         self.timers_made += 1
         heapq.heappush(self.timers, (deadline_ns, self.timers_made, handle))
@@ -205,7 +205,10 @@ class TaskSet(set[Any]):
         result.intersection_update(*others)
         return result
 
-    __or__, __sub__, __and__ = union, difference, intersection
+    def __or__(self, other: Any) -> Any:
+        return self.union(other)
+
+    __sub__, __and__ = difference, intersection
 
     def __ior__(self, other: Any) -> Any:
         self.update(other)

@@ -1,4 +1,4 @@
-// Situations that CPython's and MicroPython's own tests set up, and chance alone would hardly reach.
+// Situations that the asyncio tests of CPython and MicroPython set up, and chance hardly would.
 #include "tests/conformance/grammar.h"
 
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
