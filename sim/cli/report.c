@@ -184,6 +184,8 @@ static const char *misuse(const Invocation *invocation) {
         return "--limit must be from 1 to 1000000";
     if (run_texts && invocation->operand_count > 0)
         return "give files to run, or --run for stored runs, but not both";
+    if (invocation->operand_count > 0 && g_str_has_suffix(invocation->operands[0], ".db"))
+        return "a database goes after --db";
     bool replaces_input = output && is_same_file(output, invocation->database);
     for (uint32_t i = 0; output && i < invocation->operand_count; i++)
         replaces_input |= is_same_file(output, invocation->operands[i]);

@@ -34,6 +34,8 @@ static ExitStatus run(const Invocation *invocation) {
         return cli_fail_with("--limit must be 1 or more");
     char **operand = invocation->operands;
     uint32_t left = invocation->operand_count;
+    if (left > 0 && g_str_has_suffix(*operand, ".db") && g_file_test(*operand, G_FILE_TEST_EXISTS))
+        return cli_fail_with("a database goes after --db");
     RunChoice choice = {.run_id = wanted_run, .runtimes = invocation->runtimes};
     if (left == 2 || (left == 1 && names_scenario(*operand))) {
         choice.scenario = *operand++;

@@ -190,7 +190,7 @@ static char *describe_run(const Picture *picture) {
 
 static void write_data(GString *out, const GPtrArray *pictures) {
     g_autoptr(GPtrArray) distinct = g_ptr_array_new_with_free_func(g_free);
-    g_autofree RuntimeSet *runtimes = g_new0(RuntimeSet, pictures->len);
+    RuntimeSet *runtimes = g_new0(RuntimeSet, pictures->len);
     for (guint i = 0; i < pictures->len; i++) {
         const Picture *picture = pictures->pdata[i];
         g_autofree char *run = describe_run(picture);
@@ -210,6 +210,7 @@ static void write_data(GString *out, const GPtrArray *pictures) {
         json_end_object(&json);
     }
     json_end_array(&json);
+    g_free(runtimes);
 }
 
 // Copies the page up to a marker, and returns what follows the marker.

@@ -98,7 +98,7 @@ static void write_first_cause(GString *out, const StoredEvent *first) {
         append_printable(out, "%s raised %s", name_or(event->task, "a callback"), event->detail);
     } else if (first->kind == EVENT_INTERRUPTED) {
         g_string_append(out, "Ctrl-C arrived");
-    } else if (first->kind == EVENT_TASK_FINISHED) {
+    } else if (first->kind == EVENT_TASK_FINISHED || first->kind == EVENT_BLOCKED) {
         append_printable(out, "%s %s", event->task, event->detail);
     } else {
         append_printable(out, "%s%s", event->task, *event->task ? " " : "");

@@ -77,7 +77,7 @@ Store *store_open_run(Recording *recording, GError **error) {
     if (!store)
         return NULL;
     if (recording_is_too_long(recording))
-        store_fail(store, "a runaway of more than %d events cannot be queried", MAX_RUNAWAY_EVENTS);
+        store_fail(store, "the run was stopped at a limit, and is too long to be queried");
     // So the limit on memory also bounds what a query would spill to the disk.
     statement_run(store, "sort_in_memory", "");
     if (!store_add_runs(store, &recording, 1, NULL, error)) {

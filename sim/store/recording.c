@@ -8,6 +8,10 @@ enum {
     // Enough of a line to know it by, also where a whole file is one line.
     SOURCE_CHARACTERS = 160,
     STRETCH_GAP_EVENTS = 1000,
+    // So that a runaway that logs long lines cannot fill the disk. It grows with the limit on
+    // events.
+    MAX_TEXT_MIB = 1024,
+    MAX_RUNAWAY_TEXT_BYTES = 64 << 20,
 };
 
 static uint64_t offset_of_event(Seq seq) {
@@ -154,6 +158,10 @@ static void notice(Observer *observer, Machine *machine, const Event *event) {
                      "more than %u events to store; raise --max-events, or use --no-db",
                      recording->max_events);
     event_write_detail(machine, event, g_string_truncate(recording->text, 0));
+    recording->text_bytes_left -= (int64_t)recording->text->len;
+    if (recording->text_bytes_left < 0)
+        machine_stop(machine, OUTCOME_LIMIT,
+                     "too much text to store; raise --max-events, or use --no-db");
     recording->site_is_used[event->site] = true;
     if (event->kind == EVENT_HAZARD)
         add_hazard(recording, event);
@@ -170,6 +178,8 @@ Recording *recording_start(Machine *machine, const Scenario *scenario, uint32_t 
             recording->observer.kinds |= event_bit(kind);
     recording->scenario = scenario;
     recording->max_events = max_events;
+    recording->text_bytes_left = ((int64_t)MAX_TEXT_MIB << 20) *
+                                 MAX(max_events, (uint32_t)DEFAULT_MAX_EVENTS) / DEFAULT_MAX_EVENTS;
     recording->site_is_used = g_new0(bool, scenario->program.site_count);
     recording->text = g_string_new(NULL);
     recording->strings = g_string_chunk_new(1024);
@@ -260,7 +270,8 @@ void recording_cut(Recording *recording, Seq last) {
 
 bool recording_is_too_long(const Recording *recording) {
     return !recording->cut_after && recording->outcome == OUTCOME_LIMIT &&
-           recording->last_seq > MAX_RUNAWAY_EVENTS;
+           (recording->last_seq > MAX_RUNAWAY_EVENTS ||
+            spool_size(&recording->spools[SPOOL_DETAILS]) > MAX_RUNAWAY_TEXT_BYTES);
 }
 
 void recording_free(Recording *recording) {

@@ -78,6 +78,7 @@ struct Recording {
     // While the run lasts.
     const Scenario *scenario;
     uint32_t max_events;
+    int64_t text_bytes_left;
     bool has_internal;
     bool *site_is_used;
     GString *text;

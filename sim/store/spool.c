@@ -12,7 +12,7 @@ enum {
     WINDOW_BYTES = 256 << 10,
 };
 
-static uint64_t spool_size(const Spool *spool) {
+uint64_t spool_size(const Spool *spool) {
     return spool->spilled_bytes + (spool->tail ? spool->tail->len : 0);
 }
 

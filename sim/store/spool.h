@@ -15,6 +15,7 @@ typedef struct Spool {
 } Spool;
 
 void spool_clear(Spool *spool);
+uint64_t spool_size(const Spool *spool);
 void spool_append(Spool *spool, const void *bytes, size_t size);
 // These two are for bytes that were appended.
 void spool_read(Spool *spool, uint64_t offset, void *bytes, size_t size);

@@ -14,7 +14,10 @@ STUBBORN = {
     "coroutines": {
         "main": [
             {"create_task": "worker", "as": "t"},
-            {"try": [{"wait_for": "grab", "timeout": 2}], "except": [{"type": "TimeoutError", "do": []}]},
+            {
+                "try": [{"wait_for": "grab", "timeout": 2}],
+                "except": [{"type": "TimeoutError", "do": []}],
+            },
             {"cancel": "$t"},
             {"await": "$t"},
         ],
@@ -38,7 +41,8 @@ CROWD = {
         ],
         "client": [
             {"repeat": 4, "do": [
-                {"try": [{"wait_for": "call", "timeout": 1}], "except": [{"type": "TimeoutError", "do": []}]}
+                {"try": [{"wait_for": "call", "timeout": 1}],
+                 "except": [{"type": "TimeoutError", "do": []}]}
             ]}
         ],
         "call": [{"try": [{"sleep": 5}], "finally": [{"log": "closed"}]}],
@@ -76,19 +80,22 @@ class Report(unittest.TestCase):
         (self.folder / name).write_text(json.dumps(scenario, indent=1))
         return name
 
-    def texts(self, selector):
+    def of_each(self, selector, member):
         nodes = f"[...document.querySelectorAll({json.dumps(selector)})]"
-        return self.browser.value(f"{nodes}.map(node => node.firstChild.textContent)")
+        return self.browser.value(f"{nodes}.map(node => node.{member})")
+
+    def texts(self, selector):
+        return self.of_each(selector, "firstChild.textContent")
+
+    def boxes(self, selector):
+        return self.of_each(selector, "getBoundingClientRect().toJSON()")
 
     def details(self):
         return self.browser.value("document.getElementById('details').innerText")
 
     def assert_chosen(self, phrase):
         self.assertRegex(self.texts("#details h2")[0], phrase)
-        ring, view = self.browser.value(
-            "(ring => [ring, ring.ownerSVGElement].map(node => node.getBoundingClientRect().toJSON()))"
-            "(document.querySelector('path.chosen'))"
-        )
+        view, ring = self.boxes("svg:has(path.chosen), path.chosen")
         self.assertTrue(view["left"] < ring["left"] < ring["right"] < view["right"])
         self.assertTrue(view["top"] < ring["top"] < ring["bottom"] < view["bottom"])
 
@@ -98,14 +105,11 @@ class Report(unittest.TestCase):
         self.assertEqual(self.texts("text.name"), ["main", "worker", "main", "worker", "grab"])
         self.assertEqual(self.texts("text.time"), ["0s", "2s", "2.5s", "3.5s"] * 2)
         for shape in ("running", "waiting", "cleanup", "deadline", "overrun", "arrow", "hazard"):
-            count = f"document.querySelectorAll('.run path.{shape}').length"
-            self.assertEqual(self.browser.value(count), 2, shape)
+            self.assertEqual(len(self.boxes(f".run path.{shape}")), 2, shape)
 
     def test_no_label_covers_another(self):
         self.show(self.write(STUBBORN), size=(1900, 900))
-        boxes = self.browser.value(
-            "[...document.querySelectorAll('text.label')].map(node => node.getBoundingClientRect().toJSON())"
-        )
+        boxes = self.boxes("text.label")
         self.assertGreater(len(boxes), 20)
         for index, one in enumerate(boxes):
             for other in boxes[:index]:
