@@ -25,7 +25,7 @@ static Value builtin_describe(Machine *machine, Value self, GString *out) {
     return NONE;
 }
 
-// The type whose methods a builtin class offers unbound, as in `str.upper` or `dict.fromkeys`.
+// The type whose methods a builtin class offers unbound, as in `str.upper`.
 static TypeId type_made_by(BuiltinId id) {
     static const TypeId types[BUILTIN_COUNT] = {
         [BUILTIN_OBJECT] = TYPE_INSTANCE, [BUILTIN_INT] = TYPE_INTEGER, [BUILTIN_STR] = TYPE_STRING,
@@ -38,6 +38,12 @@ static TypeId type_made_by(BuiltinId id) {
 static Value builtin_get(Machine *machine, Value self, Value name) {
     if (string_is(machine, name, "__name__"))
         return string_named(machine, class_name(machine, self));
+    if ((self == BUILTIN_VALUE(DICT) || self == BUILTIN_VALUE(INT)) &&
+        g_str_has_prefix(string_text(machine, name), "from")) {
+        Value method = native_attribute(machine, TYPE_BUILTIN, self, name);
+        if (method != DECLINED)
+            return method;
+    }
     TypeId owner = has_type(self, TYPE_EXCEPTION_CLASS) ? TYPE_EXCEPTION
                    : has_type(self, TYPE_BUILTIN)       ? type_made_by(payload_of(self))
                                                         : TYPE_UNBOUND;
@@ -53,8 +59,7 @@ static Value builtin_get(Machine *machine, Value self, Value name) {
 }
 
 // `list[int]` and `asyncio.Queue[str]` behave as the class.
-static Value builtin_get_item(Machine *machine, Value self, Value key) {
-    (void)key;
+static Value builtin_get_item(Machine *machine, Value self, G_GNUC_UNUSED Value key) {
     if (!is_class(self) || on_micropython(machine))
         return raise_wrong_type(machine, self, "a container");
     return self;
@@ -75,8 +80,17 @@ static Value native_class_call(Machine *machine, Value self, G_GNUC_UNUSED const
     machine_refuse(machine, "calling the class %s is not modelled", class_name(machine, self));
 }
 
+static const Method class_methods[] = {
+    {"from_bytes", integer_from_bytes, "bytes byteorder= signed=", ON_ALL},
+    {"fromkeys", dict_from_keys, "/ iterable value=", ON_ALL},
+    {0},
+};
+
 const PythonType builtin_type = {
-    .type = {.id = TYPE_BUILTIN, .name = "builtin", .describe = builtin_describe},
+    .type = {.id = TYPE_BUILTIN,
+             .methods = class_methods,
+             .name = "builtin",
+             .describe = builtin_describe},
     .get_item = builtin_get_item,
     .get_named = builtin_get,
 };

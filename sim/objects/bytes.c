@@ -208,13 +208,14 @@ NATIVE(integer_to_bytes) {
     return text_new(machine, TYPE_BYTES, bytes, (size_t)length);
 }
 
-// int.from_bytes(bytes, byteorder), where the bytes come as the receiver.
 NATIVE(integer_from_bytes) {
-    bool little = is_little_endian(machine, args[1]);
-    require_unsigned(machine, args[2]);
-    Value bytes = is_integer(args[0])
-                      ? raise_wrong_type(machine, args[0], "bytes")
-                      : binary_from(machine, TYPE_BYTES, (Value[]){args[0], UNBOUND});
+    if (args[0] != BUILTIN_VALUE(INT))
+        machine_refuse(machine, "from_bytes() is modelled for int only");
+    bool little = is_little_endian(machine, args[2]);
+    require_unsigned(machine, args[3]);
+    Value bytes = is_integer(args[1])
+                      ? raise_wrong_type(machine, args[1], "bytes")
+                      : binary_from(machine, TYPE_BYTES, (Value[]){args[1], UNBOUND});
     if (!is_binary(bytes))
         return bytes;
     Chars chars = text_chars(machine, bytes);

@@ -34,10 +34,9 @@ Value bound_method_self(const Machine *machine, Value method) {
     return ((const BoundMethod *)object_of(machine, method))->self;
 }
 
-// Whether the value can be the receiver of an unbound native method. A few take any first argument.
+// Whether the value can be the receiver of an unbound native method.  __new__ checks its own.
 static bool suits_method(const Machine *machine, const CachedMethod *row, Value receiver) {
-    const char *name = row->method->name;
-    if (g_str_has_prefix(name, "from") || strcmp(name, "__new__") == 0)
+    if (row->method->function == instance_method_new)
         return true;
     return row->type == TYPE_INSTANCE
                ? user_class_of(machine, receiver) != NULL

@@ -196,6 +196,11 @@ static Value class_get(Machine *machine, Value self, Value name) {
 
 static Value class_set(Machine *machine, Value self, Value name, Value value) {
     Value members = class_of(machine, self)->members;
+    if (class_of(machine, self)->object.flags & CLASS_IS_INSTANTIATED &&
+        (has_type(value, TYPE_PROPERTY) ||
+         lists_word("__new__ __setattr__ __del__ __getattribute__", string_text(machine, name))))
+        machine_refuse(machine, "setting %s on a class that has instances is not modelled",
+                       string_text(machine, name));
     if (value != UNBOUND)
         return table_set(machine, members, name, value);
     return table_remove(machine, members, name) == UNBOUND ? raise_no_attribute(machine, self, name)

@@ -8,7 +8,9 @@
 enum {
     CLASS_IS_EXCEPTION = 1,
     CLASS_HAS_UNKNOWN_BASE = 2,
-    CLASS_IS_CHECKED = 4, // nothing in it is beyond the model
+    CLASS_IS_CHECKED = 4,       // nothing in it is beyond the model
+    CLASS_HAS_HOOKS = 8,        // __new__, __setattr__ or __slots__; known once it is checked
+    CLASS_IS_INSTANTIATED = 16, // it, or a subclass
 };
 
 // `object.state` is the nearest built-in class of an exception class.

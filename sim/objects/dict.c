@@ -268,14 +268,15 @@ static NATIVE(dict_items) {
     return view_new(machine, args[0], PART_ITEMS);
 }
 
-// dict.fromkeys(keys, value), where `keys` comes as the receiver.
-static NATIVE(dict_from_keys) {
-    Value keys = sequence_from(machine, TYPE_LIST, args[0]);
+NATIVE(dict_from_keys) {
+    if (args[0] != BUILTIN_VALUE(DICT))
+        machine_refuse(machine, "fromkeys() is modelled for dict only");
+    Value keys = sequence_from(machine, TYPE_LIST, args[1]);
     TRY(keys);
-    bool sized = python_type(machine, args[0])->length;
+    bool sized = python_type(machine, args[1])->length;
     Value dict = dict_display(machine, sized ? sequence_count(machine, keys) : 0);
     for (uint32_t i = 0; i < sequence_count(machine, keys); i++)
-        TRY(table_set(machine, dict, sequence_values(machine, keys)[i], or_none(args[1])));
+        TRY(table_set(machine, dict, sequence_values(machine, keys)[i], or_none(args[2])));
     return dict;
 }
 
@@ -285,7 +286,7 @@ static const Method dict_methods[] = {
     {"popitem", ordered_dict_pop_item, "last=", ON_CPYTHON},
     {"clear", table_method_clear, "", ON_ALL},
     {"copy", dict_copy, "", ON_ALL},
-    {"fromkeys", dict_from_keys, "/ value=", ON_ALL},
+
     {"get", dict_method_get, "/ key default=", ON_ALL},
     {"items", dict_items, "", ON_ALL},
     {"keys", dict_keys, "", ON_ALL},
@@ -303,7 +304,7 @@ static const Method dict_methods[] = {
                  .name = (type_name),                                                              \
                  .fixed = TABLE_LAYOUT,                                                            \
                  .methods = &dict_methods[first_method],                                           \
-                 .unmodelled = "__getitem__ default_factory",                                      \
+                 .unmodelled = "__getitem__ default_factory fromkeys",                             \
                  .operate = dict_operate,                                                          \
                  .describe = dict_describe,                                                        \
                  .iterate = table_iterate},                                                        \

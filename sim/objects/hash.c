@@ -23,6 +23,7 @@ static Value raise_unhashable(Machine *machine, Value value) {
 
 static Value hash_of_tuple(Machine *machine, Value tuple, uint64_t *hash) {
     *hash = 0;
+    machine_charge(machine, sequence_count(machine, tuple));
     for (uint32_t i = 0; i < sequence_count(machine, tuple); i++) {
         uint64_t item_hash;
         TRY(hash_of(machine, sequence_values(machine, tuple)[i], &item_hash));
@@ -75,6 +76,7 @@ Value hash_of(Machine *machine, Value value, uint64_t *hash) {
     refuse_if_varying(machine, value);
     if (is_string(value) || has_type(value, TYPE_BYTES)) {
         Chars chars = text_chars(machine, value);
+        machine_charge(machine, chars.length / 256);
         *hash = XXH3_64bits(chars.bytes, chars.length);
     } else if (!is_integer(value) && number_of(machine, value, &number)) {
         *hash = hash_of_number(number);

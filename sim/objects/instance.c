@@ -1,27 +1,46 @@
 // Instances of the user's classes, exceptions among them: making them, and their attributes.
 #include "objects/class.h"
 
-// A library may define such a class and never use it, so the refusal waits for an instance.
-static void require_modelled(Machine *machine, Class *class) {
-    static const char *const unmodelled[] = {"__del__", "__getattribute__", "__delattr__",
-                                             "__get__", "__set__",          "derive"};
+static bool defines(Machine *machine, const Class *class, const char *name) {
+    return class_find(machine, class, string_named(machine, name), UNBOUND) != UNBOUND;
+}
+
+// The first member whose effect is not modelled, or NULL.
+static const char *unmodelled_member(Machine *machine, const Class *class) {
+    static const char *const names[] = {"__getattribute__", "__delattr__", "__get__", "__set__"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (defines(machine, class, names[i]))
+            return names[i];
+    // MicroPython calls no __del__ of a class that is written in Python.
+    if (!on_micropython(machine) && defines(machine, class, "__del__"))
+        return "__del__";
+    bool is_group =
+        exception_class_derives(machine, class->object.state, CLASS_BASE_EXCEPTION_GROUP);
+    return is_group && defines(machine, class, "derive") ? "derive" : NULL;
+}
+
+// A library may define a class and never use it, so any refusal waits for the first instance.
+static void check_class(Machine *machine, Class *class) {
     const char *name = program_text(machine->program, class->name);
     for (uint32_t i = 0; i < sequence_count(machine, class->order); i++) {
         Value base = sequence_values(machine, class->order)[i];
         if (has_type(base, TYPE_BUILTIN) || has_type(base, TYPE_NATIVE_CLASS))
             machine_refuse(machine, "%s is a subclass of %s, which is not modelled", name,
                            class_name(machine, base));
+        if (has_type(base, TYPE_CLASS))
+            class_of(machine, base)->object.flags |= CLASS_IS_INSTANTIATED;
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(unmodelled); i++) {
-        // MicroPython calls no __del__ of a class that is written in Python.
-        bool applies = *unmodelled[i] == '_' ? i > 0 || !on_micropython(machine)
-                                             : exception_class_derives(machine, class->object.state,
-                                                                       CLASS_BASE_EXCEPTION_GROUP);
-        if (applies &&
-            class_find(machine, class, string_named(machine, unmodelled[i]), UNBOUND) != UNBOUND)
-            machine_refuse(machine, "%s has a %s, which is not modelled", name, unmodelled[i]);
-    }
+    const char *member = unmodelled_member(machine, class);
+    if (member)
+        machine_refuse(machine, "%s has a %s, which is not modelled", name, member);
+    if (defines(machine, class, "__new__") || defines(machine, class, "__setattr__") ||
+        defines(machine, class, "__slots__"))
+        class->object.flags |= CLASS_HAS_HOOKS;
     class->object.flags |= CLASS_IS_CHECKED;
+}
+
+static bool has_hooks(const Class *class) {
+    return class && class->object.flags & CLASS_HAS_HOOKS;
 }
 
 static Value instance_new(Machine *machine, Value class, const Value *args, uint32_t count) {
@@ -40,16 +59,17 @@ NATIVE(builtin_object) {
 NATIVE(instance_method_new) {
     if (!has_type(args[0], TYPE_CLASS))
         return raise_wrong_type(machine, args[0], "a class of the program's");
+    check_class(machine, class_of(machine, args[0]));
     return instance_new(machine, args[0], args + 1, count - 1);
 }
 
 Value class_call(Machine *machine, Value self, const Value *args, uint32_t count, Value keywords) {
     Class *class = class_of(machine, self);
     if (!(class->object.flags & CLASS_IS_CHECKED))
-        require_modelled(machine, class);
-    Symbol new = program_find_symbol(machine->program, "__new__", strlen("__new__"));
-    Value maker =
-        new == NO_SYMBOL ? UNBOUND : class_find(machine, class, symbol_value(new), UNBOUND);
+        check_class(machine, class);
+    Value maker = has_hooks(class)
+                      ? class_find(machine, class, string_named(machine, "__new__"), UNBOUND)
+                      : UNBOUND;
     Value instance = maker == UNBOUND ? instance_new(machine, self, args, count)
                                       : call_bound(machine, maker, self, args, count, keywords);
     TRY(instance);
@@ -142,15 +162,14 @@ Value instance_get(Machine *machine, Value self, Value name) {
 
 // Whether __slots__ leave room for the name. MicroPython ignores them.
 static bool has_room_for(Machine *machine, const Class *class, Value name) {
-    Symbol symbol = program_find_symbol(machine->program, "__slots__", strlen("__slots__"));
-    if (symbol == NO_SYMBOL || on_micropython(machine))
+    if (!has_hooks(class) || on_micropython(machine))
         return true;
     for (uint32_t i = 0; i < sequence_count(machine, class->order); i++) {
         Value base = sequence_values(machine, class->order)[i];
-        Value slots =
-            has_type(base, TYPE_CLASS)
-                ? table_get(machine, class_of(machine, base)->members, symbol_value(symbol))
-                : UNBOUND;
+        Value slots = has_type(base, TYPE_CLASS)
+                          ? table_get(machine, class_of(machine, base)->members,
+                                      string_named(machine, "__slots__"))
+                          : UNBOUND;
         if (!is_sequence(slots) || sequence_contains(machine, slots, name) != VALUE_FALSE ||
             sequence_contains(machine, slots, string_named(machine, "__dict__")) != VALUE_FALSE)
             return true;
@@ -168,13 +187,13 @@ static Value store(Machine *machine, Value self, Value name, Value value) {
         is_exception(self) ? exception_set_attribute(machine, self, name, value) : DECLINED;
     if (outcome != DECLINED)
         return outcome;
-    if (string_is(machine, name, "__class__") || string_is(machine, name, "__dict__"))
+    if (*string_text(machine, name) == '_' &&
+        lists_word("__class__ __dict__", string_text(machine, name)))
         machine_refuse(machine, "setting %s is not modelled", string_text(machine, name));
     Value attributes = attributes_of(machine, self, true);
     if (value == UNBOUND && table_remove(machine, attributes, name) != UNBOUND)
         return NONE;
-    if (value != UNBOUND && (class ? table_get(machine, attributes, name) != UNBOUND ||
-                                         has_room_for(machine, class, name)
+    if (value != UNBOUND && (class ? has_room_for(machine, class, name)
                                    : is_exception(self) && !on_micropython(machine)))
         return table_set(machine, attributes, name, value);
     return raise_unworded(machine, CLASS_ATTRIBUTE_ERROR, "'%s' object has no attribute '%s'",
@@ -182,7 +201,9 @@ static Value store(Machine *machine, Value self, Value name, Value value) {
 }
 
 Value instance_set(Machine *machine, Value self, Value name, Value value) {
-    Value hook = value == UNBOUND ? UNBOUND : special_find(machine, self, "__setattr__");
+    Value hook = value == UNBOUND || !has_hooks(user_class_of(machine, self))
+                     ? UNBOUND
+                     : special_find(machine, self, "__setattr__");
     if (hook == UNBOUND)
         return store(machine, self, name, value);
     TRY(member_call(machine, hook, self, (Value[]){name, value}, 2, UNBOUND));

@@ -128,16 +128,7 @@ static const Method list_methods[] = {
 };
 
 const PythonType list_type = {
-    .type = {.id = TYPE_LIST,
-             .name = "list",
-             .fixed = {.size = sizeof(Sequence), .refs = FIELD(Sequence, items)},
-             .methods = list_methods,
-             .operate = sequence_operate,
-             .describe = sequence_describe,
-             .iterate = cursor_new},
-    .length = sequence_length,
-    .contains = sequence_contains,
-    .get_item = sequence_get_item,
+    SEQUENCE_TYPE(TYPE_LIST, "list", list_methods),
     .set_item = list_set_item,
     .update = list_update,
 };

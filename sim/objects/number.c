@@ -240,7 +240,7 @@ static NATIVE(float_is_integer) {
 static const Method integer_methods[] = {
     {"bit_length", integer_bit_length, "", ON_CPYTHON},
     {"to_bytes", integer_to_bytes, "length= byteorder= signed=", ON_ALL},
-    {"from_bytes", integer_from_bytes, "byteorder= signed=", ON_ALL},
+
     {0},
 };
 
@@ -248,8 +248,9 @@ static const Method float_methods[] = {{"is_integer", float_is_integer, "", ON_C
 
 #define NUMBER_SLOTS                                                                               \
     .operate = number_operate, .describe = number_describe,                                        \
-    .unmodelled = "as_integer_ratio bit_count bit_length conjugate denominator fromhex hex imag "  \
-                  "is_integer numerator real to_bytes"
+    .unmodelled =                                                                                  \
+        "as_integer_ratio bit_count bit_length conjugate denominator from_bytes fromhex hex imag " \
+        "is_integer numerator real to_bytes"
 #define FLOAT_SLOTS .name = "float", .methods = float_methods, .truth = float_truth, NUMBER_SLOTS
 
 const PythonType boolean_type = {.type = {.id = TYPE_BOOLEAN, .name = "bool", NUMBER_SLOTS}};

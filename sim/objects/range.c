@@ -112,10 +112,11 @@ NATIVE(builtin_range) {
 }
 
 NATIVE(builtin_counting) {
+    // Small enough that the count cannot overflow.
+    static const int64_t largest[2] = {INT64_C(1) << 60, INT64_C(1) << 22};
     int64_t given[2] = {0, 1};
     for (int i = 0; i < 2; i++)
-        if (args[i] != UNBOUND &&
-            (!integer_from(args[i], &given[i]) || ABS(given[i]) > INT32_MAX >> 8 * i))
+        if (args[i] != UNBOUND && (!integer_from(args[i], &given[i]) || ABS(given[i]) > largest[i]))
             machine_refuse(machine, "itertools.count is modelled for small integers only");
     // No limit on steps lets a run get this far.
     return counter_new(machine, (Span){given[0], given[1], INT64_C(1) << 38});

@@ -209,18 +209,7 @@ static const Method tuple_methods[] = {
     {0},
 };
 
-const PythonType tuple_type = {
-    .type = {.id = TYPE_TUPLE,
-             .name = "tuple",
-             .fixed = {.size = sizeof(Sequence), .refs = FIELD(Sequence, items)},
-             .methods = tuple_methods,
-             .operate = sequence_operate,
-             .describe = sequence_describe,
-             .iterate = cursor_new},
-    .length = sequence_length,
-    .contains = sequence_contains,
-    .get_item = sequence_get_item,
-};
+const PythonType tuple_type = {SEQUENCE_TYPE(TYPE_TUPLE, "tuple", tuple_methods)};
 
 NATIVE(builtin_tuple) {
     if (args[0] == UNBOUND)

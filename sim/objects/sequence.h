@@ -49,6 +49,16 @@ Value sequence_operate(Machine *machine, Operator op, Value left, Value right);
 Value sequence_describe(Machine *machine, Value self, GString *out);
 Native sequence_method_count, sequence_method_index;
 
+#define SEQUENCE_TYPE(type_id, type_name, rows)                                                    \
+    .type = {.id = (type_id),                                                                      \
+             .name = (type_name),                                                                  \
+             .fixed = {.size = sizeof(Sequence), .refs = FIELD(Sequence, items)},                  \
+             .methods = (rows),                                                                    \
+             .operate = sequence_operate,                                                          \
+             .describe = sequence_describe,                                                        \
+             .iterate = cursor_new},                                                               \
+    .length = sequence_length, .contains = sequence_contains, .get_item = sequence_get_item
+
 // The positions that a slice picks.
 typedef struct Span {
     int64_t start;

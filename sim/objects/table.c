@@ -136,8 +136,9 @@ static int64_t search(Machine *machine, Table *table, Value key, uint64_t *hash)
     uint32_t end = table_end(machine, table);
     bool small = end <= SMALL_TABLE && !table->index;
     if (small && is_simple_key(key) && !(table->object.flags & TABLE_MIXED)) {
+        const Entry *entries = (const Entry *)values_in(machine, table->entries);
         for (uint32_t i = 0; i < end; i++)
-            if (table_entry(machine, table, i)->key == key)
+            if (entries[i].key == key)
                 return i;
         return NOT_FOUND;
     }

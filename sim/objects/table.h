@@ -71,7 +71,7 @@ void table_compact(Machine *machine, Table *table);
 Value table_get(Machine *machine, Value table, Value key);
 Value table_remove(Machine *machine, Value table, Value key);
 Value table_set(Machine *machine, Value table, Value key, Value value); // NONE or RAISED
-Native table_method_clear;
+Native table_method_clear, dict_from_keys;
 Value table_length(Machine *machine, Value self);
 Value table_contains(Machine *machine, Value self, Value key);
 

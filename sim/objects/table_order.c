@@ -116,8 +116,11 @@ Value table_list(Machine *machine, Value iterable) {
 }
 
 Value items_in_any_order(Machine *machine, Value iterable) {
-    return is_unordered(machine, iterable) ? table_list(machine, iterable)
-                                           : sequence_from(machine, TYPE_LIST, iterable);
+    if (!is_unordered(machine, iterable))
+        return sequence_from(machine, TYPE_LIST, iterable);
+    Value list = table_list(machine, iterable);
+    machine_charge(machine, sequence_count(machine, list));
+    return list;
 }
 
 static Value keys_in_order(Machine *machine, Value self, Order order) {
