@@ -122,7 +122,7 @@ void suspicion_clear(Machine *machine, Ref *slot) {
     *(suspicion->next ? &((Suspicion *)heap_at(machine, suspicion->next))->previous
                       : &ledger->last) = suspicion->previous;
     ledger->dropped_count -= suspicion->object.state == HAZARD_DROPPED_RESULT;
-    *slot = 0;
+    suspicion->previous = suspicion->next = *slot = 0;
 }
 
 void suspicion_report(Machine *machine, const Suspicion *suspicion) {

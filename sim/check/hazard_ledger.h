@@ -32,7 +32,8 @@ typedef struct Suspicion {
     Value subject;
     Seq seq;
     bool teardown;
-    bool ripe; // only a later raise or uncancel() can still clear it
+    bool given_back; // of a hold
+    bool ripe;       // of a swallowed cancel: only a later raise or uncancel() can clear it
 } Suspicion;
 
 // A task's suspicions.
@@ -49,7 +50,8 @@ typedef struct Watch {
 // Who holds one lock, semaphore or named resource.
 typedef struct Holds {
     Object object;
-    Ref suspicions;   // TYPE_REFS
+    Ref suspicions; // TYPE_REFS, oldest first; with some that were given back
+    uint32_t count;
     uint32_t credits; // permits that were released unheld: signals, which nobody gives back
 } Holds;
 

@@ -41,6 +41,7 @@ void resources_on_take(Machine *machine, const Event *event) {
                             event->seq || !event->task ? event->seq : event->task->milestone,
                             event->subject, false});
     refs_push(machine, &holds->suspicions, hold);
+    holds->count++;
     entrust(machine, hold, event->task);
 }
 
@@ -56,19 +57,37 @@ static Suspicion *hold_to_end(Machine *machine, const Holds *holds, const Event 
     return heap_at(machine, refs_in(machine, holds->suspicions)[0]);
 }
 
+// Ended holds are swept out together, and at once where a search would tell states apart by them.
+static void end_hold(Machine *machine, Holds *holds, Suspicion *hold) {
+    hold->given_back = true;
+    holds->count--;
+    while (
+        vector_length(machine, holds->suspicions) &&
+        ((const Suspicion *)heap_at(machine, refs_in(machine, holds->suspicions)[0]))->given_back)
+        vector_drop_first(machine, holds->suspicions);
+    uint32_t length = vector_length(machine, holds->suspicions);
+    if (length <= (machine->chooser ? 1 : 2) * holds->count)
+        return;
+    Ref *all = refs_in(machine, holds->suspicions);
+    for (uint32_t i = 0, kept = 0; i < length; i++)
+        if (!((const Suspicion *)heap_at(machine, all[i]))->given_back)
+            all[kept++] = all[i];
+    vector_truncate(machine, holds->suspicions, holds->count);
+}
+
 void resources_on_return(Machine *machine, const Event *event) {
     Holds *holds = holds_of(machine, event->subject);
     bool is_named = is_string(event->subject);
-    if (vector_length(machine, holds->suspicions)) {
+    if (holds->count) {
         Suspicion *hold = hold_to_end(machine, holds, event);
-        refs_remove(machine, holds->suspicions, hold);
+        end_hold(machine, holds, hold);
         if (hold->related)
             refs_remove(machine, watch_of(machine, heap_at(machine, hold->related))->holds, hold);
         suspicion_clear(machine, &(Ref){ref_of(machine, hold)});
     } else if (!is_named) {
         holds->credits++;
     }
-    if (is_named && !vector_length(machine, holds->suspicions))
+    if (is_named && !holds->count)
         item_set(machine, value_at(machine, ledger_of(machine)->opened), event->subject, UNBOUND);
 }
 

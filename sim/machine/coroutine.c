@@ -1,4 +1,5 @@
 #include "machine/frame.h"
+#include "machine/scheduler.h"
 #include "objects/objects.h"
 
 bool is_coroutine(const Machine *machine, Value value) {
@@ -10,9 +11,8 @@ Value coroutine_enter(Machine *machine, Coroutine *inner, Value sent) {
     if (inner->object.type == TYPE_FRAME) {
         const Frame *outer = frame_around(machine, machine->running);
         uint32_t depth = outer ? outer->depth + 1 : 0;
-        if (depth > machine->limits.recursion)
-            machine_stop(machine, OUTCOME_LIMIT, "calls are nested more than %u deep",
-                         machine->limits.recursion);
+        if ((uint64_t)depth * machine->runtime->stack_cost > machine->limits.recursion)
+            machine_stop(machine, OUTCOME_LIMIT, "calls are nested more than %u deep", depth - 1);
         ((Frame *)inner)->depth = depth;
     }
     machine->running = inner;

@@ -9,8 +9,13 @@ struct Runtime {
     Native *const *functions;
 
     bool whole_milliseconds;
-    bool awaits_by_iterating;   // `await x` is `yield from x`, so a spent coroutine gives None
-    bool reraises_across_calls; // a bare `raise` sees what a caller is handling
+    bool awaits_by_iterating; // `await x` is `yield from x`, so a spent coroutine gives None
+    // By how much sooner than CPython it runs out of stack, which divides the limit on recursion.
+    uint32_t stack_cost;
+
+    // The exception that is leaving asyncio.run, or UNBOUND. NULL where a bare `raise` sees no
+    // further than its own function.
+    Value (*exception_leaving_run)(const Machine *machine);
 
     void (*prepare)(Machine *machine);
     // Begins asyncio.run, and returns SUSPENDED or RAISED. It ends in machine_leave_run.

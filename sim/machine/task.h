@@ -31,12 +31,13 @@ struct Task {
     bool internal;    // the runtime's own helper
     bool finished;
     bool started : 1;
-    bool is_entry : 1;       // the top level runs the loop for it
-    bool unwanted : 1;       // it is implicit, and the shield that stood for it was cancelled
-    bool implicit : 1;       // gather or wait_for made it, so the program has no handle to it
-    bool cancel_pending : 1; // `waitable.cancel`, its latest cancel, has not come out yet
-    bool ever_cancelled : 1; // by anything but its own timeouts and groups
-    bool tell_awaits : 1;    // the hazard check wants EVENT_AWAITED_AGAIN
+    bool is_inside_creator : 1; // it is starting eagerly
+    bool is_entry : 1;          // the top level runs the loop for it
+    bool unwanted : 1;          // it is implicit, and the shield that stood for it was cancelled
+    bool implicit : 1;          // gather or wait_for made it, so the program has no handle to it
+    bool cancel_pending : 1;    // `waitable.cancel`, its latest cancel, has not come out yet
+    bool ever_cancelled : 1;    // by anything but its own timeouts and groups
+    bool tell_awaits : 1;       // the hazard check wants EVENT_AWAITED_AGAIN
 };
 
 #define WAITABLE_REFS (FIELD(Waitable, waiter) | FIELD(Waitable, waiters) | FIELD(Waitable, cancel))

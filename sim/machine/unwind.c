@@ -88,7 +88,7 @@ NATIVE(operation_raise) {
 }
 
 NATIVE(operation_reraise) {
-    Value handled = exception_being_handled(machine);
+    Value handled = exception_to_reraise(machine);
     if (handled == UNBOUND)
         return raise_worded(machine, CLASS_RUNTIME_ERROR, ON_CPYTHON,
                             "No active exception to reraise");

@@ -36,7 +36,7 @@ static Lock *lock_of(const Machine *machine, const Barrier *barrier) {
 
 static void change_state(Machine *machine, Barrier *barrier, BarrierState state) {
     barrier->object.state = (uint8_t)state;
-    line_release(machine, condition_of(machine, barrier)->waiters, UINT32_MAX, VALUE_FALSE);
+    line_release(machine, &condition_of(machine, barrier)->waiters, UINT32_MAX, VALUE_FALSE);
 }
 
 static Value await_change(Machine *machine, const Barrier *barrier) {

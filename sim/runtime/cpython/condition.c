@@ -40,7 +40,7 @@ static Value resume_wait(Machine *machine, Coroutine *self, Value sent) {
                             : cancel_error(machine, heap_at_or_null(machine, error->cancel), false);
     }
     if (self->object.flags == NOTIFIED)
-        waiting_leave(machine, waiting, condition->waiters);
+        waiting_leave(machine, waiting, &condition->waiters);
     if (self->object.flags == NOTIFIED || sent == RAISED) {
         self->object.flags = REACQUIRING;
         if (lock_acquire(machine, lock, NONE) == ENTERED)
@@ -49,7 +49,7 @@ static Value resume_wait(Machine *machine, Coroutine *self, Value sent) {
     if (!is_exception(waiting->held))
         return VALUE_TRUE;
     if (passes_on)
-        line_release(machine, condition->waiters, 1, VALUE_FALSE);
+        line_release(machine, &condition->waiters, 1, VALUE_FALSE);
     return raise_value(machine, waiting->held);
 }
 
@@ -73,12 +73,12 @@ static NATIVE(wait_for_predicate) {
 }
 
 static Value notify_most(Machine *machine, Value self, Value most) {
-    const Condition *condition = object_of(machine, self);
+    Condition *condition = object_of(machine, self);
     if (!((const Object *)heap_at(machine, condition->lock))->state)
         return raise_message(machine, CLASS_RUNTIME_ERROR, "cannot notify on un-acquired lock");
     if (!is_integer(most))
         machine_refuse(machine, "notify with a count that is no integer is not modelled");
-    line_release(machine, condition->waiters, (uint32_t)CLAMP(integer_of(most), 0, UINT32_MAX),
+    line_release(machine, &condition->waiters, (uint32_t)CLAMP(integer_of(most), 0, UINT32_MAX),
                  VALUE_FALSE);
     return NONE;
 }
@@ -104,7 +104,7 @@ const Type asyncio_condition_type = {
     .id = TYPE_ASYNCIO_CONDITION,
     .name = "Condition",
     .fixed = {.size = sizeof(Condition),
-              .refs = FIELD(Condition, lock) | FIELD(Condition, waiters)},
+              .refs = FIELD(Condition, lock) | LINE_REFS(Condition, waiters)},
     .methods = condition_methods,
     .async_enter = lock_enter,
     .async_exit = lock_exit,

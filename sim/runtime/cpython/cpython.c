@@ -19,6 +19,11 @@ static bool cancel_is_armed(const Task *task) {
     return task->waitable.object.flags & TASK_MUST_CANCEL;
 }
 
+static Value exception_leaving_run(const Machine *machine) {
+    const Loop *loop = loop_of(machine);
+    return loop->object.state > PHASE_MAIN && loop->main_raised ? loop->outcome : UNBOUND;
+}
+
 static void close_later(Machine *machine, Value aclose) {
     if (loop_of(machine)->object.state != PHASE_CLOSED)
         loop_call_soon(machine, CALLBACK_SPAWN, object_of(machine, aclose), NULL);
@@ -68,7 +73,8 @@ static Native *const functions[ASYNCIO_BUILTIN_COUNT] = {
 const Runtime cpython_runtime = {
     .types = types,
     .functions = functions,
-    .reraises_across_calls = true,
+    .stack_cost = 1,
+    .exception_leaving_run = exception_leaving_run,
     .prepare = prepare,
     .run = runner_run,
     .step = loop_step,

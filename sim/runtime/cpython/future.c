@@ -32,6 +32,7 @@ void future_remove_callback(Machine *machine, Waitable *future, CallbackKind kin
     }
     for (uint32_t i = 0; i < count; i++) {
         if (others[i].target == unwanted && others[i].kind == kind) {
+            machine_charge(machine, i / 4);
             vector_remove(machine, future->waiters, i);
             return;
         }

@@ -1,20 +1,6 @@
 // Event and Lock.
 #include "runtime/cpython/locks.h"
 
-uint32_t line_release(Machine *machine, Ref line, uint32_t most, Value result) {
-    uint32_t released = 0;
-    for (uint32_t i = 0; i < vector_length(machine, line) && released < most; i++)
-        released += future_release(machine, heap_at(machine, refs_in(machine, line)[i]), result);
-    return released;
-}
-
-bool line_is_all_cancelled(const Machine *machine, Ref line) {
-    for (uint32_t i = 0; i < vector_length(machine, line); i++)
-        if (!future_is_cancelled(heap_at(machine, refs_in(machine, line)[i])))
-            return false;
-    return true;
-}
-
 static NATIVE(is_on) {
     return boolean_value(((const Object *)object_of(machine, args[0]))->state);
 }
@@ -25,7 +11,7 @@ NATIVE(asyncio_event) {
 
 void event_set(Machine *machine, AsyncEvent *event) {
     if (!event->object.state)
-        line_release(machine, event->waiters, UINT32_MAX, VALUE_TRUE);
+        line_release(machine, &event->waiters, UINT32_MAX, VALUE_TRUE);
     event->object.state = true;
 }
 
@@ -48,7 +34,7 @@ static Value resume_event_wait(Machine *machine, Coroutine *self, Value sent) {
     AsyncEvent *event = heap_at(machine, waiting->owner);
     if (!self->object.flags)
         return event->object.state ? VALUE_TRUE : waiting_join(machine, waiting, &event->waiters);
-    waiting_leave(machine, waiting, event->waiters);
+    waiting_leave(machine, waiting, &event->waiters);
     return sent;
 }
 
@@ -63,7 +49,7 @@ static const Method event_methods[] = {
 const Type asyncio_event_type = {
     .id = TYPE_ASYNCIO_EVENT,
     .name = "Event",
-    .fixed = {.size = sizeof(AsyncEvent), .refs = FIELD(AsyncEvent, waiters)},
+    .fixed = {.size = sizeof(AsyncEvent), .refs = LINE_REFS(AsyncEvent, waiters)},
     .methods = event_methods};
 const Type asyncio_event_wait_type =
     WAITING_TYPE(TYPE_ASYNCIO_EVENT_WAIT, "wait", resume_event_wait);
@@ -73,7 +59,7 @@ NATIVE(asyncio_lock) {
 }
 
 static bool is_free(const Machine *machine, const Lock *lock) {
-    return !lock->resource.object.state && line_is_all_cancelled(machine, lock->waiters);
+    return !lock->resource.object.state && line_is_all_cancelled(machine, &lock->waiters);
 }
 
 static Value take(Machine *machine, Lock *lock, Value result) {
@@ -84,8 +70,8 @@ static Value take(Machine *machine, Lock *lock, Value result) {
 }
 
 static void wake_first(Machine *machine, const Lock *lock) {
-    if (vector_length(machine, lock->waiters))
-        future_release(machine, heap_at(machine, refs_in(machine, lock->waiters)[0]), VALUE_TRUE);
+    if (lock->waiters.first)
+        future_release(machine, heap_at(machine, lock->waiters.first), VALUE_TRUE);
 }
 
 Value lock_acquire(Machine *machine, Lock *lock, Value result) {
@@ -110,7 +96,7 @@ static Value resume_acquire(Machine *machine, Coroutine *self, Value sent) {
     if (!self->object.flags)
         return is_free(machine, lock) ? take(machine, lock, waiting->held)
                                       : waiting_join(machine, waiting, &lock->waiters);
-    waiting_leave(machine, waiting, lock->waiters);
+    waiting_leave(machine, waiting, &lock->waiters);
     if (sent != RAISED)
         return take(machine, lock, waiting->held);
     if (!lock->resource.object.state)
@@ -149,7 +135,7 @@ const Type asyncio_lock_type = {
     .id = TYPE_ASYNCIO_LOCK,
     .name = "Lock",
     .fixed = {.size = sizeof(Lock),
-              .refs = FIELD(Resource, holds) | FIELD(Lock, waiters) | FIELD(Lock, holder)},
+              .refs = FIELD(Resource, holds) | LINE_REFS(Lock, waiters) | FIELD(Lock, holder)},
     .methods = (const Method[]){LOCK_METHODS, {0}},
     .async_enter = lock_enter,
     .async_exit = lock_exit,

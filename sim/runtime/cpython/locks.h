@@ -27,31 +27,28 @@ static inline Value waiting_new(Machine *machine, TypeId type, const void *owner
     return value_of(machine, waiting);
 }
 
+// Futures in the order in which they began to wait. It lies inside its owner.
+typedef struct Line {
+    Ref first;
+    Ref last;
+} Line;
+
+#define LINE_REFS(type, member) (FIELD(type, member) | FIELD(type, member) << 1)
+
 // Joins a line with a new future, and awaits it. The coroutine's `object.flags` becomes 1.
-static inline Value waiting_join(Machine *machine, Waiting *waiting, Ref *line) {
-    Waitable *future = future_new(machine);
-    waiting->coroutine.object.flags = 1;
-    waiting->future = ref_of(machine, future);
-    refs_push(machine, line, future);
-    return future_await(machine, future);
-}
+Value waiting_join(Machine *machine, Waiting *waiting, Line *line);
+// Returns the future that it was waiting with, which may have been taken out already.
+Waitable *waiting_leave(Machine *machine, Waiting *waiting, Line *line);
 
-// Returns the future that it was waiting with.
-static inline Waitable *waiting_leave(Machine *machine, Waiting *waiting, Ref line) {
-    Waitable *future = heap_at(machine, waiting->future);
-    refs_remove(machine, line, future);
-    waiting->future = 0;
-    return future;
-}
-
-// Releases the first `most` that are pending, and returns how many.
-uint32_t line_release(Machine *machine, Ref line, uint32_t most, Value result);
-bool line_is_all_cancelled(const Machine *machine, Ref line);
+// Takes out and releases the first `most` that are pending, and returns how many. The cancelled
+// ones before them are dropped.
+uint32_t line_release(Machine *machine, Line *line, uint32_t most, Value result);
+bool line_is_all_cancelled(const Machine *machine, const Line *line);
 
 // `object.state` is 1 while it is set.
 typedef struct AsyncEvent {
     Object object;
-    Ref waiters;
+    Line waiters;
 } AsyncEvent;
 
 void event_set(Machine *machine, AsyncEvent *event);
@@ -59,7 +56,7 @@ void event_set(Machine *machine, AsyncEvent *event);
 // `object.state` is 1 while it is locked.
 typedef struct Lock {
     Resource resource;
-    Ref waiters;
+    Line waiters;
     Ref holder; // to name in a deadlock
 } Lock;
 
@@ -81,7 +78,7 @@ Value lock_exit(Machine *machine, Value self, Value exception);
 typedef struct Condition {
     Object object;
     Ref lock;
-    Ref waiters;
+    Line waiters;
 } Condition;
 
 Condition *condition_new(Machine *machine, Value lock);

@@ -25,6 +25,7 @@
     X(NEXT_COMPLETION, next_completion_type) \
     X(GROUP, group_type) \
     X(GROUP_EXIT, group_exit_type) \
+    X(TURN, turn_type) \
     X(EVENT, event_type) \
     X(EVENT_WAIT, event_wait_type) \
     X(LOCK, lock_type) \

@@ -10,8 +10,8 @@ typedef enum Order {
 struct Queue {
     Object object;
     Ref items;
-    Ref getters;
-    Ref putters;
+    Line getters;
+    Line putters;
     Ref finished; // an Event
     bool is_shut_down;
     bool is_internal;
@@ -54,13 +54,6 @@ static bool is_empty(const Machine *machine, const Queue *queue) {
 
 static bool is_full(const Machine *machine, const Queue *queue) {
     return queue->most_items > 0 && vector_length(machine, queue->items) >= queue->most_items;
-}
-
-static void wake_next(Machine *machine, Ref line) {
-    for (bool woken = false; !woken && vector_length(machine, line);) {
-        woken = future_release(machine, heap_at(machine, refs_in(machine, line)[0]), NONE);
-        vector_drop_first(machine, line);
-    }
 }
 
 static bool is_less(Machine *machine, Value left, Value right) {
@@ -108,16 +101,16 @@ Value queue_put_now(Machine *machine, Queue *queue, Value item) {
                          vector_length(machine, queue->items) - 1, item);
     queue->unfinished += loop_of(machine)->counts_unfinished_items;
     ((Object *)heap_at(machine, queue->finished))->state = false;
-    wake_next(machine, queue->getters);
+    line_release(machine, &queue->getters, 1, NONE);
     return NONE;
 }
 
-static Value get_now(Machine *machine, const Queue *queue) {
+static Value get_now(Machine *machine, Queue *queue) {
     if (is_empty(machine, queue))
         return raise_class(machine,
                            queue->is_shut_down ? CLASS_QUEUE_SHUT_DOWN : CLASS_QUEUE_EMPTY);
     Value item = remove_item(machine, queue);
-    wake_next(machine, queue->putters);
+    line_release(machine, &queue->putters, 1, NONE);
     if (!queue->is_internal)
         event_emit(machine,
                    (Event){.kind = EVENT_ITEM_TAKEN, .task = machine->task, .subject = item});
@@ -129,13 +122,11 @@ static Value resume_transfer(Machine *machine, Coroutine *self, Value sent) {
     Waiting *waiting = (Waiting *)self;
     Queue *queue = heap_at(machine, waiting->owner);
     bool gets = self->object.type == TYPE_ASYNCIO_QUEUE_GET;
-    Ref *line = gets ? &queue->getters : &queue->putters;
+    Line *line = gets ? &queue->getters : &queue->putters;
     bool blocked = gets ? is_empty(machine, queue) : is_full(machine, queue);
     if (sent == RAISED) {
-        if (future_is_cancelled(heap_at(machine, waiting->future)))
-            waiting_leave(machine, waiting, *line);
-        else if (!blocked)
-            wake_next(machine, *line);
+        if (!future_is_cancelled(waiting_leave(machine, waiting, line)) && !blocked)
+            line_release(machine, line, 1, NONE);
         return RAISED;
     }
     if (blocked && !queue->is_shut_down)
@@ -195,9 +186,9 @@ static NATIVE(shut_down) {
         if (!queue->unfinished)
             event_set(machine, heap_at(machine, queue->finished));
     }
-    line_release(machine, queue->getters, UINT32_MAX, NONE);
-    line_release(machine, queue->putters, UINT32_MAX, NONE);
-    queue->getters = queue->putters = 0;
+    line_release(machine, &queue->getters, UINT32_MAX, NONE);
+    line_release(machine, &queue->putters, UINT32_MAX, NONE);
+
     return NONE;
 }
 
@@ -237,7 +228,7 @@ const Type asyncio_queue_type = {
     .id = TYPE_ASYNCIO_QUEUE,
     .name = "Queue",
     .fixed = {.size = sizeof(Queue),
-              .refs = FIELD(Queue, items) | FIELD(Queue, getters) | FIELD(Queue, putters) |
+              .refs = FIELD(Queue, items) | LINE_REFS(Queue, getters) | LINE_REFS(Queue, putters) |
                       FIELD(Queue, finished)},
     .methods = queue_methods,
 };

@@ -4,7 +4,8 @@ typedef struct Semaphore {
     Resource resource;
     int64_t permits;
     int64_t bound; // negative for none
-    Ref waiters;
+    Line waiters;
+    uint32_t woken; // with a permit, and yet to run
 } Semaphore;
 
 static Value semaphore_new(Machine *machine, Value permits, bool bounded) {
@@ -28,12 +29,15 @@ NATIVE(asyncio_bounded_semaphore) {
 }
 
 static bool is_locked(const Machine *machine, const Semaphore *semaphore) {
-    return semaphore->permits == 0 || !line_is_all_cancelled(machine, semaphore->waiters);
+    return semaphore->permits == 0 || semaphore->woken ||
+           !line_is_all_cancelled(machine, &semaphore->waiters);
 }
 
 static void wake(Machine *machine, Semaphore *semaphore, int64_t most) {
-    semaphore->permits -=
-        line_release(machine, semaphore->waiters, (uint32_t)CLAMP(most, 0, UINT32_MAX), VALUE_TRUE);
+    uint32_t woken = line_release(machine, &semaphore->waiters,
+                                  (uint32_t)CLAMP(most, 0, UINT32_MAX), VALUE_TRUE);
+    semaphore->permits -= woken;
+    semaphore->woken += woken;
 }
 
 static Value take(Machine *machine, Semaphore *semaphore, Value result) {
@@ -50,7 +54,8 @@ static Value resume_acquire(Machine *machine, Coroutine *self, Value sent) {
         semaphore->permits--;
         return take(machine, semaphore, waiting->held);
     }
-    bool was_granted = !future_is_cancelled(waiting_leave(machine, waiting, semaphore->waiters));
+    bool was_granted = !future_is_cancelled(waiting_leave(machine, waiting, &semaphore->waiters));
+    semaphore->woken -= was_granted;
     if (sent == RAISED && was_granted)
         semaphore->permits++;
     if (behaves(machine, SEMAPHORE_WAKES_A_WAITER_FOR_EACH_PERMIT))
@@ -106,7 +111,7 @@ const Type asyncio_semaphore_type = {
     .id = TYPE_ASYNCIO_SEMAPHORE,
     .name = "Semaphore",
     .fixed = {.size = sizeof(Semaphore),
-              .refs = FIELD(Resource, holds) | FIELD(Semaphore, waiters)},
+              .refs = FIELD(Resource, holds) | LINE_REFS(Semaphore, waiters)},
     .methods = semaphore_methods,
     .async_enter = enter,
     .async_exit = leave,

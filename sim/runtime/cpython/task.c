@@ -182,7 +182,9 @@ static Value start_eagerly(Machine *machine, CPythonTask *task) {
     if (outer)
         outer->innermost = ref_of(machine, running);
     machine_nest(machine);
+    task->task.is_inside_creator = true;
     Value outcome = run_step(machine, task, NONE, NULL);
+    task->task.is_inside_creator = false;
     machine->nesting--;
     machine->task = outer;
     machine->running = running;

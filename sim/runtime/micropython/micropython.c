@@ -160,6 +160,7 @@ static Native *const functions[ASYNCIO_BUILTIN_COUNT] = {
 const Runtime micropython_runtime = {
     .types = types,
     .functions = functions,
+    .stack_cost = 6, // its Unix build has room for 173 plain calls
     .whole_milliseconds = true,
     .awaits_by_iterating = true,
     .prepare = prepare,

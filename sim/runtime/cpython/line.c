@@ -1,0 +1,60 @@
+#include "runtime/cpython/locks.h"
+
+enum {
+    IN_LINE = 1
+};
+
+typedef struct Turn {
+    Waitable future;
+    Ref ahead;
+    Ref behind;
+} Turn;
+
+const Type asyncio_turn_type = {.id = TYPE_ASYNCIO_TURN,
+                                FUTURE_TYPE("Future"),
+                                .fixed =
+                                    FUTURE_LAYOUT(Turn, FIELD(Turn, ahead) | FIELD(Turn, behind))};
+
+Value waiting_join(Machine *machine, Waiting *waiting, Line *line) {
+    Turn *turn = heap_new(machine, TYPE_ASYNCIO_TURN, sizeof *turn);
+    turn->future.object.flags = IN_LINE;
+    turn->ahead = line->last;
+    waiting->coroutine.object.flags = 1;
+    waiting->future = ref_of(machine, turn);
+    *(line->last ? &((Turn *)heap_at(machine, line->last))->behind : &line->first) =
+        waiting->future;
+    line->last = waiting->future;
+    return future_await(machine, &turn->future);
+}
+
+static Waitable *take_out(Machine *machine, Line *line, Turn *turn) {
+    if (turn->future.object.flags & IN_LINE) {
+        *(turn->ahead ? &((Turn *)heap_at(machine, turn->ahead))->behind : &line->first) =
+            turn->behind;
+        *(turn->behind ? &((Turn *)heap_at(machine, turn->behind))->ahead : &line->last) =
+            turn->ahead;
+        turn->ahead = turn->behind = turn->future.object.flags = 0;
+    }
+    return &turn->future;
+}
+
+Waitable *waiting_leave(Machine *machine, Waiting *waiting, Line *line) {
+    Turn *turn = heap_at(machine, waiting->future);
+    waiting->future = 0;
+    return take_out(machine, line, turn);
+}
+
+uint32_t line_release(Machine *machine, Line *line, uint32_t most, Value result) {
+    uint32_t released = 0;
+    while (line->first && released < most)
+        released +=
+            future_release(machine, take_out(machine, line, heap_at(machine, line->first)), result);
+    return released;
+}
+
+bool line_is_all_cancelled(const Machine *machine, const Line *line) {
+    const Turn *turn = heap_at_or_null(machine, line->first);
+    while (turn && future_is_cancelled(&turn->future))
+        turn = heap_at_or_null(machine, turn->behind);
+    return !turn;
+}
