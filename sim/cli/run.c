@@ -75,8 +75,8 @@ static void say_storage(const Session *session, const CancelsimResult *result) {
         terminal_say(terminal, STYLE_DIM, "stored as run %" PRId64 " in ", result->run_id);
         terminal_quote(terminal, STYLE_DIM, session->invocation->database);
     } else {
-        terminal_say(terminal, STYLE_DIM, "not stored: a runaway of more than %d events",
-                     MAX_RUNAWAY_EVENTS);
+        terminal_say(terminal, STYLE_DIM,
+                     "not stored: the run was stopped at a limit, and is too long");
     }
     g_string_append_c(terminal.out, '\n');
 }

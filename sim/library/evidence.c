@@ -7,8 +7,9 @@ enum {
     MAX_CHAIN_LENGTH = 12,
     // A chain is cut after a link that reaches back further than this many events.
     MAX_CAUSES_KEPT = 1 << 20,
-    // Playing a runaway again may take this fraction of its steps.
-    RUNAWAY_SHARE = 16,
+    // Playing a runaway again may take this fraction of its steps, or these few.
+    RUNAWAY_SHARE = 64,
+    RUNAWAY_LEAST_STEPS = 1000000,
 };
 
 const Pattern any_event = {.kind = EVENT_KIND_COUNT, .coroutine = NO_SYMBOL, .at_ns = NO_TIME};
@@ -120,9 +121,9 @@ static void play_again(const Run *run, Gatherer *gatherer, const GPtrArray *inqu
         return;
     g_ptr_array_sort(gatherer->waiting, latest_first);
     run_load(run);
+    int64_t *steps_left = &run->machine->state.steps_left;
     if (was_runaway)
-        run->machine->state.steps_left =
-            MIN(run->machine->state.steps_left, (int64_t)default_limits.steps / RUNAWAY_SHARE);
+        *steps_left = MIN(*steps_left, MAX(*steps_left / RUNAWAY_SHARE, RUNAWAY_LEAST_STEPS));
     machine_observe(run->machine, &gatherer->observer);
     run_play(run);
 }

@@ -51,8 +51,11 @@ Machine *simulator_machine(CancelsimSimulator *simulator) {
 static void relay_event(Observer *self, Machine *machine, const Event *event) {
     Relay *relay = (Relay *)self;
     CancelsimEvent text = event_as_text(machine, event, relay->buffer);
-    if (!relay->options->on_event(&text, relay->options->context))
-        self->kinds = 0;
+    if (relay->options->on_event(&text, relay->options->context))
+        return;
+    self->kinds = machine->observed = 0;
+    for (uint32_t i = 0; i < machine->observer_count; i++)
+        machine->observed |= machine->observers[i]->kinds;
 }
 
 static bool is_query(const Run *run, uint32_t index) {

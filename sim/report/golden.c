@@ -2,11 +2,12 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <xxhash.h>
 
 #define HEADING "== "
 
 enum {
-    MAX_EVENTS_WRITTEN = 100000,
+    MAX_TRACE_BYTES = 1 << 20,
     LINES_BEFORE = 2,
     LINES_AFTER = 4,
 };
@@ -17,13 +18,25 @@ void golden_clear(Golden *golden) {
             g_string_free(g_steal_pointer(&golden->traces[id]), TRUE);
 }
 
+static void add_to_checksum(GoldenWriter *writer, const CancelsimEvent *event) {
+    const char *const names[] = {event->kind, event->task, event->actor, event->coroutine};
+    uint64_t checksum = writer->checksum + (uint64_t)event->time_ns;
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        checksum = XXH3_64bits_withSeed(names[i], strlen(names[i]), checksum);
+    writer->checksum = XXH3_64bits_withSeed(event->detail, event->detail_length, checksum);
+    writer->unwritten++;
+}
+
 bool golden_add_event(const CancelsimEvent *event, void *context) {
     GoldenWriter *writer = context;
     if (event->internal)
         return true;
+    if (writer->text && writer->text->len > MAX_TRACE_BYTES) {
+        add_to_checksum(writer, event);
+        return true;
+    }
     GString *out = writer->text = writer->text ? writer->text : g_string_new(NULL);
     Terminal plain = {out, false};
-    size_t start = out->len;
     write_seconds(out, event->time_ns);
     g_string_append_c(out, ' ');
     terminal_who(plain, event);
@@ -31,22 +44,14 @@ bool golden_add_event(const CancelsimEvent *event, void *context) {
     terminal_what_happened(plain, event);
     // Editors strip spaces from the ends of lines.
     g_string_append(out, out->str[out->len - 1] == ' ' ? "$\n" : "\n");
-    if (++writer->event_count > MAX_EVENTS_WRITTEN) {
-        writer->rest = writer->rest ? writer->rest : g_checksum_new(G_CHECKSUM_SHA1);
-        g_checksum_update(writer->rest, (guchar *)out->str + start, (gssize)(out->len - start));
-        g_string_truncate(out, start);
-    }
     return true;
 }
 
 GString *golden_end(GoldenWriter *writer, const CancelsimResult *result) {
     GString *out = writer->text ? writer->text : g_string_new(NULL);
-    if (writer->rest) {
-        g_string_append_printf(out, "%" PRIu64 " more events, with the checksum %s\n",
-                               writer->event_count - MAX_EVENTS_WRITTEN,
-                               g_checksum_get_string(writer->rest));
-        g_checksum_free(writer->rest);
-    }
+    if (writer->unwritten)
+        g_string_append_printf(out, "%" PRIu64 " more events, with the checksum %016" PRIx64 "\n",
+                               writer->unwritten, writer->checksum);
     if (!result)
         return out;
     for (size_t i = 0; i < result->finding_count; i++) {

@@ -14,8 +14,8 @@ void golden_clear(Golden *golden);
 // Writes one run's trace.
 typedef struct GoldenWriter {
     GString *text;
-    uint64_t event_count;
-    GChecksum *rest; // of the events past those that are worth reading
+    uint64_t unwritten; // events past those that are worth reading
+    uint64_t checksum;  // of them
 } GoldenWriter;
 
 // A CancelsimEventHandler whose context is a GoldenWriter, which starts as all zero.

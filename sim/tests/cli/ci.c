@@ -120,7 +120,7 @@ Test(cli_ci, namesakes_have_golden_traces_of_their_own) {
 }
 
 Test(cli_ci, a_long_golden_trace_still_catches_a_change_at_its_end) {
-    const char *start = "{'runtimes': ['micropython'], 'coroutines': {'main': [{'repeat': 100010, "
+    const char *start = "{'runtimes': ['micropython'], 'coroutines': {'main': [{'repeat': 70000, "
                         "'do': [{'log': 0}]},";
     write_scenario("a.json", formatted("%s {'log': 1}]}}", start));
     assert_status(CHECK("a.json", "--golden", "g", "--update"), 0);
