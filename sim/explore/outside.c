@@ -91,7 +91,7 @@ uint32_t outside_offer(Walker *walker, bool after_timers) {
 }
 
 // Any instant of the idle wait, its two ends included.
-static Instant instant_while_idle(Walker *walker) {
+static Instant instant_while_idle(Walker *walker, bool interrupt_is_ahead) {
     Machine *machine = walker->machine;
     Timing *timing = &walker->timing;
     Instant instant = timing_vary(timing, machine->state.now, 0, UNBOUNDED, false);
@@ -101,18 +101,23 @@ static Instant instant_while_idle(Walker *walker) {
     if (machine->until_ns >= 0 && !walker->plan->until_is_free)
         timing_require(timing, instant, instant_of(machine->until_ns), 0);
     if (machine->interrupt_ns >= 0 && !machine->state.interrupted)
-        timing_require(timing, instant, instant_of(machine->interrupt_ns), 0);
+        timing_require(timing, instant, instant_of(machine->interrupt_ns), -interrupt_is_ahead);
     return instant;
 }
 
 bool outside_wait(Walker *walker) {
+    Machine *machine = walker->machine;
+    // A wait that reaches the scenario's own Ctrl-C ends with it, and only then can an event come.
+    bool interrupt_is_ahead =
+        machine->interrupt_ns >= 0 && !machine->state.interrupted &&
+        timing_decide(&walker->timing, machine->state.now, instant_of(machine->interrupt_ns), -1);
     uint32_t option = decide(&walker->decisions, DECISION_OUTSIDE, count_options(walker));
     if (option == 0) {
-        machine_wait(walker->machine);
-        return false;
+        machine_wait(machine);
+        return interrupt_is_ahead && machine->state.interrupted;
     }
-    machine_advance(walker->machine, instant_while_idle(walker));
-    if (walker->machine->state.outcome == OUTCOME_PENDING)
+    machine_advance(machine, instant_while_idle(walker, interrupt_is_ahead));
+    if (machine->state.outcome == OUTCOME_PENDING)
         happen(walker, option, false);
     return true;
 }

@@ -10,5 +10,6 @@ bool outside_remains(const Walker *walker);
 // last of them was to have no more, and otherwise 0.
 uint32_t outside_offer(Walker *walker, bool after_timers);
 
-// Waits for the next deadline, or lets one come at any instant until then. True if one came.
+// Waits for the next deadline, or lets one come at any instant until then. Says whether
+// there is still a place for more at the instant that it ends in.
 bool outside_wait(Walker *walker);

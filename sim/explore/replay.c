@@ -212,7 +212,7 @@ static void wait_for_event(const Replayer *replayer, Machine *machine) {
     if (machine->until_ns >= 0)
         end_ns = MIN(end_ns, machine->until_ns);
     if (machine->interrupt_ns >= 0 && !machine->state.interrupted)
-        end_ns = MIN(end_ns, machine->interrupt_ns);
+        end_ns = MIN(end_ns, machine->interrupt_ns - 1);
     if (event && event->at_ns > machine->state.now && event->at_ns <= end_ns)
         machine_advance(machine, event->at_ns);
     else

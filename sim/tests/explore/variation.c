@@ -89,12 +89,24 @@ Test(explore_variation, a_cancel_may_come_at_any_instant_of_a_wait) {
     assert_contains(out, "at 2.998");
 }
 
-Test(explore_variation, a_cancel_may_come_just_after_timers_are_collected) {
-    // After the timer's handle is queued, but before it runs, it is too late to run ahead of it.
-    const char *logs = explore_logs("{'coroutines': {'main': [{'try': [{'sleep': 1}, {'log': "
-                                    "'woke'}], 'finally': [{'log': 'done'}]}]}}",
-                                    "");
-    cr_assert_str_eq(logs, "done\nwoke done\n");
+Test(explore_variation, a_cancel_may_come_once_timers_are_collected) {
+    // It alone wakes `a` after the timer's own callback, and ahead of what that callback sets off.
+    const char *out = explore_logs(
+        "{'coroutines': {'main': [{'create_task': 'a'}, {'sleep': 1}, {'log': 'main'}],"
+        "'a': [{'try': [{'sleep': 9}], 'finally': [{'log': 'a1'}, {'sleep': 0}, {'log': 'a2'}]}]},"
+        "'explore': {'cancel': ['a'], 'ties': false}}",
+        "");
+    assert_contains(out, "a1 main a2\n");
+}
+
+Test(explore_variation, an_event_at_the_time_of_the_scenarios_ctrl_c_follows_it) {
+    const char *out = explore_logs(
+        "{'interrupt_at': 1, 'coroutines': {'main': [{'create_task': 'a'}, {'try': [{'sleep': 9}], "
+        "'except':"
+        "[{'type': 'CancelledError', 'do': [{'log': 'main'}]}]}],"
+        "'a': [{'try': [{'sleep': 9}], 'finally': [{'log': 'a'}]}]}, 'explore': {'cancel': ['a']}}",
+        "");
+    cr_assert_str_eq(out, "a main\nmain a\n");
 }
 
 Test(explore_variation, ctrl_c_is_each_runtimes_own) {
