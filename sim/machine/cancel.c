@@ -176,9 +176,9 @@ Cancel *cancel_passed_on(Machine *machine, Value error, CancelOrigin origin) {
     bool is_owed = machine->task && has_come_due(machine, machine->task);
     cancel->parent = is_owed ? machine->task->waitable.cancel : exception->cancel;
     const Cancel *parent = heap_at_or_null(machine, cancel->parent);
-    if (parent)
+    if (parent) {
         cancel->site = parent->site;
-    if (is_owed)
-        cancel->requested = parent->requested;
+        cancel->requested = is_owed ? parent->requested : cancel->requested;
+    }
     return cancel;
 }

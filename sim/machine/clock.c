@@ -9,8 +9,8 @@ static int64_t saturated(double nanoseconds) {
     return nanoseconds >= limit ? NEVER : nanoseconds <= -limit ? -NEVER : (int64_t)nanoseconds;
 }
 
-inline bool clock_duration_ns(const Machine *machine, Value number, int64_t unit_ns,
-                              int64_t *duration_ns) {
+bool clock_duration_ns(const Machine *machine, Value number, int64_t unit_ns,
+                       int64_t *duration_ns) {
     double amount = 0;
     if (is_integer(number) && !__builtin_mul_overflow(integer_of(number), unit_ns, duration_ns))
         return true;

@@ -36,6 +36,13 @@ Value frame_call(Machine *machine, Frame *frame);
 // The interpreter: the `resume` of the running frame.
 Value frame_resume(Machine *machine, Coroutine *self, Value sent);
 
+// One round of `yield from` in a generator that is iterated: yields, or gives the final value.
+Value frame_delegate(Machine *machine, Frame *frame, Value *source, Value sent);
+
+// Lets go of a finished call's operands, and of its locals unless a closure may need them. Returns
+// the call's outcome.
+Value frame_finish(Machine *machine, Frame *frame, Value outcome);
+
 // Sends to the running coroutine, and passes results outwards until the chain waits or `last`
 // (NULL for the outermost) gives one.
 Value coroutines_run(Machine *machine, const Coroutine *last, Value sent);

@@ -1,7 +1,6 @@
 #include "machine/call.h"
 #include "machine/cancel.h"
 #include "machine/frame.h"
-#include "machine/operations.h"
 #include "machine/scheduler.h"
 #include "objects/objects.h"
 
@@ -66,226 +65,236 @@ static inline Value call_function(Machine *machine, const Instruction *call, con
     return is_coroutine_call ? value_of(machine, frame) : frame_call(machine, frame);
 }
 
-// One round of `yield from` in a generator that is iterated: yields, or gives the final value.
-static Value delegate(Machine *machine, Frame *frame, Value *source, Value sent) {
-    Frame *inner = generator_frame(machine, *source);
-    if (inner && inner->coroutine.object.state == COROUTINE_FINISHED)
-        return sent == RAISED ? RAISED : NONE;
-    if (!inner && sent != RAISED)
-        *source = iterator_of(machine, *source);
-    if (*source == RAISED || (!inner && sent == RAISED)) {
-        *source = NONE;
-        return RAISED;
+// The interpreter's registers. Its functions are all inlined, so this never lies in memory.
+typedef struct Cursor {
+    Machine *machine;
+    Frame *frame;
+    const Instruction *start;
+    const Instruction *now;
+    const Instruction *next;
+    Value *top; // just past the last operand
+} Cursor;
+
+#define INLINED __attribute__((always_inline)) static inline
+
+// Before anything is called that could look at the frame.
+INLINED void save(const Cursor *at) {
+    at->frame->pc = (uint32_t)(at->now - at->start);
+    at->frame->extent.end = (uint32_t)(at->top - at->frame->slots);
+}
+
+// Each instruction gives DECLINED to go on, or else what the frame gives its caller.
+INLINED Value push(Cursor *at, Value value) {
+    if (G_UNLIKELY(is_signal(value))) {
+        save(at);
+        return value;
     }
-    Value item = inner ? frame_send(machine, inner, sent) : iterator_next(machine, *source);
-    if (inner ? inner->coroutine.object.state == COROUTINE_YIELDED : !is_signal(item))
-        frame->coroutine.object.state = COROUTINE_YIELDED;
-    return item == EXHAUSTED ? NONE : item;
+    *at->top++ = value;
+    return DECLINED;
 }
 
-// CPython closes a generator as soon as nothing holds it.
-static void release_locals(Machine *machine, Frame *frame, uint32_t count, Value outcome) {
-    for (uint32_t i = 0; i < count; i++) {
-        if (outcome == RAISED)
-            generator_held_by_traceback(machine, frame->slots[i]);
-        else if (frame->slots[i] != outcome && is_object(frame->slots[i]))
-            operation_release(machine, &frame->slots[i], 1);
+INLINED Value load(Cursor *at, Value variable) {
+    if (G_UNLIKELY(variable == UNBOUND)) {
+        save(at);
+        return raise_unbound(at->machine, at->now);
     }
+    *at->top++ = variable;
+    return DECLINED;
 }
 
-// Lets go of a finished call's operands, and of its locals unless a closure may need them.
-static Value finish_frame(Machine *machine, Frame *frame, Value outcome) {
-    const Routine *routine = &machine->code->routines[frame_function(machine, frame)];
-    frame->extent.end = routine->is_seen_by_closures ? routine->local_count : 0;
-    if (machine->code->has_generators_to_close && !routine->is_seen_by_closures)
-        release_locals(machine, frame, routine->local_count, outcome);
-    if (outcome != RAISED || routine->kind == FUNCTION_PLAIN ||
-        is_cancellation(machine, machine->exception) ||
-        !exception_is_a(machine, machine->exception, CLASS_STOP_ITERATION))
-        return outcome;
-    if (routine->kind == FUNCTION_GENERATOR || machine->runtime->awaits_by_iterating)
-        return raise_leaked_stop(machine, "generator");
-    return raise_leaked_stop(machine,
-                             routine->kind == FUNCTION_COROUTINE ? "coroutine" : "async generator");
+INLINED Value store(Cursor *at, Value *variable) {
+    *variable = *--at->top;
+    return DECLINED;
 }
 
-// Stops a runaway, or collects the heap. Returns the running frame, which may have moved.
-static Frame *pause_in_loop(Machine *machine) {
-    machine_charge(machine, 0);
-    if (!machine->nesting)
+INLINED Value jump(Cursor *at, uint32_t pc) {
+    at->next = at->start + pc;
+    return DECLINED;
+}
+
+INLINED Value sink(Cursor *at, int count) {
+    Value value = at->top[-1];
+    for (int i = 1; i <= count; i++)
+        at->top[-i] = at->top[-i - 1];
+    at->top[-1 - count] = value;
+    return DECLINED;
+}
+
+INLINED Value apply(Cursor *at, Value right) {
+    Value left = at->top[-1];
+    Value result = is_integer(left & right)
+                       ? apply_to_integers(at->now->index, integer_of(left), integer_of(right))
+                       : DECLINED;
+    if (result != DECLINED) {
+        at->top[-1] = result;
+        return DECLINED;
+    }
+    save(at);
+    at->top--;
+    return push(at, operator_apply(at->machine, at->now->index, left, right));
+}
+
+// Pops a call's operands, which stay where they are while it runs, and returns them.
+INLINED const Value *take_operands(Cursor *at, uint32_t count, uint32_t kept) {
+    save(at);
+    at->top -= count - kept;
+    return at->top - kept;
+}
+
+INLINED Value call_native(Cursor *at) {
+    const Instruction *now = at->now;
+    return now->native(at->machine, take_operands(at, now->count, now->kept), now->count);
+}
+
+INLINED Value await_native(Cursor *at) {
+    Value outcome = call_native(at);
+    if (outcome != SUSPENDED && outcome != ENTERED)
+        cancel_observe_await(at->machine, outcome);
+    return push(at, outcome);
+}
+
+INLINED Value call_named(Cursor *at) {
+    const Value *operands = take_operands(at, at->now->count + 1U, 0);
+    return push(at, call_method(at->machine, operands[0], at->now->index, operands + 1,
+                                at->now->count, UNBOUND));
+}
+
+// Here a runaway is stopped, and the heap collected.
+INLINED Value loop(Cursor *at) {
+    Machine *machine = at->machine;
+    jump(at, at->now->index);
+    machine->state.steps_left -= at->now - at->next + 1;
+    if (machine->state.steps_left < 0 || (heap_is_due(machine) && !machine->nesting)) {
+        save(at);
+        machine_charge(machine, 0);
         heap_collect(machine);
-    return (Frame *)machine->running;
+        at->frame = (Frame *)machine->running;
+        at->top = at->frame->slots + at->frame->extent.end;
+    }
+    return DECLINED;
 }
 
-// Runs from the frame's instruction until it returns, yields, waits or raises. The frame's `pc` and
-// `extent.end` are written before anything is called that could look at them.
-static inline Value execute(Machine *machine, Frame *frame) {
-    const Instruction *const instructions = machine->code->instructions;
-    const Instruction *next = instructions + frame->pc;
-    Value *top = frame->slots + frame->extent.end; // just past the last operand
-
-#define SAVE()                                                                                     \
-    (frame->pc = (uint32_t)(now - instructions), frame->extent.end = (uint32_t)(top - frame->slots))
-    for (;;) {
-        const Instruction *now = next++;
-        Value result = UNBOUND;
-        switch ((Opcode)now->opcode) {
-        case OP_CONSTANT:
-            *top++ = now->constant;
-            continue;
-        case OP_LOAD_LOCAL:
-            result = frame->slots[now->index];
-            if (result == UNBOUND)
-                break;
-            *top++ = result;
-            continue;
-        case OP_STORE_LOCAL:
-            frame->slots[now->index] = *--top;
-            continue;
-        case OP_LOAD_GLOBAL:
-            result = values_in(machine, machine->state.globals)[now->index];
-            break;
-        case OP_STORE_GLOBAL:
-            values_in(machine, machine->state.globals)[now->index] = *--top;
-            continue;
-        case OP_LOAD_OUTER:
-            result = *outer_slot(machine, frame, now);
-            break;
-        case OP_STORE_OUTER:
-            *outer_slot(machine, frame, now) = *--top;
-            continue;
-        case OP_POP:
-            top--;
-            continue;
-        case OP_COPY:
-            *top = top[-1 - now->count];
-            top++;
-            continue;
-        case OP_SINK:
-            result = top[-1];
-            for (int i = 1; i <= now->count; i++)
-                top[-i] = top[-i - 1];
-            top[-1 - now->count] = result;
-            continue;
-        case OP_DROP_UNDER:
-            top -= now->count;
-            top[-1] = top[now->count - 1];
-            continue;
-        case OP_BINARY:
-        case OP_BINARY_WITH: {
-            Value right = now->opcode == OP_BINARY ? *--top : now->constant;
-            result = is_integer(top[-1] & right)
-                         ? apply_to_integers(now->index, integer_of(top[-1]), integer_of(right))
-                         : DECLINED;
-            if (result != DECLINED) {
-                top[-1] = result;
-                continue;
-            }
-            SAVE();
-            result = operator_apply(machine, now->index, *--top, right);
-            break;
-        }
-        case OP_NATIVE:
-            SAVE();
-            result = now->native(machine, top - now->count, now->count);
-            top -= now->count - now->kept;
-            break;
-        case OP_AWAIT:
-            top -= now->count - now->kept;
-            SAVE();
-            result = now->native(machine, top - now->kept, now->count);
-            if (result == SUSPENDED || result == ENTERED)
-                return result;
-            cancel_observe_await(machine, result);
-            break;
-        case OP_CALL_FUNCTION:
-            SAVE();
-            top -= now->count;
-            result = call_function(machine, now, top);
-            break;
-        case OP_CALL_METHOD:
-            SAVE();
-            top -= now->count + 1;
-            result = call_method(machine, top[0], now->index, top + 1, now->count, UNBOUND);
-            break;
-        case OP_JUMP:
-            next = instructions + now->index;
-            continue;
-        case OP_LOOP:
-            next = instructions + now->index;
-            machine->state.steps_left -= now - next + 1;
-            if (machine->state.steps_left < 0 || heap_is_due(machine)) {
-                SAVE();
-                frame = pause_in_loop(machine);
-                top = frame->slots + frame->extent.end;
-            }
-            continue;
-        case OP_JUMP_UNLESS:
-            result = top[-1];
-            if (!has_type(result, TYPE_BOOLEAN)) {
-                SAVE();
-                result = truth_of(machine, result);
-            }
-            if (result == RAISED)
-                return RAISED;
-            top--;
-            next = result == VALUE_TRUE ? next : instructions + now->index;
-            continue;
-        case OP_JUMP_TABLE:
-            next += integer_of(*--top);
-            continue;
-        case OP_NEXT:
-            if (has_type(top[-1], TYPE_RANGE_ITERATOR)) {
-                result = next_in_range(object_of(machine, top[-1]));
-            } else {
-                SAVE();
-                result = iterator_next(machine, top[-1]);
-            }
-            if (result != EXHAUSTED)
-                break;
-            next = instructions + now->index;
-            continue;
-        case OP_YIELD:
-            result = *--top;
-            SAVE();
-            if (frame->coroutine.object.flags & FRAME_AWAITED)
-                return await_bare_yield(machine, result);
-            frame->coroutine.object.state = COROUTINE_YIELDED;
-            return result;
-        case OP_DELEGATE:
-            SAVE();
-            if (frame->coroutine.object.flags & FRAME_AWAITED) {
-                frame->extent.end--;
-                result = await_iterable(machine, top[-1]);
-            } else {
-                result = delegate(machine, frame, top - 1, NONE);
-            }
-            if (result == SUSPENDED || result == ENTERED ||
-                frame->coroutine.object.state == COROUTINE_YIELDED)
-                return result;
-            top--;
-            break;
-        case OP_CONTINUE:
-            result = *--top;
-            SAVE();
-            if (continuation_ending(result) == ENDING_EXCEPTION)
-                return raise_value(machine, top[-1]);
-            next = instructions + continuation_pc(result);
-            continue;
-        case OP_RETURN:
-            SAVE();
-            return finish_frame(machine, frame, top[-1]);
-        default:
-            __builtin_unreachable();
-        }
-        // A call suspends only where the top level runs the loop.
-        if (G_UNLIKELY(is_signal(result) | (result == UNBOUND))) {
-            SAVE();
-            return result == UNBOUND ? raise_unbound(machine, now) : result;
-        }
-        *top++ = result;
+INLINED Value jump_unless(Cursor *at) {
+    Value truth = at->top[-1];
+    if (!has_type(truth, TYPE_BOOLEAN)) {
+        save(at);
+        truth = truth_of(at->machine, truth);
     }
-#undef SAVE
+    at->top--;
+    return truth == RAISED ? RAISED : truth == VALUE_TRUE ? DECLINED : jump(at, at->now->index);
+}
+
+INLINED Value next_item(Cursor *at) {
+    Value iterator = at->top[-1];
+    bool is_range = has_type(iterator, TYPE_RANGE_ITERATOR);
+    if (!is_range)
+        save(at);
+    Value item = is_range ? next_in_range(object_of(at->machine, iterator))
+                          : iterator_next(at->machine, iterator);
+    return item == EXHAUSTED ? jump(at, at->now->index) : push(at, item);
+}
+
+INLINED Value yield(Cursor *at) {
+    Value item = *--at->top;
+    save(at);
+    if (at->frame->coroutine.object.flags & FRAME_AWAITED)
+        return await_bare_yield(at->machine, item);
+    at->frame->coroutine.object.state = COROUTINE_YIELDED;
+    return item;
+}
+
+INLINED Value yield_from(Cursor *at) {
+    const Object *frame = &at->frame->coroutine.object;
+    Value *source = (Value *)take_operands(at, 1, 0);
+    if (frame->flags & FRAME_AWAITED)
+        return push(at, await_iterable(at->machine, *source));
+    Value outcome = frame_delegate(at->machine, at->frame, source, NONE);
+    return frame->state == COROUTINE_YIELDED ? outcome : push(at, outcome);
+}
+
+INLINED Value continue_after_cleanup(Cursor *at) {
+    Value continuation = *--at->top;
+    if (continuation_ending(continuation) != ENDING_EXCEPTION)
+        return jump(at, continuation_pc(continuation));
+    return push(at, raise_value(at->machine, at->top[-1]));
+}
+
+INLINED Value perform(Cursor *at) {
+    Machine *machine = at->machine;
+    const Instruction *now = at->now;
+    switch ((Opcode)now->opcode) {
+    case OP_CONSTANT:
+        *at->top++ = now->constant;
+        return DECLINED;
+    case OP_LOAD_LOCAL:
+        return load(at, at->frame->slots[now->index]);
+    case OP_STORE_LOCAL:
+        return store(at, &at->frame->slots[now->index]);
+    case OP_LOAD_GLOBAL:
+        return load(at, values_in(machine, machine->state.globals)[now->index]);
+    case OP_STORE_GLOBAL:
+        return store(at, &values_in(machine, machine->state.globals)[now->index]);
+    case OP_LOAD_OUTER:
+        return load(at, *outer_slot(machine, at->frame, now));
+    case OP_STORE_OUTER:
+        return store(at, outer_slot(machine, at->frame, now));
+    case OP_POP:
+        at->top--;
+        return DECLINED;
+    case OP_COPY:
+        return push(at, at->top[-1 - now->count]);
+    case OP_SINK:
+        return sink(at, now->count);
+    case OP_DROP_UNDER:
+        at->top -= now->count + 1;
+        return push(at, at->top[now->count]);
+    case OP_BINARY:
+        return apply(at, *--at->top);
+    case OP_BINARY_WITH:
+        return apply(at, now->constant);
+    case OP_NATIVE:
+        return push(at, call_native(at));
+    case OP_AWAIT:
+        return await_native(at);
+    case OP_CALL_FUNCTION:
+        return push(at, call_function(machine, now, take_operands(at, now->count, 0)));
+    case OP_CALL_METHOD:
+        return call_named(at);
+    case OP_JUMP:
+        return jump(at, now->index);
+    case OP_LOOP:
+        return loop(at);
+    case OP_JUMP_UNLESS:
+        return jump_unless(at);
+    case OP_JUMP_TABLE:
+        at->next += integer_of(*--at->top);
+        return DECLINED;
+    case OP_NEXT:
+        return next_item(at);
+    case OP_YIELD:
+        return yield(at);
+    case OP_DELEGATE:
+        return yield_from(at);
+    case OP_CONTINUE:
+        return continue_after_cleanup(at);
+    case OP_RETURN:
+        save(at);
+        return frame_finish(machine, at->frame, at->top[-1]);
+    default:
+        __builtin_unreachable();
+    }
+}
+
+// Runs from the frame's instruction until it returns, yields, waits or raises.
+static inline Value execute(Machine *machine, Frame *frame) {
+    const Instruction *start = machine->code->instructions;
+    Cursor at = {machine, frame, start, NULL, start + frame->pc, frame->slots + frame->extent.end};
+    Value outcome = DECLINED;
+    while (outcome == DECLINED) {
+        at.now = at.next++;
+        outcome = perform(&at);
+    }
+    return outcome;
 }
 
 Value frame_resume(Machine *machine, Coroutine *self, Value sent) {
@@ -293,12 +302,12 @@ Value frame_resume(Machine *machine, Coroutine *self, Value sent) {
     CoroutineState state = self->object.state;
     self->object.state = COROUTINE_ACTIVE;
     if (state == COROUTINE_FRESH && sent == RAISED)
-        return finish_frame(machine, frame, RAISED);
+        return frame_finish(machine, frame, RAISED);
     if (state == COROUTINE_ACTIVE) {
         cancel_observe_await(machine, sent);
     } else if (state == COROUTINE_YIELDED &&
                machine->code->instructions[frame->pc].opcode == OP_DELEGATE) {
-        sent = delegate(machine, frame, &frame->slots[frame->extent.end - 1], sent);
+        sent = frame_delegate(machine, frame, &frame->slots[frame->extent.end - 1], sent);
         if (self->object.state == COROUTINE_YIELDED)
             return sent;
         frame->extent.end--;
@@ -309,7 +318,7 @@ Value frame_resume(Machine *machine, Coroutine *self, Value sent) {
     }
     for (;;) {
         if (sent == RAISED && !frame_unwind(machine, frame))
-            return finish_frame(machine, frame, RAISED);
+            return frame_finish(machine, frame, RAISED);
         sent = execute(machine, frame);
         if (sent != RAISED)
             return sent;

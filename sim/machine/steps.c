@@ -21,6 +21,8 @@ static Seq emit_text(Machine *machine, EventKind kind, const Value *parts, uint3
         }
         event.subject = string_from_scratch(machine, start);
     }
+    if (event.subject != UNBOUND)
+        machine_charge(machine, string_chars(machine, event.subject).length);
     return event_emit(machine, event);
 }
 

@@ -137,7 +137,7 @@ void task_leave_behind(Machine *machine, Task *child, Value outcome, bool raised
                                 .reason = true,
                                 .task = child,
                                 .actor = machine->task,
-                                .site = machine_site(machine),
+                                .site = machine_site(machine) ? machine_site(machine) : child->site,
                                 .subject = outcome,
                                 .other = why});
 }

@@ -143,7 +143,7 @@ Value micro_poll_task(Machine *machine, MicroTask *task);
 void micro_leave_behind(Machine *machine, MicroTask *child, Value why);
 
 // Returns NONE or RAISED, which comes out of the loop.
-Value micro_gather_on_done(Machine *machine, void *gather, Value outcome, bool raised);
+Value micro_gather_on_done(Machine *machine, void *waiter, Value outcome, bool raised);
 // The children, as a TYPE_VALUES.
 Ref micro_gather_children(const Machine *machine, const Coroutine *gather);
 
