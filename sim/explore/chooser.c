@@ -84,6 +84,7 @@ static uint32_t find_leaders(const Walker *walker, uint32_t *leaders) {
     const Timer *timers = timers_of(walker->machine, &count);
     for (uint32_t index = 0; index < count; index++) {
         Term term = timing_term(timing, timers[index].deadline);
+        g_assert(term.variable < timing->zone.count);
         if (term.offset_ns < least_ns[term.variable]) {
             least_ns[term.variable] = term.offset_ns;
             leaders[term.variable] = index;

@@ -52,7 +52,7 @@ typedef struct Finding {
     char *witness;     // the scenario's text with a `replay` block
 } Finding;
 
-void finding_clear(void *finding);
+void finding_clear(void *data);
 // Its witness, under the path of the scenario that was searched. The caller frees it.
 Scenario *finding_load(const Finding *finding, const Scenario *searched, Diagnostic **diagnostic);
 // Each adds its part of the key to a set of strings that it owns, and says whether that was new.

@@ -2,9 +2,18 @@
 
 #include <string.h>
 
+// The variables of a zone that is being rebuilt.
+struct Renaming {
+    uint32_t count;
+    Term made_from[MAX_VARIABLES]; // each new one, in terms of the old
+    Term becomes[MAX_VARIABLES];   // each old one that has been met, in terms of the new
+    bool met[MAX_VARIABLES];
+};
+
 void timing_init(Timing *timing, int64_t grain_ns, bool anchored, Decisions *decisions) {
     *timing = (Timing){.terms = g_array_new(false, false, sizeof(Term)),
                        .spare_terms = g_array_new(false, false, sizeof(Term)),
+                       .renaming = g_new0(Renaming, 1),
                        .grain_ns = grain_ns,
                        .anchored = anchored,
                        .decisions = decisions};
@@ -17,6 +26,7 @@ void timing_clear(Timing *timing) {
     zone_clear(&timing->spare_zone);
     g_array_unref(timing->terms);
     g_array_unref(timing->spare_terms);
+    g_free(timing->renaming);
 }
 
 Instant instant_of(int64_t time_ns) {
@@ -102,14 +112,6 @@ bool timing_decide(Timing *timing, Instant left, Instant right, int64_t bound_ns
     return holds;
 }
 
-// The variables of a zone that is being rebuilt.
-typedef struct Renaming {
-    uint32_t count;
-    Term made_from[MAX_VARIABLES]; // each new one, in terms of the old
-    Term becomes[MAX_VARIABLES];   // each old one that has been met, in terms of the new
-    bool met[MAX_VARIABLES];
-} Renaming;
-
 // Old variables that move together become one.
 static Term renamed(const Timing *timing, Renaming *renaming, Term term) {
     uint32_t old = (uint32_t)term.variable;
@@ -157,21 +159,21 @@ static void rename_origins(Timing *timing, const Renaming *renaming) {
 }
 
 void timing_normalise(Timing *timing, Instant *const *instants, uint32_t count) {
-    Renaming renaming;
-    renaming.count = 0;
-    memset(renaming.met, 0, timing->zone.count * sizeof(bool));
+    Renaming *renaming = timing->renaming;
+    renaming->count = 0;
+    memset(renaming->met, 0, timing->zone.count * sizeof(bool));
     if (timing->anchored || *instants[0] == NEVER)
-        renamed(timing, &renaming, (Term){0});
+        renamed(timing, renaming, (Term){0});
 
     GArray *terms = g_array_set_size(timing->spare_terms, 0);
     for (uint32_t i = 0; i < count; i++)
         if (*instants[i] != NEVER)
             *instants[i] =
-                instant_from(terms, renamed(timing, &renaming, timing_term(timing, *instants[i])));
+                instant_from(terms, renamed(timing, renaming, timing_term(timing, *instants[i])));
     timing->spare_terms = timing->terms;
     timing->terms = terms;
 
-    rename_zone(timing, &renaming);
+    rename_zone(timing, renaming);
     if (timing->ledger)
-        rename_origins(timing, &renaming);
+        rename_origins(timing, renaming);
 }

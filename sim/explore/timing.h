@@ -17,6 +17,8 @@ enum {
     MAX_VARIABLES = 256
 };
 
+typedef struct Renaming Renaming;
+
 typedef struct Timing {
     Zone zone;
     GArray *terms;
@@ -26,6 +28,9 @@ typedef struct Timing {
 
     Ledger *ledger;              // NULL unless the run is being written down
     Term origins[MAX_VARIABLES]; // what each variable is in the ledger
+
+    // Room for normalising.
+    Renaming *renaming;
     Zone spare_zone;
     GArray *spare_terms;
 } Timing;
