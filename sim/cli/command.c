@@ -70,7 +70,7 @@ RuntimeSet cli_runtimes(const Invocation *invocation, const Scenario *scenario,
         return fallback;
     CancelsimError *error = NULL;
     RuntimeSet runtimes = cli_choose_runtimes(invocation, scenario, &error);
-    if (!runtimes)
+    if (error)
         cli_fail(error);
     return runtimes;
 }

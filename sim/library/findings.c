@@ -314,12 +314,12 @@ void findings_free(Findings *findings) {
     g_free(findings);
 }
 
-void cancelsim_result_free(CancelsimResult *shown) {
-    Result *result = (Result *)shown;
-    if (!result)
+void cancelsim_result_free(CancelsimResult *result) {
+    Result *whole = (Result *)result;
+    if (!whole)
         return;
-    g_free((CancelsimFinding *)shown->findings);
-    g_ptr_array_unref(result->inquiries);
-    g_string_chunk_free(result->text);
-    g_free(result);
+    g_free((CancelsimFinding *)result->findings);
+    g_ptr_array_unref(whole->inquiries);
+    g_string_chunk_free(whole->text);
+    g_free(whole);
 }

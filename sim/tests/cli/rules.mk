@@ -1,5 +1,7 @@
 # Rewrites the catalogue's golden traces, which leaves none of a scenario that has gone.
 .PHONY: goldens
 goldens: $(SANITIZED_PROGRAM)
+	rm -rf $(BUILD)/golden
+	$< check scenarios --no-db --golden $(BUILD)/golden --update
 	rm -rf traces/golden
-	$< check scenarios --no-db --golden traces/golden --update
+	mv $(BUILD)/golden traces/golden
