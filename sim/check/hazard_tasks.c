@@ -47,11 +47,14 @@ void tasks_on_finish(Machine *machine, const Event *event) {
 }
 
 static Finding drop_finding(const Machine *machine, HazardId hazard, const Event *event) {
-    const Exception *why = is_exception(event->other) ? object_of(machine, event->other) : NULL;
-    return (Finding){
-        hazard,         event->task,
-        event->site,    why && why->last_event ? why->last_event : machine->state.last_seq,
-        event->subject, why && is_teardown(machine, why->cancel)};
+    Finding finding = {hazard,         event->task, event->site, machine->state.last_seq,
+                       event->subject, false};
+    if (is_exception(event->other)) {
+        const Exception *why = object_of(machine, event->other);
+        finding.seq = why->last_event ? why->last_event : finding.seq;
+        finding.teardown = is_teardown(machine, why->cancel);
+    }
+    return finding;
 }
 
 void tasks_on_drop(Machine *machine, const Event *event) {

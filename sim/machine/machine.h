@@ -165,6 +165,17 @@ G_GNUC_PRINTF(3, 4) void machine_end(Machine *machine, Outcome outcome, const ch
 
 _Noreturn void machine_stop_runaway(Machine *machine);
 
+// What things cost beyond their instructions, so that any runaway ends in about the same time.
+enum {
+    STEPS_PER_CALLBACK = 12,
+    STEPS_PER_TASK = 50,
+    STEPS_PER_LOG_LINE = 20,
+    STEPS_PER_UNWINDING = 20,
+    STEPS_PER_MESSAGE = 60,
+    STEPS_PER_ACQUISITION = 12,
+    STEPS_PER_LIST = 12,
+};
+
 // Work that grows with the data counts against the limit on steps.
 static inline void machine_charge(Machine *machine, uint64_t steps) {
     machine->state.steps_left -= (int64_t)steps;

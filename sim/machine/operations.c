@@ -36,6 +36,7 @@ NATIVE(operation_bytes) {
 }
 
 NATIVE(operation_list) {
+    machine_charge(machine, STEPS_PER_LIST);
     return sequence_new(machine, TYPE_LIST, args, count);
 }
 

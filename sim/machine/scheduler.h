@@ -57,9 +57,7 @@ Value machine_block_until(Machine *machine, Instant end);
 
 // Counts one callback of the loop.
 static inline void machine_count_callback(Machine *machine) {
-    enum {
-        STEPS_PER_CALLBACK = 12
-    };
+
     machine->state.callbacks++;
     // The next loop or call stops a runaway, and can say where it is.
     machine->state.steps_left -= STEPS_PER_CALLBACK;
@@ -72,6 +70,7 @@ typedef struct Resource {
 } Resource;
 
 static inline void resource_note(Machine *machine, EventKind kind, const Resource *resource) {
+    machine_charge(machine, STEPS_PER_ACQUISITION);
     event_emit(
         machine,
         (Event){.kind = kind, .task = machine->task, .subject = value_of(machine, resource)});

@@ -5,10 +5,8 @@
 #include "objects/objects.h"
 
 static Seq emit_text(Machine *machine, EventKind kind, const Value *parts, uint32_t count) {
-    enum {
-        STEPS_PER_LINE = 20
-    };
-    machine_charge(machine, STEPS_PER_LINE);
+
+    machine_charge(machine, STEPS_PER_LOG_LINE);
     Event event = {.kind = kind, .task = machine->task, .site = machine_site(machine)};
     if (count == 1 && is_string(parts[0])) {
         event.subject = parts[0];

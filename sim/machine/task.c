@@ -11,9 +11,7 @@ static uint32_t count_name(Machine *machine, uint32_t name) {
 }
 
 void task_begin(Machine *machine, Task *task, Coroutine *coroutine, uint32_t name) {
-    enum {
-        STEPS_PER_TASK = 50
-    };
+
     State *state = &machine->state;
     machine_charge(machine, STEPS_PER_TASK);
     if (++state->tasks_alive > machine->limits.tasks)

@@ -40,6 +40,7 @@ static void exit_finally(Machine *machine, SiteId site, Value mark, Ending endin
 }
 
 bool frame_unwind(Machine *machine, Frame *frame) {
+    machine_charge(machine, STEPS_PER_UNWINDING);
     Value exception = machine->exception;
     Exception *raised = object_of(machine, exception);
     // Several tasks may be passing one exception along.
@@ -193,6 +194,7 @@ NATIVE(operation_suppress) {
 }
 
 Value raise_message(Machine *machine, ExceptionId id, const char *format, ...) {
+    machine_charge(machine, STEPS_PER_MESSAGE);
     size_t start = machine->scratch->len;
     va_list values;
     va_start(values, format);
