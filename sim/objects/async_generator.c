@@ -4,7 +4,7 @@
 // `coroutine.object.flags` is 1 once it has entered what it waits for.
 typedef struct AsyncStep {
     Coroutine coroutine;
-    Value source; // the generator; for anext(), what __anext__ returned
+    Value source; // the generator, or the awaitable
     Value value;  // to send or throw; for anext(), the default
     StepKind kind;
     uint32_t thrown_at; // 1 more than the callback in which it began by an exception, or 0
@@ -67,10 +67,12 @@ static Value step_resume(Machine *machine, Coroutine *self, Value sent) {
     AsyncStep *step = (AsyncStep *)self;
     bool first = !self->object.flags;
     self->object.flags = 1;
-    if (step->kind != STEP_NEXT_OR_DEFAULT)
+    if (step->kind != STEP_AWAIT)
         return first ? step_begin(machine, step, sent == RAISED) : step_end(machine, step, sent);
     Value outcome = first && sent != RAISED ? await_value(machine, step->source) : sent;
-    return raised_a(machine, outcome, CLASS_STOP_ASYNC_ITERATION) ? step->value : outcome;
+    return step->value != UNBOUND && raised_a(machine, outcome, CLASS_STOP_ASYNC_ITERATION)
+               ? step->value
+               : outcome;
 }
 
 const PythonType async_step_type = {
@@ -121,5 +123,5 @@ NATIVE(builtin_anext) {
     Value step = call_method(machine, args[0], SYMBOL_ANEXT, NULL, 0, UNBOUND);
     return step == RAISED || args[1] == UNBOUND
                ? step
-               : async_step_new(machine, step, STEP_NEXT_OR_DEFAULT, args[1]);
+               : async_step_new(machine, step, STEP_AWAIT, args[1]);
 }

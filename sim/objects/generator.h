@@ -37,7 +37,7 @@ typedef enum StepKind {
     STEP_SEND,
     STEP_THROW,
     STEP_CLOSE,
-    STEP_NEXT_OR_DEFAULT,
+    STEP_AWAIT, // of any awaitable; a value that is given stands for StopAsyncIteration
 } StepKind;
 
 // The awaitable of asend(value), athrow(value) or aclose().

@@ -112,8 +112,7 @@ Value async_generators_close_all(Machine *machine) {
     Value steps = list_new(machine);
     for (uint32_t i = 0; i < sequence_count(machine, watched); i++) {
         Value generator = sequence_values(machine, watched)[i];
-        if (has_type(generator, TYPE_ASYNC_GENERATOR) &&
-            generator_state(machine, generator) == COROUTINE_YIELDED) {
+        if (has_type(generator, TYPE_ASYNC_GENERATOR)) {
             stop_watching(machine, generator);
             sequence_push(machine, steps, async_step_new(machine, generator, STEP_CLOSE, NONE));
         }

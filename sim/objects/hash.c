@@ -4,14 +4,15 @@
 #include <math.h>
 #include <xxhash.h>
 
-static bool is_mutable_container(Value value) {
+static bool is_no_key(Value value) {
     return has_type(value, TYPE_LIST) || has_type(value, TYPE_SET) || is_dict(value) ||
            has_type(value, TYPE_DEQUE) || has_type(value, TYPE_BYTEARRAY) ||
-           has_type(value, TYPE_DICT_VIEW) || has_type(value, TYPE_SLICE);
+           has_type(value, TYPE_DICT_VIEW) || has_type(value, TYPE_SLICE) ||
+           has_type(value, TYPE_RANGE);
 }
 
 bool is_plainly_hashable(const Machine *machine, Value value) {
-    return !is_mutable_container(value) && !user_class_of(machine, value) && !is_varying(value) &&
+    return !is_no_key(value) && !user_class_of(machine, value) && !is_varying(value) &&
            !has_type(value, TYPE_TUPLE) && !has_type(value, TYPE_OPAQUE);
 }
 
@@ -61,9 +62,9 @@ static Value hash_of_compound(Machine *machine, Value value, uint64_t *hash) {
     if (user_class_of(machine, value))
         return hash_of_instance(machine, value, hash);
     if (has_type(value, TYPE_DICT_VIEW) || has_type(value, TYPE_SLICE) ||
-        (has_type(value, TYPE_DEQUE) && on_micropython(machine)))
+        has_type(value, TYPE_RANGE) || (has_type(value, TYPE_DEQUE) && on_micropython(machine)))
         machine_refuse(machine, "a %s as a key is not modelled", type_name_of(machine, value));
-    return is_mutable_container(value) ? raise_unhashable(machine, value) : NONE;
+    return is_no_key(value) ? raise_unhashable(machine, value) : NONE;
 }
 
 Value hash_of(Machine *machine, Value value, uint64_t *hash) {

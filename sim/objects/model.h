@@ -34,7 +34,8 @@ typedef struct PythonType {
 #undef X
 extern const PythonType boolean_type, integer_type, constant_float_type, float_type,
     constant_string_type, string_type, list_type, tuple_type, range_iterator_type, builtin_type,
-    exception_class_type, exception_type, protocol_type, native_class_type, unknown_type;
+    exception_class_type, exception_type, protocol_type, native_class_type, unknown_type,
+    async_step_type;
 
 // For a type of the machine's or a runtime's, one with no slots.
 const PythonType *python_type(const Machine *machine, Value value);

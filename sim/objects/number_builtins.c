@@ -93,6 +93,12 @@ NATIVE(builtin_int) {
         return integer_parse(machine, args[0], base);
     if (args[1] != UNBOUND)
         return wrong_type(machine, args[0], "a string");
+    if (args[0] == NONE)
+        return raise_message(machine, CLASS_TYPE_ERROR, "%s",
+                             worded(machine,
+                                    "int() argument must be a string, a bytes-like object or a "
+                                    "real number, not 'NoneType'",
+                                    "can't convert NoneType to int"));
     return integer_rounded(machine, args[0], trunc, "__int__");
 }
 

@@ -20,6 +20,7 @@ enum {
     TYPE_TUPLE,
     TYPE_RANGE_ITERATOR,
     TYPE_UNKNOWN,
+    TYPE_ASYNC_STEP, // a coroutine that is also an iterator, as anext() and __await__() give
     FIRST_PRIVATE_PYTHON_TYPE,
 };
 
@@ -142,7 +143,7 @@ Value generator_new(Machine *machine, Frame *frame);
 // The frame inside a plain generator, or NULL. The interpreter enters it for `yield from`, and
 // for an await, as MicroPython and __await__ need.
 Frame *generator_frame(const Machine *machine, Value value);
-// The asynchronous generators that are suspended at a yield, as a list of their aclose() calls.
+// The asynchronous generators that have begun and not finished, as a list of their aclose() calls.
 Value async_generators_close_all(Machine *machine);
 // An `async for` or a call has let go of this value. Returns its aclose() if it is an unfinished
 // asynchronous generator that nothing else holds, for CPython then closes it; or else NONE.

@@ -107,22 +107,50 @@ static Value contains(Machine *machine, Value container, Value item) {
     return found;
 }
 
-static Value raise_unsupported(Machine *machine, Operator op, Value left, Value right) {
+static bool repeats_and_joins(Value value) {
+    return is_sequence(value) || is_text(value) || has_type(value, TYPE_DEQUE);
+}
+
+static Value raise_unsupported_on_micropython(Machine *machine, Operator op, Value left,
+                                              Value right) {
+    // It turns some operators and operands into others, and its containers word their own errors.
+    double number;
+    bool exact = right != UNBOUND && op != OPERATOR_MULTIPLY && op != OPERATOR_MODULO &&
+                 !is_comparison(op) && !has_type(left, TYPE_BOOLEAN) &&
+                 !has_type(right, TYPE_BOOLEAN) &&
+                 (left == NONE || number_of(machine, left, &number) || is_string(left)) &&
+                 where_named_plainly(machine, right);
+    return raise_worded(machine, CLASS_TYPE_ERROR, exact ? ON_ALL : 0,
+                        "unsupported types for __%s__: '%s', '%s'", operator_word(op),
+                        type_name_of(machine, left), type_name_of(machine, or_none(right)));
+}
+
+static Value raise_unsupported(Machine *machine, Operator op, Value left, Value right,
+                               bool in_place) {
     const char *left_name = type_name_of(machine, left);
-    RuntimeSet exact_on = ON_CPYTHON & where_named_plainly(machine, left);
+    const char *right_name = type_name_of(machine, or_none(right));
+    const char *spelling = operator_spellings[op];
+    RuntimeSet exact_on = ON_CPYTHON & where_named_plainly(machine, left) &
+                          where_named_plainly(machine, or_none(right));
+    if (on_micropython(machine) && !in_place)
+        return raise_unsupported_on_micropython(machine, op, left, right);
     if (right == UNBOUND)
         return raise_worded(machine, CLASS_TYPE_ERROR, exact_on,
-                            "bad operand type for unary %s: '%s'", operator_spellings[op],
-                            left_name);
-    const char *right_name = type_name_of(machine, right);
+                            "bad operand type for unary %s: '%s'", spelling, left_name);
     if (is_comparison(op))
-        return raise_worded(machine, CLASS_TYPE_ERROR,
-                            exact_on & where_named_plainly(machine, right),
-                            "'%s' not supported between instances of '%s' and '%s'",
-                            operator_spellings[op], left_name, right_name);
-    return raise_unworded(machine, CLASS_TYPE_ERROR,
-                          "unsupported operand type(s) for %s: '%s' and '%s'",
-                          operator_spellings[op], left_name, right_name);
+        return raise_worded(machine, CLASS_TYPE_ERROR, exact_on,
+                            "'%s' not supported between instances of '%s' and '%s'", spelling,
+                            left_name, right_name);
+    if (op == OPERATOR_ADD && repeats_and_joins(left))
+        return raise_worded(machine, CLASS_TYPE_ERROR, is_binary(left) ? 0 : exact_on,
+                            "can only concatenate %s (not \"%s\") to %s", left_name, right_name,
+                            left_name);
+    if (op == OPERATOR_POWER ||
+        (op == OPERATOR_MULTIPLY && (repeats_and_joins(left) || repeats_and_joins(right))))
+        exact_on = 0;
+    return raise_worded(machine, CLASS_TYPE_ERROR, exact_on,
+                        "unsupported operand type(s) for %s%s: '%s' and '%s'", spelling,
+                        in_place ? "=" : "", left_name, right_name);
 }
 
 // `int | None` stands as the tuple that isinstance takes for the same.
@@ -136,7 +164,7 @@ static bool is_type_hint(const Machine *machine, Value value) {
     return is_class(union_member(value));
 }
 
-static Value dispatch(Machine *machine, Operator op, Value left, Value right) {
+static Value dispatch(Machine *machine, Operator op, Value left, Value right, bool in_place) {
     const Type *left_type = machine_type(machine, left);
     Value result = left_type->operate ? left_type->operate(machine, op, left, right) : DECLINED;
     if (result == DECLINED && right != UNBOUND) {
@@ -153,7 +181,7 @@ static Value dispatch(Machine *machine, Operator op, Value left, Value right) {
         return pair_new(machine, union_member(left), union_member(right));
     refuse_if_varying(machine, left);
     refuse_if_varying(machine, right);
-    return raise_unsupported(machine, op, left, right);
+    return raise_unsupported(machine, op, left, right, in_place);
 }
 
 Value operator_apply(Machine *machine, Operator op, Value left, Value right) {
@@ -170,7 +198,7 @@ Value operator_apply(Machine *machine, Operator op, Value left, Value right) {
         return negated(contains(machine, right, left));
     default:
         return is_integer(left) && is_integer(right) ? number_operate(machine, op, left, right)
-                                                     : dispatch(machine, op, left, right);
+                                                     : dispatch(machine, op, left, right, false);
     }
 }
 
@@ -181,7 +209,7 @@ Value operator_apply_in_place(Machine *machine, Operator op, Value left, Value r
         if (result != DECLINED)
             return result;
     }
-    return operator_apply(machine, op, left, right);
+    return dispatch(machine, op, left, right, true);
 }
 
 Value item_get(Machine *machine, Value container, Value key) {

@@ -2,6 +2,12 @@
 // that ask which protocols a value follows.
 #include "objects/generator.h"
 
+// `yield from` and await take a future itself in place of its iterator.
+static NATIVE(protocol_await) {
+    return is_coroutine(machine, args[0]) ? async_step_new(machine, args[0], STEP_AWAIT, UNBOUND)
+                                          : args[0];
+}
+
 static NATIVE(protocol_iter) {
     return machine_type(machine, args[0])->iterate ? iterator_of(machine, args[0]) : args[0];
 }
@@ -20,8 +26,7 @@ static NATIVE(protocol_contains) {
 
 static const Method protocol_methods[] = {
     ASYNC_WITH_METHODS(context_method_async_enter, context_method_async_exit),
-    // `yield from` and await take the awaitable itself in place of its iterator.
-    {"__await__", method_self, "", ON_CPYTHON},
+    {"__await__", protocol_await, "", ON_CPYTHON},
     {"__contains__", protocol_contains, "item", ON_CPYTHON},
     {"__getitem__", protocol_get_item, "key", ON_CPYTHON},
     {"__iter__", protocol_iter, "", ON_CPYTHON},
@@ -44,7 +49,7 @@ bool is_protocol_name(const char *name) {
 static bool has_slot_for(const Machine *machine, Value self, Native *method) {
     const Type *type = machine_type(machine, self);
     const PythonType *python = python_type(machine, self);
-    if (method == method_self)
+    if (method == protocol_await)
         return type->await || type->resume;
     if (method == protocol_iter)
         return type->iterate || type->await;
@@ -78,6 +83,6 @@ NATIVE(builtin_is_native_coroutine) {
 NATIVE(builtin_is_awaitable) {
     if (is_unknown(args[0]))
         return builtin_is_coroutine(machine, args, count);
-    return boolean_value(has_slot_for(machine, args[0], method_self) ||
+    return boolean_value(has_slot_for(machine, args[0], protocol_await) ||
                          special_find(machine, args[0], "__await__") != UNBOUND);
 }

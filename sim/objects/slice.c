@@ -48,7 +48,9 @@ Value slice_resolve(Machine *machine, Value slice, int64_t length, Span *span) {
 
 Value slice_resolve_plain(Machine *machine, Value slice, int64_t length, Span *span) {
     Value outcome = slice_resolve(machine, slice, length, span);
-    if (outcome == NONE && span->step != 1 && on_micropython(machine))
+    bool has_step =
+        (outcome == NONE && span->step != 1) || bounds_of(machine, slice)[2] == integer_value(0);
+    if (has_step && on_micropython(machine))
         return raise_message(machine, CLASS_NOT_IMPLEMENTED_ERROR,
                              "only slices with step=1 (aka None) are supported");
     return outcome;

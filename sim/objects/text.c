@@ -126,7 +126,7 @@ Value text_length(Machine *machine, Value self) {
 Value text_contains(Machine *machine, Value self, Value item) {
     if (is_unknown(item))
         return truth_of(machine, unknown_answer(machine, item, OPERATOR_NOT_IN, self));
-    if (is_binary(self) && is_integer(item))
+    if (is_binary(self) && (is_integer(item) || (on_micropython(machine) && !is_text(item))))
         return DECLINED;
     if (!is_same_kind_of_text(self, item))
         return raise_wrong_text(machine, self, item);

@@ -33,6 +33,7 @@ const Type *const python_types[] = {
     &tuple_type.type,
     &range_iterator_type.type,
     &unknown_type.type,
+    &async_step_type.type,
 #define X(id, python_type) &python_type.type,
 #include "objects/types.def"
 #undef X

@@ -17,7 +17,7 @@ Test(objects_limits, what_is_not_known_exactly_is_refused) {
          "order of this dict"},
         {CPYTHON, " print(object())", "its address"},
         {CPYTHON, " print(id(main))", "id()"},
-        {CPYTHON, " try: 'a' + 1\n except TypeError as e: print(e)", "wording"},
+        {CPYTHON, " try: 'a' * 'b'\n except TypeError as e: print(e)", "wording"},
         {CPYTHON, " print('a'.expandtabs())", "str.expandtabs"},
         {CPYTHON, " class Stack(list): pass\n Stack()", "subclass of list"},
         {CPYTHON, " a = []\n a.append(a)\n print(a)", "contains itself"},

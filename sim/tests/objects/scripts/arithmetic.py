@@ -32,8 +32,11 @@ async def main():
         lambda: 1 << -1,
         lambda: int("x"),
         lambda: float("x"),
+        lambda: 1 + None,
+        lambda: "a" + 1,
+        lambda: int(None),
     )
-    fails(lambda: 1 + "a", lambda: 1 < None, lambda: int(None), lambda: int(float("nan")))
+    fails(lambda: "a" * "b", lambda: 1 < None, lambda: int(float("nan")))
     draws = pseudorandom(1, 100000)
     for _ in range(3):
         print([next(draws) / 1000 * 1.1 ** (next(draws) % 9) for _ in range(4)])
