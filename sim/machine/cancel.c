@@ -1,5 +1,5 @@
 #include "machine/cancel.h"
-#include "machine/code.h"
+
 #include "objects/objects.h"
 
 Cancel *cancel_by_call(Machine *machine, Value message) {
@@ -138,32 +138,6 @@ void cancel_withdraw(Machine *machine, Task *task, const void *scope) {
         absorb(machine, task, UNBOUND);
     if (!task->cancel_pending)
         task->waitable.cancel = 0;
-}
-
-Value timeout_translate(Machine *machine, SiteId site, Seq fired, Value from) {
-    Exception *error = exception_new(machine, CLASS_TIMEOUT_ERROR);
-    if (machine->code->reads_causes)
-        exception_from(machine, value_of(machine, error), from);
-    error->site = site;
-    error->last_event = event_emit(machine, (Event){.kind = EVENT_TIMEOUT_TRANSLATED,
-                                                    .task = machine->task,
-                                                    .site = site,
-                                                    .cause = fired,
-                                                    .subject = value_of(machine, error)});
-    return raise_value(machine, value_of(machine, error));
-}
-
-Value timeout_note_exit(Machine *machine, SiteId site, Seq last_event, const Cancel *cancel,
-                        Value outcome) {
-    bool raised = outcome == RAISED;
-    event_emit(machine, (Event){.kind = EVENT_TIMEOUT_EXITED,
-                                .reason = raised ? ENDING_EXCEPTION : ENDING_NORMAL,
-                                .task = machine->task,
-                                .site = site,
-                                .cause = last_event,
-                                .subject = raised ? machine->exception : NONE,
-                                .other = cancel ? value_of(machine, cancel) : NONE});
-    return outcome;
 }
 
 Cancel *cancel_passed_on(Machine *machine, Value error, CancelOrigin origin) {

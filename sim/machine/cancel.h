@@ -69,33 +69,3 @@ static inline Cancel *cancel_root(const Machine *machine, Cancel *cancel) {
 static inline bool cancel_is_own(const Cancel *cancel) {
     return cancel->scope && cancel->target == cancel->requester;
 }
-
-// The events of a deadline. `site` is where it was set; each returns its number.
-typedef enum TimeoutUnit {
-    TIMEOUT_SECONDS,
-    TIMEOUT_MILLISECONDS,
-    TIMEOUT_AT,
-} TimeoutUnit;
-
-static inline Seq timeout_note_start(Machine *machine, Task *task, SiteId site, Value time,
-                                     TimeoutUnit unit) {
-    return event_emit(machine, (Event){.kind = EVENT_TIMEOUT_STARTED,
-                                       .reason = unit,
-                                       .task = task,
-                                       .site = site,
-                                       .subject = time});
-}
-
-static inline Seq timeout_note_firing(Machine *machine, Task *task, SiteId site, Seq started) {
-    return event_emit(
-        machine,
-        (Event){.kind = EVENT_TIMEOUT_FIRED, .task = task, .site = site, .cause = started});
-}
-
-// Raises the TimeoutError. `from` is its __cause__, or UNBOUND.
-Value timeout_translate(Machine *machine, SiteId site, Seq fired, Value from);
-
-// Passes on an outcome that is not the timeout's own TimeoutError. `cancel` is the one that it
-// sent, or NULL.
-Value timeout_note_exit(Machine *machine, SiteId site, Seq last_event, const Cancel *cancel,
-                        Value outcome);

@@ -1,5 +1,5 @@
 // Events as text, made only when somebody reads them.
-#include "machine/cancel.h"
+#include "machine/deadline.h"
 #include "machine/frame.h"
 #include "objects/objects.h"
 

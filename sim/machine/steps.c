@@ -1,7 +1,7 @@
 #include "machine/steps.h"
 #include "machine/call.h"
 #include "machine/clock.h"
-#include "machine/scheduler.h"
+#include "machine/deadline.h"
 #include "objects/objects.h"
 
 static Seq emit_text(Machine *machine, EventKind kind, const Value *parts, uint32_t count) {
@@ -174,6 +174,8 @@ static Native *const shared_builtins[BUILTIN_COUNT] = {
     [BUILTIN_BETWEEN] = step_between,
     [BUILTIN_CHOOSE] = step_choose,
     [BUILTIN_IO] = step_io,
+    [BUILTIN_WAIT_FOR] = wait_for_seconds,
+    [BUILTIN_WAIT_FOR_MS] = wait_for_milliseconds,
     [BUILTIN_BUSY] = time_sleep,
     [BUILTIN_BUSY_MS] = time_sleep_ms,
     [BUILTIN_NOW] = time_now,

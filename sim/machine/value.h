@@ -37,7 +37,8 @@ enum {
     TYPE_CANCEL,
     TYPE_IO,
     TYPE_AWAITING,
-    TYPE_TASK, // each runtime defines it
+    TYPE_TASK, // each runtime defines these two
+    TYPE_WAIT_FOR,
     FIRST_PYTHON_TYPE = 32,
     FIRST_RUNTIME_TYPE = 96,
     FIRST_HAZARD_TYPE = 160,

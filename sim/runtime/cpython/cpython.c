@@ -30,18 +30,16 @@ static void close_later(Machine *machine, Value aclose) {
 }
 
 static const Type *const types[] = {
+    &asyncio_task_type,
+    &asyncio_wait_for_type,
 #define X(id, type) &asyncio_##type,
-    CPYTHON_TYPES(X)
+    CPYTHON_TYPES(X) NULL,
 #undef X
-        & asyncio_task_type,
-    NULL,
 };
 
 static Native *const functions[ASYNCIO_BUILTIN_COUNT] = {
     [BUILTIN_SLEEP] = asyncio_sleep,
     [BUILTIN_SLEEP_MS] = asyncio_sleep_ms,
-    [BUILTIN_WAIT_FOR] = asyncio_wait_for,
-    [BUILTIN_WAIT_FOR_MS] = asyncio_wait_for_ms,
     [BUILTIN_GATHER] = asyncio_gather,
     [BUILTIN_CREATE_TASK] = asyncio_create_task,
     [BUILTIN_ENSURE_FUTURE] = asyncio_ensure_future,

@@ -56,7 +56,7 @@ static void describe_futures(Machine *machine, const Task *task, const Coroutine
                             out);
     } else {
         const Waitable *work =
-            inner->object.type == TYPE_ASYNCIO_WAIT_FOR ? wait_for_work(machine, inner) : NULL;
+            inner->object.type == TYPE_WAIT_FOR ? wait_for_work(machine, inner) : NULL;
         describe_future(machine, work ? work : heap_at(machine, task->awaited), &named, out);
     }
 }

@@ -1,7 +1,7 @@
 // CPython's event loop: a queue of callbacks, run in iterations, and timers that join it.
 #pragma once
 
-#include "machine/cancel.h"
+#include "machine/deadline.h"
 #include "machine/timers.h"
 #include "objects/objects.h"
 #include "runtime/cpython/behaviours.h"
@@ -19,7 +19,6 @@
     X(SLEEP, sleep_type) \
     X(TIMEOUT, timeout_type) \
     X(DEADLINE, deadline_type) \
-    X(WAIT_FOR, wait_for_type) \
     X(WAIT, wait_type) \
     X(COMPLETIONS, completions_type) \
     X(NEXT_COMPLETION, next_completion_type) \
@@ -55,6 +54,7 @@ enum {
 CPYTHON_TYPES(X)
 #undef X
 extern const Type asyncio_task_type;
+extern const Type asyncio_wait_for_type;
 
 // What a callback does with its target, and with its argument: mostly the future that is done.
 // Only a KeyboardInterrupt or SystemExit that it raises goes any further.
@@ -204,7 +204,6 @@ Native asyncio_future, asyncio_ensure_future;
 Native asyncio_create_task, asyncio_current_task, asyncio_all_tasks, asyncio_eager_task_factory;
 Native asyncio_sleep, asyncio_sleep_ms;
 Native asyncio_timeout, asyncio_timeout_at;
-Native asyncio_wait_for, asyncio_wait_for_ms;
 Native asyncio_gather, asyncio_shield, asyncio_wait, asyncio_as_completed, asyncio_task_group;
 Native asyncio_event, asyncio_lock, asyncio_semaphore, asyncio_bounded_semaphore;
 Native asyncio_condition, asyncio_barrier, asyncio_queue, asyncio_lifo_queue,

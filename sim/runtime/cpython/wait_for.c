@@ -9,37 +9,9 @@ typedef enum Stage {
     STAGE_AFTER_CANCEL,   // the same, with its own CancelledError to raise
 } Stage;
 
-typedef struct WaitFor {
-    Coroutine coroutine;
-    Value work;
-    Value held; // the duration, and later a CancelledError
-    Ref timeout;
-    Ref waiter;
-    SiteId site;
-    Seq last_event;
-    TimeoutUnit unit;
-} WaitFor;
-
-static Value wait_for_new(Machine *machine, const Value *args, TimeoutUnit unit) {
-    WaitFor *call = heap_new(machine, TYPE_ASYNCIO_WAIT_FOR, sizeof *call);
-    call->work = args[0];
-    call->held = args[1];
-    call->unit = unit;
-    call->site = machine_site(machine);
-    return value_of(machine, call);
-}
-
-NATIVE(asyncio_wait_for) {
-    return wait_for_new(machine, args, TIMEOUT_SECONDS);
-}
-
-NATIVE(asyncio_wait_for_ms) {
-    return wait_for_new(machine, args, TIMEOUT_MILLISECONDS);
-}
-
 static Value finish(Machine *machine, const WaitFor *call, Value outcome) {
-    if (call->timeout)
-        loop_cancel_timer(machine, heap_at(machine, call->timeout));
+    if (call->helper)
+        loop_cancel_timer(machine, heap_at(machine, call->helper));
     return timeout_note_exit(machine, call->site, call->last_event, NULL, outcome);
 }
 
@@ -96,8 +68,7 @@ static Value start(Machine *machine, WaitFor *call) {
         return await_value(machine, call->work);
     }
     Instant deadline = 0;
-    Value positive = clock_deadline(
-        machine, call->held, call->unit == TIMEOUT_SECONDS ? SECOND_NS : MILLISECOND_NS, &deadline);
+    Value positive = clock_deadline(machine, call->held, wait_for_unit_ns(call), &deadline);
     if (positive == RAISED)
         return RAISED;
     call->last_event =
@@ -108,7 +79,7 @@ static Value start(Machine *machine, WaitFor *call) {
 
     Timeout *timeout = timeout_begin(machine, call, call->site, deadline);
     timeout->last_event = call->last_event;
-    call->timeout = ref_of(machine, timeout);
+    call->helper = ref_of(machine, timeout);
     if (!behaves(machine, WAIT_FOR_USES_TIMEOUT))
         return start_task(machine, call, timeout);
     call->coroutine.object.flags = STAGE_UNDER_TIMEOUT;
@@ -119,7 +90,7 @@ static Value start(Machine *machine, WaitFor *call) {
 
 static Value wake(Machine *machine, WaitFor *call, Value sent) {
     Waitable *work = object_of(machine, call->work);
-    call->last_event = ((const Timeout *)heap_at(machine, call->timeout))->last_event;
+    call->last_event = ((const Timeout *)heap_at(machine, call->helper))->last_event;
     // Even where the caller was cancelled: that cancel is lost.
     if (future_is_done(work))
         return finish(machine, call, future_result(machine, work));
@@ -143,8 +114,8 @@ static Value finish_cancelling(Machine *machine, WaitFor *call, Value sent) {
     if (outcome != RAISED || !is_cancellation(machine, machine->exception))
         return finish(machine, call, outcome);
     future_leave_behind(machine, work, machine->exception);
-    if (call->timeout)
-        loop_cancel_timer(machine, heap_at(machine, call->timeout));
+    if (call->helper)
+        loop_cancel_timer(machine, heap_at(machine, call->helper));
     return timeout_translate(machine, call->site, call->last_event, machine->exception);
 }
 
@@ -156,7 +127,7 @@ static Value resume_wait_for(Machine *machine, Coroutine *self, Value sent) {
     case STAGE_UNTIMED:
         return sent;
     case STAGE_UNDER_TIMEOUT:
-        return timeout_end(machine, heap_at(machine, call->timeout), sent);
+        return timeout_end(machine, heap_at(machine, call->helper), sent);
     case STAGE_WAITING:
         return wake(machine, call, sent);
     default:
@@ -164,14 +135,7 @@ static Value resume_wait_for(Machine *machine, Coroutine *self, Value sent) {
     }
 }
 
-const Type asyncio_wait_for_type = {
-    .id = TYPE_ASYNCIO_WAIT_FOR,
-    COROUTINE_TYPE("wait_for", resume_wait_for),
-    .fixed = {.size = sizeof(WaitFor),
-              .refs = COROUTINE_REFS | FIELD(WaitFor, timeout) | FIELD(WaitFor, waiter),
-              .values = FIELD(WaitFor, work) | FIELD(WaitFor, held),
-              .trace = FIELD(WaitFor, last_event)},
-};
+const Type asyncio_wait_for_type = WAIT_FOR_TYPE(resume_wait_for);
 
 const Waitable *wait_for_work(const Machine *machine, const Coroutine *call) {
     Value work = ((const WaitFor *)call)->work;

@@ -2,7 +2,7 @@
 // part of that queue whose time has come is a list, and the rest is the machine's timers.
 #pragma once
 
-#include "machine/cancel.h"
+#include "machine/deadline.h"
 #include "machine/timers.h"
 #include "objects/objects.h"
 
@@ -12,7 +12,6 @@
     X(LOOP, loop_type) \
     X(SLEEP, sleep_type) \
     X(LINE, line_type) \
-    X(WAIT_FOR, wait_for_type) \
     X(RUNNER, runner_type) \
     X(GATHER, gather_type) \
     X(EVENT, event_type) \
@@ -34,6 +33,7 @@ enum {
 MICROPYTHON_TYPES(X)
 #undef X
 extern const Type micro_task_type;
+extern const Type micro_wait_for_type;
 
 // A task's `state` attribute, in `object.state`.
 typedef enum TaskState {
@@ -154,5 +154,5 @@ const Task *micro_lock_holder(const Machine *machine, const Coroutine *acquire);
 
 Native micro_asyncio_sleep, micro_asyncio_sleep_ms, micro_asyncio_create_task,
     micro_asyncio_current_task;
-Native micro_asyncio_wait_for, micro_asyncio_wait_for_ms, micro_asyncio_gather;
+Native micro_asyncio_gather;
 Native micro_asyncio_event, micro_asyncio_lock, micro_asyncio_flag;

@@ -135,18 +135,16 @@ const Type micro_loop_type = {
 };
 
 static const Type *const types[] = {
+    &micro_task_type,
+    &micro_wait_for_type,
 #define X(id, type) &micro_##type,
-    MICROPYTHON_TYPES(X)
+    MICROPYTHON_TYPES(X) NULL,
 #undef X
-        & micro_task_type,
-    NULL,
 };
 
 static Native *const functions[ASYNCIO_BUILTIN_COUNT] = {
     [BUILTIN_SLEEP] = micro_asyncio_sleep,
     [BUILTIN_SLEEP_MS] = micro_asyncio_sleep_ms,
-    [BUILTIN_WAIT_FOR] = micro_asyncio_wait_for,
-    [BUILTIN_WAIT_FOR_MS] = micro_asyncio_wait_for_ms,
     [BUILTIN_GATHER] = micro_asyncio_gather,
     [BUILTIN_CREATE_TASK] = micro_asyncio_create_task,
     [BUILTIN_CURRENT_TASK] = micro_asyncio_current_task,

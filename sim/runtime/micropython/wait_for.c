@@ -43,54 +43,26 @@ typedef enum Stage {
     STAGE_AFTER_DEADLINE,
 } Stage;
 
-typedef struct WaitFor {
-    Coroutine coroutine;
-    Value work;
-    Value duration;
-    Ref runner;
-    SiteId site;
-    Seq last_event;
-    TimeoutUnit unit;
-} WaitFor;
-
-static Value wait_for_new(Machine *machine, const Value *args, TimeoutUnit unit) {
-    WaitFor *call = heap_new(machine, TYPE_MICRO_WAIT_FOR, sizeof *call);
-    call->work = args[0];
-    call->duration = args[1];
-    call->unit = unit;
-    call->site = machine_site(machine);
-    return value_of(machine, call);
-}
-
-NATIVE(micro_asyncio_wait_for) {
-    return wait_for_new(machine, args, TIMEOUT_SECONDS);
-}
-
-NATIVE(micro_asyncio_wait_for_ms) {
-    return wait_for_new(machine, args, TIMEOUT_MILLISECONDS);
-}
-
 static Value start(Machine *machine, WaitFor *call) {
     MicroTask *work = micro_promote(machine, call->work);
     if (!work)
         return RAISED;
     call->work = value_of(machine, work);
-    if (call->duration == NONE) {
+    if (call->held == NONE) {
         call->coroutine.object.flags = STAGE_UNTIMED;
         return await_value(machine, call->work);
     }
     Runner *runner = heap_new(machine, TYPE_MICRO_RUNNER, sizeof *runner);
     runner->waiter = ref_of(machine, micro_current(machine));
     runner->work = ref_of(machine, work);
-    call->runner =
+    call->helper =
         ref_of(machine, micro_create_task(machine, value_of(machine, runner), UNBOUND, true));
     call->coroutine.object.flags = STAGE_SLEEPING;
-    if (micro_sleep(machine, call->duration,
-                    call->unit == TIMEOUT_SECONDS ? SECOND_NS : MILLISECOND_NS) == RAISED)
+    if (micro_sleep(machine, call->held, wait_for_unit_ns(call)) == RAISED)
         return RAISED;
     call->last_event =
-        timeout_note_start(machine, machine->task, call->site, call->duration, call->unit);
-    call->duration = NONE;
+        timeout_note_start(machine, machine->task, call->site, call->held, call->unit);
+    call->held = NONE;
     return SUSPENDED;
 }
 
@@ -98,7 +70,7 @@ static Value wake_early(Machine *machine, const WaitFor *call) {
     Value error = machine->exception;
     Value arguments = ((const Exception *)object_of(machine, error))->args;
     if (arguments == UNBOUND) {
-        if (micro_cancel(machine, heap_at(machine, call->runner),
+        if (micro_cancel(machine, heap_at(machine, call->helper),
                          cancel_passed_on(machine, error, ORIGIN_HANDED_DOWN)) == RAISED)
             return RAISED;
         micro_leave_behind(machine, object_of(machine, call->work), error);
@@ -132,9 +104,9 @@ static Value reach_deadline(Machine *machine, WaitFor *call) {
     cancel->scope = ref_of(machine, call);
     cancel->object.flags = CANCEL_FINAL;
     call->coroutine.object.flags = STAGE_AFTER_DEADLINE;
-    if (micro_cancel(machine, heap_at(machine, call->runner), cancel) == RAISED)
+    if (micro_cancel(machine, heap_at(machine, call->helper), cancel) == RAISED)
         return RAISED;
-    Value outcome = await_value(machine, value_at(machine, call->runner));
+    Value outcome = await_value(machine, value_at(machine, call->helper));
     return outcome == SUSPENDED ? SUSPENDED : time_out(machine, call, outcome);
 }
 
@@ -155,11 +127,4 @@ static Value resume_wait_for(Machine *machine, Coroutine *self, Value sent) {
     }
 }
 
-const Type micro_wait_for_type = {
-    .id = TYPE_MICRO_WAIT_FOR,
-    COROUTINE_TYPE("wait_for", resume_wait_for),
-    .fixed = {.size = sizeof(WaitFor),
-              .refs = COROUTINE_REFS | FIELD(WaitFor, runner),
-              .values = FIELD(WaitFor, work) | FIELD(WaitFor, duration),
-              .trace = FIELD(WaitFor, last_event)},
-};
+const Type micro_wait_for_type = WAIT_FOR_TYPE(resume_wait_for);

@@ -1,0 +1,109 @@
+// How time passes: to a deadline, through blocking work, to a Ctrl-C, or to `until`.
+#include "machine/exception.h"
+#include "machine/run.h"
+#include "machine/scheduler.h"
+#include "machine/timers.h"
+
+static void move_clock(Machine *machine, Instant instant) {
+    machine->state.now = instant;
+    if (machine->runtime->clock_moved)
+        machine->runtime->clock_moved(machine);
+}
+
+static Value interrupt(Machine *machine) {
+    Seq seq = event_emit(machine, (Event){.kind = EVENT_INTERRUPTED});
+    Value outcome = machine->runtime->interrupt(machine, seq);
+    if (outcome == RAISED)
+        ((Exception *)object_of(machine, machine->exception))->last_event = seq;
+    return outcome;
+}
+
+// Whether the scenario's Ctrl-C comes by then; if so, the clock is moved to it. NULL is for ever.
+static bool reach_interrupt(Machine *machine, const Instant *deadline) {
+    int64_t time_ns = machine->interrupt_ns;
+    if (time_ns < 0 || machine->state.interrupted ||
+        (machine->until_ns >= 0 && time_ns > machine->until_ns) ||
+        (deadline && !clock_is_after(machine, *deadline, time_ns - 1)))
+        return false;
+    machine->state.interrupted = true;
+    if (!clock_is_after(machine, machine->state.now, time_ns))
+        move_clock(machine, clock_instant_of(machine, time_ns));
+    return true;
+}
+
+_Noreturn static void stop_at_until(Machine *machine) {
+    machine->state.now = clock_instant_of(machine, machine->until_ns);
+    machine_stop(machine, OUTCOME_RUNNING, "%s", "");
+}
+
+static void stop_if_past_until(Machine *machine, Instant deadline) {
+    if (machine->until_ns >= 0 && clock_is_after(machine, deadline, machine->until_ns))
+        stop_at_until(machine);
+}
+
+Value machine_block_until(Machine *machine, Instant end) {
+    if (reach_interrupt(machine, &end) && interrupt(machine) == RAISED)
+        return RAISED;
+    stop_if_past_until(machine, end);
+    move_clock(machine, end);
+    return NONE;
+}
+
+static void finish_in_deadlock(Machine *machine) {
+    for (Task *task = heap_at_or_null(machine, machine->state.first_task); task;
+         task = heap_at_or_null(machine, task->next))
+        event_emit(machine, (Event){.kind = EVENT_BLOCKED,
+                                    .task = task,
+                                    .site = task_site(machine, task),
+                                    .internal = task->internal});
+    machine_finish(machine, OUTCOME_DEADLOCK);
+}
+
+static void interrupt_loop(Machine *machine, G_GNUC_UNUSED void *context) {
+    if (interrupt(machine) == RAISED)
+        machine->runtime->break_out(machine);
+}
+
+static void note_idle(Machine *machine) {
+    if (machine->state.tell_idle)
+        event_emit(machine, (Event){.kind = EVENT_FELL_IDLE});
+}
+
+void machine_wait_for_deadline(Machine *machine, G_GNUC_UNUSED void *context) {
+    note_idle(machine);
+    Instant deadline = 0;
+    bool has_timer = timers_earliest(machine, &deadline);
+    if (reach_interrupt(machine, has_timer ? &deadline : NULL)) {
+        interrupt_loop(machine, NULL);
+        return;
+    }
+    // With Ctrl-C or an interrupt handler still to come, a program that only waits is not stuck.
+    bool expects_more =
+        (machine->interrupt_ns >= 0 && !machine->state.interrupted) ||
+        (machine->runtime->waits_for_outside && machine->runtime->waits_for_outside(machine));
+    if (has_timer)
+        stop_if_past_until(machine, deadline);
+    else if (expects_more && machine->until_ns >= 0)
+        stop_at_until(machine);
+    if (has_timer && deadline != NEVER)
+        move_clock(machine, deadline);
+    else
+        finish_in_deadlock(machine);
+}
+
+void machine_wait(Machine *machine) {
+    machine_guard(machine, machine_wait_for_deadline, NULL);
+}
+
+void machine_interrupt(Machine *machine) {
+    machine_guard(machine, interrupt_loop, NULL);
+}
+
+static void advance(Machine *machine, void *instant) {
+    note_idle(machine);
+    move_clock(machine, *(Instant *)instant);
+}
+
+void machine_advance(Machine *machine, Instant instant) {
+    machine_guard(machine, advance, &instant);
+}
