@@ -108,6 +108,9 @@ Entry entry_reach(Importer *importer, const char *name) {
     reach_finish(importer);
     make_parameters_unknown(entry.function, entry.is_method || entry.variable->is_named);
     make_parameters_unknown(entry.constructor, true);
+    Scope *owner = entry.function->parent;
+    owner->is_fragment =
+        entry.is_method && !entry.constructor && !syntax_first(owner->node, "bases");
     return entry;
 }
 

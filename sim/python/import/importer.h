@@ -66,7 +66,8 @@ struct Scope {
     const char *family;    // of a class: see class_family
     Verdict starts_loop;
     bool analysed;
-    bool inlined; // of a function: its steps are part of the script, as it calls asyncio.run
+    bool inlined;     // of a function: its steps are part of the script, as it calls asyncio.run
+    bool is_fragment; // of a class: the entry's, which has no constructor to set its attributes
     bool members_are_read; // of a class: its body reads what it has bound
     bool uses_class_cell;  // of a class: a method calls super() or reads __class__
 };

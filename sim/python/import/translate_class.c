@@ -112,6 +112,12 @@ static cJSON *translate_bases(Writer writer, const Scope *scope, cJSON *members)
             form_push(bases, translate_base(writer, base));
         }
     }
+    if (scope->is_fragment) {
+        import_assume(writer.place, scope->node,
+                      "an attribute of %s that nothing has set is unknown",
+                      syntax_text(scope->node, "name"));
+        form_push(bases, form_unknown("self"));
+    }
     const Syntax *metaclass = syntax_keyword(scope->node, "metaclass");
     if (metaclass && !is_type_only(writer.place, metaclass))
         import_assume(writer.place, metaclass, "the metaclass %s changes nothing",

@@ -93,6 +93,13 @@ Test(import_unknowns, flow_through_attributes_and_parameters) {
     assert_contains(formatted("%s%s", ran.out, ran.err), "where self.uart.readline is unknown");
 }
 
+Test(import_unknowns, are_the_attributes_of_an_entry_with_no_constructor) {
+    Finished ran = cancelsim_on("run --entry Modem.ask", "class Modem:\n"
+                                                         "    async def ask(self):\n"
+                                                         "        await self.reader.readline()\n");
+    assert_contains(ran.out, "io started: self.reader.readline");
+}
+
 Test(import_unknowns, arguments_of_an_unknown_call_are_still_evaluated) {
     CancelsimScenario *scenario = imported_scenario(
         scratch_file("app.py", "async def item():\n"
