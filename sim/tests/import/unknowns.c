@@ -97,7 +97,7 @@ Test(import_unknowns, are_the_attributes_of_an_entry_with_no_constructor) {
     Finished ran = cancelsim_on("run --entry Modem.ask", "class Modem:\n"
                                                          "    async def ask(self):\n"
                                                          "        await self.reader.readline()\n");
-    assert_contains(ran.out, "io started: self.reader.readline");
+    assert_contains(ran.out, "io started: Modem.reader.readline");
 }
 
 Test(import_unknowns, arguments_of_an_unknown_call_are_still_evaluated) {
