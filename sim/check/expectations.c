@@ -218,8 +218,7 @@ static void take_on(Checker *checker, uint32_t index) {
     checker->has_time_limits |= kind == EXPECT_WHENEVER && expectation->within_ns != NO_TIME;
 }
 
-Checker *checker_new(const Scenario *scenario G_GNUC_UNUSED, Expectations expectations,
-                     RuntimeId runtime, HazardSet denied) {
+Checker *checker_new(Expectations expectations, RuntimeId runtime, HazardSet denied) {
     Checker *checker = g_malloc0(sizeof *checker + expectations.count * sizeof *checker->judged);
     checker->observer = (Observer){event_bit(EVENT_ASSERTION_FAILED), notice};
     checker->expectations = expectations;

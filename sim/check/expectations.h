@@ -30,8 +30,7 @@ static inline bool failure_equals(const Failure *left, const Failure *right) {
 typedef struct Checker Checker;
 
 // Those that are not `on` the runtime are passed over. The scenario must outlive the checker.
-Checker *checker_new(const Scenario *scenario, Expectations expectations, RuntimeId runtime,
-                     HazardSet denied);
+Checker *checker_new(Expectations expectations, RuntimeId runtime, HazardSet denied);
 void checker_free(Checker *checker);
 
 // Call it between machine_load and machine_start, before hazards_watch and recording_start. It

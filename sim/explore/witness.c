@@ -125,8 +125,8 @@ static bool rehearse(const Plan *plan, const Sighting *sighting, Finding *findin
         Rehearsal rehearsal = {
             {event_bit(EVENT_SUSPENDED) - 1, notice}, scenario, machine, {0}, assumed};
         Code *code = runtime_compile(&scenario->program, options->runtime);
-        Checker *checker = checker_new(scenario, scenario->explore.expectations, options->runtime,
-                                       options->denied);
+        Checker *checker =
+            checker_new(scenario->explore.expectations, options->runtime, options->denied);
         machine_load(machine, code);
         machine->until_ns = scenario->until_ns;
         machine->interrupt_ns = scenario->interrupt_ns;

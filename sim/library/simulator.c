@@ -193,7 +193,7 @@ CancelsimResult *simulator_run(CancelsimSimulator *simulator, const Scenario *sc
         return NULL;
     g_clear_pointer(&simulator->code, code_free);
     run.code = simulator->code = runtime_compile(&scenario->program, run.runtime);
-    run.checker = checker_new(scenario, run.expectations, run.runtime, denied);
+    run.checker = checker_new(run.expectations, run.runtime, denied);
     CancelsimResult *result = play(simulator, &run, options, extras ? extras : &nothing, error);
     checker_free(run.checker);
     return result;
