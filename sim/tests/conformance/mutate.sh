@@ -42,8 +42,8 @@ for runtime in cpython-3.13 micropython; do
     build/conformance --runtime $runtime --count "$count" --show 0
 done
 
-mutate "timers that tie fire newest first" cpython-3.13 machine/timers.c \
-    'a->order < b->order' 'a->order > b->order'
+mutate "every other timer is a nanosecond late" cpython-3.13 machine/wheel.c \
+    'nodes[index].deadline = deadline;' 'nodes[index].deadline = deadline += index % 2;'
 mutate "a timeout takes any cancel for its own" cpython-3.13 runtime/cpython/timeout.c \
     '<= timeout->cancelling' '<= timeout->cancelling + 9'
 mutate "a cancel that cannot be handed on is forgotten" cpython-3.13 runtime/cpython/task.c \
