@@ -26,8 +26,8 @@ typedef struct Profile {
 } Profile;
 
 // One line of JSON: an object that has no "expect" or "explore". The same seed gives the same text.
-// Its coroutines are main, c1, c2 and so on, and its durations are small multiples of 10 ms. The
-// caller frees it.
+// Its coroutines are main, c1, c2 and so on, and its durations are mostly small multiples of 10 ms.
+// The caller frees it.
 char *generate_scenario(uint32_t seed, Profile profile);
 
 // A scenario as small as can be found for which `fails` still holds. The caller frees it.
