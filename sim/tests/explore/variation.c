@@ -106,7 +106,7 @@ Test(explore_variation, an_event_at_the_time_of_the_scenarios_ctrl_c_follows_it)
         "[{'type': 'CancelledError', 'do': [{'log': 'main'}]}]}],"
         "'a': [{'try': [{'sleep': 9}], 'finally': [{'log': 'a'}]}]}, 'explore': {'cancel': ['a']}}",
         "");
-    cr_assert_str_eq(out, "a main\nmain a\n");
+    cr_assert_str_eq(out, "a main\nmain\nmain a\n");
 }
 
 Test(explore_variation, ctrl_c_is_each_runtimes_own) {
