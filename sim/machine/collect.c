@@ -12,6 +12,7 @@ typedef struct Collector {
     uint32_t block_count;
     uint64_t *marks;        // one bit a word
     uint32_t *words_before; // marked, for each block
+    Ref first_gap;          // nothing below it moves
     Ref *unvisited;
     Ref *unvisited_top;
     Ref *unvisited_limit;
@@ -46,6 +47,8 @@ static inline Ref mark(Collector *collector, Ref ref) {
 }
 
 static inline Ref forward(Collector *collector, Ref ref) {
+    if (ref < collector->first_gap)
+        return ref;
     uint32_t word = ref / OBJECT_ALIGNMENT;
     uint64_t earlier =
         collector->marks[word / WORDS_PER_BLOCK] & ~(UINT64_MAX << word % WORDS_PER_BLOCK);
@@ -135,6 +138,7 @@ static Ref slide(Collector *collector) {
         collector->words_before[block] = words;
         words += (uint32_t)__builtin_popcountll(collector->marks[block]);
     }
+    collector->first_gap = next_with_mark(collector, 0, false);
     visit_roots(collector, forward);
     Ref top = sizeof *machine;
     for (Ref start = next_with_mark(collector, top, true); start < machine->state.heap_top;) {
@@ -151,9 +155,10 @@ static Ref slide(Collector *collector) {
 
 void heap_collect(Machine *machine) {
     Collector collector = mark_reachable(machine, false);
+    uint32_t old_top = machine->state.heap_top;
     machine->state.heap_top = slide(&collector);
     machine->state.collections++;
-    heap_plan_collection(machine);
+    heap_plan_collection(machine, machine->state.heap_top > old_top / 4 * 3);
 }
 
 bool heap_reaches_all(Machine *machine, const Value *objects, uint32_t count) {

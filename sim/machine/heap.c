@@ -22,17 +22,20 @@ size_t object_size(const Machine *machine, const Object *object) {
     return type_object_size(machine->types[object->type], object);
 }
 
-void heap_plan_collection(Machine *machine) {
-    // A small heap may grow manyfold, since that costs little memory and saves most of the work.
+void heap_plan_collection(Machine *machine, bool is_growing) {
     enum {
         LEAST_GROWTH = 2 << 20,
-        SMALL_HEAP_GROWTH = 24 << 20,
-        SMALL_HEAP_FACTOR = 12
+        SMALL_GROWTH = 24 << 20,
+        GROWING_GROWTH = 128 << 20,
+        GROWTH_FACTOR = 12,
     };
     uint32_t top = machine->state.heap_top;
     uint32_t room = machine->heap_limit - top;
-    uint32_t wanted = MAX(top / 4, (uint32_t)CLAMP((uint64_t)top * SMALL_HEAP_FACTOR, LEAST_GROWTH,
-                                                   SMALL_HEAP_GROWTH));
+    // A small heap may grow manyfold, which costs little memory and saves most of the work. So may
+    // one in which the last collection found little to free.
+    uint64_t manyfold = CLAMP((uint64_t)top * GROWTH_FACTOR, LEAST_GROWTH,
+                              is_growing ? GROWING_GROWTH : SMALL_GROWTH);
+    uint32_t wanted = MAX(top / 4, (uint32_t)manyfold);
     // Near the limit, collections would come ever closer together and free nothing.
     uint32_t growth = room < top / 8 ? room : MIN(wanted, room / 2);
     machine->collect_at = machine->collect_always ? 0 : top + growth;

@@ -85,4 +85,4 @@ static inline bool heap_is_due(const Machine *machine) {
 }
 
 // Sets when the next collection is due, from how much the heap holds now.
-void heap_plan_collection(Machine *machine);
+void heap_plan_collection(Machine *machine, bool is_growing);

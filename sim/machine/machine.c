@@ -115,5 +115,5 @@ void machine_restore(Machine *machine, const void *snapshot, size_t size) {
     machine->running = NULL;
     g_string_truncate(machine->reason, 0);
     machine->reason_site = 0;
-    heap_plan_collection(machine);
+    heap_plan_collection(machine, false);
 }

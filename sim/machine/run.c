@@ -26,7 +26,7 @@ void machine_leave_run(Machine *machine, Value outcome) {
 }
 
 static void start(Machine *machine, G_GNUC_UNUSED void *context) {
-    heap_plan_collection(machine);
+    heap_plan_collection(machine, false);
     Vector *globals = heap_new_with_items(machine, TYPE_VALUES, machine->program->global_count);
     globals->extent.end = machine->program->global_count;
     machine->state.globals = ref_of(machine, globals);

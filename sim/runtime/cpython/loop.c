@@ -83,6 +83,21 @@ static inline void begin_iteration(Machine *machine, Loop *loop) {
         end_sleeps(machine, loop);
 }
 
+// With very many tasks, each is far from the last in memory.
+static inline void prefetch_ahead(const Machine *machine, const Loop *loop) {
+    enum {
+        DISTANCE = 8
+    };
+    if (loop->left_in_iteration <= DISTANCE)
+        return;
+    const Callback *ready = ready_callbacks(machine, loop);
+    __builtin_prefetch(heap_at(machine, ready[DISTANCE].target));
+    __builtin_prefetch((char *)heap_at(machine, ready[DISTANCE].target) + sizeof(Task));
+    if (ready[DISTANCE / 2].kind <= CALLBACK_WAKE_SLEEPER)
+        __builtin_prefetch(heap_at(
+            machine, ((const Task *)heap_at(machine, ready[DISTANCE / 2].target))->innermost));
+}
+
 static inline Callback take_callback(Machine *machine, Loop *loop) {
     Callback callback = *ready_callbacks(machine, loop);
     vector_drop_first(machine, loop->ready);
@@ -131,6 +146,7 @@ uint32_t loop_step(Machine *machine, uint32_t most) {
         Loop *loop = reach_callback(machine);
         if (!loop)
             return ran;
+        prefetch_ahead(machine, loop);
         Callback callback = take_callback(machine, loop);
         machine_count_callback(machine);
         Value outcome = functions[callback.kind](machine, heap_at(machine, callback.target),
