@@ -1,5 +1,6 @@
 #include "machine/compiler.h"
 #include "machine/operations.h"
+#include "machine/scheduler.h"
 
 static void compile_if(Compiler *compiler, const Node *node) {
     uint32_t height = compiler->height;
@@ -54,11 +55,32 @@ static uint32_t compile_loop_test(Compiler *compiler, const Node *node) {
     return over;
 }
 
+// MicroPython turns `for name in range(...)` into a counter and a comparison, so floats pass.
+static void compile_iterable(Compiler *compiler, const Node *loop) {
+    const Node *call = loop->first;
+    bool is_counted =
+        compiler->code->runtime->counts_ranges && loop->kind == NODE_FOR &&
+        call->kind == NODE_CALL && call->first->kind == NODE_BUILTIN &&
+        call->first->index == BUILTIN_RANGE && call->items.count - 1 < 3 &&
+        (!loop->second || loop->second->kind == NODE_LOCAL || loop->second->kind == NODE_GLOBAL);
+    for (uint32_t i = 0; is_counted && i < call->items.count; i++)
+        is_counted = call->items.at[i]->kind != NODE_STARRED &&
+                     call->items.at[i]->kind != NODE_KEYWORD &&
+                     call->items.at[i]->kind != NODE_KEYWORDS;
+    if (!is_counted) {
+        compile_expression(compiler, call);
+        return;
+    }
+    for (uint32_t i = 0; i < call->items.count; i++)
+        compile_expression(compiler, call->items.at[i]);
+    emit_native(compiler, operation_count, call->items.count, 0);
+}
+
 static void compile_loop(Compiler *compiler, const Node *node) {
     uint32_t height = compiler->height;
     RegionKind kind = node->kind == NODE_WHILE ? REGION_LOOP : REGION_FOR;
     if (kind != REGION_LOOP) {
-        compile_expression(compiler, node->first);
+        compile_iterable(compiler, node);
         emit_native(compiler, node->kind == NODE_FOR ? operation_iterate : operation_async_iterate,
                     1, 0);
     }

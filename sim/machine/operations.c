@@ -3,6 +3,8 @@
 #include "machine/call.h"
 #include "objects/objects.h"
 
+#include <math.h>
+
 NATIVE(operation_get_attribute) {
     return attribute_get(machine, args[0], payload_of(args[1]));
 }
@@ -101,6 +103,22 @@ NATIVE(operation_closure) {
 
 NATIVE(operation_class) {
     return class_new(machine, payload_of(args[0]), args[1], args[2]);
+}
+
+NATIVE(operation_count) {
+    Value bounds[3] = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        double number = 0;
+        bounds[i] = args[i];
+        if (!has_type(args[i], TYPE_FLOAT) && !has_type(args[i], TYPE_CONSTANT_FLOAT))
+            continue;
+        number_of(machine, args[i], &number);
+        if (count == 3 || i + 1 < count || !(fabs(number) < INT32_MAX))
+            machine_refuse(machine,
+                           "MicroPython counts this range in floats, which is not modelled");
+        bounds[i] = integer_value((int64_t)ceil(number));
+    }
+    return builtin_range(machine, bounds, G_N_ELEMENTS(bounds));
 }
 
 NATIVE(operation_iterate) {

@@ -24,6 +24,7 @@ Native operation_field;             // value, conversion, spec
 Native operation_join;              // list of strings
 Native operation_closure;           // function, list of defaults
 Native operation_class;             // name, bases, members
+Native operation_count;             // the arguments of range
 Native operation_iterate;           // iterable
 Native operation_call;              // callee, arguments...
 Native operation_call_spread;       // callee, list, keywords

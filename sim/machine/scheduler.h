@@ -9,6 +9,7 @@ struct Runtime {
     Native *const *functions;
 
     bool whole_milliseconds;
+    bool counts_ranges;       // a loop over range() never calls it
     bool awaits_by_iterating; // `await x` is `yield from x`, so a spent coroutine gives None
     // By how much sooner than CPython it runs out of stack, which divides the limit on recursion.
     uint32_t stack_cost;

@@ -72,6 +72,9 @@ Value future_cancel(Machine *machine, Waitable *future, Cancel *cancel) {
 }
 
 Value future_cancelled_error(Machine *machine, Waitable *future) {
+    if (!future_is_cancelled(future) && future->object.type == TYPE_TASK)
+        return cancel_error(machine, heap_at_or_null(machine, ((const CPythonTask *)future)->armed),
+                            true);
     if (!future_is_cancelled(future) || future->result == NONE)
         return cancel_error(machine, NULL, false);
     if (!is_exception(future->result))

@@ -80,8 +80,14 @@ CALLBACK(gather_on_child_done) {
         !(outer->object.flags & RETURNS_EXCEPTIONS) && child->object.state != FUTURE_RETURNED;
     if (fails && !future_is_cancelled(child))
         future_settle(machine, outer, FUTURE_RAISED, future_take(machine, child));
-    else if (fails || (!gathering->unfinished && outer->object.flags & CANCEL_REQUESTED))
+    else if (fails)
         future_settle(machine, outer, FUTURE_RAISED, future_cancelled_error(machine, child));
+    else if (!gathering->unfinished && outer->object.flags & CANCEL_REQUESTED)
+        // From the last child given, not the last to finish.
+        future_settle(
+            machine, outer, FUTURE_RAISED,
+            future_cancelled_error(
+                machine, heap_at(machine, gathering->children[gathering->extent.end - 1])));
     else if (!gathering->unfinished)
         future_settle(machine, outer, FUTURE_RETURNED, results_of(machine, gathering));
     return NONE;

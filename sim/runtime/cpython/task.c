@@ -52,7 +52,9 @@ Value task_cancel(Machine *machine, CPythonTask *task, Cancel *cancel) {
 static Cancel *disarm(Machine *machine, CPythonTask *task) {
     Cancel *cancel = heap_at_or_null(machine, task->armed);
     task->task.waitable.object.flags &= (uint16_t)~TASK_MUST_CANCEL;
-    task->armed = 0;
+    // A message outlives its cancel, and a cancelled gather can bring it out again.
+    if (cancel && !cancel->message)
+        task->armed = 0;
     return cancel;
 }
 

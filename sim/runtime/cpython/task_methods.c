@@ -44,9 +44,9 @@ static NATIVE(cancelling) {
 
 static NATIVE(uncancel) {
     CPythonTask *task = object_of(machine, args[0]);
-    bool was_armed = task->armed;
+    bool was_armed = task->task.waitable.object.flags & TASK_MUST_CANCEL;
     task_uncancel(machine, task);
-    if (was_armed && !task->armed)
+    if (was_armed && !(task->task.waitable.object.flags & TASK_MUST_CANCEL))
         task->task.cancel_pending = false;
     if (task->task.waitable.cancel)
         ((Object *)heap_at(machine, task->task.waitable.cancel))->flags |= CANCEL_TAKEN_BACK;

@@ -160,6 +160,7 @@ const Runtime micropython_runtime = {
     .functions = functions,
     .stack_cost = 6, // its Unix build has room for 173 plain calls
     .whole_milliseconds = true,
+    .counts_ranges = true,
     .awaits_by_iterating = true,
     .prepare = prepare,
     .run = micro_run,
