@@ -91,9 +91,11 @@ static gint compare_names(gconstpointer left, gconstpointer right) {
 
 // Appends a stub class for each argument whose methods are called, and returns the arguments.
 static const char *stub_arguments(Subject subject, const Scope *function, GString *stubs) {
+    if (!function)
+        return "";
     g_autoptr(GString) arguments = g_string_new(NULL);
-    g_autoptr(GPtrArray) parameters = function ? required_parameters(function) : g_ptr_array_new();
-    g_autoptr(GPtrArray) positional = positional_parameters(function ? function->node : NULL);
+    g_autoptr(GPtrArray) parameters = required_parameters(function);
+    g_autoptr(GPtrArray) positional = positional_parameters(function->node);
     for (guint i = 0; i < parameters->len; i++) {
         const char *name = syntax_text(parameters->pdata[i], "arg");
         const char *stub = importer_text(subject.importer, "Stub%c%s", g_ascii_toupper(*name),

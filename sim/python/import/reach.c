@@ -174,9 +174,9 @@ static void note_error_name(Place place, const Syntax *node) {
         note_error_name(place, item);
     Meaning meaning =
         meaning_of(place, syntax_kind(node) == AST_Call ? syntax_field(node, "func") : node);
-    const char *dot = meaning.name ? strrchr(meaning.name, '.') : NULL;
     if (meaning_is(meaning, TREAT_UNKNOWN) &&
-        (syntax_kind(node) != AST_Call || g_ascii_isupper(dot ? dot[1] : *meaning.name)))
+        (syntax_kind(node) != AST_Call ||
+         g_ascii_isupper(*syntax_last_name(syntax_field(node, "func")))))
         g_hash_table_add(place.importer->reach->error_names, (char *)meaning.name);
 }
 

@@ -115,6 +115,10 @@ static cJSON *translate_short_form(Writer writer, const Syntax *call, const Shor
     if (!head || count != (form->timeout ? 2 : 1) || (form->timeout && !timeout))
         return NULL;
     cJSON *step = form_new(form->key, translate_operand(writer, head, form->head));
+    // A task is named after its coroutine, and so after the unknown that stands for one.
+    if (strcmp(form->key, "create_task") == 0 && strcmp(form_key(step->child), "io") == 0 &&
+        *syntax_last_name(syntax_field(head, "func")) && !writer.place.scope->module->has_harness)
+        form_with_name(step, "name", syntax_last_name(syntax_field(head, "func")));
     return timeout ? form_with(step, "timeout", translate_operand(writer, timeout, form->timeout))
                    : step;
 }

@@ -70,8 +70,9 @@ static void add_class(Writer writer, const Syntax *pattern, const char *subject,
                                                         translate_field(writer, pattern, "cls"))));
     int index = 0;
     SYNTAX_EACH (item, pattern, "patterns") {
-        cJSON *arguments = FORM_LIST(
-            form_variable(subject), translate_field(writer, pattern, "cls"), form_integer(index++));
+        cJSON *arguments = FORM_LIST(form_variable(subject),
+                                     translate_field(writer, pattern, "cls"), form_integer(index));
+        index++;
         add_part(writer, item, form_apply(translate_model(writer, "match_argument"), arguments),
                  tests);
     }

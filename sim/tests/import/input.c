@@ -5,8 +5,7 @@
 Test(import_input, reads_files_as_they_are_saved) {
     static const char *const spellings[] = {
         "async def main():\n    print('caf\xc3\xa9')  # cancelsim: allow='*'\n",
-        "\xef\xbb\xbf"
-        "async def main():\r\n\tprint('caf\xc3\xa9')  # cancelsim: allow='*'\r\n",
+        "\357\273\277async def main():\r\n\tprint('caf\xc3\xa9')  # cancelsim: allow='*'\r\n",
         "# -*- coding: latin-1 -*-\nasync def main():\r  print('caf\xe9')",
         "#!/usr/bin/env python3\n\f\nasync def main(): print(\\\n'caf\\xe9');\n\n\n",
     };
