@@ -6,8 +6,11 @@ import platform
 import sys
 from pathlib import Path
 
+import rows
+from explore import explore
 from measure import Bench
-from rows import ROWS
+
+ROWS = rows.ROWS | {"explore": explore}
 
 
 def main() -> int:
