@@ -112,6 +112,10 @@ static Value resume_gather(Machine *machine, Coroutine *self, Value sent) {
     for (uint32_t i = 0; i < count; i++)
         if (collect(machine, gather, &values_in(machine, children)[i], cancelled_by) == RAISED)
             return RAISED;
+    // The callback of an earlier gather that failed half way can wake this one early.
+    if (is_integer(gather->state) && integer_of(gather->state))
+        return raise_message(machine, CLASS_TYPE_ERROR,
+                             "exceptions must derive from BaseException");
     if (!is_exception(gather->state))
         return gather->children;
     ((Exception *)object_of(machine, gather->state))->seen_by = 0;
