@@ -147,6 +147,9 @@ Value bytearray_set_item(Machine *machine, Value self, Value key, Value value) {
     if (value == UNBOUND && on_micropython(machine))
         return DECLINED;
     if (has_type(key, TYPE_SLICE)) {
+        if (on_micropython(machine) && !is_binary(value))
+            return raise_message(machine, CLASS_NOT_IMPLEMENTED_ERROR,
+                                 "array/bytes required on right side");
         TRY(position_required(machine, slice_resolve_plain(machine, key, length, &span)));
         return bytearray_splice(machine, self, span, value);
     }

@@ -161,7 +161,7 @@ Value property_set(Machine *machine, Value property, Value self, Value name, Val
 
 // exception.c and exception_group.c
 
-ExceptionExtra *exception_extra(Machine *machine, Value exception);
+ExceptionExtra *exception_extra(Machine *machine, Value self);
 bool exception_class_derives(const Machine *machine, ExceptionId id, ExceptionId base);
 Value exception_create(Machine *machine, Value class, const Value *args, uint32_t count);
 // `args`, `errno` and the like, or DECLINED.

@@ -188,6 +188,7 @@ static Value write_template_field(Machine *machine, const char **at, Fillers *ar
 // Up to `end`, or if that is NULL, up to the brace that closes a field's format.
 static Value write_template(Machine *machine, const char **at, const char *end, Fillers *arguments,
                             GString *out) {
+    g_assert(*at);
     while (end ? *at < end : **at && **at != '}') {
         char character = *(*at)++;
         bool is_brace = character == '{' || character == '}';

@@ -24,8 +24,10 @@ static Value list_set_item(Machine *machine, Value self, Value key, Value value)
         return list_set_slice(machine, self, key, value);
     int64_t index;
     Value outcome = index_resolve(machine, self, key, sequence_count(machine, self), &index);
-    if (raised_a(machine, outcome, CLASS_INDEX_ERROR) && !on_micropython(machine))
-        return raise_message(machine, CLASS_INDEX_ERROR, "list assignment index out of range");
+    if (raised_a(machine, outcome, CLASS_INDEX_ERROR) &&
+        (!on_micropython(machine) || value == UNBOUND))
+        return raise_worded(machine, CLASS_INDEX_ERROR, ON_CPYTHON,
+                            "list assignment index out of range");
     TRY(position_required(machine, outcome));
     if (value == UNBOUND)
         sequence_take(machine, self, (uint32_t)index);

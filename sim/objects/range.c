@@ -10,7 +10,7 @@ typedef struct Range {
     int64_t step;
 } Range;
 
-Span range_span(const Machine *machine, Value self) {
+static Span range_span(const Machine *machine, Value self) {
     const Range *range = object_of(machine, self);
     int64_t distance = range->step < 0 ? range->start - range->stop : range->stop - range->start;
     return (Span){range->start, range->step,

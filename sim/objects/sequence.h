@@ -74,7 +74,6 @@ Value slice_resolve_plain(Machine *machine, Value slice, int64_t length, Span *s
 Value index_resolve(Machine *machine, Value container, Value key, int64_t length, int64_t *index);
 // For the outcome of these where the container is to change, and an unknown will not do.
 Value position_required(Machine *machine, Value outcome);
-Span range_span(const Machine *machine, Value range);
 
 // An iterator over anything that has get_item, by position.
 Value cursor_new(Machine *machine, Value source);

@@ -32,8 +32,10 @@ Value slice_resolve(Machine *machine, Value slice, int64_t length, Span *span) {
         if (bounds[i] != NONE && !integer_from(bounds[i], &given[i]))
             return wrong_type(machine, bounds[i], "an integer");
     int64_t step = given[2];
+    if (step == 0 && on_micropython(machine))
+        machine_refuse(machine, "a step of zero is not modelled on MicroPython");
     if (step == 0)
-        return raise_worded(machine, CLASS_VALUE_ERROR, ON_CPYTHON, "slice step cannot be zero");
+        return raise_message(machine, CLASS_VALUE_ERROR, "slice step cannot be zero");
     bool backwards = step < 0;
     int64_t start = backwards ? length - 1 : 0;
     int64_t stop = backwards ? -1 : length;
@@ -48,9 +50,7 @@ Value slice_resolve(Machine *machine, Value slice, int64_t length, Span *span) {
 
 Value slice_resolve_plain(Machine *machine, Value slice, int64_t length, Span *span) {
     Value outcome = slice_resolve(machine, slice, length, span);
-    bool has_step =
-        (outcome == NONE && span->step != 1) || bounds_of(machine, slice)[2] == integer_value(0);
-    if (has_step && on_micropython(machine))
+    if (outcome == NONE && span->step != 1 && on_micropython(machine))
         return raise_message(machine, CLASS_NOT_IMPLEMENTED_ERROR,
                              "only slices with step=1 (aka None) are supported");
     return outcome;

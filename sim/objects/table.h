@@ -68,9 +68,9 @@ void table_clear(Table *table);
 // Closes the gaps that removals left.
 void table_compact(Machine *machine, Table *table);
 // Each gives the key's value, UNBOUND or RAISED.
-Value table_get(Machine *machine, Value table, Value key);
-Value table_remove(Machine *machine, Value table, Value key);
-Value table_set(Machine *machine, Value table, Value key, Value value); // NONE or RAISED
+Value table_get(Machine *machine, Value self, Value key);
+Value table_remove(Machine *machine, Value self, Value key);
+Value table_set(Machine *machine, Value self, Value key, Value value); // NONE or RAISED
 Native table_method_clear, dict_from_keys;
 Value table_length(Machine *machine, Value self);
 Value table_contains(Machine *machine, Value self, Value key);

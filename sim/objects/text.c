@@ -51,18 +51,22 @@ Value string_from_scratch(Machine *machine, size_t start) {
     return text_finish(machine, TYPE_STRING, start, NONE);
 }
 
+static Chars chars_in(const Machine *machine, Ref ref, bool terminated) {
+    const Vector *vector = heap_at(machine, ref);
+    return (Chars){(const char *)(vector + 1) + vector->extent.first,
+                   vector->extent.end - vector->extent.first - terminated};
+}
+
 Chars string_chars(const Machine *machine, Value string) {
     if (has_type(string, TYPE_CONSTANT_STRING))
         return machine->program->strings[payload_of(string)];
-    Ref ref = payload_of(string);
-    return (Chars){vector_items(machine, ref, 1), vector_length(machine, ref) - 1};
+    return chars_in(machine, payload_of(string), true);
 }
 
 Chars text_chars(const Machine *machine, Value text) {
     if (!has_type(text, TYPE_BYTEARRAY))
         return string_chars(machine, text);
-    Ref ref = ((const ByteArray *)object_of(machine, text))->contents;
-    return (Chars){vector_items(machine, ref, 1), vector_length(machine, ref)};
+    return chars_in(machine, ((const ByteArray *)object_of(machine, text))->contents, false);
 }
 
 bool chars_equal(Chars left, Chars right) {
@@ -209,6 +213,9 @@ Value text_operate(Machine *machine, Operator op, Value left, Value right) {
     if (op == OPERATOR_MULTIPLY)
         return is_text(left) ? text_repeat(machine, left, right)
                              : text_repeat(machine, right, left);
+    if (has_type(left, TYPE_BYTEARRAY) && !is_text(right) && is_comparison(op) &&
+        !is_equality(op) && on_micropython(machine))
+        return VALUE_FALSE;
     if (!is_text(left) || !is_text(right))
         return DECLINED;
     if (!is_same_kind_of_text(left, right))

@@ -120,5 +120,5 @@ typedef struct FormatSpec {
 // Reads the digits at `*at`, if any.
 int format_read_number(Machine *machine, const char **at);
 Value write_formatted(Machine *machine, Value value, FormatSpec spec, GString *out);
-// template % arguments
-Value text_interpolate(Machine *machine, Value template, Value arguments);
+// template % values
+Value text_interpolate(Machine *machine, Value template, Value values);
