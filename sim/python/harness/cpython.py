@@ -16,9 +16,11 @@ from typing import Any
 
 from common import _cancel, _let_outside_in, _next_event_ns, _pass_time, _run
 
+_NEVER_NS = 2**63 - 1
+
 
 def _nanoseconds(seconds: Any) -> int:
-    return round(max(-(2**62), min(seconds * 1e9, 2**63 - 1)))
+    return round(max(-_NEVER_NS, min(seconds * 1e9, _NEVER_NS)))
 
 
 def _move_clock(instant_ns: int) -> None:
@@ -44,16 +46,17 @@ class _VirtualLoop(asyncio.BaseEventLoop):
     def time(self) -> float:
         return _run.now_ns / 1e9
 
-    def call_later(self, delay: Any, *args: Any, **options: Any) -> Any:
+    def call_later(self, delay: Any, *args: Any, **options: Any) -> Any:  # type: ignore[override]
         return self.start_timer(_run.now_ns + _nanoseconds(delay), *args, **options)
 
-    def call_at(self, when: Any, *args: Any, **options: Any) -> Any:
+    def call_at(self, when: Any, *args: Any, **options: Any) -> Any:  # type: ignore[override]
         return self.start_timer(_nanoseconds(when), *args, **options)
 
     def start_timer(self, deadline_ns: int, callback: Any, *args: Any, context: Any = None) -> Any:
         handle = asyncio.TimerHandle(deadline_ns / 1e9, callback, args, self, context)
         self.timers_made += 1
-        heapq.heappush(self.timers, (deadline_ns, self.timers_made, handle))
+        if deadline_ns < _NEVER_NS:
+            heapq.heappush(self.timers, (deadline_ns, self.timers_made, handle))
         return handle
 
     def create_task(self, coro: Any, **options: Any) -> Any:

@@ -81,6 +81,29 @@ Test(conformance_verify, runaways_agree_as_far_as_they_go) {
     assert_contains(verified.out, "outcome limit");
 }
 
+Test(conformance_verify, an_endless_sleep_is_a_deadlock_on_both) {
+    const char *json = "{'coroutines': {'main': [{'sleep': {'float': 'inf'}}]}}";
+    Finished verified = CANCELSIM("verify", scratch_file("endless.json", double_quoted(json)));
+    assert_status(verified, 0);
+    assert_contains(verified.out, "outcome deadlock");
+}
+
+Test(conformance_verify, what_python_source_leaves_undefined_has_a_stand_in) {
+    const char *path = scratch_file("fragment.py", "import asyncio, serial\n"
+                                                   "async def main():\n"
+                                                   "    kind, body = await port.read(64)\n"
+                                                   "    await asyncio.sleep(settings.delay)\n"
+                                                   "    try:\n"
+                                                   "        if len(body) > 2:\n"
+                                                   "            raise serial.Overrun(kind)\n"
+                                                   "    except serial.Overrun:\n"
+                                                   "        print('overrun')\n"
+                                                   "asyncio.run(main())\n");
+    Finished verified = CANCELSIM("verify", path);
+    assert_status(verified, 0);
+    assert_contains(verified.out, "2 events, outcome returned at 0.002s");
+}
+
 Test(conformance_diff, groups_runtimes_and_shows_where_they_part) {
     const char *path = repository_path("scenarios/reports/wait-for-swallows-cancel.json");
     Finished compared = CANCELSIM("diff", path);
