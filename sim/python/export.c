@@ -194,6 +194,9 @@ static void print_patches(Printer *printer) {
     if (used[BUILTIN_TASK_GROUP] || used[BUILTIN_WAIT] || used[BUILTIN_AS_COMPLETED] ||
         used[BUILTIN_ALL_TASKS])
         put(printer, "_order_sets()\n");
+    if ((used[BUILTIN_TIMEOUT] || used[BUILTIN_TIMEOUT_AT]) &&
+        (runtime_bit(printer->runtime) & SINCE_3_11))
+        put(printer, "_round_deadlines()\n");
     if (used[BUILTIN_BUSY] || used[BUILTIN_NOW])
         put(printer, "_use_virtual_time()\n");
     for (FunctionId id = 1; id < printer->program->function_count; id++)

@@ -265,6 +265,18 @@ def _order_generators() -> None:
     vars(asyncio.base_events)["weakref"] = types.SimpleNamespace(WeakSet=_GeneratorSet)
 
 
+def _round_deadlines() -> None:
+    """A timeout compares floats to see if it is due, and 0.035 + 0.01 is more than 0.045."""
+    reschedule = asyncio.Timeout.reschedule
+
+    def rounded(timeout: Any, when: Any) -> None:
+        is_now = isinstance(when, float) and _nanoseconds(when) == _run.now_ns
+        reschedule(timeout, _run.now_ns / 1e9 if is_now else when)
+        timeout._when = when
+
+    asyncio.Timeout.reschedule = rounded  # type: ignore[method-assign, assignment]
+
+
 def _busy(seconds: Any) -> None:
     if seconds < 0:
         raise ValueError("sleep length must be non-negative")

@@ -9,7 +9,14 @@ import sys
 import warnings
 from typing import Any
 
-from cpython import _order_generators, _order_sets, _task_number, _use_virtual_time, _VirtualLoop
+from cpython import (
+    _order_generators,
+    _order_sets,
+    _round_deadlines,
+    _task_number,
+    _use_virtual_time,
+    _VirtualLoop,
+)
 from record import _Recorder
 
 
@@ -66,6 +73,8 @@ def _record() -> None:
     _order_sets()
     _order_generators()
     _use_virtual_time()
+    if hasattr(asyncio, "Timeout"):
+        _round_deadlines()
     _watch_timeouts(recorder)
     _watch_for_runaways(recorder)
     # Nothing is collected and Python does not exit in its usual way, since either would close the
