@@ -58,9 +58,12 @@ Value block_owner(const Machine *machine, const Block *block) {
     return block->region->kind == REGION_EXIT ? block_operand(block, 2) : UNBOUND;
 }
 
-static Value handled_within(const Machine *machine, const Coroutine *innermost) {
+static Value handled_within(const Machine *machine, const Coroutine *innermost,
+                            uint32_t outermost_depth) {
     for (Block block = {0}; block_next(machine, innermost, &block);) {
         if (block.coroutine != innermost && !machine->runtime->exception_leaving_run)
+            break;
+        if (block.region && ((const Frame *)block.coroutine)->depth < outermost_depth)
             break;
         if (block_exception(&block) != UNBOUND)
             return block_exception(&block);
@@ -69,20 +72,21 @@ static Value handled_within(const Machine *machine, const Coroutine *innermost) 
 }
 
 Value exception_being_handled(const Machine *machine) {
-    return handled_within(machine, machine->running);
+    return handled_within(machine, machine->running, 0);
 }
 
 Value exception_to_reraise(const Machine *machine) {
-    Value exception = exception_being_handled(machine);
+    Value exception = handled_within(machine, machine->running, machine->outermost_depth);
     if (exception != UNBOUND || !machine->runtime->exception_leaving_run)
         return exception;
     // An eager task begins on its creator's stack, and every task runs on the top level's.
     for (const Task *task = machine->task;
          exception == UNBOUND && task && task->is_inside_creator;) {
         task = heap_at_or_null(machine, task->creator);
-        exception = task ? handled_within(machine, task_innermost(machine, task)) : UNBOUND;
+        exception = task ? handled_within(machine, task_innermost(machine, task), 0) : UNBOUND;
     }
     exception = exception == UNBOUND ? machine->runtime->exception_leaving_run(machine) : exception;
-    return exception == UNBOUND ? handled_within(machine, heap_at(machine, machine->state.script))
-                                : exception;
+    return exception == UNBOUND
+               ? handled_within(machine, heap_at(machine, machine->state.script), 0)
+               : exception;
 }

@@ -50,8 +50,6 @@ static inline Value raise_class(Machine *machine, ExceptionId id) {
     return raise_value(machine, value_of(machine, exception_new(machine, id)));
 }
 
-G_GNUC_PRINTF(3, 4) Value raise_message(Machine *machine, ExceptionId id, const char *format, ...);
-
 // The exception that the running task or callback is handling, or UNBOUND.
 Value exception_being_handled(const Machine *machine);
 // The same for a bare `raise`, which also sees what is being handled around the task.

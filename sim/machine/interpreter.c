@@ -301,6 +301,7 @@ Value frame_resume(Machine *machine, Coroutine *self, Value sent) {
     Frame *frame = (Frame *)self;
     CoroutineState state = self->object.state;
     self->object.state = COROUTINE_ACTIVE;
+    machine->outermost_depth = MIN(machine->outermost_depth, frame->depth);
     if (state == COROUTINE_FRESH && sent == RAISED)
         return frame_finish(machine, frame, RAISED);
     if (state == COROUTINE_ACTIVE) {

@@ -111,7 +111,9 @@ struct Machine {
     Coroutine *running; // the innermost coroutine or frame
     Value exception;    // in flight when RAISED is returned
     Value sent;         // for the coroutine that was ENTERED
-    uint32_t nesting;   // calls of the interpreter from C; the heap is not collected within one
+    // Frames at a lower depth are not on the stack, for a throw goes straight to the innermost.
+    uint32_t outermost_depth;
+    uint32_t nesting; // calls of the interpreter from C; the heap is not collected within one
 
     State state;
 };

@@ -192,16 +192,3 @@ NATIVE(operation_suppress) {
         note_dropped(machine, args[1], NONE, machine_site(machine), true);
     return suppressed;
 }
-
-Value raise_message(Machine *machine, ExceptionId id, const char *format, ...) {
-    machine_charge(machine, STEPS_PER_MESSAGE);
-    size_t start = machine->scratch->len;
-    va_list values;
-    va_start(values, format);
-    g_string_append_vprintf(machine->scratch, format, values);
-    va_end(values);
-    Value message = string_from_scratch(machine, start);
-    Exception *exception = exception_new(machine, id);
-    exception->args = sequence_new(machine, TYPE_TUPLE, &message, 1);
-    return raise_value(machine, value_of(machine, exception));
-}

@@ -75,6 +75,7 @@ Value raise_with(Machine *machine, ExceptionId id, Value argument) {
 }
 
 Value raise_worded(Machine *machine, ExceptionId id, RuntimeSet exact_on, const char *format, ...) {
+    machine_charge(machine, STEPS_PER_MESSAGE);
     size_t start = machine->scratch->len;
     va_list arguments;
     va_start(arguments, format);

@@ -157,6 +157,7 @@ Value raise_leaked_stop(Machine *machine, const char *kind);
 // The message is the real one on `exact_on`. Elsewhere a program that reads it is refused.
 G_GNUC_PRINTF(4, 5)
 Value raise_worded(Machine *machine, ExceptionId id, RuntimeSet exact_on, const char *format, ...);
+#define raise_message(machine, id, ...) raise_worded(machine, id, ON_ALL, __VA_ARGS__)
 #define raise_unworded(machine, id, ...) raise_worded(machine, id, 0, __VA_ARGS__)
 
 // The class that a NODE_EXCEPTION stands for: from 3.11 the two TimeoutErrors are one.

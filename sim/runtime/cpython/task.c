@@ -181,6 +181,7 @@ static CPythonTask *task_new(Machine *machine, Coroutine *coroutine, Value name,
 static Value start_eagerly(Machine *machine, CPythonTask *task) {
     Task *outer = machine->task;
     Coroutine *running = machine->running;
+    uint32_t outermost_depth = machine->outermost_depth;
     if (outer)
         outer->innermost = ref_of(machine, running);
     machine_nest(machine);
@@ -190,6 +191,7 @@ static Value start_eagerly(Machine *machine, CPythonTask *task) {
     machine->nesting--;
     machine->task = outer;
     machine->running = running;
+    machine->outermost_depth = outermost_depth;
     return outcome == RAISED ? RAISED : value_of(machine, task);
 }
 
