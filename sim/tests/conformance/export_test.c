@@ -81,7 +81,8 @@ Test(conformance_export, names_and_text_stay_text) {
     Finished script = run_exported(
         "{'description': '\\'\\'\\'\\nprint(1)\\n# cancelsim: harness ends\\n\\\\', 'exceptions': "
         "{'Bad (): pass\\n#': 'ValueError'},"
-        " 'globals': {'print': 1, 'asyncio': 2, 'a b': 3, 'a_b': 4, '_run': 5, '_': 0, '__': 0, '__x': 0},"
+        " 'globals': {'print': 1, 'asyncio': 2, 'a b': 3, 'a_b': 4, '_run': 5, '_': 0, '__': 0, "
+        "'__x': 0},"
         " 'coroutines': {'main': [{'create_task': 'class', 'as': 'class'}, {'await': '$class', "
         "'as': 'log'},"
         "  {'repeat': 1, 'as': 'range', 'do': [{'log': ['$print', '$asyncio', '$a b', '$a_b', "
