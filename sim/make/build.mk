@@ -12,7 +12,9 @@ PACKAGE_LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null)
 CFLAGS ?= -O2 -g1
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wvla $(if $(STRICT),-Werror)
-LANGUAGE = -std=c11 -D_GNU_SOURCE -Isim -Iinclude $(PACKAGE_CFLAGS) $(CPPFLAGS) $(WARNINGS)
+# Ubuntu 22.04 has GLib 2.72, so what a later one deprecates is still the call to use.
+LANGUAGE = -std=c11 -D_GNU_SOURCE -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72 -Isim -Iinclude \
+	$(PACKAGE_CFLAGS) $(CPPFLAGS) $(WARNINGS)
 LIBS = -Wl,--as-needed $(PACKAGE_LIBS) -lm -pthread $(LDLIBS)
 
 FILES := $(sort $(shell find sim -type f -not -name '.*'))
