@@ -230,6 +230,9 @@ static Value finish_exit(Machine *machine, Group *group, GroupExit *exit) {
         return raise_value(machine, value_at(machine, group->fatal));
     if (behaves(machine, GROUP_UNCANCELS_AFTER_WAITING))
         take_back_cancel(machine, group, exit);
+    // The block's own exception is no new delivery, whoever else has seen it meanwhile.
+    if (exit->exception)
+        ((Exception *)heap_at(machine, exit->exception))->seen_by = ref_of(machine, machine->task);
     if (exit->passing && !group->errors)
         return raise_value(machine, value_at(machine, exit->passing));
     cancel_withdraw(machine, heap_at(machine, group->parent), group);
