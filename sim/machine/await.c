@@ -37,10 +37,10 @@ static inline Value await_directly(Machine *machine, Value awaitable) {
 }
 
 Value await_iterable(Machine *machine, Value iterable) {
-// On CPython only the wrapper that a coroutine's __await__() gives can be iterated.
-const Type *type = machine_type(machine, iterable);
-if (!machine->runtime->awaits_by_iterating && type->resume && !type->takes_early_throw)
-return raise_unworded(machine, CLASS_TYPE_ERROR, "a coroutine cannot be iterated");
+    // On CPython only the wrapper that a coroutine's __await__() gives can be iterated.
+    const Type *type = machine_type(machine, iterable);
+    if (!machine->runtime->awaits_by_iterating && type->resume && !type->takes_early_throw)
+        return raise_unworded(machine, CLASS_TYPE_ERROR, "a coroutine cannot be iterated");
     Value outcome = await_directly(machine, iterable);
     if (outcome != DECLINED)
         return outcome;

@@ -97,7 +97,8 @@ static inline Value run_step(Machine *machine, CPythonTask *task, Value sent, Wa
         if (displaced)
             sent = raise_value(machine, cancel_error(machine, cancel, true));
         if (woken_by && woken_by->object.type == TYPE_ASYNCIO_SHIELD)
-            shield_note_cancel(machine, woken_by, heap_at_or_null(machine, task->task.waitable.cancel));
+            shield_note_cancel(machine, woken_by,
+                               heap_at_or_null(machine, task->task.waitable.cancel));
     }
     if (woken_by && sent == RAISED &&
         (displaced || woken_by->object.type == TYPE_ASYNCIO_GATHERING)) {
