@@ -73,8 +73,14 @@ Test(limits, memory_stops_by_default_by_option_and_under_a_cap) {
 
 Test(limits, recursion_stops_by_default_and_when_raised) {
     write_main("{'call': 'main'}");
-    assert_stopped(SMALL_CAP_MIB, "", "more than 900 deep");
-    assert_stopped(PROMISED_CAP_MIB, "--max-recursion 1M", "more than 1000000 deep");
+    assert_stopped(PROMISED_CAP_MIB, "--max-recursion 1M", "calls are nested more than");
+    assert_contains(capped(SMALL_CAP_MIB, "check a.json --runtime cpython-3.13").out,
+                    "more than 900 deep");
+    assert_contains(capped(SMALL_CAP_MIB, "check a.json --runtime micropython").out,
+                    "more than 150 deep");
+    assert_contains(
+        capped(PROMISED_CAP_MIB, "check a.json --runtime cpython-3.13 --max-recursion 1M").out,
+        "more than 1000000 deep");
 }
 
 Test(limits, events_are_limited_only_when_stored) {
