@@ -96,6 +96,8 @@ class Attempt:
         end_ns = run.now_ns + 3 * STEP_NS
         if deadline_ns is not None:
             end_ns = min(deadline_ns, end_ns + STEP_NS)
+        if run.until_ns is not None:  # an event that comes later is no part of the run
+            end_ns = min(end_ns, run.until_ns + 1)
         instant_ns = self.odometer.pick(
             [deadline_ns] + list(range(run.now_ns + STEP_NS, end_ns, STEP_NS)), 4
         )
