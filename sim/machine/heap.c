@@ -18,10 +18,6 @@ void *heap_new_with_items(Machine *machine, TypeId type, size_t capacity) {
     return object;
 }
 
-size_t object_size(const Machine *machine, const Object *object) {
-    return type_object_size(machine->types[object->type], object);
-}
-
 void heap_plan_collection(Machine *machine, bool is_growing) {
     enum {
         LEAST_GROWTH = 2 << 20,

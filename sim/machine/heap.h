@@ -68,8 +68,6 @@ static inline size_t type_object_size(const Type *type, const Object *object) {
     return heap_rounded(type->fixed.size + items);
 }
 
-size_t object_size(const Machine *machine, const Object *object);
-
 // Frees what the state cannot reach. Every pointer and Ref held outside the heap goes stale.
 void heap_collect(Machine *machine);
 

@@ -36,13 +36,6 @@ void json_sql_value(Json *json, const char *key, sqlite3_value *value) {
     }
 }
 
-void json_sql_row(Json *json, const char *key, sqlite3_stmt *statement) {
-    json_begin_object(json, key);
-    for (int i = 0; i < sqlite3_column_count(statement); i++)
-        json_sql_value(json, sqlite3_column_name(statement, i), sqlite3_column_value(statement, i));
-    json_end_object(json);
-}
-
 typedef struct Table {
     sqlite3_stmt *statement;
     int column_count;

@@ -19,5 +19,3 @@ int table_write(sqlite3_stmt *statement, TableFormat format, Terminal terminal,
 
 // A blob becomes a string of hexadecimal digits.
 void json_sql_value(Json *json, const char *key, sqlite3_value *value);
-// The present row, as an object keyed by the columns' names.
-void json_sql_row(Json *json, const char *key, sqlite3_stmt *statement);

@@ -231,10 +231,6 @@ Meanings meanings_of(Place place, const Syntax *node) {
     return gather(place, node, NULL, NULL);
 }
 
-Meanings meanings_of_variable(Place place, Variable *variable) {
-    return gather(place, NULL, variable, NULL);
-}
-
 Meanings meanings_of_import(Place place, const Definition *definition) {
     return gather(place, NULL, NULL, definition);
 }

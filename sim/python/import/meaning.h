@@ -33,7 +33,6 @@ Meaning meaning_on(Scope *scope, const Syntax *node, RuntimeId runtime);
 Meanings meanings_of(Place place, const Syntax *node);
 // Its meaning where that is the same on every live runtime, and otherwise MEANS_VALUE.
 Meaning meaning_of(Place place, const Syntax *node);
-Meanings meanings_of_variable(Place place, Variable *variable);
 // What an import statement binds to one of its names.
 Meanings meanings_of_import(Place place, const Definition *definition);
 Meaning meaning_outside(const char *dotted);
