@@ -27,18 +27,6 @@ static void insert_program(Store *store, int64_t run_id, const Recording *record
     }
 }
 
-static void insert_tasks(Store *store, int64_t run_id, Recording *recording) {
-    SpoolReader reader = {.spool = &recording->spools[SPOOL_TASKS]};
-    TaskRecord task;
-    while (!store->failure && spool_copy_next(&reader, &task, sizeof task) &&
-           recording_keeps(recording, task.created)) {
-        Chars name = {spool_next(&reader, task.name_bytes), task.name_bytes};
-        statement_run(store, "add_task", "iutnuu", run_id, task.task, name, task.parent, task.depth,
-                      task.created);
-    }
-    spool_reader_clear(&reader);
-}
-
 static void insert_hazards(Store *store, int64_t run_id, Recording *recording) {
     SpoolReader reader = {.spool = &recording->spools[SPOOL_HAZARDS]};
     HazardRecord found;
@@ -60,7 +48,7 @@ int64_t store_insert_run(Store *store, Recording *recording) {
                   CANCELSIM_VERSION);
     int64_t run_id = sqlite3_last_insert_rowid(store->connection);
     insert_program(store, run_id, recording);
-    insert_tasks(store, run_id, recording);
+    statement_run(store, "add_tasks", "ip", run_id, recording);
     insert_hazards(store, run_id, recording);
     for (uint32_t i = 0; i < recording->stretches->len; i++) {
         Stretch stretch = g_array_index(recording->stretches, Stretch, i);

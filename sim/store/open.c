@@ -1,3 +1,4 @@
+#include "store/recorded_table.h"
 #include "store/statement.h"
 
 #include "embedded.h"
@@ -120,7 +121,8 @@ static void check_path(Store *store, const char *path, StoreMode mode) {
 static void prepare_to_write(Store *store) {
     if (sqlite3_db_readonly(store->connection, "main"))
         store_fail(store, "this trace database cannot be written; choose --db PATH or --no-db");
-    store_note(store, recorded_events_register(store->connection));
+    store_note(store, recorded_table_register(store->connection, &recorded_events));
+    store_note(store, recorded_table_register(store->connection, &recorded_tasks));
     if (!has_schema(store))
         create_schema(store);
     statement_run(store, "sync_on_commit", "");

@@ -31,7 +31,7 @@ static int64_t copy_run(Store *store, FoundRun *run) {
         store_insert_file(store, new_id, (uint32_t)sqlite3_column_int64(file, 0),
                           statement_text(file, 1).bytes, statement_text(file, 2));
     copy_rows(store, run, "sites_to_copy", "add_site", new_id);
-    copy_rows(store, run, "tasks_to_copy", "add_task", new_id);
+    copy_rows(store, run, "tasks_to_copy", "add_copied_task", new_id);
     copy_rows(store, run, "events_to_copy", "add_copied_event", new_id);
     copy_rows(store, run, "stretches_to_copy", "add_stretch", new_id);
     copy_rows(store, run, "hazards_to_copy", "add_hazard", new_id);

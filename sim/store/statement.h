@@ -46,5 +46,3 @@ char *statement_copy_text(sqlite3_stmt *statement, int column);
 int64_t store_insert_run(Store *store, Recording *recording);
 void store_insert_file(Store *store, int64_t run_id, uint32_t file_id, const char *path,
                        Chars text);
-// Makes recorded_events(recording) a table-valued function.
-int recorded_events_register(sqlite3 *connection);

@@ -48,14 +48,14 @@ INSERT OR ROLLBACK INTO stored_files VALUES (?, ?, ?, ?);
 -- name: add_site
 INSERT OR ROLLBACK INTO stored_sites VALUES (?, ?, ?, ?, ?, ?, ?);
 
--- name: add_task
-INSERT OR ROLLBACK INTO stored_tasks VALUES (?, ?, ?, ?, ?, ?);
-
 -- name: add_stretch
 INSERT OR ROLLBACK INTO stored_stretches VALUES (?, ?, ?);
 
 -- name: add_hazard
 INSERT OR ROLLBACK INTO stored_hazards VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: add_tasks
+INSERT OR ROLLBACK INTO stored_tasks SELECT ?, * FROM recorded_tasks(?);
 
 -- name: add_events
 INSERT OR ROLLBACK INTO stored_events SELECT ?, * FROM recorded_events(?);
@@ -67,6 +67,9 @@ VALUES (?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: mark_found
 UPDATE runs SET search_id = ?2, failure = ?3, finding_key = ?4, cost = ?5 WHERE run_id = ?1;
+
+-- name: add_copied_task
+INSERT OR ROLLBACK INTO stored_tasks VALUES (?, ?, ?, ?, ?, ?);
 
 -- name: add_copied_event
 INSERT OR ROLLBACK INTO stored_events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
