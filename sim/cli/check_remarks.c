@@ -45,13 +45,11 @@ static void share(GHashTable *by_finding, GPtrArray *in_order, const CancelsimFi
         shared->finding = finding;
 }
 
-static void remark_on_runs(const Check *check, Job *job) {
+static void remark_on_findings(const Check *check, Job *job) {
     g_autoptr(GHashTable) by_finding = g_hash_table_new(hash_finding, are_same_finding);
     g_autoptr(GPtrArray) in_order = g_ptr_array_new_with_free_func(g_free);
     for (RuntimeId id = 0; id < RUNTIME_COUNT; id++) {
         const CancelsimResult *result = job->results[id];
-        if (result)
-            remarks_add_case(&job->remarks, CASE_RUN, runtime_bit(id));
         for (size_t i = 0; result && i < result->finding_count; i++)
             if (result->findings[i].severity != CANCELSIM_EXPECTED)
                 share(by_finding, in_order, &result->findings[i], id);
@@ -60,6 +58,18 @@ static void remark_on_runs(const Check *check, Job *job) {
         const Shared *shared = in_order->pdata[i];
         remark_on_finding(check, job, shared->finding, shared->runtimes);
     }
+}
+
+static void remark_on_runs(const Check *check, Job *job) {
+    bool has_findings = false;
+    for (RuntimeId id = 0; id < RUNTIME_COUNT; id++) {
+        if (job->results[id]) {
+            remarks_add_case(&job->remarks, CASE_RUN, runtime_bit(id));
+            has_findings |= job->results[id]->finding_count > 0;
+        }
+    }
+    if (has_findings)
+        remark_on_findings(check, job);
 }
 
 // Equal for searches that there is no need to tell twice; empty if there is nothing to tell.

@@ -18,6 +18,7 @@ struct Findings {
     Observer observer;
     const Run *run;
     Result *result;
+    // Most runs have no finding, so these three are made with the first.
     GPtrArray *drafts;
     GHashTable *by_identity; // of the drafts for hazards and asserts
     GString *buffer;
@@ -43,9 +44,32 @@ static const char *kept_excerpt(const Findings *findings, SiteId site) {
     return excerpt;
 }
 
+static void draft_free(void *draft) {
+    g_string_free(((Draft *)draft)->message, TRUE);
+    g_free(draft);
+}
+
+static guint hash_failure(const void *key) {
+    const Failure *failure = key;
+    return failure->site * 64 + failure->index * 4 + failure->kind;
+}
+
+static gboolean are_same_failure(const void *left, const void *right) {
+    return failure_equals(left, right);
+}
+
+static void begin_drafts(Findings *findings) {
+    if (findings->drafts)
+        return;
+    findings->drafts = g_ptr_array_new_with_free_func(draft_free);
+    findings->by_identity = g_hash_table_new(hash_failure, are_same_failure);
+    findings->buffer = g_string_new(NULL);
+}
+
 static Draft *draft_new(Findings *findings, CancelsimFindingKind kind, const char *name,
                         SiteId site) {
     const Scenario *scenario = findings->run->scenario;
+    begin_drafts(findings);
     Draft *draft = g_new0(Draft, 1);
     draft->finding = (CancelsimFinding){
         .kind = kind,
@@ -63,20 +87,6 @@ static Draft *draft_new(Findings *findings, CancelsimFindingKind kind, const cha
     return draft;
 }
 
-static void draft_free(void *draft) {
-    g_string_free(((Draft *)draft)->message, TRUE);
-    g_free(draft);
-}
-
-static guint hash_failure(const void *key) {
-    const Failure *failure = key;
-    return failure->site * 64 + failure->index * 4 + failure->kind;
-}
-
-static gboolean are_same_failure(const void *left, const void *right) {
-    return failure_equals(left, right);
-}
-
 static void tell_assertion(GString *out, const CancelsimEvent *event) {
     g_string_append(out, *event->task ? "it was false in the task " : "it was false");
     write_printable(out, event->task, strlen(event->task));
@@ -92,6 +102,7 @@ static void note_occurrence(Findings *findings, Machine *machine, const Event *e
     Failure failure = is_hazard
                           ? (Failure){FAILURE_HAZARD, event->reason, event->site, event->cause}
                           : (Failure){FAILURE_ASSERTION, 0, event->site, event->seq};
+    begin_drafts(findings);
     Draft *draft = g_hash_table_lookup(findings->by_identity, &failure);
     if (draft) {
         draft->finding.count++;
@@ -149,7 +160,6 @@ static void note_failure(Machine *machine, const Failure *failure, Value value, 
 Findings *findings_watch(const Run *run) {
     Result *result = g_new0(Result, 1);
     result->text = g_string_chunk_new(256);
-    result->inquiries = g_ptr_array_new_with_free_func(inquiry_free);
     Findings *findings = g_new(Findings, 1);
     *findings = (Findings){
         .observer = {event_bit(EVENT_HAZARD) | event_bit(EVENT_ASSERTION_FAILED) |
@@ -157,9 +167,6 @@ Findings *findings_watch(const Run *run) {
                      notice},
         .run = run,
         .result = result,
-        .drafts = g_ptr_array_new_with_free_func(draft_free),
-        .by_identity = g_hash_table_new(hash_failure, are_same_failure),
-        .buffer = g_string_new(NULL),
     };
     machine_observe(run->machine, &findings->observer);
     checker_on_failure(run->checker, note_failure, findings);
@@ -285,13 +292,9 @@ static void publish(Findings *findings, CancelsimResult *shown) {
     }
 }
 
-CancelsimResult *findings_conclude(Findings *findings, const RunExtras *extras) {
-    const Run *run = findings->run;
+static void conclude_drafts(Findings *findings, const RunExtras *extras) {
     Result *result = findings->result;
-    checker_on_failure(run->checker, NULL, NULL);
-    describe_ending(findings, &result->shown);
-    if (outcome_info[run->machine->state.outcome].bad)
-        add_bad_outcome(findings);
+    result->inquiries = g_ptr_array_new_with_free_func(inquiry_free);
     mark_failures(findings);
     g_ptr_array_sort(findings->drafts, in_telling_order);
     for (uint32_t i = 0; i < findings->drafts->len; i++) {
@@ -300,17 +303,30 @@ CancelsimResult *findings_conclude(Findings *findings, const RunExtras *extras) 
             inquire_into(findings, draft);
     }
     if (!extras->skip_evidence && result->inquiries->len)
-        evidence_gather(run, result->inquiries, result->text);
+        evidence_gather(findings->run, result->inquiries, result->text);
     publish(findings, &result->shown);
+}
+
+CancelsimResult *findings_conclude(Findings *findings, const RunExtras *extras) {
+    const Run *run = findings->run;
+    Result *result = findings->result;
+    checker_on_failure(run->checker, NULL, NULL);
+    describe_ending(findings, &result->shown);
+    if (outcome_info[run->machine->state.outcome].bad)
+        add_bad_outcome(findings);
+    if (findings->drafts)
+        conclude_drafts(findings, extras);
     findings->result = NULL;
     return &result->shown;
 }
 
 void findings_free(Findings *findings) {
     cancelsim_result_free((CancelsimResult *)findings->result);
-    g_hash_table_unref(findings->by_identity);
-    g_ptr_array_unref(findings->drafts);
-    g_string_free(findings->buffer, TRUE);
+    if (findings->drafts) {
+        g_hash_table_unref(findings->by_identity);
+        g_ptr_array_unref(findings->drafts);
+        g_string_free(findings->buffer, TRUE);
+    }
     g_free(findings);
 }
 
@@ -319,7 +335,7 @@ void cancelsim_result_free(CancelsimResult *result) {
     if (!whole)
         return;
     g_free((CancelsimFinding *)result->findings);
-    g_ptr_array_unref(whole->inquiries);
+    g_clear_pointer(&whole->inquiries, g_ptr_array_unref);
     g_string_chunk_free(whole->text);
     g_free(whole);
 }

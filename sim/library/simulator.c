@@ -3,12 +3,14 @@
 #include "library/event_text.h"
 #include "library/findings.h"
 #include "library/library.h"
+#include "machine/code.h"
 #include "runtime/runtime.h"
 #include "store/query.h"
 
 struct CancelsimSimulator {
     Machine *machine;
-    Code *code; // of the last run
+    Code *code;      // of the last run
+    uint64_t serial; // of its scenario, which may have been freed since
     uint32_t max_events;
     GString *buffer;
 };
@@ -170,6 +172,16 @@ static bool choose_runtime(const Scenario *scenario, const char *name, RuntimeId
     return !lack;
 }
 
+static const Code *code_for(CancelsimSimulator *simulator, const Scenario *scenario,
+                            RuntimeId runtime) {
+    if (simulator->serial != scenario->serial || simulator->code->runtime_id != runtime) {
+        code_free(simulator->code);
+        simulator->code = runtime_compile(&scenario->program, runtime);
+        simulator->serial = scenario->serial;
+    }
+    return simulator->code;
+}
+
 CancelsimResult *simulator_run(CancelsimSimulator *simulator, const Scenario *scenario,
                                const CancelsimOptions *options, const RunExtras *extras,
                                CancelsimError **error) {
@@ -191,8 +203,7 @@ CancelsimResult *simulator_run(CancelsimSimulator *simulator, const Scenario *sc
     if (!choose_runtime(scenario, options->runtime, &run.runtime, error) ||
         !hazards_named(options->deny, &denied, error))
         return NULL;
-    g_clear_pointer(&simulator->code, code_free);
-    run.code = simulator->code = runtime_compile(&scenario->program, run.runtime);
+    run.code = code_for(simulator, scenario, run.runtime);
     run.checker = checker_new(run.expectations, run.runtime, denied);
     CancelsimResult *result = play(simulator, &run, options, extras ? extras : &nothing, error);
     checker_free(run.checker);

@@ -1,37 +1,30 @@
 #include "scenario/arena.h"
 
 #include <glib.h>
-#include <stdint.h>
+#include <string.h>
 
 enum {
-    FIRST_BLOCK_BYTES = 8 * 1024,
-    LARGEST_BLOCK_BYTES = 4 * 1024 * 1024,
+    FIRST_BLOCK_WORDS = 4 * 1024,
+    LARGEST_BLOCK_WORDS = 512 * 1024,
+    // To zero each piece apart is slow, and so is to zero a block that a small file barely uses.
+    WORDS_ZEROED_AHEAD = 256,
 };
 
-// The newest block.
-struct Arena {
-    Arena *previous;
-    size_t used_words;
-    size_t capacity_words;
-    uint64_t words[];
-};
-
-void *arena_allocate(Arena **arena, size_t size) {
-    size_t words = (size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+Arena *arena_prepare(Arena **arena, size_t words) {
     Arena *block = *arena;
     if (!block || block->capacity_words - block->used_words < words) {
-        // Blocks grow gently, for each is zeroed whole and most files are small.
-        size_t bytes = block ? block->capacity_words * sizeof(uint64_t) * 5 / 4 : FIRST_BLOCK_BYTES;
-        bytes = MAX(MIN(bytes, LARGEST_BLOCK_BYTES), words * sizeof(uint64_t));
-        block = g_try_malloc0(sizeof *block + bytes);
+        size_t usual = block ? block->capacity_words * 5 / 4 : FIRST_BLOCK_WORDS;
+        size_t capacity = MAX(MIN(usual, LARGEST_BLOCK_WORDS), words);
+        block = g_try_malloc(sizeof *block + capacity * sizeof(uint64_t));
         if (!block)
             return NULL;
-        block->previous = *arena;
-        block->capacity_words = bytes / sizeof(uint64_t);
+        *block = (Arena){.previous = *arena, .capacity_words = capacity};
         *arena = block;
     }
-    block->used_words += words;
-    return block->words + block->used_words - words;
+    size_t end = MIN(block->used_words + words + WORDS_ZEROED_AHEAD, block->capacity_words);
+    memset(block->words + block->zeroed_words, 0, (end - block->zeroed_words) * sizeof(uint64_t));
+    block->zeroed_words = end;
+    return block;
 }
 
 void arena_free(Arena *arena) {

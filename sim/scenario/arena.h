@@ -2,9 +2,30 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
-typedef struct Arena Arena;
+// The newest block.
+typedef struct Arena {
+    struct Arena *previous;
+    size_t used_words;
+    size_t zeroed_words;
+    size_t capacity_words;
+    uint64_t words[];
+} Arena;
+
+// For arena_allocate. Sees that so many more words are zeroed; NULL if there is no memory.
+Arena *arena_prepare(Arena **arena, size_t words);
 
 // Zeroed and aligned to eight bytes; NULL if there is no memory.
-void *arena_allocate(Arena **arena, size_t size);
+static inline void *arena_allocate(Arena **arena, size_t size) {
+    size_t words = (size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+    Arena *block = *arena;
+    if (!block || block->zeroed_words - block->used_words < words)
+        block = arena_prepare(arena, words);
+    if (!block)
+        return NULL;
+    block->used_words += words;
+    return block->words + block->used_words - words;
+}
+
 void arena_free(Arena *arena);

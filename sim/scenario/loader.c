@@ -1,14 +1,16 @@
 #include "scenario/loader.h"
 
 enum {
-    LONGEST_QUOTED_CHARACTERS = 60
+    LONGEST_QUOTED_CHARACTERS = 60,
+    FIRST_ARRAY_LENGTH = 64,
 };
 
-void *allocate(Loader *loader, Arena **arena, size_t size) {
-    void *memory = arena_allocate(arena, size);
-    if (!memory)
-        reject_for_memory(loader);
-    return memory;
+void *with_room(Loader *loader, void *items, uint32_t count, size_t item_size) {
+    if (!items)
+        return allocate(loader, &loader->scratch, FIRST_ARRAY_LENGTH * item_size);
+    bool is_full = count >= FIRST_ARRAY_LENGTH && (count & (count - 1)) == 0;
+    size_t size = count * item_size;
+    return is_full ? memcpy(NEW_SCRATCH(loader, char, 2 * size), items, size) : items;
 }
 
 const char *keep_text(Loader *loader, const char *bytes, size_t length) {

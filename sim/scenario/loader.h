@@ -16,9 +16,11 @@ typedef struct Mention Mention;
 // A string of the program, and all that it names.
 typedef struct Name Name;
 struct Name {
-    Chars chars; // first, for it is the key
+    Chars chars;
+    uint32_t hash;
     Symbol symbol;
-    Name *next;
+    Name *next; // by symbol
+    Name *next_in_bucket;
     Scope *function; // one of "coroutines" or "functions"
     const External *external;
     Variable *global;         //
@@ -53,10 +55,12 @@ struct Loader {
     Diagnostic *diagnostic;
     Arena *kept;
     Arena *scratch;
-    struct cJSON *parsed; // to delete, unless it lies in the scratch
+    struct cJSON *parsed;
+    Arena *parser_pool; // holds `parsed`, if there is one
 
-    GArray *sites;
-    GArray *floats;
+    // The program's own, until they are whole and are kept.
+    Site *sites;
+    double *floats;
     Name *first_name;
     Name *last_name;
     Scope *first_scope;
@@ -69,9 +73,12 @@ struct Loader {
     bool tests_runtimes;      // a runs_on has been met
 };
 
-// Most keys differ in their first letter, which spares the call.
+// Keys are short and most differ in their first letter, so a call of strcmp would cost more.
 static inline bool same_text(const char *left, const char *right) {
-    return *left == *right && strcmp(left, right) == 0;
+    for (; *left == *right; left++, right++)
+        if (*left == '\0')
+            return true;
+    return false;
 }
 
 // For a GHashTable of strings that the user chose.
@@ -82,7 +89,21 @@ guint text_hash(const void *text);
     ((type *)allocate(loader, &(loader)->kept, sizeof(type) * (count)))
 #define NEW_SCRATCH(loader, type, count)                                                           \
     ((type *)allocate(loader, &(loader)->scratch, sizeof(type) * (count)))
-void *allocate(Loader *loader, Arena **arena, size_t size);
+_Noreturn void reject_for_memory(Loader *loader);
+
+static inline void *allocate(Loader *loader, Arena **arena, size_t size) {
+    void *memory = arena_allocate(arena, size);
+    if (!memory)
+        reject_for_memory(loader);
+    return memory;
+}
+
+static inline char *scratch_text(Loader *loader, const char *bytes, size_t length) {
+    return memcpy(NEW_SCRATCH(loader, char, length + 1), bytes, length);
+}
+
+// Returns a scratch array, at first NULL, that has room for one more than its `count` items.
+void *with_room(Loader *loader, void *items, uint32_t count, size_t item_size);
 const char *keep_text(Loader *loader, const char *bytes, size_t length);
 Chars keep_chars(Loader *loader, const char *text);
 
@@ -100,7 +121,6 @@ G_GNUC_PRINTF(3, 4) _Noreturn void reject(Loader *loader, Place place, const cha
 _Noreturn void reject_at(Loader *loader, Site site, const char *cause);
 _Noreturn void reject_unknown(Loader *loader, Place place, const char *what,
                               const Suggestion *suggestion);
-_Noreturn void reject_for_memory(Loader *loader);
 
 // symbols.c
 void symbols_begin(Loader *loader);
@@ -114,6 +134,7 @@ Name *intern_name(Loader *loader, const char *text, Place place);
 // Lists the scenario's own text, then `table`'s files. It may be NULL.
 void read_sources(Loader *loader, const Json *table);
 Site read_source(Loader *loader, const Json *source);
+SiteId add_site(Loader *loader, Site site);
 // Makes a site at `place` the context's. `json` may have annotations, or be no object.
 SiteId enter_site(Loader *loader, const Json *json, Place place);
 // `allow` and `assumed` do not reach from a step to the steps inside it.

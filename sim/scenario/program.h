@@ -200,6 +200,8 @@ typedef struct Function {
     Nodes body;
 } Function;
 
+typedef struct StringIndex StringIndex;
+
 typedef struct Program {
     const Chars *strings;
     uint32_t string_count;
@@ -215,7 +217,7 @@ typedef struct Program {
     FunctionId script;
     // A plain function that assigns the "globals" as the main task starts, or 0.
     FunctionId set_globals;
-    void *string_index; // for program_find_symbol
+    StringIndex *string_index; // for program_find_symbol
 } Program;
 
 // The symbol with this text, or NO_SYMBOL.

@@ -1,10 +1,10 @@
 // Loading from start to end.
 #include "scenario/loader.h"
 
-#include <cJSON.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 const LoadLimits default_load_limits = {.file_bytes = UINT64_C(32) << 20, .nesting = 512};
@@ -85,10 +85,8 @@ static void read_scenario(Loader *loader, const Json *root) {
     resolve_scopes(loader);
 }
 
-static const void *keep_array(Loader *loader, GArray *array, uint32_t *count) {
-    *count = array->len;
-    size_t size = (size_t)array->len * g_array_get_element_size(array);
-    return memcpy(NEW_KEPT(loader, char, size), array->data, size);
+static const void *keep_array(Loader *loader, const void *items, size_t size) {
+    return items ? memcpy(NEW_KEPT(loader, char, size), items, size) : NULL;
 }
 
 // False if it was stopped. The loader is the caller's, so a long jump leaves its contents defined.
@@ -96,18 +94,20 @@ static bool load(Loader *loader, const char *path, Chars text) {
     if (setjmp(loader->stop))
         return false;
     Scenario *scenario = loader->scenario;
+    static atomic_uint_fast64_t load_count;
+    scenario->serial = ++load_count;
     scenario->path = keep_chars(loader, path).bytes;
     scenario->text = (Chars){keep_text(loader, text.bytes, text.length), text.length};
     scenario->supported = loader->context.runtimes = ON_ALL;
     symbols_begin(loader);
     read_sources(loader, NULL);
-    g_array_set_size(loader->sites, 1);
+    add_site(loader, (Site){0});
     read_scenario(loader, json_parse(loader));
 
     Program *program = &scenario->program;
     symbols_finish(loader);
-    program->sites = keep_array(loader, loader->sites, &program->site_count);
-    program->floats = keep_array(loader, loader->floats, &program->float_count);
+    program->sites = keep_array(loader, loader->sites, program->site_count * sizeof(Site));
+    program->floats = keep_array(loader, loader->floats, program->float_count * sizeof(double));
     loader->diagnostic = check_named_runtimes(scenario);
     return !loader->diagnostic;
 }
@@ -123,10 +123,6 @@ static uint64_t size_limit_bytes(const LoadLimits *limits) {
 
 Scenario *scenario_load(const char *path, const char *text, size_t length, const LoadLimits *limits,
                         Diagnostic **diagnostic) {
-    enum {
-        USUAL_SITE_COUNT = 128,
-        USUAL_FLOAT_COUNT = 32
-    };
     static const char byte_order_mark[3] = "\xEF\xBB\xBF";
     if (length > size_limit_bytes(limits)) {
         char cause[80];
@@ -139,14 +135,10 @@ Scenario *scenario_load(const char *path, const char *text, size_t length, const
                          ? sizeof byte_order_mark
                          : 0;
     Loader loader = {.scenario = g_new0(Scenario, 1),
-                     .max_nesting = MIN(limits->nesting, MAX_NESTING),
-                     .sites = g_array_sized_new(FALSE, TRUE, sizeof(Site), USUAL_SITE_COUNT),
-                     .floats = g_array_sized_new(FALSE, FALSE, sizeof(double), USUAL_FLOAT_COUNT)};
+                     .max_nesting = MIN(limits->nesting, MAX_NESTING)};
     bool loaded = load(&loader, path, (Chars){text + skipped, (uint32_t)(length - skipped)});
-    cJSON_Delete(loader.parsed);
+    json_free_parsed(&loader);
     arena_free(loader.scratch);
-    g_array_unref(loader.sites);
-    g_array_unref(loader.floats);
     loader.scenario->arena = loader.kept;
     if (loaded)
         return loader.scenario;
@@ -158,34 +150,41 @@ Scenario *scenario_load(const char *path, const char *text, size_t length, const
 }
 
 // Stops once it is past the limit, so that an endless stream is refused. Returns an errno or 0.
-static int read_at_most(const char *path, uint64_t limit_bytes, GString *text) {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return errno;
-    char buffer[16 * 1024];
-    ssize_t count = 0;
-    while (text->len <= limit_bytes &&
-           (count = TEMP_FAILURE_RETRY(read(file, buffer, sizeof buffer))) > 0)
-        g_string_append_len(text, buffer, count);
-    int error = count < 0 ? errno : 0;
-    close(file);
-    return error;
+static int read_at_most(int file, uint64_t limit_bytes, char **text, size_t *length) {
+    enum {
+        FIRST_READ_BYTES = 16 * 1024
+    };
+    for (size_t room = 0; *length <= limit_bytes;) {
+        if (*length == room) {
+            room = MIN(MAX(2 * room, FIRST_READ_BYTES), limit_bytes + 1);
+            char *longer = g_try_realloc(*text, room);
+            if (!longer)
+                return ENOMEM;
+            *text = longer;
+        }
+        ssize_t count = TEMP_FAILURE_RETRY(read(file, *text + *length, room - *length));
+        if (count <= 0)
+            return count < 0 ? errno : 0;
+        *length += (size_t)count;
+    }
+    return 0;
 }
 
 Scenario *scenario_load_file(const char *path, const LoadLimits *limits, Diagnostic **diagnostic) {
-    GString *text = g_string_new(NULL);
-    int error = read_at_most(path, size_limit_bytes(limits), text);
-    Scenario *scenario = error ? reject_file(path, g_strerror(error), diagnostic)
-                               : scenario_load(path, text->str, text->len, limits, diagnostic);
-    g_string_free(text, TRUE);
-    return scenario;
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return reject_file(path, g_strerror(errno), diagnostic);
+    g_autofree char *text = NULL;
+    size_t length = 0;
+    int error = read_at_most(file, size_limit_bytes(limits), &text, &length);
+    close(file);
+    return error ? reject_file(path, g_strerror(error), diagnostic)
+                 : scenario_load(path, text, length, limits, diagnostic);
 }
 
 void scenario_free(Scenario *scenario) {
     if (!scenario)
         return;
-    if (scenario->program.string_index)
-        g_hash_table_destroy(scenario->program.string_index);
     arena_free(scenario->arena);
     g_free(scenario);
 }

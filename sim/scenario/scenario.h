@@ -3,6 +3,7 @@
 #pragma once
 
 #include "scenario/diagnostic.h"
+#include "scenario/lines.h"
 
 // For a time that the scenario leaves out.
 #define NO_TIME (-1)
@@ -130,9 +131,7 @@ typedef struct Replay {
 // A file that sites may name. The first is always the scenario itself.
 typedef struct Source {
     Symbol file;
-    Chars text;
-    const uint32_t *line_starts;
-    uint32_t line_count;
+    Lines lines;
 } Source;
 
 // Where an imported program is not known exactly.
@@ -150,9 +149,10 @@ typedef struct Lack {
 
 typedef struct Scenario {
     Program program;
-    const char *path;        // as given
-    Chars text;              // as given, but for a byte-order mark
-    const char *name;        // or NULL
+    uint64_t serial;  // no two in a process have the same, though one may get another's address
+    const char *path; // as given
+    Chars text;       // as given, but for a byte-order mark
+    const char *name; // or NULL
     const char *description; // or NULL
 
     // `runtimes` in the order written, "cpython" newest first. All of them are supported.

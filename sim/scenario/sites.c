@@ -1,21 +1,9 @@
 // Where things stand in the user's files.
 #include "scenario/loader.h"
 
-static const char *next_line(const char *at, const char *end) {
-    const char *newline = memchr(at, '\n', (size_t)(end - at));
-    return newline ? newline + 1 : NULL;
-}
-
 static Source index_source(Loader *loader, const char *file, Chars text) {
-    const char *end = text.bytes + text.length;
-    uint32_t count = 0;
-    for (const char *at = text.bytes; at; at = next_line(at, end))
-        count++;
-    uint32_t *starts = NEW_KEPT(loader, uint32_t, count);
-    count = 0;
-    for (const char *at = text.bytes; at; at = next_line(at, end))
-        starts[count++] = (uint32_t)(at - text.bytes);
-    return (Source){intern(loader, file)->symbol, text, starts, count};
+    LineMark *marks = NEW_KEPT(loader, LineMark, lines_most_marks(text));
+    return (Source){intern(loader, file)->symbol, lines_of(text, marks)};
 }
 
 void read_sources(Loader *loader, const Json *table) {
@@ -36,11 +24,10 @@ void read_sources(Loader *loader, const Json *table) {
 }
 
 Place place_of(const Loader *loader, const char *at) {
-    const Source *source = &loader->scenario->sources[0];
-    uint32_t line = source->line_count;
-    while (source->text.bytes + source->line_starts[line - 1] > at)
-        line--;
-    const char *start = source->text.bytes + source->line_starts[line - 1];
+    const char *text = loader->scenario->text.bytes;
+    uint32_t line = count_newlines(text, at) + 1;
+    const char *newline = memrchr(text, '\n', (size_t)(at - text));
+    const char *start = newline ? newline + 1 : text;
     return (Place){line, (uint32_t)g_utf8_strlen(start, at - start) + 1};
 }
 
@@ -64,8 +51,7 @@ static uint32_t cut_number(char *text) {
 }
 
 Site read_source(Loader *loader, const Json *source) {
-    size_t length = strlen(source->text);
-    char *file = memcpy(NEW_SCRATCH(loader, char, length + 1), source->text, length);
+    char *file = scratch_text(loader, source->text, strlen(source->text));
     uint32_t last = cut_number(file);
     uint32_t before = cut_number(file);
     if (last == 0 || *file == '\0')
@@ -94,12 +80,17 @@ static void read_annotations(Loader *loader, const Json *json) {
             origin->allowed |= read_hazard(loader, &allow->items[index]);
 }
 
+SiteId add_site(Loader *loader, Site site) {
+    uint32_t *count = &loader->scenario->program.site_count;
+    loader->sites = with_room(loader, loader->sites, *count, sizeof site);
+    loader->sites[*count] = site;
+    return (*count)++;
+}
+
 SiteId enter_site(Loader *loader, const Json *json, Place place) {
     if (json && json->kind == JSON_OBJECT)
         read_annotations(loader, json);
-    Site site = locate(loader, place);
-    g_array_append_val(loader->sites, site);
-    return loader->context.site = loader->sites->len - 1;
+    return loader->context.site = add_site(loader, locate(loader, place));
 }
 
 void drop_annotations(Loader *loader) {
@@ -108,16 +99,9 @@ void drop_annotations(Loader *loader) {
 }
 
 static Chars line_at(const Scenario *scenario, Site site) {
-    for (uint32_t index = 0; index < scenario->source_count; index++) {
-        const Source *source = &scenario->sources[index];
-        if (source->file != site.file || site.line == 0 || site.line > source->line_count)
-            continue;
-        uint32_t start = source->line_starts[site.line - 1];
-        uint32_t end = site.line < source->line_count ? source->line_starts[site.line] - 1
-                                                      : source->text.length;
-        end -= end > start && source->text.bytes[end - 1] == '\r';
-        return (Chars){source->text.bytes + start, end - start};
-    }
+    for (uint32_t index = 0; index < scenario->source_count; index++)
+        if (scenario->sources[index].file == site.file)
+            return lines_at(&scenario->sources[index].lines, site.line);
     return (Chars){"", 0};
 }
 

@@ -241,7 +241,7 @@ static void keep_program(Recording *recording) {
     for (FunctionId id = 1; id < program->function_count; id++)
         recording->function_names[id] = keep_symbol(recording, program->functions[id].name);
     for (uint32_t i = 0; i < scenario->source_count; i++) {
-        Chars text = scenario->sources[i].text;
+        Chars text = scenario->sources[i].lines.text;
         FileRecord record = {keep_symbol(recording, scenario->sources[i].file),
                              {keep_text(recording, text.bytes, text.length), text.length}};
         g_array_append_val(recording->files, record);

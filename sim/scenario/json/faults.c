@@ -41,6 +41,8 @@ static const char *check_escape(Loader *loader, const char *at) {
 const char *json_check_string(Loader *loader, const char *at) {
     const char *start = at++;
     while (*at != '"') {
+        if (*at == '\0' && at < loader->scenario->text.bytes + loader->scenario->text.length)
+            json_check_encoding(loader, at, at + 1);
         if (*at == '\0' || *at == '\n' || *at == '\r')
             REJECT(loader, start, "this string is not closed on its line");
         if ((unsigned char)*at < ' ')
@@ -165,8 +167,16 @@ static const char *check_value(Loader *loader, const char *at, uint32_t depth) {
     return check_word(loader, at);
 }
 
+void json_check_encoding(Loader *loader, const char *start, const char *end) {
+    const char *invalid = NULL;
+    if (!g_utf8_validate_len(start, (size_t)(end - start), &invalid))
+        REJECT(loader, invalid, "the text is not UTF-8: save the file as UTF-8");
+}
+
 void json_reject_syntax(Loader *loader, const char *noticed) {
-    const char *at = skip_space(loader, loader->scenario->text.bytes);
+    Chars text = loader->scenario->text;
+    json_check_encoding(loader, text.bytes, text.bytes + text.length);
+    const char *at = skip_space(loader, text.bytes);
     if (*at == '\0')
         reject(loader, (Place){1, 1}, "the file is empty");
     if (*at != '{' && *at != '[')

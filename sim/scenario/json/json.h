@@ -55,11 +55,14 @@ static inline double json_number(const Json *json) {
 
 // The tree of the scenario's text, which lasts as long as the loader.
 const Json *json_parse(Loader *loader);
+// Frees cJSON's own tree, which json_parse leaves behind if it rejects the text.
+void json_free_parsed(Loader *loader);
 
-// For json_parse. Each rejects the text if it is not strict JSON, and the two checks return the end
-// of the token that begins at `at`.
+// For json_parse. Each rejects the text if it is not strict JSON, and those given `at` return the
+// end of the token that begins there.
 const struct cJSON *json_run_parser(Loader *loader);
 const char *json_check_string(Loader *loader, const char *at);
 const char *json_check_number(Loader *loader, const char *at);
+void json_check_encoding(Loader *loader, const char *start, const char *end);
 // Says what is wrong with a text in which a fault was noticed at `noticed`.
 _Noreturn void json_reject_syntax(Loader *loader, const char *noticed);

@@ -4,7 +4,6 @@
 #include <cJSON.h>
 #include <errno.h>
 
-static bool is_pooled;
 // Set only while this thread parses a scenario. Any other use of cJSON gets malloc and free.
 static _Thread_local Arena **pool;
 
@@ -19,7 +18,6 @@ static void pooled_free(void *memory) {
 
 void scenario_pool_json_memory(void) {
     cJSON_InitHooks(&(cJSON_Hooks){pooled_malloc, pooled_free});
-    is_pooled = true;
 }
 
 const cJSON *json_run_parser(Loader *loader) {
@@ -27,14 +25,19 @@ const cJSON *json_run_parser(Loader *loader) {
     // The place of a fault comes back in `end`. cJSON's global one is not safe among threads.
     const char *end = NULL;
     errno = 0;
-    pool = &loader->scratch;
+    pool = &loader->parser_pool;
     cJSON *parsed = cJSON_ParseWithLengthOpts(text.bytes, (size_t)text.length + 1, &end, true);
     pool = NULL;
     if (!parsed && errno == ENOMEM)
         reject_for_memory(loader);
     if (!parsed)
         json_reject_syntax(loader, end);
-    if (!is_pooled)
-        loader->parsed = parsed;
-    return parsed;
+    return loader->parsed = parsed;
+}
+
+void json_free_parsed(Loader *loader) {
+    if (!loader->parser_pool)
+        cJSON_Delete(loader->parsed);
+    arena_free(g_steal_pointer(&loader->parser_pool));
+    loader->parsed = NULL;
 }

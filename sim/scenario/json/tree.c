@@ -12,6 +12,7 @@ enum {
 typedef struct Cursor {
     Loader *loader;
     const char *at;
+    const char *end;
     uint32_t line;
     const char *column_origin; // the line's start, moved on by the bytes that begin no character
 } Cursor;
@@ -30,27 +31,45 @@ const Json *json_section(const Json *object, const char *key) {
 }
 
 // cJSON has checked the punctuation, but takes any control character for a space.
-static Place skip_to_token(Cursor *cursor) {
+static inline Place skip_to_token(Cursor *cursor) {
     const char *at = cursor->at;
+    at += *at == ',' || *at == ':';
     for (;; at++) {
+        while (*at == ' ')
+            at++;
         if (*at == '\n') {
             cursor->line++;
             cursor->column_origin = at + 1;
-        } else if (*at != ' ' && *at != ',' && *at != ':' && *at != '\t' && *at != '\r') {
+        } else if (*at != ',' && *at != ':' && *at != '\t' && *at != '\r') {
             break;
         }
     }
     cursor->at = at;
-    if (*cursor->at && !g_ascii_isgraph(*cursor->at))
-        json_reject_syntax(cursor->loader, cursor->at);
-    return (Place){cursor->line, (uint32_t)(cursor->at - cursor->column_origin) + 1};
+    if (at < cursor->end && (unsigned char)(*at - '!') > '~' - '!')
+        json_reject_syntax(cursor->loader, at);
+    return (Place){cursor->line, (uint32_t)(at - cursor->column_origin) + 1};
 }
 
-static void skip_string(Cursor *cursor) {
-    const char *end = json_check_string(cursor->loader, cursor->at);
-    for (const char *at = cursor->at; at < end; at++)
+static bool is_plain(char character) {
+    return (unsigned char)(character - ' ') <= '~' - ' ' && character != '"' && character != '\\';
+}
+
+// Returns a copy of `parsed`, the string as cJSON has read it.
+static const char *read_string(Cursor *cursor, const char *parsed) {
+    Loader *loader = cursor->loader;
+    const char *start = cursor->at;
+    const char *at = start + 1;
+    while (is_plain(*at))
+        at++;
+    if (*at == '"') {
+        cursor->at = at + 1;
+        return scratch_text(loader, parsed, (size_t)(at - start - 1));
+    }
+    cursor->at = json_check_string(loader, start);
+    json_check_encoding(loader, at, cursor->at);
+    for (; at < cursor->at; at++)
         cursor->column_origin += (*at & 0xC0) == 0x80;
-    cursor->at = end;
+    return scratch_text(loader, parsed, strlen(parsed));
 }
 
 static void read_number(Cursor *cursor, const cJSON *parsed, Json *json) {
@@ -109,9 +128,8 @@ static void read_items(Cursor *cursor, const cJSON *parsed, Json *json, uint32_t
 
 static void read_value(Cursor *cursor, const cJSON *parsed, Json *json, uint32_t depth) {
     json->key_place = json->place = skip_to_token(cursor);
-    json->key = parsed->string;
-    if (json->key) {
-        skip_string(cursor);
+    if (parsed->string) {
+        json->key = read_string(cursor, parsed->string);
         json->place = skip_to_token(cursor);
     }
     const char *start = cursor->at;
@@ -121,9 +139,8 @@ static void read_value(Cursor *cursor, const cJSON *parsed, Json *json, uint32_t
         read_items(cursor, parsed, json, depth + 1);
         break;
     case cJSON_String:
-        json->text = parsed->valuestring;
+        json->text = read_string(cursor, parsed->valuestring);
         json->kind = json->text[0] == '$' && json->text[1] != '$' ? JSON_VARIABLE : JSON_TEXT;
-        skip_string(cursor);
         break;
     case cJSON_Number:
         read_number(cursor, parsed, json);
@@ -138,11 +155,11 @@ static void read_value(Cursor *cursor, const cJSON *parsed, Json *json, uint32_t
 
 const Json *json_parse(Loader *loader) {
     Chars text = loader->scenario->text;
-    const char *end = NULL;
-    if (!g_utf8_validate_len(text.bytes, text.length, &end))
-        reject(loader, place_of(loader, end), "the text is not UTF-8: save the file as UTF-8");
-    Cursor cursor = {loader, text.bytes, 1, text.bytes};
+    Cursor cursor = {loader, text.bytes, text.bytes + text.length, 1, text.bytes};
     Json *root = NEW_SCRATCH(loader, Json, 1);
     read_value(&cursor, json_run_parser(loader), root, 0);
+    // Outside its strings, what has been read is ASCII.
+    json_check_encoding(loader, cursor.at, cursor.end);
+    json_free_parsed(loader);
     return root;
 }

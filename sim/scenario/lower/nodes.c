@@ -27,8 +27,10 @@ Node *node_named(Loader *loader, NodeKind kind, const char *name, const Node *fi
 }
 
 Node *node_float(Loader *loader, double number) {
-    g_array_append_val(loader->floats, number);
-    return node_indexed(loader, NODE_FLOAT, loader->floats->len - 1);
+    uint32_t *count = &loader->scenario->program.float_count;
+    loader->floats = with_room(loader, loader->floats, *count, sizeof number);
+    loader->floats[*count] = number;
+    return node_indexed(loader, NODE_FLOAT, (*count)++);
 }
 
 Node *node_builtin(Loader *loader, BuiltinId id) {

@@ -43,10 +43,9 @@ void scope_enter(Loader *loader, Scope *scope) {
     context->scope = scope;
     context->origin.function = scope->id;
     context->in_loop = context->in_star_clause = false;
-    Site site = g_array_index(loader->sites, Site, scope->function.site);
+    Site site = loader->sites[scope->function.site];
     site.function = scope->id;
-    g_array_append_val(loader->sites, site);
-    scope->function.site = context->site = loader->sites->len - 1;
+    scope->function.site = context->site = add_site(loader, site);
 }
 
 static Variable *global_variable(Loader *loader, Name *name) {
@@ -73,13 +72,12 @@ Node *mention(Loader *loader, Name *name, Access access, Place place) {
         global_variable(loader, name);
     name->names_variable = true;
     Mention *mention = NEW_SCRATCH(loader, Mention, 1);
-    *mention = (Mention){.name = name,
-                         .access = access,
-                         .node = node_new(loader, NODE_LOCAL),
-                         .site = locate(loader, place),
-                         .runtimes = loader->context.runtimes,
-                         .is_early = scope->id == loader->scenario->program.set_globals &&
-                                     !name->is_shared};
+    mention->name = name;
+    mention->access = access;
+    mention->node = node_new(loader, NODE_LOCAL);
+    mention->site = locate(loader, place);
+    mention->runtimes = loader->context.runtimes;
+    mention->is_early = scope->id == loader->scenario->program.set_globals && !name->is_shared;
     mention->node->symbol = name->symbol;
     *(scope->last_mention ? &scope->last_mention->next : &scope->first_mention) = mention;
     scope->last_mention = mention;

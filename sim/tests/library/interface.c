@@ -95,3 +95,24 @@ Test(library_interface, bad_text_is_an_error_with_its_place) {
     assert_contains(error->message, "memory:2:");
     cancelsim_error_free(error);
 }
+
+Test(library_interface, a_simulator_runs_the_scenario_and_runtime_that_it_is_given) {
+    CancelsimError *error = NULL;
+    CancelsimSimulator *simulator = cancelsim_simulator_new(NULL, &error);
+    const char *const runtimes[] = {"cpython-3.13", "cpython-3.13", "micropython", "cpython-3.10"};
+    for (int64_t seconds = 1; seconds <= 3; seconds++) {
+        const char *text = double_quoted(
+            formatted("{'coroutines': {'main': [{'sleep': %d}, {'if': {'runs_on': ['micropython']},"
+                      " 'then': [{'sleep': 10}]}]}}",
+                      (int)seconds));
+        CancelsimScenario *scenario = cancelsim_load_text("s", text, strlen(text), NULL, &error);
+        for (size_t i = 0; i <= G_N_ELEMENTS(runtimes); i++) {
+            CancelsimOptions options = {.runtime = runtimes[i % G_N_ELEMENTS(runtimes)]};
+            CancelsimResult *result = cancelsim_run(simulator, scenario, &options, &error);
+            cr_assert_eq(result->end_ns, (seconds + (i == 2 ? 10 : 0)) * 1000000000);
+            cancelsim_result_free(result);
+        }
+        cancelsim_scenario_free(scenario);
+    }
+    cancelsim_simulator_free(simulator);
+}

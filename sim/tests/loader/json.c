@@ -59,6 +59,9 @@ Test(loader_json, refuses_what_cjson_would_misread) {
         {MAIN("{'log': 'a`\tb'}"), "must be escaped"},
         {MAIN("{'log':`\f1}"), "invisible character U+000C"},
         {MAIN("{'log': 'caf`\xE9'}"), "not UTF-8"},
+        {MAIN("{'log': '\\n`\xC3'}"), "not UTF-8"},
+        {MAIN("{'log': 1, 'comment': {'`\x80': 1}}"), "not UTF-8"},
+        {MAIN("{'log': `\xE9}"), "not UTF-8"},
         {"`\xFF\xFE{", "save the file as UTF-8"},
         {MAIN("{'sleep': 1,\n`'sleep': 2}"), "duplicate key 'sleep': it is first given on line 1"},
         {MAIN("{'sleep': 1, `'\\u0073leep': 2}"), "duplicate key"},
@@ -71,6 +74,9 @@ Test(loader_json, refuses_what_cjson_would_misread) {
     assert_rejections(table);
     static const char with_nul[] = "{\"coroutines\": {\"main\": []}}\0{";
     assert_contains(loader_verdict(with_nul, sizeof with_nul - 1, &default_load_limits), "1:29");
+    static const char nul_in_text[] = "{\"name\": \"a\0b\"}";
+    assert_contains(loader_verdict(nul_in_text, sizeof nul_in_text - 1, &default_load_limits),
+                    "1:12: error: the text is not UTF-8");
 }
 
 Test(loader_json, takes_a_byte_order_mark_and_crlf) {
