@@ -30,7 +30,7 @@ static Finding finding_at(const Machine *machine, HazardId hazard, const Event *
                      UNBOUND,     is_teardown(machine, cancel)};
 }
 
-static void report_defeat(Machine *machine, Task *task, Cancel *cancel) {
+APART static void report_defeat(Machine *machine, Task *task, Cancel *cancel) {
     Cancel *root = cancel_root(machine, cancel);
     if (root->object.state != ORIGIN_TIMEOUT || root->object.flags & CANCEL_REPORTED)
         return;
@@ -94,7 +94,7 @@ static void confirm_swallowed(Machine *machine, Task *task, Watch *watch) {
     suspicion_clear(machine, &watch->swallowed);
 }
 
-static void ripen(Machine *machine, Task *task, Watch *watch) {
+APART static void ripen(Machine *machine, Task *task, Watch *watch) {
     Suspicion *suspicion = heap_at(machine, watch->swallowed);
     // Its timeout or group may be over, and then there is no cancel left to honour.
     suspicion->ripe |= !cancel_is_own(heap_at(machine, suspicion->related)) ||
@@ -104,8 +104,8 @@ static void ripen(Machine *machine, Task *task, Watch *watch) {
         confirm_swallowed(machine, task, watch);
 }
 
-static void suspect_swallowing(Machine *machine, Task *task, const Cancel *cancel, SiteId site,
-                               Seq seq, Value catcher) {
+APART static void suspect_swallowing(Machine *machine, Task *task, const Cancel *cancel,
+                                     SiteId site, Seq seq, Value catcher) {
     Watch *watch = watch_of(machine, task);
     if (watch->swallowed)
         return;
@@ -232,7 +232,7 @@ static void pass_swallowing_up(Machine *machine, Task *task, const Suspicion *su
                                                          : suspicion->subject);
 }
 
-static void settle_watch(Machine *machine, Task *task, bool returned) {
+APART static void settle_watch(Machine *machine, Task *task, bool returned) {
     Watch *watch = watch_of(machine, task);
     const Suspicion *swallowed = heap_at_or_null(machine, watch->swallowed);
     if (swallowed && returned && !swallowed->ripe)

@@ -82,7 +82,7 @@ static Value message_for(Machine *machine, const Finding *finding) {
     return string_from_scratch(machine, start);
 }
 
-void hazard_report(Machine *machine, const Finding *finding) {
+RARE void hazard_report(Machine *machine, const Finding *finding) {
     if (machine->program->sites[finding->site].allowed & 1U << finding->hazard ||
         !(machine->observed & event_bit(EVENT_HAZARD)))
         return;
@@ -125,7 +125,7 @@ void suspicion_clear(Machine *machine, Ref *slot) {
     suspicion->previous = suspicion->next = *slot = 0;
 }
 
-void suspicion_report(Machine *machine, const Suspicion *suspicion) {
+RARE void suspicion_report(Machine *machine, const Suspicion *suspicion) {
     hazard_report(machine, &(Finding){suspicion->object.state,
                                       heap_at_or_null(machine, suspicion->task), suspicion->site,
                                       suspicion->seq, suspicion->subject, suspicion->teardown});

@@ -9,7 +9,7 @@ static bool is_error(const Machine *machine, Value exception) {
            !exception_is_a(machine, exception, CLASS_STOP_ASYNC_ITERATION);
 }
 
-static void suspect_outcome(Machine *machine, const Finding *finding) {
+APART static void suspect_outcome(Machine *machine, const Finding *finding) {
     Watch *watch = watch_of(machine, finding->task);
     suspicion_clear(machine, &watch->outcome);
     // Without a handle to the task, the program cannot come back for it.
@@ -187,7 +187,7 @@ static bool stands(const Machine *machine, const Suspicion *suspicion, Outcome o
     return outcome != OUTCOME_RUNNING && keeper && keeper->finished;
 }
 
-void tasks_on_end(Machine *machine, const Event *event) {
+APART void tasks_on_end(Machine *machine, const Event *event) {
 
     Outcome outcome = event->reason;
     if (outcome > OUTCOME_DEADLOCK)

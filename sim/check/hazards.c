@@ -5,40 +5,51 @@
 // clang-format off
 #define CHECKS(X) \
     X(TASK_FINISHED, cancels_on_finish, tasks_on_finish) \
-    X(CANCEL_DELIVERED, cancels_on_delivery, NULL) \
-    X(CANCEL_ABSORBED, cancels_on_absorption, NULL) \
-    X(CAUGHT, cancels_on_catch, NULL) \
-    X(UNCANCELLED, cancels_on_uncancel, NULL) \
-    X(RAISED, cancels_on_raise, NULL) \
-    X(TIMEOUT_EXITED, cancels_on_timeout_exit, NULL) \
+    X(CANCEL_DELIVERED, cancels_on_delivery, nothing_more) \
+    X(CANCEL_ABSORBED, cancels_on_absorption, nothing_more) \
+    X(CAUGHT, cancels_on_catch, nothing_more) \
+    X(UNCANCELLED, cancels_on_uncancel, nothing_more) \
+    X(RAISED, cancels_on_raise, nothing_more) \
+    X(TIMEOUT_EXITED, cancels_on_timeout_exit, nothing_more) \
     X(AWAITED_AGAIN, tasks_on_await, cancels_on_await) \
     X(EXCEPTION_DROPPED, cancels_on_drop, tasks_on_drop) \
-    X(RESULT_DROPPED, tasks_on_result_drop, NULL) \
+    X(RESULT_DROPPED, tasks_on_result_drop, nothing_more) \
     X(RETRIEVED, tasks_on_retrieval, resources_on_retrieval) \
-    X(ITEM_TAKEN, tasks_on_item, NULL) \
-    X(ITEM_SETTLED, tasks_on_item, NULL) \
-    X(CANCEL_IGNORED, tasks_on_late_cancel, NULL) \
-    X(CHILD_ABANDONED, tasks_on_abandonment, NULL) \
-    X(CHILD_ADOPTED, tasks_on_adoption, NULL) \
-    X(FELL_IDLE, tasks_on_idle, NULL) \
-    X(PROGRAM_ENDED, tasks_on_end, NULL) \
-    X(RESOURCE_TAKEN, resources_on_take, NULL) \
-    X(OPENED, resources_on_take, NULL) \
-    X(RESOURCE_RETURNED, resources_on_return, NULL) \
-    X(CLOSED, resources_on_return, NULL)
+    X(ITEM_TAKEN, tasks_on_item, nothing_more) \
+    X(ITEM_SETTLED, tasks_on_item, nothing_more) \
+    X(CANCEL_IGNORED, tasks_on_late_cancel, nothing_more) \
+    X(CHILD_ABANDONED, tasks_on_abandonment, nothing_more) \
+    X(CHILD_ADOPTED, tasks_on_adoption, nothing_more) \
+    X(FELL_IDLE, tasks_on_idle, nothing_more) \
+    X(PROGRAM_ENDED, tasks_on_end, nothing_more) \
+    X(RESOURCE_TAKEN, resources_on_take, nothing_more) \
+    X(OPENED, resources_on_take, nothing_more) \
+    X(RESOURCE_RETURNED, resources_on_return, nothing_more) \
+    X(CLOSED, resources_on_return, nothing_more)
 // clang-format on
 
-static void notice(G_GNUC_UNUSED Observer *self, Machine *machine, const Event *event) {
-    static HazardCheck *const checks[EVENT_KIND_COUNT][2] = {
-#define X(kind, first, second) [EVENT_##kind] = {first, second},
-        CHECKS(X)
+static void nothing_more(G_GNUC_UNUSED Machine *machine, G_GNUC_UNUSED const Event *event) {
+}
+
+#define X(kind, first, second)                                                                     \
+    HOT static void on_##kind(G_GNUC_UNUSED Observer *self, Machine *machine,                      \
+                              const Event *event) {                                                \
+        if (!event->internal) {                                                                    \
+            first(machine, event);                                                                 \
+            second(machine, event);                                                                \
+        }                                                                                          \
+    }
+CHECKS(X)
 #undef X
-    };
-    if (event->internal)
-        return;
-    checks[event->kind][0](machine, event);
-    if (checks[event->kind][1])
-        checks[event->kind][1](machine, event);
+
+static Notice *const notices[EVENT_KIND_COUNT] = {
+#define X(kind, first, second) [EVENT_##kind] = on_##kind,
+    CHECKS(X)
+#undef X
+};
+
+static void notice(Observer *self, Machine *machine, const Event *event) {
+    notices[event->kind](self, machine, event);
 }
 
 void hazards_watch(Machine *machine) {
@@ -50,5 +61,5 @@ void hazards_watch(Machine *machine) {
         .notice = notice,
     };
     machine_add_types(machine, hazard_types);
-    machine_observe(machine, &observer);
+    machine_observe_by_kind(machine, &observer, notices);
 }

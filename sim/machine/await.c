@@ -6,7 +6,7 @@
 #include "machine/scheduler.h"
 #include "objects/objects.h"
 
-static Value await_used(Machine *machine, const Coroutine *coroutine) {
+RARE static Value await_used(Machine *machine, const Coroutine *coroutine) {
     bool iterates = machine->runtime->awaits_by_iterating;
     if (coroutine->object.state == COROUTINE_FINISHED)
         return iterates ? NONE
@@ -36,7 +36,7 @@ static inline Value await_directly(Machine *machine, Value awaitable) {
     return type->await ? type->await(machine, awaitable) : DECLINED;
 }
 
-Value await_iterable(Machine *machine, Value iterable) {
+APART Value await_iterable(Machine *machine, Value iterable) {
     // On CPython only the wrapper that a coroutine's __await__() gives can be iterated.
     const Type *type = machine_type(machine, iterable);
     if (!machine->runtime->awaits_by_iterating && type->resume && !type->takes_early_throw)
@@ -71,7 +71,7 @@ Value await_bare_yield(Machine *machine, Value yielded) {
 }
 
 // Calls a special method. Where it is missing that is a TypeError, if `protocol` is given.
-static Value call_special(Machine *machine, Value self, Symbol name, const char *protocol) {
+APART static Value call_special(Machine *machine, Value self, Symbol name, const char *protocol) {
     Value method = attribute_get(machine, self, name);
     if (method != RAISED)
         return call_value(machine, method, NULL, 0, UNBOUND);
@@ -81,7 +81,7 @@ static Value call_special(Machine *machine, Value self, Symbol name, const char 
                           type_name_of(machine, self), protocol);
 }
 
-Value await_value(Machine *machine, Value awaitable) {
+APART Value await_value(Machine *machine, Value awaitable) {
     Value outcome = awaitable == RAISED ? RAISED : await_directly(machine, awaitable);
     if (outcome != DECLINED)
         return outcome;
@@ -94,20 +94,12 @@ NATIVE(operation_await) {
     return await_value(machine, args[0]);
 }
 
-NATIVE(operation_sleep) {
-    return machine->runtime->sleep(machine, args[0], SECOND_NS);
-}
-
-NATIVE(operation_sleep_ms) {
-    return machine->runtime->sleep(machine, args[0], MILLISECOND_NS);
-}
-
 NATIVE(operation_run) {
     return machine->runtime->run(machine, args[0]);
 }
 
 // Python looks up the exit too before it enters.
-static Value enter(Machine *machine, Value manager, Symbol entry, Symbol exit) {
+APART static Value enter(Machine *machine, Value manager, Symbol entry, Symbol exit) {
     const char *protocol =
         machine_is_on(machine, SINCE_3_11) ? "the context manager protocol" : NULL;
     bool looks_ahead = entry == SYMBOL_ENTER || !machine->runtime->awaits_by_iterating;
@@ -116,7 +108,7 @@ static Value enter(Machine *machine, Value manager, Symbol entry, Symbol exit) {
     return call_special(machine, manager, entry, protocol);
 }
 
-static Value call_exit(Machine *machine, const Value *operands, Symbol exit) {
+APART static Value call_exit(Machine *machine, const Value *operands, Symbol exit) {
     Value details[] = {NONE, NONE, NONE};
     if (continuation_ending(operands[2]) == ENDING_EXCEPTION) {
         details[0] = ((Exception *)object_of(machine, operands[1]))->class;
@@ -133,14 +125,14 @@ NATIVE(operation_exit) {
     return call_exit(machine, args, SYMBOL_EXIT);
 }
 
-NATIVE(operation_async_enter) {
+HOT NATIVE(operation_async_enter) {
     const Type *type = machine_type(machine, args[0]);
     if (type->async_enter)
         return type->async_enter(machine, args[0]);
     return await_value(machine, enter(machine, args[0], SYMBOL_AENTER, SYMBOL_AEXIT));
 }
 
-NATIVE(operation_async_exit) {
+HOT NATIVE(operation_async_exit) {
     const Type *type = machine_type(machine, args[0]);
     if (type->async_exit)
         return type->async_exit(machine, args[0],
@@ -157,7 +149,7 @@ NATIVE(operation_async_next) {
     return await_value(machine, call_method(machine, args[0], SYMBOL_ANEXT, NULL, 0, UNBOUND));
 }
 
-NATIVE(operation_release) {
+APART NATIVE(operation_release) {
     if (!machine->code->has_generators_to_close || !machine->runtime->close_later)
         return NONE;
     // The operand itself must not count as holding the generator.

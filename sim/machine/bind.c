@@ -64,8 +64,8 @@ static uint32_t keyword_count(const Machine *machine, const Arguments *arguments
     return arguments->keywords == UNBOUND ? 0 : dict_length(machine, arguments->keywords);
 }
 
-Value native_call(Machine *machine, Native *native, const Signature *signature, const char *name,
-                  const Arguments *arguments) {
+APART Value native_call(Machine *machine, Native *native, const Signature *signature,
+                        const char *name, const Arguments *arguments) {
     enum {
         SMALL = MAX_NAMED_PARAMETERS + 4
     };

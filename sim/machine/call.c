@@ -14,8 +14,8 @@ static Value call_builtin(Machine *machine, Value callee, const Value *args, uin
                        &(Arguments){UNBOUND, args, count, keywords});
 }
 
-Value call_bound(Machine *machine, Value callee, Value self, const Value *args, uint32_t count,
-                 Value keywords) {
+APART Value call_bound(Machine *machine, Value callee, Value self, const Value *args,
+                       uint32_t count, Value keywords) {
     if (has_type(callee, TYPE_FUNCTION) || has_type(callee, TYPE_CLOSURE)) {
         Frame *frame = frame_bind(machine, callee, &(Arguments){self, args, count, keywords});
         return frame ? frame_call(machine, frame) : RAISED;
@@ -42,23 +42,27 @@ Value call_value(Machine *machine, Value callee, const Value *args, uint32_t cou
     return call_bound(machine, callee, UNBOUND, args, count, keywords);
 }
 
+APART static void cache_method(const Machine *machine, CachedMethod *cached, TypeId type,
+                               Symbol name) {
+    const char *text = program_text(machine->program, name);
+    const Method *method = machine->types[type]->methods;
+    while (method && method->name &&
+           (strcmp(method->name, text) != 0 || !machine_is_on(machine, method->runtimes)))
+        method++;
+    *cached = (CachedMethod){.name = name, .type = type};
+    if (method && method->name) {
+        cached->method = method;
+        cached->signature = signature_parse(method->signature);
+    }
+}
+
 const CachedMethod *method_find(Machine *machine, TypeId type, Symbol name) {
     enum {
         SPREAD = 37
     };
     CachedMethod *cached = &machine->methods[(name + (uint32_t)type * SPREAD) % METHOD_CACHE_SIZE];
-    if (cached->type != type || cached->name != name) {
-        const char *text = program_text(machine->program, name);
-        const Method *method = machine->types[type]->methods;
-        while (method && method->name &&
-               (strcmp(method->name, text) != 0 || !machine_is_on(machine, method->runtimes)))
-            method++;
-        *cached = (CachedMethod){.name = name, .type = type};
-        if (method && method->name) {
-            cached->method = method;
-            cached->signature = signature_parse(method->signature);
-        }
-    }
+    if (G_UNLIKELY(cached->type != type || cached->name != name))
+        cache_method(machine, cached, type, name);
     return cached->method ? cached : NULL;
 }
 
@@ -77,8 +81,8 @@ Value method_call(Machine *machine, const CachedMethod *method, Value self, cons
                        &(Arguments){self, args, count, keywords});
 }
 
-Value call_method(Machine *machine, Value self, Symbol name, const Value *args, uint32_t count,
-                  Value keywords) {
+APART Value call_method(Machine *machine, Value self, Symbol name, const Value *args,
+                        uint32_t count, Value keywords) {
     const CachedMethod *method = native_method_of(machine, self, name);
     if (method)
         return method_call(machine, method, self, args, count, keywords);

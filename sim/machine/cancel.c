@@ -58,7 +58,7 @@ Cancel *cancel_request(Machine *machine, Cancel *cancel, Task *task) {
     return cancel;
 }
 
-void cancel_ignore(Machine *machine, const Cancel *cancel, Task *task) {
+APART void cancel_ignore(Machine *machine, const Cancel *cancel, Task *task) {
     if (!cancel->target && cancel->object.state <= ORIGIN_OUTSIDE)
         emit_request(machine, EVENT_CANCEL_IGNORED, cancel, task);
 }
@@ -92,7 +92,7 @@ void cancel_deliver(Machine *machine, Task *task, Value error, Delivery where) {
     exception->last_event = event_emit(machine, delivered);
 }
 
-static void absorb(Machine *machine, Task *task, Value instead) {
+APART static void absorb(Machine *machine, Task *task, Value instead) {
     const Cancel *cancel = heap_at(machine, task->waitable.cancel);
     task->cancel_pending = false;
     bool plumbing = cancel->object.state == ORIGIN_SIGNAL ||

@@ -4,9 +4,9 @@
 
 #include <math.h>
 
-static int64_t saturated(double nanoseconds) {
+static bool fits_the_clock(double ticks) {
     const double limit = 9e18;
-    return nanoseconds >= limit ? NEVER : nanoseconds <= -limit ? -NEVER : (int64_t)nanoseconds;
+    return fabs(ticks) < limit;
 }
 
 bool clock_duration_ns(const Machine *machine, Value number, int64_t unit_ns,
@@ -14,16 +14,19 @@ bool clock_duration_ns(const Machine *machine, Value number, int64_t unit_ns,
     double amount = 0;
     if (is_integer(number) && !__builtin_mul_overflow(integer_of(number), unit_ns, duration_ns))
         return true;
-    if (!number_of(machine, number, &amount) || isnan(amount))
+    if (!number_of(machine, number, &amount))
         return false;
-    if (!machine->runtime->whole_milliseconds) {
-        *duration_ns = saturated(rint(amount * (double)unit_ns));
+    if (machine->runtime->whole_milliseconds) {
+        double milliseconds = amount * ((double)unit_ns / MILLISECOND_NS);
+        if (fits_the_clock(milliseconds) &&
+            !__builtin_mul_overflow((int64_t)milliseconds, MILLISECOND_NS, duration_ns))
+            return true;
+    } else if (fits_the_clock(amount * (double)unit_ns)) {
+        *duration_ns = llrint(amount * (double)unit_ns);
         return true;
     }
-    int64_t milliseconds = saturated(amount * ((double)unit_ns / MILLISECOND_NS));
-    if (__builtin_mul_overflow(milliseconds, MILLISECOND_NS, duration_ns))
-        *duration_ns = amount > 0 ? NEVER : -NEVER;
-    return true;
+    *duration_ns = amount > 0 ? NEVER : -NEVER;
+    return !isnan(amount);
 }
 
 static Value reject(Machine *machine, Value time) {
@@ -41,7 +44,8 @@ static Value known_duration(Machine *machine, Value duration, int64_t unit_ns) {
     return clock_between(machine, clock_reading(machine, MILLISECOND_NS, unit_ns), NONE);
 }
 
-Value clock_deadline_slowly(Machine *machine, Value duration, int64_t unit_ns, Instant *deadline) {
+APART static Value any_deadline(Machine *machine, Value duration, int64_t unit_ns,
+                                Instant *deadline) {
     Chooser *chooser = machine->chooser;
     *deadline = machine->state.now;
     duration = known_duration(machine, duration, unit_ns);
@@ -66,6 +70,19 @@ Value clock_deadline_slowly(Machine *machine, Value duration, int64_t unit_ns, I
     else if (__builtin_add_overflow(machine->state.now, duration_ns, deadline))
         *deadline = NEVER;
     return VALUE_TRUE;
+}
+
+Value clock_deadline(Machine *machine, Value duration, int64_t unit_ns, Instant *deadline) {
+    int64_t duration_ns = 0;
+    if (G_LIKELY(!machine->chooser && (unit_ns == SECOND_NS || is_integer(duration)) &&
+                 clock_duration_ns(machine, duration, unit_ns, &duration_ns) && duration_ns > 0 &&
+                 !__builtin_add_overflow(machine->state.now, duration_ns, deadline)))
+        return VALUE_TRUE;
+    // With a place of its own to write to, the caller's deadline can stay in a register.
+    Instant instant = 0;
+    Value positive = any_deadline(machine, duration, unit_ns, &instant);
+    *deadline = instant;
+    return positive;
 }
 
 Value clock_between(Machine *machine, Value low, Value high) {

@@ -10,19 +10,9 @@
 // nanosecond, or cut to whole milliseconds. It saturates. False if the value is no number.
 bool clock_duration_ns(const Machine *machine, Value number, int64_t unit_ns, int64_t *duration_ns);
 
-Value clock_deadline_slowly(Machine *machine, Value duration, int64_t unit_ns, Instant *deadline);
-
 // Sets `deadline` that long after now. Returns VALUE_TRUE; VALUE_FALSE, with the deadline now, if
 // the duration is not above zero; or RAISED.
-static inline Value clock_deadline(Machine *machine, Value duration, int64_t unit_ns,
-                                   Instant *deadline) {
-    int64_t duration_ns = 0;
-    if (!machine->chooser && is_integer(duration) &&
-        !__builtin_mul_overflow(integer_of(duration), unit_ns, &duration_ns) && duration_ns > 0 &&
-        !__builtin_add_overflow(machine->state.now, duration_ns, deadline))
-        return VALUE_TRUE;
-    return clock_deadline_slowly(machine, duration, unit_ns, deadline);
-}
+Value clock_deadline(Machine *machine, Value duration, int64_t unit_ns, Instant *deadline);
 
 // One duration in a range; `high` may be None.
 Value clock_between(Machine *machine, Value low, Value high);

@@ -1,39 +1,52 @@
-// Instructions for a stack machine. Only what is hot or moves the program counter is an opcode;
-// everything else is a native called on the top operands.
+// Instructions. They are emitted as for a stack machine; but the stack's height at each is known,
+// so once linked they name the slots that they use, and pops and jumps cost nothing. Only what is
+// hot or moves the program counter is an opcode; everything else is a native called on the top
+// operands.
 #pragma once
 
 #include "machine/compile.h"
 
+// X(id, the interpreter's function)
+// clang-format off
+#define OPCODES(X) \
+    X(CONSTANT, load_constant)      /* pushes `constant` */ \
+    X(LOAD_LOCAL, load_local)       /* `index`; raises if unbound */ \
+    X(STORE_LOCAL, store_local) \
+    X(LOAD_GLOBAL, load_global) \
+    X(STORE_GLOBAL, store_global) \
+    X(LOAD_OUTER, load_outer)       /* `index` in the call `count` levels out */ \
+    X(STORE_OUTER, store_outer) \
+    X(POP, go_on) \
+    X(COPY, copy)                   /* pushes the operand `count` below the top */ \
+    X(SINK, sink)                   /* moves the top below the next `count` */ \
+    X(DROP_UNDER, drop_under)       /* removes `count` operands below the top */ \
+    X(BINARY, apply_binary)         /* `index` is the Operator; `kept` makes it in place */ \
+    X(BINARY_WITH, apply_with)      /* the same, with `constant` as the right operand */ \
+    X(LOCAL_WITH, apply_local_with) /* a LOAD_LOCAL that may do the BINARY_WITH after it too */ \
+    X(NATIVE, call_native)          /* on the top `count`, of which the first `kept` stay */ \
+    X(AWAIT, await_native)          /* the same, where the native may wait */ \
+    X(CALL_FUNCTION, call_function) /* top-level function `index`, given all `count` parameters */ \
+    X(AWAIT_CALL, await_call)       /* the same for a coroutine, with the AWAIT after it */ \
+    X(CALL_METHOD, call_named)      /* symbol `index`, on a receiver and `count` arguments */ \
+    X(JUMP, go_on)                  /* to `index` */ \
+    X(LOOP, loop)                   /* back to `index`; a safe point */ \
+    X(JUMP_UNLESS, jump_unless)     /* pops a condition */ \
+    X(JUMP_TABLE, jump_by_table)    /* pops an integer, and skips that many instructions */ \
+    X(NEXT, next_item)              /* pushes the top iterator's next item, or jumps to `index` */ \
+    X(YIELD, yield) \
+    X(DELEGATE, yield_from)         /* `yield from` the top iterator */ \
+    X(CONTINUE, leave_cleanup)      /* goes to the top continuation, or raises what is below it */ \
+    X(RETURN, leave_frame)
+// clang-format on
+
 typedef enum Opcode {
-    OP_CONSTANT,      // pushes `constant`
-    OP_LOAD_LOCAL,    // `index`; raises if unbound
-    OP_STORE_LOCAL,   //
-    OP_LOAD_GLOBAL,   //
-    OP_STORE_GLOBAL,  //
-    OP_LOAD_OUTER,    // `index` in the call `count` levels out
-    OP_STORE_OUTER,   //
-    OP_POP,           //
-    OP_COPY,          // pushes the operand `count` below the top
-    OP_SINK,          // moves the top below the next `count`
-    OP_DROP_UNDER,    // removes `count` operands below the top
-    OP_BINARY,        // `index` is the Operator
-    OP_BINARY_WITH,   // the same, with `constant` as the right operand
-    OP_NATIVE,        // `native` on the top `count`; its result replaces all but the first `kept`
-    OP_AWAIT,         // the same, where the native may wait
-    OP_CALL_FUNCTION, // top-level function `index`, given all its `count` parameters
-    OP_CALL_METHOD,   // symbol `index`, on a receiver and `count` arguments
-    OP_JUMP,          // to `index`
-    OP_LOOP,          // back to `index`; a safe point
-    OP_JUMP_UNLESS,   // pops a condition
-    OP_JUMP_TABLE,    // pops an integer, and skips that many instructions
-    OP_NEXT,          // pushes the top iterator's next item , or jumps to `index`
-    OP_YIELD,         //
-    OP_DELEGATE,      // `yield from` the top iterator
-    OP_CONTINUE,      // pops a continuation and goes there, or raises the exception below it
-    OP_RETURN,
+#define X(id, function) OP_##id,
+    OPCODES(X)
+#undef X
 } Opcode;
 
-typedef struct Instruction {
+typedef struct Instruction Instruction;
+struct Instruction {
     uint8_t opcode;
     uint8_t kept;
     uint16_t count;
@@ -41,8 +54,14 @@ typedef struct Instruction {
     union {
         Value constant; // for a variable, its name
         Native *native;
+        const Instruction *otherwise; // where a conditional jump goes
     };
-} Instruction;
+    uint32_t pc;
+    uint32_t height; // of the frame before it, locals included
+    uint32_t top;    // the slot that is on top after it
+    uint32_t target; // for its result: `top`, or the local that it would next be stored in
+    const Instruction *next;
+};
 
 // Where a `finally` or a `with` goes on to once it has cleaned up, as an operand.
 enum {

@@ -26,14 +26,13 @@ static inline bool is_marked(const Collector *collector, Ref ref) {
 }
 
 static inline void mark_words(Collector *collector, Ref ref, size_t size) {
-    size_t word = ref / OBJECT_ALIGNMENT;
-    for (size_t left = size / OBJECT_ALIGNMENT; left;) {
-        size_t count = MIN(left, WORDS_PER_BLOCK - word % WORDS_PER_BLOCK);
-        collector->marks[word / WORDS_PER_BLOCK] |= UINT64_MAX >> (WORDS_PER_BLOCK - count)
-                                                                      << word % WORDS_PER_BLOCK;
-        word += count;
-        left -= count;
-    }
+    size_t first = ref / OBJECT_ALIGNMENT;
+    size_t last = first + size / OBJECT_ALIGNMENT - 1;
+    uint64_t *block = &collector->marks[first / WORDS_PER_BLOCK];
+    uint64_t bits = UINT64_MAX << first % WORDS_PER_BLOCK;
+    for (; block != &collector->marks[last / WORDS_PER_BLOCK]; bits = UINT64_MAX)
+        *block++ |= bits;
+    *block |= bits & UINT64_MAX >> ~last % WORDS_PER_BLOCK;
 }
 
 static inline Ref mark(Collector *collector, Ref ref) {
@@ -57,6 +56,12 @@ static inline Ref forward(Collector *collector, Ref ref) {
            OBJECT_ALIGNMENT;
 }
 
+__attribute__((always_inline)) static inline void visit_value(Collector *collector, Value *value,
+                                                              Visit *visit) {
+    if (is_object(*value))
+        *value = (Value)visit(collector, payload_of(*value)) << 32 | (uint32_t)*value;
+}
+
 __attribute__((always_inline)) static inline void
 visit_fields(Collector *collector, const Layout *layout, char *start, Visit *visit) {
     for (uint64_t fields = layout->refs; fields; fields &= fields - 1) {
@@ -64,11 +69,8 @@ visit_fields(Collector *collector, const Layout *layout, char *start, Visit *vis
         if (*ref)
             *ref = visit(collector, *ref);
     }
-    for (uint64_t fields = layout->values; fields; fields &= fields - 1) {
-        Value *value = (Value *)((Ref *)start + __builtin_ctzll(fields));
-        if (is_object(*value))
-            *value = VALUE_OF(type_of(*value), visit(collector, payload_of(*value)));
-    }
+    for (uint64_t fields = layout->values; fields; fields &= fields - 1)
+        visit_value(collector, (Value *)((Ref *)start + __builtin_ctzll(fields)), visit);
 }
 
 // Returns the object's size.
@@ -76,12 +78,17 @@ __attribute__((always_inline)) static inline size_t visit_object(Collector *coll
                                                                  Object *object, Visit *visit) {
     const Type *type = collector->machine->types[object->type];
     visit_fields(collector, &type->fixed, (char *)object, visit);
-    if (type->item.refs | type->item.values) {
-        Extent extent = *object_extent(type, object);
-        char *items = (char *)object + type->fixed.size;
+    const Layout item = type->item;
+    if (!item.size)
+        return heap_rounded(type->fixed.size);
+    Extent extent = *object_extent(type, object);
+    char *items = (char *)object + type->fixed.size;
+    if (item.size == sizeof(Value) && item.values)
         for (size_t i = extent.first; i < extent.end; i++)
-            visit_fields(collector, &type->item, items + i * type->item.size, visit);
-    }
+            visit_value(collector, (Value *)items + i, visit);
+    else if (item.refs | item.values)
+        for (size_t i = extent.first; i < extent.end; i++)
+            visit_fields(collector, &item, items + i * item.size, visit);
     return type_object_size(type, object);
 }
 
@@ -153,7 +160,7 @@ static Ref slide(Collector *collector) {
     return top;
 }
 
-void heap_collect(Machine *machine) {
+APART void heap_collect(Machine *machine) {
     Collector collector = mark_reachable(machine, false);
     uint32_t old_top = machine->state.heap_top;
     machine->state.heap_top = slide(&collector);
@@ -161,7 +168,7 @@ void heap_collect(Machine *machine) {
     heap_plan_collection(machine, machine->state.heap_top > old_top / 4 * 3);
 }
 
-bool heap_reaches_all(Machine *machine, const Value *objects, uint32_t count) {
+APART bool heap_reaches_all(Machine *machine, const Value *objects, uint32_t count) {
     machine_charge(machine, (machine->state.heap_top - sizeof *machine) / OBJECT_ALIGNMENT /
                                 WORDS_PER_BLOCK);
     Collector collector = mark_reachable(machine, true);

@@ -13,9 +13,12 @@ void emit(Compiler *compiler, Instruction instruction, int effect) {
         code->instructions = g_renew(Instruction, code->instructions, compiler->capacity);
         code->places = g_renew(Place, code->places, compiler->capacity);
     }
-    code->instructions[compiler->length] = instruction;
-    code->places[compiler->length++] = place;
+    instruction.pc = compiler->length++;
+    instruction.height = compiler->height;
     compiler->height += (uint32_t)effect;
+    instruction.top = instruction.target = compiler->height - 1;
+    code->instructions[instruction.pc] = instruction;
+    code->places[instruction.pc] = place;
     Routine *routine = &compiler->code->routines[compiler->function];
     routine->slot_count = MAX(routine->slot_count, compiler->height);
 }
@@ -124,6 +127,7 @@ Code *code_compile(const Program *program, const Runtime *runtime, RuntimeId run
     g_array_set_size(compiler.regions, 1);
     for (FunctionId id = 1; id < program->function_count; id++)
         compile_function(&compiler, id);
+    link_instructions(code, compiler.length);
     code->regions = (void *)g_array_free(compiler.regions, false);
     return code;
 }

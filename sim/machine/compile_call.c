@@ -2,6 +2,7 @@
 #include "machine/call.h"
 #include "machine/compiler.h"
 #include "machine/operations.h"
+#include "machine/scheduler.h"
 #include "machine/steps.h"
 
 static uint32_t count_positional(Nodes arguments) {
@@ -144,17 +145,17 @@ void compile_call(Compiler *compiler, const Node *node) {
 }
 
 // A sleep that is awaited where it is made needs no object.
-static Native *direct_sleep(const Node *call) {
+static Native *direct_sleep(const Runtime *runtime, const Node *call) {
     if (call->kind != NODE_CALL || call->first->kind != NODE_BUILTIN || call->items.count != 1 ||
         count_positional(call->items) != 1 || has_spread(call->items))
         return NULL;
     if (call->first->index == BUILTIN_SLEEP)
-        return operation_sleep;
-    return call->first->index == BUILTIN_SLEEP_MS ? operation_sleep_ms : NULL;
+        return runtime->await_sleep;
+    return call->first->index == BUILTIN_SLEEP_MS ? runtime->await_sleep_ms : NULL;
 }
 
 void compile_await(Compiler *compiler, const Node *node) {
-    Native *sleep = direct_sleep(node->first);
+    Native *sleep = direct_sleep(compiler->code->runtime, node->first);
     compile_expression(compiler, sleep ? node->first->items.at[0] : node->first);
     emit_await(compiler, sleep ? sleep : operation_await, 1, 0);
 }

@@ -141,9 +141,11 @@ static void compile_collection(Compiler *compiler, const Node *node) {
         emit_native(compiler, operation_join, 1, 0);
 }
 
-static void compile_right_operand(Compiler *compiler, const Node *node) {
-    Instruction apply = {
-        .opcode = OP_BINARY_WITH, .index = node->index, .constant = literal_value(node->second)};
+void compile_right_operand(Compiler *compiler, const Node *node) {
+    Instruction apply = {.opcode = OP_BINARY_WITH,
+                         .kept = node->kind == NODE_UPDATE,
+                         .index = node->index,
+                         .constant = literal_value(node->second)};
     if (apply.constant == UNBOUND) {
         compile_expression(compiler, node->second);
         apply.opcode = OP_BINARY;

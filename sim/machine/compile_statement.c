@@ -176,9 +176,7 @@ static void compile_update(Compiler *compiler, const Node *node) {
         compile_expression(compiler, target->second);
     if (!is_variable)
         emit_native(compiler, is_attribute ? operation_get_attribute : operation_get_item, 2, 2);
-    compile_expression(compiler, node->second);
-    emit_constant(compiler, integer_value(node->index));
-    emit_native(compiler, operation_update, 3, 0);
+    compile_right_operand(compiler, node);
     if (is_variable) {
         compile_store(compiler, target);
         return;

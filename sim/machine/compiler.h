@@ -58,6 +58,8 @@ void scope_close(Compiler *compiler);
 void scope_catch_here(Compiler *compiler, const Scope *scope);
 
 void compile_expression(Compiler *compiler, const Node *node);
+// Applies `node`'s operator to the top operand and `node->second`.
+void compile_right_operand(Compiler *compiler, const Node *node);
 void compile_call(Compiler *compiler, const Node *node);
 void compile_await(Compiler *compiler, const Node *node);
 // Leaves a list of the items, which may be starred.
@@ -71,3 +73,6 @@ void compile_try(Compiler *compiler, const Node *node);
 void compile_with(Compiler *compiler, const Node *node);
 // Leaves every scope inside `stop`, running clean-ups, with one value carried on top.
 void compile_leave(Compiler *compiler, const Scope *stop, Ending ending);
+
+// Gives each instruction its successor and its target, once all are emitted.
+void link_instructions(Code *code, uint32_t length);

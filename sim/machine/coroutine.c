@@ -6,16 +6,25 @@ bool is_coroutine(const Machine *machine, Value value) {
     return machine_type(machine, value)->resume != NULL;
 }
 
-Value coroutine_enter(Machine *machine, Coroutine *inner, Value sent) {
+static void make_running(Machine *machine, Coroutine *inner) {
     inner->caller = ref_or_zero(machine, machine->running);
+    machine->running = inner;
+}
+
+void frame_enter(Machine *machine, Frame *frame, uint32_t depth) {
+    if ((uint64_t)depth * machine->runtime->stack_cost > machine->limits.recursion)
+        machine_stop(machine, OUTCOME_LIMIT, "calls are nested more than %u deep", depth - 1);
+    frame->depth = depth;
+    make_running(machine, &frame->coroutine);
+}
+
+Value coroutine_enter(Machine *machine, Coroutine *inner, Value sent) {
     if (inner->object.type == TYPE_FRAME) {
         const Frame *outer = frame_around(machine, machine->running);
-        uint32_t depth = outer ? outer->depth + 1 : 0;
-        if ((uint64_t)depth * machine->runtime->stack_cost > machine->limits.recursion)
-            machine_stop(machine, OUTCOME_LIMIT, "calls are nested more than %u deep", depth - 1);
-        ((Frame *)inner)->depth = depth;
+        frame_enter(machine, (Frame *)inner, outer ? outer->depth + 1 : 0);
+    } else {
+        make_running(machine, inner);
     }
-    machine->running = inner;
     machine->sent = sent;
     return ENTERED;
 }
@@ -48,7 +57,7 @@ Value coroutines_run(Machine *machine, const Coroutine *last, Value sent) {
     }
 }
 
-Value frame_send(Machine *machine, Frame *frame, Value sent) {
+APART Value frame_send(Machine *machine, Frame *frame, Value sent) {
     Coroutine *outer = machine->running;
     machine_nest(machine);
     coroutine_enter(machine, &frame->coroutine, sent);
@@ -60,7 +69,7 @@ Value frame_send(Machine *machine, Frame *frame, Value sent) {
     return outcome;
 }
 
-Value frame_call(Machine *machine, Frame *frame) {
+APART Value frame_call(Machine *machine, Frame *frame) {
     switch (machine->code->routines[frame_function(machine, frame)].kind) {
     case FUNCTION_PLAIN:
         return frame_send(machine, frame, NONE);
@@ -71,7 +80,7 @@ Value frame_call(Machine *machine, Frame *frame) {
     }
 }
 
-Value coroutine_close(Machine *machine, Value value) {
+APART Value coroutine_close(Machine *machine, Value value) {
     if (!is_coroutine(machine, value))
         return raise_worded(machine, CLASS_ATTRIBUTE_ERROR, ON_CPYTHON,
                             "'%s' object has no attribute 'close'", type_name_of(machine, value));

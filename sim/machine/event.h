@@ -67,10 +67,13 @@ static inline EventSet event_bit(EventKind kind) {
 
 // Embed it as the first member of whatever watches a run.
 typedef struct Observer Observer;
+
+// May allocate in the machine's heap. The time is the machine's.
+typedef void Notice(Observer *self, Machine *machine, const Event *event);
+
 struct Observer {
-    EventSet kinds;
-    // May allocate in the machine's heap. The time is the machine's.
-    void (*notice)(Observer *self, Machine *machine, const Event *event);
+    EventSet kinds; // once it watches, this may only shrink
+    Notice *notice;
 };
 
 // Text for the edge. Each appends to `out`.

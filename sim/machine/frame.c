@@ -1,10 +1,11 @@
-// How a frame delegates and how it ends.
+// How a frame is resumed, how it delegates and how it ends.
 #include "machine/frame.h"
+#include "machine/cancel.h"
 #include "machine/operations.h"
 #include "machine/scheduler.h"
 #include "objects/objects.h"
 
-Value frame_delegate(Machine *machine, Frame *frame, Value *source, Value sent) {
+APART Value frame_delegate(Machine *machine, Frame *frame, Value *source, Value sent) {
     Frame *inner = generator_frame(machine, *source);
     if (inner && inner->coroutine.object.state == COROUTINE_FINISHED)
         return sent == RAISED ? RAISED : NONE;
@@ -21,7 +22,7 @@ Value frame_delegate(Machine *machine, Frame *frame, Value *source, Value sent) 
 }
 
 // CPython closes a generator as soon as nothing holds it.
-static void release_locals(Machine *machine, Frame *frame, uint32_t count, Value outcome) {
+RARE static void release_locals(Machine *machine, Frame *frame, uint32_t count, Value outcome) {
     for (uint32_t i = 0; i < count; i++) {
         if (outcome == RAISED)
             generator_held_by_traceback(machine, frame->slots[i]);
@@ -43,4 +44,45 @@ Value frame_finish(Machine *machine, Frame *frame, Value outcome) {
         return raise_leaked_stop(machine, "generator");
     return raise_leaked_stop(machine,
                              routine->kind == FUNCTION_COROUTINE ? "coroutine" : "async generator");
+}
+
+// A generator that yielded in a `yield from` goes on with that.
+RARE static Value resume_delegation(Machine *machine, Frame *frame, Value sent) {
+    if (machine->code->instructions[frame->pc].opcode != OP_DELEGATE)
+        return sent;
+    sent = frame_delegate(machine, frame, &frame->slots[frame->extent.end - 1], sent);
+    if (frame->coroutine.object.state != COROUTINE_YIELDED)
+        frame->extent.end--;
+    return sent;
+}
+
+Value frame_resume(Machine *machine, Coroutine *self, Value sent) {
+    Frame *frame = (Frame *)self;
+    CoroutineState state = self->object.state;
+    self->object.state = COROUTINE_ACTIVE;
+    machine->outermost_depth = MIN(machine->outermost_depth, frame->depth);
+    if (G_LIKELY(state == COROUTINE_ACTIVE)) {
+        cancel_observe_await(machine, sent);
+    } else if (state == COROUTINE_YIELDED) {
+        sent = resume_delegation(machine, frame, sent);
+        if (self->object.state == COROUTINE_YIELDED)
+            return sent;
+    } else if (sent == RAISED) {
+        return frame_finish(machine, frame, RAISED);
+    }
+    if (sent != RAISED) {
+        const Instruction *now = &machine->code->instructions[frame->pc];
+        if (state != COROUTINE_FRESH) {
+            frame->slots[now->target] = sent;
+            now = now->next;
+        }
+        sent = frame_execute(machine, frame, now);
+    }
+    while (sent == RAISED) {
+        frame = (Frame *)machine->running;
+        if (!frame_unwind(machine, frame))
+            return frame_finish(machine, frame, RAISED);
+        sent = frame_execute(machine, frame, &machine->code->instructions[frame->pc]);
+    }
+    return sent;
 }

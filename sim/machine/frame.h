@@ -9,14 +9,22 @@ enum {
     FRAME_AWAITED = 1
 };
 
-static inline Frame *frame_new(Machine *machine, FunctionId function) {
+// `args` are its first `count` locals.
+static inline Frame *frame_with(Machine *machine, FunctionId function, const Value *args,
+                                uint32_t count) {
     const Routine *routine = &machine->code->routines[function];
     machine_charge(machine, routine->length);
-    Frame *frame =
-        heap_new(machine, TYPE_FRAME, sizeof *frame + routine->slot_count * sizeof(Value));
-    frame->pc = routine->entry;
-    frame->extent = (Extent){.capacity = routine->slot_count, .end = routine->local_count};
+    Frame *frame = heap_take(machine, sizeof *frame + routine->slot_count * sizeof(Value));
+    *frame = (Frame){.coroutine.object.type = TYPE_FRAME,
+                     .pc = routine->entry,
+                     .extent = {.capacity = routine->slot_count, .end = routine->local_count}};
+    for (uint32_t i = 0; i < routine->local_count; i++)
+        frame->slots[i] = i < count ? args[i] : UNBOUND;
     return frame;
+}
+
+static inline Frame *frame_new(Machine *machine, FunctionId function) {
+    return frame_with(machine, function, NULL, 0);
 }
 
 static inline const Place *frame_place(const Machine *machine, const Frame *frame) {
@@ -33,7 +41,14 @@ static inline Frame *frame_around(const Machine *machine, const Coroutine *corou
 // What calling its function gives: a coroutine, a generator, or a plain function's result.
 Value frame_call(Machine *machine, Frame *frame);
 
-// The interpreter: the `resume` of the running frame.
+// Makes it the running coroutine, inside the present one.
+void frame_enter(Machine *machine, Frame *frame, uint32_t depth);
+
+// The interpreter. Runs the running frame from this instruction, and the calls that it awaits,
+// until the one that is then running returns, yields, waits or raises.
+Value frame_execute(Machine *machine, Frame *frame, const Instruction *first);
+
+// The `resume` of the running frame.
 Value frame_resume(Machine *machine, Coroutine *self, Value sent);
 
 // One round of `yield from` in a generator that is iterated: yields, or gives the final value.

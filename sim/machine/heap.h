@@ -43,15 +43,32 @@ static inline size_t heap_rounded(size_t size) {
 
 _Noreturn void heap_stop_full(Machine *machine);
 
+// Room for an object, holding whatever was there. `size` is a multiple of the alignment.
+static inline void *heap_take(Machine *machine, size_t size) {
+    size_t top = machine->state.heap_top;
+    if (G_UNLIKELY(top + size > machine->heap_limit))
+        heap_stop_full(machine);
+    machine->state.heap_top = (uint32_t)(top + size);
+    return (char *)machine + top;
+}
+
 // Zeroed but for its type. `size` is the type's fixed size, and that of its items.
 static inline void *heap_new(Machine *machine, TypeId type, size_t size) {
-    size = heap_rounded(size);
-    if (size > machine->heap_limit - machine->state.heap_top)
-        heap_stop_full(machine);
-    Object *object = heap_at(machine, machine->state.heap_top);
-    machine->state.heap_top += (uint32_t)size;
-    memset(object, 0, size);
-    object->type = type;
+    // Stores that straddle fields, or a string instruction for a whole task, would stall the reads
+    // that follow.
+    struct {
+        Object object;
+        uint32_t rest;
+    } first = {.object.type = type};
+    enum {
+        PLAIN_STORES = 64
+    };
+    size_t rest = heap_rounded(size) - sizeof first;
+    size_t near = __builtin_constant_p(rest) ? MIN(rest, PLAIN_STORES) : 0;
+    char *object = heap_take(machine, heap_rounded(size));
+    memcpy(object, &first, sizeof first);
+    memset(object + sizeof first, 0, near);
+    memset(object + sizeof first + near, 0, rest - near);
     return object;
 }
 

@@ -4,9 +4,9 @@
 #include "machine/scheduler.h"
 #include "objects/objects.h"
 
-static Value raise_unbound(Machine *machine, const Instruction *load) {
+RARE static Value raise_unbound(Machine *machine, const Instruction *load) {
     const char *name = program_text(machine->program, payload_of(load->constant));
-    if (load->opcode == OP_LOAD_LOCAL &&
+    if ((load->opcode == OP_LOAD_LOCAL || load->opcode == OP_LOCAL_WITH) &&
         machine_is_on(machine, exception_info[CLASS_UNBOUND_LOCAL_ERROR].runtimes))
         return raise_worded(
             machine, CLASS_UNBOUND_LOCAL_ERROR, SINCE_3_11,
@@ -15,314 +15,310 @@ static Value raise_unbound(Machine *machine, const Instruction *load) {
                         "name '%s' is not defined", name);
 }
 
-static Value *outer_slot(const Machine *machine, Frame *frame, const Instruction *access) {
-    for (uint32_t level = 0; level < access->count; level++)
-        frame = heap_at(machine, frame->outer);
-    return &frame->slots[access->index];
-}
-
 // The everyday cases of two integers; DECLINED for the rest.
-static inline Value apply_to_integers(Operator op, int64_t left, int64_t right) {
+static inline Value apply_to_integers(Operator op, Value left, Value right) {
+    if (!is_integer(left & right))
+        return DECLINED;
+    // With one operand's tag taken off, the other's comes through, and so does an overflow.
+    int64_t tagged = (int64_t)left;
+    int64_t doubled = (int64_t)right - 1;
     int64_t result = 0;
+    if (G_LIKELY(op == OPERATOR_ADD))
+        return __builtin_add_overflow(tagged, doubled, &result) ? DECLINED : (Value)result;
     switch (op) {
-    case OPERATOR_ADD:
-        result = left + right;
-        break;
     case OPERATOR_SUBTRACT:
-        result = left - right;
-        break;
+        return __builtin_sub_overflow(tagged, doubled, &result) ? DECLINED : (Value)result;
     case OPERATOR_MULTIPLY:
-        if (__builtin_mul_overflow(left, right, &result))
-            return DECLINED;
-        break;
+        return __builtin_mul_overflow(integer_of(left), doubled, &result) ? DECLINED
+                                                                          : (Value)result | 1;
     case OPERATOR_MODULO:
-        return left >= 0 && right > 0 ? integer_value(left % right) : DECLINED;
+        return tagged > 0 && doubled > 0 ? left % (Value)doubled : DECLINED;
     case OPERATOR_EQUAL:
         return boolean_value(left == right);
     case OPERATOR_LESS:
-        return boolean_value(left < right);
+        return boolean_value(tagged < (int64_t)right);
     case OPERATOR_GREATER:
-        return boolean_value(left > right);
+        return boolean_value(tagged > (int64_t)right);
     default:
         return DECLINED;
     }
-    return result >= INTEGER_MIN && result <= INTEGER_MAX ? integer_value(result) : DECLINED;
-}
-
-static inline Value next_in_range(RangeIterator *range) {
-    if (range->left <= 0)
-        return EXHAUSTED;
-    range->left--;
-    range->next += range->step;
-    return integer_value(range->next - range->step);
-}
-
-static inline Value call_function(Machine *machine, const Instruction *call, const Value *args) {
-    Frame *frame = frame_new(machine, call->index);
-    for (uint32_t i = 0; i < call->count; i++)
-        frame->slots[i] = args[i];
-    bool is_coroutine_call = machine->code->routines[call->index].kind == FUNCTION_COROUTINE;
-    return is_coroutine_call ? value_of(machine, frame) : frame_call(machine, frame);
 }
 
 // The interpreter's registers. Its functions are all inlined, so this never lies in memory.
 typedef struct Cursor {
     Machine *machine;
     Frame *frame;
-    const Instruction *start;
     const Instruction *now;
-    const Instruction *next;
-    Value *top; // just past the last operand
+    Value outcome; // of the frame, once an instruction says that it stops
 } Cursor;
 
+// Each instruction's function says whether the frame goes on.
 #define INLINED __attribute__((always_inline)) static inline
+
+INLINED bool go_to(Cursor *at, const Instruction *instruction) {
+    at->now = instruction;
+    return true;
+}
+
+INLINED bool go_on(Cursor *at) {
+    return go_to(at, at->now->next);
+}
+
+INLINED bool stop(Cursor *at, Value outcome) {
+    at->outcome = outcome;
+    return false;
+}
+
+// Just past the instruction's last operand.
+INLINED Value *top(const Cursor *at) {
+    return at->frame->slots + at->now->height;
+}
 
 // Before anything is called that could look at the frame.
 INLINED void save(const Cursor *at) {
-    at->frame->pc = (uint32_t)(at->now - at->start);
-    at->frame->extent.end = (uint32_t)(at->top - at->frame->slots);
+    at->frame->pc = at->now->pc;
+    at->frame->extent.end = at->now->height;
 }
 
-// Each instruction gives DECLINED to go on, or else what the frame gives its caller.
-INLINED Value push(Cursor *at, Value value) {
-    if (G_UNLIKELY(is_signal(value))) {
-        save(at);
-        return value;
-    }
-    *at->top++ = value;
-    return DECLINED;
+INLINED bool give(Cursor *at, Value result) {
+    at->frame->slots[at->now->target] = result;
+    return go_on(at);
 }
 
-INLINED Value load(Cursor *at, Value variable) {
-    if (G_UNLIKELY(variable == UNBOUND)) {
-        save(at);
-        return raise_unbound(at->machine, at->now);
-    }
-    *at->top++ = variable;
-    return DECLINED;
+// The same for what a call returned. A frame that waits no longer holds the call's operands.
+INLINED bool give_outcome(Cursor *at, Value outcome) {
+    if (!is_signal(outcome))
+        return give(at, outcome);
+    at->frame->extent.end = at->now->top;
+    return stop(at, outcome);
 }
 
-INLINED Value store(Cursor *at, Value *variable) {
-    *variable = *--at->top;
-    return DECLINED;
+INLINED bool load_constant(Cursor *at) {
+    return give(at, at->now->constant);
 }
 
-INLINED Value jump(Cursor *at, uint32_t pc) {
-    at->next = at->start + pc;
-    return DECLINED;
-}
-
-INLINED Value sink(Cursor *at, int count) {
-    Value value = at->top[-1];
-    for (int i = 1; i <= count; i++)
-        at->top[-i] = at->top[-i - 1];
-    at->top[-1 - count] = value;
-    return DECLINED;
-}
-
-INLINED Value apply(Cursor *at, Value right) {
-    Value left = at->top[-1];
-    Value result = is_integer(left & right)
-                       ? apply_to_integers(at->now->index, integer_of(left), integer_of(right))
-                       : DECLINED;
-    if (result != DECLINED) {
-        at->top[-1] = result;
-        return DECLINED;
-    }
+INLINED bool load(Cursor *at, Value variable) {
+    if (G_LIKELY(variable != UNBOUND))
+        return give(at, variable);
     save(at);
-    at->top--;
-    return push(at, operator_apply(at->machine, at->now->index, left, right));
+    return stop(at, raise_unbound(at->machine, at->now));
 }
 
-// Pops a call's operands, which stay where they are while it runs, and returns them.
-INLINED const Value *take_operands(Cursor *at, uint32_t count, uint32_t kept) {
-    save(at);
-    at->top -= count - kept;
-    return at->top - kept;
+INLINED bool store(Cursor *at, Value *variable) {
+    *variable = top(at)[-1];
+    return go_on(at);
 }
 
-INLINED Value call_native(Cursor *at) {
+INLINED Value *local_slot(const Cursor *at) {
+    return &at->frame->slots[at->now->index];
+}
+
+INLINED Value *global_slot(const Cursor *at) {
+    return &values_in(at->machine, at->machine->state.globals)[at->now->index];
+}
+
+INLINED Value *outer_slot(const Cursor *at) {
+    Frame *frame = at->frame;
+    for (uint32_t level = 0; level < at->now->count; level++)
+        frame = heap_at(at->machine, frame->outer);
+    return &frame->slots[at->now->index];
+}
+
+#define ACCESSORS(scope)                                                                           \
+    INLINED bool load_##scope(Cursor *at) {                                                        \
+        return load(at, *scope##_slot(at));                                                        \
+    }                                                                                              \
+    INLINED bool store_##scope(Cursor *at) {                                                       \
+        return store(at, scope##_slot(at));                                                        \
+    }
+
+ACCESSORS(local)
+ACCESSORS(global)
+ACCESSORS(outer)
+
+INLINED bool copy(Cursor *at) {
+    return give(at, top(at)[-1 - at->now->count]);
+}
+
+INLINED bool sink(Cursor *at) {
+    for (Value *slot = top(at) - 1, *end = slot - at->now->count; slot != end; slot--) {
+        Value sinking = slot[0];
+        slot[0] = slot[-1];
+        slot[-1] = sinking;
+    }
+    return go_on(at);
+}
+
+INLINED bool drop_under(Cursor *at) {
+    return give(at, top(at)[-1]);
+}
+
+INLINED bool apply(Cursor *at, Value right) {
     const Instruction *now = at->now;
-    return now->native(at->machine, take_operands(at, now->count, now->kept), now->count);
+    Value left = at->frame->slots[now->top];
+    Value result = apply_to_integers(now->index, left, right);
+    if (G_LIKELY(result != DECLINED))
+        return give(at, result);
+    save(at);
+    return give_outcome(at, (now->kept ? operator_apply_in_place
+                                       : operator_apply)(at->machine, now->index, left, right));
 }
 
-INLINED Value await_native(Cursor *at) {
-    Value outcome = call_native(at);
-    if (outcome != SUSPENDED && outcome != ENTERED)
-        cancel_observe_await(at->machine, outcome);
-    return push(at, outcome);
+INLINED bool apply_binary(Cursor *at) {
+    return apply(at, top(at)[-1]);
 }
 
-INLINED Value call_named(Cursor *at) {
-    const Value *operands = take_operands(at, at->now->count + 1U, 0);
-    return push(at, call_method(at->machine, operands[0], at->now->index, operands + 1,
-                                at->now->count, UNBOUND));
+INLINED bool apply_with(Cursor *at) {
+    return apply(at, at->now->constant);
+}
+
+INLINED bool apply_local_with(Cursor *at) {
+    const Instruction *with = at->now + 1;
+    Value result = apply_to_integers(with->index, *local_slot(at), with->constant);
+    return G_LIKELY(result != DECLINED) ? go_to(at, with) && give(at, result) : load_local(at);
+}
+
+INLINED Value run_native(const Cursor *at) {
+    save(at);
+    return at->now->native(at->machine, top(at) - at->now->count, at->now->count);
+}
+
+INLINED bool call_native(Cursor *at) {
+    return give_outcome(at, run_native(at));
+}
+
+APART static void observe_await(Machine *machine, Value outcome) {
+    cancel_observe_await(machine, outcome);
+}
+
+INLINED bool await_native(Cursor *at) {
+    Value outcome = run_native(at);
+    if (G_UNLIKELY(outcome != SUSPENDED && outcome != ENTERED))
+        observe_await(at->machine, outcome);
+    return give_outcome(at, outcome);
+}
+
+INLINED Frame *new_callee(const Cursor *at) {
+    save(at);
+    return frame_with(at->machine, at->now->index, &at->frame->slots[at->now->top], at->now->count);
+}
+
+INLINED bool call_function(Cursor *at) {
+    Frame *callee = new_callee(at);
+    if (at->machine->code->routines[at->now->index].kind == FUNCTION_COROUTINE)
+        return give(at, VALUE_OF(TYPE_FRAME, ref_of(at->machine, callee)));
+    return give_outcome(at, frame_call(at->machine, callee));
+}
+
+INLINED bool await_call(Cursor *at) {
+    Frame *callee = new_callee(at);
+    at->frame->pc++;
+    at->frame->extent.end = at->now->top;
+    frame_enter(at->machine, callee, at->frame->depth + 1);
+    callee->coroutine.object.state = COROUTINE_ACTIVE;
+    at->frame = callee;
+    return go_to(at, &at->machine->code->instructions[callee->pc]);
+}
+
+INLINED bool call_named(Cursor *at) {
+    save(at);
+    const Value *operands = &at->frame->slots[at->now->top];
+    return give_outcome(at, call_method(at->machine, operands[0], at->now->index, operands + 1,
+                                        at->now->count, UNBOUND));
 }
 
 // Here a runaway is stopped, and the heap collected.
-INLINED Value loop(Cursor *at) {
+INLINED bool loop(Cursor *at) {
     Machine *machine = at->machine;
-    jump(at, at->now->index);
-    machine->state.steps_left -= at->now - at->next + 1;
-    if (machine->state.steps_left < 0 || (heap_is_due(machine) && !machine->nesting)) {
+    machine->state.steps_left -= at->now->pc - at->now->index + 1;
+    if (G_UNLIKELY(machine->state.steps_left < 0 || (heap_is_due(machine) && !machine->nesting))) {
         save(at);
         machine_charge(machine, 0);
         heap_collect(machine);
         at->frame = (Frame *)machine->running;
-        at->top = at->frame->slots + at->frame->extent.end;
     }
-    return DECLINED;
+    return go_on(at);
 }
 
-INLINED Value jump_unless(Cursor *at) {
-    Value truth = at->top[-1];
-    if (!has_type(truth, TYPE_BOOLEAN)) {
+INLINED bool jump_unless(Cursor *at) {
+    Value truth = top(at)[-1];
+    if (G_UNLIKELY(!has_type(truth, TYPE_BOOLEAN))) {
         save(at);
         truth = truth_of(at->machine, truth);
+        if (truth == RAISED)
+            return stop(at, RAISED);
     }
-    at->top--;
-    return truth == RAISED ? RAISED : truth == VALUE_TRUE ? DECLINED : jump(at, at->now->index);
+    return truth == VALUE_TRUE ? go_on(at) : go_to(at, at->now->otherwise);
 }
 
-INLINED Value next_item(Cursor *at) {
-    Value iterator = at->top[-1];
-    bool is_range = has_type(iterator, TYPE_RANGE_ITERATOR);
-    if (!is_range)
-        save(at);
-    Value item = is_range ? next_in_range(object_of(at->machine, iterator))
-                          : iterator_next(at->machine, iterator);
-    return item == EXHAUSTED ? jump(at, at->now->index) : push(at, item);
+INLINED bool jump_by_table(Cursor *at) {
+    return go_to(at, at->now + 1 + integer_of(top(at)[-1]));
 }
 
-INLINED Value yield(Cursor *at) {
-    Value item = *--at->top;
+INLINED bool next_item(Cursor *at) {
+    Value iterator = top(at)[-1];
+    if (has_type(iterator, TYPE_RANGE_ITERATOR)) {
+        RangeIterator *range = object_of(at->machine, iterator);
+        if (range->left <= 0)
+            return go_to(at, at->now->otherwise);
+        range->left--;
+        range->next += range->step;
+        return give(at, integer_value(range->next - range->step));
+    }
     save(at);
+    Value item = iterator_next(at->machine, iterator);
+    return item == EXHAUSTED ? go_to(at, at->now->otherwise) : give_outcome(at, item);
+}
+
+INLINED bool yield(Cursor *at) {
+    Value item = top(at)[-1];
+    save(at);
+    at->frame->extent.end--;
     if (at->frame->coroutine.object.flags & FRAME_AWAITED)
-        return await_bare_yield(at->machine, item);
+        return stop(at, await_bare_yield(at->machine, item));
     at->frame->coroutine.object.state = COROUTINE_YIELDED;
-    return item;
+    return stop(at, item);
 }
 
-INLINED Value yield_from(Cursor *at) {
+INLINED bool yield_from(Cursor *at) {
     const Object *frame = &at->frame->coroutine.object;
-    Value *source = (Value *)take_operands(at, 1, 0);
+    save(at);
     if (frame->flags & FRAME_AWAITED)
-        return push(at, await_iterable(at->machine, *source));
-    Value outcome = frame_delegate(at->machine, at->frame, source, NONE);
-    return frame->state == COROUTINE_YIELDED ? outcome : push(at, outcome);
+        return give_outcome(at, await_iterable(at->machine, top(at)[-1]));
+    Value outcome = frame_delegate(at->machine, at->frame, top(at) - 1, NONE);
+    return frame->state == COROUTINE_YIELDED ? stop(at, outcome) : give_outcome(at, outcome);
 }
 
-INLINED Value continue_after_cleanup(Cursor *at) {
-    Value continuation = *--at->top;
+INLINED bool leave_cleanup(Cursor *at) {
+    Value continuation = top(at)[-1];
     if (continuation_ending(continuation) != ENDING_EXCEPTION)
-        return jump(at, continuation_pc(continuation));
-    return push(at, raise_value(at->machine, at->top[-1]));
+        return go_to(at, &at->machine->code->instructions[continuation_pc(continuation)]);
+    save(at);
+    at->frame->extent.end--;
+    return stop(at, raise_value(at->machine, top(at)[-2]));
 }
 
-INLINED Value perform(Cursor *at) {
-    Machine *machine = at->machine;
-    const Instruction *now = at->now;
-    switch ((Opcode)now->opcode) {
-    case OP_CONSTANT:
-        *at->top++ = now->constant;
-        return DECLINED;
-    case OP_LOAD_LOCAL:
-        return load(at, at->frame->slots[now->index]);
-    case OP_STORE_LOCAL:
-        return store(at, &at->frame->slots[now->index]);
-    case OP_LOAD_GLOBAL:
-        return load(at, values_in(machine, machine->state.globals)[now->index]);
-    case OP_STORE_GLOBAL:
-        return store(at, &values_in(machine, machine->state.globals)[now->index]);
-    case OP_LOAD_OUTER:
-        return load(at, *outer_slot(machine, at->frame, now));
-    case OP_STORE_OUTER:
-        return store(at, outer_slot(machine, at->frame, now));
-    case OP_POP:
-        at->top--;
-        return DECLINED;
-    case OP_COPY:
-        return push(at, at->top[-1 - now->count]);
-    case OP_SINK:
-        return sink(at, now->count);
-    case OP_DROP_UNDER:
-        at->top -= now->count + 1;
-        return push(at, at->top[now->count]);
-    case OP_BINARY:
-        return apply(at, *--at->top);
-    case OP_BINARY_WITH:
-        return apply(at, now->constant);
-    case OP_NATIVE:
-        return push(at, call_native(at));
-    case OP_AWAIT:
-        return await_native(at);
-    case OP_CALL_FUNCTION:
-        return push(at, call_function(machine, now, take_operands(at, now->count, 0)));
-    case OP_CALL_METHOD:
-        return call_named(at);
-    case OP_JUMP:
-        return jump(at, now->index);
-    case OP_LOOP:
-        return loop(at);
-    case OP_JUMP_UNLESS:
-        return jump_unless(at);
-    case OP_JUMP_TABLE:
-        at->next += integer_of(*--at->top);
-        return DECLINED;
-    case OP_NEXT:
-        return next_item(at);
-    case OP_YIELD:
-        return yield(at);
-    case OP_DELEGATE:
-        return yield_from(at);
-    case OP_CONTINUE:
-        return continue_after_cleanup(at);
-    case OP_RETURN:
-        save(at);
-        return frame_finish(machine, at->frame, at->top[-1]);
-    default:
-        __builtin_unreachable();
-    }
+INLINED bool leave_frame(Cursor *at) {
+    save(at);
+    return stop(at, frame_finish(at->machine, at->frame, top(at)[-1]));
 }
 
-// Runs from the frame's instruction until it returns, yields, waits or raises.
-static inline Value execute(Machine *machine, Frame *frame) {
-    const Instruction *start = machine->code->instructions;
-    Cursor at = {machine, frame, start, NULL, start + frame->pc, frame->slots + frame->extent.end};
-    Value outcome = DECLINED;
-    while (outcome == DECLINED) {
-        at.now = at.next++;
-        outcome = perform(&at);
-    }
-    return outcome;
+// Each instruction ends in a jump of its own, which the processor predicts far better than a
+// switch.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wpedantic"
+APART Value frame_execute(Machine *machine, Frame *frame, const Instruction *first) {
+    static const void *const labels[] = {
+#define X(id, function) &&on_##id,
+        OPCODES(X)
+#undef X
+    };
+    Cursor at = {machine, frame, first, UNBOUND};
+    goto *labels[at.now->opcode];
+#define X(id, function)                                                                            \
+    on_##id : if (!function(&at)) return at.outcome;                                               \
+    goto *labels[at.now->opcode];
+    OPCODES(X)
+#undef X
 }
-
-Value frame_resume(Machine *machine, Coroutine *self, Value sent) {
-    Frame *frame = (Frame *)self;
-    CoroutineState state = self->object.state;
-    self->object.state = COROUTINE_ACTIVE;
-    machine->outermost_depth = MIN(machine->outermost_depth, frame->depth);
-    if (state == COROUTINE_FRESH && sent == RAISED)
-        return frame_finish(machine, frame, RAISED);
-    if (state == COROUTINE_ACTIVE) {
-        cancel_observe_await(machine, sent);
-    } else if (state == COROUTINE_YIELDED &&
-               machine->code->instructions[frame->pc].opcode == OP_DELEGATE) {
-        sent = frame_delegate(machine, frame, &frame->slots[frame->extent.end - 1], sent);
-        if (self->object.state == COROUTINE_YIELDED)
-            return sent;
-        frame->extent.end--;
-    }
-    if (state != COROUTINE_FRESH && sent != RAISED) {
-        frame->slots[frame->extent.end++] = sent;
-        frame->pc++;
-    }
-    for (;;) {
-        if (sent == RAISED && !frame_unwind(machine, frame))
-            return frame_finish(machine, frame, RAISED);
-        sent = execute(machine, frame);
-        if (sent != RAISED)
-            return sent;
-        frame = (Frame *)machine->running;
-    }
-}
+#pragma GCC diagnostic pop

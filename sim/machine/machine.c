@@ -43,7 +43,7 @@ Machine *machine_new(const Limits *limits) {
         return NULL;
     // A large heap is swept through again and again. A small run stays on small pages.
     enum {
-        SMALL_RUN_BYTES = 4 << 20
+        SMALL_RUN_BYTES = 2 << 20
     };
     if (reserved_bytes > SMALL_RUN_BYTES)
         madvise((char *)machine + SMALL_RUN_BYTES, reserved_bytes - SMALL_RUN_BYTES, MADV_HUGEPAGE);
@@ -96,16 +96,29 @@ void machine_add_types(Machine *machine, const Type *const *types) {
         machine->types[(*types)->id] = *types;
 }
 
-void machine_observe(Machine *machine, Observer *observer) {
+static void tell_each(G_GNUC_UNUSED Observer *none, Machine *machine, const Event *event) {
+    for (uint32_t i = 0; i < machine->observer_count; i++) {
+        Observer *observer = machine->observers[i];
+        if (observer->kinds & event_bit(event->kind))
+            observer->notice(observer, machine, event);
+    }
+}
+
+void machine_observe_by_kind(Machine *machine, Observer *observer, Notice *const *notices) {
     g_assert(machine->observer_count < MAX_OBSERVERS);
     machine->observers[machine->observer_count++] = observer;
+    for (EventSet kinds = observer->kinds & (event_bit(EVENT_KIND_COUNT) - 1); kinds;
+         kinds &= kinds - 1) {
+        EventKind kind = (EventKind)__builtin_ctzll(kinds);
+        machine->routes[kind] = machine->observed & event_bit(kind)
+                                    ? (Route){tell_each, NULL}
+                                    : (Route){notices ? notices[kind] : observer->notice, observer};
+    }
     machine->observed |= observer->kinds;
 }
 
-void event_notify(Machine *machine, const Event *event) {
-    for (uint32_t i = 0; i < machine->observer_count; i++)
-        if (machine->observers[i]->kinds & event_bit(event->kind))
-            machine->observers[i]->notice(machine->observers[i], machine, event);
+void machine_observe(Machine *machine, Observer *observer) {
+    machine_observe_by_kind(machine, observer, NULL);
 }
 
 void machine_restore(Machine *machine, const void *snapshot, size_t size) {

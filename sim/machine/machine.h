@@ -81,6 +81,12 @@ typedef struct CachedMethod {
     Signature signature;
 } CachedMethod;
 
+// Where one kind of event goes: straight to its only observer, or to a function that tells each.
+typedef struct Route {
+    Notice *notice;
+    Observer *observer;
+} Route;
+
 struct Machine {
     const Program *program;
     const Code *code;
@@ -95,6 +101,7 @@ struct Machine {
     Observer *observers[MAX_OBSERVERS];
     uint32_t observer_count;
     EventSet observed;
+    Route routes[EVENT_KIND_COUNT];
     CachedMethod methods[METHOD_CACHE_SIZE];
     uint32_t type_names[TYPE_COUNT]; // the name of a task that runs such a coroutine, once known
     size_t reserved_bytes;           // past the heap's limit lies room for the collector's tables
@@ -132,6 +139,9 @@ void machine_free(Machine *machine);
 void machine_load(Machine *machine, const Code *code);
 void machine_add_types(Machine *machine, const Type *const *types); // ends with NULL
 void machine_observe(Machine *machine, Observer *observer);
+// The same, with a shortcut for each kind of event, which is taken where nobody else wants that
+// kind.
+void machine_observe_by_kind(Machine *machine, Observer *observer, Notice *const *notices);
 
 // Runs the top level up to asyncio.run.
 void machine_start(Machine *machine);
@@ -213,8 +223,6 @@ static inline size_t machine_snapshot_size(const Machine *machine) {
 }
 void machine_restore(Machine *machine, const void *snapshot, size_t size);
 
-void event_notify(Machine *machine, const Event *event);
-
 // Numbers an event and shows it to the observers. Returns its number.
 static inline Seq event_emit(Machine *machine, Event event) {
     if (event.kind < EVENT_HAZARD)
@@ -222,7 +230,8 @@ static inline Seq event_emit(Machine *machine, Event event) {
     if (machine->observed & event_bit(event.kind)) {
         // Only the copy has its address taken, so an event that nobody wants is never built.
         Event copy = event;
-        event_notify(machine, &copy);
+        const Route *route = &machine->routes[event.kind];
+        route->notice(route->observer, machine, &copy);
     }
     return event.seq;
 }

@@ -4,7 +4,7 @@
 #include "objects/objects.h"
 
 // NO_SYMBOL unless it is one of the program's strings or the library's names.
-static uint32_t known_name(const Machine *machine, Chars text) {
+RARE static uint32_t known_name(const Machine *machine, Chars text) {
     uint32_t name = program_find_symbol(machine->program, text.bytes, text.length);
     for (uint32_t id = FIRST_OBJECT_TYPE; name == NO_SYMBOL && id < TYPE_COUNT; id++) {
         const Type *type = machine->types[id];
@@ -14,7 +14,7 @@ static uint32_t known_name(const Machine *machine, Chars text) {
     return name;
 }
 
-static uint32_t made_name(Machine *machine, Value name) {
+APART static uint32_t made_name(Machine *machine, Value name) {
     size_t start = machine->scratch->len;
     write_logged(machine, name, machine->scratch);
     uint32_t known = known_name(
@@ -47,7 +47,7 @@ uint32_t task_name_for(Machine *machine, const Coroutine *coroutine, Value name)
     return machine->type_names[type];
 }
 
-void task_write_name(Machine *machine, const Task *task, GString *out) {
+APART void task_write_name(Machine *machine, const Task *task, GString *out) {
     uint32_t string_count = machine->program->string_count;
     if (task->name < string_count)
         g_string_append(out, program_text(machine->program, task->name));

@@ -29,10 +29,6 @@ NATIVE(operation_unary) {
     return operator_apply(machine, (Operator)integer_of(args[1]), args[0], UNBOUND);
 }
 
-NATIVE(operation_update) {
-    return operator_apply_in_place(machine, (Operator)integer_of(args[2]), args[0], args[1]);
-}
-
 NATIVE(operation_bytes) {
     return bytes_from_symbol(machine, payload_of(args[0]));
 }

@@ -10,7 +10,6 @@ Native operation_get_item;          // container, key
 Native operation_set_item;          // value, container, key
 Native operation_slice;             // start, stop, step
 Native operation_unary;             // operand, operator
-Native operation_update;            // left, right, operator
 Native operation_bytes;             // name
 Native operation_list;              // items...
 Native operation_extend;            // list, iterable
@@ -49,8 +48,6 @@ Native operation_quit_finally;  // those, the value carried, ending
 
 // Awaits and context managers, in await.c.
 Native operation_await;         // awaitable
-Native operation_sleep;         // duration
-Native operation_sleep_ms;      // duration
 Native operation_run;           // coroutine
 Native operation_enter;         // manager
 Native operation_exit;          // manager, result or exception, continuation

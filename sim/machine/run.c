@@ -11,7 +11,7 @@ void machine_require_top_level(Machine *machine) {
         machine_refuse(machine, "running the loop from inside a function is not modelled");
 }
 
-void machine_leave_run(Machine *machine, Value outcome) {
+RARE void machine_leave_run(Machine *machine, Value outcome) {
     machine->task = NULL;
     machine->running = heap_at(machine, machine->state.script);
     outcome = coroutines_run(machine, NULL, outcome);
@@ -43,7 +43,7 @@ static Value call_function(Machine *machine, FunctionId function) {
     return frame_call(machine, frame_new(machine, function));
 }
 
-Value machine_set_globals(Machine *machine) {
+RARE Value machine_set_globals(Machine *machine) {
     FunctionId function = machine->program->set_globals;
     if (function && !machine->state.globals_set && call_function(machine, function) == RAISED)
         return RAISED;
@@ -54,7 +54,7 @@ Value machine_set_globals(Machine *machine) {
 static void step(Machine *machine, void *ran) {
     if (heap_is_due(machine))
         heap_collect(machine);
-    *(bool *)ran = machine->runtime->step(machine, 1);
+    *(bool *)ran = machine->runtime->step(machine);
 }
 
 Progress machine_step(Machine *machine) {
@@ -66,17 +66,7 @@ Progress machine_step(Machine *machine) {
 }
 
 static void run(Machine *machine, G_GNUC_UNUSED void *context) {
-    enum {
-        CALLBACKS_BETWEEN_COLLECTIONS = 64
-    };
-    uint32_t batch = machine->collect_always ? 1 : CALLBACKS_BETWEEN_COLLECTIONS;
-    while (machine->state.outcome == OUTCOME_PENDING) {
-        if (heap_is_due(machine))
-            heap_collect(machine);
-        if (machine->runtime->step(machine, batch) < batch &&
-            machine->state.outcome == OUTCOME_PENDING)
-            machine_wait_for_deadline(machine, NULL);
-    }
+    machine->runtime->run_to_outcome(machine);
 }
 
 void machine_run(Machine *machine) {

@@ -1,7 +1,7 @@
 // What the parts of a run's driver share.
 #pragma once
 
-#include "machine/machine.h"
+#include "machine/heap.h"
 
 typedef void Action(Machine *machine, void *context);
 
@@ -15,3 +15,19 @@ void machine_finish_stopped(Machine *machine);
 
 // machine_wait, for a caller that is guarded.
 Action machine_wait_for_deadline;
+
+// A runtime's `run_to_outcome`, which is compiled as one loop with its `step`.
+__attribute__((always_inline)) static inline void
+machine_step_to_outcome(Machine *machine, bool step(Machine *machine)) {
+    for (;;) {
+        if (G_UNLIKELY(heap_is_due(machine)))
+            heap_collect(machine);
+        if (step(machine))
+            continue;
+        if (machine->state.outcome != OUTCOME_PENDING)
+            return;
+        machine_wait_for_deadline(machine, NULL);
+        if (machine->state.outcome != OUTCOME_PENDING)
+            return;
+    }
+}

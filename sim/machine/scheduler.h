@@ -21,17 +21,18 @@ struct Runtime {
     void (*prepare)(Machine *machine);
     // Begins asyncio.run, and returns SUSPENDED or RAISED. It ends in machine_leave_run.
     Value (*run)(Machine *machine, Value coroutine);
-    // Runs callbacks and returns how many: fewer than `most` if the loop fell idle or the run
-    // ended.
-    uint32_t (*step)(Machine *machine, uint32_t most);
+    // Runs the next callback. False if the loop is idle or the run has ended.
+    bool (*step)(Machine *machine);
+    void (*run_to_outcome)(Machine *machine);
     bool (*is_idle)(Machine *machine);
     bool (*waits_for_outside)(const Machine *machine); // may be NULL
     void (*clock_moved)(Machine *machine);             // may be NULL
     // The exception in flight comes out of the loop itself, between callbacks.
     void (*break_out)(Machine *machine);
 
-    // `await sleep(duration)`, and a bare `yield` to the loop.
-    Value (*sleep)(Machine *machine, Value duration, int64_t unit_ns);
+    // `await sleep(duration)` and `await sleep_ms(duration)`, and a bare `yield` to the loop.
+    Native *await_sleep;
+    Native *await_sleep_ms;
     Value (*give_way)(Machine *machine);
     void (*cancel)(Machine *machine, Task *task, Cancel *cancel);
     Value (*interrupt)(Machine *machine, Seq cause); // NONE, or RAISED wherever the program is

@@ -153,7 +153,8 @@ static Value resume_io(Machine *machine, Coroutine *self, Value sent) {
                                               .subject = io->label});
     if (io->low == NONE)
         return finish_io(machine, io);
-    return machine->runtime->sleep(machine, clock_between(machine, io->low, io->high), SECOND_NS);
+    Value duration = clock_between(machine, io->low, io->high);
+    return machine->runtime->await_sleep(machine, &duration, 1);
 }
 
 const Type io_type = {

@@ -47,7 +47,7 @@ SiteId task_site(const Machine *machine, const Task *task) {
                : task->site;
 }
 
-static void trace_switch(Machine *machine, EventKind kind, Task *task) {
+APART static void trace_switch(Machine *machine, EventKind kind, Task *task) {
     event_emit(machine, (Event){.kind = kind,
                                 .task = task,
                                 .site = task_site(machine, task),

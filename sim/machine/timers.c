@@ -4,7 +4,7 @@ static Timer *listed(const Machine *machine) {
     return vector_items(machine, machine->state.timers, sizeof(Timer));
 }
 
-void timer_list_start(Machine *machine, Timed *owner, Instant deadline) {
+APART void timer_list_start(Machine *machine, Timed *owner, Instant deadline) {
     owner->timer = true;
     *(Timer *)vector_push(machine, &machine->state.timers, TYPE_TIMERS, sizeof(Timer)) =
         (Timer){.deadline = deadline,
@@ -19,15 +19,15 @@ static Timed *remove_listed(Machine *machine, uint32_t index) {
     return owner;
 }
 
-void timer_list_stop(Machine *machine, Timed *owner) {
+APART void timer_list_stop(Machine *machine, Timed *owner) {
     uint32_t index = 0;
     while (listed(machine)[index].owner != ref_of(machine, owner))
         index++;
     remove_listed(machine, index);
 }
 
-Timed *timer_list_take_due(Machine *machine, bool ties_are_free, uint32_t ready_count,
-                           uint32_t taken) {
+APART Timed *timer_list_take_due(Machine *machine, bool ties_are_free, uint32_t ready_count,
+                                 uint32_t taken) {
     if (!vector_length(machine, machine->state.timers))
         return NULL;
     int64_t index =

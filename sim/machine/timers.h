@@ -27,10 +27,13 @@ static inline void timer_stop(Machine *machine, void *owner) {
 
 void timers_clear(Machine *machine);
 
-// False if there is no timer.
-static inline bool timers_earliest(Machine *machine, Instant *deadline) {
+// False if there is no timer. The clock is about to move there, or to `horizon_ns` if that is
+// sooner.
+static inline bool timers_earliest(Machine *machine, int64_t horizon_ns, Instant *deadline) {
+    if (!machine->chooser)
+        return wheel_earliest(machine, horizon_ns, deadline);
     if (!vector_length(machine, machine->state.timers))
-        return wheel_earliest(machine, deadline);
+        return false;
     *deadline = machine->chooser->earliest(machine->chooser, machine);
     return true;
 }
@@ -41,7 +44,5 @@ static inline Timed *timers_take_due(Machine *machine, bool ties_are_free, uint3
                                      uint32_t taken, Instant *deadline) {
     if (machine->chooser)
         return timer_list_take_due(machine, ties_are_free, ready_count, taken);
-    const Wheel *wheel = heap_at_or_null(machine, machine->state.wheel);
-    return wheel && wheel->none_before <= machine->state.now ? wheel_take_due(machine, deadline)
-                                                             : NULL;
+    return wheel_take_due(machine, deadline);
 }

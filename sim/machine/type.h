@@ -2,6 +2,7 @@
 // canonical form serve every object, and how Python code can use it.
 #pragma once
 
+#include "machine/inlining.h"
 #include "machine/value.h"
 #include "scenario/program.h"
 

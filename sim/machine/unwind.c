@@ -4,7 +4,7 @@
 #include "objects/objects.h"
 
 // Emits an event about an exception, as the next link in that exception's chain of causes.
-static void follow(Machine *machine, EventKind kind, Value subject) {
+APART static void follow(Machine *machine, EventKind kind, Value subject) {
     Exception *exception = object_of(machine, subject);
     SiteId site = machine_site(machine);
     if (!exception->site)
@@ -39,15 +39,8 @@ static void exit_finally(Machine *machine, SiteId site, Value mark, Ending endin
                                 .subject = exception});
 }
 
-bool frame_unwind(Machine *machine, Frame *frame) {
-    machine_charge(machine, STEPS_PER_UNWINDING);
-    Value exception = machine->exception;
-    Exception *raised = object_of(machine, exception);
-    // Several tasks may be passing one exception along.
-    raised->seen_by = ref_or_zero(machine, machine->task);
-    if (!raised->last_event)
-        follow(machine, EVENT_RAISED, exception);
-    for (uint32_t index = frame_place(machine, frame)->region; index;) {
+APART static bool leave_regions(Machine *machine, Frame *frame, uint32_t index, Value exception) {
+    while (index) {
         const Region *region = &machine->code->regions[index];
         if (region->catch) {
             frame->pc = region->catch;
@@ -69,6 +62,18 @@ bool frame_unwind(Machine *machine, Frame *frame) {
         index = region->parent;
     }
     return false;
+}
+
+bool frame_unwind(Machine *machine, Frame *frame) {
+    machine_charge(machine, STEPS_PER_UNWINDING);
+    Value exception = machine->exception;
+    Exception *raised = object_of(machine, exception);
+    // Several tasks may be passing one exception along.
+    raised->seen_by = ref_or_zero(machine, machine->task);
+    if (!raised->last_event)
+        follow(machine, EVENT_RAISED, exception);
+    uint32_t region = frame_place(machine, frame)->region;
+    return region && leave_regions(machine, frame, region, exception);
 }
 
 static Value raise_here(Machine *machine, Value exception) {
@@ -157,7 +162,7 @@ NATIVE(operation_star_end) {
     return raise_value(machine, combined);
 }
 
-NATIVE(operation_enter_finally) {
+HOT NATIVE(operation_enter_finally) {
     Ending ending = continuation_ending(args[1]);
     Event entered = {.kind = EVENT_FINALLY_ENTERED,
                      .reason = ending,
@@ -171,7 +176,7 @@ NATIVE(operation_enter_finally) {
     return VALUE_OF(TYPE_EVENT_MARK, event_emit(machine, entered));
 }
 
-NATIVE(operation_end_finally) {
+HOT NATIVE(operation_end_finally) {
     exit_finally(machine, machine_site(machine), args[2], ENDING_NORMAL, NONE);
     return args[1];
 }

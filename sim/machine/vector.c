@@ -1,5 +1,9 @@
 #include "machine/vector.h"
 
+enum {
+    LEAST_CAPACITY = 4
+};
+
 static char *item_at(const Machine *machine, Vector *vector, uint32_t place) {
     return (char *)(vector + 1) + (size_t)place * machine->types[vector->object.type]->item.size;
 }
@@ -24,10 +28,7 @@ static void rehouse(Machine *machine, Ref *ref, TypeId type, size_t capacity, ui
     *ref = ref_of(machine, vector);
 }
 
-void vector_reserve(Machine *machine, Ref *ref, TypeId type, size_t count) {
-    enum {
-        LEAST_CAPACITY = 4
-    };
+APART void vector_reserve(Machine *machine, Ref *ref, TypeId type, size_t count) {
     const Vector *vector = heap_at_or_null(machine, *ref);
     if (vector && vector->extent.capacity - vector->extent.end >= count)
         return;
@@ -35,6 +36,17 @@ void vector_reserve(Machine *machine, Ref *ref, TypeId type, size_t count) {
     size_t capacity =
         vector || count <= 1 ? MAX(length + MAX(count, length / 2), LEAST_CAPACITY) : count;
     rehouse(machine, ref, type, capacity, 0);
+}
+
+APART Vector *vector_grow(Machine *machine, Ref *ref, TypeId type, size_t item_size) {
+    if (*ref) {
+        vector_reserve(machine, ref, type, 1);
+        return heap_at(machine, *ref);
+    }
+    Vector *vector = heap_take(machine, heap_rounded(sizeof *vector + LEAST_CAPACITY * item_size));
+    *vector = (Vector){.object.type = type, .extent.capacity = LEAST_CAPACITY};
+    *ref = ref_of(machine, vector);
+    return vector;
 }
 
 void vector_remove(Machine *machine, Ref ref, uint32_t index) {

@@ -34,13 +34,14 @@ static inline void *vector_items(const Machine *machine, Ref ref, size_t item_si
 // Makes room for `count` more items at the end.
 void vector_reserve(Machine *machine, Ref *ref, TypeId type, size_t count);
 
+// The same for one, returning the vector.
+Vector *vector_grow(Machine *machine, Ref *ref, TypeId type, size_t item_size);
+
 // Adds an item at the end, for the caller to fill in whole.
 static inline void *vector_push(Machine *machine, Ref *ref, TypeId type, size_t item_size) {
     Vector *vector = heap_at(machine, *ref);
-    if (!*ref || vector->extent.end == vector->extent.capacity) {
-        vector_reserve(machine, ref, type, 1);
-        vector = heap_at(machine, *ref);
-    }
+    if (G_UNLIKELY(!*ref || vector->extent.end == vector->extent.capacity))
+        vector = vector_grow(machine, ref, type, item_size);
     return (char *)(vector + 1) + vector->extent.end++ * item_size;
 }
 

@@ -18,11 +18,14 @@ static Value interrupt(Machine *machine) {
     return outcome;
 }
 
+static bool expects_interrupt(const Machine *machine) {
+    return machine->interrupt_ns >= 0 && !machine->state.interrupted;
+}
+
 // Whether the scenario's Ctrl-C comes by then; if so, the clock is moved to it. NULL is for ever.
 static bool reach_interrupt(Machine *machine, const Instant *deadline) {
     int64_t time_ns = machine->interrupt_ns;
-    if (time_ns < 0 || machine->state.interrupted ||
-        (machine->until_ns >= 0 && time_ns > machine->until_ns) ||
+    if (!expects_interrupt(machine) || (machine->until_ns >= 0 && time_ns > machine->until_ns) ||
         (deadline && !clock_is_after(machine, *deadline, time_ns - 1)))
         return false;
     machine->state.interrupted = true;
@@ -31,7 +34,7 @@ static bool reach_interrupt(Machine *machine, const Instant *deadline) {
     return true;
 }
 
-_Noreturn static void stop_at_until(Machine *machine) {
+RARE _Noreturn static void stop_at_until(Machine *machine) {
     machine->state.now = clock_instant_of(machine, machine->until_ns);
     machine_stop(machine, OUTCOME_RUNNING, "%s", "");
 }
@@ -49,7 +52,7 @@ Value machine_block_until(Machine *machine, Instant end) {
     return NONE;
 }
 
-static void finish_in_deadlock(Machine *machine) {
+RARE static void finish_in_deadlock(Machine *machine) {
     for (Task *task = heap_at_or_null(machine, machine->state.first_task); task;
          task = heap_at_or_null(machine, task->next))
         event_emit(machine, (Event){.kind = EVENT_BLOCKED,
@@ -59,7 +62,7 @@ static void finish_in_deadlock(Machine *machine) {
     machine_finish(machine, OUTCOME_DEADLOCK);
 }
 
-static void interrupt_loop(Machine *machine, G_GNUC_UNUSED void *context) {
+RARE static void interrupt_loop(Machine *machine, G_GNUC_UNUSED void *context) {
     if (interrupt(machine) == RAISED)
         machine->runtime->break_out(machine);
 }
@@ -69,26 +72,33 @@ static void note_idle(Machine *machine) {
         event_emit(machine, (Event){.kind = EVENT_FELL_IDLE});
 }
 
+// With Ctrl-C or an interrupt handler still to come, a program that only waits is not stuck.
+RARE static void wait_without_deadline(Machine *machine) {
+    bool expects_more =
+        expects_interrupt(machine) ||
+        (machine->runtime->waits_for_outside && machine->runtime->waits_for_outside(machine));
+    if (expects_more && machine->until_ns >= 0)
+        stop_at_until(machine);
+    finish_in_deadlock(machine);
+}
+
 void machine_wait_for_deadline(Machine *machine, G_GNUC_UNUSED void *context) {
     note_idle(machine);
     Instant deadline = 0;
-    bool has_timer = timers_earliest(machine, &deadline);
-    if (reach_interrupt(machine, has_timer ? &deadline : NULL)) {
+    bool may_be_interrupted = expects_interrupt(machine);
+    bool has_timer =
+        timers_earliest(machine, may_be_interrupted ? machine->interrupt_ns : NEVER, &deadline);
+    if (G_UNLIKELY(may_be_interrupted) && reach_interrupt(machine, has_timer ? &deadline : NULL)) {
         interrupt_loop(machine, NULL);
-        return;
-    }
-    // With Ctrl-C or an interrupt handler still to come, a program that only waits is not stuck.
-    bool expects_more =
-        (machine->interrupt_ns >= 0 && !machine->state.interrupted) ||
-        (machine->runtime->waits_for_outside && machine->runtime->waits_for_outside(machine));
-    if (has_timer)
+    } else if (has_timer) {
         stop_if_past_until(machine, deadline);
-    else if (expects_more && machine->until_ns >= 0)
-        stop_at_until(machine);
-    if (has_timer && deadline != NEVER)
-        move_clock(machine, deadline);
-    else
-        finish_in_deadlock(machine);
+        if (deadline != NEVER)
+            move_clock(machine, deadline);
+        else
+            finish_in_deadlock(machine);
+    } else {
+        wait_without_deadline(machine);
+    }
 }
 
 void machine_wait(Machine *machine) {

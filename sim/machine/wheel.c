@@ -1,11 +1,37 @@
 #include "machine/wheel.h"
 
+enum {
+    DIGIT_BITS = 8,
+    DIGITS = 1 << DIGIT_BITS,
+    BUCKETS = DIGITS * 64 / DIGIT_BITS,
+    // No later deadline can fall in this bucket, so it has those up to the base, in order.
+    DUE = 0,
+};
+
+// Nodes name one another by their offset in the vector, so 0 is none.
+typedef uint32_t Link;
+
 typedef struct WheelNode {
     Instant deadline;
     Ref owner;
-    uint32_t next;
-    uint32_t previous;
+    Link next;
+    Link previous;
 } WheelNode;
+
+typedef struct Buckets {
+    uint64_t words_in_use;
+    uint64_t in_use[BUCKETS / 64]; // never DUE
+    Link first[BUCKETS];           // of a ring
+} Buckets;
+
+typedef struct Wheel {
+    Object object;
+    Ref nodes; // TYPE_WHEEL_NODES
+    Instant base;
+    Link first_free;
+    Extent extent;
+    Buckets buckets; // its one item
+} Wheel;
 
 const Type wheel_type = {.id = TYPE_WHEEL,
                          .name = "wheel",
@@ -17,179 +43,200 @@ const Type wheel_nodes_type =
 _Static_assert(offsetof(Wheel, buckets) == offsetof(Wheel, extent) + sizeof(Extent),
                "items follow the extent");
 
-static inline WheelNode *nodes_of(const Machine *machine, const Wheel *wheel) {
-    return (WheelNode *)((Vector *)heap_at(machine, wheel->nodes) + 1);
+static inline WheelNode *node_at(Vector *nodes, Link link) {
+    return (WheelNode *)((char *)nodes + link);
 }
 
-// A deadline before the base shares the base's bucket.
-static inline uint32_t bucket_of(const Wheel *wheel, Instant deadline) {
-    uint64_t time = (uint64_t)MAX(deadline, wheel->base);
-    uint32_t level =
-        (63 - (uint32_t)__builtin_clzll((time ^ (uint64_t)wheel->base) | 1)) / WHEEL_DIGIT_BITS;
-    return level * WHEEL_DIGITS + (uint32_t)(time >> level * WHEEL_DIGIT_BITS) % WHEEL_DIGITS;
+// For a deadline after the base.
+static inline size_t bucket_of(Instant base, Instant deadline) {
+    size_t shift =
+        (size_t)(63 ^ __builtin_clzll((uint64_t)(deadline ^ base))) & -(size_t)DIGIT_BITS;
+    return shift * (DIGITS / DIGIT_BITS) + ((uint64_t)deadline >> shift) % DIGITS;
 }
 
-static inline uint32_t lowest_bucket(const Buckets *buckets) {
-    uint32_t word = (uint32_t)__builtin_ctzll(buckets->words_in_use);
-    return word * 64 + (uint32_t)__builtin_ctzll(buckets->in_use[word]);
-}
-
-static inline void fill_bucket(Buckets *buckets, uint32_t bucket, uint32_t first) {
-    buckets->first[bucket] = first;
-    buckets->in_use[bucket / 64] |= (uint64_t)1 << bucket % 64;
-    buckets->words_in_use |= (uint64_t)1 << bucket / 64;
-}
-
-static inline void empty_bucket(Buckets *buckets, uint32_t bucket) {
+static inline void empty_bucket(Buckets *buckets, size_t bucket) {
     buckets->first[bucket] = 0;
     buckets->in_use[bucket / 64] &= ~((uint64_t)1 << bucket % 64);
     buckets->words_in_use &= ~((uint64_t)!buckets->in_use[bucket / 64] << bucket / 64);
 }
 
-static inline void link_before(WheelNode *nodes, uint32_t index, uint32_t next) {
-    uint32_t previous = nodes[next].previous;
-    nodes[index].next = next;
-    nodes[index].previous = previous;
-    nodes[previous].next = nodes[next].previous = index;
+static inline void link_before(Vector *nodes, Link link, Link next) {
+    Link previous = node_at(nodes, next)->previous;
+    node_at(nodes, link)->next = next;
+    node_at(nodes, link)->previous = previous;
+    node_at(nodes, previous)->next = node_at(nodes, next)->previous = link;
 }
 
-static inline void append(Wheel *wheel, WheelNode *nodes, uint32_t index) {
-    uint32_t bucket = bucket_of(wheel, nodes[index].deadline);
-    uint32_t first = wheel->buckets.first[bucket];
-    first = first ? first : index;
-    nodes[index].previous = index;
-    link_before(nodes, index, first);
-    fill_bucket(&wheel->buckets, bucket, first);
+// Returns whether the bucket was empty.
+static inline bool append(Buckets *buckets, size_t bucket, Vector *nodes, Link link) {
+    Link first = buckets->first[bucket];
+    if (first)
+        link_before(nodes, link, first);
+    else
+        buckets->first[bucket] = node_at(nodes, link)->next = node_at(nodes, link)->previous = link;
+    return !first;
 }
 
-// The base's bucket is kept in order of deadline.
-static void insert_overdue(Wheel *wheel, WheelNode *nodes, uint32_t index) {
-    uint32_t *first = &wheel->buckets.first[bucket_of(wheel, wheel->base)];
-    uint32_t later = *first;
-    while (later && nodes[later].deadline <= nodes[index].deadline)
-        later = nodes[later].next == *first ? 0 : nodes[later].next;
-    if (!later) {
-        append(wheel, nodes, index);
+static inline void file_for_later(Wheel *wheel, Vector *nodes, Link link, Instant deadline) {
+    size_t bucket = bucket_of(wheel->base, deadline);
+    if (append(&wheel->buckets, bucket, nodes, link)) {
+        wheel->buckets.in_use[bucket / 64] |= (uint64_t)1 << bucket % 64;
+        wheel->buckets.words_in_use |= (uint64_t)1 << bucket / 64;
+    }
+}
+
+APART static void file_as_due(Wheel *wheel, Vector *nodes, Link link) {
+    Link *first = &wheel->buckets.first[DUE];
+    Instant deadline = node_at(nodes, link)->deadline;
+    Link later = *first;
+    if (!later || node_at(nodes, node_at(nodes, later)->previous)->deadline <= deadline) {
+        append(&wheel->buckets, DUE, nodes, link);
         return;
     }
-    link_before(nodes, index, later);
+    while (node_at(nodes, later)->deadline <= deadline)
+        later = node_at(nodes, later)->next;
+    link_before(nodes, link, later);
     if (later == *first)
-        *first = index;
+        *first = link;
 }
 
-static uint32_t add_node(Machine *machine, Wheel *wheel) {
-    *(WheelNode *)vector_push(machine, &wheel->nodes, TYPE_WHEEL_NODES, sizeof(WheelNode)) =
-        (WheelNode){0};
-    return vector_length(machine, wheel->nodes) - 1;
+APART static Wheel *add_free_node(Machine *machine) {
+    if (!machine->state.wheel)
+        machine->state.wheel = ref_of(machine, heap_new_with_items(machine, TYPE_WHEEL, 1));
+    Wheel *wheel = heap_at(machine, machine->state.wheel);
+    WheelNode *node = vector_push(machine, &wheel->nodes, TYPE_WHEEL_NODES, sizeof *node);
+    *node = (WheelNode){0};
+    wheel->first_free = ref_of(machine, node) - wheel->nodes;
+    return wheel;
 }
 
 void wheel_start(Machine *machine, Timed *owner, Instant deadline) {
-    if (!machine->state.wheel) {
-        machine->state.wheel = ref_of(machine, heap_new_with_items(machine, TYPE_WHEEL, 1));
-        add_node(machine, heap_at(machine, machine->state.wheel));
-    }
     Wheel *wheel = heap_at(machine, machine->state.wheel);
-    uint32_t index = wheel->first_free ? wheel->first_free : add_node(machine, wheel);
-    WheelNode *nodes = nodes_of(machine, wheel);
-    wheel->first_free = nodes[index].next;
-    nodes[index].deadline = deadline;
-    nodes[index].owner = ref_of(machine, owner);
-    owner->timer = index;
-    wheel->none_before = MIN(wheel->none_before, deadline);
-    wheel->lowest_is_one_tie = false;
-    if (deadline < wheel->base)
-        insert_overdue(wheel, nodes, index);
+    if (G_UNLIKELY(!machine->state.wheel || !wheel->first_free))
+        wheel = add_free_node(machine);
+    Vector *nodes = heap_at(machine, wheel->nodes);
+    Link link = owner->timer = wheel->first_free;
+    WheelNode *node = node_at(nodes, link);
+    wheel->first_free = node->next;
+    node->deadline = deadline;
+    node->owner = ref_of(machine, owner);
+    if (G_LIKELY(deadline > wheel->base))
+        file_for_later(wheel, nodes, link, deadline);
     else
-        append(wheel, nodes, index);
+        file_as_due(wheel, nodes, link);
 }
 
-static inline void remove_node(Wheel *wheel, WheelNode *nodes, uint32_t index, uint32_t bucket) {
-    WheelNode *node = &nodes[index];
-    if (node->next == index)
+static inline void remove_node(Wheel *wheel, Vector *nodes, Link link, size_t bucket) {
+    WheelNode *node = node_at(nodes, link);
+    Link next = node->next;
+    Link previous = node->previous;
+    if (wheel->buckets.first[bucket] == link)
+        wheel->buckets.first[bucket] = next == link ? 0 : next;
+    if (next == link && bucket != DUE)
         empty_bucket(&wheel->buckets, bucket);
-    else if (wheel->buckets.first[bucket] == index)
-        wheel->buckets.first[bucket] = node->next;
-    nodes[node->previous].next = node->next;
-    nodes[node->next].previous = node->previous;
+    node_at(nodes, previous)->next = next;
+    node_at(nodes, next)->previous = previous;
     node->owner = 0;
     node->next = wheel->first_free;
-    wheel->first_free = index;
-    wheel->lowest_is_one_tie = false;
+    wheel->first_free = link;
 }
 
 void wheel_stop(Machine *machine, Timed *owner) {
     Wheel *wheel = heap_at(machine, machine->state.wheel);
-    WheelNode *nodes = nodes_of(machine, wheel);
-    remove_node(wheel, nodes, owner->timer, bucket_of(wheel, nodes[owner->timer].deadline));
+    Vector *nodes = heap_at(machine, wheel->nodes);
+    Instant deadline = node_at(nodes, owner->timer)->deadline;
+    remove_node(wheel, nodes, owner->timer,
+                deadline > wheel->base ? bucket_of(wheel->base, deadline) : DUE);
     owner->timer = 0;
 }
 
-bool wheel_earliest(Machine *machine, Instant *deadline) {
-    Wheel *wheel = heap_at_or_null(machine, machine->state.wheel);
-    if (!wheel || !wheel->buckets.words_in_use)
-        return false;
-    const WheelNode *nodes = nodes_of(machine, wheel);
-    uint32_t first = wheel->buckets.first[lowest_bucket(&wheel->buckets)];
-    Instant earliest = nodes[first].deadline;
-    Instant differences = 0;
-    for (uint32_t index = nodes[first].next; index != first; index = nodes[index].next) {
-        differences |= nodes[index].deadline ^ earliest;
-        earliest = MIN(earliest, nodes[index].deadline);
+// With the base moved into a bucket's range, its timers belong at lower levels.
+APART static void cascade(Wheel *wheel, Vector *nodes, Link first) {
+    node_at(nodes, node_at(nodes, first)->previous)->next = 0;
+    for (Link link = first, next = 0; link; link = next) {
+        Instant deadline = node_at(nodes, link)->deadline;
+        next = node_at(nodes, link)->next;
+        if (deadline == wheel->base)
+            append(&wheel->buckets, DUE, nodes, link);
+        else
+            file_for_later(wheel, nodes, link, deadline);
     }
-    wheel->lowest_is_one_tie = !differences;
-    *deadline = wheel->none_before = earliest;
+}
+
+// With none due and some to come: moves the base to the earliest deadline, or only as far as
+// `horizon`. Returns that deadline or, if it is not `wanted`, some instant after the horizon.
+static inline Instant advance(Wheel *wheel, Vector *nodes, Instant horizon, bool wanted) {
+    Buckets *buckets = &wheel->buckets;
+    size_t word = (size_t)__builtin_ctzll(buckets->words_in_use);
+    size_t bucket = word * 64 + (size_t)__builtin_ctzll(buckets->in_use[word]);
+    Link first = buckets->first[bucket];
+    Instant earliest = node_at(nodes, first)->deadline;
+    size_t shift = bucket / DIGITS * DIGIT_BITS;
+    if (!wanted && earliest >> shift << shift > horizon) {
+        wheel->base = horizon;
+        return NEVER;
+    }
+    Instant differences = 0;
+    for (Link link = node_at(nodes, first)->next; link != first;
+         link = node_at(nodes, link)->next) {
+        differences |= node_at(nodes, link)->deadline ^ earliest;
+        earliest = MIN(earliest, node_at(nodes, link)->deadline);
+    }
+    empty_bucket(buckets, bucket);
+    wheel->base = MIN(earliest, horizon);
+    if (!differences && earliest <= horizon)
+        buckets->first[DUE] = first;
+    else
+        cascade(wheel, nodes, first);
+    return earliest;
+}
+
+bool wheel_earliest(Machine *machine, Instant horizon, Instant *deadline) {
+    if (!machine->state.wheel)
+        return false;
+    Wheel *wheel = heap_at(machine, machine->state.wheel);
+    Vector *nodes = heap_at(machine, wheel->nodes);
+    if (G_UNLIKELY(wheel->buckets.first[DUE]))
+        *deadline = node_at(nodes, wheel->buckets.first[DUE])->deadline;
+    else if (wheel->buckets.words_in_use)
+        *deadline = advance(wheel, nodes, MAX(horizon, wheel->base), true);
+    else
+        return false;
     return true;
 }
 
-// Moves the base into the lowest bucket's range, which sends all its timers to lower levels.
-static void cascade(Wheel *wheel, WheelNode *nodes, uint32_t bucket, Instant base) {
-    uint32_t first = wheel->buckets.first[bucket];
-    empty_bucket(&wheel->buckets, bucket);
-    wheel->base = base;
-    if (wheel->lowest_is_one_tie) {
-        fill_bucket(&wheel->buckets, bucket_of(wheel, base), first);
-        return;
-    }
-    nodes[nodes[first].previous].next = 0;
-    for (uint32_t index = first, next = 0; index; index = next) {
-        next = nodes[index].next;
-        append(wheel, nodes, index);
-    }
+// Blocking work has moved the clock past the base.
+APART static Link catch_up(Wheel *wheel, Vector *nodes, Instant now) {
+    if (wheel->buckets.words_in_use)
+        advance(wheel, nodes, now, false);
+    else
+        wheel->base = now;
+    return wheel->buckets.first[DUE];
 }
 
 Timed *wheel_take_due(Machine *machine, Instant *deadline) {
+    if (!machine->state.wheel)
+        return NULL;
     Wheel *wheel = heap_at(machine, machine->state.wheel);
-    WheelNode *nodes = nodes_of(machine, wheel);
-    while (wheel->buckets.words_in_use) {
-        uint32_t bucket = lowest_bucket(&wheel->buckets);
-        uint32_t first = wheel->buckets.first[bucket];
-        uint32_t shift = bucket / WHEEL_DIGITS * WHEEL_DIGIT_BITS;
-        Instant range_start =
-            shift ? nodes[first].deadline >> shift << shift : nodes[first].deadline;
-        wheel->none_before = MAX(wheel->none_before, range_start);
-        if (wheel->none_before > machine->state.now)
-            return NULL;
-        bool is_alone = nodes[first].next == first && nodes[first].deadline <= machine->state.now;
-        if (!shift || is_alone) {
-            Timed *owner = heap_at(machine, nodes[first].owner);
-            *deadline = nodes[first].deadline;
-            // The last of a tie: what is left is later.
-            if (nodes[first].next == first && *deadline < NEVER)
-                wheel->none_before = *deadline + 1;
-            remove_node(wheel, nodes, first, bucket);
-            owner->timer = 0;
-            return owner;
-        }
-        cascade(wheel, nodes, bucket, wheel->none_before);
-    }
-    wheel->none_before = NEVER;
-    return NULL;
+    Vector *nodes = heap_at(machine, wheel->nodes);
+    Link first = wheel->buckets.first[DUE];
+    if (!first && G_UNLIKELY(wheel->base < machine->state.now))
+        first = catch_up(wheel, nodes, machine->state.now);
+    if (!first || node_at(nodes, first)->deadline > machine->state.now)
+        return NULL;
+    Timed *owner = heap_at(machine, node_at(nodes, first)->owner);
+    *deadline = node_at(nodes, first)->deadline;
+    remove_node(wheel, nodes, first, DUE);
+    owner->timer = 0;
+    return owner;
 }
 
 void wheel_clear(Machine *machine) {
     const Wheel *wheel = heap_at_or_null(machine, machine->state.wheel);
-    for (uint32_t index = 1; wheel && index < vector_length(machine, wheel->nodes); index++)
-        if (nodes_of(machine, wheel)[index].owner)
-            ((Timed *)heap_at(machine, nodes_of(machine, wheel)[index].owner))->timer = 0;
+    Ref vector = wheel ? wheel->nodes : 0;
+    const WheelNode *nodes = vector_items(machine, vector, sizeof *nodes);
+    for (uint32_t i = 0; i < vector_length(machine, vector); i++)
+        if (nodes[i].owner)
+            ((Timed *)heap_at(machine, nodes[i].owner))->timer = 0;
     machine->state.wheel = 0;
 }

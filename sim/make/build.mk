@@ -79,7 +79,14 @@ $(BUILD)/$1/internal.a: $(BUILD)/files \
 -include $(wildcard $(patsubst %.c,$(BUILD)/$1/%.d,$(filter %.c,$(FILES))))
 endef
 
-$(eval $(call variant,release,$$(CC),-fPIC -fno-semantic-interposition $$(CFLAGS)))
+$(eval $(call variant,release,$$(CC),-fPIC -fno-semantic-interposition $$(ENGINE_FLAGS) $$(CFLAGS)))
+
+# Clang can optimise at link time only with a linker that may not be installed.
+AT_LINK := $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),,-flto=auto \
+	-fno-tree-loop-distribute-patterns -fno-tree-vectorize)
+ENGINE_SOURCES := $(filter-out sim/machine/compile% sim/machine/link.c, \
+	$(filter sim/machine/% sim/runtime/% sim/check/hazard%,$(SOURCES)))
+$(call objects,release,$(ENGINE_SOURCES)): private ENGINE_FLAGS := $(AT_LINK) -fno-math-errno
 
 $(PROGRAM): $(call objects,release,$(CLI_SOURCES)) $(BUILD)/release/internal.a
 	$(call show,link) $(release_LINK) -o $@ $^ $(LIBS)

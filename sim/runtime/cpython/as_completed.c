@@ -37,7 +37,7 @@ CALLBACK(completions_on_child_done) {
     return NONE;
 }
 
-Value completions_time_out(Machine *machine, void *owner) {
+APART Value completions_time_out(Machine *machine, void *owner) {
     Completions *completions = owner;
     completions->last_event =
         timeout_note_firing(machine, heap_at_or_null(machine, completions->task), completions->site,

@@ -1,4 +1,5 @@
 // CPython 3.10 to 3.15, as the machine sees them.
+#include "machine/run.h"
 #include "runtime/cpython/future.h"
 #include "runtime/runtime.h"
 
@@ -9,6 +10,18 @@ static void prepare(Machine *machine) {
     loop->counts_unfinished_items = program_mentions(machine->program, "join") ||
                                     program_mentions(machine->program, "task_done");
     machine->state.scheduler = ref_of(machine, loop);
+}
+
+HOT static void run_to_outcome(Machine *machine) {
+    machine_step_to_outcome(machine, loop_step);
+}
+
+HOT static NATIVE(await_sleep) {
+    return task_sleep(machine, args[0], SECOND_NS);
+}
+
+HOT static NATIVE(await_sleep_ms) {
+    return task_sleep(machine, args[0], MILLISECOND_NS);
 }
 
 static void cancel(Machine *machine, Task *task, Cancel *request) {
@@ -76,9 +89,11 @@ const Runtime cpython_runtime = {
     .prepare = prepare,
     .run = runner_run,
     .step = loop_step,
+    .run_to_outcome = run_to_outcome,
     .is_idle = loop_is_idle,
     .break_out = runner_break_out,
-    .sleep = task_sleep,
+    .await_sleep = await_sleep,
+    .await_sleep_ms = await_sleep_ms,
     .give_way = task_give_way,
     .cancel = cancel,
     .interrupt = runner_interrupt,

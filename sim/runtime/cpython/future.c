@@ -56,7 +56,7 @@ CALLBACK(future_on_release) {
     return NONE;
 }
 
-Value future_cancel(Machine *machine, Waitable *future, Cancel *cancel) {
+APART Value future_cancel(Machine *machine, Waitable *future, Cancel *cancel) {
     if (future->object.type == TYPE_TASK)
         return task_cancel(machine, (CPythonTask *)future, cancel);
     if (future_is_done(future))
@@ -132,7 +132,7 @@ Value future_await_value(Machine *machine, Value future) {
     return future_await(machine, object_of(machine, future));
 }
 
-void future_leave_behind(Machine *machine, Waitable *future, Value why) {
+APART void future_leave_behind(Machine *machine, Waitable *future, Value why) {
     if (future->object.type == TYPE_ASYNCIO_GATHERING) {
         uint32_t count = 0;
         const Ref *children = gather_children(future, &count);

@@ -96,6 +96,7 @@ void future_leave_behind(Machine *machine, Waitable *future, Value why);
 Value task_create(Machine *machine, Value coroutine, Value name, Value eager);
 Waitable *task_create_internal(Machine *machine, Coroutine *coroutine);
 void task_note_name(Machine *machine, CPythonTask *task);
+Value task_take_turn(Machine *machine, CallbackKind kind, CPythonTask *task, void *argument);
 Value task_cancel(Machine *machine, CPythonTask *task, Cancel *cancel);
 uint32_t task_uncancel(Machine *machine, CPythonTask *task);
 Value task_sleep(Machine *machine, Value duration, int64_t unit_ns);

@@ -55,7 +55,7 @@ static Value cancellation_of(Machine *machine, const Waitable *child) {
     return value_of(machine, error);
 }
 
-static Value results_of(Machine *machine, const Gathering *gathering) {
+APART static Value results_of(Machine *machine, const Gathering *gathering) {
     Sequence *results = heap_new(machine, TYPE_LIST, sizeof *results);
     if (gathering->future.object.flags & QUIET)
         return value_of(machine, results);
@@ -69,7 +69,7 @@ static Value results_of(Machine *machine, const Gathering *gathering) {
     return value_of(machine, results);
 }
 
-CALLBACK(gather_on_child_done) {
+HOT CALLBACK(gather_on_child_done) {
     Gathering *gathering = target;
     Waitable *outer = &gathering->future;
     Waitable *child = argument;
@@ -161,7 +161,7 @@ Waitable *gather_quietly(Machine *machine, Ref awaitables) {
                   RETURNS_EXCEPTIONS | QUIET);
 }
 
-NATIVE(asyncio_gather) {
+HOT NATIVE(asyncio_gather) {
     Value returns_exceptions =
         args[count - 1] == UNBOUND ? VALUE_FALSE : truth_of(machine, args[count - 1]);
     if (returns_exceptions == RAISED)

@@ -3,14 +3,14 @@
 #include "machine/call.h"
 #include "runtime/cpython/future.h"
 
-Handle *handle_new(Machine *machine, Value function, const Value *arguments, uint32_t count) {
+APART Handle *handle_new(Machine *machine, Value function, const Value *arguments, uint32_t count) {
     Handle *handle = heap_new(machine, TYPE_ASYNCIO_HANDLE, sizeof *handle);
     handle->function = function;
     handle->arguments = sequence_new(machine, TYPE_TUPLE, arguments, count);
     return handle;
 }
 
-Value handle_fire(Machine *machine, void *owner) {
+APART Value handle_fire(Machine *machine, void *owner) {
     const Handle *handle = owner;
     if (has_type(handle->function, TYPE_ASYNCIO_TIMEOUT))
         return timeout_fire(machine, object_of(machine, handle->function));

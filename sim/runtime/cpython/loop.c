@@ -11,7 +11,7 @@ CALLBACK(loop_on_spawn) {
     return task_create(machine, value_of(machine, target), UNBOUND, UNBOUND);
 }
 
-CALLBACK(loop_on_timer) {
+HOT CALLBACK(loop_on_timer) {
     Object *owner = target;
     owner->flags &= (uint16_t)~TIMER_DUE;
     switch (owner->type) {
@@ -86,9 +86,10 @@ static inline void begin_iteration(Machine *machine, Loop *loop) {
 // With very many tasks, each is far from the last in memory.
 static inline void prefetch_ahead(const Machine *machine, const Loop *loop) {
     enum {
-        DISTANCE = 8
+        DISTANCE = 8,
+        MORE_THAN_FIT_THE_CACHE = 1000,
     };
-    if (loop->left_in_iteration <= DISTANCE)
+    if (loop->left_in_iteration <= MORE_THAN_FIT_THE_CACHE)
         return;
     const Callback *ready = ready_callbacks(machine, loop);
     __builtin_prefetch(heap_at(machine, ready[DISTANCE].target));
@@ -136,23 +137,24 @@ bool loop_is_idle(Machine *machine) {
     return !reach_callback(machine) && machine->state.outcome == OUTCOME_PENDING;
 }
 
-uint32_t loop_step(Machine *machine, uint32_t most) {
+HOT bool loop_step(Machine *machine) {
     static CallbackFunction *const functions[] = {
-#define X(id, function) function,
+#define X(id, function) [CALLBACK_##id] = (function),
         CALLBACKS(X)
 #undef X
     };
-    for (uint32_t ran = 0; ran < most; ran++) {
-        Loop *loop = reach_callback(machine);
-        if (!loop)
-            return ran;
-        prefetch_ahead(machine, loop);
-        Callback callback = take_callback(machine, loop);
-        machine_count_callback(machine);
-        Value outcome = functions[callback.kind](machine, heap_at(machine, callback.target),
-                                                 heap_at_or_null(machine, callback.argument));
-        if (outcome == RAISED && ends_the_loop(machine, machine->exception))
-            runner_break_out(machine);
-    }
-    return most;
+    Loop *loop = reach_callback(machine);
+    if (!loop)
+        return false;
+    prefetch_ahead(machine, loop);
+    Callback callback = take_callback(machine, loop);
+    machine_count_callback(machine);
+    void *target = heap_at(machine, callback.target);
+    void *argument = heap_at_or_null(machine, callback.argument);
+    Value outcome = callback.kind <= CALLBACK_WAKE_SLEEPER
+                        ? task_take_turn(machine, callback.kind, target, argument)
+                        : functions[callback.kind](machine, target, argument);
+    if (G_UNLIKELY(outcome == RAISED) && ends_the_loop(machine, machine->exception))
+        runner_break_out(machine);
+    return true;
 }

@@ -63,9 +63,6 @@ typedef Value CallbackFunction(Machine *machine, void *target, void *argument);
 // X(id, function)
 // clang-format off
 #define CALLBACKS(X) \
-    X(STEP, task_on_step) \
-    X(WAKE, task_on_wake) \
-    X(WAKE_SLEEPER, task_on_sleep_over) \
     X(TIMER, loop_on_timer) \
     X(USER, handle_on_done) \
     X(SPAWN, loop_on_spawn) \
@@ -81,6 +78,10 @@ typedef Value CallbackFunction(Machine *machine, void *target, void *argument);
 // clang-format on
 
 typedef enum CallbackKind {
+    // A task's turn. Its argument is an exception to throw in, a future, or a Cancel.
+    CALLBACK_STEP,
+    CALLBACK_WAKE,
+    CALLBACK_WAKE_SLEEPER,
 #define X(id, function) CALLBACK_##id,
     CALLBACKS(X)
 #undef X
@@ -182,7 +183,7 @@ static inline bool counts_as_cancel(const Machine *machine, Value exception) {
                      TYPE_EXCEPTION_CLASS));
 }
 
-uint32_t loop_step(Machine *machine, uint32_t most);
+bool loop_step(Machine *machine);
 bool loop_is_idle(Machine *machine);
 
 // asyncio.run, in runner.c.

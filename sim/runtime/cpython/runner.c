@@ -166,7 +166,7 @@ static void end_phase(Machine *machine, Value outcome) {
                    loop->main_raised ? raise_value(machine, loop->outcome) : loop->outcome);
 }
 
-void runner_on_stop(Machine *machine) {
+RARE void runner_on_stop(Machine *machine) {
     Waitable *future = heap_at_or_null(machine, loop_of(machine)->awaited);
     if (future && !future_is_done(future))
         end_phase(machine, raise_message(machine, CLASS_RUNTIME_ERROR,
@@ -175,7 +175,7 @@ void runner_on_stop(Machine *machine) {
         end_phase(machine, future ? future_result(machine, future) : NONE);
 }
 
-void runner_break_out(Machine *machine) {
+RARE void runner_break_out(Machine *machine) {
     end_phase(machine, RAISED);
 }
 

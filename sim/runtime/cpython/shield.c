@@ -58,7 +58,7 @@ const Ref *shield_inner(const Waitable *shield) {
     return &((const Shield *)shield)->inner;
 }
 
-void shield_note_cancel(Machine *machine, const Waitable *shield, Cancel *cancel) {
+APART void shield_note_cancel(Machine *machine, const Waitable *shield, Cancel *cancel) {
     for (; cancel; cancel = heap_at_or_null(machine, cancel->parent))
         cancel->object.flags |= CANCEL_SHIELDED;
     Task *inner = heap_at(machine, *shield_inner(shield));

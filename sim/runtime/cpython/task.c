@@ -15,7 +15,7 @@ static Value cancel_wait(Machine *machine, Task *task, Cancel *cancel) {
 
 // Tasks that await one another in a ring hand a cancel round until the stack runs out. One more
 // round stands for all the others, whose number depends on the build.
-static Value go_round_again(Machine *machine, CPythonTask *task) {
+RARE static Value go_round_again(Machine *machine, CPythonTask *task) {
     Loop *loop = loop_of(machine);
     if (loop->ring == ref_of(machine, task)) {
         loop->ring = 0;
@@ -27,7 +27,7 @@ static Value go_round_again(Machine *machine, CPythonTask *task) {
     return NONE;
 }
 
-Value task_cancel(Machine *machine, CPythonTask *task, Cancel *cancel) {
+APART Value task_cancel(Machine *machine, CPythonTask *task, Cancel *cancel) {
     Waitable *future = &task->task.waitable;
     if (future_is_done(future)) {
         cancel_ignore(machine, cancel, &task->task);
@@ -115,33 +115,31 @@ static inline Value run_step(Machine *machine, CPythonTask *task, Value sent, Wa
     return NONE;
 }
 
-static Value step(Machine *machine, CPythonTask *task, Value sent, Waitable *woken_by) {
-    Value outcome = run_step(machine, task, sent, woken_by);
+// What a future that is done sends to the task that it wakes.
+static Value outcome_of(Machine *machine, CPythonTask *task, Waitable *future) {
+    machine->task = &task->task;
+    // An outcome that a cancel is about to displace is not taken.
+    bool is_taken =
+        !must_cancel(task) || future_is_cancelled(future) ||
+        (future->object.state == FUTURE_RAISED && is_cancellation(machine, future->result));
+    return is_taken ? future_result(machine, future) : NONE;
+}
+
+Value task_take_turn(Machine *machine, CallbackKind kind, CPythonTask *task, void *argument) {
+    Value sent = NONE;
+    if (kind == CALLBACK_WAKE_SLEEPER) {
+        loop_cancel_timer(machine, task);
+        if (argument)
+            sent = raise_value(machine, cancel_error(machine, argument, true));
+    } else if (kind == CALLBACK_WAKE) {
+        sent = outcome_of(machine, task, argument);
+    } else if (argument) {
+        sent = raise_value(machine, value_of(machine, argument));
+    }
+    Value outcome = run_step(machine, task, sent, kind == CALLBACK_WAKE ? argument : NULL);
     machine->task = NULL;
     machine->running = NULL;
     return outcome;
-}
-
-CALLBACK(task_on_step) {
-    return step(machine, target,
-                argument ? raise_value(machine, value_of(machine, argument)) : NONE, NULL);
-}
-
-CALLBACK(task_on_wake) {
-    Waitable *future = argument;
-    machine->task = target;
-    // An outcome that a cancel is about to displace is not taken.
-    bool is_taken =
-        !must_cancel(target) || future_is_cancelled(future) ||
-        (future->object.state == FUTURE_RAISED && is_cancellation(machine, future->result));
-    return step(machine, target, is_taken ? future_result(machine, future) : NONE, future);
-}
-
-CALLBACK(task_on_sleep_over) {
-    loop_cancel_timer(machine, target);
-    return step(machine, target,
-                argument ? raise_value(machine, cancel_error(machine, argument, true)) : NONE,
-                NULL);
 }
 
 bool task_end_sleep(Machine *machine, Task *task, const Cancel *cancel) {
@@ -152,7 +150,7 @@ bool task_end_sleep(Machine *machine, Task *task, const Cancel *cancel) {
     return true;
 }
 
-Value task_give_way(Machine *machine) {
+APART Value task_give_way(Machine *machine) {
     if (!machine->task)
         machine_refuse(machine, "an await outside any task is not modelled");
     loop_call_soon(machine, CALLBACK_STEP, machine->task, NULL);
@@ -179,7 +177,7 @@ static CPythonTask *task_new(Machine *machine, Coroutine *coroutine, Value name,
     return task;
 }
 
-static Value start_eagerly(Machine *machine, CPythonTask *task) {
+APART static Value start_eagerly(Machine *machine, CPythonTask *task) {
     Task *outer = machine->task;
     Coroutine *running = machine->running;
     uint32_t outermost_depth = machine->outermost_depth;
@@ -196,7 +194,7 @@ static Value start_eagerly(Machine *machine, CPythonTask *task) {
     return outcome == RAISED ? RAISED : value_of(machine, task);
 }
 
-Value task_create(Machine *machine, Value coroutine, Value name, Value eager) {
+APART Value task_create(Machine *machine, Value coroutine, Value name, Value eager) {
     if (loop_of(machine)->object.state == PHASE_CLOSED)
         machine_refuse(machine, "a task that is made while there is no open loop is not modelled");
     if (!is_coroutine(machine, coroutine) && is_unknown(coroutine))

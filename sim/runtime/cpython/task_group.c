@@ -47,27 +47,38 @@ static Cancel *group_cancel_new(Machine *machine, const Group *group, Value why)
     return cancel;
 }
 
-// These two return NONE or RAISED.
-static Value abort_group(Machine *machine, Group *group, Value why) {
-    group->object.flags |= ABORTING;
+// The unfinished children as a TYPE_REFS, in the order in which a set gives them.
+APART static Ref children_in_walk_order(Machine *machine, const Group *group) {
     Ref unfinished = 0;
-    vector_reserve(machine, &unfinished, TYPE_VALUES, group->task_count);
     for (uint32_t i = 0; i < vector_length(machine, group->tasks); i++) {
         const Waitable *task = heap_at(machine, refs_in(machine, group->tasks)[i]);
         if (!future_is_done(task))
             values_push(machine, &unfinished, value_of(machine, task));
     }
-    uint32_t count = vector_length(machine, unfinished);
-    if (machine->chooser || has(group, OUT_OF_ORDER))
-        members_in_walk_order(machine, values_in(machine, unfinished), count);
-    for (uint32_t i = 0; i < count; i++)
-        if (task_cancel(machine, object_of(machine, values_in(machine, unfinished)[i]),
-                        group_cancel_new(machine, group, why)) == RAISED)
+    members_in_walk_order(machine, values_in(machine, unfinished),
+                          vector_length(machine, unfinished));
+    Ref ordered = 0;
+    for (uint32_t i = 0; i < vector_length(machine, unfinished); i++)
+        refs_push(machine, &ordered, object_of(machine, values_in(machine, unfinished)[i]));
+    return ordered;
+}
+
+// These two return NONE or RAISED.
+APART static Value abort_group(Machine *machine, Group *group, Value why) {
+    group->object.flags |= ABORTING;
+    Ref children = machine->chooser || has(group, OUT_OF_ORDER)
+                       ? children_in_walk_order(machine, group)
+                       : group->tasks;
+    const Ref *child = refs_in(machine, children);
+    for (uint32_t left = vector_length(machine, children); left; left--, child++)
+        if (!future_is_done(heap_at(machine, *child)) &&
+            task_cancel(machine, heap_at(machine, *child), group_cancel_new(machine, group, why)) ==
+                RAISED)
             return RAISED;
     return NONE;
 }
 
-static Value abort_with_parent(Machine *machine, Group *group, Value why) {
+APART static Value abort_with_parent(Machine *machine, Group *group, Value why) {
     if (abort_group(machine, group, why) == RAISED)
         return RAISED;
     group->object.flags |= PARENT_CANCELLED;
@@ -91,7 +102,7 @@ static void discard(Machine *machine, Group *group, Waitable *task) {
     vector_truncate(machine, group->tasks, kept);
 }
 
-CALLBACK(group_on_child_done) {
+HOT CALLBACK(group_on_child_done) {
     Group *group = target;
     Waitable *task = argument;
     discard(machine, group, task);
@@ -117,7 +128,7 @@ static NATIVE(cancel_group) {
     return NONE;
 }
 
-static NATIVE(create_task) {
+HOT static NATIVE(create_task) {
     Group *group = object_of(machine, args[0]);
     const char *problem = !has(group, ENTERED_GROUP)                  ? "has not been entered"
                           : has(group, EXITING) && !group->task_count ? "is finished"
@@ -146,7 +157,7 @@ static NATIVE(create_task) {
     return made;
 }
 
-static Value enter_group(Machine *machine, Value self) {
+HOT static Value enter_group(Machine *machine, Value self) {
     Group *group = object_of(machine, self);
     if (has(group, ENTERED_GROUP))
         return raise_unworded(machine, CLASS_RUNTIME_ERROR, "TaskGroup has already been entered");
@@ -156,7 +167,7 @@ static Value enter_group(Machine *machine, Value self) {
     return has(group, CANCEL_ON_ENTER) && cancel_group(machine, &self, 1) == RAISED ? RAISED : self;
 }
 
-static Value exit_group(Machine *machine, Value self, Value exception) {
+HOT static Value exit_group(Machine *machine, Value self, Value exception) {
     GroupExit *exit = heap_new(machine, TYPE_ASYNCIO_GROUP_EXIT, sizeof *exit);
     exit->group = payload_of(self);
     exit->exception = exception == NONE ? 0 : payload_of(exception);
@@ -203,7 +214,7 @@ static void displace_cancel(Machine *machine, const Group *group, const GroupExi
     parent->armed = ref_of(machine, again);
 }
 
-static Value raise_errors(Machine *machine, const Group *group, const GroupExit *exit) {
+APART static Value raise_errors(Machine *machine, const Group *group, const GroupExit *exit) {
     displace_cancel(machine, group, exit);
     const Value *errors = values_in(machine, group->errors);
     uint32_t count = vector_length(machine, group->errors);
@@ -242,7 +253,7 @@ static Value finish_exit(Machine *machine, Group *group, GroupExit *exit) {
                          : boolean_value(behaves(machine, GROUP_CAN_BE_CANCELLED));
 }
 
-static Value resume_exit(Machine *machine, Coroutine *self, Value sent) {
+HOT static Value resume_exit(Machine *machine, Coroutine *self, Value sent) {
     GroupExit *exit = (GroupExit *)self;
     Group *group = heap_at(machine, exit->group);
     if (!self->object.flags) {

@@ -61,7 +61,7 @@ static NATIVE(refuse_to_settle) {
     return raise_unworded(machine, CLASS_RUNTIME_ERROR, "Task does not support this operation");
 }
 
-void task_note_name(Machine *machine, CPythonTask *task) {
+RARE void task_note_name(Machine *machine, CPythonTask *task) {
     task->task.waitable.object.flags |= TASK_NAMED;
     if (loop_of(machine)->reads_names && behaves(machine, NAMED_TASKS_TAKE_NO_NUMBER))
         *(uint32_t *)vector_push(machine, &loop_of(machine)->unnumbered, TYPE_COUNTERS,

@@ -119,7 +119,7 @@ static Value timeout_new(Machine *machine, Value time, TimeoutUnit unit) {
     return set_time(machine, held, time, unit) == RAISED ? RAISED : value_of(machine, held);
 }
 
-NATIVE(asyncio_timeout) {
+HOT NATIVE(asyncio_timeout) {
     return loop_require_running(machine) == RAISED ? RAISED
                                                    : timeout_new(machine, args[0], TIMEOUT_SECONDS);
 }
@@ -128,7 +128,7 @@ NATIVE(asyncio_timeout_at) {
     return timeout_new(machine, args[0], TIMEOUT_AT);
 }
 
-static Value enter_timeout(Machine *machine, Value self) {
+HOT static Value enter_timeout(Machine *machine, Value self) {
     HeldTimeout *held = object_of(machine, self);
     if (held->timeout.timed.object.state != TIMEOUT_CREATED)
         return raise_message(machine, CLASS_RUNTIME_ERROR, "Timeout has already been entered");
@@ -137,7 +137,7 @@ static Value enter_timeout(Machine *machine, Value self) {
     return self;
 }
 
-static Value exit_timeout(Machine *machine, Value self, Value exception) {
+HOT static Value exit_timeout(Machine *machine, Value self, Value exception) {
     Value outcome = timeout_end(machine, object_of(machine, self),
                                 exception == NONE ? NONE : raise_value(machine, exception));
     return outcome == RAISED && machine->exception != exception ? RAISED : NONE;

@@ -15,7 +15,7 @@ static Value finish(Machine *machine, const WaitFor *call, Value outcome) {
     return timeout_note_exit(machine, call->site, call->last_event, NULL, outcome);
 }
 
-static Value cancel_and_wait(Machine *machine, WaitFor *call, Cancel *cancel, Stage stage) {
+APART static Value cancel_and_wait(Machine *machine, WaitFor *call, Cancel *cancel, Stage stage) {
     Waitable *work = object_of(machine, call->work);
     Waitable *waiter = future_new(machine);
     call->coroutine.object.flags = (uint16_t)stage;
@@ -62,7 +62,7 @@ static Value start_task(Machine *machine, WaitFor *call, Timeout *timeout) {
     return future_await(machine, waiter);
 }
 
-static Value start(Machine *machine, WaitFor *call) {
+APART static Value start(Machine *machine, WaitFor *call) {
     if (call->held == NONE) {
         call->coroutine.object.flags = STAGE_UNTIMED;
         return await_value(machine, call->work);
@@ -119,7 +119,7 @@ static Value finish_cancelling(Machine *machine, WaitFor *call, Value sent) {
     return timeout_translate(machine, call->site, call->last_event, machine->exception);
 }
 
-static Value resume_wait_for(Machine *machine, Coroutine *self, Value sent) {
+HOT static Value resume_wait_for(Machine *machine, Coroutine *self, Value sent) {
     WaitFor *call = (WaitFor *)self;
     switch ((Stage)self->object.flags) {
     case STAGE_START:

@@ -94,7 +94,7 @@ static Value collect(Machine *machine, Gather *gather, Value *place, Value cance
     return NONE;
 }
 
-static Value resume_gather(Machine *machine, Coroutine *self, Value sent) {
+HOT static Value resume_gather(Machine *machine, Coroutine *self, Value sent) {
     Gather *gather = (Gather *)self;
     Ref children = micro_gather_children(machine, self);
     uint32_t count = vector_length(machine, children);

@@ -13,7 +13,7 @@ void micro_schedule(Machine *machine, MicroTask *task) {
     make_ready(machine, task, machine->state.now);
 }
 
-void micro_clock_moved(Machine *machine) {
+HOT void micro_clock_moved(Machine *machine) {
     Instant deadline = 0;
     for (uint32_t taken = 0;; taken++) {
         Timed *task = timers_take_due(machine, false, taken, taken, &deadline);
@@ -24,7 +24,7 @@ void micro_clock_moved(Machine *machine) {
 }
 
 // A sleep that was made before some blocking work goes ahead of those that are due later.
-static void schedule_overdue(Machine *machine, MicroTask *task, Instant deadline) {
+APART static void schedule_overdue(Machine *machine, MicroTask *task, Instant deadline) {
     Line *ready = &micro_loop(machine)->ready;
     Ref ahead = ready->last;
     if (machine->chooser && ahead && deadline != machine->state.now)
@@ -133,7 +133,7 @@ static Value tell_waiters(Machine *machine, MicroTask *task, Value outcome, bool
     return boolean_value(awaited);
 }
 
-static void finish(Machine *machine, MicroTask *task, Value outcome) {
+APART static void finish(Machine *machine, MicroTask *task, Value outcome) {
     bool raised = outcome == RAISED;
     bool is_main = ref_of(machine, task) == micro_loop(machine)->main;
     outcome = raised ? machine->exception : outcome;
@@ -198,24 +198,22 @@ bool micro_is_idle(Machine *machine) {
     return !micro_loop(machine)->ready.first && !micro_flagged_task(machine);
 }
 
-static void poll_flags(Machine *machine) {
+APART static void poll_flags(Machine *machine) {
     for (MicroTask *task = micro_flagged_task(machine); task; task = micro_flagged_task(machine)) {
         micro_stop_polling(machine, task);
         micro_schedule(machine, task);
     }
 }
 
-uint32_t micro_step(Machine *machine, uint32_t most) {
-    for (uint32_t ran = 0; ran < most; ran++) {
-        MicroLoop *loop = micro_loop(machine);
-        if (loop->polled && loop->main)
-            poll_flags(machine);
-        MicroTask *task = heap_at_or_null(machine, loop->ready.first);
-        if (!task || !loop->main)
-            return ran;
-        line_remove(machine, &loop->ready, task);
-        machine_count_callback(machine);
-        run_task(machine, task);
-    }
-    return most;
+HOT bool micro_step(Machine *machine) {
+    MicroLoop *loop = micro_loop(machine);
+    if (loop->polled && loop->main)
+        poll_flags(machine);
+    if (!loop->ready.first || !loop->main)
+        return false;
+    MicroTask *task = heap_at(machine, loop->ready.first);
+    line_remove(machine, &loop->ready, task);
+    machine_count_callback(machine);
+    run_task(machine, task);
+    return true;
 }

@@ -127,7 +127,7 @@ Value micro_await_sleep(Machine *machine);
 Value micro_run(Machine *machine, Value coroutine);
 // `main` may be NULL, with an exception in flight.
 Value micro_run_until_complete(Machine *machine, const MicroTask *main);
-uint32_t micro_step(Machine *machine, uint32_t most);
+bool micro_step(Machine *machine);
 bool micro_is_idle(Machine *machine);
 void micro_clock_moved(Machine *machine);
 void micro_break_out(Machine *machine);

@@ -1,4 +1,5 @@
 // MicroPython, as the machine sees it.
+#include "machine/run.h"
 #include "runtime/micropython/loop.h"
 #include "runtime/runtime.h"
 
@@ -155,6 +156,18 @@ static Native *const functions[ASYNCIO_BUILTIN_COUNT] = {
     [BUILTIN_NEW_EVENT_LOOP] = new_event_loop,
 };
 
+HOT static void run_to_outcome(Machine *machine) {
+    machine_step_to_outcome(machine, micro_step);
+}
+
+HOT static NATIVE(await_sleep) {
+    return micro_sleep(machine, args[0], SECOND_NS);
+}
+
+HOT static NATIVE(await_sleep_ms) {
+    return micro_sleep(machine, args[0], MILLISECOND_NS);
+}
+
 const Runtime micropython_runtime = {
     .types = types,
     .functions = functions,
@@ -165,11 +178,13 @@ const Runtime micropython_runtime = {
     .prepare = prepare,
     .run = micro_run,
     .step = micro_step,
+    .run_to_outcome = run_to_outcome,
     .is_idle = micro_is_idle,
     .waits_for_outside = waits_for_outside,
     .clock_moved = micro_clock_moved,
     .break_out = micro_break_out,
-    .sleep = micro_sleep,
+    .await_sleep = await_sleep,
+    .await_sleep_ms = await_sleep_ms,
     .give_way = give_way,
     .cancel = cancel,
     .interrupt = interrupt,

@@ -1,7 +1,7 @@
 // The Task type, which MicroPython has in C.
 #include "runtime/micropython/loop.h"
 
-MicroTask *micro_create_task(Machine *machine, Value coroutine, Value name, bool internal) {
+APART MicroTask *micro_create_task(Machine *machine, Value coroutine, Value name, bool internal) {
     if (is_unknown(coroutine))
         coroutine = coroutine_awaiting(machine, coroutine);
     if (generator_frame(machine, coroutine))
@@ -65,7 +65,7 @@ static MicroTask *hand_down(Machine *machine, MicroTask *task, Cancel **cancel) 
     }
 }
 
-Value micro_cancel(Machine *machine, MicroTask *task, Cancel *cancel) {
+APART Value micro_cancel(Machine *machine, MicroTask *task, Cancel *cancel) {
     if (micro_is_done(task)) {
         cancel_ignore(machine, cancel, &task->task);
         return VALUE_FALSE;
@@ -85,7 +85,7 @@ Value micro_cancel(Machine *machine, MicroTask *task, Cancel *cancel) {
     return VALUE_TRUE;
 }
 
-Value micro_poll_task(Machine *machine, MicroTask *task) {
+APART Value micro_poll_task(Machine *machine, MicroTask *task) {
     if (!micro_is_done(task)) {
         MicroTask *waiter = micro_current(machine);
         line_wait(machine, heap_at(machine, task->task.waitable.waiter));

@@ -9,7 +9,7 @@ typedef struct Runner {
     Ref work;
 } Runner;
 
-static Value resume_runner(Machine *machine, Coroutine *self, Value sent) {
+HOT static Value resume_runner(Machine *machine, Coroutine *self, Value sent) {
     const Runner *runner = (Runner *)self;
     if (!self->object.flags++)
         sent = await_value(machine, value_at(machine, runner->work));
@@ -110,7 +110,7 @@ static Value reach_deadline(Machine *machine, WaitFor *call) {
     return outcome == SUSPENDED ? SUSPENDED : time_out(machine, call, outcome);
 }
 
-static Value resume_wait_for(Machine *machine, Coroutine *self, Value sent) {
+HOT static Value resume_wait_for(Machine *machine, Coroutine *self, Value sent) {
     WaitFor *call = (WaitFor *)self;
     switch ((Stage)self->object.flags) {
     case STAGE_START:

@@ -45,13 +45,16 @@ static int take_all_due(Machine *machine, Model *model) {
 static void move_clock(Machine *machine, const Model *model, GRand *random) {
     Instant deadline = 0;
     int next = earliest_in(model);
-    cr_assert_eq(timers_earliest(machine, &deadline), next >= 0);
-    cr_assert(next < 0 || deadline == model->deadlines[next]);
-    // Blocking work, or a Ctrl-C, moves it to where no deadline is.
-    if (g_rand_int_range(random, 0, 4))
-        machine->state.now = MAX(machine->state.now, deadline);
-    else
+    // A Ctrl-C, or blocking work, moves it to where no deadline is.
+    bool is_interrupted = g_rand_int_range(random, 0, 3) == 0;
+    Instant horizon = is_interrupted ? machine->state.now + any_duration(random) / 3 : NEVER;
+    if (g_rand_int_range(random, 0, 4) == 0) {
         machine->state.now += any_duration(random) / 3;
+        return;
+    }
+    cr_assert_eq(timers_earliest(machine, horizon, &deadline), next >= 0);
+    cr_assert(next < 0 || deadline == model->deadlines[next]);
+    machine->state.now = MAX(machine->state.now, MIN(deadline, horizon));
 }
 
 Test(machine_timers, fire_by_deadline_then_creation_and_never_once_stopped) {
