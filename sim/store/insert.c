@@ -39,9 +39,16 @@ static void insert_hazards(Store *store, int64_t run_id, Recording *recording) {
     spool_reader_clear(&reader);
 }
 
+static void check_spools(Store *store, const Recording *recording) {
+    for (int i = 0; i < SPOOL_COUNT; i++)
+        if (recording->spools[i].error)
+            store_fail(store, "%s", recording->spools[i].error->message);
+}
+
 int64_t store_insert_run(Store *store, Recording *recording) {
     if (recording_is_too_long(recording))
         return 0;
+    check_spools(store, recording);
     statement_run(store, "add_run", "sssssiuus", recording->path, runtime_name(recording->runtime),
                   outcome_info[recording->outcome].name, recording->exception, recording->reason,
                   recording->end_ns, recording->last_seq, (uint32_t)recording->trace_all,
@@ -55,9 +62,7 @@ int64_t store_insert_run(Store *store, Recording *recording) {
         statement_run(store, "add_stretch", "iuu", run_id, stretch.first, stretch.last);
     }
     statement_run(store, "add_events", "ip", run_id, recording);
-    for (int i = 0; i < SPOOL_COUNT; i++)
-        if (recording->spools[i].error)
-            store_fail(store, "%s", recording->spools[i].error->message);
+    check_spools(store, recording);
     return run_id;
 }
 

@@ -2,17 +2,6 @@
 
 #include <unistd.h>
 
-// Every stored run has all its events and its text, and no event lacks its run.
-static void assert_whole(void) {
-    assert_rows("SELECT count(*) FROM runs AS r "
-                "WHERE last_seq <> (SELECT count(*) FROM all_events WHERE run_id = r.run_id) "
-                "OR NOT EXISTS (SELECT 1 FROM sources WHERE run_id = r.run_id)",
-                "0\n");
-    assert_rows("SELECT count(*) FROM all_events WHERE run_id NOT IN (SELECT run_id FROM runs)",
-                "0\n");
-    cr_assert_str_eq(run_shell("sqlite3 traces/cancelsim.db 'PRAGMA integrity_check'").out, "ok\n");
-}
-
 static void assert_refused_untouched(const char *making, const char *cause) {
     scratch_file("s.json", double_quoted(store_camera));
     assert_status(run_shell("rm -rf d; mkdir d; %s; cksum d/* >before", making), 0);
@@ -86,14 +75,13 @@ Test(store_faults, a_kill_while_the_file_is_made_does_not_spoil_it) {
     assert_whole();
 }
 
-// A limit on the size of files stands in for a full disk: writes past it fail.
 static Finished run_with_room(unsigned kilobytes, unsigned events) {
     scratch_file("long.json", double_quoted(store_logger(events)));
     return run_shell("trap '' XFSZ; ulimit -f %u; cancelsim check long.json --runtime micropython",
                      kilobytes);
 }
 
-Test(store_faults, a_full_disk_loses_no_run_and_leaves_no_part) {
+Test(store_faults, a_limit_on_file_size_loses_no_run_and_leaves_no_part) {
     store_run(store_camera, "cpython-3.13");
     Finished database_full = run_with_room(200, 20000);
     assert_status(database_full, 2);

@@ -31,3 +31,13 @@ const char *store_rows(const char *query) {
     assert_status(finished, 0);
     return strchr(finished.out, '\n') + 1;
 }
+
+void assert_whole(void) {
+    assert_rows("SELECT count(*) FROM runs AS r "
+                "WHERE last_seq <> (SELECT count(*) FROM all_events WHERE run_id = r.run_id) "
+                "OR NOT EXISTS (SELECT 1 FROM sources WHERE run_id = r.run_id)",
+                "0\n");
+    assert_rows("SELECT count(*) FROM all_events WHERE run_id NOT IN (SELECT run_id FROM runs)",
+                "0\n");
+    cr_assert_str_eq(run_shell("sqlite3 traces/cancelsim.db 'PRAGMA integrity_check'").out, "ok\n");
+}

@@ -14,5 +14,7 @@ const char *store_logger(unsigned count);
 void store_run(const char *scenario, const char *runtime);
 // The rows of a query as CSV, without the heading.
 const char *store_rows(const char *query);
+// That every stored run has all its events and its text, and no event lacks its run.
+void assert_whole(void);
 
 #define assert_rows(query, wanted) cr_assert_str_eq(store_rows(query), wanted)
