@@ -1,8 +1,8 @@
 -- The trace database. Query `runs`, `searches` and the views; the other tables are how they are kept.
 --
 -- Times are nanoseconds of simulated time since the run began. `seq` counts a run's events from 1,
--- and any column named `..._seq` names an event of the same run. Nothing depends on the wall
--- clock, so the same input gives the same rows.
+-- and any column named `..._seq` names an event of the same run. The same input gives the
+-- same rows, but for the seconds that a search took.
 --
 -- Every view is keyed by run, and so is fast with `WHERE run_id = ...` however large the file is.
 

@@ -66,6 +66,7 @@ typedef struct Report {
     GString *out;
     Json json;
     GString *junit; // NULL unless it is wanted
+    const char *junit_path;
     uint64_t cases[CASE_KIND_COUNT];
     uint64_t statuses[CASE_STATUS_COUNT];
     uint64_t warnings;
@@ -75,6 +76,11 @@ typedef struct Report {
 void report_begin(Report *report);
 void report_job(Report *report, Job *job, CancelsimSimulator *simulator);
 ExitStatus report_end(Report *report, bool was_stored);
+
+// check_crew.c
+
+// Loads, runs, stores and reports every job, on several threads.
+ExitStatus check_all(Check *check, Report *report);
 
 // check_remarks.c
 

@@ -93,7 +93,7 @@ static void update_golden(const Check *check, Job *job, const char *old_text, Go
     g_autoptr(GString) text = g_string_new(NULL);
     golden_write(text, found);
     if (g_strcmp0(old_text, text->str) != 0)
-        job->golden_was_updated = write_file_whole(job->golden, text, &job->error);
+        job->golden_was_updated = replace_file(job->golden, text->str, &job->error);
 }
 
 static void settle_golden(const Check *check, Job *job, Golden *found) {

@@ -173,5 +173,8 @@ ExitStatus report_end(Report *report, bool was_stored) {
     cli_print(report->out);
     if (has_none)
         cli_fail_with("no scenario is meant for that runtime");
-    return status;
+    if (!report->junit)
+        return status;
+    junit_wrap(report->junit, report->statuses);
+    return cli_write_file(report->junit_path, report->junit->str) ? status : STATUS_BAD_INPUT;
 }

@@ -75,6 +75,9 @@ CancelsimSimulator *cli_simulator(const Invocation *invocation);
 // The runtimes that --runtime names, checked against the scenario; without it, `fallback`.
 RuntimeSet cli_runtimes(const Invocation *invocation, const Scenario *scenario,
                         RuntimeSet fallback);
+// As cli_runtimes where --runtime was given, but it prints nothing.
+RuntimeSet cli_choose_runtimes(const Invocation *invocation, const Scenario *scenario,
+                               CancelsimError **error);
 // For a command that takes just one: --runtime, else the scenario's default. "cpython" is the
 // newest.
 bool cli_one_runtime(const Invocation *invocation, const Scenario *scenario, RuntimeId *runtime);
@@ -83,14 +86,13 @@ bool cli_one_runtime(const Invocation *invocation, const Scenario *scenario, Run
 bool cli_parse_amount(const char *option, const char *text, bool in_bytes, uint64_t most,
                       uint64_t *amount);
 
-// As cli_runtimes where --runtime was given, but it prints nothing.
-RuntimeSet cli_choose_runtimes(const Invocation *invocation, const Scenario *scenario,
-                               CancelsimError **error);
-uint32_t cli_core_count(void);
-
+// For before the work begins. These print the error and return false if to write `path` would
+// replace the database or an operand, or that one input.
+bool cli_check_output(const Invocation *invocation, const char *path);
+bool cli_spares_input(const char *path, const char *input);
 // Replaces a file whole or not at all, making the folders above it. The second prints its error.
-bool write_file_whole(const char *path, const GString *text, CancelsimError **error);
-bool cli_write_file(const char *path, const GString *text);
+bool replace_file(const char *path, const char *text, CancelsimError **error);
+bool cli_write_file(const char *path, const char *text);
 
 // Writes to standard output and empties the text.
 void cli_print(GString *text);

@@ -148,7 +148,7 @@ static bool keep_and_report(Session *session) {
         g_clear_pointer(&session->store, store_close);
     bool has_first = typed.witness && !session->has_witness && failures->len > 0;
     bool wrote =
-        has_first && cli_write_witness(typed.witness, g_array_index(failures, Finding, 0).witness);
+        has_first && cli_write_file(typed.witness, g_array_index(failures, Finding, 0).witness);
     session->has_witness |= wrote;
     report(session, wrote);
     cli_print(session->terminal.out);

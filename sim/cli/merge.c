@@ -117,7 +117,7 @@ static ExitStatus conclude(const Invocation *invocation, GArray *wholes) {
             witness = g_array_index(merged->runs, FoundRun, 0).witness;
     }
     if ((invocation->database && !store_merged(invocation->database, wholes)) ||
-        (witness && witness_option && !cli_write_witness(witness_option, witness)))
+        (witness && witness_option && !cli_write_file(witness_option, witness)))
         return STATUS_BAD_INPUT;
     g_autoptr(GString) out = g_string_new(NULL);
     if (invocation->json)

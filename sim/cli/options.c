@@ -3,6 +3,7 @@
 #include "machine/chooser.h"
 
 #include <math.h>
+#include <sched.h>
 #include <stdio.h>
 
 enum {
@@ -184,6 +185,13 @@ static bool read_either(const char *option, const char *text, const char *first,
     return false;
 }
 
+// GLib counts every core of the machine, even under taskset or in a container.
+static uint32_t core_count(void) {
+    cpu_set_t usable;
+    return sched_getaffinity(0, sizeof usable, &usable) == 0 ? (uint32_t)CPU_COUNT(&usable)
+                                                             : g_get_num_processors();
+}
+
 static bool read_amounts(const Typed *typed, Invocation *invocation) {
     invocation->limits = limits_filled(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(limit_options); i++)
@@ -194,7 +202,7 @@ static bool read_amounts(const Typed *typed, Invocation *invocation) {
     uint64_t jobs = 0;
     if (typed->jobs && !cli_parse_amount("jobs", typed->jobs, false, MAX_JOBS, &jobs))
         return false;
-    invocation->jobs = jobs ? (uint32_t)jobs : cli_core_count();
+    invocation->jobs = jobs ? (uint32_t)jobs : core_count();
     return true;
 }
 

@@ -3,7 +3,6 @@
 #include "report/terminal.h"
 #include "store/query.h"
 
-#include <glib/gstdio.h>
 #include <string.h>
 
 enum {
@@ -148,7 +147,7 @@ static ExitStatus write_report(const GPtrArray *pictures, bool is_json) {
         return STATUS_HOLDS;
     }
     g_autofree char *path = output ? g_strdup(output) : default_path(pictures->pdata[0], is_json);
-    if (!cli_write_file(path, text))
+    if (!cli_write_file(path, text->str))
         return STATUS_BAD_INPUT;
     Terminal terminal = {g_string_truncate(text, 0), false};
     terminal_say(terminal, STYLE_PLAIN, "Wrote ");
@@ -167,13 +166,6 @@ static ExitStatus write_report(const GPtrArray *pictures, bool is_json) {
     return STATUS_HOLDS;
 }
 
-static bool is_same_file(const char *one, const char *other) {
-    GStatBuf first;
-    GStatBuf second;
-    return g_stat(one, &first) == 0 && g_stat(other, &second) == 0 &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
 static const char *misuse(const Invocation *invocation) {
     static const char *const formats[] = {"html", "json", "perfetto", NULL};
     if (format_name && !g_strv_contains(formats, format_name))
@@ -186,10 +178,7 @@ static const char *misuse(const Invocation *invocation) {
         return "give files to run, or --run for stored runs, but not both";
     if (invocation->operand_count > 0 && g_str_has_suffix(invocation->operands[0], ".db"))
         return "a database goes after --db";
-    bool replaces_input = output && is_same_file(output, invocation->database);
-    for (uint32_t i = 0; output && i < invocation->operand_count; i++)
-        replaces_input |= is_same_file(output, invocation->operands[i]);
-    return replaces_input ? "--output names the file that is to be drawn" : NULL;
+    return NULL;
 }
 
 static void free_picture(void *picture) {
@@ -200,6 +189,8 @@ static ExitStatus run(const Invocation *invocation) {
     const char *cause = misuse(invocation);
     if (cause)
         return cli_fail_with("%s", cause);
+    if (output && !g_str_equal(output, "-") && !cli_check_output(invocation, output))
+        return STATUS_BAD_INPUT;
     g_autoptr(GPtrArray) pictures = g_ptr_array_new_with_free_func(free_picture);
     if (invocation->operand_count == 0 && !draw_stored(pictures, invocation))
         return STATUS_BAD_INPUT;
@@ -223,6 +214,7 @@ const Command command_report = {
         "It runs each scenario, Python file or witness, and shows its runtimes side by\n"
         "side. Without a file it draws the latest stored run, or those that --run names.\n"
         "\n"
+        "Examples:\n"
         "  cancelsim report app.py -o app.html\n"
         "  cancelsim report --run 3 --run 4\n"
         "  cancelsim report app.py --runtime micropython --format json",

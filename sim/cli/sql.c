@@ -39,15 +39,9 @@ static bool read_format(TableFormat *format) {
 }
 
 static ExitStatus fail_at(const Script *script, const char *place, const char *cause) {
-    const char *start = script->text;
-    uint32_t line = 1;
-    for (const char *at = script->text; at < place; at++) {
-        if (*at == '\n') {
-            start = at + 1;
-            line++;
-        }
-    }
-    uint32_t column = (uint32_t)g_utf8_strlen(start, place - start) + 1;
+    uint32_t line;
+    uint32_t column;
+    const char *start = locate_byte(script->text, place, &line, &column);
     Chars text = {start, (uint32_t)strcspn(start, "\r\n")};
     return cli_fail(error_from_diagnostic(diagnostic_new(script->name, line, column, text, cause)));
 }
@@ -147,6 +141,7 @@ const Command command_sql = {
                    "Tables and views: runs, events, hazards, tasks, task_tree, cancellations,\n"
                    "cleanups, timeouts, cause_chains, sources, searches, all_events.\n"
                    "\n"
+                   "Examples:\n"
                    "  cancelsim sql 'SELECT * FROM cancellations WHERE run_id = :run'\n"
                    "  cancelsim sql 'PRAGMA table_info(timeouts)'\n"
                    "  cancelsim sql traces/timeline.sql --run 3 --format csv",

@@ -63,6 +63,7 @@ const Command command_why = {
                    "SUBJECT is a task, a coroutine, an exception, a hazard or an event's seq.\n"
                    "Without one it explains each cancel and TimeoutError.\n"
                    "\n"
+                   "Examples:\n"
                    "  cancelsim why worker\n"
                    "  cancelsim why app.py TimeoutError --runtime micropython\n"
                    "  cancelsim why swallowed-cancel --run 3",

@@ -1,7 +1,6 @@
 // Tells a failed expectation: what was wanted, and what came instead.
 #include "library/findings.h"
 #include "objects/objects.h"
-#include "report/terminal.h"
 
 enum {
     EVENTS_SHOWN = 16,

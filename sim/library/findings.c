@@ -2,7 +2,6 @@
 
 #include "library/event_text.h"
 #include "objects/objects.h"
-#include "report/terminal.h"
 
 enum {
     MAX_BLOCKED_SHOWN = 20

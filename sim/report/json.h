@@ -32,7 +32,6 @@ void json_raw(Json *json, const char *key, const char *already_json);
 
 // The one JSON form of each of the library's results.
 void json_event(Json *json, const char *key, const CancelsimEvent *event);
-void json_finding(Json *json, const char *key, const CancelsimFinding *finding);
 void json_error(Json *json, const char *key, const CancelsimError *error);
 // Its fields, into an object that the caller has begun.
 void json_result_fields(Json *json, const CancelsimResult *result);

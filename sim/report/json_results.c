@@ -38,7 +38,7 @@ void json_event(Json *json, const char *key, const CancelsimEvent *event) {
     json->line_depth = line_depth;
 }
 
-void json_finding(Json *json, const char *key, const CancelsimFinding *finding) {
+static void json_finding(Json *json, const char *key, const CancelsimFinding *finding) {
     static const char *const kinds[] = {[CANCELSIM_EXPECTATION] = "expectation",
                                         [CANCELSIM_ASSERTION] = "assertion",
                                         [CANCELSIM_OUTCOME] = "outcome",

@@ -1,11 +1,11 @@
 #include "report/terminal.h"
 
-#include "machine/chooser.h"
-
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+
+enum {
+    PARAGRAPH_WIDTH = 96
+};
 
 static const char *const style_codes[] = {
     [STYLE_PLAIN] = NULL,        [STYLE_BOLD] = "\033[1m",     [STYLE_DIM] = "\033[2m",
@@ -44,36 +44,20 @@ void terminal_quote(Terminal terminal, Style style, const char *text) {
     terminal_end(terminal, style);
 }
 
-void write_seconds(GString *out, int64_t time_ns) {
-    char text[32];
-    int length = snprintf(text, sizeof text, "%" PRId64 ".%09" PRId64, time_ns / SECOND_NS,
-                          time_ns % SECOND_NS);
-    while (text[length - 1] == '0')
-        length--;
-    g_string_append_len(out, text, length - (text[length - 1] == '.'));
-    g_string_append_c(out, 's');
-}
-
-void write_runtimes(GString *out, RuntimeSet runtimes) {
-    const char *separator = "";
-    for (RuntimeId id = 0; id < RUNTIME_COUNT; id++) {
-        if (!(runtimes & runtime_bit(id)))
+void terminal_paragraph(Terminal terminal, const char *text) {
+    g_auto(GStrv) words = g_strsplit_set(text, " \n", -1);
+    g_autoptr(GString) printable = g_string_new(NULL);
+    size_t column = 0;
+    for (char **word = words; *word; word++) {
+        if (!**word)
             continue;
-        g_string_append_printf(out, "%s%s", separator, runtime_name(id));
-        separator = ", ";
-        RuntimeId first = id;
-        while (runtimes & ON_CPYTHON & runtime_bit(id + 1))
-            id++;
-        if (id > first)
-            g_string_append_printf(out, " %s %s", id == first + 1 ? "and" : "to",
-                                   strchr(runtime_name(id), '-') + 1);
+        write_printable(g_string_truncate(printable, 0), *word, strlen(*word));
+        size_t width = terminal_width(printable->str, printable->len);
+        bool fits = column + 1 + width <= PARAGRAPH_WIDTH;
+        g_string_append(terminal.out, !column ? "  " : fits ? " " : "\n  ");
+        g_string_append(terminal.out, printable->str);
+        column = (column && fits ? column + 1 : 2) + width;
     }
-}
-
-RuntimeId leading_runtime(RuntimeSet runtimes) {
-    return (RuntimeId)g_bit_nth_msf(runtimes & ON_CPYTHON ? runtimes & ON_CPYTHON : runtimes, -1);
-}
-
-void write_counted(GString *out, uint64_t count, const char *noun) {
-    g_string_append_printf(out, "%" PRIu64 " %s%s", count, noun, count == 1 ? "" : "s");
+    if (column)
+        g_string_append_c(terminal.out, '\n');
 }

@@ -35,15 +35,6 @@ void terminal_quote(Terminal terminal, Style style, const char *text);
 // Users' prose, indented and wrapped.
 void terminal_paragraph(Terminal terminal, const char *text);
 
-// "2s", "0.25s": seconds with every digit that is not zero.
-void write_seconds(GString *out, int64_t time_ns);
-// "cpython-3.10 to 3.12, micropython"
-void write_runtimes(GString *out, RuntimeSet runtimes);
-// The one that stands for several: the newest CPython among them.
-RuntimeId leading_runtime(RuntimeSet runtimes);
-// "1 run", "2 runs"
-void write_counted(GString *out, uint64_t count, const char *noun);
-
 // "main > grab_frame": the task, and the coroutine that it is in.
 void terminal_who(Terminal terminal, const CancelsimEvent *event);
 // "cancel requested by main: timeout"

@@ -1,68 +1,7 @@
-// What stands above and below a run's timeline.
-#include "check/expectations.h"
+// How a run ended, and whether it passed.
 #include "report/terminal.h"
 
 #include <string.h>
-
-enum {
-    PARAGRAPH_WIDTH = 96,
-    MAX_ASSUMPTIONS_LISTED = 12,
-};
-
-void terminal_paragraph(Terminal terminal, const char *text) {
-    g_auto(GStrv) words = g_strsplit_set(text, " \n", -1);
-    g_autoptr(GString) printable = g_string_new(NULL);
-    size_t column = 0;
-    for (char **word = words; *word; word++) {
-        if (!**word)
-            continue;
-        write_printable(g_string_truncate(printable, 0), *word, strlen(*word));
-        size_t width = terminal_width(printable->str, printable->len);
-        bool fits = column + 1 + width <= PARAGRAPH_WIDTH;
-        g_string_append(terminal.out, !column ? "  " : fits ? " " : "\n  ");
-        g_string_append(terminal.out, printable->str);
-        column = (column && fits ? column + 1 : 2) + width;
-    }
-    if (column)
-        g_string_append_c(terminal.out, '\n');
-}
-
-static void say_assumption(Terminal terminal, const Scenario *scenario, uint32_t index) {
-    terminal_quote(terminal, STYLE_DIM, "  assumed");
-    write_site(terminal.out, " at ", &scenario->program, scenario->assumptions[index].site);
-    g_string_append(terminal.out, ": ");
-    terminal_quote(terminal, STYLE_PLAIN, scenario->assumptions[index].text);
-    g_string_append_c(terminal.out, '\n');
-}
-
-void terminal_assumptions(Terminal terminal, const Scenario *scenario) {
-    if (scenario->assumption_count > MAX_ASSUMPTIONS_LISTED)
-        g_string_append_printf(terminal.out,
-                               "  %u things are assumed; cancelsim import lists them\n",
-                               scenario->assumption_count);
-    else
-        for (uint32_t i = 0; i < scenario->assumption_count; i++)
-            say_assumption(terminal, scenario, i);
-}
-
-void note_assumptions_met(const Scenario *scenario, const CancelsimEvent *event, bool *met) {
-    for (uint32_t i = 0; i < scenario->assumption_count; i++) {
-        const Site *site = &scenario->program.sites[scenario->assumptions[i].site];
-        met[i] |= site->line == event->place.line &&
-                  program_text(&scenario->program, site->file) == event->place.file;
-    }
-}
-
-void terminal_assumptions_met(Terminal terminal, const Scenario *scenario, const bool *met) {
-    const char *heading = "\non the lines above:\n";
-    for (uint32_t i = 0; i < scenario->assumption_count; i++) {
-        if (met[i] && scenario->assumption_count > MAX_ASSUMPTIONS_LISTED) {
-            g_string_append(terminal.out, heading);
-            say_assumption(terminal, scenario, i);
-            heading = "";
-        }
-    }
-}
 
 void terminal_ending(Terminal terminal, const CancelsimResult *result) {
     bool is_running = strcmp(result->outcome, outcome_info[OUTCOME_RUNNING].name) == 0;

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "scenario/program.h"
-
-#include <glib.h>
+#include "scenario/wording.h"
 
 typedef struct Diagnostic {
     char *file;
@@ -21,9 +20,3 @@ void diagnostic_free(Diagnostic *diagnostic);
 
 // Appends "file:line:column: error: cause", the excerpt and a caret, each with its newline.
 void diagnostic_write(const Diagnostic *diagnostic, GString *out);
-
-// Appends text with escapes in place of control characters, marks that reorder text and bytes that
-// are no UTF-8.
-void write_printable(GString *out, const char *bytes, size_t length);
-// How many cells printable text takes.
-size_t terminal_width(const char *text, size_t length);

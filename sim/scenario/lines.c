@@ -11,7 +11,7 @@ static const char *find_newline(const char *start, const char *end) {
     return memchr(start, '\n', (size_t)(end - start));
 }
 
-uint32_t count_newlines(const char *start, const char *end) {
+static uint32_t count_newlines(const char *start, const char *end) {
     uint32_t count = 0;
     for (const char *at = start; (at = find_newline(at, end)); at++)
         count++;
@@ -63,4 +63,12 @@ Chars lines_at(const Lines *lines, uint32_t line) {
     end = newline ? newline : end;
     end -= end > start && end[-1] == '\r';
     return (Chars){start, (uint32_t)(end - start)};
+}
+
+const char *locate_byte(const char *text, const char *at, uint32_t *line, uint32_t *column) {
+    const char *newline = memrchr(text, '\n', (size_t)(at - text));
+    const char *start = newline ? newline + 1 : text;
+    *line = count_newlines(text, at) + 1;
+    *column = (uint32_t)g_utf8_strlen(start, at - start) + 1;
+    return start;
 }

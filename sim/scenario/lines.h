@@ -20,5 +20,7 @@ uint32_t lines_most_marks(Chars text);
 Lines lines_of(Chars text, LineMark *marks);
 // Counted from 1, without its ending or a terminator; empty if there is no such line.
 Chars lines_at(const Lines *lines, uint32_t line);
-// How many lines end in these bytes.
-uint32_t count_newlines(const char *start, const char *end);
+
+// Where the byte `at` lies in `text`. Both numbers count from 1, the column in characters. Returns
+// the start of its line.
+const char *locate_byte(const char *text, const char *at, uint32_t *line, uint32_t *column);

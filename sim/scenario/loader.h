@@ -147,7 +147,9 @@ void need(Loader *loader, RuntimeSet runtimes, const char *feature);
 // NULL if it can run on some runtime, and on each that it names.
 Diagnostic *check_named_runtimes(const Scenario *scenario);
 
-// The stages, in order. The block of an exploration, or a list of expectations, may be NULL.
+// top_level.c
+void read_scenario(Loader *loader, const Json *root);
+// Its stages, in order. The block of an exploration, or a list of expectations, may be NULL.
 void read_program(Loader *loader, const Json *root);
 void read_exploration(Loader *loader, const Json *json);
 Expectations read_expectations(Loader *loader, const Json *list, bool explored);

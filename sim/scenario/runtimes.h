@@ -42,3 +42,5 @@ const char *runtime_release(RuntimeId id);
 
 // The runtimes that a name stands for ("cpython" is all six), or none.
 RuntimeSet runtime_set_named(const char *name);
+// The one that stands for several: the newest CPython among them.
+RuntimeId leading_runtime(RuntimeSet runtimes);

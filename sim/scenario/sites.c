@@ -24,11 +24,9 @@ void read_sources(Loader *loader, const Json *table) {
 }
 
 Place place_of(const Loader *loader, const char *at) {
-    const char *text = loader->scenario->text.bytes;
-    uint32_t line = count_newlines(text, at) + 1;
-    const char *newline = memrchr(text, '\n', (size_t)(at - text));
-    const char *start = newline ? newline + 1 : text;
-    return (Place){line, (uint32_t)g_utf8_strlen(start, at - start) + 1};
+    Place place;
+    locate_byte(loader->scenario->text.bytes, at, &place.line, &place.column);
+    return place;
 }
 
 Site locate(const Loader *loader, Place place) {

@@ -26,11 +26,10 @@ RuntimeId scenario_default_runtime(const Scenario *scenario) {
         return scenario->replay->runtime;
     if (scenario->declared_count)
         return scenario->declared[0];
-    RuntimeSet cpythons = scenario->supported & ON_CPYTHON;
-    return cpythons ? (RuntimeId)g_bit_nth_msf(cpythons, -1) : RUNTIME_MICROPYTHON;
+    return leading_runtime(scenario->supported);
 }
 
-static void write_runtimes(RuntimeSet runtimes, GString *out) {
+static void write_needed_runtimes(RuntimeSet runtimes, GString *out) {
     RuntimeId first = (RuntimeId)g_bit_nth_lsf(runtimes, -1);
     if (runtimes == ON_CPYTHON) {
         g_string_append(out, "CPython");
@@ -50,7 +49,7 @@ static Diagnostic *diagnose_lack(const Scenario *scenario, RuntimeId runtime, co
     g_string_append_printf(cause, "%s lacks %s", runtime_name(runtime), lack->feature);
     if (lack->runtimes) {
         g_string_append(cause, ", which needs ");
-        write_runtimes(lack->runtimes, cause);
+        write_needed_runtimes(lack->runtimes, cause);
     }
     Diagnostic *diagnostic = scenario_diagnose(scenario, lack->site, "%s", cause->str);
     g_string_free(cause, TRUE);

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#define SECOND_IN_NS INT64_C(1000000000)
 #define LATEST_SECOND (INT64_MAX / SECOND_IN_NS - 1)
 
 static const struct {

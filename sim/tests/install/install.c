@@ -58,6 +58,14 @@ Test(install, library_exports_just_what_the_header_declares, .init = install) {
                         "<(grep -oP 'cancelsim_\\w+(?=\\()' prefix/include/cancelsim.h | sort)"));
 }
 
+Test(install, the_example_builds_as_the_manual_says_and_runs, .init = install) {
+    scratch_file("app.py", program);
+    Finished finished = run_shell(
+        "export PKG_CONFIG_PATH=$PWD/prefix/lib/pkgconfig; manual=prefix/share/doc/cancelsim; "
+        "cp $manual/example.c . && eval \"$(grep '^cc ' $manual/library.md)\" && ./example app.py");
+    assert_contains(succeeded(finished).out, "micropython\n  2s too slow\n  returned\n");
+}
+
 Test(install, package_runs_outside_the_checkout) {
     make("deb DEB_FOLDER=\"$PWD\"");
     Finished fields = succeeded(run_shell("dpkg-deb --field cancelsim_*.deb Version Depends"));
