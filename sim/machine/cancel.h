@@ -50,13 +50,12 @@ void cancel_outlive(Machine *machine, Task *task, Value exception);
 // A timeout or group that cancelled its own task is over, and so is that cancel.
 void cancel_withdraw(Machine *machine, Task *task, const void *scope);
 
-void cancel_settle(Machine *machine, Value outcome);
-
-// An await of the user's has given a value or RAISED.
-static inline void cancel_observe_await(Machine *machine, Value outcome) {
-    if (machine->task && (outcome == RAISED || machine->task->cancel_pending))
-        cancel_settle(machine, outcome);
+// An await of the user's has given a value or RAISED. If a cancel may bear on that, settle it.
+static inline bool cancel_bears_on_await(const Machine *machine, Value outcome) {
+    return machine->task && (outcome == RAISED || machine->task->cancel_pending);
 }
+
+void cancel_settle(Machine *machine, Value outcome);
 
 // The cancel that was first asked for, of which this one may be a hand-me-down.
 static inline Cancel *cancel_root(const Machine *machine, Cancel *cancel) {

@@ -47,10 +47,7 @@ Value coroutines_run(Machine *machine, const Coroutine *last, Value sent) {
         }
         // A frame may have been moved by a collection.
         coroutine = machine->running;
-        if (coroutine->object.state != COROUTINE_YIELDED)
-            coroutine->object.state = COROUTINE_FINISHED;
-        Ref caller = coroutine->caller;
-        coroutine->caller = 0;
+        Ref caller = coroutine_leave(coroutine);
         if (!caller || coroutine == last)
             return sent;
         machine->running = heap_at(machine, caller);

@@ -62,7 +62,8 @@ Value frame_resume(Machine *machine, Coroutine *self, Value sent) {
     self->object.state = COROUTINE_ACTIVE;
     machine->outermost_depth = MIN(machine->outermost_depth, frame->depth);
     if (G_LIKELY(state == COROUTINE_ACTIVE)) {
-        cancel_observe_await(machine, sent);
+        if (cancel_bears_on_await(machine, sent))
+            cancel_settle(machine, sent);
     } else if (state == COROUTINE_YIELDED) {
         sent = resume_delegation(machine, frame, sent);
         if (self->object.state == COROUTINE_YIELDED)

@@ -4,9 +4,10 @@
 #include "machine/code.h"
 #include "machine/task.h"
 
-// In a frame's `object.flags`: a generator that is being awaited, so its yields go to the loop.
+// In a frame's `object.flags`.
 enum {
-    FRAME_AWAITED = 1
+    FRAME_AWAITED = 1, // a generator that is being awaited, so its yields go to the loop
+    FRAME_CALLED = 2,  // by OP_AWAIT_CALL, so the interpreter can go straight back to its caller
 };
 
 // `args` are its first `count` locals.
@@ -40,6 +41,15 @@ static inline Frame *frame_around(const Machine *machine, const Coroutine *corou
 
 // What calling its function gives: a coroutine, a generator, or a plain function's result.
 Value frame_call(Machine *machine, Frame *frame);
+
+// It has yielded or ended. Returns its caller, or 0.
+static inline Ref coroutine_leave(Coroutine *coroutine) {
+    if (coroutine->object.state != COROUTINE_YIELDED)
+        coroutine->object.state = COROUTINE_FINISHED;
+    Ref caller = coroutine->caller;
+    coroutine->caller = 0;
+    return caller;
+}
 
 // Makes it the running coroutine, inside the present one.
 void frame_enter(Machine *machine, Frame *frame, uint32_t depth);

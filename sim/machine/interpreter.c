@@ -187,8 +187,13 @@ INLINED bool call_native(Cursor *at) {
     return give_outcome(at, run_native(at));
 }
 
-APART static void observe_await(Machine *machine, Value outcome) {
-    cancel_observe_await(machine, outcome);
+APART static void settle_cancel(Machine *machine, Value outcome) {
+    cancel_settle(machine, outcome);
+}
+
+INLINED void observe_await(Machine *machine, Value outcome) {
+    if (cancel_bears_on_await(machine, outcome))
+        settle_cancel(machine, outcome);
 }
 
 INLINED bool await_native(Cursor *at) {
@@ -216,6 +221,7 @@ INLINED bool await_call(Cursor *at) {
     at->frame->extent.end = at->now->top;
     frame_enter(at->machine, callee, at->frame->depth + 1);
     callee->coroutine.object.state = COROUTINE_ACTIVE;
+    callee->coroutine.object.flags = FRAME_CALLED;
     at->frame = callee;
     return go_to(at, &at->machine->code->instructions[callee->pc]);
 }
@@ -300,7 +306,16 @@ INLINED bool leave_cleanup(Cursor *at) {
 
 INLINED bool leave_frame(Cursor *at) {
     save(at);
-    return stop(at, frame_finish(at->machine, at->frame, top(at)[-1]));
+    Machine *machine = at->machine;
+    Value result = frame_finish(machine, at->frame, top(at)[-1]);
+    if (!(at->frame->coroutine.object.flags & FRAME_CALLED))
+        return stop(at, result);
+    at->frame = heap_at(machine, coroutine_leave(&at->frame->coroutine));
+    at->now = &machine->code->instructions[at->frame->pc];
+    machine->running = &at->frame->coroutine;
+    machine->outermost_depth = MIN(machine->outermost_depth, at->frame->depth);
+    observe_await(machine, result);
+    return give(at, result);
 }
 
 // Each instruction ends in a jump of its own, which the processor predicts far better than a

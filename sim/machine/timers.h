@@ -27,8 +27,7 @@ static inline void timer_stop(Machine *machine, void *owner) {
 
 void timers_clear(Machine *machine);
 
-// False if there is no timer. The clock is about to move there, or to `horizon_ns` if that is
-// sooner.
+// As wheel_earliest.
 static inline bool timers_earliest(Machine *machine, int64_t horizon_ns, Instant *deadline) {
     if (!machine->chooser)
         return wheel_earliest(machine, horizon_ns, deadline);

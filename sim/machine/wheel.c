@@ -22,6 +22,7 @@ typedef struct Buckets {
     uint64_t words_in_use;
     uint64_t in_use[BUCKETS / 64]; // never DUE
     Link first[BUCKETS];           // of a ring
+    bool is_mixed[BUCKETS];        // it has had different deadlines
 } Buckets;
 
 typedef struct Wheel {
@@ -56,6 +57,7 @@ static inline size_t bucket_of(Instant base, Instant deadline) {
 
 static inline void empty_bucket(Buckets *buckets, size_t bucket) {
     buckets->first[bucket] = 0;
+    buckets->is_mixed[bucket] = false;
     buckets->in_use[bucket / 64] &= ~((uint64_t)1 << bucket % 64);
     buckets->words_in_use &= ~((uint64_t)!buckets->in_use[bucket / 64] << bucket / 64);
 }
@@ -67,21 +69,25 @@ static inline void link_before(Vector *nodes, Link link, Link next) {
     node_at(nodes, previous)->next = node_at(nodes, next)->previous = link;
 }
 
-// Returns whether the bucket was empty.
-static inline bool append(Buckets *buckets, size_t bucket, Vector *nodes, Link link) {
+// Returns the first that was there, or 0.
+static inline Link append(Buckets *buckets, size_t bucket, Vector *nodes, Link link) {
     Link first = buckets->first[bucket];
     if (first)
         link_before(nodes, link, first);
     else
         buckets->first[bucket] = node_at(nodes, link)->next = node_at(nodes, link)->previous = link;
-    return !first;
+    return first;
 }
 
 static inline void file_for_later(Wheel *wheel, Vector *nodes, Link link, Instant deadline) {
+    Buckets *buckets = &wheel->buckets;
     size_t bucket = bucket_of(wheel->base, deadline);
-    if (append(&wheel->buckets, bucket, nodes, link)) {
-        wheel->buckets.in_use[bucket / 64] |= (uint64_t)1 << bucket % 64;
-        wheel->buckets.words_in_use |= (uint64_t)1 << bucket / 64;
+    Link first = append(buckets, bucket, nodes, link);
+    if (first) {
+        buckets->is_mixed[bucket] |= node_at(nodes, first)->deadline != deadline;
+    } else {
+        buckets->in_use[bucket / 64] |= (uint64_t)1 << bucket % 64;
+        buckets->words_in_use |= (uint64_t)1 << bucket / 64;
     }
 }
 
@@ -151,11 +157,12 @@ void wheel_stop(Machine *machine, Timed *owner) {
 }
 
 // With the base moved into a bucket's range, its timers belong at lower levels.
-APART static void cascade(Wheel *wheel, Vector *nodes, Link first) {
+APART static void cascade(const Machine *machine, Wheel *wheel, Vector *nodes, Link first) {
     node_at(nodes, node_at(nodes, first)->previous)->next = 0;
     for (Link link = first, next = 0; link; link = next) {
         Instant deadline = node_at(nodes, link)->deadline;
         next = node_at(nodes, link)->next;
+        __builtin_prefetch(heap_at(machine, node_at(nodes, link)->owner));
         if (deadline == wheel->base)
             append(&wheel->buckets, DUE, nodes, link);
         else
@@ -163,32 +170,31 @@ APART static void cascade(Wheel *wheel, Vector *nodes, Link first) {
     }
 }
 
-// With none due and some to come: moves the base to the earliest deadline, or only as far as
-// `horizon`. Returns that deadline or, if it is not `wanted`, some instant after the horizon.
-static inline Instant advance(Wheel *wheel, Vector *nodes, Instant horizon, bool wanted) {
+// With none due: moves the base to the earliest deadline or, if that is later, to `horizon`.
+// Returns the first that is then due, or 0.
+static inline Link advance(const Machine *machine, Wheel *wheel, Vector *nodes, Instant horizon) {
     Buckets *buckets = &wheel->buckets;
-    size_t word = (size_t)__builtin_ctzll(buckets->words_in_use);
-    size_t bucket = word * 64 + (size_t)__builtin_ctzll(buckets->in_use[word]);
-    Link first = buckets->first[bucket];
-    Instant earliest = node_at(nodes, first)->deadline;
-    size_t shift = bucket / DIGITS * DIGIT_BITS;
-    if (!wanted && earliest >> shift << shift > horizon) {
-        wheel->base = horizon;
-        return NEVER;
+    while (buckets->words_in_use) {
+        size_t word = (size_t)__builtin_ctzll(buckets->words_in_use);
+        size_t bucket = word * 64 + (size_t)__builtin_ctzll(buckets->in_use[word]);
+        Link first = buckets->first[bucket];
+        Instant deadline = node_at(nodes, first)->deadline;
+        if (G_LIKELY(!buckets->is_mixed[bucket] && deadline <= horizon)) {
+            empty_bucket(buckets, bucket);
+            wheel->base = deadline;
+            return buckets->first[DUE] = first;
+        }
+        size_t shift = bucket / DIGITS * DIGIT_BITS;
+        if (deadline >> shift << shift > horizon)
+            break;
+        empty_bucket(buckets, bucket);
+        wheel->base = deadline >> shift << shift;
+        cascade(machine, wheel, nodes, first);
+        if (buckets->first[DUE])
+            return buckets->first[DUE];
     }
-    Instant differences = 0;
-    for (Link link = node_at(nodes, first)->next; link != first;
-         link = node_at(nodes, link)->next) {
-        differences |= node_at(nodes, link)->deadline ^ earliest;
-        earliest = MIN(earliest, node_at(nodes, link)->deadline);
-    }
-    empty_bucket(buckets, bucket);
-    wheel->base = MIN(earliest, horizon);
-    if (!differences && earliest <= horizon)
-        buckets->first[DUE] = first;
-    else
-        cascade(wheel, nodes, first);
-    return earliest;
+    wheel->base = MAX(wheel->base, horizon);
+    return 0;
 }
 
 bool wheel_earliest(Machine *machine, Instant horizon, Instant *deadline) {
@@ -196,22 +202,17 @@ bool wheel_earliest(Machine *machine, Instant horizon, Instant *deadline) {
         return false;
     Wheel *wheel = heap_at(machine, machine->state.wheel);
     Vector *nodes = heap_at(machine, wheel->nodes);
-    if (G_UNLIKELY(wheel->buckets.first[DUE]))
-        *deadline = node_at(nodes, wheel->buckets.first[DUE])->deadline;
-    else if (wheel->buckets.words_in_use)
-        *deadline = advance(wheel, nodes, MAX(horizon, wheel->base), true);
-    else
+    Link first = wheel->buckets.first[DUE];
+    if (!first && !wheel->buckets.words_in_use)
         return false;
+    first = G_UNLIKELY(first) ? first : advance(machine, wheel, nodes, horizon);
+    *deadline = first ? node_at(nodes, first)->deadline : NEVER;
     return true;
 }
 
 // Blocking work has moved the clock past the base.
-APART static Link catch_up(Wheel *wheel, Vector *nodes, Instant now) {
-    if (wheel->buckets.words_in_use)
-        advance(wheel, nodes, now, false);
-    else
-        wheel->base = now;
-    return wheel->buckets.first[DUE];
+APART static Link catch_up(const Machine *machine, Wheel *wheel, Vector *nodes) {
+    return advance(machine, wheel, nodes, machine->state.now);
 }
 
 Timed *wheel_take_due(Machine *machine, Instant *deadline) {
@@ -221,7 +222,7 @@ Timed *wheel_take_due(Machine *machine, Instant *deadline) {
     Vector *nodes = heap_at(machine, wheel->nodes);
     Link first = wheel->buckets.first[DUE];
     if (!first && G_UNLIKELY(wheel->base < machine->state.now))
-        first = catch_up(wheel, nodes, machine->state.now);
+        first = catch_up(machine, wheel, nodes);
     if (!first || node_at(nodes, first)->deadline > machine->state.now)
         return NULL;
     Timed *owner = heap_at(machine, node_at(nodes, first)->owner);

@@ -19,7 +19,8 @@ extern const Type wheel_nodes_type;
 void wheel_start(Machine *machine, Timed *owner, Instant deadline);
 void wheel_stop(Machine *machine, Timed *owner);
 void wheel_clear(Machine *machine);
-// False if there is no timer. The clock is about to move there, or to `horizon` if that is sooner.
+// False if there is no timer. The clock is about to move there, or to `horizon` if that is sooner;
+// then the deadline may be given as NEVER.
 bool wheel_earliest(Machine *machine, Instant horizon, Instant *deadline);
 // Stops the next timer that is due, and returns its owner; or NULL.
 Timed *wheel_take_due(Machine *machine, Instant *deadline);

@@ -53,7 +53,8 @@ static void move_clock(Machine *machine, const Model *model, GRand *random) {
         return;
     }
     cr_assert_eq(timers_earliest(machine, horizon, &deadline), next >= 0);
-    cr_assert(next < 0 || deadline == model->deadlines[next]);
+    cr_assert(next < 0 || deadline == model->deadlines[next] ||
+              (deadline == NEVER && model->deadlines[next] > horizon));
     machine->state.now = MAX(machine->state.now, MIN(deadline, horizon));
 }
 
