@@ -90,8 +90,9 @@ APART Value await_value(Machine *machine, Value awaitable) {
     return awaitable == RAISED ? RAISED : await_iterable(machine, awaitable);
 }
 
-NATIVE(operation_await) {
-    return await_value(machine, args[0]);
+HOT NATIVE(operation_await) {
+    Value outcome = await_directly(machine, args[0]);
+    return outcome == DECLINED ? await_value(machine, args[0]) : outcome;
 }
 
 NATIVE(operation_run) {

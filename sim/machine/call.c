@@ -66,8 +66,8 @@ const CachedMethod *method_find(Machine *machine, TypeId type, Symbol name) {
     return cached->method ? cached : NULL;
 }
 
-Value method_call(Machine *machine, const CachedMethod *method, Value self, const Value *args,
-                  uint32_t count, Value keywords) {
+APART Value method_call(Machine *machine, const CachedMethod *method, Value self, const Value *args,
+                        uint32_t count, Value keywords) {
     const Signature *signature = &method->signature;
     if (keywords == UNBOUND && !signature->takes_rest && count >= signature->required &&
         count <= signature->named) {
@@ -88,4 +88,14 @@ APART Value call_method(Machine *machine, Value self, Symbol name, const Value *
         return method_call(machine, method, self, args, count, keywords);
     Value callee = attribute_get(machine, self, name);
     return callee == RAISED ? RAISED : call_value(machine, callee, args, count, keywords);
+}
+
+Value call_method_in_place(Machine *machine, Symbol name, const Value *operands, uint32_t count) {
+    const CachedMethod *method = native_method_of(machine, operands[0], name);
+    if (!method)
+        return call_method(machine, operands[0], name, operands + 1, count, UNBOUND);
+    const Signature *signature = &method->signature;
+    if (count == signature->named && !signature->takes_rest && !signature->takes_keywords)
+        return method->method->function(machine, operands, count + 1);
+    return method_call(machine, method, operands[0], operands + 1, count, UNBOUND);
 }

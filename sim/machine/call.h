@@ -29,6 +29,9 @@ Value call_bound(Machine *machine, Value callee, Value self, const Value *args, 
 Value call_method(Machine *machine, Value self, Symbol name, const Value *args, uint32_t count,
                   Value keywords);
 
+// The same for a receiver that is followed by its `count` arguments.
+Value call_method_in_place(Machine *machine, Symbol name, const Value *operands, uint32_t count);
+
 // The row of a type's `methods` that this runtime has under that name, or NULL.
 const CachedMethod *method_find(Machine *machine, TypeId type, Symbol name);
 

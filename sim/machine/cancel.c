@@ -63,8 +63,8 @@ APART void cancel_ignore(Machine *machine, const Cancel *cancel, Task *task) {
         emit_request(machine, EVENT_CANCEL_IGNORED, cancel, task);
 }
 
-static bool has_come_due(const Machine *machine, const Task *task) {
-    return task->cancel_pending && !machine->runtime->cancel_is_armed(task);
+static bool has_come_due(const Task *task) {
+    return task->cancel_pending && !(task->waitable.object.flags & TASK_CANCEL_ARMED);
 }
 
 void cancel_deliver(Machine *machine, Task *task, Value error, Delivery where) {
@@ -77,7 +77,7 @@ void cancel_deliver(Machine *machine, Task *task, Value error, Delivery where) {
                        .subject = error,
                        .other = NONE,
                        .internal = task->internal};
-    if (has_come_due(machine, task)) {
+    if (has_come_due(task)) {
         Cancel *cancel = heap_at(machine, task->waitable.cancel);
         task->cancel_pending = false;
 
@@ -112,12 +112,12 @@ void cancel_settle(Machine *machine, Value outcome) {
         Exception *exception = object_of(machine, machine->exception);
         if (exception->seen_by != ref_of(machine, task)) {
             cancel_deliver(machine, task, machine->exception, DELIVERY_AT_AWAIT);
-        } else if (has_come_due(machine, task)) {
+        } else if (has_come_due(task)) {
             // asyncio has folded this cancel into one that was already on its way out.
             task->cancel_pending = false;
             exception->cancel = task->waitable.cancel;
         }
-    } else if (has_come_due(machine, task)) {
+    } else if (has_come_due(task)) {
         absorb(machine, task, outcome == RAISED ? machine->exception : NONE);
     }
 }
@@ -134,7 +134,7 @@ void cancel_withdraw(Machine *machine, Task *task, const void *scope) {
     const Cancel *cancel = heap_at_or_null(machine, task->waitable.cancel);
     if (!cancel || cancel->scope != ref_of(machine, scope))
         return;
-    if (has_come_due(machine, task))
+    if (has_come_due(task))
         absorb(machine, task, UNBOUND);
     if (!task->cancel_pending)
         task->waitable.cancel = 0;
@@ -147,7 +147,7 @@ Cancel *cancel_passed_on(Machine *machine, Value error, CancelOrigin origin) {
     if (!is_cancellation(machine, error))
         return cancel;
     // Where the error has not come out yet, the task's own account knows best whose it is.
-    bool is_owed = machine->task && has_come_due(machine, machine->task);
+    bool is_owed = machine->task && has_come_due(machine->task);
     cancel->parent = is_owed ? machine->task->waitable.cancel : exception->cancel;
     const Cancel *parent = heap_at_or_null(machine, cancel->parent);
     if (parent) {

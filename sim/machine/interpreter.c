@@ -228,9 +228,8 @@ INLINED bool await_call(Cursor *at) {
 
 INLINED bool call_named(Cursor *at) {
     save(at);
-    const Value *operands = &at->frame->slots[at->now->top];
-    return give_outcome(at, call_method(at->machine, operands[0], at->now->index, operands + 1,
-                                        at->now->count, UNBOUND));
+    return give_outcome(at, call_method_in_place(at->machine, at->now->index,
+                                                 &at->frame->slots[at->now->top], at->now->count));
 }
 
 // Here a runaway is stopped, and the heap collected.

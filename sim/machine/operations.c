@@ -132,7 +132,7 @@ NATIVE(operation_call_spread) {
 }
 
 // Gives the attribute or, so that no bound method need be made, the name of a native method.
-NATIVE(operation_find_method) {
+HOT NATIVE(operation_find_method) {
     if (native_method_of(machine, args[0], payload_of(args[1])))
         return args[1];
     Value found = attribute_get(machine, args[0], payload_of(args[1]));
@@ -149,7 +149,7 @@ static Value call_found(Machine *machine, const Value *found, const Value *args,
     return call_value(machine, found[1], args, count, keywords);
 }
 
-NATIVE(operation_call_found) {
+HOT NATIVE(operation_call_found) {
     return call_found(machine, args, args + 2, count - 2, UNBOUND);
 }
 

@@ -35,9 +35,7 @@ struct Runtime {
     Native *await_sleep_ms;
     Value (*give_way)(Machine *machine);
     void (*cancel)(Machine *machine, Task *task, Cancel *cancel);
-    Value (*interrupt)(Machine *machine, Seq cause); // NONE, or RAISED wherever the program is
-    // Whether a pending cancel is still to be thrown in at a later await.
-    bool (*cancel_is_armed)(const Task *task);
+    Value (*interrupt)(Machine *machine, Seq cause);     // NONE, or RAISED wherever the program is
     void (*close_later)(Machine *machine, Value aclose); // NULL without asynchronous generators
     void (*describe_wait)(Machine *machine, const Task *task, GString *out);
 };

@@ -14,6 +14,12 @@ typedef struct Waitable {
     uint32_t detail;
 } Waitable;
 
+// The runtime keeps this in a task's `object.flags`: a pending cancel is to be thrown in at a later
+// await.
+enum {
+    TASK_CANCEL_ARMED = 1
+};
+
 struct Task {
     Waitable waitable;
     Ref innermost; // the coroutine that resumes next; 0 once finished

@@ -28,10 +28,6 @@ static void cancel(Machine *machine, Task *task, Cancel *request) {
     task_cancel(machine, (CPythonTask *)task, request);
 }
 
-static bool cancel_is_armed(const Task *task) {
-    return task->waitable.object.flags & TASK_MUST_CANCEL;
-}
-
 static Value exception_leaving_run(const Machine *machine) {
     const Loop *loop = loop_of(machine);
     return loop->object.state > PHASE_MAIN && loop->main_raised ? loop->outcome : UNBOUND;
@@ -97,7 +93,6 @@ const Runtime cpython_runtime = {
     .give_way = task_give_way,
     .cancel = cancel,
     .interrupt = runner_interrupt,
-    .cancel_is_armed = cancel_is_armed,
     .close_later = close_later,
     .describe_wait = asyncio_describe_wait,
 };

@@ -12,7 +12,7 @@ typedef enum FutureState {
 } FutureState;
 
 enum {
-    TASK_MUST_CANCEL = 1,
+    TASK_MUST_CANCEL = TASK_CANCEL_ARMED,
     TASK_SLEEPING = 2,      // it stands in for its sleep's future, which is pending
     TASK_CANCELLING = 4,    // its cancel() is on the C stack
     TASK_ERROR_UNTAKEN = 8, // nobody has had the CancelledError that ended it

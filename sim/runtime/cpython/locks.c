@@ -15,7 +15,7 @@ void event_set(Machine *machine, AsyncEvent *event) {
     event->object.state = true;
 }
 
-static NATIVE(set) {
+HOT static NATIVE(set) {
     event_set(machine, object_of(machine, args[0]));
     return NONE;
 }
@@ -29,7 +29,7 @@ static NATIVE(wait_until_set) {
     return waiting_new(machine, TYPE_ASYNCIO_EVENT_WAIT, object_of(machine, args[0]), NONE);
 }
 
-static Value resume_event_wait(Machine *machine, Coroutine *self, Value sent) {
+HOT static Value resume_event_wait(Machine *machine, Coroutine *self, Value sent) {
     Waiting *waiting = (Waiting *)self;
     AsyncEvent *event = heap_at(machine, waiting->owner);
     if (!self->object.flags)
@@ -90,7 +90,7 @@ Value lock_release(Machine *machine, Lock *lock) {
     return NONE;
 }
 
-static Value resume_acquire(Machine *machine, Coroutine *self, Value sent) {
+HOT static Value resume_acquire(Machine *machine, Coroutine *self, Value sent) {
     Waiting *waiting = (Waiting *)self;
     Lock *lock = heap_at(machine, waiting->owner);
     if (!self->object.flags)
@@ -123,11 +123,11 @@ NATIVE(lock_method_release) {
     return lock_release(machine, lock_of(machine, args[0]));
 }
 
-Value lock_enter(Machine *machine, Value self) {
+HOT Value lock_enter(Machine *machine, Value self) {
     return lock_acquire(machine, lock_of(machine, self), NONE);
 }
 
-Value lock_exit(Machine *machine, Value self, G_GNUC_UNUSED Value exception) {
+HOT Value lock_exit(Machine *machine, Value self, G_GNUC_UNUSED Value exception) {
     return lock_release(machine, lock_of(machine, self));
 }
 

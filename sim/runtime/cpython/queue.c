@@ -118,7 +118,7 @@ static Value get_now(Machine *machine, Queue *queue) {
 }
 
 // A getter or putter that was woken and then cancelled passes its turn on.
-static Value resume_transfer(Machine *machine, Coroutine *self, Value sent) {
+HOT static Value resume_transfer(Machine *machine, Coroutine *self, Value sent) {
     Waiting *waiting = (Waiting *)self;
     Queue *queue = heap_at(machine, waiting->owner);
     bool gets = self->object.type == TYPE_ASYNCIO_QUEUE_GET;

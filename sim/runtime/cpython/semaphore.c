@@ -45,7 +45,7 @@ static Value take(Machine *machine, Semaphore *semaphore, Value result) {
     return result;
 }
 
-static Value resume_acquire(Machine *machine, Coroutine *self, Value sent) {
+HOT static Value resume_acquire(Machine *machine, Coroutine *self, Value sent) {
     Waiting *waiting = (Waiting *)self;
     Semaphore *semaphore = heap_at(machine, waiting->owner);
     if (!self->object.flags) {
@@ -90,12 +90,12 @@ static NATIVE(permits) {
     return integer_value(((const Semaphore *)object_of(machine, args[0]))->permits);
 }
 
-static Value enter(Machine *machine, Value self) {
+HOT static Value enter(Machine *machine, Value self) {
     return await_value(machine, waiting_new(machine, TYPE_ASYNCIO_SEMAPHORE_ACQUIRE,
                                             object_of(machine, self), NONE));
 }
 
-static Value leave(Machine *machine, Value self, G_GNUC_UNUSED Value exception) {
+HOT static Value leave(Machine *machine, Value self, G_GNUC_UNUSED Value exception) {
     return release(machine, &self, 1);
 }
 

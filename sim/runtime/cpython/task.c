@@ -27,7 +27,7 @@ RARE static Value go_round_again(Machine *machine, CPythonTask *task) {
     return NONE;
 }
 
-APART Value task_cancel(Machine *machine, CPythonTask *task, Cancel *cancel) {
+HOT Value task_cancel(Machine *machine, CPythonTask *task, Cancel *cancel) {
     Waitable *future = &task->task.waitable;
     if (future_is_done(future)) {
         cancel_ignore(machine, cancel, &task->task);
@@ -194,7 +194,7 @@ APART static Value start_eagerly(Machine *machine, CPythonTask *task) {
     return outcome == RAISED ? RAISED : value_of(machine, task);
 }
 
-APART Value task_create(Machine *machine, Value coroutine, Value name, Value eager) {
+HOT Value task_create(Machine *machine, Value coroutine, Value name, Value eager) {
     if (loop_of(machine)->object.state == PHASE_CLOSED)
         machine_refuse(machine, "a task that is made while there is no open loop is not modelled");
     if (!is_coroutine(machine, coroutine) && is_unknown(coroutine))

@@ -116,7 +116,7 @@ static Value start(Machine *machine, Wait *wait) {
     return future_await(machine, waiter);
 }
 
-static Value resume_wait(Machine *machine, Coroutine *self, Value sent) {
+HOT static Value resume_wait(Machine *machine, Coroutine *self, Value sent) {
     Wait *wait = (Wait *)self;
     if (!self->object.flags++)
         return start(machine, wait);

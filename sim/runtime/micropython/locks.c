@@ -48,7 +48,7 @@ static NATIVE(set_event) {
     return NONE;
 }
 
-static Value resume_event_wait(Machine *machine, Coroutine *self, Value sent) {
+HOT static Value resume_event_wait(Machine *machine, Coroutine *self, Value sent) {
     Line *event = owner_of(machine, self);
     if (!self->object.flags++ && !event->object.state)
         return line_wait(machine, event);

@@ -133,7 +133,7 @@ static Value tell_waiters(Machine *machine, MicroTask *task, Value outcome, bool
     return boolean_value(awaited);
 }
 
-APART static void finish(Machine *machine, MicroTask *task, Value outcome) {
+static void finish(Machine *machine, MicroTask *task, Value outcome) {
     bool raised = outcome == RAISED;
     bool is_main = ref_of(machine, task) == micro_loop(machine)->main;
     outcome = raised ? machine->exception : outcome;

@@ -109,6 +109,7 @@ static inline bool micro_is_done(const MicroTask *task) {
 
 static inline void micro_set_data(MicroTask *task, Data data, Value object) {
     task->data = (uint8_t)data;
+    task->task.waitable.object.flags = data == DATA_EXCEPTION ? TASK_CANCEL_ARMED : 0;
     task->task.waitable.result = object;
 }
 

@@ -26,10 +26,6 @@ static bool waits_for_outside(const Machine *machine) {
     return vector_length(machine, micro_loop(machine)->polled);
 }
 
-static bool cancel_is_armed(const Task *task) {
-    return ((const MicroTask *)task)->data == DATA_EXCEPTION;
-}
-
 static void describe_gather(Machine *machine, const Coroutine *gather, GString *out) {
     enum {
         MOST_NAMED = 8
@@ -188,6 +184,5 @@ const Runtime micropython_runtime = {
     .give_way = give_way,
     .cancel = cancel,
     .interrupt = interrupt,
-    .cancel_is_armed = cancel_is_armed,
     .describe_wait = describe_wait,
 };

@@ -1,7 +1,7 @@
 // The Task type, which MicroPython has in C.
 #include "runtime/micropython/loop.h"
 
-APART MicroTask *micro_create_task(Machine *machine, Value coroutine, Value name, bool internal) {
+HOT MicroTask *micro_create_task(Machine *machine, Value coroutine, Value name, bool internal) {
     if (is_unknown(coroutine))
         coroutine = coroutine_awaiting(machine, coroutine);
     if (generator_frame(machine, coroutine))
