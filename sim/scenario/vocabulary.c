@@ -22,7 +22,7 @@ const ExceptionInfo exception_info[] = {
 };
 
 const EventInfo event_info[] = {
-#define X(id, name, tier, meaning) {name, TIER_##tier, meaning},
+#define X(id, name, tier, meaning) {name, TIER_##tier},
 #include "scenario/events.def"
 #undef X
 };

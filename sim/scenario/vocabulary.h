@@ -83,7 +83,6 @@ typedef struct ExceptionInfo {
 typedef struct EventInfo {
     const char *name;
     EventTier tier;
-    const char *meaning;
 } EventInfo;
 
 typedef struct HazardInfo {

@@ -75,17 +75,20 @@ void check_fields(Loader *loader, const Json *json, const char *what, const Fiel
                   const Field *more) {
     if (json->kind != JSON_OBJECT)
         reject(loader, json->place, "%s must be an object, not %s", what, describe(loader, json));
+    uint64_t given = 0; // a bit for each of `fields`
     for (uint32_t index = 0; index < json->count; index++) {
         const Json *member = &json->items[index];
         const Field *field = field_named(fields, member->key);
-        if (!field)
+        if (field)
+            given |= UINT64_C(1) << (field - fields);
+        else
             field = field_named(more, member->key);
         if (!field)
             reject_key(loader, member, title(loader, what, fields), fields, more);
         check_shape(loader, member, field->shape);
     }
     for (const Field *field = fields; field->key; field++)
-        if (field->presence == PRESENCE_REQUIRED && !json_member(json, field->key))
+        if (field->presence == PRESENCE_REQUIRED && !(given >> (field - fields) & 1))
             reject(loader, json->place, "%s needs the key \"%s\", with %s",
                    title(loader, what, fields), field->key, shapes[field->shape].wanted);
 }
