@@ -1,7 +1,7 @@
 #include "machine/compiler.h"
 
 enum {
-    USUAL_LENGTH = 64
+    USUAL_LENGTH = 128
 };
 
 void emit(Compiler *compiler, Instruction instruction, int effect) {
