@@ -21,7 +21,11 @@ bool store_note(Store *store, int status) {
     if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE)
         return !store->failure;
     int system_error = sqlite3_system_errno(store->connection);
-    if (system_error && (status == SQLITE_CANTOPEN || status == SQLITE_IOERR))
+    if (sqlite3_extended_errcode(store->connection) == SQLITE_READONLY_ROLLBACK)
+        store_fail(store,
+                   "a writer was killed, and its unfinished run can be undone only with "
+                   "permission to write; open it as its owner, or copy it with its -journal file");
+    else if (system_error && (status == SQLITE_CANTOPEN || status == SQLITE_IOERR))
         store_fail(store, "%s: %s", sqlite3_errmsg(store->connection), g_strerror(system_error));
     else
         store_fail(store, "%s", sqlite3_errmsg(store->connection));

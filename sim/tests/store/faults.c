@@ -101,13 +101,18 @@ Test(store_faults, sixteen_writers_all_store_their_runs) {
     assert_whole();
 }
 
-Test(store_faults, a_read_only_folder_opens_for_a_user_who_is_not_root) {
-    store_run(store_camera, "cpython-3.13");
+// Returns what makes ./program run as a user who cannot write to traces/.
+static const char *make_read_only(void) {
     assert_status(run_shell("cp '%s' program; chmod a+rx . program; chmod a+r s.json; "
                             "chmod a=r traces/*; chmod a=rx traces",
                             sanitized_program()),
                   0);
-    const char *user = geteuid() == 0 ? "setpriv --reuid 65534 --regid 65534 --clear-groups" : "";
+    return geteuid() == 0 ? "setpriv --reuid 65534 --regid 65534 --clear-groups" : "";
+}
+
+Test(store_faults, a_read_only_folder_opens_for_a_user_who_is_not_root) {
+    store_run(store_camera, "cpython-3.13");
+    const char *user = make_read_only();
     Finished reading = run_shell("%s ./program why && %s ./program report -o - && "
                                  "%s sqlite3 traces/cancelsim.db 'SELECT * FROM timeouts'",
                                  user, user, user);
@@ -117,6 +122,19 @@ Test(store_faults, a_read_only_folder_opens_for_a_user_who_is_not_root) {
     assert_contains(reading.out, "timed_out");
     assert_status(writing, 2);
     assert_contains(writing.err, "--no-db");
+}
+
+Test(store_faults, a_reader_who_cannot_undo_a_killed_write_is_told_what_to_do) {
+    store_run(store_camera, "cpython-3.13");
+    assert_status(
+        run_shell("mv traces old; sqlite3 old/cancelsim.db 'PRAGMA cache_size = 1' BEGIN "
+                  "'CREATE TABLE t AS SELECT zeroblob(1000000)' '.shell cp -r old traces'"),
+        0);
+    Finished reading = run_shell("%s ./program why", make_read_only());
+    run_shell("chmod -R u+w traces");
+    assert_status(reading, 2);
+    assert_contains(reading.err, "a writer was killed");
+    assert_whole();
 }
 
 Test(store_faults, a_run_past_the_limit_on_events_is_stopped) {
