@@ -16,8 +16,16 @@ bool lists_word(const char *words, const char *word) {
     return false;
 }
 
+bool is_model_mark(const char *name) {
+    size_t length = strlen(name);
+    return (length > 2 && name[0] == '_' && name[1] != '_' && name[length - 1] == '_') ||
+           strcmp(name, "__isabstractmethod__") == 0;
+}
+
 // Whether the real object may have an attribute that the model's lacks.
 static bool may_have(const Machine *machine, Value self, const char *name) {
+    if (is_model_mark(name))
+        return false;
     if (lists_word(machine_type(machine, self)->unmodelled, name))
         return true;
     if (has_type(self, TYPE_CLASS) || has_type(self, TYPE_EXCEPTION_CLASS) ||
@@ -27,7 +35,6 @@ static bool may_have(const Machine *machine, Value self, const char *name) {
             "__getattribute__ __delattr__ __hash__ __eq__ __ne__ __str__ __repr__ __weakref__",
             name);
     // A native object's special attributes, and asyncio's private ones, are too many to list.
-
     if (!g_str_has_prefix(name, "__"))
         return *name == '_' && is_asyncios(self);
     if (lists_word("__dict__ __call__", name))

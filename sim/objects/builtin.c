@@ -52,7 +52,8 @@ static Value builtin_get(Machine *machine, Value self, Value name) {
     Value found = owner ? native_attribute(machine, owner, UNBOUND, name) : DECLINED;
     if (found == DECLINED && is_class(self))
         found = class_common_attribute(machine, self, name);
-    if (found == DECLINED && !is_protocol_name(string_text(machine, name)))
+    if (found == DECLINED && !is_protocol_name(string_text(machine, name)) &&
+        !is_model_mark(string_text(machine, name)))
         machine_refuse(machine, "%s.%s is not modelled", class_name(machine, self),
                        string_text(machine, name));
     return found == DECLINED ? raise_no_attribute(machine, self, name) : found;

@@ -1,114 +1,5 @@
-// Classes of the user's: the order of their bases, their members, and super().
+// Classes of the user's: their members, and what their metaclasses add.
 #include "objects/class.h"
-
-typedef struct Super {
-    Object object;
-    Value class;
-    Value self;
-} Super;
-
-// A new list of the class and its bases, as attributes are sought.
-static Value order_of(Machine *machine, Value class) {
-    if (has_type(class, TYPE_CLASS))
-        return sequence_copy(machine, TYPE_LIST, class_of(machine, class)->order);
-    Value order = sequence_new(machine, TYPE_LIST, &class, class != BUILTIN_VALUE(OBJECT));
-    // A base is listed before its subclasses, so this is the order of inheritance.
-    for (int id = EXCEPTION_COUNT - 1; has_type(class, TYPE_EXCEPTION_CLASS) && id >= 0; id--)
-        if ((uint32_t)id != payload_of(class) &&
-            exception_class_derives(machine, payload_of(class), (ExceptionId)id))
-            sequence_push(machine, order, VALUE_OF(TYPE_EXCEPTION_CLASS, id));
-    return order;
-}
-
-static bool holds_from(Machine *machine, Value list, Value class, uint32_t start) {
-    machine_charge(machine, 1 + sequence_count(machine, list) / 8);
-    for (uint32_t i = start; i < sequence_count(machine, list); i++)
-        if (sequence_values(machine, list)[i] == class)
-            return true;
-    return false;
-}
-
-// The first head of a list that is in no list's tail. MicroPython takes just the first.
-static Value next_in_order(Machine *machine, const Value *lists, uint32_t count) {
-    Value outcome = EXHAUSTED;
-    for (uint32_t i = 0; i < count; i++) {
-        if (sequence_count(machine, lists[i]) == 0)
-            continue;
-        Value head = sequence_values(machine, lists[i])[0];
-        uint32_t clear = on_micropython(machine) ? count : 0;
-        while (clear < count && !holds_from(machine, lists[clear], head, 1))
-            clear++;
-        if (clear == count)
-            return head;
-        outcome = DECLINED;
-    }
-    return outcome;
-}
-
-// The C3 merge of the bases' orders.
-static Value order_extend(Machine *machine, Value order, Value bases) {
-    Value lists = list_new(machine);
-    Value direct = list_new(machine);
-    for (uint32_t i = 0; i < sequence_count(machine, bases); i++) {
-        Value base = sequence_values(machine, bases)[i];
-        sequence_push(machine, lists, order_of(machine, base));
-        sequence_push_all(machine, direct, &base, base != BUILTIN_VALUE(OBJECT));
-    }
-    sequence_push(machine, lists, direct);
-    const Value *list = sequence_values(machine, lists);
-    uint32_t count = sequence_count(machine, lists);
-    Value head;
-    while (!is_signal(head = next_in_order(machine, list, count))) {
-        if (!on_micropython(machine) || !holds_from(machine, order, head, 0))
-            sequence_push(machine, order, head);
-        for (uint32_t i = 0; i < count; i++)
-            if (sequence_count(machine, list[i]) && sequence_values(machine, list[i])[0] == head)
-                sequence_take(machine, list[i], 0);
-    }
-    return head == EXHAUSTED
-               ? NONE
-               : raise_unworded(machine, CLASS_TYPE_ERROR, "the bases have no consistent order");
-}
-
-static void inherit_traits(Machine *machine, Class *class) {
-    for (uint32_t i = sequence_count(machine, class->order); i-- > 0;) {
-        Value base = sequence_values(machine, class->order)[i];
-        if (is_unknown(base))
-            class->object.flags |= CLASS_HAS_UNKNOWN_BASE;
-        if (has_type(base, TYPE_EXCEPTION_CLASS)) {
-            class->object.flags |= CLASS_IS_EXCEPTION;
-            if (class->object.state != CLASS_CANCELLED_ERROR)
-                class->object.state = (uint8_t)payload_of(base);
-        }
-    }
-}
-
-Value class_new(Machine *machine, Symbol name, Value bases, Value members) {
-    uint32_t exception_bases = 0;
-    for (uint32_t i = 0; i < sequence_count(machine, bases); i++) {
-        Value base = sequence_values(machine, bases)[i];
-        if (!is_class(base) && !is_unknown(base) && !has_type(base, TYPE_BUILTIN))
-            return raise_wrong_type(machine, base, "a class");
-        exception_bases +=
-            !is_unknown(base) &&
-            class_derives(machine, base, VALUE_OF(TYPE_EXCEPTION_CLASS, CLASS_BASE_EXCEPTION));
-    }
-    if (exception_bases > 1 && on_micropython(machine))
-        return raise_message(machine, CLASS_TYPE_ERROR,
-                             "multiple bases have instance lay-out conflict");
-    Class *class = heap_new(machine, TYPE_CLASS, sizeof *class);
-    Value self = value_of(machine, class);
-    class->name = name;
-    class->bases = bases;
-    class->members = members;
-    class->order = sequence_new(machine, TYPE_LIST, &self, 1);
-    TRY(order_extend(machine, class->order, bases));
-    inherit_traits(machine, class);
-    if (class_find(machine, class, string_named(machine, "__init_subclass__"), self) != UNBOUND &&
-        !on_micropython(machine))
-        machine_refuse(machine, "__init_subclass__ is not modelled");
-    return self;
-}
 
 // Whether a built-in exception class has a member of its own by this name.
 static bool exception_defines(const Machine *machine, ExceptionId id, Value name) {
@@ -136,7 +27,8 @@ Value class_find(Machine *machine, const Class *class, Value name, Value after) 
 }
 
 Value special_find(Machine *machine, Value self, const char *name) {
-    const Class *class = user_class_of(machine, self);
+    const Class *class =
+        has_type(self, TYPE_CLASS) ? metaclass_of(machine, self) : user_class_of(machine, self);
     Symbol symbol = class ? program_find_symbol(machine->program, name, strlen(name)) : NO_SYMBOL;
     return symbol == NO_SYMBOL ? UNBOUND
                                : class_find(machine, class, symbol_value(symbol), UNBOUND);
@@ -162,8 +54,12 @@ Value member_call(Machine *machine, Value member, Value self, const Value *args,
 
 Value inherited_native(Machine *machine, Value class, Value self, Value name) {
     uint16_t traits = class_of(machine, class)->object.flags;
+    if (traits & CLASS_IS_METACLASS)
+        return native_attribute(machine, TYPE_CLASS, self, name);
     if (string_is(machine, name, "__new__"))
         self = UNBOUND;
+    if (string_is(machine, name, "__init_subclass__") && !on_micropython(machine))
+        return native_attribute(machine, TYPE_CLASS, class, name);
     // MicroPython's exceptions offer their methods through super() alone.
     if (self == UNBOUND && traits & CLASS_IS_EXCEPTION && on_micropython(machine))
         return DECLINED;
@@ -174,31 +70,56 @@ Value inherited_native(Machine *machine, Value class, Value self, Value name) {
 Value class_common_attribute(Machine *machine, Value class, Value name) {
     if (string_is(machine, name, "__name__"))
         return string_named(machine, class_name(machine, class));
-    return string_is(machine, name, "__class__") ? BUILTIN_VALUE(TYPE) : DECLINED;
+    return string_is(machine, name, "__class__") ? class_of_value(machine, class) : DECLINED;
+}
+
+static Value metaclass_member(Machine *machine, Value self, Value name) {
+    const Class *metaclass = metaclass_of(machine, self);
+    return metaclass ? class_find(machine, metaclass, name, UNBOUND) : UNBOUND;
 }
 
 static Value class_get(Machine *machine, Value self, Value name) {
     const Class *class = class_of(machine, self);
+    Value above = metaclass_member(machine, self, name);
+    if (has_type(above, TYPE_PROPERTY))
+        return property_get(machine, above, self, name);
     Value found = class_find(machine, class, name, UNBOUND);
     if (found != UNBOUND)
         return member_bind(machine, found, UNBOUND, self);
     if (string_is(machine, name, "__dict__"))
         return class->members;
-    if (string_is(machine, name, "__bases__") && sequence_count(machine, class->bases))
-        return class->bases;
+    if (string_is(machine, name, "__bases__"))
+        return sequence_count(machine, class->bases) || on_micropython(machine)
+                   ? class->bases
+                   : sequence_new(machine, TYPE_TUPLE, &(Value){BUILTIN_VALUE(OBJECT)}, 1);
     found = class_common_attribute(machine, self, name);
     if (found == DECLINED)
         found = inherited_native(machine, self, UNBOUND, name);
+    if (found == DECLINED && above != UNBOUND)
+        return member_bind(machine, above, self, class->metaclass);
+    if (found == DECLINED)
+        found = special_call(machine, self, "__getattr__", name);
     if (found == DECLINED && class->object.flags & CLASS_HAS_UNKNOWN_BASE)
         return unknown_member(machine, class_name(machine, self), name);
     return found == DECLINED ? raise_no_attribute(machine, self, name) : found;
 }
 
-static Value class_set(Machine *machine, Value self, Value name, Value value) {
-    Value members = class_of(machine, self)->members;
-    if (class_of(machine, self)->object.flags & CLASS_IS_INSTANTIATED &&
+static Value class_store(Machine *machine, Value self, Value name, Value value) {
+    Class *class = class_of(machine, self);
+    Value members = class->members;
+    Value above = metaclass_member(machine, self, name);
+    if (has_type(above, TYPE_PROPERTY))
+        return property_set(machine, above, self, name, value);
+    if (string_is(machine, name, "__abstractmethods__") && !on_micropython(machine)) {
+        Value is_abstract = flag_from(machine, value);
+        TRY(is_abstract);
+        class->object.flags &= (uint16_t)~CLASS_IS_ABSTRACT;
+        class->object.flags |= is_abstract == VALUE_TRUE ? CLASS_IS_ABSTRACT : 0;
+    }
+    if (class->object.flags & CLASS_IS_INSTANTIATED &&
         (has_type(value, TYPE_PROPERTY) ||
-         lists_word("__new__ __setattr__ __del__ __getattribute__", string_text(machine, name))))
+         lists_word("__new__ __setattr__ __delattr__ __del__ __getattribute__",
+                    string_text(machine, name))))
         machine_refuse(machine, "setting %s on a class that has instances is not modelled",
                        string_text(machine, name));
     if (value != UNBOUND)
@@ -207,14 +128,35 @@ static Value class_set(Machine *machine, Value self, Value name, Value value) {
                                                            : NONE;
 }
 
-// For a generic class: `Pool[int]`.
+static Value class_set(Machine *machine, Value self, Value name, Value value) {
+    Value hook = value == UNBOUND ? UNBOUND : special_find(machine, self, "__setattr__");
+    if (hook == UNBOUND)
+        return class_store(machine, self, name, value);
+    TRY(member_call(machine, hook, self, (Value[]){name, value}, 2, UNBOUND));
+    return NONE;
+}
+
+static Value class_call(Machine *machine, Value self, const Value *args, uint32_t count,
+                        Value keywords) {
+    Value hook = special_find(machine, self, "__call__");
+    return hook == UNBOUND ? class_instantiate(machine, self, args, count, keywords)
+                           : member_call(machine, hook, self, args, count, keywords);
+}
+
+// With no hook, it is a generic class: `Pool[int]`.
 static Value class_get_item(Machine *machine, Value self, Value key) {
+    Value item = instance_get_item(machine, self, key);
+    if (item != DECLINED)
+        return item;
     Value hook = class_find(machine, class_of(machine, self),
                             string_named(machine, "__class_getitem__"), UNBOUND);
     return hook == UNBOUND ? self : member_call(machine, hook, self, &key, 1, UNBOUND);
 }
 
 static Value class_describe(Machine *machine, Value self, GString *out) {
+    Value outcome = write_special(machine, self, "__repr__", UNBOUND, out);
+    if (outcome != DECLINED)
+        return outcome;
     if (on_micropython(machine)) {
         g_string_append_printf(out, "<class '%s'>", class_name(machine, self));
         return NONE;
@@ -229,56 +171,52 @@ static Value class_describe(Machine *machine, Value self, GString *out) {
     return NONE;
 }
 
+static NATIVE(type_call) {
+    return class_instantiate(machine, args[0], args + 1, count - 2, args[count - 1]);
+}
+
+static NATIVE(type_setattr) {
+    return is_string(args[1]) ? class_store(machine, args[0], args[1], args[2])
+                              : raise_wrong_type(machine, args[1], "a string");
+}
+
+static NATIVE(type_instance_check) {
+    return boolean_value(user_class_of(machine, args[1]) &&
+                         class_derives(machine, class_of_value(machine, args[1]), args[0]));
+}
+
+static NATIVE(type_subclass_check) {
+    return is_class(args[1]) ? boolean_value(class_derives(machine, args[1], args[0]))
+                             : wrong_type(machine, args[1], "a class");
+}
+
+// What super() finds in `type`.
+static const Method type_methods[] = {
+    {"__call__", type_call, "* **", ON_CPYTHON},
+    {"__init__", method_none, "* **", ON_CPYTHON},
+    {"__init_subclass__", method_none, "", ON_CPYTHON},
+    {"__instancecheck__", type_instance_check, "instance", ON_CPYTHON},
+    {"__setattr__", type_setattr, "name value", ON_CPYTHON},
+    {"__subclasscheck__", type_subclass_check, "subclass", ON_CPYTHON},
+    {0},
+};
+
 const PythonType class_type = {
     .type = {.id = TYPE_CLASS,
              .name = "type",
              .fixed = {.size = sizeof(Class),
-                       .values = FIELD(Class, bases) | FIELD(Class, members) | FIELD(Class, order)},
-             .unmodelled = "__bases__ mro",
+                       .values = FIELD(Class, bases) | FIELD(Class, members) | FIELD(Class, order) |
+                                 FIELD(Class, metaclass)},
+             .methods = type_methods,
+             .unmodelled = "__base__ mro",
              .get_attribute = attribute_get_by_name,
              .call = class_call,
-             .describe = class_describe},
+             .truth = instance_truth,
+             .describe = class_describe,
+             .iterate = instance_iterate},
+    .length = instance_length,
+    .contains = instance_contains,
     .get_item = class_get_item,
     .get_named = class_get,
     .set_named = class_set,
 };
-
-static Value super_get(Machine *machine, Value self, Value name) {
-    const Super *super = object_of(machine, self);
-    bool on_class = has_type(super->self, TYPE_CLASS);
-    Value class = on_class ? super->self : class_of_value(machine, super->self);
-    Value instance = on_class ? UNBOUND : super->self;
-    // MicroPython looks only among the bases of the class that is named.
-    const Class *searched = class_of(machine, on_micropython(machine) ? super->class : class);
-    Value found = class_find(machine, searched, name, super->class);
-    if (has_type(found, TYPE_PROPERTY) && !on_class && !on_micropython(machine))
-        return property_get(machine, found, instance, name);
-    if (found != UNBOUND)
-        return member_bind(machine, found, string_is(machine, name, "__new__") ? UNBOUND : instance,
-                           class);
-    if (searched->object.flags & CLASS_HAS_UNKNOWN_BASE &&
-        !(searched->object.flags & CLASS_IS_EXCEPTION) && !string_is(machine, name, "__new__"))
-        return unknown_member(machine, "super()", name);
-    found = inherited_native(machine, class, instance, name);
-    return found == DECLINED ? raise_no_attribute(machine, self, name) : found;
-}
-
-const PythonType super_type = {
-    .type = {.id = TYPE_SUPER,
-             .name = "super",
-             .fixed = {.size = sizeof(Super), .values = FIELD(Super, class) | FIELD(Super, self)},
-             .get_attribute = attribute_get_by_name},
-    .get_named = super_get,
-};
-
-NATIVE(builtin_super) {
-    Value class = has_type(args[1], TYPE_CLASS) ? args[1] : class_of_value(machine, args[1]);
-    if (!has_type(args[0], TYPE_CLASS) || !has_type(class, TYPE_CLASS) ||
-        !class_derives(machine, class, args[0]))
-        machine_refuse(machine,
-                       "super() is modelled for a class of the program's and its instance");
-    Super *super = heap_new(machine, TYPE_SUPER, sizeof *super);
-    super->class = args[0];
-    super->self = args[1];
-    return value_of(machine, super);
-}

@@ -9,17 +9,20 @@ enum {
     CLASS_IS_EXCEPTION = 1,
     CLASS_HAS_UNKNOWN_BASE = 2,
     CLASS_IS_CHECKED = 4,       // nothing in it is beyond the model
-    CLASS_HAS_HOOKS = 8,        // __new__, __setattr__ or __slots__; known once it is checked
+    CLASS_HAS_HOOKS = 8,        // __new__, __setattr__ or the like; known once it is checked
     CLASS_IS_INSTANTIATED = 16, // it, or a subclass
+    CLASS_IS_METACLASS = 32,
+    CLASS_IS_ABSTRACT = 64, // it has __abstractmethods__ of its own
 };
 
 // `object.state` is the nearest built-in class of an exception class.
 typedef struct Class {
     Object object;
     Symbol name;
-    Value bases;   // a tuple
-    Value members; // a dict
-    Value order;   // a list: the class and all its bases but `object`, as attributes are sought
+    Value bases;     // a tuple
+    Value members;   // a dict
+    Value order;     // a list: the class and all its bases but `object`, as attributes are sought
+    Value metaclass; // a class of the program's, or UNBOUND
 } Class;
 
 typedef struct Instance {
@@ -53,6 +56,12 @@ static inline Class *user_class_of(const Machine *machine, Value value) {
     return has_type(class, TYPE_CLASS) ? class_of(machine, class) : NULL;
 }
 
+// The metaclass of the user's that the value is an instance of, or NULL.
+static inline Class *metaclass_of(const Machine *machine, Value value) {
+    Value metaclass = has_type(value, TYPE_CLASS) ? class_of(machine, value)->metaclass : UNBOUND;
+    return metaclass == UNBOUND ? NULL : class_of(machine, metaclass);
+}
+
 // types.c
 
 Value class_of_value(Machine *machine, Value value); // type(value)
@@ -61,6 +70,12 @@ const char *class_name(const Machine *machine, Value class);
 // A builtin's name without its module.
 const char *builtin_name(BuiltinId id);
 bool class_derives(const Machine *machine, Value class, Value base);
+
+// class_creation.c
+
+// metaclass(name, bases, members, **keywords), where `metaclass` is UNBOUND for `type`.
+Value class_from_call(Machine *machine, Value metaclass, const Value *args, uint32_t count,
+                      Value keywords);
 
 // class.c
 
@@ -81,7 +96,9 @@ Value class_common_attribute(Machine *machine, Value class, Value name);
 
 // instance.c: slots for instances and exceptions alike
 
-Value class_call(Machine *machine, Value self, const Value *args, uint32_t count, Value keywords);
+// What calling a class does, past any __call__ of its metaclass.
+Value class_instantiate(Machine *machine, Value self, const Value *args, uint32_t count,
+                        Value keywords);
 Value instance_get(Machine *machine, Value self, Value name);
 Value instance_set(Machine *machine, Value self, Value name, Value value);
 Native instance_method_setattr, instance_method_new;
@@ -117,6 +134,8 @@ Value attribute_named(Machine *machine, Value self, Value name);
 Value attribute_set_named(Machine *machine, Value self, Value name, Value value);
 // What the program has set on a native object, or DECLINED.
 Value assigned_attribute(Machine *machine, Value self, Value name);
+// A name such as _is_abc_, which an import's models look for on any value and no native one has.
+bool is_model_mark(const char *name);
 // `words` are between spaces, or NULL.
 bool lists_word(const char *words, const char *word);
 // self.name(...) for a name that the program's text may lack.
@@ -158,6 +177,11 @@ Value bound_method_self(const Machine *machine, Value method);
 Value function_attribute(Machine *machine, Value self, Value name);
 Value property_get(Machine *machine, Value property, Value self, Value name);
 Value property_set(Machine *machine, Value property, Value self, Value name, Value value);
+
+// weak_reference.c
+
+// It may be one that nothing else holds.
+Value weak_reference_target(const Machine *machine, Value reference);
 
 // exception.c and exception_group.c
 

@@ -42,11 +42,14 @@ static Value keys_to_copy(Machine *machine, Value dict, Value source) {
 Value dict_merge(Machine *machine, Value dict, Value other, bool for_call) {
     if (is_unknown(other))
         return NONE;
-    if (special_find(machine, other, "keys") != UNBOUND)
+    bool acts_as_dict = special_find(machine, other, "keys") != UNBOUND;
+    if (acts_as_dict && on_micropython(machine))
         machine_refuse(machine, "a class that acts as a mapping is not modelled here");
-    if (!is_dict(other))
+    if (!is_dict(other) && !acts_as_dict)
         return raise_wrong_type(machine, other, "a mapping");
-    Value keys = keys_to_copy(machine, dict, other);
+    Value keys = acts_as_dict ? special_call(machine, other, "keys", UNBOUND) : other;
+    TRY(keys);
+    TRY(keys = keys_to_copy(machine, dict, keys));
     for (uint32_t i = 0; i < sequence_count(machine, keys); i++) {
         Value key = sequence_values(machine, keys)[i];
         if (for_call && !is_string(key))
@@ -55,7 +58,7 @@ Value dict_merge(Machine *machine, Value dict, Value other, bool for_call) {
             return raise_unworded(machine, CLASS_TYPE_ERROR,
                                   "got multiple values for keyword argument '%s'",
                                   string_text(machine, key));
-        Value value = table_get(machine, other, key);
+        Value value = acts_as_dict ? item_get(machine, other, key) : table_get(machine, other, key);
         TRY(value);
         TRY(table_set(machine, dict, key, or_none(value)));
     }

@@ -94,8 +94,20 @@ void refuse_if_varying(Machine *machine, Value value) {
         refuse_opaque(machine, value);
 }
 
+Value stands_for(Machine *machine, Value value) {
+    return has_type(value, TYPE_INSTANCE) ? special_find(machine, value, "_stands_for_") : UNBOUND;
+}
+
+void refuse_if_stand_in(Machine *machine, Value value) {
+    Value plain = stands_for(machine, value);
+    if (is_class(plain))
+        machine_refuse(machine, "this use of a %s as a plain %s is not modelled; convert it first",
+                       type_name_of(machine, value), class_name(machine, plain));
+}
+
 Value raise_wrong_type(Machine *machine, Value value, const char *wanted) {
     refuse_if_varying(machine, value);
+    refuse_if_stand_in(machine, value);
     if (is_unknown(value))
         machine_refuse(machine, "%s is unknown, and %s is needed here; give it a value",
                        unknown_label(machine, value), wanted);

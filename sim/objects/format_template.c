@@ -119,6 +119,8 @@ Value text_interpolate(Machine *machine, Value template, Value values) {
         return unknown_from(machine, values);
     if (has_type(template, TYPE_BYTEARRAY))
         refuse_template(machine);
+    if (stands_for(machine, values) == BUILTIN_VALUE(TUPLE))
+        refuse_if_stand_in(machine, values);
     Fillers arguments = {.positional = &values, .count = 1, .named = UNBOUND};
     if (on_micropython(machine)
             ? is_dict(values)

@@ -13,7 +13,8 @@ static bool is_no_key(Value value) {
 
 bool is_plainly_hashable(const Machine *machine, Value value) {
     return !is_no_key(value) && !user_class_of(machine, value) && !is_varying(value) &&
-           !has_type(value, TYPE_TUPLE) && !has_type(value, TYPE_OPAQUE);
+           !has_type(value, TYPE_TUPLE) && !has_type(value, TYPE_OPAQUE) &&
+           !has_type(value, TYPE_WEAK_REFERENCE);
 }
 
 static Value raise_unhashable(Machine *machine, Value value) {
@@ -33,9 +34,28 @@ static Value hash_of_tuple(Machine *machine, Value tuple, uint64_t *hash) {
     return NONE;
 }
 
+// On CPython a class that defines __eq__ and no __hash__ hides the __hash__ of its bases too.
+static bool hides_inherited_hash(Machine *machine, const Class *class) {
+    Value hash = string_named(machine, "__hash__");
+    Value equal = string_named(machine, "__eq__");
+    for (uint32_t i = 0; !on_micropython(machine) && i < sequence_count(machine, class->order);
+         i++) {
+        Value base = sequence_values(machine, class->order)[i];
+        if (!has_type(base, TYPE_CLASS))
+            continue;
+        if (table_get(machine, class_of(machine, base)->members, hash) != UNBOUND)
+            return false;
+        if (table_get(machine, class_of(machine, base)->members, equal) != UNBOUND)
+            return true;
+    }
+    return false;
+}
+
 static Value hash_of_instance(Machine *machine, Value self, uint64_t *hash) {
     Value special = special_find(machine, self, "__hash__");
-    if (special == NONE || (special == UNBOUND && special_find(machine, self, "__eq__") != UNBOUND))
+    if (special == NONE ||
+        (special == UNBOUND ? special_find(machine, self, "__eq__") != UNBOUND
+                            : hides_inherited_hash(machine, user_class_of(machine, self))))
         return raise_unhashable(machine, self);
     if (special == UNBOUND)
         return NONE;
@@ -83,6 +103,9 @@ Value hash_of(Machine *machine, Value value, uint64_t *hash) {
         *hash = hash_of_number(number);
     } else if (has_type(value, TYPE_FROZENSET)) {
         *hash = table_of(machine, value)->count;
+    } else if (has_type(value, TYPE_WEAK_REFERENCE)) {
+        nest(machine);
+        return unnest(machine, hash_of(machine, weak_reference_target(machine, value), hash));
     } else if (has_type(value, TYPE_BOUND_METHOD)) {
         *hash = bound_method_self(machine, value);
     } else if (!is_plainly_hashable(machine, value)) {

@@ -7,7 +7,7 @@ static bool defines(Machine *machine, const Class *class, const char *name) {
 
 // The first member whose effect is not modelled, or NULL.
 static const char *unmodelled_member(Machine *machine, const Class *class) {
-    static const char *const names[] = {"__getattribute__", "__delattr__", "__get__", "__set__"};
+    static const char *const names[] = {"__getattribute__", "__get__", "__set__"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         if (defines(machine, class, names[i]))
             return names[i];
@@ -34,7 +34,7 @@ static void check_class(Machine *machine, Class *class) {
     if (member)
         machine_refuse(machine, "%s has a %s, which is not modelled", name, member);
     if (defines(machine, class, "__new__") || defines(machine, class, "__setattr__") ||
-        defines(machine, class, "__slots__"))
+        defines(machine, class, "__delattr__") || defines(machine, class, "__slots__"))
         class->object.flags |= CLASS_HAS_HOOKS;
     class->object.flags |= CLASS_IS_CHECKED;
 }
@@ -43,9 +43,30 @@ static bool has_hooks(const Class *class) {
     return class && class->object.flags & CLASS_HAS_HOOKS;
 }
 
+static Value raise_abstract(Machine *machine, Value class) {
+    Value names = attribute_named(machine, class, string_named(machine, "__abstractmethods__"));
+    TRY(names);
+    TRY(names = builtin_sorted(machine, (Value[]){names, UNBOUND, UNBOUND}, 3));
+    bool is_quoted = machine_is_on(machine, SINCE_3_12);
+    size_t start = machine->scratch->len;
+    g_string_append_printf(
+        machine->scratch, "Can't instantiate abstract class %s %s abstract method%s",
+        class_name(machine, class), is_quoted ? "without an implementation for" : "with",
+        sequence_count(machine, names) > 1 ? "s" : "");
+    for (uint32_t i = 0; i < sequence_count(machine, names); i++) {
+        Value name = sequence_values(machine, names)[i];
+        g_string_append_printf(machine->scratch, is_quoted ? "%s '%s'" : "%s %s", i ? "," : "",
+                               is_string(name) ? string_text(machine, name) : "?");
+    }
+    return raise_with(machine, CLASS_TYPE_ERROR, string_from_scratch(machine, start));
+}
+
 static Value instance_new(Machine *machine, Value class, const Value *args, uint32_t count) {
-    if (has_type(class, TYPE_CLASS) && class_of(machine, class)->object.flags & CLASS_IS_EXCEPTION)
+    uint16_t traits = has_type(class, TYPE_CLASS) ? class_of(machine, class)->object.flags : 0;
+    if (traits & CLASS_IS_EXCEPTION)
         return exception_create(machine, class, args, count);
+    if (traits & CLASS_IS_ABSTRACT)
+        return raise_abstract(machine, class);
     Instance *instance = heap_new(machine, TYPE_INSTANCE, sizeof *instance);
     instance->class = class;
     instance->attributes = dict_new(machine);
@@ -63,8 +84,11 @@ NATIVE(instance_method_new) {
     return instance_new(machine, args[0], args + 1, count - 1);
 }
 
-Value class_call(Machine *machine, Value self, const Value *args, uint32_t count, Value keywords) {
+Value class_instantiate(Machine *machine, Value self, const Value *args, uint32_t count,
+                        Value keywords) {
     Class *class = class_of(machine, self);
+    if (class->object.flags & CLASS_IS_METACLASS)
+        return class_from_call(machine, self, args, count, keywords);
     if (!(class->object.flags & CLASS_IS_CHECKED))
         check_class(machine, class);
     Value maker = has_hooks(class)
@@ -112,12 +136,35 @@ static Value class_held(const Machine *machine, Value self) {
                               : ((const Instance *)object_of(machine, self))->class;
 }
 
+// Whether __slots__ leave room for the name. MicroPython ignores them.
+static bool has_room_for(Machine *machine, const Class *class, Value name) {
+    if (!has_hooks(class) || on_micropython(machine))
+        return true;
+    for (uint32_t i = 0; i < sequence_count(machine, class->order); i++) {
+        Value base = sequence_values(machine, class->order)[i];
+        Value slots = has_type(base, TYPE_CLASS)
+                          ? table_get(machine, class_of(machine, base)->members,
+                                      string_named(machine, "__slots__"))
+                          : UNBOUND;
+        if (is_string(slots))
+            slots = sequence_new(machine, TYPE_TUPLE, &slots, 1);
+        if (!is_sequence(slots) || sequence_contains(machine, slots, name) != VALUE_FALSE ||
+            sequence_contains(machine, slots, string_named(machine, "__dict__")) != VALUE_FALSE)
+            return true;
+    }
+    // A private name is mangled on its way here, and is not in __slots__.
+    return !g_str_has_suffix(string_text(machine, name), "__") &&
+           strstr(string_text(machine, name), "__");
+}
+
 // What neither the instance nor a class of the user's holds.
 static Value inherited_attribute(Machine *machine, Value self, Value name) {
     if (string_is(machine, name, "__class__"))
         return class_held(machine, self);
     if (string_is(machine, name, "__dict__"))
-        return attributes_of(machine, self, true);
+        return has_room_for(machine, user_class_of(machine, self), name)
+                   ? attributes_of(machine, self, true)
+                   : DECLINED;
     Value found = is_exception(self) ? exception_attribute(machine, self, name) : DECLINED;
     return found == DECLINED ? native_attribute(machine, type_of(self), self, name) : found;
 }
@@ -126,9 +173,10 @@ static Value missing_attribute(Machine *machine, Value self, Value name) {
     const Class *class = user_class_of(machine, self);
     // `await` and `with` look for these on the class alone.
     bool is_protocol = is_protocol_name(string_text(machine, name));
-    Value found = is_protocol && !on_micropython(machine)
-                      ? DECLINED
-                      : special_call(machine, self, "__getattr__", name);
+    Value found =
+        (is_protocol && !on_micropython(machine)) || is_model_mark(string_text(machine, name))
+            ? DECLINED
+            : special_call(machine, self, "__getattr__", name);
     if (found != DECLINED)
         return found;
     if (class ? !(class->object.flags & CLASS_HAS_UNKNOWN_BASE)
@@ -160,24 +208,6 @@ Value instance_get(Machine *machine, Value self, Value name) {
     return found == DECLINED ? missing_attribute(machine, self, name) : found;
 }
 
-// Whether __slots__ leave room for the name. MicroPython ignores them.
-static bool has_room_for(Machine *machine, const Class *class, Value name) {
-    if (!has_hooks(class) || on_micropython(machine))
-        return true;
-    for (uint32_t i = 0; i < sequence_count(machine, class->order); i++) {
-        Value base = sequence_values(machine, class->order)[i];
-        Value slots = has_type(base, TYPE_CLASS)
-                          ? table_get(machine, class_of(machine, base)->members,
-                                      string_named(machine, "__slots__"))
-                          : UNBOUND;
-        if (!is_sequence(slots) || sequence_contains(machine, slots, name) != VALUE_FALSE ||
-            sequence_contains(machine, slots, string_named(machine, "__dict__")) != VALUE_FALSE)
-            return true;
-    }
-    // A private name is mangled on its way here, and is not in __slots__.
-    return strstr(string_text(machine, name), "__");
-}
-
 static Value store(Machine *machine, Value self, Value name, Value value) {
     const Class *class = user_class_of(machine, self);
     Value member = class ? class_find(machine, class, name, UNBOUND) : UNBOUND;
@@ -201,12 +231,13 @@ static Value store(Machine *machine, Value self, Value name, Value value) {
 }
 
 Value instance_set(Machine *machine, Value self, Value name, Value value) {
-    Value hook = value == UNBOUND || !has_hooks(user_class_of(machine, self))
-                     ? UNBOUND
-                     : special_find(machine, self, "__setattr__");
+    Value hook = has_hooks(user_class_of(machine, self))
+                     ? special_find(machine, self, value == UNBOUND ? "__delattr__" : "__setattr__")
+                     : UNBOUND;
     if (hook == UNBOUND)
         return store(machine, self, name, value);
-    TRY(member_call(machine, hook, self, (Value[]){name, value}, 2, UNBOUND));
+    TRY(member_call(machine, hook, self, (Value[]){name, value}, value == UNBOUND ? 1 : 2,
+                    UNBOUND));
     return NONE;
 }
 
@@ -217,7 +248,12 @@ NATIVE(instance_method_setattr) {
     return store(machine, args[0], string_named(machine, string_text(machine, args[1])), args[2]);
 }
 
+static NATIVE(instance_method_delattr) {
+    return instance_method_setattr(machine, (Value[]){args[0], args[1], UNBOUND}, 3);
+}
+
 static const Method object_methods[] = {
+    {"__delattr__", instance_method_delattr, "name", ON_ALL},
     {"__init__", method_none, "", ON_ALL},
     {"__new__", instance_method_new, "", ON_ALL},
     {"__setattr__", instance_method_setattr, "name value", ON_ALL},

@@ -14,6 +14,8 @@ enum {
 #define X(id, type) TYPE_##id,
 #include "objects/types.def"
 #undef X
+    // heap_reaches looks into no type of the checks', and so none of these keeps anything alive.
+    TYPE_WEAK_REFERENCE = FIRST_EXPECTATION_TYPE - 1,
 };
 
 // A Type, with the slots that only Python's own types need.
@@ -36,6 +38,7 @@ extern const PythonType boolean_type, integer_type, constant_float_type, float_t
     constant_string_type, string_type, list_type, tuple_type, range_iterator_type, builtin_type,
     exception_class_type, exception_type, protocol_type, native_class_type, unknown_type,
     async_step_type;
+extern const Type weak_reference_type;
 
 // For a type of the machine's or a runtime's, one with no slots.
 const PythonType *python_type(const Machine *machine, Value value);
@@ -107,6 +110,9 @@ Value raise_wrong_type(Machine *machine, Value value, const char *wanted);
 Value wrong_type(Machine *machine, Value value, const char *wanted);
 bool raised_a(const Machine *machine, Value outcome, ExceptionId id);
 void refuse_if_varying(Machine *machine, Value value);
+// The built-in type that the value would be an instance of, were it not an import's model of a
+// named tuple, an IntEnum or the like; else UNBOUND.
+Value stands_for(Machine *machine, Value value);
 // Something that the program may pass around but not look into. Logs show its `content`.
 Value opaque_new(Machine *machine, const char *what, Value content);
 Value opaque_content(const Machine *machine, Value opaque);

@@ -181,6 +181,8 @@ static Value dispatch(Machine *machine, Operator op, Value left, Value right, bo
         return pair_new(machine, union_member(left), union_member(right));
     refuse_if_varying(machine, left);
     refuse_if_varying(machine, right);
+    refuse_if_stand_in(machine, left);
+    refuse_if_stand_in(machine, right);
     return raise_unsupported(machine, op, left, right, in_place);
 }
 

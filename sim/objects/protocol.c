@@ -39,7 +39,6 @@ const PythonType protocol_type = {
     .type = {.id = TYPE_PROTOCOL, .name = "protocol", .methods = protocol_methods}};
 
 bool is_protocol_name(const char *name) {
-
     for (const Method *row = protocol_methods; row->name; row++)
         if (strcmp(name, row->name) == 0)
             return true;

@@ -34,6 +34,7 @@ const Type *const python_types[] = {
     &range_iterator_type.type,
     &unknown_type.type,
     &async_step_type.type,
+    &weak_reference_type,
 #define X(id, python_type) &python_type.type,
 #include "objects/types.def"
 #undef X
@@ -108,7 +109,8 @@ static Value class_by_id(const Machine *machine, Value value) {
     if (is_exception(value))
         return ((const Exception *)object_of(machine, value))->class;
     if (is_class(value))
-        return BUILTIN_VALUE(TYPE);
+        return metaclass_of(machine, value) ? class_of(machine, value)->metaclass
+                                            : BUILTIN_VALUE(TYPE);
     if (has_type(value, TYPE_CLOSURE))
         return VALUE_OF(TYPE_NATIVE_CLASS, TYPE_FUNCTION);
     return VALUE_OF(TYPE_NATIVE_CLASS,
@@ -201,31 +203,52 @@ bool class_derives(const Machine *machine, Value class, Value base) {
            native_class_derives(machine, class_name(machine, class), class_name(machine, base));
 }
 
-static Value derives_from_any(Machine *machine, Value class, Value bases) {
+// For isinstance, `class` is that of `asked`; for issubclass, it is `asked` itself.
+static Value derives_from_one(Machine *machine, Value asked, Value class, Value base) {
+    bool is_of_instance = asked != class;
+    if (!is_of_instance || class != base) {
+        Value answer = special_call(
+            machine, base, is_of_instance ? "__instancecheck__" : "__subclasscheck__", asked);
+        if (answer != DECLINED)
+            return answer == RAISED ? RAISED : truth_of(machine, answer);
+    }
+    if (has_type(base, TYPE_BUILTIN) && base == stands_for(machine, asked))
+        refuse_if_stand_in(machine, asked);
+    return boolean_value(class_derives(machine, class, base));
+}
+
+static Value derives_from_any(Machine *machine, Value asked, Value class, Value bases) {
     if (is_class(bases) || is_unknown(bases))
-        return boolean_value(class_derives(machine, class, bases));
+        return derives_from_one(machine, asked, class, bases);
+    if (has_type(bases, TYPE_BUILTIN) && strchr(builtin_info[payload_of(bases)].name, '.'))
+        machine_refuse(machine, "%s as a class is not modelled",
+                       builtin_info[payload_of(bases)].name);
     if (!has_type(bases, TYPE_TUPLE))
         return raise_wrong_type(machine, bases, "a class or a tuple of classes");
     nest(machine);
     Value found = VALUE_FALSE;
     for (uint32_t i = 0; found == VALUE_FALSE && i < sequence_count(machine, bases); i++)
-        found = derives_from_any(machine, class, sequence_values(machine, bases)[i]);
+        found = derives_from_any(machine, asked, class, sequence_values(machine, bases)[i]);
     return unnest(machine, found);
 }
 
 NATIVE(builtin_type_of) {
-    return class_of_value(machine, args[0]);
+    if (count == 2 && args[1] == UNBOUND)
+        return class_of_value(machine, args[0]);
+    if (count != 4)
+        return raise_unworded(machine, CLASS_TYPE_ERROR, "type() takes 1 or 3 arguments");
+    return class_from_call(machine, UNBOUND, args, 3, args[3]);
 }
 
 NATIVE(builtin_isinstance) {
     refuse_if_varying(machine, args[0]);
     if (is_unknown(args[0]))
         return unknown_answer(machine, args[0], OPERATOR_IS, args[1]);
-    return derives_from_any(machine, class_by_id(machine, args[0]), args[1]);
+    return derives_from_any(machine, args[0], class_by_id(machine, args[0]), args[1]);
 }
 
 NATIVE(builtin_issubclass) {
     if (!is_class(args[0]))
         return wrong_type(machine, args[0], "a class");
-    return derives_from_any(machine, args[0], args[1]);
+    return derives_from_any(machine, args[0], args[0], args[1]);
 }

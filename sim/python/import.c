@@ -3,7 +3,8 @@
 #include "python/import/entry.h"
 
 bool import_is_python(const char *path) {
-    return g_str_has_suffix(path, ".py");
+    const char *suffix = strrchr(path, '.');
+    return suffix && g_ascii_strcasecmp(suffix, ".py") == 0;
 }
 
 static bool awaits_at_top_level(const Module *module) {
@@ -128,8 +129,9 @@ static cJSON *translate_scenario(Importer *importer, Entry entry, Translation *t
         if (((Module *)importer->parsed->pdata[i])->reached)
             translate_module(writer, importer->parsed->pdata[i]);
     add_unset_globals(writer);
-    form_push(translation->prelude,
-              step_importing(writer, g_hash_table_lookup(importer->modules, MODELS_MODULE)));
+    const GPtrArray *models = models_in_use(importer);
+    for (guint i = 0; i < models->len; i++)
+        form_push(translation->prelude, step_importing(writer, models->pdata[i]));
     cJSON_Delete(body_finish(script, cJSON_CreateObject(), NULL));
     directives_check_use(importer);
 
@@ -194,10 +196,11 @@ Imported *import_file(const char *path, const char *entry, uint64_t file_bytes,
     Importer *importer = importer_new();
     module_read_main(importer, path, file_bytes);
     Entry found = analyse(importer, entry);
-    if (importer->supported == ON_MICROPYTHON && importer->has_private_names) {
+    if (importer->supported & ON_MICROPYTHON && importer->has_private_names) {
+        bool is_for_both = importer->supported != ON_MICROPYTHON;
         importer_free(importer);
         importer = importer_new();
-        importer->keeps_private_names = true;
+        importer->private_names = is_for_both ? PRIVATE_NAMES_BY_RUNTIME : PRIVATE_NAMES_KEPT;
         module_read_main(importer, path, file_bytes);
         found = analyse(importer, entry);
     }

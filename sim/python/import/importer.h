@@ -2,7 +2,7 @@
 #pragma once
 
 #include "python/import.h"
-#include "python/import/syntax.h"
+#include "python/import/rewrite.h"
 
 typedef struct Importer Importer;
 typedef struct Module Module;
@@ -43,7 +43,8 @@ typedef struct Variable {
     bool awaited;          // what it holds is awaited or made a task
     bool is_named;         // some code that is reached names it
     bool is_assigned;      // the scenario has a step that binds it
-    bool may_be_unknown;   //
+    bool is_read_early;    // on a line above its only definition, in the same scope
+    bool may_be_unknown;   // see flow.c
     bool starts_unknown;   // a parameter of the entry, or a global that a fragment never sets up
     bool may_be_known;     // a parameter of the entry, which the program also calls itself
     Verdict surely_unknown;
@@ -63,7 +64,6 @@ struct Scope {
     Syntax *node;
     GHashTable *variables; // by name; those declared global or nonlocal belong to another scope
     GPtrArray *own;        // its own variables, in order of appearance
-    const char *family;    // of a class: see class_family
     Verdict starts_loop;
     bool analysed;
     bool inlined;     // of a function: its steps are part of the script, as it calls asyncio.run
@@ -90,7 +90,7 @@ struct Module {
 
 struct Importer {
     bool reads_files;
-    bool keeps_private_names; // as MicroPython does, where CPython mangles them
+    PrivateNames private_names;
     bool has_private_names;
     uint64_t max_source_bytes;
     Module *main;
@@ -176,18 +176,23 @@ static inline Definition *definition_at(const Variable *variable, guint index) {
 
 // modules.c
 
-#define MODELS_MODULE "cancelsim.models"
-
 // Takes the dump, and analyses its scopes. The first module made is the main one.
 Module *module_new(Importer *importer, const char *name, const char *path, Syntax *dump);
 Module *module_read_main(Importer *importer, const char *path, uint64_t file_bytes);
 // Parses the user's module of this dotted name. NULL if there is none.
 Module *module_named(Importer *importer, const char *name);
 bool module_exists(Importer *importer, const char *name);
-// Our models of the standard library, or NULL where files cannot be read.
-Module *module_of_models(Importer *importer);
 // The absolute name of what a `from` statement imports from.
 const char *module_imported_from(const Module *module, const Syntax *statement);
+
+// models.c
+
+#define MODELS_PACKAGE "cancelsim.models."
+
+// "enums.Flag" is Flag of python/models/enums.py. NULL where files cannot be read.
+Variable *model_named(Importer *importer, const char *dotted);
+// Their modules, in the order in which they must be imported.
+GPtrArray *models_in_use(Importer *importer);
 
 // parse.c
 
@@ -204,6 +209,7 @@ Variable *scope_find(const Scope *scope, const Syntax *name);
 Variable *scope_own(const Scope *scope, const char *name);
 // The scope's own variable of this name, made if need be.
 Variable *scope_add_variable(Scope *scope, const char *name);
+const char *scope_parameter_spelling(const Scope *function, const Syntax *parameter);
 // The class whose method this scope is or lies in, or NULL.
 Scope *scope_class(const Scope *scope);
 // Its only definition, or NULL.

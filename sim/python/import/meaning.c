@@ -206,17 +206,14 @@ Meaning meaning_on(Scope *scope, const Syntax *node, RuntimeId runtime) {
     return resolve((Query){scope->module->importer, runtime, 0}, scope, node);
 }
 
-// Of a node, a variable or an import: whichever is not NULL.
-static Meanings gather(Place place, const Syntax *node, Variable *variable,
-                       const Definition *definition) {
+// Of the import if there is one, and otherwise of the node.
+static Meanings on_each_runtime(Place place, const Syntax *node, const Definition *import) {
     Meanings meanings = {.count = 0};
     for (RuntimeId runtime = 0; runtime < RUNTIME_COUNT; runtime++) {
         if (!(place.live & runtime_bit(runtime)))
             continue;
         Query query = {place.importer, runtime, 0};
-        Meaning meaning = variable     ? follow(query, variable)
-                          : definition ? imported(query, definition)
-                                       : resolve(query, place.scope, node);
+        Meaning meaning = import ? imported(query, import) : resolve(query, place.scope, node);
         uint32_t at = 0;
         while (at < meanings.count && !same_meaning(meanings.at[at], meaning))
             at++;
@@ -228,11 +225,11 @@ static Meanings gather(Place place, const Syntax *node, Variable *variable,
 }
 
 Meanings meanings_of(Place place, const Syntax *node) {
-    return gather(place, node, NULL, NULL);
+    return on_each_runtime(place, node, NULL);
 }
 
 Meanings meanings_of_import(Place place, const Definition *definition) {
-    return gather(place, NULL, NULL, definition);
+    return on_each_runtime(place, NULL, definition);
 }
 
 Meaning meaning_of(Place place, const Syntax *node) {
@@ -241,18 +238,27 @@ Meaning meaning_of(Place place, const Syntax *node) {
     return meanings.count == 1 ? meanings.at[0] : (Meaning){.kind = MEANS_VALUE};
 }
 
-Variable *meaning_model(Importer *importer, const char *name) {
-    const Module *models = module_of_models(importer);
-    return models ? scope_own(models->scope, name) : NULL;
-}
-
 const char *outside_name_of(Place place, const Syntax *node) {
     Meaning meaning = meaning_of(place, node);
     return meaning.kind == MEANS_OUTSIDE ? meaning.name : "";
 }
 
+// The only definition that the live runtimes can come to, or NULL.
+static const Definition *live_definition(Place place, const Variable *variable) {
+    const Definition *only = variable_definition(variable);
+    for (guint i = 0; variable && variable->definitions->len > 1 && i < variable->definitions->len;
+         i++) {
+        if (!(definition_live(definition_at(variable, i)) & place.live))
+            continue;
+        if (only)
+            return NULL;
+        only = definition_at(variable, i);
+    }
+    return only;
+}
+
 Scope *meaning_definition(Place place, const Syntax *node) {
-    const Definition *definition = variable_definition(meaning_of(place, node).variable);
+    const Definition *definition = live_definition(place, meaning_of(place, node).variable);
     bool opens_scope = definition && (syntax_is_function(definition->node) ||
                                       syntax_kind(definition->node) == AST_ClassDef);
     return opens_scope ? scope_opened_by(definition->scope, definition->node) : NULL;

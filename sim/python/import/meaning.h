@@ -36,8 +36,6 @@ Meaning meaning_of(Place place, const Syntax *node);
 // What an import statement binds to one of its names.
 Meanings meanings_of_import(Place place, const Definition *definition);
 Meaning meaning_outside(const char *dotted);
-// A member of import_models.py, or NULL.
-Variable *meaning_model(Importer *importer, const char *name);
 // The dotted name, if it is not the user's; otherwise "".
 const char *outside_name_of(Place place, const Syntax *node);
 // The class or function statement that it surely names, with the scope that this opens; or NULL.

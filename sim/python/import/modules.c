@@ -1,12 +1,9 @@
 // Finds the user's modules as Python would, and reads them only when they are asked for.
-#include "embedded.h"
 #include "python/import/directives.h"
 #include "python/import/names.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
-
-EMBEDDED(python_import_models_py);
 
 enum {
     SCENARIO_BYTES_PER_SOURCE_BYTE = 8
@@ -55,8 +52,9 @@ Module *module_new(Importer *importer, const char *name, const char *path, Synta
     Module *module = importer_allocate(importer, sizeof *module);
     bool opens_package = importer->main && g_str_has_suffix(path, "__init__.py");
     syntax_prepare(dump);
-    if (!importer->keeps_private_names)
-        importer->has_private_names |= syntax_mangle(dump);
+    rewrite_runners(dump);
+    if (!g_str_has_prefix(name, MODELS_PACKAGE))
+        importer->has_private_names |= rewrite_private_names(dump, importer->private_names);
     *module = (Module){
         .importer = importer,
         .name = name,
@@ -143,20 +141,6 @@ Module *module_named(Importer *importer, const char *name) {
         return NULL;
     module = module_new(importer, importer_text(importer, "%s", name),
                         is_bare ? path_in(importer, path, "__init__.py") : path, dump);
-    liveness_analyse(module->scope);
-    return module;
-}
-
-Module *module_of_models(Importer *importer) {
-    Module *module = g_hash_table_lookup(importer->modules, MODELS_MODULE);
-    if (module || !importer->reads_files)
-        return module;
-    Syntax *dump = parse_python(importer, "<models>", "text", embedded_python_import_models_py);
-    if (!dump)
-        return NULL;
-    module = module_new(importer, MODELS_MODULE, "<models>", dump);
-    module->file->built_in = true;
-    module->keeps_methods = true;
     liveness_analyse(module->scope);
     return module;
 }

@@ -8,7 +8,7 @@ typedef enum Treatment {
     TREAT_BUILTIN,   // detail: its name in the scenario
     TREAT_EXCEPTION, // the same
     TREAT_SAME_AS,   // only in the table
-    TREAT_MODEL,     // detail: its name in import_models.py
+    TREAT_MODEL,     // detail: "file.name", in python/models
     TREAT_TEXT,      // a constant; detail: its value
     TREAT_NUMBER,    // the same
     TREAT_FLOAT,     // the same, for one that JSON cannot write

@@ -1,5 +1,6 @@
 #include "python/import/reach.h"
 
+#include "python/import/class_traits.h"
 #include "python/import/directives.h"
 
 static void visit_statement(Place place, Syntax *statement);
@@ -12,13 +13,15 @@ void reach_start(Importer *importer) {
     *reach = (Reach){.work = importer_array(importer, sizeof(Found)),
                      .attributes = importer_table(importer),
                      .waiting = importer_table(importer),
+                     .required_methods = importer_table(importer),
                      .error_names = importer_table(importer),
                      .variables = importer_list(importer),
                      .flows = importer_array(importer, sizeof(Found)),
                      .functions = importer_table(importer),
                      .unknown_attributes = importer_table(importer),
                      .unknown_results = importer_table(importer),
-                     .preferences = importer_array(importer, sizeof(Preference))};
+                     .preferences = importer_array(importer, sizeof(Preference)),
+                     .first_run_line = UINT32_MAX};
     for (size_t i = 0; i < G_N_ELEMENTS(implied); i++)
         reach_attribute(importer, implied[i]);
 }
@@ -38,7 +41,7 @@ void reach_module(Module *module) {
 static void reach_meanings(Place place, Meanings meanings) {
     for (const Meaning *meaning = meanings.at; meaning < meanings.at + meanings.count; meaning++) {
         Variable *variable = meaning_is(*meaning, TREAT_MODEL)
-                                 ? meaning_model(place.importer, meaning->outside.detail)
+                                 ? model_named(place.importer, meaning->outside.detail)
                                  : meaning->variable;
         reach_module(meaning->module);
         if (variable) {
@@ -73,89 +76,6 @@ void reach_attribute(Importer *importer, const char *name) {
                                 : NULL;
     if (methods)
         g_array_append_vals(reach->work, methods->data, methods->len);
-}
-
-static void keep_all_methods(Module *module) {
-    Reach *reach = module->importer->reach;
-    if (module->keeps_methods)
-        return;
-    module->keeps_methods = true;
-    GHashTableIter names;
-    gpointer list = NULL;
-    g_hash_table_iter_init(&names, reach->waiting);
-    while (g_hash_table_iter_next(&names, NULL, &list))
-        for (guint i = 0; i < ((GArray *)list)->len; i++)
-            if (g_array_index((GArray *)list, Found, i).place.scope->module == module)
-                g_array_append_val(reach->work, g_array_index((GArray *)list, Found, i));
-}
-
-bool is_type_only(Place place, const Syntax *node) {
-    while (syntax_kind(node) == AST_Subscript || syntax_kind(node) == AST_Call)
-        node = syntax_field(node, syntax_kind(node) == AST_Call ? "func" : "value");
-    return meaning_is(meaning_of(place, node), TREAT_TYPE);
-}
-
-// Whether it calls the user's own code or asyncio, as making a task or filling a registry does.
-static bool calls_known_code(Place place, const Syntax *node, bool is_called) {
-    Meaning meaning = is_called ? meaning_of(place, node) : (Meaning){.kind = MEANS_NOTHING};
-    if (meaning.kind == MEANS_OUTSIDE)
-        return g_str_has_prefix(meaning.name, "asyncio.") || strcmp(meaning.name, "print") == 0;
-    if (meaning.kind == MEANS_VARIABLE)
-        return true;
-    if (!node || syntax_kind(node) == AST_Lambda)
-        return false;
-    for (const Syntax *child = node->child; child; child = child->next) {
-        bool is_callee = child == syntax_field(node, "func") ||
-                         (is_called && child == syntax_field(node, "value"));
-        if (child->child && calls_known_code(place, child, is_callee))
-            return true;
-    }
-    return false;
-}
-
-static bool has_known_decorator(Place place, const Syntax *statement) {
-    SYNTAX_EACH (decorator, statement, "decorator_list")
-        if (calls_known_code(place, decorator, true))
-            return true;
-    return false;
-}
-
-// A definition at the top level is left out until something names it.
-static bool waits_to_be_named(Place place, const Syntax *statement) {
-    const Module *module = place.scope->module;
-    SyntaxKind kind = syntax_kind(statement);
-    if (kind == AST_ClassDef || syntax_is_function(statement))
-        return !module->whole || !has_known_decorator(place, statement);
-    const Syntax *target =
-        kind == AST_Assign ? syntax_first(statement, "targets") : syntax_field(statement, "target");
-    if ((kind != AST_Assign && kind != AST_AnnAssign) || syntax_kind(target) != AST_Name ||
-        syntax_count(statement, "targets") > 1)
-        return false;
-    const Syntax *value = syntax_field(statement, "value");
-    return is_type_only(place, value) ||
-           (module != place.importer->main &&
-            !(module->whole && calls_known_code(place, value, false)));
-}
-
-static bool waits_to_be_called(Place place, Syntax *method) {
-    Reach *reach = place.importer->reach;
-    const Module *module = place.scope->module;
-    const char *name = syntax_text(method, "name");
-    if (!syntax_is_function(method))
-        return false;
-    if (strcmp(name, "__del__") == 0) {
-        import_assume(place, method, "__del__ is never called");
-        return true;
-    }
-    if (g_str_has_suffix(name, "__") || module->keeps_methods ||
-        g_hash_table_contains(reach->attributes, name) ||
-        (module->whole && has_known_decorator(place, method)))
-        return false;
-    if (!g_hash_table_contains(reach->waiting, name))
-        g_hash_table_insert(reach->waiting, (char *)name,
-                            importer_array(place.importer, sizeof(Found)));
-    g_array_append_vals(g_hash_table_lookup(reach->waiting, name), &(Found){place, method}, 1);
-    return true;
 }
 
 static void visit_block(Place place, const Syntax *node, const char *field) {
@@ -197,7 +117,7 @@ static bool visit_assumption(Place place, const Syntax *node) {
 
 static void visit_outside(Place place, const Syntax *node, Meaning meaning) {
     Variable *model = meaning_is(meaning, TREAT_MODEL)
-                          ? meaning_model(place.importer, meaning.outside.detail)
+                          ? model_named(place.importer, meaning.outside.detail)
                           : NULL;
     if (model && !model->first_use && !place_file(place)->built_in)
         model->first_use = source_file_site(place.importer, place_file(place), node);
@@ -206,9 +126,15 @@ static void visit_outside(Place place, const Syntax *node, Meaning meaning) {
         scope_class(place.scope)->uses_class_cell = true;
     if (strcmp(meaning.name, "sys.platform") == 0 || strcmp(meaning.name, "os.name") == 0)
         import_assume(place, node, "%s is that of Linux", meaning.name);
+    if (strcmp(meaning.name, "sys.maxsize") == 0)
+        import_assume(place, node,
+                      "sys.maxsize is 2**62 - 1, the largest integer that is modelled");
     if (meaning_is(meaning, TREAT_UNKNOWN))
         visit_assumption(place, node);
-    place.importer->reach->runs_itself |= meaning_is(meaning, TREAT_RUN);
+    Reach *reach = place.importer->reach;
+    reach->runs_itself |= meaning_is(meaning, TREAT_RUN);
+    if (meaning_is(meaning, TREAT_RUN) && place.scope == place.importer->main->scope)
+        reach->first_run_line = MIN(reach->first_run_line, syntax_line(node));
     if (!syntax_has(node, FACT_GUARDS_NAME))
         require_runtimes(place, node, meaning.outside.runtimes, meaning.name);
 }
@@ -224,6 +150,9 @@ static void visit_reference(Place place, Syntax *node) {
             visit_outside(place_on(place, meaning->on), node, *meaning);
         } else if (meaning->variable && !syntax_is(node, "ctx", "Store")) {
             meaning->variable->scope->members_are_read = true;
+            const Definition *definition = variable_definition(meaning->variable);
+            meaning->variable->is_read_early |= definition && place.scope == definition->scope &&
+                                                syntax_line(node) < syntax_line(definition->node);
         }
     }
 }
@@ -236,10 +165,11 @@ static void visit_call(Place place, Syntax *call) {
     flow_note_call(place, call);
     if (!visit_assumption(place, call) || syntax_has_effects(callee))
         reach_node(place, callee);
-    if (strcmp(name, "getattr") == 0 && first && !syntax_string(first->next) &&
-        !module->file->built_in && (module->whole || syntax_kind(first->next) != AST_Name)) {
-        keep_all_methods(module);
-        keep_all_methods(place.importer->main);
+    if ((strcmp(name, "getattr") == 0 || strcmp(name, "hasattr") == 0) && first &&
+        !syntax_string(first->next) && !module->file->built_in &&
+        (module->whole || syntax_kind(first->next) != AST_Name)) {
+        reach_all_methods(module);
+        reach_all_methods(place.importer->main);
     }
     Reach *reach = place.importer->reach;
     reach->prints_in_parts |= syntax_keyword(call, "end") != NULL;
@@ -271,32 +201,29 @@ static void visit_function(Place place, Syntax *node) {
     visit_block(place_in(place, scope), node, "body");
 }
 
-const char *class_family(Place place, const Syntax *class_node) {
-    SYNTAX_EACH (base, class_node, "bases") {
-        const char *name = outside_name_of(place, base);
-        if (g_str_has_prefix(name, "enum."))
-            return "Enum";
-        if (strcmp(name, "typing.NamedTuple") == 0)
-            return "NamedTuple";
-        const Scope *parent = meaning_definition(place, base);
-        if (parent && parent->family)
-            return parent->family;
-    }
-    return NULL;
-}
-
 static void visit_class(Place place, Syntax *node) {
     Scope *scope = scope_opened_by(place.scope, node);
     reach_node(place, syntax_field(node, "decorator_list"));
     SYNTAX_EACH (base, node, "bases") {
-        Syntax *bare = syntax_kind(base) == AST_Subscript ? syntax_field(base, "value") : base;
+        Syntax *bare = without_type_arguments(base);
         if (g_str_has_suffix(syntax_last_name(bare), "Error") ||
             g_str_has_suffix(syntax_last_name(bare), "Exception"))
             note_error_name(place, bare);
-        if (!is_type_only(place, base))
+        if (enum_mixin(place, node, base))
+            reach_variable(model_named(place.importer, enum_mixin(place, node, base)), place.live);
+        else if (!is_type_only(place, base))
             reach_node(place, bare);
     }
-    scope->family = class_family(place, node);
+    reach_node(place, syntax_field(node, "keywords"));
+    if (syntax_first(node, "keywords"))
+        require_runtimes(place, node, ON_CPYTHON, "a keyword in a class statement");
+    // A hook may look through the members.
+    if (class_is_watched(place, node) && place.scope->module->whole)
+        reach_all_methods(place.scope->module);
+    if (is_decorated_with(place, node, "typing.runtime_checkable"))
+        for (guint i = 0; i < scope->own->len; i++)
+            g_hash_table_add(place.importer->reach->required_methods,
+                             (char *)((const Variable *)scope->own->pdata[i])->name);
     visit_block(place_in(place, scope), node, "body");
 }
 
@@ -327,6 +254,33 @@ static void visit_children(Place place, Syntax *node) {
     }
 }
 
+// The model that the translation of the node will call, or NULL.
+static const char *helper_for(const Syntax *node) {
+    switch (syntax_kind(node)) {
+    case AST_MatchSequence:
+        return "patterns.is_sequence";
+    case AST_MatchMapping:
+        return "patterns.is_mapping";
+    case AST_MatchClass:
+        return syntax_first(node, "patterns") ? "patterns.class_arguments" : NULL;
+    case AST_UnaryOp:
+        return syntax_is(node, "op", "UAdd") ? "functions.positive" : NULL;
+    default:
+        return NULL;
+    }
+}
+
+// It may be a name for getattr, a path for attrgetter, or a template with "{0.name}".
+static void visit_text(Importer *importer, const char *text) {
+    reach_attribute(importer, text);
+    if (!strchr(text, '.') || (strchr(text, ' ') && !strchr(text, '{')))
+        return;
+    g_auto(GStrv) parts = g_strsplit(text, ".", 0);
+    for (char **part = parts; *part; part++)
+        reach_attribute(importer,
+                        importer_text(importer, "%.*s", (int)strcspn(*part, "[!:}"), *part));
+}
+
 static void note_flows(Place place, Syntax *node) {
     SyntaxKind kind = syntax_kind(node);
     Reach *reach = place.importer->reach;
@@ -339,10 +293,6 @@ static void note_flows(Place place, Syntax *node) {
     if (kind == AST_MatchClass)
         SYNTAX_EACH (name, node, "kwd_attrs")
             reach_attribute(place.importer, cJSON_IsString(name) ? name->valuestring : "");
-    if (kind == AST_MatchClass || kind == AST_MatchSequence)
-        reach_variable(meaning_model(place.importer,
-                                     kind == AST_MatchClass ? "match_argument" : "is_sequence"),
-                       place.live);
 }
 
 void reach_node(Place place, Syntax *node) {
@@ -350,14 +300,17 @@ void reach_node(Place place, Syntax *node) {
     if (!node || !place.live || place.importer->error)
         return;
     SyntaxKind kind = syntax_kind(node);
+    if (!place_file(place)->built_in && lists_members_of_class(place, node))
+        reach_all_methods(place.scope->module);
     require_for_node(place, node);
     note_flows(place, node);
+    if (helper_for(node))
+        reach_variable(model_named(place.importer, helper_for(node)), place.live);
     if (syntax_is_reference(node)) {
         visit_reference(place, node);
     } else if (kind == AST_Constant) {
-        // It may be a name for getattr.
         if (syntax_string(node))
-            reach_attribute(place.importer, syntax_string(node));
+            visit_text(place.importer, syntax_string(node));
     } else if (kind == AST_Call) {
         visit_call(place, node);
     } else if (syntax_is_function(node) || kind == AST_Lambda) {

@@ -18,19 +18,21 @@ typedef struct Preference {
 } Preference;
 
 typedef struct Reach {
-    GArray *work;            // of Found: statements to visit
-    GHashTable *attributes;  // every name that is used as one
-    GHashTable *waiting;     // for a name, the Found methods that nothing has asked for yet
-    GHashTable *error_names; // unknown names that are raised or caught
-    GPtrArray *variables;    // all that are needed
-    GArray *flows;           // of Found: the calls, returns and assignments to attributes
-    GHashTable *functions;   // for a name, the scopes of the functions that a call of it may run
+    GArray *work;                 // of Found: statements to visit
+    GHashTable *attributes;       // every name that is used as one
+    GHashTable *waiting;          // for a name, the Found methods that nothing has asked for yet
+    GHashTable *required_methods; // names that an abstract class or a protocol asks for
+    GHashTable *error_names;      // unknown names that are raised or caught
+    GPtrArray *variables;         // all that are needed
+    GArray *flows;                // of Found: the calls, returns and assignments to attributes
+    GHashTable *functions; // for a name, the scopes of the functions that a call of it may run
     GHashTable *unknown_attributes;
     GHashTable *unknown_results; // names of functions
     GArray *preferences;         // of Preference
     guint modules_seen;
-    bool runs_itself;     // the script starts a loop
-    bool prints_in_parts; // some print has an `end`
+    uint32_t first_run_line; // where the top level first calls asyncio.run
+    bool runs_itself;        // the script starts a loop
+    bool prints_in_parts;    // some print has an `end`
 } Reach;
 
 // reach.c
@@ -42,10 +44,14 @@ void reach_attribute(Importer *importer, const char *name);
 void reach_node(Place place, Syntax *node);
 // Visits all that the calls above have made reachable.
 void reach_finish(Importer *importer);
-// The model that a class's bases make it an instance of: "Enum", "NamedTuple" or NULL.
-const char *class_family(Place place, const Syntax *class_node);
-// Whether a base class has no bearing on the run.
-bool is_type_only(Place place, const Syntax *node);
+
+// reach_waiting.c
+
+// Whether a definition at the top level is left out until something names it.
+bool waits_to_be_named(Place place, Syntax *statement);
+// The same for a method, which is then noted, for reach_attribute to find.
+bool waits_to_be_called(Place place, Syntax *method);
+void reach_all_methods(Module *module);
 
 // require.c
 

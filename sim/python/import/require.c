@@ -103,6 +103,8 @@ static void require_alias(Place place, const Syntax *statement, const Syntax *al
 }
 
 void require_for_import(Place place, Syntax *statement) {
+    if (place_file(place)->built_in)
+        return;
     SYNTAX_EACH (alias, statement, "names") {
         const char *module = module_of(place, statement, alias);
         if (import_is_absent(place.scope->module, statement, alias))

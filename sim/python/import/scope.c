@@ -193,6 +193,20 @@ static void collect_parameters(Scope *scope, Syntax *node) {
             collect_parameters(scope, child);
 }
 
+// No keyword can name a parameter that is spelled so.
+static void hide_positional_only(Scope *scope) {
+    SYNTAX_EACH (parameter, syntax_field(scope->node, "args"), "posonlyargs") {
+        Variable *variable = scope_own(scope, syntax_text(parameter, "arg"));
+        if (variable)
+            variable->spelling = importer_text(scope->module->importer, "%s/", variable->name);
+    }
+}
+
+const char *scope_parameter_spelling(const Scope *function, const Syntax *parameter) {
+    const Variable *variable = scope_own(function, syntax_text(parameter, "arg"));
+    return variable ? variable->spelling : "";
+}
+
 Scope *scope_opened_by(Scope *outer, Syntax *node) {
     Importer *importer = outer->module->importer;
     Scope *scope = g_hash_table_lookup(importer->scopes, node);
@@ -210,6 +224,7 @@ Scope *scope_opened_by(Scope *outer, Syntax *node) {
             collect(scope, NULL, child);
     } else {
         collect_parameters(scope, syntax_field(node, "args"));
+        hide_positional_only(scope);
         collect_body(scope);
     }
     return scope;

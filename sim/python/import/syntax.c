@@ -32,35 +32,6 @@ void syntax_prepare(Syntax *tree) {
         syntax_prepare(child);
 }
 
-static bool mangle(Syntax *name, const char *class_name) {
-    const char *text = cJSON_GetStringValue(name);
-    if (!text || !g_str_has_prefix(text, "__") || g_str_has_suffix(text, "__"))
-        return false;
-    g_autofree char *mangled = g_strconcat("_", class_name, text, NULL);
-    return cJSON_SetValuestring(name, mangled) != NULL;
-}
-
-static bool mangle_within(Syntax *node, const char *class_name) {
-    static const char *const fields[] = {"id", "attr", "name", "arg", NULL};
-    SyntaxKind kind = syntax_kind(node);
-    const Syntax *members = kind == AST_ClassDef ? syntax_field(node, "body") : NULL;
-    const char *own_name = members ? syntax_text(node, "name") : "";
-    bool holds_names = *class_name && kind != AST_keyword && kind != AST_alias;
-    bool any = false;
-    for (Syntax *child = node->child; child; child = child->next)
-        if (child->child)
-            any |= mangle_within(child,
-                                 child == members ? own_name + strspn(own_name, "_") : class_name);
-    for (Syntax *child = node->child; child && holds_names; child = child->next)
-        if (cJSON_IsString(child) && (!child->string || g_strv_contains(fields, child->string)))
-            any |= mangle(child, class_name);
-    return any;
-}
-
-bool syntax_mangle(Syntax *tree) {
-    return mangle_within(tree, "");
-}
-
 Syntax *syntax_from_dotted(const char *dotted) {
     g_auto(GStrv) names = g_strsplit(*dotted ? dotted : "?", ".", 16);
     Syntax *chain = NULL;

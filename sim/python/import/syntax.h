@@ -42,8 +42,6 @@ typedef enum Fact {
 
 // Readies a tree for the functions below.
 void syntax_prepare(Syntax *tree);
-// Rewrites private names as CPython's compiler does, and returns whether there were any.
-bool syntax_mangle(Syntax *tree);
 // A new Name, or a chain of Attribute, for a dotted name.
 Syntax *syntax_from_dotted(const char *dotted);
 

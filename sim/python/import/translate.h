@@ -1,6 +1,7 @@
 // Writes what the program reaches as the scenario's steps and values.
 #pragma once
 
+#include "python/import/class_traits.h"
 #include "python/import/directives.h"
 #include "python/import/forms.h"
 #include "python/import/reach.h"
@@ -79,7 +80,6 @@ cJSON *translate_field(Writer writer, const Syntax *node, const char *field);
 cJSON *translate_each(Writer writer, const Syntax *node, const char *field);
 // A value of which only the truth matters.
 cJSON *translate_test(Writer writer, Syntax *node);
-cJSON *translate_iterable(Writer writer, Syntax *node);
 cJSON *translate_target(Writer writer, Syntax *node);
 const char *operator_spelling(const char *name);
 
@@ -93,6 +93,7 @@ cJSON *translate_settled(Writer writer, const Syntax *node);
 // translate_call.c
 
 cJSON *translate_call(Writer writer, Syntax *call);
+cJSON *translate_keyword(Writer writer, const Syntax *keyword);
 cJSON *translate_arguments(Writer writer, const Syntax *call);
 cJSON *translate_duration(Writer writer, Syntax *node, bool in_milliseconds);
 // A value as a step, awaited or not.
@@ -149,8 +150,6 @@ Variable *variable_named(Writer writer, const char *name);
 // translate_class.c
 
 void translate_class(Writer writer, Syntax *node, cJSON *steps);
-// type(name, bases, members)
-cJSON *translate_type_call(Writer writer, const Syntax *call);
 // The class that the method being written belongs to.
 cJSON *translate_own_class(Writer writer, const Syntax *node);
 

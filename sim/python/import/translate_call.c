@@ -97,7 +97,7 @@ cJSON *translate_duration(Writer writer, Syntax *node, bool in_milliseconds) {
 
 static cJSON *translate_operand(Writer writer, Syntax *node, Operand operand) {
     return operand == OPERAND_VALUE
-               ? form_operand(translate_iterable(writer, node))
+               ? form_operand(translate_value(writer, node))
                : translate_duration(writer, node, operand == OPERAND_MILLISECONDS);
 }
 
@@ -134,24 +134,21 @@ static cJSON *translate_gather(Writer writer, const Syntax *call) {
                      option ? translate_constant(writer, option) : NULL);
 }
 
+cJSON *translate_keyword(Writer writer, const Syntax *keyword) {
+    const char *name = syntax_text(keyword, "arg");
+    cJSON *value = translate_field(writer, keyword, "value");
+    return *name ? form_with(form_named("keyword", name), "value", value)
+                 : form_new("double_star", value);
+}
+
 cJSON *translate_arguments(Writer writer, const Syntax *call) {
-    static const char *const walkers[] = {"enumerate", "iter",   "list",  "reversed",
-                                          "set",       "sorted", "tuple", NULL};
-    bool walks =
-        g_strv_contains(walkers, outside_name_of(writer.place, syntax_field(call, "func")));
-    cJSON *arguments = cJSON_CreateArray();
-    SYNTAX_EACH (argument, call, "args")
-        form_push(arguments,
-                  walks ? translate_iterable(writer, argument) : translate_value(writer, argument));
+    cJSON *arguments = translate_each(writer, call, "args");
     SYNTAX_EACH (keyword, call, "keywords") {
-        const char *name = syntax_text(keyword, "arg");
-        Syntax *given = syntax_field(keyword, "value");
-        if (strcmp(name, "file") == 0 &&
-            strcmp(outside_name_of(writer.place, given), "sys.stdout") == 0)
+        if (syntax_is(keyword, "arg", "file") &&
+            strcmp(outside_name_of(writer.place, syntax_field(keyword, "value")), "sys.stdout") ==
+                0)
             continue;
-        cJSON *value = translate_value(writer, given);
-        form_push(arguments, *name ? form_with(form_named("keyword", name), "value", value)
-                                   : form_new("double_star", value));
+        form_push(arguments, translate_keyword(writer, keyword));
     }
     return arguments;
 }
@@ -178,9 +175,9 @@ static cJSON *translate_super(Writer writer, const Syntax *call) {
     g_autoptr(GPtrArray) parameters = positional_parameters(method->node);
     if (!parameters->len)
         return translate_failure(writer, "RuntimeError", "super(): no arguments");
-    return form_builtin_call("super",
-                             FORM_LIST(translate_own_class(writer, call),
-                                       form_variable(syntax_text(parameters->pdata[0], "arg"))));
+    return form_builtin_call(
+        "super", FORM_LIST(translate_own_class(writer, call),
+                           form_variable(scope_parameter_spelling(method, parameters->pdata[0]))));
 }
 
 static cJSON *translate_isinstance(Writer writer, const Syntax *call) {
@@ -189,13 +186,15 @@ static cJSON *translate_isinstance(Writer writer, const Syntax *call) {
                                               {"Callable", "callable"}};
     Syntax *object = syntax_first(call, "args");
     const Syntax *classes = object ? object->next : NULL;
+    SYNTAX_EACH (item, classes, "elts")
+        classes = is_type_only(writer.place, item) ? item : classes;
     if (!is_type_only(writer.place, classes)) {
         if (may_be_unknown(writer.place, classes))
             import_assume(writer.place, call, "nothing known is an instance of an unknown class");
         return NULL;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(abstract); i++)
-        if (strcmp(syntax_last_name(classes), abstract[i][0]) == 0 &&
+        if (strcmp(syntax_last_name(classes), abstract[i][0]) == 0 && classes == object->next &&
             !(writer.place.importer->supported & ON_MICROPYTHON))
             return form_builtin_call(abstract[i][1], FORM_LIST(translate_value(writer, object)));
     return translate_refusal(writer, call,
@@ -232,8 +231,6 @@ static cJSON *translate_builtin_call(Writer writer, Syntax *call, const char *na
         return translate_gather(writer, call);
     if (strcmp(name, "isinstance") == 0)
         return translate_isinstance(writer, call);
-    if (strcmp(name, "type") == 0 && syntax_count(call, "args") == 3)
-        return translate_type_call(writer, call);
     if (strcmp(name, "getattr") == 0)
         return translate_getattr(writer, call);
     if (is_bare && strcmp(name, "super") == 0)
@@ -284,9 +281,6 @@ static cJSON *translate_general_call(Writer writer, Syntax *call, Syntax *callee
         meaning.kind == MEANS_VALUE)
         return translate_method_call(writer, call, callee);
     const Scope *definition = meaning_definition(writer.place, callee);
-    if (definition && g_strcmp0(definition->family, "Enum") == 0)
-        return form_method(translate_value(writer, callee), "_with_value_",
-                           translate_arguments(writer, call));
     const char *name = plain_builtin(writer, callee);
     if (meaning.variable && is_hoisted(meaning.variable))
         name = meaning.variable->name;

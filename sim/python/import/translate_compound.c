@@ -35,7 +35,7 @@ cJSON *translate_for(Writer writer, const Syntax *node, bool is_async, cJSON *it
 void translate_loop(Writer writer, Syntax *node, cJSON *steps) {
     bool is_while = syntax_kind(node) == AST_While;
     cJSON *head = is_while ? translate_test(writer, syntax_field(node, "test"))
-                           : translate_iterable(writer, syntax_field(node, "iter"));
+                           : translate_value(writer, syntax_field(node, "iter"));
     Writer inside = writer;
     inside.loop_depth++;
     cJSON *body = translate_block(inside, node, "body");

@@ -19,14 +19,14 @@ static Writer writer_inside(Writer writer, Scope *scope, Body *body) {
     return (Writer){place_in(writer.place, scope), writer.translation, body, writer.line, NULL, 0};
 }
 
-static cJSON *translate_parameter(Writer writer, const Syntax *parameter, Syntax *initial) {
-    const char *name = syntax_text(parameter, "arg");
+static cJSON *translate_parameter(Writer writer, const char *name, Syntax *initial) {
     if (!initial || cJSON_IsNull(initial))
         return cJSON_CreateString(name);
     return form_with(form_named("name", name), "default", translate_value(writer, initial));
 }
 
-static cJSON *translate_parameters(Writer writer, const Syntax *function) {
+static cJSON *translate_parameters(Writer writer, Syntax *function) {
+    const Scope *scope = scope_opened_by(writer.place.scope, function);
     const Syntax *signature = syntax_field(function, "args");
     g_autoptr(GPtrArray) positional = positional_parameters(function);
     cJSON *parameters = cJSON_CreateArray();
@@ -34,7 +34,8 @@ static cJSON *translate_parameters(Writer writer, const Syntax *function) {
     Syntax *initial = syntax_first(signature, "defaults");
     for (int i = 0; i < (int)positional->len; i++) {
         form_push(parameters,
-                  translate_parameter(writer, positional->pdata[i], i < required ? NULL : initial));
+                  translate_parameter(writer, scope_parameter_spelling(scope, positional->pdata[i]),
+                                      i < required ? NULL : initial));
         initial = i < required ? initial : initial->next;
     }
     if (syntax_field(signature, "vararg") || syntax_first(signature, "kwonlyargs"))
@@ -43,7 +44,7 @@ static cJSON *translate_parameters(Writer writer, const Syntax *function) {
                       TEXT(writer, "*%s", syntax_text(syntax_field(signature, "vararg"), "arg"))));
     initial = syntax_first(signature, "kw_defaults");
     SYNTAX_EACH (parameter, signature, "kwonlyargs") {
-        form_push(parameters, translate_parameter(writer, parameter, initial));
+        form_push(parameters, translate_parameter(writer, syntax_text(parameter, "arg"), initial));
         initial = initial ? initial->next : NULL;
     }
     if (syntax_field(signature, "kwarg"))
@@ -115,7 +116,8 @@ cJSON *translate_decorators(Writer writer, const Syntax *node, cJSON *value) {
 }
 
 cJSON *translate_function_value(Writer writer, Syntax *node) {
-    cJSON *form = form_named("def", syntax_text(node, "name"));
+    cJSON *form = form_named(
+        "def", syntax_text(node, syntax_field(node, "written_name") ? "written_name" : "name"));
     if (syntax_kind(node) == AST_AsyncFunctionDef)
         form_with(form, "async", cJSON_CreateTrue());
     return translate_decorators(writer, node, translate_definition(writer, node, form));
@@ -175,7 +177,7 @@ static bool add_loops(Writer writer, const Syntax *node, cJSON *steps) {
         awaits |= is_async || (!is_first && syntax_contains(source, AST_Await));
         form_push(steps, translate_for(writer, generator, is_async,
                                        is_first ? form_variable("<source>")
-                                                : translate_iterable(writer, source),
+                                                : translate_value(writer, source),
                                        inner));
         steps = inner;
         SYNTAX_EACH (test, generator, "ifs") {
@@ -192,8 +194,7 @@ static bool add_loops(Writer writer, const Syntax *node, cJSON *steps) {
 // A function of its first iterable, called at once.
 cJSON *translate_comprehension(Writer writer, Syntax *node) {
     SyntaxKind kind = syntax_kind(node);
-    cJSON *source =
-        translate_iterable(writer, syntax_field(syntax_first(node, "generators"), "iter"));
+    cJSON *source = translate_value(writer, syntax_field(syntax_first(node, "generators"), "iter"));
     Scope *scope = scope_opened_by(writer.place.scope, node);
     Body body = body_new(scope, writer.body->name);
     cJSON *steps = cJSON_CreateArray();

@@ -1,19 +1,39 @@
-// `match`, as a chain of `if`. Each pattern is a test that binds as it goes.
+// `match`, as a chain of `if`. Each pattern is a test.
 #include "python/import/translate.h"
 
 static cJSON *translate_pattern(Writer writer, const Syntax *pattern, const char *subject);
+
+static cJSON *form_all(cJSON *tests) {
+    if (!tests->child)
+        form_push(tests, cJSON_CreateTrue());
+    return tests->child->next ? form_new("and", tests) : form_take_first(tests);
+}
 
 static cJSON *form_binding(cJSON *target, cJSON *value) {
     return form_after(FORM_LIST(form_with(form_new("bind", target), "value", value)),
                       cJSON_CreateTrue());
 }
 
+// A name is bound only once the whole pattern has matched. Until then its value waits here.
+static const char *captured(Writer writer, const char *name) {
+    return TEXT(writer, "<captured %s>", name);
+}
+
 static void add_capture(Writer writer, const char *name, cJSON *value, cJSON *tests) {
     if (*name)
-        form_push(tests,
-                  form_binding(translate_store(writer, variable_named(writer, name)), value));
+        form_push(tests, form_binding(cJSON_CreateString(captured(writer, name)), value));
     else
         cJSON_Delete(value);
+}
+
+static void add_bindings(Writer writer, const Syntax *pattern, cJSON *tests) {
+    for (const Syntax *child = pattern ? pattern->child : NULL; child; child = child->next)
+        add_bindings(writer, child, tests);
+    const char *name =
+        syntax_text(pattern, syntax_kind(pattern) == AST_MatchMapping ? "rest" : "name");
+    if (*name && syntax_kind(pattern) >= AST_MatchMapping && syntax_kind(pattern) <= AST_MatchAs)
+        form_push(tests, form_binding(translate_store(writer, variable_named(writer, name)),
+                                      form_variable(captured(writer, name))));
 }
 
 static void add_part(Writer writer, const Syntax *pattern, cJSON *value, cJSON *tests) {
@@ -27,7 +47,7 @@ static void add_sequence(Writer writer, const Syntax *pattern, const char *subje
     bool has_star = false;
     SYNTAX_EACH (item, pattern, "patterns")
         has_star |= syntax_kind(item) == AST_MatchStar;
-    form_push(tests, form_apply(translate_model(writer, "is_sequence"),
+    form_push(tests, form_apply(translate_model(writer, "patterns.is_sequence"),
                                 FORM_LIST(form_variable(subject))));
     form_push(tests, form_operation(has_star ? ">=" : "==", form_new("len", form_variable(subject)),
                                     form_integer(count - has_star)));
@@ -49,8 +69,8 @@ static void add_sequence(Writer writer, const Syntax *pattern, const char *subje
 
 static void add_mapping(Writer writer, const Syntax *pattern, const char *subject, cJSON *tests) {
     const char *rest = translate_temporary(writer);
-    form_push(tests, form_builtin_call("isinstance", FORM_LIST(form_variable(subject),
-                                                               form_named("builtin", "dict"))));
+    form_push(tests, form_apply(translate_model(writer, "patterns.is_mapping"),
+                                FORM_LIST(form_variable(subject))));
     form_push(tests, form_binding(cJSON_CreateString(rest),
                                   form_builtin_call("dict", FORM_LIST(form_variable(subject)))));
     const Syntax *item = syntax_first(pattern, "patterns");
@@ -64,18 +84,25 @@ static void add_mapping(Writer writer, const Syntax *pattern, const char *subjec
     add_capture(writer, syntax_text(pattern, "rest"), form_variable(rest), tests);
 }
 
+static void add_class_arguments(Writer writer, const Syntax *pattern, const char *subject,
+                                cJSON *tests) {
+    const char *values = translate_temporary(writer);
+    cJSON *arguments = FORM_LIST(form_variable(subject), translate_field(writer, pattern, "cls"),
+                                 form_integer(syntax_count(pattern, "patterns")));
+    form_push(tests,
+              form_bind(values, form_apply(translate_model(writer, "patterns.class_arguments"),
+                                           arguments)));
+    int index = 0;
+    SYNTAX_EACH (item, pattern, "patterns")
+        add_part(writer, item, form_index(form_variable(values), form_integer(index++)), tests);
+}
+
 static void add_class(Writer writer, const Syntax *pattern, const char *subject, cJSON *tests) {
     form_push(tests,
               form_builtin_call("isinstance", FORM_LIST(form_variable(subject),
                                                         translate_field(writer, pattern, "cls"))));
-    int index = 0;
-    SYNTAX_EACH (item, pattern, "patterns") {
-        cJSON *arguments = FORM_LIST(form_variable(subject),
-                                     translate_field(writer, pattern, "cls"), form_integer(index));
-        index++;
-        add_part(writer, item, form_apply(translate_model(writer, "match_argument"), arguments),
-                 tests);
-    }
+    if (syntax_first(pattern, "patterns"))
+        add_class_arguments(writer, pattern, subject, tests);
     const Syntax *item = syntax_first(pattern, "kwd_patterns");
     for (Syntax *name = syntax_first(pattern, "kwd_attrs"); cJSON_IsString(name) && item;
          name = name->next, item = item->next) {
@@ -111,9 +138,7 @@ static cJSON *translate_pattern(Writer writer, const Syntax *pattern, const char
             form_push(tests, translate_pattern(writer, syntax_field(pattern, "pattern"), subject));
         add_capture(writer, syntax_text(pattern, "name"), form_variable(subject), tests);
     }
-    if (!tests->child)
-        form_push(tests, cJSON_CreateTrue());
-    return tests->child->next ? form_new("and", tests) : form_take_first(tests);
+    return form_all(tests);
 }
 
 void translate_match(Writer writer, Syntax *node, cJSON *steps) {
@@ -125,10 +150,11 @@ void translate_match(Writer writer, Syntax *node, cJSON *steps) {
              steps);
     SYNTAX_EACH (option, node, "cases") {
         const Syntax *pattern = syntax_field(option, "pattern");
-        cJSON *test = translate_pattern(writer, pattern, subject);
+        cJSON *tests = FORM_LIST(translate_pattern(writer, pattern, subject));
+        add_bindings(writer, pattern, tests);
         if (syntax_field(option, "guard"))
-            test =
-                form_operation("and", test, translate_test(writer, syntax_field(option, "guard")));
+            form_push(tests, translate_test(writer, syntax_field(option, "guard")));
+        cJSON *test = form_all(tests);
         cJSON *step = form_if(test, translate_block(writer, option, "body"), NULL);
         cJSON *otherwise = option->next ? cJSON_CreateArray() : NULL;
         add_step(writer, pattern, form_with(step, "else", otherwise), steps);

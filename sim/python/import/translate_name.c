@@ -66,6 +66,10 @@ bool is_hoisted(const Variable *variable) {
     if (!definition || definition->scope != variable->scope->module->importer->main->scope ||
         !syntax_is_function(definition->node) || syntax_first(definition->node, "decorator_list"))
         return false;
+    // A use that may come before the `def` must be able to fail.
+    if (variable->is_read_early ||
+        syntax_line(definition->node) > variable->scope->module->importer->reach->first_run_line)
+        return false;
     const Syntax *parameters = syntax_field(definition->node, "args");
     SYNTAX_EACH (value, parameters, "defaults")
         if (!is_literal(value))
@@ -107,7 +111,7 @@ cJSON *translate_variable(Writer writer, Variable *variable) {
 }
 
 cJSON *translate_model(Writer writer, const char *name) {
-    Variable *model = meaning_model(writer.place.importer, name);
+    Variable *model = model_named(writer.place.importer, name);
     return model ? translate_variable(writer, model) : form_unknown(name);
 }
 

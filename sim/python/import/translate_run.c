@@ -32,7 +32,16 @@ static Scope *function_called(Place place, const Syntax *callee) {
         return meaning_definition(place, callee);
     const GPtrArray *methods =
         g_hash_table_lookup(place.importer->methods, syntax_text(callee, "attr"));
-    return methods && methods->len == 1 ? methods->pdata[0] : NULL;
+    Scope *found = NULL;
+    // A class with private names may have been written out once for each kind of runtime.
+    for (guint i = 0; methods && i < methods->len; i++) {
+        Scope *method = methods->pdata[i];
+        if (syntax_line(method->node) != syntax_line(((Scope *)methods->pdata[0])->node))
+            return NULL;
+        if (!found || syntax_live(method->node) & place.live)
+            found = method;
+    }
+    return found;
 }
 
 static bool starts_within(Place place, Syntax *node, uint32_t depth) {

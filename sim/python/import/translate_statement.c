@@ -178,24 +178,33 @@ static Compound *const compounds[AST_withitem + 1] = {
     [AST_ImportFrom] = translate_import,
 };
 
+static void translate_statement(Writer writer, Syntax *statement, RuntimeSet on, cJSON *steps) {
+    Writer here = writer_on(writer, syntax_needed(statement) & on);
+    if (!here.place.live || writer.place.importer->error)
+        return;
+    here.line = syntax_line(statement);
+    cJSON *own = cJSON_CreateArray();
+    Compound *compound = compounds[syntax_kind(statement)];
+    cJSON *step = compound ? NULL : translate_by_kind(here, statement, own);
+    if (compound)
+        compound(here, statement, own);
+    if (step)
+        add_step(here, statement, step, own);
+    if (here.place.live == writer.place.live || !own->child)
+        form_extend(steps, own);
+    else
+        form_push(steps,
+                  with_source(here, statement, form_if(form_runs_on(here.place.live), own, NULL)));
+}
+
 cJSON *translate_statements(Writer writer, const Syntax *node, const char *field, cJSON *steps) {
     SYNTAX_EACH (statement, node, field) {
-        Writer here = writer_on(writer, syntax_needed(statement));
-        if (!here.place.live || writer.place.importer->error)
-            continue;
-        here.line = syntax_line(statement);
-        cJSON *own = cJSON_CreateArray();
-        Compound *compound = compounds[syntax_kind(statement)];
-        cJSON *step = compound ? NULL : translate_by_kind(here, statement, own);
-        if (compound)
-            compound(here, statement, own);
-        if (step)
-            add_step(here, statement, step, own);
-        if (here.place.live == writer.place.live || !own->child)
-            form_extend(steps, own);
-        else
-            form_push(steps, with_source(here, statement,
-                                         form_if(form_runs_on(here.place.live), own, NULL)));
+        // A method that starts the loop is inlined, and each kind of runtime then has its own.
+        bool is_split = writer.place.importer->private_names == PRIVATE_NAMES_BY_RUNTIME &&
+                        !compounds[syntax_kind(statement)] && starts_loop(writer.place, statement);
+        translate_statement(writer, statement, is_split ? ON_CPYTHON : ON_ALL, steps);
+        if (is_split)
+            translate_statement(writer, statement, ON_MICROPYTHON, steps);
     }
     return steps;
 }

@@ -84,8 +84,29 @@ void note_doubtful_call(Writer writer, const Syntax *call) {
                   label);
 }
 
+// Whether it reads a variable of a function that need not be bound, or a public attribute.
+static bool may_be_missing(Place place, const Syntax *node) {
+    Meaning meaning = meaning_of(place, node);
+    if (syntax_kind(node) == AST_Attribute)
+        return meaning.kind == MEANS_VALUE && *syntax_text(node, "attr") != '_' &&
+               !may_be_unknown(place, node);
+    return meaning.variable && meaning.variable->scope->kind == SCOPE_FUNCTION &&
+           meaning.variable->definitions->len && definition_at(meaning.variable, 0)->statement;
+}
+
+// An argument that only reads is not worked out, as the text of a task or a time that varies would
+// be refused for the sake of a log line. But what it reads must be there.
+static void add_reads(Writer writer, Syntax *node, cJSON *effects) {
+    SyntaxKind kind = syntax_kind(node);
+    if (may_be_missing(writer.place, node))
+        form_push(effects, translate_value(writer, node));
+    else if (kind != AST_Lambda && kind != AST_IfExp && kind != AST_BoolOp && kind != AST_Compare)
+        for (Syntax *child = node->child; child; child = child->next)
+            add_reads(writer, child, effects);
+}
+
 // What evaluating the callee and the arguments does, since the call itself is not made.
-static cJSON *translate_effects(Writer writer, const Syntax *call) {
+static cJSON *translate_effects(Writer writer, const Syntax *call, bool waits) {
     cJSON *effects = cJSON_CreateArray();
     Syntax *owner = syntax_field(call, "func");
     while (syntax_kind(owner) == AST_Attribute)
@@ -95,9 +116,13 @@ static cJSON *translate_effects(Writer writer, const Syntax *call) {
     SYNTAX_EACH (argument, call, "args")
         if (syntax_has_effects(argument) || syntax_contains(argument, AST_Subscript))
             form_push(effects, translate_value(writer, argument));
+        else if (!waits)
+            add_reads(writer, argument, effects);
     SYNTAX_EACH (keyword, call, "keywords")
         if (syntax_has_effects(keyword))
             form_push(effects, translate_field(writer, keyword, "value"));
+        else if (!waits)
+            add_reads(writer, keyword, effects);
     return effects;
 }
 
@@ -175,7 +200,7 @@ cJSON *translate_unknown_call(Writer writer, Syntax *call, cJSON *result) {
                       label);
     }
     check_arguments(writer.place, call, label);
-    cJSON *effects = translate_effects(writer, call);
+    cJSON *effects = translate_effects(writer, call, waits);
     if (!result)
         result = assumed && assumed->returns ? translate_part(writer, assumed, assumed->returns)
                                              : form_unknown(TEXT(writer, "%s()", label));

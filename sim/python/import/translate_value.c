@@ -32,16 +32,6 @@ cJSON *translate_each(Writer writer, const Syntax *node, const char *field) {
     return values;
 }
 
-static bool is_enum(Writer writer, const Syntax *node) {
-    const Scope *scope = meaning_definition(writer.place, node);
-    return scope && g_strcmp0(scope->family, "Enum") == 0;
-}
-
-cJSON *translate_iterable(Writer writer, Syntax *node) {
-    cJSON *value = translate_value(writer, node);
-    return is_enum(writer, node) ? form_attribute(value, "_members_") : value;
-}
-
 // Each operand between two comparisons is evaluated once.
 static cJSON *translate_comparison(Writer writer, const Syntax *node) {
     cJSON *tests = cJSON_CreateArray();
@@ -51,9 +41,7 @@ static cJSON *translate_comparison(Writer writer, const Syntax *node) {
         const char *spelling = operator_spelling(cJSON_GetStringValue(op));
         if (!spelling || !operand)
             break;
-        bool is_membership = g_str_has_suffix(spelling, "in");
-        cJSON *right =
-            is_membership ? translate_iterable(writer, operand) : translate_value(writer, operand);
+        cJSON *right = translate_value(writer, operand);
         const char *kept = op->next && (cJSON_IsObject(right) || cJSON_IsArray(right))
                                ? translate_temporary(writer)
                                : NULL;
@@ -78,7 +66,11 @@ static cJSON *translate_unary(Writer writer, const Syntax *node) {
         cJSON_Delete(value);
         return negative;
     }
-    return spelling ? form_new(spelling, value) : form_operation("*", value, form_integer(1));
+    if (spelling)
+        return form_new(spelling, value);
+    return cJSON_IsRaw(value) || may_be_unknown(writer.place, operand)
+               ? form_operation("*", value, form_integer(1))
+               : form_apply(translate_model(writer, "functions.positive"), FORM_LIST(value));
 }
 
 // Every operand but the last is tested, and the last too if the whole is.
@@ -131,10 +123,10 @@ static cJSON *translate_subscript(Writer writer, const Syntax *node) {
     Syntax *key = syntax_field(node, "slice");
     cJSON *value = translate_value(writer, container);
     const Scope *definition = meaning_definition(writer.place, container);
-    if (is_enum(writer, container))
-        value = form_attribute(value, "__members__");
-    else if ((definition && definition->kind == SCOPE_CLASS) ||
-             meaning_is(meaning_of(writer.place, container), TREAT_BUILTIN))
+    Meaning meaning = meaning_of(writer.place, container);
+    if ((definition && definition->kind == SCOPE_CLASS &&
+         !class_takes_keys(place_in(writer.place, definition->parent), definition->node)) ||
+        meaning_is(meaning, TREAT_BUILTIN) || meaning_is(meaning, TREAT_MODEL))
         return value; // Queue[int] does what Queue does.
     if (syntax_kind(key) != AST_Slice)
         return form_index(value, translate_value(writer, key));
@@ -178,7 +170,7 @@ static cJSON *translate_by_kind(Writer writer, Syntax *node) {
     case AST_Dict:
         return translate_dict(writer, node);
     case AST_Starred:
-        return form_new("star", translate_iterable(writer, syntax_field(node, "value")));
+        return form_new("star", translate_value(writer, syntax_field(node, "value")));
     case AST_Subscript:
         return translate_subscript(writer, node);
     case AST_BinOp:

@@ -1,0 +1,148 @@
+"""functools, operator, and the decorators of contextlib."""
+
+from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import Any
+
+from cancelsim import refuse  # type: ignore[import-not-found]
+
+MISSING: Any = object()
+
+
+def reduce(
+    function: Callable[[Any, Any], Any], items: Iterable[Any], initial: Any = MISSING
+) -> Any:
+    value = initial
+    for item in items:
+        value = item if value is MISSING else function(value, item)
+    if value is MISSING:
+        raise TypeError("reduce() of empty iterable with no initial value")
+    return value
+
+
+def cache(function: Callable[..., Any]) -> Any:
+    return lru_cache(None)(function)
+
+
+def lru_cache(maxsize: Any = 128, typed: bool = False) -> Any:
+    if callable(maxsize):
+        return lru_cache(128, typed)(maxsize)
+
+    def decorate(function: Callable[..., Any]) -> Any:
+        results: dict[Any, Any] = {}
+
+        @wraps(function)
+        def cached(*args: Any, **kwargs: Any) -> Any:
+            # A lone int is a key of its own kind, so f(1) and f(1.0) are always kept apart.
+            is_apart = len(args) == 1 and not kwargs and isinstance(args[0], (float, bool))
+            types = [type(value) for value in (*args, *kwargs.values())] if typed else [is_apart]
+            key = (args, tuple(kwargs.items()), tuple(types))
+            result = results.pop(key) if key in results else function(*args, **kwargs)
+            results[key] = result
+            if maxsize is not None and len(results) > maxsize:
+                del results[next(iter(results))]
+            return result
+
+        wrapper: Any = cached
+        wrapper.cache_clear = results.clear
+        wrapper.cache_info = lambda: refuse("cache_info() is not modelled")
+        return wrapper
+
+    return decorate
+
+
+def cached_property(method: Callable[[Any], Any]) -> Any:
+    name = method.__name__
+
+    def read(self: Any) -> Any:
+        if name not in self.__dict__:
+            self.__dict__[name] = method(self)
+        return self.__dict__[name]
+
+    def write(self: Any, value: Any) -> None:
+        self.__dict__[name] = value
+
+    def forget(self: Any) -> None:
+        if self.__dict__.pop(name, MISSING) is MISSING:
+            raise AttributeError(name)
+
+    return property(read, write, forget)
+
+
+def total_ordering(cls: Any) -> Any:
+    # For each comparison: whether it holds of a greater value, and whether of an equal one.
+    senses = {
+        "__lt__": (False, False),
+        "__le__": (False, True),
+        "__gt__": (True, False),
+        "__ge__": (True, True),
+    }
+    given = [name for name in senses if hasattr(cls, name)]
+    if not given:
+        raise ValueError("must define at least one ordering operation: < > <= >=")
+
+    def derive(is_greater: bool, takes_equal: bool) -> Any:
+        root_is_greater, root_takes_equal = senses[given[0]]
+
+        def compare(self: Any, other: Any) -> Any:
+            answer = getattr(type(self), given[0])(self, other)
+            if answer is NotImplemented:
+                return answer
+            is_opposite = is_greater != root_is_greater
+            answer = not answer if is_opposite else answer
+            if takes_equal == (root_takes_equal != is_opposite):
+                return answer
+            return (answer or self == other) if takes_equal else (answer and self != other)
+
+        return compare
+
+    for name, sense in senses.items():
+        if name not in given:
+            setattr(cls, name, derive(*sense))
+    return cls
+
+
+class ContextDecorator:
+    def __call__(self: Any, function: Any) -> Any:
+        @wraps(function)
+        def inner(*args: Any, **kwargs: Any) -> Any:
+            with self:
+                return function(*args, **kwargs)
+
+        return inner
+
+
+class AsyncContextDecorator:
+    def __call__(self: Any, function: Any) -> Any:
+        @wraps(function)
+        async def inner(*args: Any, **kwargs: Any) -> Any:
+            async with self:
+                return await function(*args, **kwargs)
+
+        return inner
+
+
+def positive(value: Any) -> Any:
+    if isinstance(value, (bool, int, float)):
+        return value * 1
+    if hasattr(value, "_stands_for_"):
+        refuse("this use of a unary + is not modelled")
+    if (
+        value is None
+        or isinstance(value, (str, bytes, list, tuple))
+        or not hasattr(value, "__pos__")
+    ):
+        raise TypeError(f"bad operand type for unary +: '{type(value).__name__}'")
+    return value.__pos__()
+
+
+def itemgetter(*keys: Any) -> Callable[[Any], Any]:
+    return lambda row: row[keys[0]] if len(keys) == 1 else tuple(row[key] for key in keys)
+
+
+def attrgetter(*names: str) -> Callable[[Any], Any]:
+    def get(value: Any) -> Any:
+        found = tuple(reduce(getattr, name.split("."), value) for name in names)
+        return found[0] if len(names) == 1 else found
+
+    return get

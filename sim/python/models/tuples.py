@@ -1,0 +1,148 @@
+"""Named tuples. The machine has no subclasses of tuple, so each holds a plain one."""
+
+import sys
+from typing import Any
+
+from cancelsim import refuse  # type: ignore[import-not-found]
+
+
+class Unworded:
+    """The message of an error whose wording differs from runtime to runtime."""
+
+    def __repr__(self) -> Any:
+        refuse("the program looks into this runtime's wording of an error, which is not modelled")
+
+
+def plain(value: Any) -> Any:
+    return value._values_ if isinstance(value, Record) else value
+
+
+class Record:
+    __slots__ = ("_values_",)
+    _stands_for_ = tuple
+    _matches_as_ = "sequence"
+    _names_: Any
+    _values_: Any
+
+    def __new__(__cls: Any, *args: Any, **kwargs: Any) -> Any:
+        names = __cls._names_
+        rest = names[len(args) :]
+        given = dict(__cls._defaults_, **kwargs)
+        strays = [name for name in kwargs if name not in rest]
+        if len(args) > len(names) or strays or not all([name in given for name in rest]):
+            raise TypeError(Unworded())
+        self = object.__new__(__cls)
+        object.__setattr__(self, "_values_", args + tuple([given[name] for name in rest]))
+        return self
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        pass
+
+    def _asdict(self) -> Any:
+        if sys.implementation.name == "micropython":
+            refuse("_asdict() is in some builds of MicroPython only")
+        return dict(zip(self._names_, self._values_))  # noqa: B905
+
+    if sys.implementation.name != "micropython":
+
+        @classmethod
+        def _make(cls, values: Any) -> Any:
+            return Record.__new__(cls, *values)
+
+        def _replace(self, **changes: Any) -> Any:
+            if any(name not in self._names_ for name in changes):
+                raise (TypeError if sys.version_info >= (3, 13) else ValueError)(Unworded())
+            return Record.__new__(type(self), **dict(self._asdict(), **changes))
+
+        def count(self, value: Any) -> Any:
+            return self._values_.count(value)
+
+        def index(self, *args: Any) -> Any:
+            return self._values_.index(*args)
+
+    else:
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            reject_assignment(self, value)
+
+    def __iter__(self) -> Any:
+        return iter(self._values_)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._values_[index]
+
+    def __len__(self) -> int:
+        return len(self._values_)
+
+    def __add__(self, other: Any) -> Any:
+        return self._values_ + plain(other)
+
+    def __eq__(self, other: Any) -> Any:
+        return self._values_ == plain(other)
+
+    def __lt__(self, other: Any) -> Any:
+        return self._values_ < plain(other)
+
+    def __le__(self, other: Any) -> Any:
+        return self._values_ <= plain(other)
+
+    def __gt__(self, other: Any) -> Any:
+        return self._values_ > plain(other)
+
+    def __ge__(self, other: Any) -> Any:
+        return self._values_ >= plain(other)
+
+    def __hash__(self) -> int:
+        return hash(self._values_)
+
+    def __repr__(self) -> str:
+        shown = [name + "=" + repr(self._values_[i]) for i, name in enumerate(self._names_)]
+        return type(self).__name__ + "(" + ", ".join(shown) + ")"
+
+
+def reject_assignment(self: Any, value: Any) -> None:
+    raise AttributeError("can't set attribute")
+
+
+def field_at(index: int) -> Any:
+    return property(lambda self: self._values_[index], reject_assignment)
+
+
+def members_for(names: Any, defaults: Any) -> Any:
+    members = {"__slots__": (), "_names_": names, "_defaults_": defaults}
+    if sys.implementation.name != "micropython":
+        members.update({"_fields": names, "_field_defaults": defaults, "__match_args__": names})
+    for index, name in enumerate(names):
+        members[name] = field_at(index)
+    return members
+
+
+def namedtuple(typename: str, field_names: Any, **options: Any) -> Any:
+    is_text = isinstance(field_names, str)
+    if sys.implementation.name == "micropython":
+        if options:
+            raise TypeError("function doesn't take keyword arguments")
+    elif is_text:
+        field_names = field_names.replace(",", " ")
+    names = tuple(field_names.split() if is_text else field_names)
+    values = tuple(options.pop("defaults", None) or ())
+    if options or len(set(names)) < len(names) or any([name[0] == "_" for name in names]):
+        refuse("namedtuple() is modelled for plain, distinct names and no option but defaults")
+    defaults = dict(zip(names[len(names) - len(values) :], values))  # noqa: B905
+    return type(typename, (Record,), members_for(names, defaults))
+
+
+class NamedTuple(Record):
+    __slots__ = ()
+
+    def __new__(__cls: Any, *args: Any, **kwargs: Any) -> Any:
+        if __cls is NamedTuple:
+            return namedtuple(args[0], [name for name, _ in args[1]])
+        return Record.__new__(__cls, *args, **kwargs)
+
+    def __init_subclass__(cls) -> None:
+        if NamedTuple in cls.__bases__:
+            names = tuple(cls.__annotations__)
+            defaults = {name: cls.__dict__[name] for name in names if name in cls.__dict__}
+            for name, member in members_for(names, defaults).items():
+                setattr(cls, name, member)
