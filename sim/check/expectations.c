@@ -329,7 +329,7 @@ void checker_finish(Checker *checker, Machine *machine) {
     Outcome outcome = machine->state.outcome;
     if (outcome == OUTCOME_REFUSED)
         return;
-    if (outcome_info[outcome].bad && !(checker->expected_outcomes & 1U << outcome))
+    if (outcome_info[outcome].bad && !checker_expects_outcome(checker, outcome))
         add_failure(checker, machine,
                     (Failure){FAILURE_OUTCOME, outcome, 0, machine->state.last_seq}, UNBOUND);
     if (outcome == OUTCOME_RUNNING)
@@ -349,6 +349,10 @@ const Failure *checker_failures(const Machine *machine, uint32_t *count) {
 
 uint32_t checker_matched(const Machine *machine, uint32_t index) {
     return standing_of(machine, index)->matched;
+}
+
+bool checker_expects_outcome(const Checker *checker, Outcome outcome) {
+    return checker->expected_outcomes & 1U << outcome;
 }
 
 HazardSet checker_expected_hazards(const Checker *checker) {

@@ -53,6 +53,7 @@ const Failure *checker_failures(const Machine *machine, uint32_t *count);
 
 // How many events have counted towards an expectation: the steps of an `order`, or lines of `logs`.
 uint32_t checker_matched(const Machine *machine, uint32_t index);
+bool checker_expects_outcome(const Checker *checker, Outcome outcome);
 // The hazards that `hazard` expectations ask for. `denied` does not apply to them.
 HazardSet checker_expected_hazards(const Checker *checker);
 

@@ -54,3 +54,35 @@ bool pattern_matches(const Pattern *pattern, Machine *machine, const Event *even
            coroutine_matches(pattern, machine, event) && task_matches(pattern, machine, event) &&
            detail_matches(pattern, machine, event);
 }
+
+static bool any_names(const Program *program, Nodes nodes, Symbol name);
+
+static bool names_function(const Program *program, const Node *node, Symbol name) {
+    if (!node)
+        return false;
+    return (node->kind == NODE_FUNCTION && program->functions[node->index].name == name) ||
+           names_function(program, node->first, name) ||
+           names_function(program, node->second, name) ||
+           names_function(program, node->third, name) || any_names(program, node->items, name) ||
+           any_names(program, node->body, name) || any_names(program, node->otherwise, name);
+}
+
+static bool any_names(const Program *program, Nodes nodes, Symbol name) {
+    for (uint32_t i = 0; i < nodes.count; i++)
+        if (names_function(program, nodes.at[i], name))
+            return true;
+    return false;
+}
+
+bool pattern_is_of_unused_coroutine(const Pattern *pattern, const Program *program) {
+    if (pattern->coroutine == NO_SYMBOL)
+        return false;
+    for (FunctionId id = 1; id < program->function_count; id++) {
+        const Function *function = &program->functions[id];
+        if ((function->name != pattern->coroutine || id == program->script) &&
+            (any_names(program, function->body, pattern->coroutine) ||
+             any_names(program, function->defaults, pattern->coroutine)))
+            return false;
+    }
+    return true;
+}

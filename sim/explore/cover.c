@@ -2,6 +2,7 @@
 // are. What it reached is then added in the wave's own order. Nothing here depends on the threads.
 #include "explore/cover.h"
 
+#include "explore/endless.h"
 #include "explore/frontier.h"
 
 // Effort is counted in branches.
@@ -23,7 +24,6 @@ enum {
 typedef struct Reached {
     Fingerprint fingerprint;
     Snapshot *snapshot; // NULL if the stretch only led to sightings
-
     uint32_t sighting_count;
     uint32_t pick_count;
 } Reached;
@@ -64,6 +64,7 @@ static Snapshot *save_if_new(const Cover *cover, Walker *walker) {
         return NULL;
     Snapshot *snapshot = walker_save(walker);
     walker_look_ahead(walker, snapshot);
+    endless_look_ahead(walker, snapshot);
     if (snapshot->spin.suspicion != SPIN_SUSPECTED)
         *met = exact;
     return snapshot;
@@ -72,12 +73,12 @@ static Snapshot *save_if_new(const Cover *cover, Walker *walker) {
 static void follow_stretch(const Cover *cover, Walker *walker, Turn *turn) {
     Arrival arrival = walker_go(walker);
     Reached reached = {.fingerprint = walker->fingerprint,
-
                        .sighting_count = haul_stretch(&turn->haul, walker, arrival),
                        .pick_count = walker->decisions.picks->len};
     if (arrival == ARRIVED) {
         reached.snapshot = save_if_new(cover, walker);
         turn->haul.coverage.rejoined += !reached.snapshot;
+        haul_warnings(&turn->haul, walker);
     }
     if (reached.snapshot || reached.sighting_count > 0) {
         g_array_append_val(turn->reached, reached);

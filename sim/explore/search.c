@@ -63,6 +63,7 @@ void search_result_free(SearchResult *result) {
         return;
     g_clear_pointer(&result->refusal, diagnostic_free);
     g_free(result->unfinished);
+    g_free(result->doubt);
     g_array_unref(result->failures);
     g_array_unref(result->runs);
     g_array_unref(result->warnings);
@@ -77,6 +78,8 @@ static void conclude(SearchResult *result) {
         result->unfinished = g_strconcat("another run was refused: ", result->refusal->cause, NULL);
         g_clear_pointer(&result->refusal, diagnostic_free);
     }
+    if (!result->unfinished && result->failures->len == 0)
+        result->unfinished = g_steal_pointer(&result->doubt);
     result->verdict = result->failures->len > 0               ? VERDICT_FAILS
                       : result->unfinished || result->refusal ? VERDICT_UNDECIDED
                                                               : VERDICT_HOLDS;

@@ -65,7 +65,12 @@ typedef struct Warning {
     HazardId hazard;
     SiteId site;
     char *message;
+    bool is_forbidden; // only among a walker's `at_stop`
 } Warning;
+
+static inline gpointer warning_identity(const Warning *warning) {
+    return GSIZE_TO_POINTER((size_t)warning->site * (HAZARD_COUNT + 1) + warning->hazard);
+}
 
 void warning_clear(void *warning);
 
@@ -73,6 +78,7 @@ typedef struct SearchResult {
     Verdict verdict;
     Diagnostic *refusal;   // if not NULL, the model cannot be exact and there is no verdict
     char *unfinished;      // why part of the space was left, or NULL
+    char *doubt;           // why it would prove nothing if no run failed, or NULL
     bool holds_past_until; // and under any other
     Coverage coverage;
     GArray *failures; // of Finding: each distinct one, the simplest first

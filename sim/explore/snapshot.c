@@ -25,6 +25,7 @@ Snapshot *walker_save(Walker *walker) {
     const GArray *terms = walker->timing.terms;
     Snapshot header = {.course = walker->course,
                        .spin = walker->spin,
+                       .followed_hazards = walker->followed_hazards,
                        .variable_count = walker->timing.zone.count,
                        .term_count = terms->len,
                        .bound_count = bound_count(walker),
@@ -44,6 +45,7 @@ Snapshot *walker_save(Walker *walker) {
 void walker_restore(Walker *walker, const Snapshot *snapshot) {
     walker->course = snapshot->course;
     walker->spin = snapshot->spin;
+    walker->followed_hazards = snapshot->followed_hazards;
     memcpy(walker->allowed->data, snapshot->bounds, walker->allowed->len * sizeof(int64_t));
 
     const int64_t *bounds = snapshot->bounds + walker->allowed->len;

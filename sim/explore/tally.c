@@ -10,7 +10,12 @@ static Sighting *haul_sight(Haul *haul, const Walker *walker, Fingerprint key) {
     return &g_array_index(haul->sightings, Sighting, haul->sightings->len - 1);
 }
 
-static void haul_warnings(Haul *haul, Walker *walker) {
+void haul_warnings(Haul *haul, Walker *walker) {
+    if (!haul->doubt)
+        haul->doubt = g_steal_pointer(&walker->doubt);
+    g_clear_pointer(&walker->doubt, g_free);
+    if (walker->warnings->len == 0)
+        return;
     gsize count = 0;
     g_autofree Warning *warnings = g_array_steal(walker->warnings, &count);
     if (!haul->warnings) {
@@ -29,8 +34,7 @@ uint32_t haul_stretch(Haul *haul, Walker *walker, Arrival arrival) {
     haul->coverage.endings += arrival == ARRIVED_AT_END;
     haul->coverage.at_until += machine->state.outcome == OUTCOME_RUNNING;
     haul->too_wide |= arrival == ARRIVED_TOO_WIDE;
-    if (walker->warnings->len > 0)
-        haul_warnings(haul, walker);
+    haul_warnings(haul, walker);
     if (arrival == ARRIVED_REFUSED && !haul->refusal)
         haul->refusal =
             scenario_diagnose(walker->plan->scenario, machine->reason_site, "%s (on %s)",
@@ -58,6 +62,7 @@ void haul_clear(Haul *haul) {
     g_clear_pointer(&haul->sightings, g_array_unref);
     g_clear_pointer(&haul->warnings, g_array_unref);
     g_clear_pointer(&haul->refusal, diagnostic_free);
+    g_clear_pointer(&haul->doubt, g_free);
 }
 
 Sighting *tally_sight(Tally *tally, const Sighting *sighting) {
@@ -87,7 +92,7 @@ Sighting *tally_sight(Tally *tally, const Sighting *sighting) {
 static void add_warning(GArray *warnings, Warning *warning) {
     for (uint32_t i = 0; i < warnings->len; i++) {
         const Warning *known = &g_array_index(warnings, Warning, i);
-        if (known->hazard == warning->hazard && known->site == warning->site)
+        if (warning_identity(known) == warning_identity(warning))
             return;
     }
     g_array_append_vals(warnings, warning, 1);
@@ -103,6 +108,8 @@ void tally_add(Tally *tally, Haul *haul) {
     }
     if (!result->refusal)
         result->refusal = g_steal_pointer(&haul->refusal);
+    if (!result->doubt)
+        result->doubt = g_steal_pointer(&haul->doubt);
     if (haul->too_wide)
         tally_leave_unfinished(tally, "in some run more varies at one time than a search can keep");
     tally->ran_away |= haul->ran_away;

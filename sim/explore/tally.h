@@ -20,6 +20,7 @@ typedef struct Haul {
     GArray *sightings; // NULL for none, as are the next two
     GArray *warnings;
     Diagnostic *refusal;
+    char *doubt;
     uint32_t decisions;
     bool too_wide;
     bool ran_away; // a run failed at a limit, which may take seconds each time
@@ -44,6 +45,8 @@ typedef struct Tally {
 // Counts the walker's latest stretch and notes what it met, but for the trail to it. Returns how
 // many sightings that added.
 uint32_t haul_stretch(Haul *haul, Walker *walker, Arrival arrival);
+// Takes the warnings and the doubt that the walker has come upon since it was last asked.
+void haul_warnings(Haul *haul, Walker *walker);
 void haul_clear(Haul *haul);
 
 // Returns the tally's own copy if it is the simplest so far, for the caller to give it a trail.

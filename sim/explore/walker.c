@@ -28,41 +28,13 @@ Fingerprint fingerprint_ending(Machine *machine, Fingerprint log) {
                               strlen(name));
 }
 
-// The checker has seen the event already.
-static bool is_failure(const Machine *machine, const Event *event) {
-    const Failure hazard = {FAILURE_HAZARD, event->reason, event->site, 0};
-    uint32_t count;
-    const Failure *failures = checker_failures(machine, &count);
-    for (uint32_t i = 0; i < count; i++)
-        if (failure_equals(&failures[i], &hazard))
-            return true;
-    return false;
-}
-
-static void warn(Walker *walker, HazardId hazard, SiteId site, const char *message) {
-    size_t identity = (size_t)site * (HAZARD_COUNT + 1) + hazard;
-    if (walker->looking_ahead || !g_hash_table_add(walker->warned, GSIZE_TO_POINTER(identity)))
-        return;
-    Warning warning = {hazard, site, g_strdup(message)};
-    g_array_append_val(walker->warnings, warning);
-}
-
-static void warn_of_uncaught(Walker *walker) {
-    Machine *machine = walker->machine;
-    Value error = machine->state.result;
-    if (machine->state.outcome == OUTCOME_RAISED && exception_is_a(machine, error, CLASS_EXCEPTION))
-        warn(walker, HAZARD_COUNT, ((const Exception *)object_of(machine, error))->site,
-             type_name_of(machine, error));
-}
-
 static void notice(Observer *self, Machine *machine, const Event *event) {
     (void)self;
     Walker *walker = walker_of(machine);
     if (event->kind == EVENT_LOG) {
         walker->course.log = fingerprint_log(machine, walker->course.log, event);
     } else if (event->kind == EVENT_HAZARD) {
-        if (!is_failure(machine, event))
-            warn(walker, event->reason, event->site, string_chars(machine, event->subject).bytes);
+        walker_note_hazard(walker, event);
     } else {
         const Naming *naming = names_look_up(walker->names, machine, event->task);
         walker->course.counted_names +=
@@ -102,10 +74,6 @@ static GArray *allowances_new(const Exploration *exploration) {
     return allowed;
 }
 
-void warning_clear(void *warning) {
-    g_free(((Warning *)warning)->message);
-}
-
 Walker *walker_new(const Plan *plan) {
     const SearchOptions *options = plan->options;
     const Exploration *exploration = &plan->scenario->explore;
@@ -123,6 +91,7 @@ Walker *walker_new(const Plan *plan) {
         .allowed = allowances_new(exploration),
         .warnings = g_array_new(false, false, sizeof(Warning)),
         .warned = g_hash_table_new(NULL, NULL),
+        .given_up = g_hash_table_new(NULL, NULL),
         .tied = g_array_new(false, false, sizeof(uint32_t)),
         .bounds = g_array_new(false, false, sizeof(int64_t)),
         .met = g_new0(Fingerprint, RECENTLY_MET),
@@ -152,6 +121,8 @@ void walker_free(Walker *walker) {
     g_array_unref(walker->allowed);
     g_array_unref(walker->warnings);
     g_hash_table_unref(walker->warned);
+    g_hash_table_unref(walker->given_up);
+    g_free(walker->doubt);
     g_array_unref(walker->tied);
     g_array_unref(walker->bounds);
     g_free(walker->met);
@@ -222,30 +193,42 @@ static bool has_stalled(const Walker *walker, Instant began) {
            walker->decisions.inner_count == 0 && walker->machine->state.now == began;
 }
 
+static void swap_decisions(Walker *walker) {
+    Decisions others = walker->spare_decisions;
+    walker->spare_decisions = walker->decisions;
+    walker->decisions = others;
+}
+
+void walker_begin_looking_ahead(Walker *walker) {
+    swap_decisions(walker);
+    decisions_begin(&walker->decisions, (Picks){0});
+    walker->looking_ahead = true;
+}
+
+void walker_end_looking_ahead(Walker *walker) {
+    swap_decisions(walker);
+    walker->looking_ahead = false;
+}
+
 void walker_look_ahead(Walker *walker, Snapshot *snapshot) {
     if (snapshot->spin.suspicion != SPIN_UNKNOWN || walker->course.phase == PHASE_IDLE)
         return;
-    Decisions saved = walker->decisions;
-    walker->decisions = walker->spare_decisions;
-    decisions_begin(&walker->decisions, (Picks){0});
+    walker_begin_looking_ahead(walker);
     memset(walker_allowed(walker) + ALLOWED_CANCELS, 0,
            (walker->allowed->len - ALLOWED_CANCELS) * sizeof(int64_t));
-    walker->looking_ahead = true;
     Instant began = walker->machine->state.now;
     for (uint32_t i = 0; i < LOOK_AHEAD_STRETCHES && has_stalled(walker, began); i++)
         run_callbacks(walker, true);
     snapshot->spin.suspicion = has_stalled(walker, began) ? SPIN_SUSPECTED : SPIN_RULED_OUT;
-    walker->looking_ahead = false;
-    walker->spare_decisions = walker->decisions;
-    walker->decisions = saved;
+    walker_end_looking_ahead(walker);
 }
 
-static bool has_come_round(Spin *spin, Fingerprint fingerprint) {
-    if (spin->stretches > 0 && fingerprint_equals(spin->mark, fingerprint))
+bool spin_has_come_round(Spin *watch, Fingerprint state) {
+    if (watch->stretches > 0 && fingerprint_equals(watch->mark, state))
         return true;
-    spin->stretches++;
-    if ((spin->stretches & (spin->stretches - 1)) == 0)
-        spin->mark = fingerprint;
+    watch->stretches++;
+    if ((watch->stretches & (watch->stretches - 1)) == 0)
+        watch->mark = state;
     return false;
 }
 
@@ -256,7 +239,7 @@ static Arrival conclude(Walker *walker) {
         checker_finish(walker->checker, walker->machine);
     if (walker->machine->state.outcome == OUTCOME_REFUSED)
         return ARRIVED_REFUSED;
-    warn_of_uncaught(walker);
+    walker_warn_of_uncaught(walker);
     return has_ended(walker) ? ARRIVED_AT_END : ARRIVED_AT_FAILURE;
 }
 
@@ -268,6 +251,7 @@ Arrival walker_go(Walker *walker) {
     Instant began = machine->state.now;
     Phase phase = walker->course.phase;
     walker->course.phase = PHASE_RUNNING;
+    walker->is_first_stretch = phase == PHASE_START;
 
     bool offers = true;
     if (phase == PHASE_START)
@@ -284,7 +268,7 @@ Arrival walker_go(Walker *walker) {
     walker->fingerprint = fingerprint_extend(
         fingerprint_machine(walker->canon, machine, &walker->timing, walker->names),
         &walker->course, sizeof walker->course);
-    if (!has_come_round(&walker->spin, walker->fingerprint))
+    if (!spin_has_come_round(&walker->spin, walker->fingerprint))
         return ARRIVED;
     machine_end(machine, OUTCOME_LIMIT, "the loop spins while no time passes");
     return conclude(walker);

@@ -66,6 +66,7 @@ typedef struct Snapshot {
     size_t size;
     Course course;
     Spin spin;
+    size_t followed_hazards; // a digest of those that endless.c has followed the run on for
     uint32_t variable_count;
     uint32_t term_count;
     uint32_t bound_count;
@@ -101,16 +102,22 @@ typedef struct Walker {
 
     Course course;
     Spin spin;
+    size_t followed_hazards;
     GArray *allowed; // of int64_t
     Fingerprint fingerprint;
 
-    GArray *warnings;   // of Warning: those not yet hauled
-    GHashTable *warned; // each that it has ever met
+    GArray *warnings;     // of Warning: those not yet hauled
+    GHashTable *warned;   // each that it has ever met
+    GHashTable *given_up; // the hazards that endless.c is to follow no further
+    GArray *at_stop;      // of Warning, or NULL: the hazards that come while `is_stopping`
+    char *doubt;          // not yet hauled: why "holds" would prove nothing
 
     // Of the latest stretch.
     uint32_t failures_before; // that the run had as it began
     uint32_t offered;         // how many outside events could have come
+    bool is_first_stretch;
     bool looking_ahead;
+    bool is_stopping;
     bool iteration_began;
     bool cancelled;
     bool too_wide;
@@ -128,6 +135,19 @@ void walker_free(Walker *walker);
 
 // Simulates one stretch from where it is, by the picks that its decisions have been given.
 Arrival walker_go(Walker *walker);
+
+// Between these it takes other decisions than those of its stretch, and warns of nothing.
+void walker_begin_looking_ahead(Walker *walker);
+void walker_end_looking_ahead(Walker *walker);
+// Brent's method: whether the state is one that the watch was shown before.
+bool spin_has_come_round(Spin *watch, Fingerprint state);
+
+// warnings.c
+void walker_note_hazard(Walker *walker, const Event *event);
+void walker_warn_of_uncaught(Walker *walker);
+void walker_warn(Walker *walker, HazardId hazard, SiteId site, const char *message);
+// It takes the text over.
+void walker_doubt(Walker *walker, char *reason);
 
 // Settles the suspicion of the snapshot, which the walker has just saved. It moves the walker.
 void walker_look_ahead(Walker *walker, Snapshot *snapshot);

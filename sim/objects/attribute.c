@@ -32,7 +32,9 @@ static bool may_have(const Machine *machine, Value self, const char *name) {
         has_type(self, TYPE_INSTANCE) || is_exception(self))
         return lists_word(
             "__doc__ __module__ __qualname__ __mro__ __subclasses__ __annotations__ "
-            "__getattribute__ __delattr__ __hash__ __eq__ __ne__ __str__ __repr__ __weakref__",
+            "__getattribute__ __delattr__ __hash__ __eq__ __ne__ __str__ __repr__ __weakref__ "
+            "__lt__ __le__ __gt__ __ge__ __format__ __dir__ __sizeof__ __reduce__ __reduce_ex__ "
+            "__getstate__ __subclasshook__ __init_subclass__",
             name);
     // A native object's special attributes, and asyncio's private ones, are too many to list.
     if (!g_str_has_prefix(name, "__"))

@@ -120,6 +120,23 @@ static void check_metaclass(Machine *machine, const Class *metaclass) {
                            program_text(machine->program, metaclass->name), unmodelled[i]);
 }
 
+static void tell_members_their_names(Machine *machine, Value self) {
+    if (!program_mentions(machine->program, "__set_name__"))
+        return;
+    Value members = table_copy(machine, TYPE_DICT, class_of(machine, self)->members);
+    Value names = table_list(machine, members);
+    for (uint32_t i = 0; i < sequence_count(machine, names); i++) {
+        Value name = sequence_values(machine, names)[i];
+        Value member = table_get(machine, members, name);
+        Value hook = special_find(machine, member, "__set_name__");
+        if (hook == UNBOUND)
+            continue;
+        if (on_micropython(machine) ||
+            member_call(machine, hook, member, (Value[]){self, name}, 2, UNBOUND) == RAISED)
+            machine_refuse(machine, "__set_name__ is modelled on CPython, where it raises nothing");
+    }
+}
+
 static Value run_creation_hooks(Machine *machine, Value self, Value keywords) {
     const Class *class = class_of(machine, self);
     Value hook = class_find(machine, class, string_named(machine, "__init_subclass__"), self);
@@ -151,6 +168,7 @@ static Value class_make(Machine *machine, Class wanted, Value keywords) {
     class->order = sequence_new(machine, TYPE_LIST, &self, 1);
     TRY(order_extend(machine, class->order, class->bases));
     inherit_traits(machine, class);
+    tell_members_their_names(machine, self);
     if (!on_micropython(machine))
         TRY(run_creation_hooks(machine, self, keywords));
     return self;

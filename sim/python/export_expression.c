@@ -1,8 +1,6 @@
 // Python's expressions, with no more brackets than they need.
 #include "python/export_printer.h"
 
-#include <string.h>
-
 static Precedence operator_precedence(Operator op) {
     switch (op) {
     case OPERATOR_ADD:
@@ -57,7 +55,7 @@ static Precedence precedence_of(Printer *printer, const Node *node) {
     }
 }
 
-static void print_after(Printer *printer, const char *before, const Node *node, Precedence least) {
+void print_after(Printer *printer, const char *before, const Node *node, Precedence least) {
     put(printer, before);
     if (node)
         print_expression(printer, node, least);
@@ -68,7 +66,7 @@ void print_items(Printer *printer, Nodes items) {
         print_after(printer, i ? ", " : "", items.at[i], PRECEDENCE_LAMBDA);
 }
 
-static void print_bracketed(Printer *printer, const char *open, Nodes items, const char *close) {
+void print_bracketed(Printer *printer, const char *open, Nodes items, const char *close) {
     put(printer, open);
     print_items(printer, items);
     put(printer, close);
@@ -94,65 +92,6 @@ void print_watched(Printer *printer, const Node *node, const char *method, Prece
     put(printer, "(");
     print_through(printer, adapter, node->first, PRECEDENCE_LAMBDA);
     g_string_append_printf(printer->out, ", %u)", node->site);
-}
-
-static bool are_literals(Nodes items) {
-    for (uint32_t i = 0; i < items.count; i++)
-        if (items.at[i]->kind > NODE_STRING)
-            return false;
-    return true;
-}
-
-static bool is_keyword(const Printer *printer, const Node *node, const char *name) {
-    return node->kind == NODE_KEYWORD && strcmp(text_of(printer, node->symbol), name) == 0;
-}
-
-static void print_call(Printer *printer, const Node *call) {
-    Nodes items = call->items;
-    if (is_builtin(call->first, BUILTIN_LOG) && are_literals(items)) {
-        put(printer, "print");
-    } else if (is_builtin(call->first, BUILTIN_SET) && !is_for_board(printer)) {
-        put_helper(printer, "TaskSet");
-    } else if (needs_lenience(printer, call)) {
-        put_helper(printer, "_lenient");
-        print_bracketed(printer, "(", (Nodes){(const Node *[]){call->first}, 1}, ")");
-    } else if (is_builtin(call->first, BUILTIN_CREATE_TASK) && is_for_board(printer) &&
-               items.count == 2 && is_keyword(printer, items.at[1], "name")) {
-        put_helper(printer, "named");
-        print_after(printer, "(asyncio.create_task(", items.at[0], PRECEDENCE_LAMBDA);
-        print_after(printer, "), ", items.at[1]->first, PRECEDENCE_LAMBDA);
-        put(printer, ")");
-        return;
-    } else {
-        print_expression(printer, call->first, PRECEDENCE_PRIMARY);
-    }
-    put(printer, "(");
-    for (uint32_t i = 0; i < items.count; i++) {
-        put(printer, i ? ", " : "");
-        // The tree has one builtin for the class Task and for the function that makes one.
-        if (is_builtin(call->first, BUILTIN_ISINSTANCE) &&
-            is_builtin(items.at[i], BUILTIN_CREATE_TASK))
-            put(printer, "asyncio.Task");
-        else
-            print_through(printer, argument_adapter(call->first, i), items.at[i],
-                          PRECEDENCE_LAMBDA);
-    }
-    put(printer, ")");
-}
-
-static void print_keyword(Printer *printer, const Node *keyword) {
-    const char *name = text_of(printer, keyword->symbol);
-    if (!is_identifier(printer, name))
-        name = g_hash_table_lookup(printer->parameters, name);
-    if (name) {
-        put(printer, name);
-        print_after(printer, "=", keyword->first, PRECEDENCE_LAMBDA);
-        return;
-    }
-    put(printer, "**{");
-    write_string(printer->out, text_of(printer, keyword->symbol));
-    print_after(printer, ": ", keyword->first, PRECEDENCE_LAMBDA);
-    put(printer, "}");
 }
 
 static void print_attribute(Printer *printer, const Node *attribute) {
@@ -181,70 +120,6 @@ static void print_binary(Printer *printer, const Node *node, const char *spellin
                                    : own + 1);
     g_string_append_printf(printer->out, " %s ", spelling);
     print_expression(printer, node->second, own == PRECEDENCE_POWER ? PRECEDENCE_SIGN : own + 1);
-}
-
-static bool is_dotted_name(Printer *printer, const Node *node) {
-    while (node->kind == NODE_ATTRIBUTE && is_identifier(printer, text_of(printer, node->symbol)))
-        node = node->first;
-    return is_variable(node);
-}
-
-static void print_template_text(Printer *printer, Symbol symbol) {
-    size_t start = printer->out->len;
-    write_escaped(printer->out, printer->program->strings[symbol], "");
-    for (size_t at = printer->out->len; at-- > start;)
-        if (strchr("{}", printer->out->str[at]))
-            g_string_insert_c(printer->out, (gssize)at, printer->out->str[at]);
-}
-
-// Before 3.12, and on MicroPython, an f-string cannot hold just any expression.
-static void print_format(Printer *printer, const Node *format) {
-    bool is_inline = true;
-    g_autoptr(GPtrArray) arguments = g_ptr_array_new();
-    for (uint32_t i = 0; i < format->items.count; i++) {
-        const Node *item = format->items.at[i];
-        if (item->kind != NODE_FIELD)
-            continue;
-        is_inline = is_inline && !item->second && is_dotted_name(printer, item->first);
-        g_ptr_array_add(arguments, (Node *)item->first);
-        if (item->second)
-            g_ptr_array_add(arguments, (Node *)item->second);
-    }
-    put(printer, is_inline ? "f\"" : "\"");
-    for (uint32_t i = 0; i < format->items.count; i++) {
-        const Node *item = format->items.at[i];
-        if (item->kind != NODE_FIELD) {
-            print_template_text(printer, item->symbol);
-            continue;
-        }
-        print_after(printer, "{", is_inline ? item->first : NULL, PRECEDENCE_PRIMARY);
-        put(printer, item->index == 'r' ? "!r" : item->index == 's' ? "!s" : "");
-        put(printer, item->second ? ":{}}" : "}");
-    }
-    put(printer, "\"");
-    if (!is_inline)
-        print_bracketed(printer, ".format(",
-                        (Nodes){(const Node **)arguments->pdata, arguments->len}, ")");
-}
-
-static void print_choose(Printer *printer, Nodes items) {
-    printer->used[BUILTIN_CHOOSE] = true;
-    if (are_literals(items) || items.count == 1) {
-        print_bracketed(printer, "[", items, "]");
-        g_string_append_printf(printer->out, "[choose(%u)]", items.count);
-        return;
-    }
-    for (uint32_t i = 0; i < items.count; i++) {
-        print_after(printer, i ? " else " : "(", items.at[i], PRECEDENCE_OR);
-        if (i == 0)
-            g_string_append_printf(printer->out,
-                                   items.count == 2 ? " if choose(%u) == 0"
-                                                    : " if (_chosen := choose(%u)) == 0",
-                                   items.count);
-        else if (i + 1 < items.count)
-            g_string_append_printf(printer->out, " if _chosen == %u", i);
-    }
-    put(printer, ")");
 }
 
 static bool print_atom(Printer *printer, const Node *node) {

@@ -116,8 +116,21 @@ void write_float(GString *out, double number);
 void print_expression(Printer *printer, const Node *node, Precedence least);
 void print_target(Printer *printer, const Node *target);
 void print_items(Printer *printer, Nodes items);
+// `node` may be NULL.
+void print_after(Printer *printer, const char *before, const Node *node, Precedence least);
+void print_bracketed(Printer *printer, const char *open, Nodes items, const char *close);
 // As print_expression, but handed to that method of the recorder where there is one.
 void print_watched(Printer *printer, const Node *node, const char *method, Precedence least);
+
+// export_call.c
+
+void print_call(Printer *printer, const Node *call);
+void print_keyword(Printer *printer, const Node *keyword);
+void print_choose(Printer *printer, Nodes items);
+
+// export_format.c
+
+void print_format(Printer *printer, const Node *format);
 
 // export_definition.c
 

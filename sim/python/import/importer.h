@@ -80,9 +80,10 @@ struct Module {
     SourceFile *file;
     Syntax *dump;
     Scope *scope;
-    GArray *stars;       // of Definition: each `from x import *`
-    bool has_harness;    // `cancelsim export` wrote it
-    bool reached;        // its top level is part of the program
+    GArray *stars;         // of Definition: each `from x import *`
+    const char *first_use; // of models: the site that stands for their lines
+    bool has_harness;      // `cancelsim export` wrote it
+    bool reached;          // its top level is part of the program
     bool whole;          // it is no library: its imports are followed whether they are used or not
     bool keeps_methods;  // a computed name may reach any of them
     bool stars_are_open; // breaks a cycle of star imports

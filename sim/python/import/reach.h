@@ -18,9 +18,10 @@ typedef struct Preference {
 } Preference;
 
 typedef struct Reach {
-    GArray *work;                 // of Found: statements to visit
-    GHashTable *attributes;       // every name that is used as one
-    GHashTable *waiting;          // for a name, the Found methods that nothing has asked for yet
+    GArray *work;           // of Found: statements to visit
+    GHashTable *attributes; // every name that is used as one
+    GHashTable *mentioned;  // every name that the program itself uses, as opposed to its patterns
+    GHashTable *waiting;    // for a name, the Found methods that nothing has asked for yet
     GHashTable *required_methods; // names that an abstract class or a protocol asks for
     GHashTable *error_names;      // unknown names that are raised or caught
     GPtrArray *variables;         // all that are needed
@@ -32,7 +33,8 @@ typedef struct Reach {
     guint modules_seen;
     uint32_t first_run_line; // where the top level first calls asyncio.run
     bool runs_itself;        // the script starts a loop
-    bool prints_in_parts;    // some print has an `end`
+    bool reads_annotations;
+    bool prints_in_parts; // some print has an `end`
 } Reach;
 
 // reach.c
@@ -41,9 +43,16 @@ void reach_start(Importer *importer);
 void reach_module(Module *module);
 void reach_variable(Variable *variable, RuntimeSet live);
 void reach_attribute(Importer *importer, const char *name);
-void reach_node(Place place, Syntax *node);
+// The same for a name that only a pattern has.
+void reach_methods_named(Importer *importer, const char *name);
+void reach_meanings(Place place, Meanings meanings);
 // Visits all that the calls above have made reachable.
 void reach_finish(Importer *importer);
+
+// reach_syntax.c
+
+void reach_node(Place place, Syntax *node);
+void reach_statement(Place place, Syntax *statement);
 
 // reach_waiting.c
 

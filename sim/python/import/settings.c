@@ -39,7 +39,8 @@ void setting_reach(Place place, Syntax *node, const char *key) {
     const char *text = key_of(node);
     if (*text) {
         reach_variable(scope_own(place.importer->main->scope, text + (*text == '$')), ON_ALL);
-        reach_attribute(place.importer, text);
+        (strcmp(key, "coroutine") == 0 ? reach_methods_named : reach_attribute)(place.importer,
+                                                                                text);
     }
     SYNTAX_EACH (item, node, "elts")
         setting_reach(place, item, key);
@@ -74,8 +75,18 @@ static cJSON *translate_object(Writer writer, Remark remark, const char *key) {
     return is_dict ? form_new("dict", object) : object;
 }
 
+static void warn_if_unused(Importer *importer, Remark remark) {
+    const char *name = key_of(remark.node);
+    if (g_hash_table_contains(importer->reach->functions, name) &&
+        !g_hash_table_contains(importer->reach->mentioned, name) && !importer->main->keeps_methods)
+        import_warn(importer, remark.file, remark.node,
+                    "nothing in the program refers to %s, so this pattern matches no event", name);
+}
+
 cJSON *translate_setting(Writer writer, Remark remark, const char *key) {
     Syntax *node = remark.node;
+    if (strcmp(key, "coroutine") == 0)
+        warn_if_unused(writer.place.importer, remark);
     if (is_python(node, key)) {
         writer.line = syntax_line(node);
         return translate_value(writer, node);

@@ -115,15 +115,24 @@ static cJSON *translate_members(Writer writer, cJSON *steps) {
     return members;
 }
 
-// A dataclass or a named tuple learns its fields from this: each annotation, as text.
-static cJSON *translate_annotations(const Syntax *node) {
+static cJSON *translate_annotations(const Syntax *node, cJSON *(*form_of_text)(const char *)) {
     cJSON *entries = cJSON_CreateArray();
     SYNTAX_EACH (statement, node, "body")
         if (syntax_kind(statement) == AST_AnnAssign)
             form_push(entries,
                       FORM_LIST(form_string(syntax_text(syntax_field(statement, "target"), "id")),
-                                form_string(syntax_text(statement, "annotation"))));
+                                form_of_text(syntax_text(statement, "annotation"))));
     return form_new("dict", entries);
+}
+
+// Annotations are never evaluated. A dataclass or a named tuple learns its fields from their text.
+static void add_annotations(Writer writer, const Syntax *node, cJSON *members) {
+    form_with(members, "_annotations_", translate_annotations(node, form_string));
+    if (!writer.place.importer->reach->reads_annotations)
+        return;
+    import_assume(writer.place, node, "the values in %s.__annotations__ are unknown",
+                  syntax_text(node, "name"));
+    form_with(members, "__annotations__", translate_annotations(node, form_unknown));
 }
 
 // Whether leaving out a base of typing's would lose methods that it gives.
@@ -238,7 +247,7 @@ void translate_class(Writer writer, Syntax *node, cJSON *steps) {
     if (class_is_enum(writer.place, node))
         form_with(members, "_member_names_", enum_members(scope));
     else if (class_needs_annotations(writer.place, node) && !scope_own(scope, "__annotations__"))
-        form_with(members, "__annotations__", translate_annotations(node));
+        add_annotations(writer, node, members);
     cJSON *bases = translate_bases(writer, scope, members);
     if (!place_file(writer.place)->built_in)
         add_member(members, "__module__",

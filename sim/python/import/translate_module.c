@@ -93,6 +93,7 @@ void translate_module(Writer writer, Module *module) {
     translate_statements(writer, module->scope->node, "body", steps);
     if (module->folder && scope_own(module->scope, "__getattr__"))
         add_lazy_members(writer, module, steps);
-    form_with(writer.translation->functions, body.name,
-              body_finish(body, cJSON_CreateObject(), steps));
+    cJSON *function =
+        module->first_use ? form_named("source", module->first_use) : cJSON_CreateObject();
+    form_with(writer.translation->functions, body.name, body_finish(body, function, steps));
 }

@@ -5,7 +5,7 @@ from collections import deque
 from inspect import isawaitable
 from typing import Any
 
-from cancelsim import refuse  # type: ignore[import-not-found]
+from cancelsim import Unworded, refuse  # type: ignore[import-not-found]
 
 MISSING: Any = object()
 
@@ -25,9 +25,13 @@ def is_abstract(member: Any) -> bool:
 class ABCMeta(type):
     _registered_: list[Any]
 
-    def __init__(cls: Any, name: str, bases: Any, members: Any, **_: Any) -> None:
+    def __init__(cls: Any, name: str, bases: Any, members: Any, /, **options: Any) -> None:
+        if sys.version_info < (3, 11) and any(
+            key in options for key in ("name", "bases", "namespace")
+        ):
+            raise TypeError(Unworded())
         cls._registered_ = []
-        cls._names_ = list(members) + list(members.get("__annotations__", ()))
+        cls._names_ = list(members) + list(members.get("_annotations_", ()))
         cls._known_bases_ = [base for base in bases if getattr(base, "_is_abc_", None) is True]
         cls._is_abc_ = True
         cls._is_protocol_ = any("_makes_protocols_" in base.__dict__ for base in cls._known_bases_)
@@ -42,7 +46,7 @@ class ABCMeta(type):
         # An unknown base may well define what is missing.
         cls.__abstractmethods__ = frozenset(() if hasattr(cls, "_has_unknown_base_") else names)
 
-    def __call__(cls: Any, *args: Any, **kwargs: Any) -> Any:
+    def __call__(cls: Any, /, *args: Any, **kwargs: Any) -> Any:
         if cls._is_protocol_ and not cls.__abstractmethods__:
             raise TypeError("Protocols cannot be instantiated")
         return super().__call__(*args, **kwargs)
@@ -99,7 +103,14 @@ def follows(value: Any, protocol: Any) -> bool:
         raise TypeError(
             "Instance and class checks can only be used with @runtime_checkable protocols"
         )
-    ours = ("__module__", "__qualname__", "__annotations__", "__slots__", "_makes_protocols_")
+    ours = (
+        "__module__",
+        "__qualname__",
+        "__annotations__",
+        "_annotations_",
+        "__slots__",
+        "_makes_protocols_",
+    )
     return all(hasattr(value, name) for name in protocol._names_ if name not in ours)
 
 
@@ -291,7 +302,7 @@ class MutableMapping(Mapping):
         while len(self):
             self.popitem()
 
-    def update(self, other: Any = (), **more: Any) -> None:
+    def update(self, other: Any = (), /, **more: Any) -> None:
         pairs = ((key, other[key]) for key in other.keys()) if hasattr(other, "keys") else other
         for part in (pairs, more.items()):
             for key, value in part:
@@ -330,7 +341,7 @@ class AbstractAsyncContextManager(ABC):
 
 
 class TypedDictMeta(type):
-    def __call__(cls: Any, *args: Any, **kwargs: Any) -> Any:
+    def __call__(cls: Any, /, *args: Any, **kwargs: Any) -> Any:
         if cls is TypedDict:
             return TypedDictMeta(args[0], (TypedDict,), {})
         return dict(*args, **kwargs)

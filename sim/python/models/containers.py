@@ -5,7 +5,7 @@ from typing import Any
 
 
 class SimpleNamespace:
-    def __init__(self, **fields: Any) -> None:
+    def __init__(self, /, **fields: Any) -> None:
         self.__dict__.update(fields)
 
     def __eq__(self, other: Any) -> Any:
@@ -77,21 +77,21 @@ class mappingproxy(ReadOnlyDict):  # noqa: N801
 class Counter(ReadOnlyDict):
     _stands_for_ = dict
 
-    def __init__(self, __items: Any = None, **counts: int) -> None:
+    def __init__(self, items: Any = None, /, **counts: int) -> None:
         self._entries_ = {}
-        self.update(__items, **counts)
+        self.update(items, **counts)
 
     def _add_(self, items: Any, sign: int) -> None:
         has_counts = isinstance(items, (ReadOnlyDict, dict))
         for item in () if items is None else items:
             self[item] += sign * (items[item] if has_counts else 1)
 
-    def update(self, __items: Any = None, **counts: int) -> None:
-        self._add_(__items, 1)
+    def update(self, items: Any = None, /, **counts: int) -> None:
+        self._add_(items, 1)
         self._add_(counts, 1)
 
-    def subtract(self, __items: Any = None, **counts: int) -> None:
-        self._add_(__items, -1)
+    def subtract(self, items: Any = None, /, **counts: int) -> None:
+        self._add_(items, -1)
         self._add_(counts, -1)
 
     def most_common(self, n: "int | None" = None) -> list[Any]:

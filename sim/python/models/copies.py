@@ -12,14 +12,14 @@ def is_atomic(value: Any) -> bool:
 
 
 def copy_attributes(value: Any, twin: Any, copied: Any) -> Any:
-    if isinstance(value, BaseException) or any(
-        hasattr(value, name) for name in ("__getstate__", "__setstate__", "__reduce__")
-    ):
-        refuse("copying an exception, or an object that says how to pickle it, is not modelled")
+    if isinstance(value, BaseException):
+        refuse("copying an exception is not modelled")
     names = list(getattr(value, "__dict__", ()))
     classes = [type(value)]
     for cls in classes:
         if cls is not object:
+            if any(name in cls.__dict__ for name in ("__getstate__", "__setstate__", "__reduce__")):
+                refuse("copying an object that says how to pickle it is not modelled")
             prefix = "_" + cls.__name__.lstrip("_")
             for slot in cls.__dict__.get("__slots__", ()):
                 names += [name for name in (slot, prefix + slot) if hasattr(value, name)]

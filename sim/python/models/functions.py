@@ -69,6 +69,12 @@ def cached_property(method: Callable[[Any], Any]) -> Any:
     return property(read, write, forget)
 
 
+def defines(cls: Any, name: str) -> bool:
+    return cls is not object and (
+        name in cls.__dict__ or any(defines(base, name) for base in cls.__bases__)
+    )
+
+
 def total_ordering(cls: Any) -> Any:
     # For each comparison: whether it holds of a greater value, and whether of an equal one.
     senses = {
@@ -77,7 +83,7 @@ def total_ordering(cls: Any) -> Any:
         "__gt__": (True, False),
         "__ge__": (True, True),
     }
-    given = [name for name in senses if hasattr(cls, name)]
+    given = [name for name in senses if defines(cls, name)]
     if not given:
         raise ValueError("must define at least one ordering operation: < > <= >=")
 

@@ -5,17 +5,10 @@ from collections.abc import Callable
 from copy import deepcopy
 from typing import Any
 
-from cancelsim import refuse  # type: ignore[import-not-found]
+from cancelsim import Unworded, refuse  # type: ignore[import-not-found]
 
 MISSING: Any = object()
 BEING_SHOWN: list[Any] = []
-
-
-class Unworded:
-    """The message of an error whose wording differs from release to release."""
-
-    def __repr__(self) -> Any:
-        refuse("the program looks into this runtime's wording of an error, which is not modelled")
 
 
 class FrozenInstanceError(AttributeError):
@@ -75,12 +68,20 @@ def is_mutable(value: Any) -> bool:
     return any(type(value) is kind for kind in (list, dict, set))
 
 
+def annotations_of(cls: Any) -> Any:
+    """The import gives them as text, if the class statement has a decorator."""
+    found = cls.__dict__.get("_annotations_", cls.__dict__.get("__annotations__"))
+    if found is None or not all(isinstance(text, str) for text in found.values()):
+        refuse("dataclass() is modelled as the decorator of a class statement")
+    return found
+
+
 def collect_fields(cls: Any, kw_only: bool) -> dict[str, Field]:
     found: dict[str, Field] = {}
     for base in reversed(cls.__bases__):
         if getattr(base, "_is_dataclass_", None) is True:
             found.update(base.__dataclass_fields__)
-    for name, annotation in cls.__annotations__.items():
+    for name, annotation in annotations_of(cls).items():
         kind = annotation.split("[")[0].split(".")[-1].strip("'")
         if kind == "KW_ONLY":
             kw_only = True
@@ -129,30 +130,38 @@ def initialiser(cls: Any, frozen: bool, slots: bool) -> Any:
         hasattr(cls, "__post_init__") if is_known(cls) else "__post_init__" in cls.__dict__
     )
 
-    def initialise(__self: Any, *args: Any, **kwargs: Any) -> None:
+    def initialise(self: Any, /, *args: Any, **kwargs: Any) -> None:
         given = bind_arguments(cls, args, kwargs)
         init_only = []
         for name, field in every.items():
             if field.is_init_only:
                 init_only.append(given.get(name, field.default))
             elif name not in given and field.default_factory is not MISSING:
-                store(__self, name, field.default_factory())
+                store(self, name, field.default_factory())
             elif field.init or (slots and field.default is not MISSING):
-                store(__self, name, given.get(name, field.default))
+                store(self, name, given.get(name, field.default))
         if has_post_init:
-            __self.__post_init__(*init_only)
+            self.__post_init__(*init_only)
 
     return initialise
+
+
+class Showing:
+    """A `finally` would put events in the user's trace."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: Any) -> None:
+        BEING_SHOWN.pop()
 
 
 def describe(self: Any, names: list[str]) -> str:
     if any(shown is self for shown in BEING_SHOWN):
         return "..."
     BEING_SHOWN.append(self)
-    try:
+    with Showing():
         listed = ", ".join([f"{name}={getattr(self, name)!r}" for name in names])
-    finally:
-        BEING_SHOWN.pop()
     return f"{type(self).__qualname__}({listed})"
 
 
@@ -223,6 +232,7 @@ def add_hash(cls: Any, eq: bool, frozen: bool, unsafe_hash: bool) -> None:
 
 def dataclass(
     cls: Any = None,
+    /,
     *,
     init: bool = True,
     repr: bool = True,
@@ -307,11 +317,11 @@ def astuple(value: Any, *, tuple_factory: Any = tuple) -> Any:
     return converted(value, lambda pairs: tuple_factory([item for _, item in pairs]))
 
 
-def replace(__value: Any, **changes: Any) -> Any:
-    for name, field in __value.__dataclass_fields__.items():
+def replace(value: Any, /, **changes: Any) -> Any:
+    for name, field in value.__dataclass_fields__.items():
         lacks_init_only = field.is_init_only and field.is_required and name not in changes
         if lacks_init_only or (name in changes and not field.init):
             raise (TypeError if sys.version_info >= (3, 13) else ValueError)(Unworded())
         if field.init and name not in changes:
-            changes[name] = getattr(__value, name)
-    return type(__value)(**changes)
+            changes[name] = getattr(value, name)
+    return type(value)(**changes)

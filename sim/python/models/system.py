@@ -1,4 +1,4 @@
-"""Standard output, clocks, chance and the locks of threads."""
+"""Standard output, clocks, chance, the locks of threads and the wording of errors."""
 
 import asyncio
 import sys
@@ -6,6 +6,13 @@ import time
 from typing import Any
 
 from cancelsim import choose, refuse  # type: ignore[import-not-found]
+
+
+class Unworded:
+    """The message of an error whose wording differs from runtime to runtime."""
+
+    def __repr__(self) -> Any:
+        refuse("the program looks into this runtime's wording of an error, which is not modelled")
 
 
 def ignore(*_: Any) -> None:

@@ -3,14 +3,7 @@
 import sys
 from typing import Any
 
-from cancelsim import refuse  # type: ignore[import-not-found]
-
-
-class Unworded:
-    """The message of an error whose wording differs from runtime to runtime."""
-
-    def __repr__(self) -> Any:
-        refuse("the program looks into this runtime's wording of an error, which is not modelled")
+from cancelsim import Unworded, refuse  # type: ignore[import-not-found]
 
 
 def plain(value: Any) -> Any:
@@ -24,18 +17,18 @@ class Record:
     _names_: Any
     _values_: Any
 
-    def __new__(__cls: Any, *args: Any, **kwargs: Any) -> Any:
-        names = __cls._names_
+    def __new__(cls: Any, /, *args: Any, **kwargs: Any) -> Any:
+        names = cls._names_
         rest = names[len(args) :]
-        given = dict(__cls._defaults_, **kwargs)
+        given = dict(cls._defaults_, **kwargs)
         strays = [name for name in kwargs if name not in rest]
         if len(args) > len(names) or strays or not all([name in given for name in rest]):
             raise TypeError(Unworded())
-        self = object.__new__(__cls)
+        self = object.__new__(cls)
         object.__setattr__(self, "_values_", args + tuple([given[name] for name in rest]))
         return self
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, /, *args: Any, **kwargs: Any) -> None:
         pass
 
     def _asdict(self) -> Any:
@@ -49,7 +42,7 @@ class Record:
         def _make(cls, values: Any) -> Any:
             return Record.__new__(cls, *values)
 
-        def _replace(self, **changes: Any) -> Any:
+        def _replace(self, /, **changes: Any) -> Any:
             if any(name not in self._names_ for name in changes):
                 raise (TypeError if sys.version_info >= (3, 13) else ValueError)(Unworded())
             return Record.__new__(type(self), **dict(self._asdict(), **changes))
@@ -135,14 +128,14 @@ def namedtuple(typename: str, field_names: Any, **options: Any) -> Any:
 class NamedTuple(Record):
     __slots__ = ()
 
-    def __new__(__cls: Any, *args: Any, **kwargs: Any) -> Any:
-        if __cls is NamedTuple:
+    def __new__(cls: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if cls is NamedTuple:
             return namedtuple(args[0], [name for name, _ in args[1]])
-        return Record.__new__(__cls, *args, **kwargs)
+        return Record.__new__(cls, *args, **kwargs)
 
     def __init_subclass__(cls) -> None:
         if NamedTuple in cls.__bases__:
-            names = tuple(cls.__annotations__)
+            names = tuple(cls._annotations_)
             defaults = {name: cls.__dict__[name] for name in names if name in cls.__dict__}
             for name, member in members_for(names, defaults).items():
                 setattr(cls, name, member)

@@ -57,6 +57,43 @@ Test(explore_command, an_uncaught_error_is_not_passed_over_in_silence) {
     assert_contains(finished.out, "uncaught KeyError from s.json:1");
 }
 
+Test(explore_command, python_that_crashes_by_itself_does_not_hold) {
+    static const struct {
+        const char *body;
+        int status;
+    } cases[] = {
+        {"await link.open(); None.close()", 3},
+        {"{}['port']", 3},
+        {"{}['port']  # cancelsim: explore={'expect': [{'outcome': 'raised'}]}", 0},
+        {"await link.open(); raise OSError", 0},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        scratch_file("app.py", formatted("async def main():\n    %s\n", cases[i].body));
+        Finished search = CANCELSIM("explore", "app.py", "--no-db");
+        assert_status(search, cases[i].status);
+        assert_contains(search.out,
+                        cases[i].status ? "Error at app.py:2, so what follows" : "holds");
+    }
+}
+
+Test(explore_command, an_expectation_about_a_coroutine_that_nothing_refers_to_is_pointed_out) {
+    Finished search = explore_text(
+        "{'coroutines': {'main': [{'call': 'used'}], 'used': [], 'spare': []}, 'explore': "
+        "{'expect': ["
+        "{'never': {'coroutine': 'used', 'kind': 'log'}}, {'never': {'coroutine': 'spare'}}]}}",
+        "--no-db");
+    assert_status(search, 0);
+    assert_contains(search.out, "nothing refers to the coroutine spare");
+    cr_assert_null(strstr(search.out, "coroutine used"));
+    scratch_file("app.py", "async def spare(): pass\nasync def main(): pass\n"
+                           "# cancelsim: expect=[{'never': {'coroutine': 'spare'}}, {'never': "
+                           "{'coroutine': 'main', 'kind': 'log'}}]\n");
+    Finished ran = CANCELSIM("run", "app.py", "--no-db");
+    assert_status(ran, 0);
+    assert_contains(ran.err, "nothing in the program refers to spare");
+    cr_assert_null(strstr(ran.err, "refers to main"));
+}
+
 Test(explore_command, holding_says_under_which_bounds) {
     Finished finished = explore_text(SOUND, "--no-db --witness w.json");
     assert_status(finished, 0);

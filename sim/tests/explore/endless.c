@@ -105,3 +105,26 @@ Test(explore_clock, arithmetic_is_refused_only_on_a_time_that_varies) {
     assert_contains(refused.err, "app.py:6");
     assert_contains(refused.err, "cannot be explored exactly");
 }
+
+#define FAILING_CHILD                                                                              \
+    "{'explore': {'cancel': []}, 'coroutines': {'bad': [{'sleep': 1}, {'raise': 'ValueError'}], "  \
+    "'main': "
+
+Test(explore_endless, an_exception_that_is_never_retrieved_needs_no_end_to_be_found) {
+    const char *scenario = FAILING_CHILD
+        "[{'create_task': 'bad', 'as': 't'}, {'while': true, 'do': [{'sleep': 1}]}]}}";
+    Finished warned = explore_text(scenario, "--no-db");
+    assert_status(warned, 0);
+    assert_contains(warned.out, "some runs have unretrieved-exception");
+    Finished denied = explore_text(scenario, "--no-db --deny all");
+    assert_status(denied, 3);
+    assert_contains(denied.out, "a run that never ends has unretrieved-exception at s.json:1");
+    assert_status(explore_text(scenario, "--no-db --deny all --until 5"), 1);
+}
+
+Test(explore_endless, an_exception_that_each_round_retrieves_is_no_hazard) {
+    const char *scenario = FAILING_CHILD
+        "[{'while': true, 'do': [{'create_task': 'bad', 'as': 't'}, {'sleep': 2}, {'sleep': 2},"
+        "{'try': [{'await': '$t'}], 'except': [{'type': 'ValueError', 'do': []}]}]}]}}";
+    assert_status(explore_text(scenario, "--no-db --deny all"), 0);
+}

@@ -48,7 +48,7 @@ Test(import_input, refuses_what_the_models_of_the_library_cannot_tell) {
         {"class A: pass\n" MAIN "print(weakref.ref(A())())\n", "app.py:3:", "only weak references"},
         {MAIN "tasks = weakref.WeakSet([asyncio.create_task(asyncio.sleep(1))])\n"
               "    print(len(tasks)); await asyncio.sleep(2)\n    print(len(tasks))\n",
-         "app.py:4:", "only weak references hold this Task"},
+         "app.py:2:", "only weak references hold this Task"},
         {"class A:\n    def __del__(self): print(1)\n" MAIN "A()\n", "app.py:4:", "__del__"},
         {"P = collections.namedtuple('P', 'a b')\n" MAIN "'%s %s' % P(1, 2)\n",
          "app.py:3:", "as a plain tuple"},

@@ -48,7 +48,14 @@ class Quiet:
         return "quiet"
 
 
+class Setting:
+    def __set_name__(self, owner, name):
+        print(owner.__name__, "has", name)
+
+
 class Service(Quiet):
+    timeout = Setting()
+
     if DEBUG:
 
         def log(self):
