@@ -139,7 +139,7 @@ static Value default_of(Machine *machine, const Function *function, const Closur
                    : literal_value(function->defaults.at[place]);
 }
 
-Frame *frame_bind(Machine *machine, Value callee, const Arguments *arguments) {
+APART static Frame *bind_by_the_rules(Machine *machine, Value callee, const Arguments *arguments) {
     const Closure *closure = has_type(callee, TYPE_CLOSURE) ? object_of(machine, callee) : NULL;
     FunctionId id = function_of(machine, callee);
     const Function *function = &machine->program->functions[id];
@@ -169,5 +169,19 @@ Frame *frame_bind(Machine *machine, Value callee, const Arguments *arguments) {
             return NULL;
         }
     }
+    return frame;
+}
+
+Frame *frame_bind(Machine *machine, Value callee, const Arguments *arguments) {
+    FunctionId id = function_of(machine, callee);
+    uint32_t first = arguments->self != UNBOUND;
+    if (arguments->keywords != UNBOUND ||
+        !takes_exactly(&machine->program->functions[id], first + arguments->count))
+        return bind_by_the_rules(machine, callee, arguments);
+    Frame *frame = frame_with(machine, id, &arguments->self, first);
+    for (uint32_t i = 0; i < arguments->count; i++)
+        frame->slots[first + i] = arguments->values[i];
+    if (has_type(callee, TYPE_CLOSURE))
+        frame->outer = ((const Closure *)object_of(machine, callee))->outer;
     return frame;
 }

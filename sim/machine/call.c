@@ -3,8 +3,8 @@
 #include "machine/steps.h"
 #include "objects/objects.h"
 
-static Value call_builtin(Machine *machine, Value callee, const Value *args, uint32_t count,
-                          Value keywords) {
+APART static Value call_builtin(Machine *machine, Value callee, const Value *args, uint32_t count,
+                                Value keywords) {
     const BuiltinInfo *info = &builtin_info[payload_of(callee)];
     if (!machine_is_on(machine, info->runtimes))
         machine_refuse(machine, "%s has no %s", runtime_name(machine->runtime_id), info->name);

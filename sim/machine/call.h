@@ -54,6 +54,12 @@ static inline FunctionId function_of(const Machine *machine, Value callee) {
                : ((const Closure *)object_of(machine, callee))->function;
 }
 
+// Whether so many positional arguments fill its parameters, and nothing is left to bind.
+static inline bool takes_exactly(const Function *function, uint32_t count) {
+    return function->positional_count == count && !function->keyword_only_count &&
+           !function->takes_rest && !function->takes_keywords;
+}
+
 enum {
     MAX_NAMED_PARAMETERS = 8
 };

@@ -68,8 +68,7 @@ static bool fits_exactly(const Compiler *compiler, const Node *callee, uint32_t 
     if (callee->kind != NODE_FUNCTION)
         return false;
     const Function *function = &compiler->program->functions[callee->index];
-    return !function->parent && function->positional_count == count &&
-           !function->keyword_only_count && !function->takes_rest && !function->takes_keywords;
+    return !function->parent && takes_exactly(function, count);
 }
 
 static void compile_spread_call(Compiler *compiler, const Node *node, bool is_method) {

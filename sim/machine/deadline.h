@@ -12,11 +12,12 @@ typedef enum TimeoutUnit {
 
 // `site` is where the deadline was set. These two return their event.
 static inline Seq timeout_note_start(Machine *machine, Task *task, SiteId site, Value time,
-                                     TimeoutUnit unit) {
+                                     TimeoutUnit unit, Seq cause) {
     return event_emit(machine, (Event){.kind = EVENT_TIMEOUT_STARTED,
                                        .reason = unit,
                                        .task = task,
                                        .site = site,
+                                       .cause = cause,
                                        .subject = time});
 }
 

@@ -35,6 +35,12 @@ static inline Value apply_to_integers(Operator op, Value left, Value right) {
         return tagged > 0 && doubled > 0 ? left % (Value)doubled : DECLINED;
     case OPERATOR_EQUAL:
         return boolean_value(left == right);
+    case OPERATOR_NOT_EQUAL:
+        return boolean_value(left != right);
+    case OPERATOR_LESS_EQUAL:
+        return boolean_value(tagged <= (int64_t)right);
+    case OPERATOR_GREATER_EQUAL:
+        return boolean_value(tagged >= (int64_t)right);
     case OPERATOR_LESS:
         return boolean_value(tagged < (int64_t)right);
     case OPERATOR_GREATER:

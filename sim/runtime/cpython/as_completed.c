@@ -84,7 +84,7 @@ static Value start(Machine *machine, Completions *completions) {
             return RAISED;
         completions->task = ref_or_zero(machine, machine->task);
         completions->last_event = timeout_note_start(machine, machine->task, completions->site,
-                                                     completions->timeout, TIMEOUT_SECONDS);
+                                                     completions->timeout, TIMEOUT_SECONDS, 0);
     }
     completions->timeout = NONE;
     completions->turns_left = completions->unfinished;

@@ -102,12 +102,9 @@ static Value set_time(Machine *machine, HeldTimeout *held, Value time, TimeoutUn
 static void start(Machine *machine, HeldTimeout *held) {
     Timeout *timeout = &held->timeout;
     if (held->time != NONE || timeout->last_event)
-        timeout->last_event = event_emit(machine, (Event){.kind = EVENT_TIMEOUT_STARTED,
-                                                          .reason = held->unit,
-                                                          .task = heap_at(machine, timeout->task),
-                                                          .site = machine_site(machine),
-                                                          .cause = timeout->last_event,
-                                                          .subject = held->time});
+        timeout->last_event =
+            timeout_note_start(machine, heap_at(machine, timeout->task), machine_site(machine),
+                               held->time, held->unit, timeout->last_event);
     if (held->time != NONE)
         arm(machine, timeout, held->deadline);
     held->deadline = 0;

@@ -72,7 +72,7 @@ APART static Value start(Machine *machine, WaitFor *call) {
     if (positive == RAISED)
         return RAISED;
     call->last_event =
-        timeout_note_start(machine, machine->task, call->site, call->held, call->unit);
+        timeout_note_start(machine, machine->task, call->site, call->held, call->unit, 0);
     call->held = NONE;
     if (positive == VALUE_FALSE)
         return start_without_time(machine, call);

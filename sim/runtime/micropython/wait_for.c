@@ -61,7 +61,7 @@ static Value start(Machine *machine, WaitFor *call) {
     if (micro_sleep(machine, call->held, wait_for_unit_ns(call)) == RAISED)
         return RAISED;
     call->last_event =
-        timeout_note_start(machine, machine->task, call->site, call->held, call->unit);
+        timeout_note_start(machine, machine->task, call->site, call->held, call->unit, 0);
     call->held = NONE;
     return SUSPENDED;
 }
