@@ -53,3 +53,7 @@ struct Chooser {
     int64_t (*next_due)(Chooser *self, Machine *machine, bool ties_are_free, uint32_t ready_count,
                         uint32_t taken);
 };
+
+static inline uint32_t chooser_pick(Machine *machine, ChoiceKind kind, uint32_t count) {
+    return machine->chooser ? machine->chooser->pick(machine->chooser, machine, kind, count) : 0;
+}

@@ -1,6 +1,7 @@
 #include "machine/call.h"
 #include "machine/cancel.h"
 #include "machine/frame.h"
+#include "machine/integers.h"
 #include "machine/scheduler.h"
 #include "objects/objects.h"
 
@@ -13,41 +14,6 @@ RARE static Value raise_unbound(Machine *machine, const Instruction *load) {
             "cannot access local variable '%s' where it is not associated with a value", name);
     return raise_worded(machine, CLASS_NAME_ERROR, load->opcode == OP_LOAD_GLOBAL ? ON_CPYTHON : 0,
                         "name '%s' is not defined", name);
-}
-
-// The everyday cases of two integers; DECLINED for the rest.
-static inline Value apply_to_integers(Operator op, Value left, Value right) {
-    if (!is_integer(left & right))
-        return DECLINED;
-    // With one operand's tag taken off, the other's comes through, and so does an overflow.
-    int64_t tagged = (int64_t)left;
-    int64_t doubled = (int64_t)right - 1;
-    int64_t result = 0;
-    if (G_LIKELY(op == OPERATOR_ADD))
-        return __builtin_add_overflow(tagged, doubled, &result) ? DECLINED : (Value)result;
-    switch (op) {
-    case OPERATOR_SUBTRACT:
-        return __builtin_sub_overflow(tagged, doubled, &result) ? DECLINED : (Value)result;
-    case OPERATOR_MULTIPLY:
-        return __builtin_mul_overflow(integer_of(left), doubled, &result) ? DECLINED
-                                                                          : (Value)result | 1;
-    case OPERATOR_MODULO:
-        return tagged > 0 && doubled > 0 ? left % (Value)doubled : DECLINED;
-    case OPERATOR_EQUAL:
-        return boolean_value(left == right);
-    case OPERATOR_NOT_EQUAL:
-        return boolean_value(left != right);
-    case OPERATOR_LESS_EQUAL:
-        return boolean_value(tagged <= (int64_t)right);
-    case OPERATOR_GREATER_EQUAL:
-        return boolean_value(tagged >= (int64_t)right);
-    case OPERATOR_LESS:
-        return boolean_value(tagged < (int64_t)right);
-    case OPERATOR_GREATER:
-        return boolean_value(tagged > (int64_t)right);
-    default:
-        return DECLINED;
-    }
 }
 
 // The interpreter's registers. Its functions are all inlined, so this never lies in memory.

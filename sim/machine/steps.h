@@ -4,6 +4,7 @@
 #include "machine/machine.h"
 
 extern const Type io_type;
+Native step_io;
 
 // What a call of a builtin runs, or NULL if the runtime lacks it.
 Native *builtin_native(const Runtime *runtime, BuiltinId id);
