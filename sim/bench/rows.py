@@ -23,6 +23,8 @@ FAMILIES = {
     "semaphore": (300, [CPYTHON]),
     "queue": (300, [CPYTHON]),
     "calls": (2000, [CPYTHON]),
+    "objects": (300, [CPYTHON, MICROPYTHON]),
+    "data": (300, [CPYTHON]),
 }
 TARGETS = {"timeout-gather": 100, "timeout-group": 100, "sleep": 60}
 SMALL = Work("timeout-gather", 2, 2)
