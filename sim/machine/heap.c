@@ -23,19 +23,14 @@ void heap_plan_collection(Machine *machine, bool is_growing) {
         LEAST_GROWTH = 2 << 20,
         SMALL_GROWTH = 24 << 20,
         GROWING_GROWTH = 128 << 20,
-        LEAST_FACTOR = 6,
-        GREATEST_FACTOR = 12,
+        GROWTH_FACTOR = 12,
     };
     uint32_t top = machine->state.heap_top;
     uint32_t room = machine->heap_limit - top;
     // A small heap may grow manyfold, which costs little memory and saves most of the work. So may
     // one in which the last collection found little to free.
-    // Fresh pages cost too, so a run earns the greater factors by going on.
-    uint64_t factor = is_growing
-                          ? GREATEST_FACTOR
-                          : MIN(LEAST_FACTOR + machine->state.collections / 4, GREATEST_FACTOR);
-    uint64_t manyfold =
-        CLAMP(top * factor, LEAST_GROWTH, is_growing ? GROWING_GROWTH : SMALL_GROWTH);
+    uint64_t manyfold = CLAMP((uint64_t)top * GROWTH_FACTOR, LEAST_GROWTH,
+                              is_growing ? GROWING_GROWTH : SMALL_GROWTH);
     uint32_t wanted = MAX(top / 4, (uint32_t)manyfold);
     // Near the limit, collections would come ever closer together and free nothing.
     uint32_t growth = room < top / 8 ? room : MIN(wanted, room / 2);

@@ -22,6 +22,14 @@ const Layout machine_state_layout = {
     .trace = ((uint64_t)1 << sizeof(State) / 4) - FIELD(State, name_counts),
 };
 
+// A large heap is swept through again and again, and a small run should clear no huge page. So a
+// machine begins a little before the first.
+enum {
+    HUGE_PAGE_BYTES = 2 << 20,
+    SMALL_RUN_BYTES = 256 << 10,
+    UNUSED_BYTES = HUGE_PAGE_BYTES - SMALL_RUN_BYTES,
+};
+
 // Under a cap on address space, several machines and the C heap must all fit.
 static uint64_t heap_that_fits(uint64_t wanted_bytes) {
     enum {
@@ -36,17 +44,15 @@ static uint64_t heap_that_fits(uint64_t wanted_bytes) {
 
 Machine *machine_new(const Limits *limits) {
     uint64_t heap_bytes = heap_that_fits(limits->memory_bytes);
-    size_t reserved_bytes = heap_bytes + heap_bytes / 4;
-    Machine *machine = mmap(NULL, reserved_bytes, PROT_READ | PROT_WRITE,
-                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (machine == MAP_FAILED)
+    // The kernel aligns a mapping that is a whole number of huge pages.
+    size_t huge_pages = (heap_bytes + heap_bytes / 4) / HUGE_PAGE_BYTES + 1;
+    size_t reserved_bytes = SMALL_RUN_BYTES + huge_pages * HUGE_PAGE_BYTES;
+    char *mapping = mmap(NULL, UNUSED_BYTES + reserved_bytes, PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (mapping == MAP_FAILED)
         return NULL;
-    // A large heap is swept through again and again. A small run stays on small pages.
-    enum {
-        SMALL_RUN_BYTES = 2 << 20
-    };
-    if (reserved_bytes > SMALL_RUN_BYTES)
-        madvise((char *)machine + SMALL_RUN_BYTES, reserved_bytes - SMALL_RUN_BYTES, MADV_HUGEPAGE);
+    madvise(mapping + HUGE_PAGE_BYTES, huge_pages * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    Machine *machine = (Machine *)(mapping + UNUSED_BYTES);
     machine->limits = *limits;
     machine->reserved_bytes = reserved_bytes;
     machine->heap_limit = (uint32_t)heap_bytes;
@@ -60,7 +66,7 @@ void machine_free(Machine *machine) {
         return;
     g_string_free(machine->scratch, true);
     g_string_free(machine->reason, true);
-    munmap(machine, machine->reserved_bytes);
+    munmap((char *)machine - UNUSED_BYTES, UNUSED_BYTES + machine->reserved_bytes);
 }
 
 void machine_load(Machine *machine, const Code *code) {

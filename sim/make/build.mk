@@ -81,7 +81,8 @@ endef
 
 $(eval $(call variant,release,$$(CC),-fPIC -fno-semantic-interposition $$(ENGINE_FLAGS) $$(CFLAGS)))
 
-# Clang can optimise at link time only with a linker that may not be installed.
+# The engine is optimised as a whole, but not by Clang, whose linker for that may not be installed.
+# Its loops and copies are short: string and vector instructions only slow them.
 AT_LINK := $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),,-flto=auto \
 	-fno-tree-loop-distribute-patterns -fno-tree-vectorize)
 ENGINE_SOURCES := $(filter-out sim/machine/compile% sim/machine/link.c, \
