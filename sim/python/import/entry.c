@@ -129,6 +129,15 @@ static cJSON *unknown_arguments(Writer writer, const Scope *function) {
     return arguments;
 }
 
+// Whoever names a method of an abstract class wants it run, and has no subclass to give.
+static cJSON *made_concrete(Writer writer, Entry entry, cJSON *class) {
+    import_assume(writer.place, entry.function->parent->node,
+                  "%s can be made, even if it is abstract", entry.variable->name);
+    cJSON *arguments = FORM_LIST(cJSON_Duplicate(class, true), form_string("__abstractmethods__"),
+                                 cJSON_CreateArray());
+    return form_after(FORM_LIST(form_builtin_call("setattr", arguments)), class);
+}
+
 cJSON *entry_step(Writer writer, Entry entry) {
     const Syntax *node = entry.function->node;
     cJSON *callee = translate_variable(writer, entry.variable);
@@ -136,6 +145,8 @@ cJSON *entry_step(Writer writer, Entry entry) {
         return with_source(
             writer, node,
             form_new("run", form_apply(callee, unknown_arguments(writer, entry.function))));
+    if (g_hash_table_size(writer.place.importer->reach->required_methods) > 0)
+        callee = made_concrete(writer, entry, callee);
     // The object is made within the loop, as its constructor may make tasks.
     cJSON *object = form_apply(callee, unknown_arguments(writer, entry.constructor));
     cJSON *call =

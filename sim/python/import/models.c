@@ -1,6 +1,9 @@
 // Parts of Python's library that the machine lacks are written in the Python that it has, in
 // python/models. They are never run by Python. They are imported as the user's own modules are, and
 // so only what a program uses becomes part of its scenario.
+//
+// A value in them may be unknown, and so may the answer to any question about it. They write
+// `... is True` where that must not become a choice for the search.
 #include "embedded.h"
 #include "python/import/importer.h"
 
@@ -8,8 +11,9 @@
 #define MODEL_FILES(X)                                                                             \
     X(abstract)                                                                                    \
     X(containers)                                                                                  \
-    X(copies) X(enums) X(functions) X(iterators) X(ordering) X(patterns) X(records) X(system)      \
-        X(tuples) X(weak)
+    X(copies)                                                                                      \
+    X(enums)                                                                                       \
+    X(functions) X(iterators) X(ordering) X(patterns) X(records) X(system) X(tuples) X(weak)
 
 #define X(name) EMBEDDED(python_models_##name##_py);
 MODEL_FILES(X)

@@ -185,7 +185,9 @@ static cJSON *translate_isinstance(Writer writer, const Syntax *call) {
                                               {"Coroutine", "asyncio.iscoroutine"},
                                               {"Callable", "callable"}};
     Syntax *object = syntax_first(call, "args");
-    const Syntax *classes = object ? object->next : NULL;
+    if (!object)
+        return NULL;
+    const Syntax *classes = object->next;
     SYNTAX_EACH (item, classes, "elts")
         classes = is_type_only(writer.place, item) ? item : classes;
     if (!is_type_only(writer.place, classes)) {

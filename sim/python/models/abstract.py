@@ -17,7 +17,7 @@ def abstractmethod(function: Any) -> Any:
 
 
 def is_abstract(member: Any) -> bool:
-    if isinstance(member, property):
+    if isinstance(member, property) is True:
         return is_abstract(member.fget) or is_abstract(member.fset)
     return getattr(member, "__isabstractmethod__", False) is True
 

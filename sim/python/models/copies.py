@@ -7,6 +7,8 @@ from cancelsim import refuse  # type: ignore[import-not-found]
 
 
 def is_atomic(value: Any) -> bool:
+    if isinstance(value, object) is not True:
+        return True  # It is unknown.
     kinds = (int, float, bool, str, bytes, range, frozenset)
     return value is None or isinstance(value, type) or any(type(value) is kind for kind in kinds)
 

@@ -21,8 +21,12 @@ class auto:  # noqa: N801
         return auto(other, self)
 
 
+def is_known(value: Any) -> bool:
+    return isinstance(value, object) is True
+
+
 def settled(value: Any, cls: Any, name: str, earlier: list[Any]) -> Any:
-    if type(value) is not auto:
+    if isinstance(value, auto) is not True:
         return value
     if value.parts:
         left, right = [settled(part, cls, name, earlier) for part in value.parts]
@@ -44,7 +48,7 @@ class EnumType(type):
         values: list[Any] = []
         for name in members.get("_member_names_", ()):
             values.append(settled(members[name], cls, name, values))
-            member = cls._holding_(values[-1])
+            member = cls._holding_(values[-1]) if is_known(values[-1]) else None
             if member is None:
                 member = object.__new__(cls)
                 member._name_, member._value_ = name, values[-1]

@@ -34,7 +34,7 @@ def lru_cache(maxsize: Any = 128, typed: bool = False) -> Any:
         @wraps(function)
         def cached(*args: Any, **kwargs: Any) -> Any:
             # A lone int is a key of its own kind, so f(1) and f(1.0) are always kept apart.
-            is_apart = len(args) == 1 and not kwargs and isinstance(args[0], (float, bool))
+            is_apart = len(args) == 1 and not kwargs and isinstance(args[0], (float, bool)) is True
             types = [type(value) for value in (*args, *kwargs.values())] if typed else [is_apart]
             key = (args, tuple(kwargs.items()), tuple(types))
             result = results.pop(key) if key in results else function(*args, **kwargs)

@@ -7,7 +7,7 @@ NO_MATCH = object()
 
 
 def matches_as(value: Any, kind: str) -> bool:
-    return getattr(value, "_matches_as_", None) == kind
+    return (getattr(value, "_matches_as_", None) == kind) is True
 
 
 def is_sequence(value: Any) -> bool:

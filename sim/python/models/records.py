@@ -65,7 +65,9 @@ def is_known(cls: Any) -> bool:
 def is_mutable(value: Any) -> bool:
     if sys.version_info >= (3, 11) and getattr(value, "_is_unhashable_", None) is True:
         return True
-    return any(type(value) is kind for kind in (list, dict, set))
+    return (
+        getattr(value, "_stands_for_", None) is dict or isinstance(value, (list, dict, set)) is True
+    )
 
 
 def annotations_of(cls: Any) -> Any:
@@ -293,6 +295,8 @@ def converted(value: Any, make: Callable[[list[Any]], Any]) -> Any:
     """`make` is given each dataclass as a list of names with their values."""
     if is_dataclass(value):
         return make([(f.name, converted(getattr(value, f.name), make)) for f in fields(value)])
+    if isinstance(value, object) is not True:
+        return value  # It is unknown.
     plain = getattr(value, "_stands_for_", None)
     if plain is tuple:
         return type(value)(*[converted(item, make) for item in value])

@@ -127,6 +127,7 @@ def namedtuple(typename: str, field_names: Any, **options: Any) -> Any:
 
 class NamedTuple(Record):
     __slots__ = ()
+    _annotations_: Any
 
     def __new__(cls: Any, /, *args: Any, **kwargs: Any) -> Any:
         if cls is NamedTuple:

@@ -154,6 +154,16 @@ Test(import_input, an_entry_takes_the_place_of_the_scripts_own_run) {
     assert_contains(CANCELSIM("import", path, "--entry", "mian").err, "Pump.prime, other, main");
 }
 
+Test(import_input, an_entry_may_be_a_method_of_an_abstract_class) {
+    const char *path =
+        scratch_file("app.py", "import abc\nclass Link(abc.ABC):\n    def __init__(self): pass\n"
+                               "    @abc.abstractmethod\n    def kind(self): ...\n    async def "
+                               "send(self): print('sent')\n");
+    CancelsimScenario *scenario = imported_scenario(path, "Link.send");
+    cr_assert_str_eq(logs_on(scenario, NULL), "sent\n");
+    cancelsim_scenario_free(scenario);
+}
+
 Test(import_input, prints_a_scenario_that_needs_no_python) {
     assert_status(cancelsim_on("import >app.json", "async def main():\n    print(f'{1 + 1}')\n"),
                   0);

@@ -162,3 +162,16 @@ Test(import_unknowns, the_opening_example_leaks_and_its_mend_does_not) {
     assert_status(
         CANCELSIM("explore", repository_path("scenarios/python/pool_mended.py"), "--no-db"), 0);
 }
+
+Test(import_unknowns, the_models_of_the_library_make_no_choice_of_an_unknown_value) {
+    Finished search = cancelsim_on(
+        "explore", "class Base(abc.ABC):\n    log = logging.getLogger()\n    @abc.abstractmethod\n "
+                   "   def go(self): ...\n"
+                   "class Mixed(lib.Mixin, Base): pass\n"
+                   "class Code(enum.Enum):\n    A = config.A\n    B = config.B\n"
+                   "@dataclasses.dataclass\nclass Job(lib.Model):\n    wait: float = config.WAIT\n"
+                   "async def main():\n    Mixed(); copy.deepcopy([config.LINK])\n"
+                   "    assert len(Code) == 2 and list(dataclasses.asdict(Job())) == ['wait']\n");
+    assert_status(search, 0);
+    assert_contains(search.out, "by 1 branches");
+}
