@@ -3,6 +3,7 @@
 #pragma once
 
 #include "machine/machine.h"
+#include "scenario/wording.h"
 
 typedef enum ChoiceKind {
     CHOICE_VALUE,     // which value of a `choose`
@@ -14,11 +15,6 @@ typedef struct Timer {
     uint32_t order;
     Ref owner;
 } Timer;
-
-enum {
-    SECOND_NS = 1000000000,
-    MILLISECOND_NS = 1000000
-};
 
 // While there is a chooser, State.timers holds just the running timers, in order of creation.
 // Durations and clock readings that are no plain number are objects of the chooser's own types.

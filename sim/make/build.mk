@@ -83,7 +83,7 @@ $(eval $(call variant,release,$$(CC),-fPIC -fno-semantic-interposition $$(ENGINE
 
 # The engine is optimised as a whole, but not by Clang, whose linker for that may not be installed.
 # Its loops and copies are short: string and vector instructions only slow them.
-AT_LINK := $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),,-flto=auto \
+AT_LINK := $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),,-flto=auto -ffat-lto-objects \
 	-fno-tree-loop-distribute-patterns -fno-tree-vectorize)
 ENGINE_SOURCES := $(filter-out sim/machine/compile% sim/machine/link.c, \
 	$(filter sim/machine/% sim/runtime/% sim/check/hazard%,$(SOURCES)))

@@ -28,7 +28,7 @@ const EventInfo event_info[] = {
 };
 
 const HazardInfo hazard_info[] = {
-#define X(id, name, when, mend) {name, when, mend},
+#define X(id, name, when, mend) {name, mend},
 #include "scenario/hazards.def"
 #undef X
 };

@@ -87,7 +87,6 @@ typedef struct EventInfo {
 
 typedef struct HazardInfo {
     const char *name;
-    const char *found_when;
     const char *mend;
 } HazardInfo;
 

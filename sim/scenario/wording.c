@@ -53,8 +53,8 @@ size_t terminal_width(const char *text, size_t length) {
 
 void write_seconds(GString *out, int64_t time_ns) {
     char text[32];
-    int length = snprintf(text, sizeof text, "%" PRId64 ".%09" PRId64, time_ns / SECOND_IN_NS,
-                          time_ns % SECOND_IN_NS);
+    int length = snprintf(text, sizeof text, "%" PRId64 ".%09" PRId64, time_ns / SECOND_NS,
+                          time_ns % SECOND_NS);
     while (text[length - 1] == '0')
         length--;
     g_string_append_len(out, text, length - (text[length - 1] == '.'));

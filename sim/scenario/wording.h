@@ -5,7 +5,10 @@
 
 #include <glib.h>
 
-#define SECOND_IN_NS INT64_C(1000000000)
+enum {
+    SECOND_NS = 1000000000,
+    MILLISECOND_NS = 1000000
+};
 
 // Appends text with escapes in place of control characters, marks that reorder text and bytes that
 // are no UTF-8.

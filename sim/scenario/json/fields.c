@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#define LATEST_SECOND (INT64_MAX / SECOND_IN_NS - 1)
+#define LATEST_SECOND (INT64_MAX / SECOND_NS - 1)
 
 static const struct {
     JsonKind kinds;
@@ -143,10 +143,9 @@ int64_t read_time_ns(Loader *loader, const Json *json) {
     char *point = NULL;
     int64_t seconds = g_ascii_strtoll(json->source.bytes, &point, 10);
     if (*point == '.' && g_ascii_tolower(point[1 + strspn(point + 1, "0123456789")]) != 'e')
-        return seconds * SECOND_IN_NS + llround(g_ascii_strtod(point, NULL) * (double)SECOND_IN_NS);
+        return seconds * SECOND_NS + llround(g_ascii_strtod(point, NULL) * (double)SECOND_NS);
     double whole = floor(json_number(json));
-    return (int64_t)whole * SECOND_IN_NS +
-           llround((json_number(json) - whole) * (double)SECOND_IN_NS);
+    return (int64_t)whole * SECOND_NS + llround((json_number(json) - whole) * (double)SECOND_NS);
 }
 
 RuntimeSet read_runtime(Loader *loader, const Json *name) {

@@ -5,6 +5,7 @@
 #include <string.h>
 
 static const CancelsimLimits limits = {.steps = 200000, .memory_bytes = 8 << 20};
+static const CancelsimLimits generous = {.steps = 10000000, .memory_bytes = 64 << 20};
 // A hasty watchdog makes real spins cheap. It can mistake a pause for one, so it has no last word.
 static const Patience hasty = {.callbacks = 5000, .spin_ms = 15};
 static const Patience patient = {.callbacks = 5000, .spin_ms = 200};
@@ -54,6 +55,16 @@ static void judge(Comparison *comparison, const char *real) {
     comparison->verdict = agrees ? VERDICT_AGREES : VERDICT_DIFFERS;
 }
 
+// A long program can use up the simulator's steps and yet end within the interpreter's callbacks.
+static void simulate_for_longer(RuntimeId runtime, const char *text, Comparison *comparison) {
+    CancelsimError *error = NULL;
+    CancelsimSimulator *simulator = cancelsim_simulator_new(&generous, &error);
+    g_assert(simulator);
+    g_free(comparison->simulated);
+    g_free(simulate(simulator, runtime, text, comparison));
+    cancelsim_simulator_free(simulator);
+}
+
 GArray *compare_scenarios(const Interpreter *interpreter, const GPtrArray *texts,
                           bool with_runaways) {
     CancelsimError *error = NULL;
@@ -79,6 +90,9 @@ GArray *compare_scenarios(const Interpreter *interpreter, const GPtrArray *texts
     for (uint32_t i = 0, ran = 0; i < texts->len; i++) {
         if (all[i].verdict != VERDICT_AGREES)
             continue;
+        if (all[i].outcome == OUTCOME_LIMIT &&
+            !g_str_has_suffix(transcripts->pdata[ran], " outcome limit\n"))
+            simulate_for_longer(interpreter->runtime, texts->pdata[i], &all[i]);
         judge(&all[i], transcripts->pdata[ran]);
         if (all[i].verdict == VERDICT_DIFFERS && g_str_has_suffix(all[i].real, " outcome spin\n")) {
             g_autoptr(GPtrArray) again =
