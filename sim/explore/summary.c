@@ -123,14 +123,12 @@ static void write_outside_bounds(GString *out, const Summary *summary) {
 static void write_bounds(GString *out, const Summary *summary) {
     uint32_t ties = summary->scenario->explore.ties;
     write_outside_bounds(out, summary);
-    if (summary->options->runtime != RUNTIME_MICROPYTHON) {
-        g_string_append(out, ties == UNLIMITED ? ", ties in any order"
-                             : ties            ? ", up to "
-                                               : ", ties in the plain order");
-        if (ties && ties != UNLIMITED) {
-            write_counted(out, ties, "departure");
-            g_string_append(out, " at ties");
-        }
+    g_string_append(out, ties == UNLIMITED ? ", ties in any order"
+                         : ties            ? ", up to "
+                                           : ", ties in the plain order");
+    if (ties && ties != UNLIMITED) {
+        write_counted(out, ties, "departure");
+        g_string_append(out, " at ties");
     }
     g_string_append(out, ", every duration and choice");
     int64_t until_ns = search_until_ns(summary->scenario, summary->options);

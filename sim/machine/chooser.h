@@ -20,8 +20,8 @@ typedef struct Timer {
 // Durations and clock readings that are no plain number are objects of the chooser's own types.
 struct Chooser {
     uint32_t (*pick)(Chooser *self, Machine *machine, ChoiceKind kind, uint32_t count);
-    // CPython is about to walk a set of two or more tasks, futures or coroutines, given here in
-    // the plain order. Reorder them in place.
+    // A table by address is about to be walked: two or more tasks, futures or coroutines, given
+    // here in the plain order. Reorder them in place.
     void (*order_set)(Chooser *self, Machine *machine, Value *members, uint32_t count);
 
     // One duration between two numbers; `high` may be None. Its unit is known only when it is used.

@@ -6,7 +6,7 @@ import sys
 import time
 from typing import Any
 
-from common import _cancel, _let_outside_in, _next_event_ns, _pass_time, _run
+from common import _cancel, _let_outside_in, _next_event_ns, _pass_time, _run, _walk
 
 _core: Any = sys.modules["asyncio.core"]
 
@@ -72,22 +72,34 @@ def busy(seconds: Any) -> None:
 
 
 class _Flags:
-    """Wakes ThreadSafeFlags in the order of waiting, where select.poll goes by their addresses."""
+    """select.poll without its pause. A dict by id is the same table, and has the same order.
+
+    Once it has held five flags that order goes by their addresses, and the run's is used instead.
+    """
 
     def __init__(self) -> None:
-        self.flags: Any = []
+        self.table: Any = {}
+        self.slots: Any = []
 
     def register(self, flag: Any, events: int) -> None:
-        if flag not in self.flags:
-            self.flags.append(flag)
+        self.table[id(flag)] = flag
+        if flag not in self.slots:
+            if None not in self.slots:
+                self.slots.append(None)
+            self.slots[self.slots.index(None)] = flag
 
     modify = register
 
     def unregister(self, flag: Any) -> None:
-        self.flags.remove(flag)
+        del self.table[id(flag)]
+        self.slots[self.slots.index(flag)] = None
 
     def ipoll(self, delay_ms: int) -> Any:
-        return [(flag, select.POLLIN) for flag in self.flags if flag.state]
+        if len(self.slots) > 4:
+            ready = _walk([flag for flag in self.slots if flag and flag.state])
+        else:
+            ready = [flag for flag in self.table.values() if flag.state]
+        return [(flag, select.POLLIN) for flag in ready]
 
 
 class _Poller(_core.IOQueue):

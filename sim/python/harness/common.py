@@ -69,6 +69,13 @@ def mark(label: Any) -> None:
     pass
 
 
+def _walk(members: Any) -> Any:
+    if len(members) < 2:
+        return members
+    _run.walks += 1
+    return [members[index] for index in _run.sets.get(_run.walks - 1, range(len(members)))]
+
+
 def _cancel(wanted: str, name_of: Any) -> None:
     counts: Any = {}
     for task, coroutine in _run.tasks:

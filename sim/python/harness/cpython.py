@@ -14,7 +14,7 @@ import types
 import weakref
 from typing import Any
 
-from common import _cancel, _let_outside_in, _next_event_ns, _pass_time, _run
+from common import _cancel, _let_outside_in, _next_event_ns, _pass_time, _run, _walk
 
 _NEVER_NS = 2**63 - 1
 
@@ -131,13 +131,6 @@ def _name_of(task: Any, coroutine: Any) -> str:
 
 def _cancel_task(name: str) -> None:
     _cancel(name, _name_of)
-
-
-def _walk(members: Any) -> Any:
-    if len(members) < 2:
-        return members
-    _run.walks += 1
-    return [members[index] for index in _run.sets.get(_run.walks - 1, range(len(members)))]
 
 
 def _tasks_left(loop: Any) -> Any:

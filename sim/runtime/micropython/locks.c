@@ -156,12 +156,6 @@ const Task *micro_lock_holder(const Machine *machine, const Coroutine *acquire) 
     return heap_at_or_null(machine, ((const Lock *)owner_of(machine, acquire))->holder);
 }
 
-// `object.state` is 1 while it is set. A second waiter displaces the first, who is never woken.
-typedef struct Flag {
-    Object object;
-    Ref waiter;
-} Flag;
-
 NATIVE(micro_asyncio_flag) {
     return value_of(machine, heap_new(machine, TYPE_MICRO_FLAG, sizeof(Flag)));
 }
@@ -181,28 +175,10 @@ static Value resume_flag_wait(Machine *machine, Coroutine *self, Value sent) {
     }
     MicroTask *task = micro_current(machine);
     if (!flag->waiter)
-        refs_push(machine, &micro_loop(machine)->polled, flag);
+        poller_register(machine, flag);
     flag->waiter = ref_of(machine, task);
     micro_set_data(task, DATA_POLL, value_of(machine, flag));
     return SUSPENDED;
-}
-
-void micro_stop_polling(Machine *machine, const MicroTask *task) {
-    Flag *flag = object_of(machine, task->task.waitable.result);
-    if (flag->waiter == ref_of(machine, task)) {
-        flag->waiter = 0;
-        refs_remove(machine, micro_loop(machine)->polled, flag);
-    }
-}
-
-MicroTask *micro_flagged_task(const Machine *machine) {
-    Ref polled = micro_loop(machine)->polled;
-    for (uint32_t i = 0; i < vector_length(machine, polled); i++) {
-        const Flag *flag = heap_at(machine, refs_in(machine, polled)[i]);
-        if (flag->object.state)
-            return heap_at(machine, flag->waiter);
-    }
-    return NULL;
 }
 
 static const Method flag_methods[] = {

@@ -195,20 +195,13 @@ static void run_task(Machine *machine, MicroTask *task) {
 }
 
 bool micro_is_idle(Machine *machine) {
-    return !micro_loop(machine)->ready.first && !micro_flagged_task(machine);
-}
-
-APART static void poll_flags(Machine *machine) {
-    for (MicroTask *task = micro_flagged_task(machine); task; task = micro_flagged_task(machine)) {
-        micro_stop_polling(machine, task);
-        micro_schedule(machine, task);
-    }
+    return !micro_loop(machine)->ready.first && !poller_has_set_flag(machine);
 }
 
 HOT bool micro_step(Machine *machine) {
     MicroLoop *loop = micro_loop(machine);
     if (loop->polled && loop->main)
-        poll_flags(machine);
+        poller_wake(machine);
     if (!loop->ready.first || !loop->main)
         return false;
     MicroTask *task = heap_at(machine, loop->ready.first);

@@ -80,17 +80,24 @@ typedef struct Line {
 
 #define LINE_REFS (FIELD(Line, first) | FIELD(Line, last))
 
+// `object.state` is 1 while it is set. A second waiter displaces the first, who is never woken.
+typedef struct Flag {
+    Object object;
+    Ref waiter;
+} Flag;
+
 typedef struct MicroLoop {
     Line ready;
     Ref main;
     Ref last_run; // asyncio's cur_task between callbacks, where a handler could run into it
-    Ref polled;   // the flags that tasks wait on
+    Ref polled;   // the flags that tasks wait on, by slot; see poller.c
     Ref sleep;
     Ref stopper; // the task that run_forever waits for, until stop() puts it on the queue
     // Every sleep is one object, and this is its deadline from when it is made until it is awaited.
     Instant sleep_deadline;
     bool sleep_is_set;
     bool has_forgotten_tasks;
+    bool poller_has_grown;
 } MicroLoop;
 
 static inline MicroLoop *micro_loop(const Machine *machine) {
@@ -148,9 +155,13 @@ Value micro_gather_on_done(Machine *machine, void *waiter, Value outcome, bool r
 // The children, as a TYPE_VALUES.
 Ref micro_gather_children(const Machine *machine, const Coroutine *gather);
 
-// The first task that waits on a flag which is set, or NULL.
-MicroTask *micro_flagged_task(const Machine *machine);
-void micro_stop_polling(Machine *machine, const MicroTask *task);
+void poller_register(Machine *machine, const Flag *flag);
+// The task no longer waits on its flag.
+void poller_forget(Machine *machine, const MicroTask *task);
+bool poller_has_set_flag(const Machine *machine);
+// Makes ready the tasks whose flags are set.
+void poller_wake(Machine *machine);
+
 const Task *micro_lock_holder(const Machine *machine, const Coroutine *acquire);
 
 Native micro_asyncio_sleep, micro_asyncio_sleep_ms, micro_asyncio_create_task,

@@ -80,6 +80,7 @@ static NATIVE(new_event_loop) {
         machine_refuse(machine, "a new loop while the old one runs is not modelled");
     // Firmware calls it after asyncio.run to forget the tasks that are left.
     micro_loop(machine)->has_forgotten_tasks |= machine->state.first_task != 0;
+    micro_loop(machine)->poller_has_grown = false;
     return value_of(machine, micro_loop(machine));
 }
 

@@ -76,7 +76,7 @@ APART Value micro_cancel(Machine *machine, MicroTask *task, Cancel *cancel) {
     if (task->data == DATA_LINE)
         line_remove(machine, object_of(machine, task->task.waitable.result), task);
     else if (task->data == DATA_POLL)
-        micro_stop_polling(machine, task);
+        poller_forget(machine, task);
     if (task->data >= DATA_LINE || task->task.waitable.timer) {
         timer_stop(machine, task);
         micro_schedule(machine, task);

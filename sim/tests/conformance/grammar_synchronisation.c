@@ -14,8 +14,10 @@ const Rule synchronisation_rules[] = {
     {"wait", 14, ON_MICROPYTHON, FLAGS, "{'wait_on':@flag},@log"},
     {"coroutine", 5, ON_MICROPYTHON, FLAGS, "{'wait_on':@flag}"},
     {"act", 18, ON_MICROPYTHON, FLAGS, "{'set':@flag}"},
+    {"act", 8, ON_MICROPYTHON, FLAGS, "{'set':'$flag'},{'set':'$other_flag'}"},
+    {"wait", 8, ON_MICROPYTHON, FLAGS, "{'repeat':2,'do':[{'wait_on':@flag},@log]}"},
     {"act", 3, ON_MICROPYTHON, FLAGS, "{'clear':@flag}"},
-    {"flag", 3, ON_ALL, 0, "'$flag'"},
+    {"flag", 2, ON_ALL, 0, "'$flag'"},
     {"flag", 1, ON_ALL, 0, "'$other_flag'"},
 
     {"step", 24, ON_ALL, LOCKS, "@hold"},

@@ -57,5 +57,7 @@ mutate "a cancel lets a sleeping task sleep on" micropython \
     runtime/micropython/task.c 'task->data >= DATA_LINE || task->task.waitable.timer' 'task->data >= DATA_LINE'
 mutate "a cancelled gather leaves its children running" micropython runtime/micropython/gather.c \
     'if (cancelled_by != NONE &&' 'if (false &&'
+mutate "flags wake in order of waiting" micropython runtime/micropython/poller.c \
+    'slot_holding(machine, loop->polled, 0)' 'vector_length(machine, loop->polled)'
 
 exit $((survivors > 0))

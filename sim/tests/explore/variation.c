@@ -37,6 +37,22 @@ Test(explore_variation, teardown_walks_its_tasks_in_any_order) {
         "a b\nb a\n");
 }
 
+// So many tasks each wait on a flag of their own, and the first two flags are set together.
+#define FLAGS(count, expect)                                                                       \
+    "{'globals': {'flags': []}, 'coroutines': {'main': [{'repeat': " count ", 'as': 'n', 'do': ["  \
+    "{'create_task': {'call': 'w', 'args': ['$n']}}]}, {'sleep': 1},"                              \
+    "{'set': {'index': '$flags', 'at': 1}}, {'set': {'index': '$flags', 'at': 0}}, {'sleep': 1}]," \
+    "'w': {'params': ['n'], 'do': [{'let': 'f', 'value': {'new': 'ThreadSafeFlag'}},"              \
+    "{'append': '$flags', 'value': '$f'}, {'wait_on': '$f'}, {'log': '$n'}]}},"                    \
+    "'explore': {'cancel': [], 'expect': [" expect "]}}"
+
+Test(explore_variation, flags_wake_in_any_order_once_five_are_watched) {
+    cr_assert_str_eq(explore_logs(FLAGS("4", ""), ""), "0 1\n");
+    cr_assert_str_eq(explore_logs(FLAGS("5", ""), ""), "0 1\n1 0\n");
+    assert_contains(explore_counterexample(FLAGS("5", "{'order': ['0', '1']}"), ""),
+                    "at 1s, flags that were set together wake their tasks in the order 2, 1");
+}
+
 Test(explore_variation, choices_and_io_endings_multiply) {
     cr_assert_str_eq(
         explore_logs("{'coroutines': {'main': [{'log': {'choose': [1, 2]}},"
