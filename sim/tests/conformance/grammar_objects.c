@@ -85,6 +85,7 @@ const Support supports[] = {
     {"coroutines", "'nap'", "'nap':{'params':['work','tidy'],'do':[{'try':[{'sleep':'$work'},{'return':'$work'}],'finally':[{'if':'$tidy','then':[{'sleep':'$tidy'}]}]}]}"},
     {"coroutines", "'fail'", "'fail':{'params':['work'],'do':[{'try':[{'sleep':'$work'}],'finally':[{'raise':@raised}]}]}"},
     {"coroutines", "'stubborn'", "'stubborn':{'params':['tidy'],'do':[{'try':[{'sleep':0.05}],'except':[{'type':'CancelledError','do':[{'sleep':'$tidy'}]}]},{'return':42}]}"},
+    {"coroutines", "'serve'", "'serve':{'params':['signal','name'],'do':[{'repeat':2,'do':[{'wait_on':'$signal'},{'log':'$name'}]}]}"},
     {"coroutines", "'instant'", "'instant':[{'return':1}]"},
     {"exceptions", "'Fault'", "'Fault':'ValueError'"},
     {"exceptions", "'Abort'", "'Abort':'BaseException'"},

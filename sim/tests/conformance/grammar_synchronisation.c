@@ -16,6 +16,7 @@ const Rule synchronisation_rules[] = {
     {"act", 18, ON_MICROPYTHON, FLAGS, "{'set':@flag}"},
     {"act", 8, ON_MICROPYTHON, FLAGS, "{'set':'$flag'},{'set':'$other_flag'}"},
     {"wait", 8, ON_MICROPYTHON, FLAGS, "{'repeat':2,'do':[{'wait_on':@flag},@log]}"},
+    {"step", 10, ON_MICROPYTHON, FLAGS, "{'create_task':{'call':'serve','args':['$flag',@label]}},{'create_task':{'call':'serve','args':['$other_flag',@label]}},{'sleep':@seconds},{'set':@flag},{'sleep':@seconds},{'set':'$flag'},{'set':'$other_flag'},{'sleep':@seconds}"},
     {"act", 3, ON_MICROPYTHON, FLAGS, "{'clear':@flag}"},
     {"flag", 2, ON_ALL, 0, "'$flag'"},
     {"flag", 1, ON_ALL, 0, "'$other_flag'"},
