@@ -139,7 +139,8 @@ Value attribute_named(Machine *machine, Value self, Value name) {
 }
 
 Value attribute_get(Machine *machine, Value self, Symbol name) {
-    return attribute_named(machine, self, symbol_value(name));
+    return (has_type(self, TYPE_INSTANCE) ? instance_get : attribute_named)(machine, self,
+                                                                            symbol_value(name));
 }
 
 Value attribute_set_named(Machine *machine, Value self, Value name, Value value) {
@@ -167,7 +168,8 @@ Value attribute_set_named(Machine *machine, Value self, Value name, Value value)
 }
 
 Value attribute_set(Machine *machine, Value self, Symbol name, Value value) {
-    return attribute_set_named(machine, self, symbol_value(name), value);
+    return (has_type(self, TYPE_INSTANCE) ? instance_set : attribute_set_named)(
+        machine, self, symbol_value(name), value);
 }
 
 Value method_call_named(Machine *machine, Value self, const char *name, const Value *args,

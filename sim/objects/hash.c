@@ -76,7 +76,7 @@ static uint64_t hash_of_number(double number) {
     return whole ? integer_value((int64_t)number) : bits;
 }
 
-static Value hash_of_compound(Machine *machine, Value value, uint64_t *hash) {
+APART static Value hash_of_compound(Machine *machine, Value value, uint64_t *hash) {
     if (has_type(value, TYPE_TUPLE))
         return hash_of_tuple(machine, value, hash);
     if (user_class_of(machine, value))

@@ -158,7 +158,7 @@ static bool has_room_for(Machine *machine, const Class *class, Value name) {
 }
 
 // What neither the instance nor a class of the user's holds.
-static Value inherited_attribute(Machine *machine, Value self, Value name) {
+APART static Value inherited_attribute(Machine *machine, Value self, Value name) {
     if (string_is(machine, name, "__class__"))
         return class_held(machine, self);
     if (string_is(machine, name, "__dict__"))
@@ -169,7 +169,7 @@ static Value inherited_attribute(Machine *machine, Value self, Value name) {
     return found == DECLINED ? native_attribute(machine, type_of(self), self, name) : found;
 }
 
-static Value missing_attribute(Machine *machine, Value self, Value name) {
+APART static Value missing_attribute(Machine *machine, Value self, Value name) {
     const Class *class = user_class_of(machine, self);
     // `await` and `with` look for these on the class alone.
     bool is_protocol = is_protocol_name(string_text(machine, name));

@@ -54,8 +54,6 @@ static bool is_simple_key(Value key) {
 
 // Python compares keys only if their hashes are the same.
 static Value keys_equal(Machine *machine, Value stored, Value key, uint64_t hash) {
-    if (stored == key)
-        return VALUE_TRUE;
     if (stored == UNBOUND || (is_simple_key(stored) && is_simple_key(key)))
         return VALUE_FALSE;
     if (is_string(stored) && is_string(key))
@@ -71,6 +69,8 @@ static Value matches_at(Machine *machine, const Table *table, uint32_t position,
     if (position >= table_end(machine, table))
         return VALUE_FALSE;
     Value stored = table_entry(machine, table, position)->key;
+    if (stored == key)
+        return VALUE_TRUE;
     Value equal = keys_equal(machine, stored, key, hash);
     if (position >= table_end(machine, table) ||
         table_entry(machine, table, position)->key != stored)
@@ -92,7 +92,7 @@ static void index_add(const Machine *machine, Ref index, uint64_t hash, uint32_t
     *index_cell(machine, index, hash, probe) = position + 1;
 }
 
-static Value index_build(Machine *machine, Table *table) {
+APART static Value index_build(Machine *machine, Table *table) {
     uint32_t end = table_end(machine, table);
     uint32_t size = 1U << g_bit_storage(3 * (gulong)end);
     Vector *cells = heap_new_with_items(machine, TYPE_COUNTERS, size);
@@ -131,17 +131,9 @@ static int64_t search_large(Machine *machine, Table *table, Value key, uint64_t 
     return NOT_FOUND;
 }
 
-// The key's position. `*hash` is set if the table has an index.
-static int64_t search(Machine *machine, Table *table, Value key, uint64_t *hash) {
+APART static int64_t search_by_hash(Machine *machine, Table *table, Value key, uint64_t *hash) {
     uint32_t end = table_end(machine, table);
     bool small = end <= SMALL_TABLE && !table->index;
-    if (small && is_simple_key(key) && !(table->object.flags & TABLE_MIXED)) {
-        const Entry *entries = (const Entry *)values_in(machine, table->entries);
-        for (uint32_t i = 0; i < end; i++)
-            if (entries[i].key == key)
-                return i;
-        return NOT_FOUND;
-    }
     if (hash_of(machine, key, hash) == RAISED)
         return SEARCH_RAISED;
     if (!small)
@@ -154,7 +146,20 @@ static int64_t search(Machine *machine, Table *table, Value key, uint64_t *hash)
     return NOT_FOUND;
 }
 
-Value table_get(Machine *machine, Value self, Value key) {
+// The key's position. `*hash` is set if the table has an index.
+static inline int64_t search(Machine *machine, Table *table, Value key, uint64_t *hash) {
+    uint32_t end = table_end(machine, table);
+    if (end > SMALL_TABLE || table->index || !is_simple_key(key) ||
+        table->object.flags & TABLE_MIXED)
+        return search_by_hash(machine, table, key, hash);
+    const Entry *entries = (const Entry *)values_in(machine, table->entries);
+    for (uint32_t i = 0; i < end; i++)
+        if (entries[i].key == key)
+            return i;
+    return NOT_FOUND;
+}
+
+HOT Value table_get(Machine *machine, Value self, Value key) {
     Table *table = table_of(machine, self);
     uint64_t hash;
     int64_t position = search(machine, table, key, &hash);
@@ -163,7 +168,7 @@ Value table_get(Machine *machine, Value self, Value key) {
     return table_entry(machine, table, (uint32_t)position)->value;
 }
 
-static void table_append(Machine *machine, Table *table, Entry entry, uint64_t hash) {
+APART static void table_append(Machine *machine, Table *table, Entry entry, uint64_t hash) {
     if (table->index && 2 * table->index_used >= vector_length(machine, table->index))
         table->index = 0;
     if (table_end(machine, table) > 2 * table->count)
