@@ -46,7 +46,8 @@ typedef struct Scenario CancelsimScenario;
 typedef struct CancelsimLoadOptions {
     const CancelsimLimits *limits;
     const char *entry; // of Python source: the coroutine to start where no asyncio.run does
-    // Told of Python that may do more than the model assumes. The warning lasts only for the call.
+    // Told of Python that may do more than the model assumes, and of a pattern that can match
+    // nothing. The warning lasts only for the call.
     void (*on_warning)(const CancelsimError *warning, void *context);
     void *context;
 } CancelsimLoadOptions;

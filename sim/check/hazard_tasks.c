@@ -188,7 +188,6 @@ static bool stands(const Machine *machine, const Suspicion *suspicion, Outcome o
 }
 
 APART void tasks_on_end(Machine *machine, const Event *event) {
-
     Outcome outcome = event->reason;
     if (outcome > OUTCOME_DEADLOCK)
         return;

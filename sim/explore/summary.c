@@ -1,8 +1,6 @@
 #include "explore/summary.h"
 
 #include "check/expectations.h"
-#include "check/pattern.h"
-#include "python/import.h"
 
 // How much of a long timeline is shown, around the failure.
 enum {
@@ -139,24 +137,6 @@ static void write_bounds(GString *out, const Summary *summary) {
     }
 }
 
-// The import has warned of these already, where it has run.
-static void say_idle_expectations(Terminal terminal, const Scenario *scenario) {
-    Expectations expectations = scenario->explore.expectations;
-    for (uint32_t i = 0; !import_is_python(scenario->path) && i < expectations.count; i++) {
-        const Expectation *expectation = &expectations.at[i];
-        if (!expectation->pattern_count ||
-            !pattern_is_of_unused_coroutine(expectation->patterns, &scenario->program))
-            continue;
-        terminal_say(terminal, STYLE_WARNING, "  note: ");
-        g_string_append(terminal.out, "nothing refers to the coroutine ");
-        terminal_quote(terminal, STYLE_BAD,
-                       program_text(&scenario->program, expectation->patterns->coroutine));
-        g_string_append(terminal.out, ", so the expectation");
-        write_site(terminal.out, " at ", &scenario->program, expectation->site);
-        g_string_append(terminal.out, " proves nothing\n");
-    }
-}
-
 void terminal_search_verdict(Terminal terminal, const Summary *summary) {
     const SearchResult *result = summary->result;
     const SearchOptions *options = summary->options;
@@ -180,8 +160,7 @@ void terminal_search_verdict(Terminal terminal, const Summary *summary) {
     g_string_append(out, "\n  covered: ");
     write_coverage(out, &result->coverage);
     g_string_append_c(out, '\n');
-    if (result->verdict != VERDICT_FAILS)
-        say_idle_expectations(terminal, summary->scenario);
+
     for (uint32_t i = 0; result->verdict != VERDICT_FAILS && i < result->uncaught->len; i++) {
         const Warning *error = &g_array_index(result->uncaught, Warning, i);
         terminal_say(terminal, STYLE_WARNING, "  note: ");

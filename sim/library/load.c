@@ -1,4 +1,5 @@
 // Scenarios and databases, from their files.
+#include "check/pattern.h"
 #include "library/library.h"
 #include "python/import.h"
 
@@ -12,6 +13,31 @@ CancelsimScenario *cancelsim_load_text(const char *name, const char *json, size_
     return scenario;
 }
 
+static void warn(const CancelsimLoadOptions *options, const Diagnostic *diagnostic) {
+    if (!options->on_warning)
+        return;
+    CancelsimError *warning = warning_about(diagnostic);
+    options->on_warning(warning, options->context);
+    cancelsim_error_free(warning);
+}
+
+// For Python the import does this, since it leaves out what nothing refers to.
+static void warn_of_idle_expectations(const CancelsimLoadOptions *options, const Scenario *scenario,
+                                      Expectations expectations) {
+    for (uint32_t i = 0; i < expectations.count; i++) {
+        const Expectation *expectation = &expectations.at[i];
+        if (!expectation->pattern_count ||
+            !pattern_is_of_unused_coroutine(expectation->patterns, &scenario->program))
+            continue;
+        Diagnostic *diagnostic = scenario_diagnose(
+            scenario, expectation->site,
+            "nothing in the program refers to %s, so this pattern matches no event",
+            program_text(&scenario->program, expectation->patterns->coroutine));
+        warn(options, diagnostic);
+        diagnostic_free(diagnostic);
+    }
+}
+
 static Scenario *load_python(const char *path, const CancelsimLoadOptions *options,
                              CancelsimError **error) {
     Diagnostic *diagnostic = NULL;
@@ -21,11 +47,8 @@ static Scenario *load_python(const char *path, const CancelsimLoadOptions *optio
         *error = error_from_diagnostic(diagnostic);
         return NULL;
     }
-    for (uint32_t i = 0; options->on_warning && i < imported->warnings->len; i++) {
-        CancelsimError *warning = warning_about(imported->warnings->pdata[i]);
-        options->on_warning(warning, options->context);
-        cancelsim_error_free(warning);
-    }
+    for (uint32_t i = 0; i < imported->warnings->len; i++)
+        warn(options, imported->warnings->pdata[i]);
     Scenario *scenario =
         cancelsim_load_text(path, imported->text->str, imported->text->len, options->limits, error);
     imported_free(imported);
@@ -46,8 +69,13 @@ CancelsimScenario *cancelsim_load(const char *path, const CancelsimLoadOptions *
     LoadLimits limits = limits_for_loading(given.limits);
     Diagnostic *diagnostic = NULL;
     Scenario *scenario = scenario_load_file(path, &limits, &diagnostic);
-    if (!scenario)
+    if (!scenario) {
         *error = error_from_diagnostic(diagnostic);
+        return NULL;
+    }
+    warn_of_idle_expectations(&given, scenario, scenario->expectations);
+    if (scenario->explore.expectations.at != scenario->expectations.at)
+        warn_of_idle_expectations(&given, scenario, scenario->explore.expectations);
     return scenario;
 }
 

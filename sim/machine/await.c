@@ -109,12 +109,16 @@ APART static Value enter(Machine *machine, Value manager, Symbol entry, Symbol e
     return call_special(machine, manager, entry, protocol);
 }
 
+// Of a manager, a result or exception, and a continuation: the exception, or None.
+static Value exception_leaving(const Value *operands) {
+    return continuation_ending(operands[2]) == ENDING_EXCEPTION ? operands[1] : NONE;
+}
+
 APART static Value call_exit(Machine *machine, const Value *operands, Symbol exit) {
-    Value details[] = {NONE, NONE, NONE};
-    if (continuation_ending(operands[2]) == ENDING_EXCEPTION) {
-        details[0] = ((Exception *)object_of(machine, operands[1]))->class;
-        details[1] = operands[1];
-    }
+    Value details[3];
+    exception_triple(machine, exception_leaving(operands), details);
+    if (!machine->runtime->gives_tracebacks)
+        details[2] = NONE;
     return call_method(machine, operands[0], exit, details, G_N_ELEMENTS(details), UNBOUND);
 }
 
@@ -136,8 +140,7 @@ HOT NATIVE(operation_async_enter) {
 HOT NATIVE(operation_async_exit) {
     const Type *type = machine_type(machine, args[0]);
     if (type->async_exit)
-        return type->async_exit(machine, args[0],
-                                continuation_ending(args[2]) == ENDING_EXCEPTION ? args[1] : NONE);
+        return type->async_exit(machine, args[0], exception_leaving(args));
     return await_value(machine, call_exit(machine, args, SYMBOL_AEXIT));
 }
 

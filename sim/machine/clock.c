@@ -33,6 +33,7 @@ static Value reject(Machine *machine, Value time) {
     double number = 0;
     if (number_of(machine, time, &number))
         machine_refuse(machine, "a time that is NaN is not modelled");
+    refuse_if_stand_in(machine, time);
     return raise_unworded(machine, CLASS_TYPE_ERROR, "a time must be a number, not '%s'",
                           type_name_of(machine, time));
 }

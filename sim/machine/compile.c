@@ -112,7 +112,6 @@ static void compile_function(Compiler *compiler, FunctionId id) {
 }
 
 Code *code_compile(const Program *program, const Runtime *runtime, RuntimeId runtime_id) {
-
     Code *code = g_new(Code, 1);
     *code = (Code){.program = program,
                    .runtime = runtime,

@@ -9,6 +9,7 @@ struct Runtime {
     Native *const *functions;
 
     bool whole_milliseconds;
+    bool gives_tracebacks;    // to __exit__
     bool counts_ranges;       // a loop over range() never calls it
     bool awaits_by_iterating; // `await x` is `yield from x`, so a spent coroutine gives None
     // By how much sooner than CPython it runs out of stack, which divides the limit on recursion.
@@ -57,7 +58,6 @@ Value machine_block_until(Machine *machine, Instant end);
 
 // Counts one callback of the loop.
 static inline void machine_count_callback(Machine *machine) {
-
     machine->state.callbacks++;
     // The next loop or call stops a runaway, and can say where it is.
     machine->state.steps_left -= STEPS_PER_CALLBACK;

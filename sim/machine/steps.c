@@ -5,7 +5,6 @@
 #include "objects/objects.h"
 
 static Seq emit_text(Machine *machine, EventKind kind, const Value *parts, uint32_t count) {
-
     machine_charge(machine, STEPS_PER_LOG_LINE);
     Event event = {.kind = kind, .task = machine->task, .site = machine_site(machine)};
     if (count == 1 && is_string(parts[0])) {

@@ -11,7 +11,6 @@ static uint32_t count_name(Machine *machine, uint32_t name) {
 }
 
 void task_begin(Machine *machine, Task *task, Coroutine *coroutine, uint32_t name) {
-
     State *state = &machine->state;
     machine_charge(machine, STEPS_PER_TASK);
     if (++state->tasks_alive > machine->limits.tasks)

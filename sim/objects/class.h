@@ -200,5 +200,3 @@ bool is_group(const Machine *machine, Value value);
 // Checks and keeps the arguments of a new group.
 Value group_initialise(Machine *machine, Value group, const Value *args, uint32_t count);
 Native group_method_split, group_method_subgroup;
-// The (type, value, traceback) that __exit__ is given for an exception or None.
-void exception_triple(Machine *machine, Value exception, Value triple[3]);

@@ -173,6 +173,8 @@ Value exception_from(Machine *machine, Value value, Value cause);
 // For `except classes`: VALUE_TRUE or VALUE_FALSE.
 Value exception_matches(Machine *machine, Value exception, Value classes);
 bool exception_is_a(const Machine *machine, Value exception, ExceptionId id);
+// The (type, value, traceback) that __exit__ is given for an exception or None.
+void exception_triple(Machine *machine, Value exception, Value triple[3]);
 // BaseExceptionGroup(message, members), where `members` is a list.
 Value exception_group_new(Machine *machine, const char *message, Value members);
 // One `except* classes`: returns the part that it takes, and leaves the rest. Either may be NONE.

@@ -80,6 +80,7 @@ static Native *const functions[ASYNCIO_BUILTIN_COUNT] = {
 const Runtime cpython_runtime = {
     .types = types,
     .functions = functions,
+    .gives_tracebacks = true,
     .stack_cost = 1,
     .exception_leaving_run = exception_leaving_run,
     .prepare = prepare,

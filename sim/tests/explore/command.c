@@ -83,8 +83,11 @@ Test(explore_command, an_expectation_about_a_coroutine_that_nothing_refers_to_is
         "{'never': {'coroutine': 'used', 'kind': 'log'}}, {'never': {'coroutine': 'spare'}}]}}",
         "--no-db");
     assert_status(search, 0);
-    assert_contains(search.out, "nothing refers to the coroutine spare");
-    cr_assert_null(strstr(search.out, "coroutine used"));
+    assert_contains(search.err, "nothing in the program refers to spare");
+    cr_assert_null(strstr(search.err, "refers to used"));
+    scratch_file("plain.json", double_quoted("{'coroutines': {'main': [], 'spare': []}, 'expect': "
+                                             "[{'never': {'coroutine': 'spare'}}]}"));
+    assert_contains(CANCELSIM("check", "plain.json", "--no-db").out, "refers to spare");
     scratch_file("app.py", "async def spare(): pass\nasync def main(): pass\n"
                            "# cancelsim: expect=[{'never': {'coroutine': 'spare'}}, {'never': "
                            "{'coroutine': 'main', 'kind': 'log'}}]\n");

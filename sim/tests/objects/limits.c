@@ -17,6 +17,8 @@ Test(objects_limits, what_is_not_known_exactly_is_refused) {
          "order of this dict"},
         {CPYTHON, " print(object())", "its address"},
         {CPYTHON, " print(id(main))", "id()"},
+        {CPYTHON, " import enum\n class D(enum.IntEnum): A = 1\n await asyncio.sleep(D.A)",
+         "not modelled"},
         {CPYTHON, " try: 'a' * 'b'\n except TypeError as e: print(e)", "wording"},
         {CPYTHON, " print('a'.expandtabs())", "str.expandtabs"},
         {CPYTHON, " class Stack(list): pass\n Stack()", "subclass of list"},

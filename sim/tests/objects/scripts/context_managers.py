@@ -73,7 +73,32 @@ async def cancelled_twice():
         await asyncio.sleep(1)
 
 
+class Traced:
+    def __enter__(self):
+        pass
+
+    def __exit__(self, kind, error, traceback):
+        print("traceback", traceback is not None)
+        return True
+
+    async def __aenter__(self):
+        pass
+
+    async def __aexit__(self, *details):
+        return self.__exit__(*details)
+
+
+async def tracebacks():
+    with Traced():
+        pass
+    with Traced():
+        raise KeyError
+    async with Traced():
+        raise KeyError
+
+
 async def main():
+    await tracebacks()
     await plain_managers()
     await stacked()
     task = asyncio.create_task(cancelled_twice())
