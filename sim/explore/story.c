@@ -62,7 +62,7 @@ static void tell(GString *out, const Scenario *scenario, const Journal *journal,
     } else if (note->kind == NOTE_SET) {
         g_string_append(out, journal->runtime == RUNTIME_MICROPYTHON
                                  ? "flags that were set together wake their tasks"
-                                 : "a set of tasks is walked");
+                                 : "a set is walked");
         tell_order(out, note);
     } else {
         g_string_append(out, note->kind == NOTE_VALUE      ? "the choice"

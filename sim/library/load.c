@@ -74,8 +74,8 @@ CancelsimScenario *cancelsim_load(const char *path, const CancelsimLoadOptions *
         return NULL;
     }
     warn_of_idle_expectations(&given, scenario, scenario->expectations);
-    if (scenario->explore.expectations.at != scenario->expectations.at)
-        warn_of_idle_expectations(&given, scenario, scenario->explore.expectations);
+
+    warn_of_idle_expectations(&given, scenario, scenario->explore.expectations);
     return scenario;
 }
 

@@ -117,6 +117,8 @@ Value async_generators_close_all(Machine *machine) {
             sequence_push(machine, steps, async_step_new(machine, generator, STEP_CLOSE, NONE));
         }
     }
+    // The loop keeps them in a set.
+    members_in_walk_order(machine, sequence_values(machine, steps), sequence_count(machine, steps));
     return steps;
 }
 

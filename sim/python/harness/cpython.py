@@ -241,11 +241,14 @@ def _order_sets() -> None:
 class _GeneratorSet(weakref.WeakKeyDictionary[Any, None]):
     """In order of first use, and without finished ones, whose presence hangs on the collector."""
 
+    def unfinished(self) -> Any:
+        return [generator for generator in self.keys() if generator.ag_frame]
+
     def __iter__(self) -> Any:
-        return (generator for generator in self.keys() if generator.ag_frame)
+        return iter(_walk(self.unfinished()))
 
     def __len__(self) -> int:
-        return sum(1 for _ in self)
+        return len(self.unfinished())
 
     def add(self, generator: Any) -> None:
         self[generator] = None

@@ -56,49 +56,36 @@ static bool is_full(const Machine *machine, const Queue *queue) {
     return queue->most_items > 0 && vector_length(machine, queue->items) >= queue->most_items;
 }
 
-static bool is_less(Machine *machine, Value left, Value right) {
-    Value less = operator_apply(machine, OPERATOR_LESS, left, right);
-    if (less == RAISED)
+// As heapq does it, which decides the order of equal items.
+static Value use_heap(Machine *machine, Queue *queue, Native *operation, Value item) {
+    Sequence *heap = heap_new(machine, TYPE_LIST, sizeof *heap);
+    heap->items = queue->items;
+    Value outcome = operation(machine, (Value[]){value_of(machine, heap), item}, 2);
+    if (outcome == RAISED)
         machine_refuse(machine, "a PriorityQueue of items that cannot be compared is not modelled");
-    return less == VALUE_TRUE;
+    queue->items = heap->items;
+    return outcome;
 }
 
-// These two sift as heapq does, which decides the order of equal items.
-static void sift_towards_top(Machine *machine, Value *heap, uint32_t hole, Value item) {
-    for (; hole > 0 && is_less(machine, item, heap[(hole - 1) / 2]); hole = (hole - 1) / 2)
-        heap[hole] = heap[(hole - 1) / 2];
-    heap[hole] = item;
-}
-
-static void refill_top(Machine *machine, Value *heap, uint32_t count) {
-    uint32_t hole = 0;
-    for (uint32_t child = 1; child < count; child = 2 * hole + 1) {
-        child += child + 1 < count && !is_less(machine, heap[child], heap[child + 1]);
-        heap[hole] = heap[child];
-        hole = child;
-    }
-    sift_towards_top(machine, heap, hole, heap[count]);
-}
-
-static Value remove_item(Machine *machine, const Queue *queue) {
-    Value *items = values_in(machine, queue->items);
-    uint32_t last = vector_length(machine, queue->items) - 1;
-    Value item = items[queue->object.state == LAST_IN ? last : 0];
+static Value remove_item(Machine *machine, Queue *queue) {
     if (queue->object.state == LOWEST)
-        refill_top(machine, items, last);
-    vector_remove(machine, queue->items, queue->object.state == FIRST_IN ? 0 : last);
+        return use_heap(machine, queue, builtin_heappop, UNBOUND);
+    uint32_t place = queue->object.state == LAST_IN ? vector_length(machine, queue->items) - 1 : 0;
+    Value item = values_in(machine, queue->items)[place];
+    vector_remove(machine, queue->items, place);
     return item;
 }
 
 Value queue_put_now(Machine *machine, Queue *queue, Value item) {
     if (queue->is_shut_down || is_full(machine, queue))
         return raise_class(machine, queue->is_shut_down ? CLASS_QUEUE_SHUT_DOWN : CLASS_QUEUE_FULL);
-    values_push(machine, &queue->items, item);
+    if (queue->object.state == LOWEST)
+        use_heap(machine, queue, builtin_heappush, item);
+    else
+        values_push(machine, &queue->items, item);
     if (machine->task)
         task_note(machine, EVENT_ITEM_SETTLED, machine->task);
-    if (queue->object.state == LOWEST)
-        sift_towards_top(machine, values_in(machine, queue->items),
-                         vector_length(machine, queue->items) - 1, item);
+
     queue->unfinished += loop_of(machine)->counts_unfinished_items;
     ((Object *)heap_at(machine, queue->finished))->state = false;
     line_release(machine, &queue->getters, 1, NONE);

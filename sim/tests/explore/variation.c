@@ -37,6 +37,20 @@ Test(explore_variation, teardown_walks_its_tasks_in_any_order) {
         "a b\nb a\n");
 }
 
+Test(explore_variation, open_generators_are_closed_in_any_order) {
+    scratch_file("g.py",
+                 "import asyncio\n"
+                 "async def g(name):\n try: yield\n finally: print(name)\n"
+                 "held = [g('a'), g('b')]\n"
+                 "async def main():\n for each in held: await anext(each)\n"
+                 "asyncio.run(main())\n"
+                 "# cancelsim: explore={'cancel': [], 'expect': [{'order': ['a', 'b']}]}\n");
+    assert_contains(CANCELSIM("run", "g.py", "--no-db").out, "log: a");
+    assert_status(CANCELSIM("explore", "g.py", "--no-db", "--witness", "w.json"), 1);
+    const char *replayed = CANCELSIM("run", "w.json", "--no-db").out;
+    cr_assert_lt(strstr(replayed, "log: b"), strstr(replayed, "log: a"));
+}
+
 // So many tasks each wait on a flag of their own, and the first two flags are set together.
 #define FLAGS(count, expect)                                                                       \
     "{'globals': {'flags': []}, 'coroutines': {'main': [{'repeat': " count ", 'as': 'n', 'do': ["  \
