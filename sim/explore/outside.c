@@ -75,10 +75,17 @@ static uint32_t count_options(Walker *walker) {
 }
 
 uint32_t outside_offer(Walker *walker, bool after_timers) {
-    while (walker->machine->state.outcome == OUTCOME_PENDING &&
-           !(walker->plan->ruled_out & SUBTLE_PLACING)) {
+    // Only the ends of stretches are compared, so a longer burst would be tried in every length and
+    // order.
+    enum {
+        LONGEST_BURST = 4
+    };
+    for (uint32_t events = 0; walker->machine->state.outcome == OUTCOME_PENDING &&
+                              !(walker->plan->ruled_out & SUBTLE_PLACING);
+         events++) {
         uint32_t count = count_options(walker);
-        if (count == 1)
+        walker->is_mid_burst = count > 1 && events == LONGEST_BURST;
+        if (count == 1 || walker->is_mid_burst)
             break;
         uint32_t option = decide(&walker->decisions, DECISION_OUTSIDE, count);
         if (option == 0)

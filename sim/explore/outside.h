@@ -7,7 +7,7 @@
 bool outside_remains(const Walker *walker);
 
 // Lets any number come now, between two callbacks. Returns how many decisions have been made if the
-// last of them was to have no more, and otherwise 0.
+// last of them was to have no more, and otherwise 0. After many it sets `is_mid_burst`.
 uint32_t outside_offer(Walker *walker, bool after_timers);
 
 // Waits for the next deadline, or lets one come at any instant until then. Says whether

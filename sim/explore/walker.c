@@ -152,7 +152,7 @@ static bool prepare_callback(Walker *walker, bool offers) {
     Machine *machine = walker->machine;
     offers &= machine->state.callbacks > 0;
     uint32_t declined = offers ? outside_offer(walker, false) : 0;
-    if (must_stop(walker))
+    if (must_stop(walker) || walker->is_mid_burst)
         return false;
     walker->iteration_began = false;
     if (machine_is_idle(machine)) {
@@ -163,16 +163,17 @@ static bool prepare_callback(Walker *walker, bool offers) {
     }
     if (walker->iteration_began && machine->state.callbacks > 0)
         outside_offer(walker, true);
-    return !must_stop(walker);
+    return !must_stop(walker) && !walker->is_mid_burst;
 }
 
 static void run_callbacks(Walker *walker, bool offers) {
     Machine *machine = walker->machine;
     uint32_t forks = 0;
+    walker->is_mid_burst = false;
     for (uint32_t count = 0; count < STRETCH_CALLBACKS; count++, offers = true) {
         uint32_t inner_before = walker->decisions.inner_count;
         if (!prepare_callback(walker, offers)) {
-            if (!must_stop(walker)) {
+            if (!must_stop(walker) && !walker->is_mid_burst) {
                 checker_when_idle(walker->checker, machine);
                 walker->course.phase = PHASE_IDLE;
             }

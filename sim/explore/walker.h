@@ -114,6 +114,7 @@ typedef struct Walker {
 
     // Of the latest stretch.
     uint32_t failures_before; // that the run had as it began
+    bool is_mid_burst;        // of outside events; the next stretch goes on with it
     uint32_t offered;         // how many outside events could have come
     bool is_first_stretch;
     bool looking_ahead;

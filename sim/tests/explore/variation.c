@@ -51,6 +51,16 @@ Test(explore_variation, open_generators_are_closed_in_any_order) {
     cr_assert_lt(strstr(replayed, "log: b"), strstr(replayed, "log: a"));
 }
 
+Test(explore_variation, a_long_burst_of_events_is_searched_in_full) {
+    const char *out = explore_counterexample(
+        "{'globals': {'calls': 0}, "
+        "'coroutines': {'main': [{'sleep': 0}, {'assert': {'<': ['$calls', 11]}}]},"
+        "'explore': {'cancel': [], 'external': {'irq': {'max': 11, 'do': [{'let': 'calls', "
+        "'value': {'+': ['$calls', 1]}}]}}}}",
+        "");
+    assert_contains(out, "assert failed");
+}
+
 // So many tasks each wait on a flag of their own, and the first two flags are set together.
 #define FLAGS(count, expect)                                                                       \
     "{'globals': {'flags': []}, 'coroutines': {'main': [{'repeat': " count ", 'as': 'n', 'do': ["  \
