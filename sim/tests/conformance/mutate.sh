@@ -43,7 +43,7 @@ for runtime in cpython-3.13 micropython; do
 done
 
 mutate "every other timer is a nanosecond late" cpython-3.13 machine/wheel.c \
-    'node->deadline = deadline;' 'node->deadline = deadline += link / sizeof *node % 2;'
+    'node->deadline = deadline;' 'node->deadline = deadline += (Instant)(link / sizeof *node % 2);'
 mutate "a timeout takes any cancel for its own" cpython-3.13 runtime/cpython/timeout.c \
     '<= timeout->cancelling' '<= timeout->cancelling + 9'
 mutate "a cancel that cannot be handed on is forgotten" cpython-3.13 runtime/cpython/task.c \
