@@ -107,7 +107,7 @@ static Instant instant_while_idle(Walker *walker, bool interrupt_is_ahead) {
         timing_require(timing, instant, timers[i].deadline, 0);
     if (machine->until_ns >= 0 && !walker->plan->until_is_free)
         timing_require(timing, instant, instant_of(machine->until_ns), 0);
-    if (machine->interrupt_ns >= 0 && !machine->state.interrupted)
+    if (machine_expects_interrupt(machine))
         timing_require(timing, instant, instant_of(machine->interrupt_ns), -interrupt_is_ahead);
     return instant;
 }
@@ -116,7 +116,7 @@ bool outside_wait(Walker *walker) {
     Machine *machine = walker->machine;
     // A wait that reaches the scenario's own Ctrl-C ends with it, and only then can an event come.
     bool interrupt_is_ahead =
-        machine->interrupt_ns >= 0 && !machine->state.interrupted &&
+        machine_expects_interrupt(machine) &&
         timing_decide(&walker->timing, machine->state.now, instant_of(machine->interrupt_ns), -1);
     uint32_t option = decide(&walker->decisions, DECISION_OUTSIDE, count_options(walker));
     if (option == 0) {

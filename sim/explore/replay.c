@@ -211,7 +211,7 @@ static void wait_for_event(const Replayer *replayer, Machine *machine) {
     int64_t end_ns = earliest(NULL, machine);
     if (machine->until_ns >= 0)
         end_ns = MIN(end_ns, machine->until_ns);
-    if (machine->interrupt_ns >= 0 && !machine->state.interrupted)
+    if (machine_expects_interrupt(machine))
         end_ns = MIN(end_ns, machine->interrupt_ns - 1);
     if (event && event->at_ns > machine->state.now && event->at_ns <= end_ns)
         machine_advance(machine, event->at_ns);

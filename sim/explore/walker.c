@@ -98,8 +98,7 @@ Walker *walker_new(const Plan *plan) {
     };
     g_array_set_clear_func(walker->warnings, warning_clear);
     walker->names->serials_show =
-        options->all &&
-        program_find_symbol(&plan->scenario->program, "get_name", strlen("get_name")) != NO_SYMBOL;
+        options->all && program_mentions(&plan->scenario->program, "get_name");
     decisions_init(&walker->decisions);
     decisions_init(&walker->spare_decisions);
     timing_init(&walker->timing, options->runtime == RUNTIME_MICROPYTHON ? MILLISECOND_NS : 1,

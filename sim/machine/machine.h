@@ -213,6 +213,11 @@ static inline const Type *machine_type(const Machine *machine, Value value) {
     return machine->types[type_of(value)];
 }
 
+// Whether the scenario's own Ctrl-C is still to come.
+static inline bool machine_expects_interrupt(const Machine *machine) {
+    return machine->interrupt_ns >= 0 && !machine->state.interrupted;
+}
+
 // The step of the user's that is running, or 0.
 SiteId machine_site(const Machine *machine);
 

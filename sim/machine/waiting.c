@@ -18,14 +18,11 @@ static Value interrupt(Machine *machine) {
     return outcome;
 }
 
-static bool expects_interrupt(const Machine *machine) {
-    return machine->interrupt_ns >= 0 && !machine->state.interrupted;
-}
-
 // Whether the scenario's Ctrl-C comes by then; if so, the clock is moved to it. NULL is for ever.
 static bool reach_interrupt(Machine *machine, const Instant *deadline) {
     int64_t time_ns = machine->interrupt_ns;
-    if (!expects_interrupt(machine) || (machine->until_ns >= 0 && time_ns > machine->until_ns) ||
+    if (!machine_expects_interrupt(machine) ||
+        (machine->until_ns >= 0 && time_ns > machine->until_ns) ||
         (deadline && !clock_is_after(machine, *deadline, time_ns - 1)))
         return false;
     machine->state.interrupted = true;
@@ -75,7 +72,7 @@ static void note_idle(Machine *machine) {
 // With Ctrl-C or an interrupt handler still to come, a program that only waits is not stuck.
 RARE static void wait_without_deadline(Machine *machine) {
     bool expects_more =
-        expects_interrupt(machine) ||
+        machine_expects_interrupt(machine) ||
         (machine->runtime->waits_for_outside && machine->runtime->waits_for_outside(machine));
     if (expects_more && machine->until_ns >= 0)
         stop_at_until(machine);
@@ -85,7 +82,7 @@ RARE static void wait_without_deadline(Machine *machine) {
 void machine_wait_for_deadline(Machine *machine, G_GNUC_UNUSED void *context) {
     note_idle(machine);
     Instant deadline = 0;
-    bool may_be_interrupted = expects_interrupt(machine);
+    bool may_be_interrupted = machine_expects_interrupt(machine);
     bool has_timer =
         timers_earliest(machine, may_be_interrupted ? machine->interrupt_ns : NEVER, &deadline);
     if (G_UNLIKELY(may_be_interrupted) && reach_interrupt(machine, has_timer ? &deadline : NULL)) {

@@ -26,6 +26,10 @@ Value class_find(Machine *machine, const Class *class, Value name, Value after) 
     return UNBOUND;
 }
 
+bool class_defines(Machine *machine, const Class *class, const char *name) {
+    return class_find(machine, class, string_named(machine, name), UNBOUND) != UNBOUND;
+}
+
 Value special_find(Machine *machine, Value self, const char *name) {
     const Class *class =
         has_type(self, TYPE_CLASS) ? metaclass_of(machine, self) : user_class_of(machine, self);

@@ -81,6 +81,7 @@ Value class_from_call(Machine *machine, Value metaclass, const Value *args, uint
 
 // The member that the class or a base defines, or UNBOUND. `after` is a class to start past.
 Value class_find(Machine *machine, const Class *class, Value name, Value after);
+bool class_defines(Machine *machine, const Class *class, const char *name);
 // The member such as "__len__" that the value's class defines, or UNBOUND.
 Value special_find(Machine *machine, Value self, const char *name);
 // Calls it, with `argument` unless that is UNBOUND. DECLINED if there is none.

@@ -114,8 +114,7 @@ static void check_metaclass(Machine *machine, const Class *metaclass) {
         "__new__", "__prepare__", "__getattribute__", "__delattr__", "__eq__",    "__hash__",
         "__or__",  "__format__",  "__enter__",        "__aenter__",  "__await__", "mro"};
     for (size_t i = 0; i < G_N_ELEMENTS(unmodelled); i++)
-        if (class_find(machine, metaclass, string_named(machine, unmodelled[i]), UNBOUND) !=
-            UNBOUND)
+        if (class_defines(machine, metaclass, unmodelled[i]))
             machine_refuse(machine, "the metaclass %s has a %s, which is not modelled",
                            program_text(machine->program, metaclass->name), unmodelled[i]);
 }

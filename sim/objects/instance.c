@@ -1,22 +1,18 @@
 // Instances of the user's classes, exceptions among them: making them, and their attributes.
 #include "objects/class.h"
 
-static bool defines(Machine *machine, const Class *class, const char *name) {
-    return class_find(machine, class, string_named(machine, name), UNBOUND) != UNBOUND;
-}
-
 // The first member whose effect is not modelled, or NULL.
 static const char *unmodelled_member(Machine *machine, const Class *class) {
     static const char *const names[] = {"__getattribute__", "__get__", "__set__"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        if (defines(machine, class, names[i]))
+        if (class_defines(machine, class, names[i]))
             return names[i];
     // MicroPython calls no __del__ of a class that is written in Python.
-    if (!on_micropython(machine) && defines(machine, class, "__del__"))
+    if (!on_micropython(machine) && class_defines(machine, class, "__del__"))
         return "__del__";
     bool is_group =
         exception_class_derives(machine, class->object.state, CLASS_BASE_EXCEPTION_GROUP);
-    return is_group && defines(machine, class, "derive") ? "derive" : NULL;
+    return is_group && class_defines(machine, class, "derive") ? "derive" : NULL;
 }
 
 // A library may define a class and never use it, so any refusal waits for the first instance.
@@ -33,8 +29,8 @@ static void check_class(Machine *machine, Class *class) {
     const char *member = unmodelled_member(machine, class);
     if (member)
         machine_refuse(machine, "%s has a %s, which is not modelled", name, member);
-    if (defines(machine, class, "__new__") || defines(machine, class, "__setattr__") ||
-        defines(machine, class, "__delattr__") || defines(machine, class, "__slots__"))
+    if (class_defines(machine, class, "__new__") || class_defines(machine, class, "__setattr__") ||
+        class_defines(machine, class, "__delattr__") || class_defines(machine, class, "__slots__"))
         class->object.flags |= CLASS_HAS_HOOKS;
     class->object.flags |= CLASS_IS_CHECKED;
 }

@@ -133,9 +133,9 @@ void write_logged(Machine *machine, Value value, GString *out);
 // As the run ends: logs a last line that print(end="") left open, and refuses a run that dropped a
 // generator unseen.
 void objects_finish(Machine *machine);
-// type(value).__name__
 // Call it before a TypeError about the value, which the real tuple, int or str might not have had.
 void refuse_if_stand_in(Machine *machine, Value value);
+// type(value).__name__
 const char *type_name_of(const Machine *machine, Value value);
 
 // `bases` is a tuple and `members` a dict.
