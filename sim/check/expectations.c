@@ -1,8 +1,8 @@
 #include "check/expectations.h"
 
 #include "check/pattern.h"
-#include "machine/clock.h"
-#include "objects/objects.h"
+#include "vm/core/time/clock.h"
+#include "vm/objects/objects.h"
 
 enum {
     TYPE_JUDGEMENT = FIRST_EXPECTATION_TYPE,

@@ -3,8 +3,8 @@
 // does not grow with the run. `sql` expectations need the stored trace, and are not judged here.
 #pragma once
 
-#include "machine/machine.h"
-#include "scenario/scenario.h"
+#include "program/scenario.h"
+#include "vm/core/machine.h"
 
 typedef enum FailureKind {
     FAILURE_EXPECTATION, // `index` is its place in the list

@@ -1,7 +1,7 @@
 // Cancels that are swallowed, lost, stray or collateral, defeat a timeout, or land in a clean-up.
 #include "check/hazard_ledger.h"
-#include "machine/frame.h"
-#include "objects/objects.h"
+#include "vm/core/frame.h"
+#include "vm/objects/objects.h"
 
 static bool is_cleanup(const Machine *machine, const Block *block) {
     if (!block->region)

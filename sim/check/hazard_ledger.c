@@ -1,5 +1,5 @@
 #include "check/hazard_ledger.h"
-#include "objects/objects.h"
+#include "vm/objects/objects.h"
 
 static const Type ledger_type = {.id = TYPE_LEDGER,
                                  .name = "ledger",

@@ -2,8 +2,8 @@
 // begin as a suspicion, which a later event confirms or clears.
 #pragma once
 
-#include "machine/cancel.h"
-#include "machine/vector.h"
+#include "vm/core/cancel.h"
+#include "vm/core/memory/vector.h"
 
 enum {
     TYPE_LEDGER = FIRST_HAZARD_TYPE,

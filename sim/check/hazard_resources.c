@@ -1,6 +1,6 @@
 // Who holds each lock, permit and `open`. A hold is a suspicion of a leak until it is given back.
 #include "check/hazard_ledger.h"
-#include "objects/objects.h"
+#include "vm/objects/objects.h"
 
 static Holds *holds_new(Machine *machine) {
     return heap_new(machine, TYPE_HOLDS, sizeof(Holds));

@@ -1,7 +1,7 @@
 // Outcomes that nobody gets, children left behind, and what is unfinished when the program ends.
 #include "check/hazard_ledger.h"
-#include "machine/frame.h"
-#include "objects/objects.h"
+#include "vm/core/frame.h"
+#include "vm/objects/objects.h"
 
 // Exceptions that only steer the program are no errors.
 static bool is_error(const Machine *machine, Value exception) {

@@ -2,7 +2,7 @@
 // All its memory is in the machine's heap, so it is part of a snapshot and of a state.
 #pragma once
 
-#include "machine/machine.h"
+#include "vm/core/machine.h"
 
 // Call it last of all that observe, between machine_load and machine_start.
 void hazards_watch(Machine *machine);

@@ -1,8 +1,8 @@
 // Patterns against events.
 #pragma once
 
-#include "machine/machine.h"
-#include "scenario/scenario.h"
+#include "program/scenario.h"
+#include "vm/core/machine.h"
 
 // Every kind of event up to a tier.
 EventSet events_up_to(EventTier tier);

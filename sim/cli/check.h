@@ -2,9 +2,9 @@
 #pragma once
 
 #include "cli/command.h"
-#include "explore/summary.h"
 #include "report/golden.h"
 #include "report/json.h"
+#include "report/summary.h"
 
 // One file.
 typedef struct Job {

@@ -1,6 +1,6 @@
 // Which files `check` takes, and where their golden traces lie.
 #include "cli/check.h"
-#include "python/import.h"
+#include "frontend/python/import.h"
 
 #include <dirent.h>
 #include <errno.h>

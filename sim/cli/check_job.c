@@ -1,8 +1,8 @@
 // Checks one file on each of its runtimes.
+#include "api/event_text.h"
 #include "cli/check.h"
 #include "cli/searching.h"
-#include "library/event_text.h"
-#include "python/import.h"
+#include "frontend/python/import.h"
 
 static void note_warning(const CancelsimError *warning, void *context) {
     Job *job = context;

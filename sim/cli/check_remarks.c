@@ -1,6 +1,6 @@
 // What a checked file comes to. Whatever several runtimes have in common is said once.
+#include "api/event_text.h"
 #include "cli/check.h"
-#include "library/event_text.h"
 
 // A hazard's message names a task, which differs with the runtime for one and the same fault.
 static gboolean are_same_finding(const void *left, const void *right) {

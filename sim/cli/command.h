@@ -1,7 +1,7 @@
 // What a command is, and what all of them share: options, loading, errors and output.
 #pragma once
 
-#include "library/library.h"
+#include "api/library.h"
 
 typedef enum ExitStatus {
     STATUS_HOLDS,

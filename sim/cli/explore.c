@@ -1,6 +1,6 @@
 // cancelsim explore: every run of a scenario, or the simplest one that fails.
 #include "cli/searching.h"
-#include "explore/summary.h"
+#include "report/summary.h"
 
 #include <signal.h>
 #include <stdio.h>

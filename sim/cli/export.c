@@ -1,5 +1,5 @@
 // cancelsim export: a scenario as a Python script.
-#include "python/export.h"
+#include "export/export.h"
 #include "cli/command.h"
 
 static ExitStatus run(const Invocation *invocation) {

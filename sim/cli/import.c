@@ -1,5 +1,5 @@
 // cancelsim import: prints the scenario that a Python file stands for, or a driver for it.
-#include "python/import.h"
+#include "frontend/python/import.h"
 #include "cli/command.h"
 
 #include <stdio.h>

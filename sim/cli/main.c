@@ -1,6 +1,6 @@
 // Picks the command, and sees that its output arrived.
 #include "cli/options.h"
-#include "scenario/scenario.h"
+#include "program/scenario.h"
 
 #include <stdio.h>
 

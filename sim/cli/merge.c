@@ -1,6 +1,6 @@
 // cancelsim merge: one database and one verdict from the shards of a search.
 #include "cli/searching.h"
-#include "explore/shards.h"
+#include "cli/shards.h"
 
 static char *witness_option;
 

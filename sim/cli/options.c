@@ -1,6 +1,6 @@
 #include "cli/options.h"
 
-#include "machine/chooser.h"
+#include "vm/core/chooser.h"
 
 #include <math.h>
 #include <sched.h>

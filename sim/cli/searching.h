@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "explore/search.h"
+#include "search/core/search.h"
 
 // The default budgets, with whatever the shared options say.
 SearchOptions cli_search_options(const Invocation *invocation, RuntimeId runtime);

@@ -1,7 +1,7 @@
 // cancelsim verify: the simulator's answer against a real interpreter's.
-#include "python/verify.h"
+#include "verify/verify.h"
 #include "cli/command.h"
-#include "python/export.h"
+#include "export/export.h"
 #include "report/parting.h"
 
 #include <string.h>

@@ -23,7 +23,7 @@ PRELOADS := $(filter %.so.c,$(SHIPPED))
 SOURCES := $(filter-out $(PRELOADS),$(filter %.c,$(SHIPPED)))
 CLI_SOURCES := $(filter sim/cli/%,$(SOURCES))
 
-# Every such file becomes a C array; sim/embedded.h says how to name it.
+# Every such file becomes a C array; sim/base/embedded.h says how to name it.
 EMBEDDED := $(wildcard schema.sql) $(filter %.sql %.py %.js %.css %.html %.json %.txt,$(SHIPPED))
 EMBEDDED_SOURCES := $(patsubst %,embedded/%.c,$(EMBEDDED) $(PRELOADS:.c=))
 LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES),$(SOURCES)) $(EMBEDDED_SOURCES)
@@ -85,8 +85,7 @@ $(eval $(call variant,release,$$(CC),-fPIC -fno-semantic-interposition $$(ENGINE
 # Its loops and copies are short: string and vector instructions only slow them.
 AT_LINK := $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),,-flto=auto -ffat-lto-objects \
 	-fno-tree-loop-distribute-patterns -fno-tree-vectorize)
-ENGINE_SOURCES := $(filter-out sim/machine/compile% sim/machine/link.c, \
-	$(filter sim/machine/% sim/runtime/% sim/check/hazard%,$(SOURCES)))
+ENGINE_SOURCES := $(filter sim/vm/core/% sim/runtime/% sim/check/hazard%,$(SOURCES))
 $(call objects,release,$(ENGINE_SOURCES)): private ENGINE_FLAGS := $(AT_LINK) -fno-math-errno
 
 $(PROGRAM): $(call objects,release,$(CLI_SOURCES)) $(BUILD)/release/internal.a

@@ -30,7 +30,7 @@ install: all $(MANUAL)
 	install -Dm644 $(MANUAL) '$(DESTDIR)$(DATADIR)/man/man1/cancelsim.1'
 	install -Dm644 sim/packaging/completion.bash \
 		'$(DESTDIR)$(DATADIR)/bash-completion/completions/cancelsim'
-	install -Dm644 -t '$(DESTDIR)$(DATADIR)/cancelsim' sim/scenario/scenario.schema.json
+	install -Dm644 -t '$(DESTDIR)$(DATADIR)/cancelsim' sim/frontend/json/scenario.schema.json
 	install -Dm644 -t '$(DESTDIR)$(DATADIR)/cancelsim/traces' traces/*.sql
 	for folder in scenarios/*/; do \
 		install -Dm644 -t '$(DESTDIR)$(DATADIR)/cancelsim/'$$folder $$folder* || exit; \

@@ -3,7 +3,7 @@
 #include "report/picture.h"
 #include "report/terminal.h"
 
-#include "embedded.h"
+#include "base/embedded.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "cancelsim.h"
-#include "scenario/scenario.h"
+#include "program/scenario.h"
 
 enum {
     JSON_LINE_DEPTH = 8 // for a command's report

@@ -1,7 +1,7 @@
 // The JSON form of the library's results. What an event or a finding lacks is null.
 #include "report/json.h"
 
-#include "library/event_text.h"
+#include "api/event_text.h"
 
 static void json_text(Json *json, const char *key, const char *text) {
     json_string(json, key, text && *text ? text : NULL);

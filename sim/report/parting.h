@@ -1,9 +1,9 @@
 // Shows where two runs of a scenario first part.
 #pragma once
 
-#include "python/transcript.h"
 #include "report/json.h"
 #include "report/terminal.h"
+#include "verify/transcript.h"
 
 typedef struct Side {
     const char *title;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cancelsim.h"
-#include "scenario/scenario.h"
+#include "program/scenario.h"
 
 typedef enum Style {
     STYLE_PLAIN,

@@ -1,7 +1,7 @@
 // The scheduler for each runtime that a scenario can name.
 #pragma once
 
-#include "machine/compile.h"
+#include "vm/compiler/compile.h"
 
 extern const Runtime cpython_runtime;
 extern const Runtime micropython_runtime;

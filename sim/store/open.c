@@ -1,7 +1,7 @@
 #include "store/recorded_table.h"
 #include "store/statement.h"
 
-#include "embedded.h"
+#include "base/embedded.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,6 +1,6 @@
-#include "machine/exception.h"
-#include "machine/task.h"
 #include "store/records.h"
+#include "vm/core/exception.h"
+#include "vm/core/task.h"
 
 // X(id, word). Views and users' queries rely on these words, so none may ever change.
 #define REASONS(X)                                                                                 \

@@ -1,6 +1,6 @@
-#include "machine/task.h"
-#include "objects/objects.h"
 #include "store/records.h"
+#include "vm/core/task.h"
+#include "vm/objects/objects.h"
 
 #include <string.h>
 

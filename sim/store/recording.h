@@ -3,8 +3,8 @@
 // its own. To abandon a run, free its recording.
 #pragma once
 
-#include "machine/machine.h"
-#include "scenario/scenario.h"
+#include "program/scenario.h"
+#include "vm/core/machine.h"
 
 typedef struct Recording Recording;
 

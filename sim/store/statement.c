@@ -1,6 +1,6 @@
 #include "store/statement.h"
 
-#include "embedded.h"
+#include "base/embedded.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // Everything in which the CPython versions differ, and the versions that do it.
 #pragma once
 
-#include "machine/machine.h"
+#include "vm/core/machine.h"
 
 typedef enum Behaviour {
     // The first to await a cancelled task gets the very CancelledError that ended it.

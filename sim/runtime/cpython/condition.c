@@ -1,5 +1,5 @@
-#include "machine/call.h"
 #include "runtime/cpython/locks.h"
+#include "vm/core/call.h"
 
 Condition *condition_new(Machine *machine, Value lock) {
     if (is_absent(lock))

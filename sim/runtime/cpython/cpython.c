@@ -1,7 +1,7 @@
 // CPython 3.10 to 3.15, as the machine sees them.
-#include "machine/run.h"
 #include "runtime/cpython/future.h"
 #include "runtime/runtime.h"
+#include "vm/core/run.h"
 
 static void prepare(Machine *machine) {
     Loop *loop = heap_new(machine, TYPE_ASYNCIO_LOOP, sizeof *loop);

@@ -1,6 +1,6 @@
 #include "runtime/cpython/handle.h"
-#include "machine/call.h"
 #include "runtime/cpython/future.h"
+#include "vm/core/call.h"
 
 APART Handle *handle_new(Machine *machine, Value function, const Value *arguments, uint32_t count) {
     Handle *handle = heap_new(machine, TYPE_ASYNCIO_HANDLE, sizeof *handle);

@@ -1,10 +1,10 @@
 // CPython's event loop: a queue of callbacks, run in iterations, and timers that join it.
 #pragma once
 
-#include "machine/deadline.h"
-#include "machine/timers.h"
-#include "objects/objects.h"
 #include "runtime/cpython/behaviours.h"
+#include "vm/core/time/deadline.h"
+#include "vm/core/time/timers.h"
+#include "vm/objects/objects.h"
 
 // X(id, the Type)
 // clang-format off

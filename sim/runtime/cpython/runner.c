@@ -1,7 +1,7 @@
 // asyncio.run: it runs the loop for the main task, then for the tasks that it cancels, and then for
 // two tasks of its own. Each time, whatever else is ready or due runs as well.
-#include "machine/code.h"
 #include "runtime/cpython/future.h"
+#include "vm/compiler/code.h"
 
 static void run_until_complete(Machine *machine, Phase phase, Waitable *future) {
     Loop *loop = loop_of(machine);

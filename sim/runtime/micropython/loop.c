@@ -1,6 +1,6 @@
 // run_until_complete, and sleeping.
 #include "runtime/micropython/loop.h"
-#include "machine/code.h"
+#include "vm/compiler/code.h"
 
 static void make_ready(Machine *machine, MicroTask *task, Instant since) {
     Line *ready = &micro_loop(machine)->ready;

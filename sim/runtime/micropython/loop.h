@@ -2,9 +2,9 @@
 // part of that queue whose time has come is a list, and the rest is the machine's timers.
 #pragma once
 
-#include "machine/deadline.h"
-#include "machine/timers.h"
-#include "objects/objects.h"
+#include "vm/core/time/deadline.h"
+#include "vm/core/time/timers.h"
+#include "vm/objects/objects.h"
 
 // X(id, the Type)
 // clang-format off

@@ -1,7 +1,7 @@
 // MicroPython, as the machine sees it.
-#include "machine/run.h"
 #include "runtime/micropython/loop.h"
 #include "runtime/runtime.h"
+#include "vm/core/run.h"
 
 static void prepare(Machine *machine) {
     MicroLoop *loop = heap_new(machine, TYPE_MICRO_LOOP, sizeof *loop);

@@ -1,6 +1,6 @@
 #include "tests/conformance/compare.h"
 
-#include "python/export.h"
+#include "export/export.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // Compares the simulator with a real interpreter on many scenarios at a time.
 #pragma once
 
-#include "python/verify.h"
+#include "verify/verify.h"
 
 typedef enum Verdict {
     VERDICT_AGREES,

@@ -1,7 +1,7 @@
 // Random scenarios, dense in ties, nested deadlines and cancels that land during clean-up.
 #pragma once
 
-#include "scenario/runtimes.h"
+#include "program/runtimes.h"
 
 #include <glib.h>
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 #include "tests/conformance/generate.h"
 #include "tests/support/support.h"
 
-#include "scenario/scenario.h"
+#include "program/scenario.h"
 
 static Scenario *load(const char *json, const char **cause) {
     Diagnostic *diagnostic = NULL;

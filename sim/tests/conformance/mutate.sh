@@ -42,7 +42,7 @@ for runtime in cpython-3.13 micropython; do
     build/conformance --runtime $runtime --count "$count" --show 0
 done
 
-mutate "every other timer is a nanosecond late" cpython-3.13 machine/wheel.c \
+mutate "every other timer is a nanosecond late" cpython-3.13 vm/core/time/wheel.c \
     'node->deadline = deadline;' 'node->deadline = deadline += (Instant)(link / sizeof *node % 2);'
 mutate "a timeout takes any cancel for its own" cpython-3.13 runtime/cpython/timeout.c \
     '<= timeout->cancelling' '<= timeout->cancelling + 9'

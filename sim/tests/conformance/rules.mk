@@ -1,7 +1,7 @@
 # `make conformance [CONFORMANCE='--count 5000']`; build/conformance --help lists the options.
 
 # The name and patch release of each runtime, as cpython-3.13=3.13.16.
-RELEASES := $(shell sed -n 's/.*X([A-Z0-9_]*, "\(.*\)", "\(.*\)").*/\1=\2/p' sim/scenario/runtimes.h)
+RELEASES := $(shell sed -n 's/.*X([A-Z0-9_]*, "\(.*\)", "\(.*\)").*/\1=\2/p' sim/program/runtimes.h)
 INTERPRETERS := $(foreach release,$(RELEASES),$(CACHE)/interpreters/$(firstword $(subst =, ,$(release)))/bin)
 
 $(INTERPRETERS): $(CACHE)/interpreters/%/bin:

@@ -1,4 +1,4 @@
-#include "scenario/vocabulary.h"
+#include "program/vocabulary.h"
 #include "tests/support/support.h"
 
 Test(docs, every_kind_of_event_is_listed) {

@@ -1,7 +1,7 @@
 """Runs one program over and over on a real interpreter, every way that a grid of times allows.
 
 It shares nothing with the search: no states, no constraints and no simulator. It is run by the
-recorder of sim/python/harness, whose hooks it replaces, and prints each distinct outcome and log.
+recorder of sim/export/harness, whose hooks it replaces, and prints each distinct outcome and log.
 """
 
 import heapq

@@ -1,5 +1,5 @@
 // Verdicts that brute force gave on the real interpreters.
-#include "explore/search.h"
+#include "search/core/search.h"
 #include "tests/support/support.h"
 
 #include <cJSON.h>

@@ -1,5 +1,5 @@
 // Zones and the ledger, against plain enumeration of small whole numbers.
-#include "explore/ledger.h"
+#include "search/time/ledger.h"
 #include "tests/support/support.h"
 
 enum {

@@ -1,9 +1,9 @@
 // Compares `explore --all` with brute force on a real interpreter, over seeded random programs.
 // Whatever brute force finds the search must have, and the search's witnesses must replay there.
-#include "explore/search.h"
-#include "python/export.h"
-#include "python/verify.h"
+#include "export/export.h"
+#include "search/core/search.h"
 #include "tests/conformance/generate.h"
+#include "verify/verify.h"
 
 #include <math.h>
 #include <stdio.h>

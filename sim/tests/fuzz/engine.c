@@ -2,8 +2,8 @@
 // the heap at every chance changes no event, judges the run, and searches a little.
 #include "cancelsim.h"
 #include "check/hazards.h"
-#include "explore/search.h"
 #include "runtime/runtime.h"
+#include "search/core/search.h"
 #include "tests/fuzz/fuzz.h"
 
 static const Limits limits = {.steps = 2000, .memory_bytes = 1 << 20, .tasks = 50, .recursion = 30};

@@ -1,7 +1,7 @@
 // What libFuzzer drives. The tests replay the inputs in findings/ through the same targets.
 #pragma once
 
-#include "scenario/scenario.h"
+#include "program/scenario.h"
 
 typedef struct FuzzTarget {
     // Aborts on a fault. Returns whether the input was accepted.

@@ -1,5 +1,5 @@
 // The input is a module's tree, as import_dump.py prints it.
-#include "python/import.h"
+#include "frontend/python/import.h"
 #include "tests/fuzz/fuzz.h"
 
 static bool lower(const char *bytes, size_t length) {

@@ -1,6 +1,6 @@
 // Programs with known findings. `check` warns of any that no expectation names, so a run that
 // passes without a warning has found exactly those.
-#include "scenario/vocabulary.h"
+#include "program/vocabulary.h"
 #include "tests/support/support.h"
 
 #include <cJSON.h>

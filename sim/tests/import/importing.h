@@ -1,7 +1,7 @@
 // What the tests of the import share.
 #pragma once
 
-#include "library/library.h"
+#include "api/library.h"
 #include "tests/support/support.h"
 
 // Fails the test with the message, if the file is refused. The caller frees it.

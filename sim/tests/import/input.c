@@ -1,5 +1,5 @@
 // Files as people save them, entries, refusals, and the promise that nothing is run.
-#include "python/import.h"
+#include "frontend/python/import.h"
 #include "tests/import/importing.h"
 
 Test(import_input, reads_files_as_they_are_saved) {

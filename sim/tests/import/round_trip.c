@@ -1,5 +1,5 @@
 // A random scenario, exported and imported again, must behave as it did.
-#include "python/export.h"
+#include "export/export.h"
 #include "tests/conformance/generate.h"
 #include "tests/import/importing.h"
 

@@ -1,5 +1,5 @@
 // Each script must log what the real interpreters printed, which is recorded beside it.
-#include "python/import/syntax.h"
+#include "frontend/python/syntax.h"
 #include "tests/import/importing.h"
 
 #include <glob.h>

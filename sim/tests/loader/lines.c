@@ -1,4 +1,4 @@
-#include "scenario/lines.h"
+#include "base/lines.h"
 #include "tests/support/support.h"
 
 // Lines of every length near the distance between marks, and far beyond it.

@@ -1,7 +1,7 @@
 // What the loader's tests share. Texts are written with ' for ".
 #pragma once
 
-#include "scenario/scenario.h"
+#include "program/scenario.h"
 #include "tests/support/support.h"
 
 // A scenario whose main has these steps, and then more keys of the top level.

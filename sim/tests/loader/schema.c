@@ -1,6 +1,6 @@
 // The JSON Schema against the loader: it takes all that the loader takes, and refuses whatever the
 // loader refuses for its keys or types.
-#include "scenario/lower/forms.h"
+#include "frontend/json/lower/forms.h"
 #include "tests/loader/loading.h"
 
 #include <cJSON.h>
@@ -37,7 +37,7 @@ static size_t assert_agreement(GPtrArray *texts) {
         g_string_append_printf(all, "%s\f", (char *)texts->pdata[index]);
     Finished validated = run_shell("/usr/bin/python3 '%s' '%s' '%s'",
                                    repository_path("sim/tests/loader/validate.py"),
-                                   repository_path("sim/scenario/scenario.schema.json"),
+                                   repository_path("sim/frontend/json/scenario.schema.json"),
                                    scratch_file("texts", keep(g_string_free(all, FALSE))));
     assert_status(validated, 0);
     cr_assert_eq(strlen(validated.out), texts->len);

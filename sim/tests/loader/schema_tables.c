@@ -1,13 +1,13 @@
 // The part of the JSON Schema that follows from the tables, and the docs' account of them.
-#include "scenario/lower/forms.h"
+#include "frontend/json/lower/forms.h"
 #include "tests/loader/loading.h"
 
-#define SCHEMA "sim/scenario/scenario.schema.json"
+#define SCHEMA "sim/frontend/json/scenario.schema.json"
 #define FRESH_SCHEMA "build/scenario.schema.json"
 
 static const char *const shape_names[] = {
 #define X(id, kinds, wanted) #id,
-#include "scenario/json/shapes.def"
+#include "frontend/json/text/shapes.def"
 #undef X
 };
 

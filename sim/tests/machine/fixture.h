@@ -1,8 +1,8 @@
 // A machine with a scenario loaded, for tests below the library.
 #pragma once
 
-#include "machine/machine.h"
-#include "scenario/scenario.h"
+#include "program/scenario.h"
+#include "vm/core/machine.h"
 
 typedef struct MachineFixture {
     Scenario *scenario;

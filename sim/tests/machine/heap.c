@@ -1,6 +1,6 @@
-#include "machine/vector.h"
 #include "tests/machine/fixture.h"
 #include "tests/support/support.h"
+#include "vm/core/memory/vector.h"
 
 static void change_both(Machine *machine, GRand *random, GArray *model, Value value) {
     Ref *vector = &machine->state.choices;

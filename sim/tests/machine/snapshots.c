@@ -1,9 +1,9 @@
 // Every catalogue file, on every runtime that it supports, must give one trace however the
 // machine's memory is moved about. That finds a reference which a type's Layout leaves out.
 #include "check/hazards.h"
-#include "machine/heap.h"
 #include "tests/machine/fixture.h"
 #include "tests/support/support.h"
+#include "vm/core/memory/heap.h"
 
 #include <glob.h>
 

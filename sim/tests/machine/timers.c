@@ -1,4 +1,4 @@
-#include "machine/timers.h"
+#include "vm/core/time/timers.h"
 #include "tests/machine/fixture.h"
 #include "tests/support/support.h"
 

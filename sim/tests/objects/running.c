@@ -1,8 +1,8 @@
 #include "tests/objects/running.h"
 
-#include "objects/objects.h"
-#include "python/import.h"
+#include "frontend/python/import.h"
 #include "runtime/runtime.h"
+#include "vm/objects/objects.h"
 
 typedef struct Listener {
     Observer observer;

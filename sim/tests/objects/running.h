@@ -1,7 +1,7 @@
 // Runs Python on the machine, for the tests of the data model.
 #pragma once
 
-#include "scenario/scenario.h"
+#include "program/scenario.h"
 #include "tests/support/support.h"
 
 typedef struct Ran {

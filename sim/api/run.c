@@ -1,0 +1,41 @@
+#include "api/run.h"
+
+#include "check/hazards.h"
+#include "search/witness/replay.h"
+
+void run_load(const Run *run) {
+    Machine *machine = run->machine;
+    machine_load(machine, run->code);
+    machine->until_ns = run->until_ns;
+    machine->interrupt_ns = run->scenario->interrupt_ns;
+    machine->trace_all = run->trace_all;
+    checker_watch(run->checker, machine);
+}
+
+static void step_with_checks(Machine *machine, Checker *checker) {
+    for (;;) {
+        Progress progress = machine_step(machine);
+        if (progress == PROGRESS_IDLE) {
+            checker_when_idle(checker, machine);
+            machine_wait(machine);
+        } else {
+            checker_after_callback(checker, machine);
+        }
+        if (machine->state.outcome != OUTCOME_PENDING)
+            return;
+    }
+}
+
+void run_play(const Run *run) {
+    Machine *machine = run->machine;
+    hazards_watch(machine);
+    if (run->scenario->replay) {
+        replay_run(machine, run->scenario->replay, run->checker);
+        return;
+    }
+    machine_start(machine);
+    if (checker_needs_steps(run->checker))
+        step_with_checks(machine, run->checker);
+    else
+        machine_run(machine);
+}

@@ -1,0 +1,90 @@
+#include "report/summary.h"
+
+#include "store/searches.h"
+
+CancelsimResult *summary_run(const Summary *summary, const Finding *finding,
+                             CancelsimEventHandler *on_event, void *context,
+                             const RunExtras *extras, CancelsimError **error) {
+    Diagnostic *diagnostic = NULL;
+    Scenario *witness = finding_load(finding, summary->scenario, &diagnostic);
+    if (!witness) {
+        *error = error_from_diagnostic(diagnostic);
+        return NULL;
+    }
+    CancelsimOptions options = {.deny = summary->run_options.deny,
+                                .trace_all = summary->run_options.trace_all,
+                                .on_event = on_event,
+                                .context = context};
+    Limits *limits = &simulator_machine(summary->simulator)->limits;
+    uint64_t usual_steps = limits->steps;
+    limits->steps = finding->steps;
+    CancelsimResult *result = simulator_run(summary->simulator, witness, &options, extras, error);
+    limits->steps = usual_steps;
+    scenario_free(witness);
+    return result;
+}
+
+// Everything that decides how the space is dealt out.
+static char *identity_of(const Summary *summary, const char *bounds) {
+    const SearchOptions *options = summary->options;
+    const Limits *limits = &options->limits;
+    g_autofree char *text = g_strdup_printf(
+        CANCELSIM_VERSION " %s %u %u %" PRIu64 " %u %" PRIu64 " %" PRIu64 " %u %u %s %.*s",
+        runtime_name(options->runtime), options->shard_count, options->denied, options->random_runs,
+        options->seed, limits->steps, limits->memory_bytes, limits->tasks, limits->recursion,
+        bounds, (int)summary->scenario->text.length, summary->scenario->text.bytes);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+}
+
+static bool add_search(const Summary *summary, Store *store, GArray *runs, CancelsimError **error) {
+    const SearchResult *result = summary->result;
+    g_autoptr(GString) bounds = g_string_new(NULL);
+    g_autoptr(GString) coverage = g_string_new(NULL);
+    json_bounds(&(Json){.out = bounds}, NULL, summary);
+    json_coverage(&(Json){.out = coverage}, NULL, &result->coverage, result->unfinished);
+    g_autofree char *identity = identity_of(summary, bounds->str);
+    StoredSearch search = {.scenario = (char *)summary->scenario->path,
+                           .runtime = (char *)runtime_name(summary->options->runtime),
+                           .identity = identity,
+                           .shard = summary->options->shard,
+                           .shard_count = summary->options->shard_count,
+                           .verdict = (char *)verdict_name(result->verdict),
+                           .bounds = bounds->str,
+                           .coverage = coverage->str};
+    GError *problem = NULL;
+    if (store_add_search(store, &search, (FoundRun *)(void *)runs->data, runs->len, &problem))
+        return true;
+    *error = error_from_glib(problem);
+    return false;
+}
+
+static Finding *finding_at(const SearchResult *result, uint32_t index) {
+    return index < result->failures->len
+               ? &g_array_index(result->failures, Finding, index)
+               : &g_array_index(result->runs, Finding, index - result->failures->len);
+}
+
+static void found_run_clear(void *run) {
+    g_clear_pointer(&((FoundRun *)run)->recording, recording_free);
+}
+
+bool summary_store(const Summary *summary, Store *store, CancelsimError **error) {
+    g_autoptr(GArray) runs = g_array_new(false, false, sizeof(FoundRun));
+    g_array_set_clear_func(runs, found_run_clear);
+    uint32_t count = summary->result->failures->len + summary->result->runs->len;
+    for (uint32_t i = 0; i < count; i++) {
+        const Finding *finding = finding_at(summary->result, i);
+        FoundRun run = {.failure = finding->failure, .key = finding->key, .cost = finding->cost};
+        RunExtras extras = {.recording = &run.recording, .skip_evidence = true};
+        CancelsimResult *result = summary_run(summary, finding, NULL, NULL, &extras, error);
+        if (!result)
+            return false;
+        cancelsim_result_free(result);
+        g_array_append_val(runs, run);
+    }
+    if (!add_search(summary, store, runs, error))
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        finding_at(summary->result, i)->run_id = g_array_index(runs, FoundRun, i).run_id;
+    return true;
+}

@@ -1,7 +1,0 @@
-// Answers a machine's questions with a walker's decisions.
-#pragma once
-
-#include "machine/chooser.h"
-
-// To be the first member of a Walker.
-extern const Chooser search_chooser;

@@ -1,8 +1,0 @@
-// The skeleton of a driver: a short script that builds a library's object, stubs its edges and
-// starts two clients.
-#pragma once
-
-#include "python/import/importer.h"
-
-// For the main module. `entry` names a class, a method or a coroutine, or is NULL to choose one.
-void driver_write(Importer *importer, const char *entry, GString *out);

@@ -1,0 +1,106 @@
+#include "report/summary.h"
+
+void json_bounds(Json *json, const char *key, const Summary *summary) {
+    const Exploration *exploration = &summary->scenario->explore;
+    json_begin_object(json, key);
+    json_begin_array(json, "cancel");
+    for (uint32_t i = 0; i < exploration->cancel_count; i++) {
+        const TaskPattern *pattern = &exploration->cancel[i];
+        g_autofree char *name =
+            g_strdup_printf("%.*s%s", (int)pattern->name.length, pattern->name.bytes,
+                            pattern->any_repeat ? "#*" : "");
+        json_string(json, NULL, name);
+    }
+    json_end_array(json);
+    json_integer(json, "max_cancels", exploration->max_cancels);
+    if (exploration->ties == UNLIMITED)
+        json_boolean(json, "ties", true);
+    else
+        json_integer(json, "ties", exploration->ties);
+    json_boolean(json, "interrupt", exploration->interrupt);
+    json_begin_object(json, "external");
+    for (uint32_t i = 0; i < exploration->external_count; i++)
+        json_integer(json, exploration->externals[i].name, exploration->externals[i].max);
+    json_end_object(json);
+    int64_t until_ns = search_until_ns(summary->scenario, summary->options);
+    if (until_ns != NO_TIME)
+        json_integer(json, "until_ns", until_ns);
+    json_boolean(json, "all", summary->options->all);
+    json_end_object(json);
+}
+
+static void json_lines(Json *json, const char *key, const char *lines) {
+    json_begin_array(json, key);
+    for (const char *end; (end = strchr(lines, '\n')); lines = end + 1)
+        json_bytes(json, NULL, lines, (size_t)(end - lines));
+    json_end_array(json);
+}
+
+static bool json_log_line(const CancelsimEvent *event, void *json) {
+    if (strcmp(event->kind, event_info[EVENT_LOG].name) == 0)
+        json_bytes(json, NULL, event->detail, event->detail_length);
+    return true;
+}
+
+static void json_found(Json *json, const Summary *summary, const Finding *finding) {
+    json_begin_object(json, NULL);
+    json_string(json, "failure", finding->failure);
+    json_lines(json, "story", finding->story);
+    json_lines(json, "assumptions", finding->assumptions);
+    json_begin_array(json, "logs");
+    CancelsimError *error = NULL;
+    CancelsimResult *run = summary_run(summary, finding, json_log_line, json, NULL, &error);
+    json_end_array(json);
+    if (run) {
+        run->run_id = finding->run_id;
+        json_result_fields(json, run);
+    } else {
+        json_error(json, "error", error);
+    }
+    json_string(json, "witness", finding->witness);
+    json_end_object(json);
+    cancelsim_result_free(run);
+    cancelsim_error_free(error);
+}
+
+static void json_all_found(Json *json, const char *key, const Summary *summary,
+                           const GArray *findings) {
+    json_begin_array(json, key);
+    for (uint32_t i = 0; i < findings->len; i++)
+        json_found(json, summary, &g_array_index(findings, Finding, i));
+    json_end_array(json);
+}
+
+static void json_warnings(Json *json, const char *key, const Summary *summary,
+                          const GArray *warnings) {
+    const Program *program = &summary->scenario->program;
+    json_begin_array(json, key);
+    for (uint32_t i = 0; i < warnings->len; i++) {
+        const Warning *warning = &g_array_index(warnings, Warning, i);
+        bool is_hazard = warning->hazard != HAZARD_COUNT;
+        json_begin_object(json, NULL);
+        json_string(json, "name", is_hazard ? hazard_info[warning->hazard].name : warning->message);
+        json_string(json, "file", program_text(program, program->sites[warning->site].file));
+        json_integer(json, "line", program->sites[warning->site].line);
+        if (is_hazard)
+            json_string(json, "message", warning->message);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+void json_search_fields(Json *json, const Summary *summary) {
+    const SearchResult *result = summary->result;
+    json_string(json, "scenario", summary->scenario->path);
+    json_string(json, "runtime", runtime_name(summary->options->runtime));
+    json_string(json, "verdict", verdict_name(result->verdict));
+    json_integer(json, "shard", summary->options->shard);
+    json_integer(json, "shard_count", summary->options->shard_count);
+    json_bounds(json, "bounds", summary);
+    json_coverage(json, "coverage", &result->coverage, result->unfinished);
+    json_all_found(json, "counterexamples", summary, result->failures);
+    json_all_found(json, "runs", summary, result->runs);
+    json_warnings(json, "warnings", summary, result->warnings);
+    json_warnings(json, "uncaught", summary, result->uncaught);
+    json_assumptions(json, summary->scenario);
+}

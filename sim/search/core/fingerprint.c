@@ -1,0 +1,231 @@
+#include "search/core/fingerprint.h"
+
+#include "vm/core/memory/heap.h"
+
+#include <xxhash.h>
+
+enum {
+    SMALL_BYTES = 96,
+    FEW_TASKS = 64,
+};
+
+typedef struct Born {
+    uint32_t serial;
+    uint32_t number;
+} Born;
+
+struct Canon {
+    Machine *machine;
+    Names *names;
+    size_t room; // bytes of heap that the arrays below can serve
+
+    char *text; // the canonical form
+    char *end;
+    uint32_t *numbers; // by an object's place in the heap; 0 until it is reached
+    Ref *reached;      // by an object's number, less one
+    uint32_t reached_count;
+    Instant **instants; // in the machine
+    uint32_t instant_count;
+    Born *tasks;
+    uint32_t task_count;
+    bool has_finished_task;
+};
+
+Fingerprint fingerprint_extend(Fingerprint before, const void *bytes, size_t size) {
+    XXH128_hash_t added = XXH3_128bits(bytes, size);
+    uint64_t both[] = {before.low, before.high, added.low64, added.high64};
+    XXH128_hash_t hash = XXH3_128bits(both, sizeof both);
+    return (Fingerprint){hash.low64, hash.high64};
+}
+
+Canon *canon_new(void) {
+    return g_new0(Canon, 1);
+}
+
+static void free_arrays(Canon *canon) {
+    g_free(canon->text);
+    g_free(canon->numbers);
+    g_free(canon->reached);
+    g_free(canon->instants);
+    g_free(canon->tasks);
+}
+
+void canon_free(Canon *canon) {
+    free_arrays(canon);
+    g_free(canon);
+}
+
+// An instant is written a second time, with its term, and nothing else grows as much.
+static void make_room(Canon *canon, size_t size) {
+    if (size <= canon->room)
+        return;
+    free_arrays(canon);
+    canon->room = 2 * size;
+    size_t places = canon->room / OBJECT_ALIGNMENT + 1;
+    canon->text = g_malloc(canon->room * (2 + sizeof(Term) / sizeof(Instant)));
+    canon->numbers = g_new0(uint32_t, places);
+    canon->numbers[0] = UINT32_MAX; // for a Ref of 0
+    canon->reached = g_new(Ref, places);
+    canon->instants = g_new(Instant *, places);
+    canon->tasks = g_new(Born, canon->room / sizeof(Task) + 1);
+}
+
+static uint32_t *number_at(const Canon *canon, Ref ref) {
+    return &canon->numbers[ref / OBJECT_ALIGNMENT];
+}
+
+// Without a branch, since no processor can guess which objects are new.
+static inline uint32_t number_of_object(Canon *canon, Ref ref) {
+    uint32_t *number = number_at(canon, ref);
+    uint32_t known = *number;
+    uint32_t count = canon->reached_count;
+    canon->reached[count] = ref;
+    canon->reached_count = count += known == 0;
+    return *number = known ? known : count;
+}
+
+static inline char *write_bytes(Canon *canon, const void *bytes, size_t size) {
+    char *start = memcpy(canon->end, bytes, size);
+    canon->end += size;
+    return start;
+}
+
+// Most objects are small, and one copy of a fixed size is quicker than a call. Both the heap and
+// the text have room past their ends.
+static inline char *write_heap_bytes(Canon *canon, const void *bytes, size_t size) {
+    if (size > SMALL_BYTES)
+        return write_bytes(canon, bytes, size);
+    char *start = memcpy(canon->end, bytes, SMALL_BYTES);
+    canon->end += size;
+    return start;
+}
+
+static inline size_t first_offset(uint64_t fields) {
+    return 4 * (size_t)__builtin_ctzll(fields);
+}
+
+static inline Value canonical_value(Canon *canon, Value value) {
+    if (is_object(value))
+        return VALUE_OF(type_of(value), number_of_object(canon, payload_of(value)));
+    return has_type(value, TYPE_EVENT_MARK) ? VALUE_OF(TYPE_EVENT_MARK, 0) : value;
+}
+
+// Mends `copy`, which so far has the bytes of `fields`.
+__attribute__((always_inline)) static inline void rewrite(Canon *canon, const Layout *layout,
+                                                          char *fields, char *copy) {
+    for (uint64_t rest = layout->refs & ~layout->trace; rest; rest &= rest - 1) {
+        size_t offset = first_offset(rest);
+        uint32_t number = number_of_object(canon, *(const Ref *)(void *)(fields + offset));
+        memcpy(copy + offset, &number, sizeof number);
+    }
+    for (uint64_t rest = layout->values & ~layout->trace; rest; rest &= rest - 1) {
+        size_t offset = first_offset(rest);
+        Value value = canonical_value(canon, *(const Value *)(void *)(fields + offset));
+        memcpy(copy + offset, &value, sizeof value);
+    }
+    for (uint64_t rest = layout->instants & ~layout->trace; rest; rest &= rest - 1) {
+        size_t offset = first_offset(rest);
+        Instant *instant = (void *)(fields + offset);
+        Instant is_set = *instant != 0;
+        canon->instants[canon->instant_count] = instant;
+        canon->instant_count += (uint32_t)is_set;
+        memcpy(copy + offset, &is_set, sizeof is_set);
+    }
+    for (uint64_t rest = layout->trace; rest; rest &= rest - 1)
+        memset(copy + first_offset(rest), 0, sizeof(uint32_t));
+}
+
+static void write_items(Canon *canon, const Type *type, Object *object) {
+    const Extent *extent = object_extent(type, object);
+    const Layout *layout = &type->item;
+    Extent used = {.end = extent->end - extent->first};
+    memcpy(canon->end - sizeof used, &used, sizeof used);
+
+    char *items = (char *)object + type->fixed.size + (size_t)extent->first * layout->size;
+    size_t size = (size_t)used.end * layout->size;
+    char *copy = write_heap_bytes(canon, items, size);
+    if (layout->refs | layout->values | layout->instants | layout->trace)
+        for (size_t offset = 0; offset < size; offset += layout->size)
+            rewrite(canon, layout, items + offset, copy + offset);
+}
+
+static void write_task(Canon *canon, const Task *task, uint32_t number) {
+    uint64_t mark = names_look_up(canon->names, canon->machine, task)->mark;
+    mark += canon->names->serials_show ? task->serial : 0;
+    write_bytes(canon, &mark, sizeof mark);
+    canon->tasks[canon->task_count++] = (Born){task->serial, number};
+    canon->has_finished_task |= task->finished;
+}
+
+static void write_object(Canon *canon, uint32_t number) {
+    Object *object = heap_at(canon->machine, canon->reached[number - 1]);
+    const Type *type = canon->machine->types[object->type];
+    rewrite(canon, &type->fixed, (char *)object, write_heap_bytes(canon, object, type->fixed.size));
+    if (type->item.size)
+        write_items(canon, type, object);
+    else if (object->type == TYPE_TASK)
+        write_task(canon, (Task *)object, number);
+}
+
+static int compare_births(const void *left, const void *right) {
+    return ((const Born *)left)->serial < ((const Born *)right)->serial ? -1 : 1;
+}
+
+// A set of tasks is walked by age, and only the unfinished are linked in that order.
+static void write_ages(Canon *canon) {
+    Born *tasks = canon->tasks;
+    if (canon->task_count > FEW_TASKS)
+        qsort(tasks, canon->task_count, sizeof(Born), compare_births);
+    for (uint32_t i = 1; i < canon->task_count; i++) {
+        Born task = tasks[i];
+        uint32_t place = i;
+        for (; place > 0 && tasks[place - 1].serial > task.serial; place--)
+            tasks[place] = tasks[place - 1];
+        tasks[place] = task;
+    }
+    for (uint32_t i = 0; i < canon->task_count; i++)
+        write_bytes(canon, &tasks[i].number, sizeof(uint32_t));
+}
+
+static void write_instants(Canon *canon, Timing *timing) {
+    timing_normalise(timing, canon->instants, canon->instant_count);
+    for (uint32_t i = 0; i < canon->instant_count; i++)
+        write_bytes(canon, canon->instants[i], sizeof(Instant));
+    if (timing->terms->len > 0)
+        write_bytes(canon, timing->terms->data, timing->terms->len * sizeof(Term));
+}
+
+Fingerprint fingerprint_machine(Canon *canon, Machine *machine, Timing *timing, Names *names) {
+    make_room(canon, machine->state.heap_top);
+    canon->machine = machine;
+    canon->names = names;
+    canon->end = canon->text;
+    canon->reached_count = canon->instant_count = canon->task_count = 0;
+    canon->has_finished_task = false;
+
+    char *state = (char *)&machine->state;
+    rewrite(canon, &machine_state_layout, state,
+            write_bytes(canon, state, machine_state_layout.size));
+    for (uint32_t number = 1; number <= canon->reached_count; number++)
+        write_object(canon, number);
+    if (canon->has_finished_task && machine_is_on(machine, ON_CPYTHON))
+        write_ages(canon);
+    write_instants(canon, timing);
+
+    for (uint32_t i = 0; i < canon->reached_count; i++)
+        *number_at(canon, canon->reached[i]) = 0;
+    XXH128_hash_t hash = XXH3_128bits(canon->text, (size_t)(canon->end - canon->text));
+    return (Fingerprint){hash.low64, hash.high64};
+}
+
+static guint hash_member(const void *member) {
+    return (guint)((const Fingerprint *)member)->low;
+}
+
+static gboolean members_equal(const void *left, const void *right) {
+    return fingerprint_equals(*(const Fingerprint *)left, *(const Fingerprint *)right);
+}
+
+GHashTable *fingerprint_set_new(GDestroyNotify free_member) {
+    return g_hash_table_new_full(hash_member, members_equal, free_member, NULL);
+}

@@ -1,0 +1,179 @@
+#include "search/core/search.h"
+
+#include "runtime/runtime.h"
+#include "search/core/pass.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum {
+    STATES_BEFORE_FREEING_UNTIL = 10000,
+    STATES_WITH_FREE_UNTIL = 200000,
+    STATES_WITHOUT_SUBTLETIES = 5000,
+};
+
+// A search must end with its report, and not with an allocation that fails.
+static uint64_t default_bytes(void) {
+    uint64_t available = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 2;
+    struct rlimit cap;
+    if (getrlimit(RLIMIT_AS, &cap) == 0)
+        available = MIN(available, cap.rlim_cur / 8);
+    return MIN(available, (uint64_t)DEFAULT_SEARCH_GIB << 30);
+}
+
+SearchOptions search_default_options(RuntimeId runtime) {
+    return (SearchOptions){.runtime = runtime,
+                           .limits = default_limits,
+                           .until_ns = NO_TIME,
+                           .jobs = g_get_num_processors(),
+                           .shard = 1,
+                           .shard_count = 1,
+                           .max_seconds = DEFAULT_SEARCH_SECONDS,
+                           .max_bytes = default_bytes(),
+                           .max_states = UINT64_MAX,
+                           .max_runs = DEFAULT_SEARCH_RUNS};
+}
+
+void finding_clear(void *data) {
+    Finding *finding = data;
+    g_clear_pointer(&finding->key, g_free);
+    g_clear_pointer(&finding->failure, g_free);
+    g_clear_pointer(&finding->story, g_free);
+    g_clear_pointer(&finding->assumptions, g_free);
+    g_clear_pointer(&finding->witness, g_free);
+}
+
+Scenario *finding_load(const Finding *finding, const Scenario *searched, Diagnostic **diagnostic) {
+    const LoadLimits limits = {UINT32_MAX - 1, MAX_NESTING};
+    return scenario_load(searched->path, finding->witness, strlen(finding->witness), &limits,
+                         diagnostic);
+}
+
+bool finding_has_new_failure(GHashTable *seen, const char *key) {
+    size_t length = strcspn(key, "/");
+    return length > 0 && g_hash_table_add(seen, g_strndup(key, length));
+}
+
+bool finding_has_new_ending(GHashTable *seen, const char *key) {
+    return g_hash_table_add(seen, g_strdup(key + strcspn(key, "/")));
+}
+
+void search_result_free(SearchResult *result) {
+    if (!result)
+        return;
+    g_clear_pointer(&result->refusal, diagnostic_free);
+    g_free(result->unfinished);
+    g_free(result->doubt);
+    g_array_unref(result->failures);
+    g_array_unref(result->runs);
+    g_array_unref(result->warnings);
+    g_array_unref(result->uncaught);
+    g_free(result);
+}
+
+// A counterexample stands, whatever else could not be modelled.
+static void conclude(SearchResult *result) {
+    if (result->refusal && result->failures->len > 0) {
+        g_free(result->unfinished);
+        result->unfinished = g_strconcat("another run was refused: ", result->refusal->cause, NULL);
+        g_clear_pointer(&result->refusal, diagnostic_free);
+    }
+    if (!result->unfinished && result->failures->len == 0)
+        result->unfinished = g_steal_pointer(&result->doubt);
+    result->verdict = result->failures->len > 0               ? VERDICT_FAILS
+                      : result->unfinished || result->refusal ? VERDICT_UNDECIDED
+                                                              : VERDICT_HOLDS;
+}
+
+// Differences between instants are all that most programs need. One that needs more is refused at
+// first, and searched again with the start of the run as a part of every state.
+static SearchResult *search_exactly(Plan plan) {
+    SearchResult *result = pass_run(&plan);
+    if (result->refusal && !plan.anchored) {
+        search_result_free(result);
+        plan.anchored = true;
+        result = pass_run(&plan);
+    }
+    return result;
+}
+
+// A short pass over the whole space, whatever the shard.
+static SearchResult *try_briefly(Plan plan, uint64_t max_states) {
+    SearchOptions options = *plan.options;
+    options.max_states = MIN(options.max_states, max_states);
+    plan.options = &options;
+    plan.shard_count = 1;
+    return plan.until_is_free ? pass_run(&plan) : search_exactly(plan);
+}
+
+// The time that is left before `until` makes every state new, which is ruinous for a loop that
+// goes round very many times by then. But a program that holds wherever it is stopped holds at
+// `until`, and that question has no clock in it. NULL if neither is soon settled.
+static SearchResult *try_past_until(Plan plan) {
+    SearchResult *result = try_briefly(plan, STATES_BEFORE_FREEING_UNTIL);
+    if (!result->unfinished || result->coverage.states < STATES_BEFORE_FREEING_UNTIL)
+        return result;
+    bool has_failed = result->failures->len > 0;
+    search_result_free(result);
+    if (has_failed)
+        return NULL;
+    plan.anchored = false;
+    plan.until_is_free = true;
+    result = try_briefly(plan, STATES_WITH_FREE_UNTIL);
+    result->holds_past_until = !result->unfinished && !result->refusal;
+    if (!result->holds_past_until)
+        g_clear_pointer(&result, search_result_free);
+    return result;
+}
+
+static int compare_costs(const void *left, const void *right) {
+    int64_t difference = ((const Finding *)left)->cost - ((const Finding *)right)->cost;
+    return (difference > 0) - (difference < 0);
+}
+
+// A state is kept with the first way to it, which may have subtleties that a failure does not need.
+static void try_without(Plan plan, uint32_t subtleties, GArray *failures) {
+    bool could_help = false;
+    for (uint32_t i = 0; i < failures->len; i++)
+        could_help |= (g_array_index(failures, Finding, i).cost & EVERY_SUBTLETY) >
+                      (EVERY_SUBTLETY & ~subtleties);
+    if (!could_help)
+        return;
+    plan.ruled_out = subtleties;
+    SearchResult *plain = try_briefly(plan, STATES_WITHOUT_SUBTLETIES);
+    for (uint32_t i = 0; i < failures->len; i++)
+        for (uint32_t j = 0; j < plain->failures->len; j++) {
+            Finding *found = &g_array_index(failures, Finding, i);
+            Finding *other = &g_array_index(plain->failures, Finding, j);
+            if (other->cost < found->cost && strcmp(other->failure, found->failure) == 0) {
+                Finding replaced = *found;
+                *found = *other;
+                *other = replaced;
+            }
+        }
+    search_result_free(plain);
+    g_array_sort(failures, compare_costs);
+}
+
+SearchResult *search_run(const Scenario *scenario, const SearchOptions *options) {
+    Code *code = runtime_compile(&scenario->program, options->runtime);
+    Plan plan = {.scenario = scenario,
+                 .options = options,
+                 .code = code,
+                 .began_us = g_get_monotonic_time(),
+                 .until_ns = search_until_ns(scenario, options),
+                 .shard_count = options->shard_count};
+    bool is_for_proof = !options->all && !options->random_runs;
+    plan.anchored = plan.until_ns != NO_TIME || scenario->interrupt_ns != NO_TIME;
+    SearchResult *result = NULL;
+    if (is_for_proof && plan.until_ns != NO_TIME && scenario->interrupt_ns == NO_TIME)
+        result = try_past_until(plan);
+    if (!result)
+        result = search_exactly(plan);
+    for (uint32_t subtleties = EVERY_SUBTLETY; is_for_proof && subtleties > 0; subtleties--)
+        try_without(plan, subtleties, result->failures);
+    code_free(code);
+    conclude(result);
+    result->coverage.seconds = (double)(g_get_monotonic_time() - plan.began_us) / G_USEC_PER_SEC;
+    return result;
+}

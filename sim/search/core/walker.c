@@ -1,0 +1,275 @@
+#include "search/core/walker.h"
+
+#include "check/hazards.h"
+#include "search/core/chooser.h"
+#include "search/core/outside.h"
+#include "search/time/readings.h"
+#include "vm/objects/objects.h"
+
+// Comparing a state costs as much as dozens of callbacks. So a stretch goes on until the loop is
+// idle, or it has grown long, or enough branches leave it to make sharing them worth while.
+enum {
+    STRETCH_CALLBACKS = 64,
+    STRETCH_FORKS = 2,  // callbacks with a decision
+    STRETCH_OFFERS = 4, // of outside events
+    LOOK_AHEAD_STRETCHES = 16,
+};
+
+Fingerprint fingerprint_log(Machine *machine, Fingerprint log, const Event *event) {
+    Chars line = string_chars(machine, event->subject);
+    return fingerprint_extend(log, line.bytes, line.length);
+}
+
+Fingerprint fingerprint_ending(Machine *machine, Fingerprint log) {
+    uint32_t outcome = machine->state.outcome;
+    const char *name =
+        outcome == OUTCOME_RAISED ? type_name_of(machine, machine->state.result) : "";
+    return fingerprint_extend(fingerprint_extend(log, &outcome, sizeof outcome), name,
+                              strlen(name));
+}
+
+static void notice(Observer *self, Machine *machine, const Event *event) {
+    (void)self;
+    Walker *walker = walker_of(machine);
+    if (event->kind == EVENT_LOG) {
+        walker->course.log = fingerprint_log(machine, walker->course.log, event);
+    } else if (event->kind == EVENT_HAZARD) {
+        walker_note_hazard(walker, event);
+    } else {
+        const Naming *naming = names_look_up(walker->names, machine, event->task);
+        walker->course.counted_names +=
+            naming->counted ? naming->mark : walker->names->serials_show;
+    }
+}
+
+static void load_machine(Walker *walker) {
+    const Plan *plan = walker->plan;
+    Machine *machine = walker->machine;
+    machine_load(machine, plan->code);
+    machine_add_types(machine, reading_types);
+    machine->chooser = &walker->chooser;
+    machine->until_ns = plan->until_ns;
+    machine->interrupt_ns = plan->scenario->interrupt_ns;
+    machine->state.now = instant_of(0);
+
+    walker->observer = (Observer){event_bit(EVENT_TASK_CREATED) | event_bit(EVENT_HAZARD), notice};
+    if (plan->options->all)
+        walker->observer.kinds |= event_bit(EVENT_LOG);
+    checker_watch(walker->checker, machine);
+    machine_observe(machine, &walker->observer);
+    hazards_watch(machine);
+}
+
+static GArray *allowances_new(const Exploration *exploration) {
+    const int64_t fixed[] = {
+        [ALLOWED_SIMPLICITY] = 0,
+        [ALLOWED_CANCELS] = exploration->cancel_count ? exploration->max_cancels : 0,
+        [ALLOWED_DEPARTURES] = exploration->ties == UNLIMITED ? UNBOUNDED : exploration->ties,
+        [ALLOWED_INTERRUPTS] = exploration->interrupt,
+    };
+    GArray *allowed = g_array_new(false, false, sizeof(int64_t));
+    g_array_append_vals(allowed, fixed, G_N_ELEMENTS(fixed));
+    for (uint32_t i = 0; i < exploration->external_count; i++)
+        g_array_append_vals(allowed, &(int64_t){exploration->externals[i].max}, 1);
+    return allowed;
+}
+
+Walker *walker_new(const Plan *plan) {
+    const SearchOptions *options = plan->options;
+    const Exploration *exploration = &plan->scenario->explore;
+    Machine *machine = machine_new(&options->limits);
+    if (!machine)
+        return NULL;
+    Walker *walker = g_new(Walker, 1);
+    *walker = (Walker){
+        .chooser = search_chooser,
+        .plan = plan,
+        .machine = machine,
+        .checker = checker_new(exploration->expectations, options->runtime, options->denied),
+        .names = names_new(exploration),
+        .canon = canon_new(),
+        .allowed = allowances_new(exploration),
+        .warnings = g_array_new(false, false, sizeof(Warning)),
+        .warned = g_hash_table_new(NULL, NULL),
+        .given_up = g_hash_table_new(NULL, NULL),
+        .tied = g_array_new(false, false, sizeof(uint32_t)),
+        .bounds = g_array_new(false, false, sizeof(int64_t)),
+        .met = g_new0(Fingerprint, RECENTLY_MET),
+    };
+    g_array_set_clear_func(walker->warnings, warning_clear);
+    walker->names->serials_show =
+        options->all && program_mentions(&plan->scenario->program, "get_name");
+    decisions_init(&walker->decisions);
+    decisions_init(&walker->spare_decisions);
+    timing_init(&walker->timing, options->runtime == RUNTIME_MICROPYTHON ? MILLISECOND_NS : 1,
+                plan->anchored, &walker->decisions);
+    load_machine(walker);
+    walker->start = walker_save(walker);
+    return walker;
+}
+
+void walker_free(Walker *walker) {
+    machine_free(walker->machine);
+    checker_free(walker->checker);
+    names_free(walker->names);
+    canon_free(walker->canon);
+    decisions_clear(&walker->decisions);
+    decisions_clear(&walker->spare_decisions);
+    timing_clear(&walker->timing);
+    g_free(walker->start);
+    g_array_unref(walker->allowed);
+    g_array_unref(walker->warnings);
+    g_hash_table_unref(walker->warned);
+    g_hash_table_unref(walker->given_up);
+    g_free(walker->doubt);
+    g_array_unref(walker->tied);
+    g_array_unref(walker->bounds);
+    g_free(walker->met);
+    g_free(walker);
+}
+
+const Failure *walker_new_failures(const Walker *walker, uint32_t *count) {
+    const Failure *failures = checker_failures(walker->machine, count);
+    *count -= walker->failures_before;
+    return *count ? failures + walker->failures_before : NULL;
+}
+
+static bool has_ended(const Walker *walker) {
+    return walker->machine->state.outcome != OUTCOME_PENDING;
+}
+
+static bool must_stop(const Walker *walker) {
+    uint32_t failure_count;
+    checker_failures(walker->machine, &failure_count);
+    return has_ended(walker) || (failure_count > 0 && !walker->plan->options->all);
+}
+
+// Begins an iteration of the loop if one is due, with outside events on either side of that.
+// `offers` is false where an event was on offer already, at the end of an idle wait.
+static bool prepare_callback(Walker *walker, bool offers) {
+    Decisions *decisions = &walker->decisions;
+    Machine *machine = walker->machine;
+    offers &= machine->state.callbacks > 0;
+    uint32_t declined = offers ? outside_offer(walker, false) : 0;
+    if (must_stop(walker) || walker->is_mid_burst)
+        return false;
+    walker->iteration_began = false;
+    if (machine_is_idle(machine)) {
+        // The idle wait offers the same events at its start.
+        if (declined && decisions->position == declined)
+            decisions_retract(decisions);
+        return false;
+    }
+    if (walker->iteration_began && machine->state.callbacks > 0)
+        outside_offer(walker, true);
+    return !must_stop(walker) && !walker->is_mid_burst;
+}
+
+static void run_callbacks(Walker *walker, bool offers) {
+    Machine *machine = walker->machine;
+    uint32_t forks = 0;
+    walker->is_mid_burst = false;
+    for (uint32_t count = 0; count < STRETCH_CALLBACKS; count++, offers = true) {
+        uint32_t inner_before = walker->decisions.inner_count;
+        if (!prepare_callback(walker, offers)) {
+            if (!must_stop(walker) && !walker->is_mid_burst) {
+                checker_when_idle(walker->checker, machine);
+                walker->course.phase = PHASE_IDLE;
+            }
+            return;
+        }
+        machine_step(machine);
+        checker_after_callback(walker->checker, machine);
+        forks += walker->decisions.inner_count != inner_before;
+        if (must_stop(walker) || forks == STRETCH_FORKS ||
+            (walker->offered >= STRETCH_OFFERS && outside_remains(walker)))
+            return;
+    }
+}
+
+// Whether nothing was decided within the program since `began`, and the clock still shows it.
+static bool has_stalled(const Walker *walker, Instant began) {
+    return !must_stop(walker) && walker->course.phase == PHASE_RUNNING &&
+           walker->decisions.inner_count == 0 && walker->machine->state.now == began;
+}
+
+static void swap_decisions(Walker *walker) {
+    Decisions others = walker->spare_decisions;
+    walker->spare_decisions = walker->decisions;
+    walker->decisions = others;
+}
+
+void walker_begin_looking_ahead(Walker *walker) {
+    swap_decisions(walker);
+    decisions_begin(&walker->decisions, (Picks){0});
+    walker->looking_ahead = true;
+}
+
+void walker_end_looking_ahead(Walker *walker) {
+    swap_decisions(walker);
+    walker->looking_ahead = false;
+}
+
+void walker_look_ahead(Walker *walker, Snapshot *snapshot) {
+    if (snapshot->spin.suspicion != SPIN_UNKNOWN || walker->course.phase == PHASE_IDLE)
+        return;
+    walker_begin_looking_ahead(walker);
+    memset(walker_allowed(walker) + ALLOWED_CANCELS, 0,
+           (walker->allowed->len - ALLOWED_CANCELS) * sizeof(int64_t));
+    Instant began = walker->machine->state.now;
+    for (uint32_t i = 0; i < LOOK_AHEAD_STRETCHES && has_stalled(walker, began); i++)
+        run_callbacks(walker, true);
+    snapshot->spin.suspicion = has_stalled(walker, began) ? SPIN_SUSPECTED : SPIN_RULED_OUT;
+    walker_end_looking_ahead(walker);
+}
+
+bool spin_has_come_round(Spin *watch, Fingerprint state) {
+    if (watch->stretches > 0 && fingerprint_equals(watch->mark, state))
+        return true;
+    watch->stretches++;
+    if ((watch->stretches & (watch->stretches - 1)) == 0)
+        watch->mark = state;
+    return false;
+}
+
+static Arrival conclude(Walker *walker) {
+    if (walker->too_wide || walker->decisions.overflowed)
+        return ARRIVED_TOO_WIDE;
+    if (has_ended(walker) && walker->machine->state.outcome != OUTCOME_REFUSED)
+        checker_finish(walker->checker, walker->machine);
+    if (walker->machine->state.outcome == OUTCOME_REFUSED)
+        return ARRIVED_REFUSED;
+    walker_warn_of_uncaught(walker);
+    return has_ended(walker) ? ARRIVED_AT_END : ARRIVED_AT_FAILURE;
+}
+
+Arrival walker_go(Walker *walker) {
+    Machine *machine = walker->machine;
+    checker_failures(machine, &walker->failures_before);
+    walker->cancelled = walker->too_wide = false;
+    walker->offered = 0;
+    Instant began = machine->state.now;
+    Phase phase = walker->course.phase;
+    walker->course.phase = PHASE_RUNNING;
+    walker->is_first_stretch = phase == PHASE_START;
+
+    bool offers = true;
+    if (phase == PHASE_START)
+        machine_start(machine);
+    else if (phase == PHASE_IDLE)
+        offers = outside_wait(walker);
+    if (!must_stop(walker))
+        run_callbacks(walker, offers);
+    if (must_stop(walker) || walker->decisions.overflowed)
+        return conclude(walker);
+
+    if (phase == PHASE_IDLE || !has_stalled(walker, began) || walker->decisions.picks->len > 0)
+        walker->spin = (Spin){0};
+    walker->fingerprint = fingerprint_extend(
+        fingerprint_machine(walker->canon, machine, &walker->timing, walker->names),
+        &walker->course, sizeof walker->course);
+    if (!spin_has_come_round(&walker->spin, walker->fingerprint))
+        return ARRIVED;
+    machine_end(machine, OUTCOME_LIMIT, "the loop spins while no time passes");
+    return conclude(walker);
+}

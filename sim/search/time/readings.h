@@ -1,0 +1,15 @@
+// The values that stand for a number of seconds or milliseconds which varies: a drawn duration, and
+// a reading of the clock. Whatever difference bounds cannot say of them is refused.
+#pragma once
+
+#include "vm/core/chooser.h"
+
+// Ends with NULL.
+extern const Type *const reading_types[];
+
+// For a walker's Chooser.
+Value reading_draw(Chooser *self, Machine *machine, Value low, Value high);
+Value reading_of_clock(Chooser *self, Machine *machine, int64_t unit_ns);
+bool reading_deadline_after(Chooser *self, Machine *machine, Value duration, int64_t unit_ns,
+                            Instant *deadline);
+Instant reading_instant(Chooser *self, Machine *machine, Value reading);

@@ -1,0 +1,8 @@
+// A program as instructions for one runtime. Code is never changed, so threads may share it.
+#pragma once
+
+#include "vm/core/machine.h"
+
+// The program must outlive the code.
+Code *code_compile(const Program *program, const Runtime *runtime, RuntimeId runtime_id);
+void code_free(Code *code);

@@ -1,0 +1,55 @@
+// Whatever could go another way is asked of the machine's chooser. Without one, time is a number,
+// ties go by creation, and every other choice is the first.
+#pragma once
+
+#include "base/wording.h"
+#include "vm/core/machine.h"
+
+typedef enum ChoiceKind {
+    CHOICE_VALUE,     // which value of a `choose`
+    CHOICE_IO_ENDING, // 0 returns; others raise that class, counted from 1
+} ChoiceKind;
+
+typedef struct Timer {
+    Instant deadline;
+    uint32_t order;
+    Ref owner;
+} Timer;
+
+// While there is a chooser, State.timers holds just the running timers, in order of creation.
+// Durations and clock readings that are no plain number are objects of the chooser's own types.
+struct Chooser {
+    uint32_t (*pick)(Chooser *self, Machine *machine, ChoiceKind kind, uint32_t count);
+    // A table by address is about to be walked: two or more tasks, futures or coroutines, given
+    // here in the plain order. Reorder them in place.
+    void (*order_set)(Chooser *self, Machine *machine, Value *members, uint32_t count);
+
+    // One duration between two numbers; `high` may be None. Its unit is known only when it is used.
+    Value (*draw)(Chooser *self, Machine *machine, Value low, Value high);
+    // The clock as a program reads it, in seconds or milliseconds.
+    Value (*read_clock)(Chooser *self, Machine *machine, int64_t unit_ns);
+    // For a duration of the chooser's own: as clock_deadline in clock.h.
+    bool (*deadline_after)(Chooser *self, Machine *machine, Value duration, int64_t unit_ns,
+                           Instant *deadline);
+    // The instant of a reading in seconds: a plain number, or one of the chooser's own.
+    Instant (*instant_at)(Chooser *self, Machine *machine, Value reading);
+    Instant (*add)(Chooser *self, Machine *machine, Instant instant, int64_t duration_ns);
+    bool (*is_future)(Chooser *self, Machine *machine, Instant instant);
+    // As is_future, for a time that the scenario states: `until` or `interrupt_at`.
+    bool (*is_after)(Chooser *self, Machine *machine, Instant instant, int64_t time_ns);
+    Instant (*instant_of)(Chooser *self, Machine *machine, int64_t time_ns);
+
+    // CPython's loop begins an iteration. May be NULL.
+    void (*note_iteration)(Chooser *self, Machine *machine);
+    // The earliest deadline of the timers, of which there is one at least.
+    Instant (*earliest)(Chooser *self, Machine *machine);
+    // The index of the next timer to become ready, or -1 for no more. CPython asks as each
+    // iteration of the loop begins, with `ties_are_free`; MicroPython whenever the clock has moved.
+    // `ready_count` callbacks are ready, of which `taken` come from this round of asking.
+    int64_t (*next_due)(Chooser *self, Machine *machine, bool ties_are_free, uint32_t ready_count,
+                        uint32_t taken);
+};
+
+static inline uint32_t chooser_pick(Machine *machine, ChoiceKind kind, uint32_t count) {
+    return machine->chooser ? machine->chooser->pick(machine->chooser, machine, kind, count) : 0;
+}

@@ -1,0 +1,75 @@
+// Unknown work: a sleep, and then a result or an error.
+#include "vm/core/scheduler.h"
+#include "vm/core/steps.h"
+#include "vm/core/time/clock.h"
+#include "vm/objects/objects.h"
+
+typedef struct Io {
+    Coroutine coroutine;
+    Value label;
+    Value low;
+    Value high;
+    Value result;
+    Value errors;
+    SiteId site;
+    Seq started;
+} Io;
+
+NATIVE(step_io) {
+    Io *io = heap_new(machine, TYPE_IO, sizeof *io);
+    io->label = args[0];
+    io->low = args[1];
+    io->high = args[2];
+    io->result = args[3] == UNBOUND ? NONE : args[3];
+    io->errors = is_absent(args[4]) ? sequence_new(machine, TYPE_LIST, NULL, 0)
+                                    : sequence_from(machine, TYPE_LIST, args[4]);
+    io->site = machine_site(machine);
+    return io->errors == RAISED ? RAISED : value_of(machine, io);
+}
+
+static Value finish_io(Machine *machine, const Io *io) {
+    Ref errors = sequence_items(machine, io->errors);
+    uint32_t error_count = vector_length(machine, errors);
+    uint32_t ending = error_count ? chooser_pick(machine, CHOICE_IO_ENDING, error_count + 1) : 0;
+    Value error =
+        ending ? exception_from(machine, values_in(machine, errors)[ending - 1], UNBOUND) : NONE;
+    if (error == RAISED)
+        return RAISED;
+    Seq seq = event_emit(machine, (Event){.kind = EVENT_IO_FINISHED,
+                                          .reason = ending ? ENDING_EXCEPTION : ENDING_RETURN,
+                                          .task = machine->task,
+                                          .site = io->site,
+                                          .cause = io->started,
+                                          .subject = io->label,
+                                          .other = error});
+    if (!ending)
+        return io->result;
+    Exception *exception = object_of(machine, error);
+    exception->site = io->site;
+    exception->last_event = seq;
+    return raise_value(machine, error);
+}
+
+static Value resume_io(Machine *machine, Coroutine *self, Value sent) {
+    Io *io = (Io *)self;
+    if (self->object.flags++)
+        return sent == RAISED ? RAISED : finish_io(machine, io);
+    io->started = event_emit(machine, (Event){.kind = EVENT_IO_STARTED,
+                                              .task = machine->task,
+                                              .site = io->site,
+                                              .subject = io->label});
+    if (io->low == NONE)
+        return finish_io(machine, io);
+    Value duration = clock_between(machine, io->low, io->high);
+    return machine->runtime->await_sleep(machine, &duration, 1);
+}
+
+const Type io_type = {
+    .id = TYPE_IO,
+    COROUTINE_TYPE("io", resume_io),
+    .fixed = {.size = sizeof(Io),
+              .refs = COROUTINE_REFS,
+              .values = FIELD(Io, label) | FIELD(Io, low) | FIELD(Io, high) | FIELD(Io, result) |
+                        FIELD(Io, errors),
+              .trace = FIELD(Io, started)},
+};

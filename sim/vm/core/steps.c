@@ -1,0 +1,117 @@
+#include "vm/core/steps.h"
+#include "vm/core/call.h"
+#include "vm/core/time/clock.h"
+#include "vm/core/time/deadline.h"
+#include "vm/objects/objects.h"
+
+static Seq emit_text(Machine *machine, EventKind kind, const Value *parts, uint32_t count) {
+    machine_charge(machine, STEPS_PER_LOG_LINE);
+    Event event = {.kind = kind, .task = machine->task, .site = machine_site(machine)};
+    if (count == 1 && is_string(parts[0])) {
+        event.subject = parts[0];
+    } else if (machine->observed & event_bit(kind)) {
+        size_t start = machine->scratch->len;
+        for (uint32_t i = 0; i < count; i++) {
+            if (i)
+                g_string_append_c(machine->scratch, ' ');
+            write_logged(machine, parts[i], machine->scratch);
+        }
+        event.subject = string_from_scratch(machine, start);
+    }
+    if (event.subject != UNBOUND)
+        machine_charge(machine, string_chars(machine, event.subject).length);
+    return event_emit(machine, event);
+}
+
+static NATIVE(step_log) {
+    emit_text(machine, EVENT_LOG, args, count);
+    return NONE;
+}
+
+static NATIVE(step_open) {
+    emit_text(machine, EVENT_OPENED, args, count);
+    return NONE;
+}
+
+static NATIVE(step_close) {
+    emit_text(machine, EVENT_CLOSED, args, count);
+    return NONE;
+}
+
+static NATIVE(step_mark) {
+    emit_text(machine, EVENT_MARKED, args, count);
+    return NONE;
+}
+
+static NATIVE(step_between) {
+    return clock_between(machine, args[0], args[1]);
+}
+
+static NATIVE(step_choose) {
+    if (!is_integer(args[0]) || integer_of(args[0]) < 1 || integer_of(args[0]) > INT32_MAX)
+        return raise_message(machine, CLASS_VALUE_ERROR, "there is nothing to choose from");
+    Value index = integer_value(chooser_pick(machine, CHOICE_VALUE, (uint32_t)integer_of(args[0])));
+    emit_text(machine, EVENT_CHOSE, &index, 1);
+    return index;
+}
+
+static Value block_for(Machine *machine, Value duration, int64_t unit_ns) {
+    double amount = 0;
+    if (number_of(machine, duration, &amount) && amount < 0 &&
+        !machine->runtime->whole_milliseconds)
+        return raise_message(machine, CLASS_VALUE_ERROR, "sleep length must be non-negative");
+    Instant end = 0;
+    Value positive = clock_deadline(machine, duration, unit_ns, &end);
+    if (positive == VALUE_TRUE)
+        return machine_block_until(machine, end);
+    return positive == RAISED ? RAISED : NONE;
+}
+
+static NATIVE(time_sleep) {
+    return block_for(machine, args[0], SECOND_NS);
+}
+
+static NATIVE(time_sleep_ms) {
+    return block_for(machine, args[0], MILLISECOND_NS);
+}
+
+static NATIVE(time_now) {
+    return clock_read(machine, SECOND_NS);
+}
+
+static NATIVE(time_ticks_ms) {
+    return clock_read(machine, MILLISECOND_NS);
+}
+
+static NATIVE(time_ticks_add) {
+    return operator_apply(machine, OPERATOR_ADD, args[0], args[1]);
+}
+
+static NATIVE(time_ticks_diff) {
+    return operator_apply(machine, OPERATOR_SUBTRACT, args[0], args[1]);
+}
+
+static Native *const shared_builtins[BUILTIN_COUNT] = {
+    [BUILTIN_LOG] = step_log,
+    [BUILTIN_OPEN] = step_open,
+    [BUILTIN_CLOSE] = step_close,
+    [BUILTIN_MARK] = step_mark,
+    [BUILTIN_BETWEEN] = step_between,
+    [BUILTIN_CHOOSE] = step_choose,
+    [BUILTIN_IO] = step_io,
+    [BUILTIN_WAIT_FOR] = wait_for_seconds,
+    [BUILTIN_WAIT_FOR_MS] = wait_for_milliseconds,
+    [BUILTIN_BUSY] = time_sleep,
+    [BUILTIN_BUSY_MS] = time_sleep_ms,
+    [BUILTIN_NOW] = time_now,
+    [BUILTIN_TICKS_MS] = time_ticks_ms,
+    [BUILTIN_TICKS_ADD] = time_ticks_add,
+    [BUILTIN_TICKS_DIFF] = time_ticks_diff,
+#define X(id, function, name, runtimes, signature) [BUILTIN_##id] = (function),
+#include "program/builtins.def"
+#undef X
+};
+
+Native *builtin_native(const Runtime *runtime, BuiltinId id) {
+    return shared_builtins[id] ? shared_builtins[id] : runtime->functions[id];
+}

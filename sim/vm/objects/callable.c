@@ -1,0 +1,260 @@
+// Callables that stand around another: bound methods, decorated functions and partials.
+#include "vm/objects/generators/generator.h"
+
+// For a native method, `function` is UNBOUND, and `object.state` is the type whose row it is.
+typedef struct BoundMethod {
+    Object object;
+    Symbol name;
+    Value function;
+    Value self; // UNBOUND if a native method takes it as its first argument
+} BoundMethod;
+
+typedef struct Partial {
+    Object object;
+    Value function;
+    Value args;     // a tuple
+    Value keywords; // a dict or UNBOUND
+} Partial;
+
+Value bound_method_new(Machine *machine, Value function, Value self) {
+    BoundMethod *method = heap_new(machine, TYPE_BOUND_METHOD, sizeof *method);
+    method->function = function;
+    method->self = self;
+    return value_of(machine, method);
+}
+
+Value bound_native_new(Machine *machine, TypeId owner, Symbol name, Value self) {
+    BoundMethod *method = object_of(machine, bound_method_new(machine, UNBOUND, self));
+    method->object.state = owner;
+    method->name = name;
+    return value_of(machine, method);
+}
+
+Value bound_method_self(const Machine *machine, Value method) {
+    return ((const BoundMethod *)object_of(machine, method))->self;
+}
+
+// Whether the value can be the receiver of an unbound native method.  __new__ checks its own.
+static bool suits_method(const Machine *machine, const CachedMethod *row, Value receiver) {
+    if (row->method->function == instance_method_new)
+        return true;
+    return row->type == TYPE_INSTANCE
+               ? user_class_of(machine, receiver) != NULL
+               : machine_type(machine, receiver)->methods == machine->types[row->type]->methods;
+}
+
+static Value bound_method_call(Machine *machine, Value self, const Value *args, uint32_t count,
+                               Value keywords) {
+    const BoundMethod *method = object_of(machine, self);
+    if (is_function(method->function))
+        return call_bound(machine, method->function, method->self, args, count, keywords);
+    if (method->function != UNBOUND) {
+        nest(machine);
+        return unnest(machine,
+                      call_bound(machine, method->function, method->self, args, count, keywords));
+    }
+    const CachedMethod *row = method_find(machine, method->object.state, method->name);
+    if (method->self != UNBOUND)
+        return method_call(machine, row, method->self, args, count, keywords);
+    if (count == 0 || !suits_method(machine, row, args[0]))
+        return wrong_type(machine, count ? args[0] : NONE, "a receiver of the method's type");
+    return method_call(machine, row, args[0], args + 1, count - 1, keywords);
+}
+
+static Value bound_method_operate(Machine *machine, Operator op, Value left, Value right) {
+    if (!is_equality(op) || type_of(left) != type_of(right))
+        return DECLINED;
+    const BoundMethod *first = object_of(machine, left);
+    const BoundMethod *second = object_of(machine, right);
+    return equality_of(op, boolean_value(first->self == second->self &&
+                                         first->function == second->function &&
+                                         first->name == second->name));
+}
+
+static Value bound_method_get(Machine *machine, Value self, Value name) {
+    const BoundMethod *method = object_of(machine, self);
+    if (string_is(machine, name, "__self__") && method->self != UNBOUND && !on_micropython(machine))
+        return method->self;
+    if (method->function != UNBOUND)
+        return attribute_named(machine, method->function, name);
+    return string_is(machine, name, "__name__") ? symbol_value(method->name)
+                                                : raise_no_attribute(machine, self, name);
+}
+
+const PythonType bound_method_type = {
+    .type = {.id = TYPE_BOUND_METHOD,
+             .name = "method",
+             .fixed = {.size = sizeof(BoundMethod),
+                       .values = FIELD(BoundMethod, function) | FIELD(BoundMethod, self)},
+             .call = bound_method_call,
+             .operate = bound_method_operate},
+    .get_named = bound_method_get,
+};
+
+static Value wrapper_new(Machine *machine, WrapperKind kind, Value function, Value wrapped) {
+    Wrapper *wrapper = heap_new(machine, TYPE_WRAPPER, sizeof *wrapper);
+    wrapper->object.state = (uint8_t)kind;
+    wrapper->function = function;
+    wrapper->wrapped = wrapped;
+    return value_of(machine, wrapper);
+}
+
+Value member_bind(Machine *machine, Value member, Value self, Value class) {
+    if (has_type(member, TYPE_WRAPPER)) {
+        const Wrapper *wrapper = object_of(machine, member);
+        if (wrapper->object.state == WRAPPER_STATIC_METHOD)
+            return wrapper->function;
+        if (wrapper->object.state == WRAPPER_CLASS_METHOD)
+            return bound_method_new(machine, wrapper->function, class);
+    } else if (!is_function(member)) {
+        return member;
+    }
+    return self == UNBOUND ? member : bound_method_new(machine, member, self);
+}
+
+static Value wrapper_call(Machine *machine, Value self, const Value *args, uint32_t count,
+                          Value keywords) {
+    const Wrapper *wrapper = object_of(machine, self);
+    WrapperKind kind = wrapper->object.state;
+    if (kind == WRAPPER_CLASS_METHOD || (kind == WRAPPER_RENAMING && count != 1))
+        return raise_unworded(machine, CLASS_TYPE_ERROR, "this object cannot be called so");
+    if (kind == WRAPPER_RENAMING)
+        return wrapper_new(machine, WRAPPER_RENAMED, args[0], wrapper->wrapped);
+    nest(machine);
+    Value result = unnest(machine, call_value(machine, wrapper->function, args, count, keywords));
+    if (result == RAISED || kind < WRAPPER_CONTEXT_MANAGER)
+        return result;
+    return generator_context_new(machine, result, kind == WRAPPER_ASYNC_CONTEXT_MANAGER);
+}
+
+static Value wrapper_get(Machine *machine, Value self, Value name) {
+    Value wrapped = ((const Wrapper *)object_of(machine, self))->wrapped;
+    Value assigned = assigned_attribute(machine, self, name);
+    if (assigned != DECLINED)
+        return assigned;
+    if (string_is(machine, name, "__wrapped__"))
+        return wrapped;
+    nest(machine);
+    return unnest(machine, attribute_named(machine, wrapped, name));
+}
+
+const PythonType wrapper_type = {
+    .type = {.id = TYPE_WRAPPER,
+             .name = "function",
+             .fixed = {.size = sizeof(Wrapper),
+                       .values = FIELD(Wrapper, function) | FIELD(Wrapper, wrapped)},
+             .call = wrapper_call},
+    .get_named = wrapper_get,
+};
+
+NATIVE(builtin_static_method) {
+    return wrapper_new(machine, WRAPPER_STATIC_METHOD, args[0], args[0]);
+}
+
+NATIVE(builtin_class_method) {
+    return wrapper_new(machine, WRAPPER_CLASS_METHOD, args[0], args[0]);
+}
+
+NATIVE(builtin_wraps) {
+    return wrapper_new(machine, WRAPPER_RENAMING, UNBOUND, args[0]);
+}
+
+NATIVE(builtin_context_manager) {
+    return wrapper_new(machine, WRAPPER_CONTEXT_MANAGER, args[0], args[0]);
+}
+
+NATIVE(builtin_async_context_manager) {
+    return wrapper_new(machine, WRAPPER_ASYNC_CONTEXT_MANAGER, args[0], args[0]);
+}
+
+NATIVE(builtin_partial) {
+    if (count < 2)
+        return raise_unworded(machine, CLASS_TYPE_ERROR, "a function to call is needed");
+    Partial *partial = heap_new(machine, TYPE_PARTIAL, sizeof *partial);
+    partial->function = args[0];
+    partial->args = sequence_new(machine, TYPE_TUPLE, args + 1, count - 2);
+    partial->keywords = args[count - 1];
+    return value_of(machine, partial);
+}
+
+static Value partial_call(Machine *machine, Value self, const Value *args, uint32_t count,
+                          Value keywords) {
+    const Partial *partial = object_of(machine, self);
+    Value all = sequence_copy(machine, TYPE_LIST, partial->args);
+    sequence_push_all(machine, all, args, count);
+    if (partial->keywords != UNBOUND) {
+        Value merged = table_copy(machine, TYPE_DICT, partial->keywords);
+        if (keywords != UNBOUND)
+            dict_merge(machine, merged, keywords, false);
+        keywords = merged;
+    }
+    nest(machine);
+    return unnest(machine, call_value(machine, partial->function, sequence_values(machine, all),
+                                      sequence_count(machine, all), keywords));
+}
+
+static NATIVE(partial_function) {
+    return ((const Partial *)object_of(machine, args[0]))->function;
+}
+
+static NATIVE(partial_args) {
+    return ((const Partial *)object_of(machine, args[0]))->args;
+}
+
+static const Method partial_methods[] = {
+    {"func", partial_function, NULL, ON_ALL},
+    {"args", partial_args, NULL, ON_ALL},
+    {0},
+};
+
+const PythonType partial_type = {
+    .type = {.id = TYPE_PARTIAL,
+             .name = "partial",
+             .fixed = {.size = sizeof(Partial),
+                       .values = FIELD(Partial, function) | FIELD(Partial, args) |
+                                 FIELD(Partial, keywords)},
+             .methods = partial_methods,
+             .unmodelled = "keywords",
+             .call = partial_call}};
+
+NATIVE(builtin_callable) {
+    Value value = args[0];
+    if (is_unknown(value))
+        return unknown_answer(machine, value, OPERATOR_IS, BUILTIN_VALUE(CALLABLE));
+    if (has_type(value, TYPE_INSTANCE) || is_exception(value))
+        return boolean_value(special_find(machine, value, "__call__") != UNBOUND);
+    if (has_type(value, TYPE_BUILTIN))
+        return boolean_value(value != BUILTIN_VALUE(NOT_IMPLEMENTED) &&
+                             value != BUILTIN_VALUE(ELLIPSIS));
+    return boolean_value(is_function(value) || machine_type(machine, value)->call);
+}
+
+// What a callable calls in the end, or the callable itself.
+static Value innermost_callable(const Machine *machine, Value callable) {
+    for (;;) {
+        const Object *object = is_object(callable) ? object_of(machine, callable) : NULL;
+        Value inner = UNBOUND;
+        if (has_type(callable, TYPE_BOUND_METHOD))
+            inner = ((const BoundMethod *)object)->function;
+        else if (has_type(callable, TYPE_PARTIAL))
+            inner = ((const Partial *)object)->function;
+        else if (has_type(callable, TYPE_WRAPPER) && object->state == WRAPPER_RENAMED)
+            inner = ((const Wrapper *)object)->function;
+        if (inner == UNBOUND)
+            return callable;
+        callable = inner;
+    }
+}
+
+NATIVE(builtin_is_coroutine_function) {
+    Value function = innermost_callable(machine, args[0]);
+    if (is_unknown(function))
+        return unknown_answer(machine, function, OPERATOR_IS, BUILTIN_VALUE(IS_COROUTINE_FUNCTION));
+    if (has_type(function, TYPE_BOUND_METHOD)
+            ? is_asyncios(bound_method_self(machine, function))
+            : has_type(function, TYPE_BUILTIN) && payload_of(function) < ASYNCIO_BUILTIN_COUNT)
+        machine_refuse(machine, "iscoroutinefunction() of asyncio's own functions is not modelled");
+    return boolean_value(is_function(function) &&
+                         machine->program->functions[function_of(machine, function)].kind ==
+                             FUNCTION_COROUTINE);
+}

@@ -1,0 +1,203 @@
+// Classes, their instances, and the callables that they are made of.
+#pragma once
+
+#include "vm/objects/containers/table.h"
+#include "vm/objects/text/text.h"
+
+// Bits of a class's `object.flags`, which count its bases too.
+enum {
+    CLASS_IS_EXCEPTION = 1,
+    CLASS_HAS_UNKNOWN_BASE = 2,
+    CLASS_IS_CHECKED = 4,       // nothing in it is beyond the model
+    CLASS_HAS_HOOKS = 8,        // __new__, __setattr__ or the like; known once it is checked
+    CLASS_IS_INSTANTIATED = 16, // it, or a subclass
+    CLASS_IS_METACLASS = 32,
+    CLASS_IS_ABSTRACT = 64, // it has __abstractmethods__ of its own
+};
+
+// `object.state` is the nearest built-in class of an exception class.
+typedef struct Class {
+    Object object;
+    Symbol name;
+    Value bases;     // a tuple
+    Value members;   // a dict
+    Value order;     // a list: the class and all its bases but `object`, as attributes are sought
+    Value metaclass; // a class of the program's, or UNBOUND
+} Class;
+
+typedef struct Instance {
+    Object object;
+    Value class;
+    Value attributes; // a dict
+} Instance;
+
+// What few exceptions need. A field that does not apply is UNBOUND.
+typedef struct ExceptionExtra {
+    Object object;
+    Value attributes;
+    Value cause;
+    Value members;    // of a group: a tuple
+    Value message;    // of a group
+    Value generators; // a list of those that its traceback keeps alive
+    Value whole;      // the group that except* cut this one from, until it is raised anew
+} ExceptionExtra;
+
+static inline Class *class_of(const Machine *machine, Value class) {
+    return object_of(machine, class);
+}
+
+// The class of the user's that the value is an instance of, or NULL.
+static inline Class *user_class_of(const Machine *machine, Value value) {
+    Value class = UNBOUND;
+    if (has_type(value, TYPE_INSTANCE))
+        class = ((const Instance *)object_of(machine, value))->class;
+    else if (is_exception(value))
+        class = ((const Exception *)object_of(machine, value))->class;
+    return has_type(class, TYPE_CLASS) ? class_of(machine, class) : NULL;
+}
+
+// The metaclass of the user's that the value is an instance of, or NULL.
+static inline Class *metaclass_of(const Machine *machine, Value value) {
+    Value metaclass = has_type(value, TYPE_CLASS) ? class_of(machine, value)->metaclass : UNBOUND;
+    return metaclass == UNBOUND ? NULL : class_of(machine, metaclass);
+}
+
+// types.c
+
+Value class_of_value(Machine *machine, Value value); // type(value)
+bool is_class(Value value);
+const char *class_name(const Machine *machine, Value class);
+// A builtin's name without its module.
+const char *builtin_name(BuiltinId id);
+bool class_derives(const Machine *machine, Value class, Value base);
+
+// class_creation.c
+
+// metaclass(name, bases, members, **keywords), where `metaclass` is UNBOUND for `type`.
+Value class_from_call(Machine *machine, Value metaclass, const Value *args, uint32_t count,
+                      Value keywords);
+
+// class.c
+
+// The member that the class or a base defines, or UNBOUND. `after` is a class to start past.
+Value class_find(Machine *machine, const Class *class, Value name, Value after);
+bool class_defines(Machine *machine, const Class *class, const char *name);
+// The member such as "__len__" that the value's class defines, or UNBOUND.
+Value special_find(Machine *machine, Value self, const char *name);
+// Calls it, with `argument` unless that is UNBOUND. DECLINED if there is none.
+Value special_call(Machine *machine, Value self, const char *name, Value argument);
+// What a class's member becomes when it is read from `self`, or from the class if that is UNBOUND.
+Value member_bind(Machine *machine, Value member, Value self, Value class);
+Value member_call(Machine *machine, Value member, Value self, const Value *args, uint32_t count,
+                  Value keywords);
+// A method that `object` or BaseException gives to instances of the class, or DECLINED.
+Value inherited_native(Machine *machine, Value class, Value self, Value name);
+// The attributes that every class has, or DECLINED.
+Value class_common_attribute(Machine *machine, Value class, Value name);
+
+// instance.c: slots for instances and exceptions alike
+
+// What calling a class does, past any __call__ of its metaclass.
+Value class_instantiate(Machine *machine, Value self, const Value *args, uint32_t count,
+                        Value keywords);
+Value instance_get(Machine *machine, Value self, Value name);
+Value instance_set(Machine *machine, Value self, Value name, Value value);
+Native instance_method_setattr, instance_method_new;
+Value instance_call(Machine *machine, Value self, const Value *args, uint32_t count,
+                    Value keywords);
+Value instance_operate(Machine *machine, Operator op, Value left, Value right);
+Value instance_update(Machine *machine, Operator op, Value self, Value other);
+Value instance_truth(Machine *machine, Value self);
+Value instance_describe(Machine *machine, Value self, GString *out);
+Value instance_iterate(Machine *machine, Value self);
+Value instance_next(Machine *machine, Value self);
+Value instance_length(Machine *machine, Value self);
+Value instance_contains(Machine *machine, Value self, Value item);
+Value instance_get_item(Machine *machine, Value self, Value key);
+Value instance_set_item(Machine *machine, Value self, Value key, Value value);
+// Writes what a special method such as __str__ returns, or DECLINED.
+Value write_special(Machine *machine, Value self, const char *name, Value argument, GString *out);
+
+#define INSTANCE_TYPE_SLOTS                                                                        \
+    .get_attribute = attribute_get_by_name, .call = instance_call, .operate = instance_operate,    \
+    .truth = instance_truth, .describe = instance_describe, .iterate = instance_iterate,           \
+    .next = instance_next
+#define INSTANCE_PYTHON_SLOTS                                                                      \
+    .length = instance_length, .contains = instance_contains, .get_item = instance_get_item,       \
+    .set_item = instance_set_item, .update = instance_update, .get_named = instance_get,           \
+    .set_named = instance_set
+
+// attribute.c
+
+// The get_attribute slot of a type that has get_named.
+Value attribute_get_by_name(Machine *machine, Value self, Symbol name);
+Value attribute_named(Machine *machine, Value self, Value name);
+Value attribute_set_named(Machine *machine, Value self, Value name, Value value);
+// What the program has set on a native object, or DECLINED.
+Value assigned_attribute(Machine *machine, Value self, Value name);
+// A name such as _is_abc_, which an import's models look for on any value and no native one has.
+bool is_model_mark(const char *name);
+// `words` are between spaces, or NULL.
+bool lists_word(const char *words, const char *word);
+// self.name(...) for a name that the program's text may lack.
+Value method_call_named(Machine *machine, Value self, const char *name, const Value *args,
+                        uint32_t count);
+// The method or property in a type's `methods`, or DECLINED. With `self` UNBOUND, it is unbound.
+Value native_attribute(Machine *machine, TypeId owner, Value self, Value name);
+// An AttributeError, or a refusal if the real object may have it.
+Value raise_no_attribute(Machine *machine, Value self, Value name);
+// A special method that a native object has by virtue of a slot, or DECLINED.
+Value protocol_attribute(Machine *machine, Value self, Value name);
+bool is_protocol_name(const char *name);
+// Methods that only return their receiver, or None.
+Native method_self, method_none;
+
+// callable.c, function.c and property.c
+
+// `object.state` is a WrapperKind.
+typedef struct Wrapper {
+    Object object;
+    Value function;
+    Value wrapped; // what it is named after
+} Wrapper;
+
+typedef enum WrapperKind {
+    WRAPPER_STATIC_METHOD,
+    WRAPPER_CLASS_METHOD,
+    WRAPPER_RENAMING, // functools.wraps(wrapped), not yet applied
+    WRAPPER_RENAMED,
+    WRAPPER_CONTEXT_MANAGER,
+    WRAPPER_ASYNC_CONTEXT_MANAGER,
+} WrapperKind;
+
+Value bound_method_new(Machine *machine, Value function, Value self);
+Value bound_native_new(Machine *machine, TypeId owner, Symbol name, Value self);
+// Its receiver.
+Value bound_method_self(const Machine *machine, Value method);
+// Of a function, coroutine or generator of the user's; else DECLINED.
+Value function_attribute(Machine *machine, Value self, Value name);
+Value property_get(Machine *machine, Value property, Value self, Value name);
+Value property_set(Machine *machine, Value property, Value self, Value name, Value value);
+
+// weak_reference.c
+
+// It may be one that nothing else holds.
+Value weak_reference_target(const Machine *machine, Value reference);
+
+// exception.c and exception_group.c
+
+ExceptionExtra *exception_extra(Machine *machine, Value self);
+bool exception_class_derives(const Machine *machine, ExceptionId id, ExceptionId base);
+Value exception_create(Machine *machine, Value class, const Value *args, uint32_t count);
+// `args`, `errno` and the like, or DECLINED.
+Value exception_attribute(Machine *machine, Value self, Value name);
+Value exception_set_attribute(Machine *machine, Value self, Value name, Value value);
+Value exception_args(Machine *machine, Value exception);
+Value exception_write_str(Machine *machine, Value self, GString *out);
+Value exception_write_repr(Machine *machine, Value self, GString *out);
+// The class that OSError(...) makes of these arguments on CPython.
+ExceptionId os_error_class(Machine *machine, const Value *args, uint32_t count);
+bool is_group(const Machine *machine, Value value);
+// Checks and keeps the arguments of a new group.
+Value group_initialise(Machine *machine, Value group, const Value *args, uint32_t count);
+Native group_method_split, group_method_subgroup;

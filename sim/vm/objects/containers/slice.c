@@ -1,0 +1,106 @@
+// Slices, and turning keys into positions.
+#include "vm/objects/text/text.h"
+
+typedef struct Slice {
+    Object object;
+    Value bounds[3]; // start, stop, step
+} Slice;
+
+Value slice_new(Machine *machine, Value start, Value stop, Value step) {
+    Slice *slice = heap_new(machine, TYPE_SLICE, sizeof *slice);
+    slice->bounds[0] = or_none(start);
+    slice->bounds[1] = or_none(stop);
+    slice->bounds[2] = or_none(step);
+    return value_of(machine, slice);
+}
+
+static const Value *bounds_of(const Machine *machine, Value slice) {
+    return ((const Slice *)object_of(machine, slice))->bounds;
+}
+
+static int64_t bound_clamped(int64_t bound, int64_t length, bool backwards) {
+    if (bound < 0)
+        bound += length;
+    return CLAMP(bound, -backwards, length - backwards);
+}
+
+Value slice_resolve(Machine *machine, Value slice, int64_t length, Span *span) {
+    const Value *bounds = bounds_of(machine, slice);
+    int64_t given[3] = {0, 0, 1};
+    *span = (Span){.step = 1};
+    for (int i = 0; i < 3; i++)
+        if (bounds[i] != NONE && !integer_from(bounds[i], &given[i]))
+            return wrong_type(machine, bounds[i], "an integer");
+    int64_t step = given[2];
+    if (step == 0 && on_micropython(machine))
+        machine_refuse(machine, "a step of zero is not modelled on MicroPython");
+    if (step == 0)
+        return raise_message(machine, CLASS_VALUE_ERROR, "slice step cannot be zero");
+    bool backwards = step < 0;
+    int64_t start = backwards ? length - 1 : 0;
+    int64_t stop = backwards ? -1 : length;
+    if (bounds[0] != NONE)
+        start = bound_clamped(given[0], length, backwards);
+    if (bounds[1] != NONE)
+        stop = bound_clamped(given[1], length, backwards);
+    int64_t distance = backwards ? start - stop : stop - start;
+    *span = (Span){start, step, distance > 0 ? (distance - 1) / ABS(step) + 1 : 0};
+    return NONE;
+}
+
+Value slice_resolve_plain(Machine *machine, Value slice, int64_t length, Span *span) {
+    Value outcome = slice_resolve(machine, slice, length, span);
+    if (outcome == NONE && span->step != 1 && on_micropython(machine))
+        return raise_message(machine, CLASS_NOT_IMPLEMENTED_ERROR,
+                             "only slices with step=1 (aka None) are supported");
+    return outcome;
+}
+
+Value index_resolve(Machine *machine, Value container, Value key, int64_t length, int64_t *index) {
+    if (!integer_from(key, index))
+        return wrong_type(machine, key, "an integer");
+    if (*index < 0)
+        *index += length;
+    if (*index >= 0 && *index < length)
+        return NONE;
+    bool exact = is_sequence(container) || is_string(container);
+    return raise_worded(machine, CLASS_INDEX_ERROR, exact ? ON_ALL : 0, "%s index out of range",
+                        is_string(container) ? "string" : type_name_of(machine, container));
+}
+
+Value position_required(Machine *machine, Value outcome) {
+    return is_unknown(outcome) ? raise_wrong_type(machine, outcome, "a position") : outcome;
+}
+
+static NATIVE(slice_start) {
+    return bounds_of(machine, args[0])[0];
+}
+
+static NATIVE(slice_stop) {
+    return bounds_of(machine, args[0])[1];
+}
+
+static NATIVE(slice_step) {
+    return bounds_of(machine, args[0])[2];
+}
+
+static const Method slice_methods[] = {
+    {"start", slice_start, NULL, ON_ALL},
+    {"stop", slice_stop, NULL, ON_ALL},
+    {"step", slice_step, NULL, ON_ALL},
+    {0},
+};
+
+const PythonType slice_type = {
+    .type = {.id = TYPE_SLICE,
+             .name = "slice",
+             .fixed = {.size = sizeof(Slice),
+                       .values = FIELD(Slice, bounds[0]) | FIELD(Slice, bounds[1]) |
+                                 FIELD(Slice, bounds[2])},
+             .methods = slice_methods,
+             .unmodelled = "indices"}};
+
+NATIVE(builtin_slice) {
+    return args[1] == UNBOUND ? slice_new(machine, NONE, args[0], NONE)
+                              : slice_new(machine, args[0], args[1], args[2]);
+}

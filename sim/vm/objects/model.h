@@ -1,0 +1,184 @@
+// What every part of the data model shares: its types, and how it reports errors.
+#pragma once
+
+#include "vm/core/call.h"
+#include "vm/core/coroutine.h"
+#include "vm/objects/objects.h"
+
+enum {
+    // No value has this type. Its methods are the special ones of native objects: `x.__await__`.
+    TYPE_PROTOCOL = FIRST_OBJECT_TYPE - 2,
+    // A class that no builtin stands for, such as type(None). The payload is a TypeId.
+    TYPE_NATIVE_CLASS,
+    LAST_PUBLIC_PYTHON_TYPE = FIRST_PRIVATE_PYTHON_TYPE - 1,
+#define X(id, type) TYPE_##id,
+#include "vm/objects/types.def"
+#undef X
+    // heap_reaches looks into no type of the checks', and so none of these keeps anything alive.
+    TYPE_WEAK_REFERENCE = FIRST_EXPECTATION_TYPE - 1,
+};
+
+// A Type, with the slots that only Python's own types need.
+typedef struct PythonType {
+    Type type;
+    Value (*length)(Machine *machine, Value self);
+    Value (*contains)(Machine *machine, Value self, Value item);
+    Value (*get_item)(Machine *machine, Value self, Value key);
+    Value (*set_item)(Machine *machine, Value self, Value key, Value value); // UNBOUND deletes
+    Value (*update)(Machine *machine, Operator op, Value self, Value other); // op=; may decline
+    // By a string, since getattr can use a name that the program's text lacks.
+    Value (*get_named)(Machine *machine, Value self, Value name);
+    Value (*set_named)(Machine *machine, Value self, Value name, Value value);
+} PythonType;
+
+#define X(id, type) extern const PythonType type;
+#include "vm/objects/types.def"
+#undef X
+extern const PythonType boolean_type, integer_type, constant_float_type, float_type,
+    constant_string_type, string_type, list_type, tuple_type, range_iterator_type, builtin_type,
+    exception_class_type, exception_type, protocol_type, native_class_type, unknown_type,
+    async_step_type;
+extern const Type weak_reference_type;
+
+// For a type of the machine's or a runtime's, one with no slots.
+const PythonType *python_type(const Machine *machine, Value value);
+
+// Passes an exception on.
+#define TRY(outcome)                                                                               \
+    do {                                                                                           \
+        if ((outcome) == RAISED)                                                                   \
+            return RAISED;                                                                         \
+    } while (0)
+
+#define BUILTIN_VALUE(id) VALUE_OF(TYPE_BUILTIN, BUILTIN_##id)
+
+static inline bool on_micropython(const Machine *machine) {
+    return machine_is_on(machine, ON_MICROPYTHON);
+}
+
+// False unless the value is an integer or a boolean.
+static inline bool integer_from(Value value, int64_t *integer) {
+    *integer = is_integer(value) ? integer_of(value) : payload_of(value);
+    return is_integer(value) || has_type(value, TYPE_BOOLEAN);
+}
+
+static inline bool is_float(Value value) {
+    return has_type(value, TYPE_FLOAT) || has_type(value, TYPE_CONSTANT_FLOAT);
+}
+
+static inline bool is_function(Value value) {
+    return has_type(value, TYPE_FUNCTION) || has_type(value, TYPE_CLOSURE);
+}
+
+// A time that a search lets vary.
+static inline bool is_varying(Value value) {
+    return type_of(value) >= FIRST_CHOOSER_TYPE;
+}
+
+// A task, a future, a lock and the like.
+static inline bool is_asyncios(Value value) {
+    return has_type(value, TYPE_TASK) ||
+           (type_of(value) >= FIRST_RUNTIME_TYPE && !is_varying(value));
+}
+
+static inline Value or_none(Value value) {
+    return value == UNBOUND ? NONE : value;
+}
+
+// What State.objects holds.
+typedef struct Model {
+    Object object;
+    Value open_line;  // printed so far without a line end, or UNBOUND
+    Value generators; // a set of those that generator_release.c watches, or UNBOUND
+    Value assigned;   // attributes set on native objects, by (object, name); or UNBOUND
+} Model;
+
+Model *model_of(Machine *machine);
+
+// errors.c
+
+// The one or the other wording.
+static inline const char *worded(const Machine *machine, const char *cpython,
+                                 const char *micropython) {
+    return on_micropython(machine) ? micropython : cpython;
+}
+
+Value raise_with(Machine *machine, ExceptionId id, Value argument);
+// A TypeError, or a refusal if the value is unknown or varies.
+Value raise_wrong_type(Machine *machine, Value value, const char *wanted);
+// The same for work without side effects, whose result is unknown if the value is.
+Value wrong_type(Machine *machine, Value value, const char *wanted);
+bool raised_a(const Machine *machine, Value outcome, ExceptionId id);
+void refuse_if_varying(Machine *machine, Value value);
+// The built-in type that the value would be an instance of, were it not an import's model of a
+// named tuple, an IntEnum or the like; else UNBOUND.
+Value stands_for(Machine *machine, Value value);
+// Something that the program may pass around but not look into. Logs show its `content`.
+Value opaque_new(Machine *machine, const char *what, Value content);
+Value opaque_content(const Machine *machine, Value opaque);
+// Whether it is what id() gives.
+bool is_identity(const Machine *machine, Value value);
+
+// Around recursion over data, to bound the C stack.
+void nest(Machine *machine);
+static inline Value unnest(Machine *machine, Value outcome) {
+    machine->nesting--;
+    return outcome;
+}
+
+// Stops the run before `count` things of `size` bytes are made, if they cannot fit.
+void reserve_work(Machine *machine, uint64_t count, uint64_t size);
+
+// types.c
+
+// Where an error's message calls the value's type what type_name_of does.
+RuntimeSet where_named_plainly(const Machine *machine, Value value);
+
+// operator.c
+
+// As containers compare: a thing equals itself. VALUE_TRUE, VALUE_FALSE or RAISED.
+Value values_equal(Machine *machine, Value left, Value right);
+// The truth of `left op right`.
+Value comparison_holds(Machine *machine, Operator op, Value left, Value right);
+// Applies a comparison to a sign such as strcmp returns. Other operators are DECLINED.
+Value comparison_of(Operator op, int sign);
+// The comparison that holds with its operands swapped.
+Operator comparison_mirrored(Operator op);
+static inline bool is_comparison(Operator op) {
+    return op >= OPERATOR_EQUAL && op <= OPERATOR_GREATER_EQUAL;
+}
+static inline bool is_equality(Operator op) {
+    return op == OPERATOR_EQUAL || op == OPERATOR_NOT_EQUAL;
+}
+static inline Value negated(Value truth) {
+    return truth == RAISED ? RAISED : boolean_value(truth == VALUE_FALSE);
+}
+// Turns whether two things are equal into the result of == or !=.
+static inline Value equality_of(Operator op, Value equal) {
+    return op == OPERATOR_EQUAL ? equal : negated(equal);
+}
+// Such as "add" for __add__, or NULL.
+const char *operator_word(Operator op);
+Value length_of(Machine *machine, Value value);
+// An optional argument that is false when left out.
+Value flag_from(Machine *machine, Value argument);
+
+// number.c
+
+Value integer_new(Machine *machine, int64_t integer);
+_Noreturn void refuse_large_integer(Machine *machine);
+Value number_operate(Machine *machine, Operator op, Value left, Value right);
+// A whole float as an integer.
+Value integer_from_float(Machine *machine, double whole);
+
+// unknown.c
+
+// A fresh unknown that was computed from this one.
+Value unknown_from(Machine *machine, Value source);
+// The unknown answer to a question about an unknown, which is the same when asked again.
+Value unknown_answer(Machine *machine, Value self, Operator question, Value other);
+// A fresh unknown called `owner.name`.
+Value unknown_member(Machine *machine, const char *owner, Value name);
+const char *unknown_label(const Machine *machine, Value unknown);
+// What was called to make it, or else itself.
+Value unknown_maker(const Machine *machine, Value self);
