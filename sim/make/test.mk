@@ -1,6 +1,6 @@
 # Criterion tests. Each folder of sim/tests is a part: `make test-PART [FILTER='suite/name*']`.
 
-SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZERS ?= -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 SANITIZED_CFLAGS ?= -O1 -g1
 $(eval $(call variant,sanitized,$$(CC),$$(SANITIZERS) $$(SANITIZED_CFLAGS)))
 
