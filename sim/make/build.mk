@@ -25,7 +25,7 @@ CLI_SOURCES := $(filter sim/cli/%,$(SOURCES))
 
 # Every such file becomes a C array; sim/base/embedded.h says how to name it.
 EMBEDDED := $(wildcard schema.sql) $(filter %.sql %.py %.js %.css %.html %.json %.txt,$(SHIPPED))
-EMBEDDED_SOURCES := $(patsubst %,embedded/%.c,$(EMBEDDED) $(PRELOADS:.c=))
+EMBEDDED_SOURCES := $(patsubst %,embedded/%.c,$(EMBEDDED) $(PRELOADS:.c=) model_index)
 LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES),$(SOURCES)) $(EMBEDDED_SOURCES)
 
 # $(call objects,VARIANT,SOURCES)
@@ -111,3 +111,8 @@ $(EMBEDDED:%=$(BUILD)/embedded/%.c): $(BUILD)/embedded/%.c: % sim/make/embed.sh
 
 $(PRELOADS:%=$(BUILD)/embedded/%): $(BUILD)/embedded/%.c: $(BUILD)/preload/% sim/make/embed.sh
 	$(embed)
+
+$(BUILD)/embedded/model_index.c: sim/make/index_models.py $(filter sim/stdlib/%.py,$(FILES)) \
+		$(BUILD)/files sim/frontend/python/models.h sim/program/vocabulary.h
+	@mkdir -p $(@D)
+	$(call show,index) python3 $(filter %.py,$^) > $@

@@ -15,7 +15,7 @@ build       libcjson-dev        pkg-config libcjson
 build       libxxhash-dev       pkg-config libxxhash
 demo,test   sqlite3             command -v sqlite3
 test        libcriterion-dev    pkg-config criterion
-test        python3             python3 -c 'import asyncio'
+build       python3             python3 -c 'import asyncio'
 test        python3-jsonschema  /usr/bin/python3 -c 'import jsonschema'
 test        parallel            parallel --version | grep GNU
 test        libxml2-utils       command -v xmllint

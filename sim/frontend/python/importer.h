@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/python/import.h"
+#include "frontend/python/models.h"
 #include "frontend/python/rewrite.h"
 
 typedef struct Importer Importer;
@@ -188,8 +189,8 @@ const char *module_imported_from(const Module *module, const Syntax *statement);
 
 // models.c
 
-#define MODELS_PACKAGE "cancelsim.models."
-
+// By its name in MODELS_PACKAGE, or NULL.
+Module *model_module(Importer *importer, const char *name);
 // "enums.Flag" is Flag of stdlib/enums.py. NULL where files cannot be read.
 Variable *model_named(Importer *importer, const char *dotted);
 // Their modules, in the order in which they must be imported.

@@ -19,7 +19,8 @@ static Meaning member(Query query, Module *module, const char *name);
 
 static bool same_meaning(Meaning left, Meaning right) {
     return left.kind == right.kind && left.variable == right.variable &&
-           left.module == right.module && g_strcmp0(left.name, right.name) == 0;
+           left.module == right.module && g_strcmp0(left.name, right.name) == 0 &&
+           left.outside.detail == right.outside.detail;
 }
 
 Meaning meaning_outside(const char *dotted) {
@@ -48,6 +49,7 @@ static Meaning attribute_of(Query query, Meaning base, const char *name) {
         return (Meaning){.kind = base.kind == MEANS_NOTHING ? MEANS_NOTHING : MEANS_VALUE};
     const char *dotted = importer_text(query.importer, "%s.%s", base.name, name);
     Meaning meaning = meaning_outside(name_of_module(dotted));
+    meaning.outside = name_look_up_on(meaning.name, runtime_bit(query.runtime));
     bool is_own_row = meaning.outside.detail != base.outside.detail;
     return is_modelled(base) && !is_own_row ? (Meaning){.kind = MEANS_VALUE} : meaning;
 }

@@ -98,11 +98,24 @@ Module *module_read_main(Importer *importer, const char *path, uint64_t file_byt
     return dump ? module_new(importer, "__main__", path, dump) : NULL;
 }
 
+// A model stands in for an installed package, but not for the one that is being checked.
+static bool is_replaced_by_model(Importer *importer, const char *name) {
+    size_t length = strcspn(name, ".");
+    const char *own = importer->main->package;
+    return name_is_modelled_module(name) &&
+           (strcspn(own, ".") != length || strncmp(own, name, length) != 0);
+}
+
 // The module's file, or for a package that has none its folder.
 static const char *find_module(Importer *importer, const char *name) {
     if (!importer->reads_files || !*name || strchr(name, '/') || name_is_reserved_module(name))
         return NULL;
     g_autofree char *relative = g_strdelimit(g_strdup(name), ".", '/');
+    if (is_replaced_by_model(importer, name)) {
+        const char *stub =
+            path_in(importer, importer->roots->pdata[0], importer_text(importer, "%s.py", name));
+        return g_file_test(stub, G_FILE_TEST_IS_REGULAR) ? stub : NULL;
+    }
     const char *bare_folder = NULL;
     for (guint i = 0; i < importer->roots->len; i++) {
         const char *stem = path_in(importer, importer->roots->pdata[i], relative);
@@ -121,7 +134,7 @@ bool module_exists(Importer *importer, const char *name) {
     gpointer module = NULL;
     if (g_hash_table_lookup_extended(importer->modules, name, NULL, &module))
         return module != NULL;
-    if (find_module(importer, name))
+    if (model_module(importer, name) || find_module(importer, name))
         return true;
     g_hash_table_insert(importer->modules, (char *)importer_text(importer, "%s", name), NULL);
     return false;

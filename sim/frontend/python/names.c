@@ -1,5 +1,7 @@
 #include "frontend/python/names.h"
 
+#include "frontend/python/models.h"
+
 #include <glib.h>
 
 typedef struct NameRow {
@@ -59,7 +61,7 @@ static GHashTable *index_new(void) {
     return index;
 }
 
-OutsideName name_look_up(const char *dotted) {
+static OutsideName listed_name(const char *dotted) {
     static GHashTable *index;
     static gsize is_ready;
     if (g_once_init_enter(&is_ready)) {
@@ -78,6 +80,32 @@ OutsideName name_look_up(const char *dotted) {
         return (OutsideName){TREAT_REFUSED, "it is no part of the asyncio that is modelled",
                              ON_ALL};
     return (OutsideName){TREAT_UNKNOWN, "", ON_ALL};
+}
+
+OutsideName name_look_up_on(const char *dotted, RuntimeSet wanted) {
+    OutsideName name = listed_name(dotted);
+    bool is_native = name.treatment == TREAT_BUILTIN || name.treatment == TREAT_EXCEPTION;
+    RuntimeSet runtimes = is_native ? name.runtimes : 0;
+    for (const ModelName *row = model_names; row->dotted; row++) {
+        if (!lies_in(dotted, row->dotted))
+            continue;
+        if (!runtimes || (row->runtimes & wanted))
+            name = (OutsideName){TREAT_MODEL, row->model, 0};
+        name.runtimes = runtimes |= row->runtimes;
+    }
+    return name;
+}
+
+OutsideName name_look_up(const char *dotted) {
+    return name_look_up_on(dotted, ON_ALL);
+}
+
+bool name_is_modelled_module(const char *module) {
+    g_autofree char *package = g_strndup(module, strcspn(module, "."));
+    for (const ModelName *row = model_names; row->dotted; row++)
+        if (lies_in(row->dotted, package))
+            return true;
+    return false;
 }
 
 static const ModuleRow *package_of(const char *module) {

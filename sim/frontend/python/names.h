@@ -26,6 +26,10 @@ typedef struct OutsideName {
 } OutsideName;
 
 OutsideName name_look_up(const char *dotted);
+// The same, where a name may have one model for CPython and another for MicroPython.
+OutsideName name_look_up_on(const char *dotted, RuntimeSet wanted);
+// Whether sim/stdlib has a model of this module's package.
+bool name_is_modelled_module(const char *module);
 // The module that this is another name for, or itself.
 const char *name_of_module(const char *module);
 // The runtimes that have the package of this module; all, if nothing is known of it.

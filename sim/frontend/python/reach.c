@@ -42,6 +42,9 @@ void reach_meanings(Place place, Meanings meanings) {
                                  : meaning->variable;
         reach_module(meaning->module);
         if (variable) {
+            Module *home = variable->scope->module;
+            if (home->file->built_in && !home->first_use)
+                home->first_use = place.scope->module->first_use;
             variable->is_named = true;
             g_hash_table_add(place.importer->reach->mentioned, (char *)variable->name);
             reach_variable(variable, meaning->on);
