@@ -188,7 +188,8 @@ static void say_who_forbids(const Run *run, Draft *draft) {
         write_site(draft->message, " at ", &run->scenario->program, expectation->site);
         return;
     }
-    g_string_append(draft->message, "\nit is an error because it is denied");
+    if (checker_forbidden_hazards(run->checker) & 1U << draft->failure.index)
+        g_string_append(draft->message, "\nit is an error because it is denied");
 }
 
 static void add_bad_outcome(Findings *findings) {

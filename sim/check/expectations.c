@@ -56,6 +56,8 @@ struct Checker {
     Expectations expectations;
     HazardSet expected;
     HazardSet forbidden;
+    HazardSet forbidden_as_harm;
+    bool forbids_death;
     uint32_t expected_outcomes; // a bit for each Outcome
     bool has_conditions;
     bool has_time_limits;
@@ -178,13 +180,18 @@ static bool follow(const Expectation *expectation, Standing *standing, Machine *
     }
 }
 
+static bool is_forbidden(const Checker *checker, const Event *hazard) {
+    return (checker->forbidden | (hazard->is_risk ? 0 : checker->forbidden_as_harm)) &
+           1U << hazard->reason;
+}
+
 static void notice(Observer *self, Machine *machine, const Event *event) {
     Checker *checker = (Checker *)self;
     if (event->internal)
         return;
     if (event->kind == EVENT_ASSERTION_FAILED)
         fail_once(checker, machine, (Failure){FAILURE_ASSERTION, 0, event->site, event->seq});
-    if (event->kind == EVENT_HAZARD && checker->forbidden & 1U << event->reason)
+    if (event->kind == EVENT_HAZARD && is_forbidden(checker, event))
         fail_once(checker, machine,
                   (Failure){FAILURE_HAZARD, event->reason, event->site, event->cause});
     for (uint32_t i = 0; i < checker->judged_count; i++) {
@@ -229,6 +236,18 @@ Checker *checker_new(Expectations expectations, RuntimeId runtime, HazardSet den
     if (checker->forbidden | checker->expected)
         checker->observer.kinds |= event_bit(EVENT_HAZARD);
     return checker;
+}
+
+Checker *checker_for_search(const Exploration *exploration, RuntimeId runtime, HazardSet denied,
+                            HazardSet allowed) {
+    Checker *checker = checker_new(exploration->expectations, runtime, denied);
+    checker->forbidden_as_harm = ~(exploration->allowed | allowed | checker->expected);
+    checker->observer.kinds |= event_bit(EVENT_HAZARD);
+    return checker;
+}
+
+void checker_forbid_death(Checker *checker) {
+    checker->forbids_death = true;
 }
 
 void checker_free(Checker *checker) {
@@ -323,13 +342,22 @@ static bool is_met(const Expectation *expectation, const Standing *standing,
     }
 }
 
+// SystemExit and KeyboardInterrupt are ways to stop, and no deaths.
+bool checker_is_bad_ending(const Checker *checker, const Machine *machine) {
+    Outcome outcome = machine->state.outcome;
+    bool has_died = outcome == OUTCOME_CANCELLED ||
+                    (outcome == OUTCOME_RAISED &&
+                     exception_is_a(machine, machine->state.result, CLASS_EXCEPTION));
+    return outcome_info[outcome].bad || (has_died && checker->forbids_death);
+}
+
 void checker_finish(Checker *checker, Machine *machine) {
     // A condition may itself run into a limit, or be refused.
     test_conditions(checker, machine, EXPECT_AT_END);
     Outcome outcome = machine->state.outcome;
     if (outcome == OUTCOME_REFUSED)
         return;
-    if (outcome_info[outcome].bad && !checker_expects_outcome(checker, outcome))
+    if (checker_is_bad_ending(checker, machine) && !checker_expects_outcome(checker, outcome))
         add_failure(checker, machine,
                     (Failure){FAILURE_OUTCOME, outcome, 0, machine->state.last_seq}, UNBOUND);
     if (outcome == OUTCOME_RUNNING)
@@ -357,4 +385,8 @@ bool checker_expects_outcome(const Checker *checker, Outcome outcome) {
 
 HazardSet checker_expected_hazards(const Checker *checker) {
     return checker->expected;
+}
+
+HazardSet checker_forbidden_hazards(const Checker *checker) {
+    return checker->forbidden;
 }

@@ -10,7 +10,7 @@ typedef enum FailureKind {
     FAILURE_EXPECTATION, // `index` is its place in the list
     FAILURE_ASSERTION,   // at `site`
     FAILURE_OUTCOME,     // `index` is a bad Outcome that no expectation names
-    FAILURE_HAZARD,      // `index` is a HazardId that no_hazard or `denied` forbids, at `site`
+    FAILURE_HAZARD,      // `index` is a HazardId that is forbidden or did harm, at `site`
 } FailureKind;
 
 // The first three fields are its identity, which is the same in every run, thread and process. A
@@ -31,6 +31,12 @@ typedef struct Checker Checker;
 
 // Those that are not `on` the runtime are passed over. The scenario must outlive the checker.
 Checker *checker_new(Expectations expectations, RuntimeId runtime, HazardSet denied);
+// For a search and its witnesses: harm fails too, unless the block or `allowed` allows it. An
+// expectation about a hazard overrides both.
+Checker *checker_for_search(const Exploration *exploration, RuntimeId runtime, HazardSet denied,
+                            HazardSet allowed);
+// From now on a run fails if it ends in an error or a CancelledError that no expectation names.
+void checker_forbid_death(Checker *checker);
 void checker_free(Checker *checker);
 
 // Call it between machine_load and machine_start, before hazards_watch and recording_start. It
@@ -54,6 +60,10 @@ const Failure *checker_failures(const Machine *machine, uint32_t *count);
 // How many events have counted towards an expectation: the steps of an `order`, or lines of `logs`.
 uint32_t checker_matched(const Machine *machine, uint32_t index);
 bool checker_expects_outcome(const Checker *checker, Outcome outcome);
+// Whether the outcome of a run that has ended fails it, unless it is expected.
+bool checker_is_bad_ending(const Checker *checker, const Machine *machine);
+// The hazards that fail even as a risk, by a `no_hazard` or `denied`.
+HazardSet checker_forbidden_hazards(const Checker *checker);
 // The hazards that `hazard` expectations ask for. `denied` does not apply to them.
 HazardSet checker_expected_hazards(const Checker *checker);
 

@@ -27,7 +27,8 @@ static bool is_cleaning_up(const Machine *machine, const Task *task, Ref scope) 
 static Finding finding_at(const Machine *machine, HazardId hazard, const Event *event, Ref cancel) {
     return (Finding){hazard,      event->task,
                      event->site, machine->state.last_seq,
-                     UNBOUND,     is_teardown(machine, cancel)};
+                     UNBOUND,     is_teardown(machine, cancel),
+                     false};
 }
 
 APART static void report_defeat(Machine *machine, Task *task, Cancel *cancel) {
@@ -56,6 +57,7 @@ void cancels_on_delivery(Machine *machine, const Event *event) {
         return;
     Finding finding =
         finding_at(machine, HAZARD_INTERRUPTED_CLEANUP, event, payload_of(event->other));
+    finding.is_risk = true;
     hazard_report(machine, &finding);
 }
 
@@ -112,7 +114,7 @@ APART static void suspect_swallowing(Machine *machine, Task *task, const Cancel 
     Ref ref = ref_of(machine, cancel);
     Suspicion *suspicion =
         suspicion_new(machine, &(Finding){HAZARD_SWALLOWED_CANCEL, task, site, seq, catcher,
-                                          is_teardown(machine, ref)});
+                                          is_teardown(machine, ref), false});
     suspicion->related = ref;
     watch->swallowed = ref_of(machine, suspicion);
     task->tell_awaits = true;

@@ -58,18 +58,20 @@ static const char *const messages[HAZARD_COUNT][2] = {
     [HAZARD_LEAKED_RESOURCE] = {" took ", " and ended, and it was never given back"},
 };
 
-static Value message_for(Machine *machine, const Finding *finding) {
-    GString *out = machine->scratch;
-    size_t start = out->len;
-    if (finding->task)
-        task_write_name(machine, finding->task, out);
+static void write_culprit(Machine *machine, const Task *task, GString *out) {
+    if (task)
+        task_write_name(machine, task, out);
     else
         g_string_append(out, "a callback");
+}
+
+static void write_usual_message(Machine *machine, const Finding *finding, GString *out) {
+    write_culprit(machine, finding->task, out);
     if (finding->hazard == HAZARD_SWALLOWED_CANCEL && has_type(finding->subject, TYPE_TASK)) {
         g_string_append(out, " went on to await more, because its cancel was handed down to ");
         task_write_name(machine, object_of(machine, finding->subject), out);
         g_string_append(out, ", which caught it");
-        return string_from_scratch(machine, start);
+        return;
     }
     g_string_append(out, messages[finding->hazard][0]);
     if (messages[finding->hazard][1]) {
@@ -79,20 +81,47 @@ static Value message_for(Machine *machine, const Finding *finding) {
             g_string_append_printf(out, "a %s", type_name_of(machine, finding->subject));
         g_string_append(out, messages[finding->hazard][1]);
     }
-    return string_from_scratch(machine, start);
 }
 
-RARE void hazard_report(Machine *machine, const Finding *finding) {
-    if (machine->program->sites[finding->site].allowed & 1U << finding->hazard ||
-        !(machine->observed & event_bit(EVENT_HAZARD)))
-        return;
+static bool is_wanted(const Machine *machine, const Finding *finding) {
+    return machine->observed & event_bit(EVENT_HAZARD) &&
+           !(machine->program->sites[finding->site].allowed & 1U << finding->hazard);
+}
+
+// The message is what the scratch text holds from `start`.
+static void emit_finding(Machine *machine, const Finding *finding, size_t start) {
     event_emit(machine, (Event){.kind = EVENT_HAZARD,
                                 .reason = finding->hazard,
                                 .task = finding->task,
                                 .site = finding->site,
                                 .cause = finding->seq,
-                                .subject = message_for(machine, finding),
-                                .teardown = finding->teardown});
+                                .subject = string_from_scratch(machine, start),
+                                .teardown = finding->teardown,
+                                .is_risk = finding->is_risk});
+}
+
+RARE void hazard_report(Machine *machine, const Finding *finding) {
+    if (!is_wanted(machine, finding))
+        return;
+    size_t start = machine->scratch->len;
+    write_usual_message(machine, finding, machine->scratch);
+    emit_finding(machine, finding, start);
+}
+
+RARE void hazard_report_as(Machine *machine, const Finding *finding, const char *format, ...) {
+    if (!is_wanted(machine, finding))
+        return;
+    size_t start = machine->scratch->len;
+    bool names_task = *format == '@';
+    if (names_task)
+        write_culprit(machine, finding->task, machine->scratch);
+    size_t mark = machine->scratch->len;
+    va_list values;
+    va_start(values, format);
+    g_string_append_vprintf(machine->scratch, format, values);
+    va_end(values);
+    g_string_erase(machine->scratch, (gssize)mark, names_task);
+    emit_finding(machine, finding, start);
 }
 
 Suspicion *suspicion_new(Machine *machine, const Finding *finding) {
@@ -104,6 +133,7 @@ Suspicion *suspicion_new(Machine *machine, const Finding *finding) {
     suspicion->seq = finding->seq;
     suspicion->subject = finding->subject;
     suspicion->teardown = finding->teardown;
+    suspicion->is_risk = finding->is_risk;
     suspicion->previous = ledger->last;
     *(ledger->last ? &((Suspicion *)heap_at(machine, ledger->last))->next : &ledger->first) =
         ref_of(machine, suspicion);
@@ -126,9 +156,10 @@ void suspicion_clear(Machine *machine, Ref *slot) {
 }
 
 RARE void suspicion_report(Machine *machine, const Suspicion *suspicion) {
-    hazard_report(machine, &(Finding){suspicion->object.state,
-                                      heap_at_or_null(machine, suspicion->task), suspicion->site,
-                                      suspicion->seq, suspicion->subject, suspicion->teardown});
+    hazard_report(machine,
+                  &(Finding){suspicion->object.state, heap_at_or_null(machine, suspicion->task),
+                             suspicion->site, suspicion->seq, suspicion->subject,
+                             suspicion->teardown, suspicion->is_risk});
 }
 
 void suspicion_confirm(Machine *machine, Ref *slot) {

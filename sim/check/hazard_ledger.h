@@ -19,6 +19,7 @@ typedef struct Finding {
     Seq seq;
     Value subject; // an exception or a resource, for the message
     bool teardown;
+    bool is_risk; // nothing has come of it in this run, so a search only warns
 } Finding;
 
 // `object.state` is the HazardId.
@@ -32,6 +33,7 @@ typedef struct Suspicion {
     Value subject;
     Seq seq;
     bool teardown;
+    bool is_risk;
     bool given_back; // of a hold
     bool ripe;       // of a swallowed cancel: only a later raise or uncancel() can clear it
 } Suspicion;
@@ -69,7 +71,11 @@ extern const Type *const hazard_types[];
 Ledger *ledger_of(Machine *machine);
 Watch *watch_of(Machine *machine, Task *task);
 
+// Reports it in the hazard's usual words.
 void hazard_report(Machine *machine, const Finding *finding);
+// Reports it with this message. A leading "@" stands for the name of the finding's task.
+G_GNUC_PRINTF(3, 4)
+void hazard_report_as(Machine *machine, const Finding *finding, const char *format, ...);
 
 Suspicion *suspicion_new(Machine *machine, const Finding *finding);
 // Each of these takes a slot, which may be empty, and empties it.

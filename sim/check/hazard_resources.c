@@ -39,7 +39,7 @@ void resources_on_take(Machine *machine, const Event *event) {
     Suspicion *hold = suspicion_new(
         machine, &(Finding){HAZARD_LEAKED_RESOURCE, event->task, machine_site(machine),
                             event->seq || !event->task ? event->seq : event->task->milestone,
-                            event->subject, false});
+                            event->subject, false, false});
     refs_push(machine, &holds->suspicions, hold);
     holds->count++;
     entrust(machine, hold, event->task);

@@ -43,12 +43,17 @@ void tasks_on_finish(Machine *machine, const Event *event) {
     suspect_outcome(machine,
                     &(Finding){HAZARD_UNRETRIEVED_EXCEPTION, task,
                                error->site ? error->site : event->site, event->seq, event->subject,
-                               is_teardown(machine, task->waitable.cancel)});
+                               is_teardown(machine, task->waitable.cancel), false});
 }
 
 static Finding drop_finding(const Machine *machine, HazardId hazard, const Event *event) {
-    Finding finding = {hazard,         event->task, event->site, machine->state.last_seq,
-                       event->subject, false};
+    Finding finding = {hazard,
+                       event->task,
+                       event->site,
+                       machine->state.last_seq,
+                       event->subject,
+                       false,
+                       hazard == HAZARD_MASKED_EXCEPTION};
     if (is_exception(event->other)) {
         const Exception *why = object_of(machine, event->other);
         finding.seq = why->last_event ? why->last_event : finding.seq;
@@ -173,7 +178,7 @@ static void report_skipped_cleanups(Machine *machine, Task *task, bool teardown)
         if (task->watch)
             suspicion_confirm(machine, &watch_of(machine, task)->orphaned);
         hazard_report(machine, &(Finding){HAZARD_SKIPPED_CLEANUP, task, block.region->site,
-                                          machine->state.last_seq, UNBOUND, teardown});
+                                          machine->state.last_seq, UNBOUND, teardown, false});
     }
 }
 

@@ -80,6 +80,7 @@ typedef struct Exploration {
     bool interrupt;
     const External *externals;
     uint32_t external_count;
+    HazardSet allowed; // their harm is only a warning
     Expectations expectations;
 } Exploration;
 

@@ -76,13 +76,15 @@ static void read_block(Loader *loader, Exploration *exploration, const Json *jso
     else
         exploration->ties = (uint32_t)read_whole(loader, ties, INT32_MAX, DEFAULT_TIES);
     exploration->interrupt = read_boolean(json_member(json, "interrupt"), false);
+    exploration->allowed = read_hazards(loader, json_member(json, "allow"));
 }
 
 void read_exploration(Loader *loader, const Json *json) {
-    static const Field fields[] = {
-        OPTIONAL("cancel", NAMES),      OPTIONAL("max_cancels", WHOLE), OPTIONAL("ties", TIES),
-        OPTIONAL("interrupt", BOOLEAN), OPTIONAL("external", TABLE),    OPTIONAL("expect", LIST),
-        OPTIONAL("comment", ANY),       OPTIONAL("source", SOURCE),     END_OF_FIELDS};
+    static const Field fields[] = {OPTIONAL("cancel", NAMES),   OPTIONAL("max_cancels", WHOLE),
+                                   OPTIONAL("ties", TIES),      OPTIONAL("interrupt", BOOLEAN),
+                                   OPTIONAL("external", TABLE), OPTIONAL("expect", LIST),
+                                   OPTIONAL("comment", ANY),    OPTIONAL("source", SOURCE),
+                                   OPTIONAL("allow", HAZARDS),  END_OF_FIELDS};
     static const TaskPattern main_task = {.name = {"main", sizeof "main" - 1}};
     Exploration *exploration = &loader->scenario->explore;
     *exploration = (Exploration){.declared = json != NULL,

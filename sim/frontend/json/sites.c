@@ -71,11 +71,7 @@ static void read_annotations(Loader *loader, const Json *json) {
     if (assumed)
         origin->assumed = check_shape(loader, assumed, SHAPE_BOOLEAN)->truth;
     const Json *allow = json_member(json, "allow");
-    if (allow && allow->kind != JSON_LIST)
-        origin->allowed |= read_hazard(loader, allow);
-    else if (allow)
-        for (uint32_t index = 0; index < allow->count; index++)
-            origin->allowed |= read_hazard(loader, &allow->items[index]);
+    origin->allowed |= read_hazards(loader, allow);
 }
 
 SiteId add_site(Loader *loader, Site site) {

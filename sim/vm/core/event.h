@@ -56,6 +56,7 @@ typedef struct Event {
     Value other;   // a second object, for some notes
     bool internal; // the runtime's own plumbing: no pattern or hazard may take it for the user's
     bool teardown; // a hazard that only the end of asyncio.run brought about
+    bool is_risk;  // a hazard that did no harm in this run
     Seq seq;       // filled in by event_emit; 0 for a note
 } Event;
 

@@ -174,3 +174,12 @@ HazardSet read_hazard(Loader *loader, const Json *name) {
     uint32_t index = read_choice(loader, name, "hazard", names, G_N_ELEMENTS(names));
     return index == HAZARD_COUNT ? (1U << HAZARD_COUNT) - 1 : 1U << index;
 }
+
+HazardSet read_hazards(Loader *loader, const Json *names) {
+    if (names && names->kind != JSON_LIST)
+        return read_hazard(loader, names);
+    HazardSet hazards = 0;
+    for (uint32_t index = 0; names && index < names->count; index++)
+        hazards |= read_hazard(loader, &names->items[index]);
+    return hazards;
+}

@@ -59,3 +59,5 @@ RuntimeSet read_runtime(Loader *loader, const Json *name);
 RuntimeSet read_runtimes(Loader *loader, const Json *list);
 // A name, or "*" for all.
 HazardSet read_hazard(Loader *loader, const Json *name);
+// One name or a list of them; NULL is none.
+HazardSet read_hazards(Loader *loader, const Json *names);
