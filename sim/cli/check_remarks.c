@@ -76,7 +76,7 @@ static void remark_on_runs(const Check *check, Job *job) {
 static char *gist_of(const SearchResult *search) {
     GString *gist = g_string_new(search->verdict == VERDICT_UNDECIDED ? "undecided" : NULL);
     for (uint32_t i = 0; i < search->failures->len; i++)
-        g_string_append(gist, g_array_index(search->failures, Finding, i).failure);
+        g_string_append(gist, g_array_index(search->failures, Execution, i).failure);
     for (uint32_t i = 0; i < search->warnings->len; i++) {
         const Warning *warning = &g_array_index(search->warnings, Warning, i);
         g_string_append_printf(gist, " %u@%u", warning->hazard, warning->site);
@@ -88,7 +88,7 @@ static char *gist_of(const SearchResult *search) {
 static CancelsimResult *locate_failure(const Summary *summary, CancelsimPlace *place) {
     CancelsimError *error = NULL;
     CancelsimResult *result =
-        summary_run(summary, &g_array_index(summary->result->failures, Finding, 0), NULL, NULL,
+        summary_run(summary, &g_array_index(summary->result->failures, Execution, 0), NULL, NULL,
                     &(RunExtras){.skip_evidence = true}, &error);
     cancelsim_error_free(error);
     for (size_t i = result ? result->finding_count : 0; i-- > 0;)

@@ -112,7 +112,7 @@ static void say_files(const Session *session, bool wrote_witness) {
     const SearchResult *result = session->summary.result;
     if (session->store) {
         int64_t run_id =
-            result->failures->len ? g_array_index(result->failures, Finding, 0).run_id : 0;
+            result->failures->len ? g_array_index(result->failures, Execution, 0).run_id : 0;
         terminal_say(terminal, STYLE_DIM, "stored in ");
         terminal_quote(terminal, STYLE_DIM, session->invocation->database);
         if (run_id)
@@ -148,7 +148,7 @@ static bool keep_and_report(Session *session) {
         g_clear_pointer(&session->store, store_close);
     bool has_first = typed.witness && !session->has_witness && failures->len > 0;
     bool wrote =
-        has_first && cli_write_file(typed.witness, g_array_index(failures, Finding, 0).witness);
+        has_first && cli_write_file(typed.witness, g_array_index(failures, Execution, 0).witness);
     session->has_witness |= wrote;
     report(session, wrote);
     cli_print(session->terminal.out);
@@ -169,7 +169,7 @@ static void say_heading(const Session *session, bool is_first) {
     cli_print(terminal.out);
 }
 
-static bool explore_one(Session *session, Verdict *worst) {
+static bool explore_one(Session *session, SearchVerdict *worst) {
     SearchResult *result = search_run(session->summary.scenario, &session->options);
     if (isatty(STDERR_FILENO) && result->coverage.seconds >= 1)
         fputs("\033[K", stderr);
@@ -193,7 +193,7 @@ static ExitStatus explore_all(Session *session, RuntimeSet runtimes) {
               &(struct sigaction){.sa_handler = note_interrupt,
                                   .sa_flags = (int)(SA_RESETHAND | SA_RESTART)},
               NULL);
-    Verdict worst = VERDICT_HOLDS;
+    SearchVerdict worst = VERDICT_HOLDS;
     bool is_good = true;
     for (RuntimeId id = 0; is_good && id < RUNTIME_COUNT; id++) {
         if (!(runtimes & runtime_bit(id)))

@@ -95,7 +95,7 @@ static void json_merged(Json *json, const Merged *merged, bool is_stored) {
     json_end_object(json);
 }
 
-static void json_all(GString *out, const GArray *wholes, Verdict verdict, bool is_stored) {
+static void json_all(GString *out, const GArray *wholes, SearchVerdict verdict, bool is_stored) {
     Json json = {.out = out, .line_depth = JSON_LINE_DEPTH};
     json_begin_object(&json, NULL);
     json_begin_array(&json, "searches");
@@ -108,7 +108,7 @@ static void json_all(GString *out, const GArray *wholes, Verdict verdict, bool i
 }
 
 static ExitStatus conclude(const Invocation *invocation, GArray *wholes) {
-    Verdict worst = VERDICT_HOLDS;
+    SearchVerdict worst = VERDICT_HOLDS;
     const char *witness = NULL;
     for (uint32_t i = 0; i < wholes->len; i++) {
         const Merged *merged = &g_array_index(wholes, Merged, i);

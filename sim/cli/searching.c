@@ -9,7 +9,7 @@ SearchOptions cli_search_options(const Invocation *invocation, RuntimeId runtime
     return options;
 }
 
-ExitStatus cli_verdict_status(Verdict verdict) {
+ExitStatus cli_verdict_status(SearchVerdict verdict) {
     return verdict == VERDICT_HOLDS   ? STATUS_HOLDS
            : verdict == VERDICT_FAILS ? STATUS_FAILED
                                       : STATUS_UNDECIDED;

@@ -101,8 +101,8 @@ static void keep_distinct_runs(Merged *merged) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < merged->runs->len; i++) {
         FoundRun run = g_array_index(merged->runs, FoundRun, i);
-        bool has_new_failure = finding_has_new_failure(seen, run.key);
-        bool has_new_ending = finding_has_new_ending(seen, run.key);
+        bool has_new_failure = execution_has_new_failure(seen, run.key);
+        bool has_new_ending = execution_has_new_ending(seen, run.key);
         if (!has_new_failure && !(all && has_new_ending))
             continue;
         if (has_new_failure)

@@ -1,12 +1,12 @@
 // Puts the shards of searches back together, from the databases that they were stored in.
 #pragma once
 
-#include "search/core/coverage.h"
+#include "report/coverage.h"
 #include "store/searches.h"
 
 typedef struct Merged {
     StoredSearch search; // its strings are borrowed; `shard_count` is how many there should be
-    Verdict verdict;
+    SearchVerdict verdict;
     Coverage coverage;
     GString *unfinished; // what is missing, or empty; safe for a terminal
     GArray *runs;        // of FoundRun: each distinct one, the failures and the simplest first

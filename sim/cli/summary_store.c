@@ -2,11 +2,11 @@
 
 #include "store/searches.h"
 
-CancelsimResult *summary_run(const Summary *summary, const Finding *finding,
+CancelsimResult *summary_run(const Summary *summary, const Execution *execution,
                              CancelsimEventHandler *on_event, void *context,
                              const RunExtras *extras, CancelsimError **error) {
     Diagnostic *diagnostic = NULL;
-    Scenario *witness = finding_load(finding, summary->scenario, &diagnostic);
+    Scenario *witness = execution_load(execution, summary->scenario, &diagnostic);
     if (!witness) {
         *error = error_from_diagnostic(diagnostic);
         return NULL;
@@ -17,7 +17,7 @@ CancelsimResult *summary_run(const Summary *summary, const Finding *finding,
                                 .context = context};
     Limits *limits = &simulator_machine(summary->simulator)->limits;
     uint64_t usual_steps = limits->steps;
-    limits->steps = finding->steps;
+    limits->steps = execution->steps;
     CancelsimResult *result = simulator_run(summary->simulator, witness, &options, extras, error);
     limits->steps = usual_steps;
     scenario_free(witness);
@@ -58,10 +58,10 @@ static bool add_search(const Summary *summary, Store *store, GArray *runs, Cance
     return false;
 }
 
-static Finding *finding_at(const SearchResult *result, uint32_t index) {
+static Execution *execution_at(const SearchResult *result, uint32_t index) {
     return index < result->failures->len
-               ? &g_array_index(result->failures, Finding, index)
-               : &g_array_index(result->runs, Finding, index - result->failures->len);
+               ? &g_array_index(result->failures, Execution, index)
+               : &g_array_index(result->runs, Execution, index - result->failures->len);
 }
 
 static void found_run_clear(void *run) {
@@ -73,10 +73,11 @@ bool summary_store(const Summary *summary, Store *store, CancelsimError **error)
     g_array_set_clear_func(runs, found_run_clear);
     uint32_t count = summary->result->failures->len + summary->result->runs->len;
     for (uint32_t i = 0; i < count; i++) {
-        const Finding *finding = finding_at(summary->result, i);
-        FoundRun run = {.failure = finding->failure, .key = finding->key, .cost = finding->cost};
+        const Execution *execution = execution_at(summary->result, i);
+        FoundRun run = {
+            .failure = execution->failure, .key = execution->key, .cost = execution->cost};
         RunExtras extras = {.recording = &run.recording, .skip_evidence = true};
-        CancelsimResult *result = summary_run(summary, finding, NULL, NULL, &extras, error);
+        CancelsimResult *result = summary_run(summary, execution, NULL, NULL, &extras, error);
         if (!result)
             return false;
         cancelsim_result_free(result);
@@ -85,6 +86,6 @@ bool summary_store(const Summary *summary, Store *store, CancelsimError **error)
     if (!add_search(summary, store, runs, error))
         return false;
     for (uint32_t i = 0; i < count; i++)
-        finding_at(summary->result, i)->run_id = g_array_index(runs, FoundRun, i).run_id;
+        execution_at(summary->result, i)->run_id = g_array_index(runs, FoundRun, i).run_id;
     return true;
 }

@@ -1,6 +1,7 @@
 #include "report/summary.h"
 
 #include "check/expectations.h"
+#include "report/explanation.h"
 
 // How much of a long timeline is shown, around the failure.
 enum {
@@ -26,8 +27,8 @@ static bool show_event(const CancelsimEvent *event, void *context) {
     return event->seq < excerpt->last;
 }
 
-static void say_run(Terminal terminal, const Summary *summary, const Finding *finding) {
-    Excerpt excerpt = {.first = MAX(finding->failed_at, EVENTS_BEFORE + 1) - EVENTS_BEFORE};
+static void say_run(Terminal terminal, const Summary *summary, const Execution *execution) {
+    Excerpt excerpt = {.first = MAX(execution->failed_at, EVENTS_BEFORE + 1) - EVENTS_BEFORE};
     excerpt.last = excerpt.first + EVENTS_BEFORE + EVENTS_AFTER;
     g_string_append_c(terminal.out, '\n');
     if (excerpt.first > 1)
@@ -36,7 +37,7 @@ static void say_run(Terminal terminal, const Summary *summary, const Finding *fi
     Summary plain = *summary;
     plain.run_options.trace_all = false;
     CancelsimError *error = NULL;
-    CancelsimResult *run = summary_run(&plain, finding, show_event, &excerpt,
+    CancelsimResult *run = summary_run(&plain, execution, show_event, &excerpt,
                                        &(RunExtras){.skip_evidence = true}, &error);
     timeline_end(excerpt.timeline);
     if (!run) {
@@ -55,20 +56,24 @@ static void say_run(Terminal terminal, const Summary *summary, const Finding *fi
     cancelsim_result_free(run);
 }
 
-static void say_failure(Terminal terminal, const Finding *finding, const char *title) {
+static void say_failure(Terminal terminal, const Summary *summary, const Execution *execution,
+                        const char *title) {
+    g_autofree char *deviations =
+        explain_deviations(summary->scenario, summary->options->runtime, execution);
+    g_autofree char *assumptions = explain_assumptions(summary->scenario, execution);
     terminal_say(terminal, STYLE_BAD, "\n%s: ", title);
-    terminal_say(terminal, STYLE_BOLD, "%s\n", finding->failure);
-    say_lines(terminal, "", *finding->story ? finding->story : "in the plain run\n");
-    say_lines(terminal, "rests on what is assumed at ", finding->assumptions);
+    terminal_say(terminal, STYLE_BOLD, "%s\n", execution->failure);
+    say_lines(terminal, "", *deviations ? deviations : "in the plain run\n");
+    say_lines(terminal, "rests on what is assumed at ", assumptions);
 }
 
 void terminal_counterexamples(Terminal terminal, const Summary *summary) {
     const SearchResult *result = summary->result;
     for (uint32_t i = 0; i < result->failures->len; i++) {
-        const Finding *finding = &g_array_index(result->failures, Finding, i);
-        say_failure(terminal, finding, i == 0 ? "counterexample" : "another failure");
+        const Execution *execution = &g_array_index(result->failures, Execution, i);
+        say_failure(terminal, summary, execution, i == 0 ? "counterexample" : "another failure");
         if (i == 0)
-            say_run(terminal, summary, finding);
+            say_run(terminal, summary, execution);
     }
     for (uint32_t i = 0; i < result->warnings->len; i++) {
         const Warning *warning = &g_array_index(result->warnings, Warning, i);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/library.h"
+#include "report/coverage.h"
 #include "search/core/search.h"
 
 typedef struct Summary {
@@ -13,12 +14,12 @@ typedef struct Summary {
     CancelsimOptions run_options;
 } Summary;
 
-// Runs a finding's witness, as simulator_run does. `on_event` and `extras` may be NULL.
-CancelsimResult *summary_run(const Summary *summary, const Finding *finding,
+// Runs a execution's witness, as simulator_run does. `on_event` and `extras` may be NULL.
+CancelsimResult *summary_run(const Summary *summary, const Execution *execution,
                              CancelsimEventHandler *on_event, void *context,
                              const RunExtras *extras, CancelsimError **error);
 
-// Stores the search with the run of each finding, whose run_id it sets: all or nothing.
+// Stores the search with the run of each execution, whose run_id it sets: all or nothing.
 bool summary_store(const Summary *summary, Store *store, CancelsimError **error);
 
 // Each failure with what brings it about, the simplest also with its timeline; then the hazards of

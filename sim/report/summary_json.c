@@ -1,5 +1,7 @@
 #include "report/summary.h"
 
+#include "report/explanation.h"
+
 void json_bounds(Json *json, const char *key, const Summary *summary) {
     const Exploration *exploration = &summary->scenario->explore;
     json_begin_object(json, key);
@@ -42,32 +44,35 @@ static bool json_log_line(const CancelsimEvent *event, void *json) {
     return true;
 }
 
-static void json_found(Json *json, const Summary *summary, const Finding *finding) {
+static void json_found(Json *json, const Summary *summary, const Execution *execution) {
+    g_autofree char *deviations =
+        explain_deviations(summary->scenario, summary->options->runtime, execution);
+    g_autofree char *assumptions = explain_assumptions(summary->scenario, execution);
     json_begin_object(json, NULL);
-    json_string(json, "failure", finding->failure);
-    json_lines(json, "story", finding->story);
-    json_lines(json, "assumptions", finding->assumptions);
+    json_string(json, "failure", execution->failure);
+    json_lines(json, "story", deviations);
+    json_lines(json, "assumptions", assumptions);
     json_begin_array(json, "logs");
     CancelsimError *error = NULL;
-    CancelsimResult *run = summary_run(summary, finding, json_log_line, json, NULL, &error);
+    CancelsimResult *run = summary_run(summary, execution, json_log_line, json, NULL, &error);
     json_end_array(json);
     if (run) {
-        run->run_id = finding->run_id;
+        run->run_id = execution->run_id;
         json_result_fields(json, run);
     } else {
         json_error(json, "error", error);
     }
-    json_string(json, "witness", finding->witness);
+    json_string(json, "witness", execution->witness);
     json_end_object(json);
     cancelsim_result_free(run);
     cancelsim_error_free(error);
 }
 
 static void json_all_found(Json *json, const char *key, const Summary *summary,
-                           const GArray *findings) {
+                           const GArray *executions) {
     json_begin_array(json, key);
-    for (uint32_t i = 0; i < findings->len; i++)
-        json_found(json, summary, &g_array_index(findings, Finding, i));
+    for (uint32_t i = 0; i < executions->len; i++)
+        json_found(json, summary, &g_array_index(executions, Execution, i));
     json_end_array(json);
 }
 

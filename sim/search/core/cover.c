@@ -1,4 +1,4 @@
-// A wave of waypoints is followed by all threads at once, while the visited states stay as they
+// A wave of open states is followed by all threads at once, while the visited states stay as they
 // are. What it reached is then added in the wave's own order. Nothing here depends on the threads.
 #include "search/core/cover.h"
 
@@ -7,9 +7,9 @@
 
 // Effort is counted in branches.
 enum {
-    // A waypoint with more than this goes to the back of its queue for the rest.
-    BRANCHES_PER_TURN = 64,
-    BYTES_PER_TURN = 1 << 22,
+    // An open state with more than this goes to the back of its queue for the rest.
+    BRANCHES_PER_EXPANSION = 64,
+    BYTES_PER_EXPANSION = 1 << 22,
     // The cheapest states may never run out, so after a while dearer ones get a share.
     HEAD_START = 50000,
     CHEAPEST_PER_DEARER = 4,
@@ -17,46 +17,46 @@ enum {
     GRACE_FOR_OTHERS = 50000,
     GRACE_FOR_SIMPLER = 2000000,
     // Every shard does the same until there is enough to deal out.
-    WAYPOINTS_PER_SHARD = 16,
+    STATES_PER_SHARD = 16,
     MAX_SHARED_BRANCHES = 20000,
 };
 
 typedef struct Reached {
     Fingerprint fingerprint;
-    Snapshot *snapshot; // NULL if the stretch only led to sightings
-    uint32_t sighting_count;
+    Snapshot *snapshot; // NULL if the transition only led to candidates
+    uint32_t candidate_count;
     uint32_t pick_count;
 } Reached;
 
-// What following one waypoint gave.
-typedef struct Turn {
-    Haul haul;
+// What following one open state gave.
+typedef struct Expansion {
+    Observations observations;
     GArray *reached;
-    GArray *picks; // of each of those in order, then of the stretch to resume with
+    GArray *picks; // of each of those in order, then of the transition to resume with
     bool is_over;
-} Turn;
+} Expansion;
 
 typedef struct Cover {
-    Tally *tally;
+    Pass *pass;
     Frontier frontier;
     GArray *wave;
-    GArray *turns;
-    atomic_uint first_runaway; // the turns after it do not count
+    GArray *expansions;
+    atomic_uint first_runaway; // the expansions after it do not count
     uint64_t dearer_branches;
     uint32_t dearer_waves;
 } Cover;
 
-static void add_picks(Turn *turn, const Walker *walker) {
+static void add_picks(Expansion *expansion, const Walker *walker) {
     Picks picks = decisions_picks(&walker->decisions);
-    g_array_append_vals(turn->picks, picks.at, picks.count);
+    g_array_append_vals(expansion->picks, picks.at, picks.count);
 }
 
 // NULL if the walker's state is covered. What it has met lately will have been added before this.
 static Snapshot *save_if_new(const Cover *cover, Walker *walker) {
-    if (walker->spin.suspicion == SPIN_SUSPECTED)
+    if (walker->spin.status == SPIN_SUSPECTED)
         return walker_save(walker);
     Bounds bounds = walker_bounds(walker);
-    if (visited_covers(cover->tally->visited, walker->fingerprint, bounds))
+    if (visited_covers(cover->pass->visited, walker->fingerprint, bounds))
         return NULL;
     Fingerprint exact = fingerprint_with_bounds(walker->fingerprint, bounds);
     Fingerprint *met = &walker->met[exact.high % RECENTLY_MET];
@@ -65,24 +65,25 @@ static Snapshot *save_if_new(const Cover *cover, Walker *walker) {
     Snapshot *snapshot = walker_save(walker);
     walker_look_ahead(walker, snapshot);
     endless_look_ahead(walker, snapshot);
-    if (snapshot->spin.suspicion != SPIN_SUSPECTED)
+    if (snapshot->spin.status != SPIN_SUSPECTED)
         *met = exact;
     return snapshot;
 }
 
-static void follow_stretch(const Cover *cover, Walker *walker, Turn *turn) {
+static void follow_transition(const Cover *cover, Walker *walker, Expansion *expansion) {
     Arrival arrival = walker_go(walker);
     Reached reached = {.fingerprint = walker->fingerprint,
-                       .sighting_count = haul_stretch(&turn->haul, walker, arrival),
+                       .candidate_count =
+                           observe_transition(&expansion->observations, walker, arrival),
                        .pick_count = walker->decisions.picks->len};
     if (arrival == ARRIVED) {
         reached.snapshot = save_if_new(cover, walker);
-        turn->haul.coverage.rejoined += !reached.snapshot;
-        haul_warnings(&turn->haul, walker);
+        expansion->observations.coverage.rejoined += !reached.snapshot;
+        observe_warnings(&expansion->observations, walker);
     }
-    if (reached.snapshot || reached.sighting_count > 0) {
-        g_array_append_val(turn->reached, reached);
-        add_picks(turn, walker);
+    if (reached.snapshot || reached.candidate_count > 0) {
+        g_array_append_val(expansion->reached, reached);
+        add_picks(expansion, walker);
     }
 }
 
@@ -92,167 +93,167 @@ static void note_runaway(Cover *cover, uint32_t index) {
         continue;
 }
 
-static void take_turn(Walker *walker, uint32_t index, void *context) {
+static void expand(Walker *walker, uint32_t index, void *context) {
     Cover *cover = context;
-    Waypoint *waypoint = &g_array_index(cover->wave, Waypoint, index);
-    Turn *turn = &g_array_index(cover->turns, Turn, index);
-    decisions_begin(&walker->decisions,
-                    waypoint->resume ? trail_picks(waypoint->resume) : (Picks){0});
-    uint64_t most_branches = CLAMP(BYTES_PER_TURN / waypoint->snapshot->size, 1, BRANCHES_PER_TURN);
-    while (!turn->is_over && turn->haul.coverage.branches < most_branches &&
-           index < atomic_load(&cover->first_runaway) && !tally_is_cut_off(cover->tally)) {
-        walker_restore(walker, waypoint->snapshot);
-        follow_stretch(cover, walker, turn);
-        turn->is_over = !decisions_advance(&walker->decisions);
-        if (turn->haul.ran_away)
+    OpenState *state = &g_array_index(cover->wave, OpenState, index);
+    Expansion *expansion = &g_array_index(cover->expansions, Expansion, index);
+    decisions_begin(&walker->decisions, state->resume ? trail_picks(state->resume) : (Picks){0});
+    uint64_t most_branches =
+        CLAMP(BYTES_PER_EXPANSION / state->snapshot->size, 1, BRANCHES_PER_EXPANSION);
+    while (!expansion->is_over && expansion->observations.coverage.branches < most_branches &&
+           index < atomic_load(&cover->first_runaway) && !pass_is_cut_off(cover->pass)) {
+        walker_restore(walker, state->snapshot);
+        follow_transition(cover, walker, expansion);
+        expansion->is_over = !decisions_advance(&walker->decisions);
+        if (expansion->observations.ran_away)
             note_runaway(cover, index);
     }
-    if (turn->is_over)
-        g_clear_pointer(&waypoint->snapshot, g_free);
+    if (expansion->is_over)
+        g_clear_pointer(&state->snapshot, g_free);
     else
-        add_picks(turn, walker);
+        add_picks(expansion, walker);
 }
 
 static void add_state(Cover *cover, const Reached *reached, const Trail *before, Picks picks) {
-    Tally *tally = cover->tally;
-    Waypoint waypoint = {.snapshot = reached->snapshot};
-    bool may_spin = reached->snapshot->spin.suspicion == SPIN_SUSPECTED;
+    Pass *pass = cover->pass;
+    OpenState state = {.snapshot = reached->snapshot};
+    bool may_spin = reached->snapshot->spin.status == SPIN_SUSPECTED;
     if (!may_spin)
-        waypoint.visit =
-            visited_add(tally->visited, reached->fingerprint,
+        state.visit =
+            visited_add(pass->visited, reached->fingerprint,
                         (Bounds){reached->snapshot->bounds, reached->snapshot->bound_count});
-    if (!may_spin && !waypoint.visit) {
-        tally->result->coverage.rejoined++;
+    if (!may_spin && !state.visit) {
+        pass->result->coverage.rejoined++;
         g_free(reached->snapshot);
         return;
     }
-    tally->result->coverage.states++;
-    waypoint.trail = visited_add_trail(tally->visited, before, picks);
-    frontier_add(&cover->frontier, waypoint);
+    pass->result->coverage.states++;
+    state.trail = visited_add_trail(pass->visited, before, picks);
+    frontier_add(&cover->frontier, state);
 }
 
-static void add_turn(Cover *cover, Waypoint waypoint, Turn *turn) {
-    Tally *tally = cover->tally;
+static void add_expansion(Cover *cover, OpenState state, Expansion *expansion) {
+    Pass *pass = cover->pass;
     uint32_t pick = 0;
-    uint32_t sighting = 0;
-    for (uint32_t i = 0; i < turn->reached->len; i++) {
-        const Reached *reached = &g_array_index(turn->reached, Reached, i);
-        Picks picks = {&g_array_index(turn->picks, Pick, pick), reached->pick_count};
+    uint32_t candidate = 0;
+    for (uint32_t i = 0; i < expansion->reached->len; i++) {
+        const Reached *reached = &g_array_index(expansion->reached, Reached, i);
+        Picks picks = {&g_array_index(expansion->picks, Pick, pick), reached->pick_count};
         pick += reached->pick_count;
-        for (uint32_t j = 0; j < reached->sighting_count; j++) {
-            Sighting *kept =
-                tally_sight(tally, &g_array_index(turn->haul.sightings, Sighting, sighting++));
+        for (uint32_t j = 0; j < reached->candidate_count; j++) {
+            Candidate *kept = pass_add_candidate(
+                pass, &g_array_index(expansion->observations.candidates, Candidate, candidate++));
             if (kept)
-                kept->trail = visited_add_trail(tally->visited, waypoint.trail, picks);
+                kept->trail = visited_add_trail(pass->visited, state.trail, picks);
         }
         if (reached->snapshot)
-            add_state(cover, reached, waypoint.trail, picks);
+            add_state(cover, reached, state.trail, picks);
     }
-    tally_add(tally, &turn->haul);
-    if (!turn->is_over) {
-        Picks rest = {&g_array_index(turn->picks, Pick, pick), turn->picks->len - pick};
-        waypoint.resume = visited_add_trail(tally->visited, NULL, rest);
-        frontier_add(&cover->frontier, waypoint);
+    pass_add(pass, &expansion->observations);
+    if (!expansion->is_over) {
+        Picks rest = {&g_array_index(expansion->picks, Pick, pick), expansion->picks->len - pick};
+        state.resume = visited_add_trail(pass->visited, NULL, rest);
+        frontier_add(&cover->frontier, state);
     }
 }
 
-static void drop_turn(Cover *cover, Waypoint waypoint, Turn *turn) {
-    for (uint32_t i = 0; i < turn->reached->len; i++)
-        g_free(g_array_index(turn->reached, Reached, i).snapshot);
-    haul_clear(&turn->haul);
-    g_free(waypoint.snapshot);
-    tally_leave_unfinished(cover->tally, "it stops at a runaway");
+static void drop_expansion(Cover *cover, OpenState state, Expansion *expansion) {
+    for (uint32_t i = 0; i < expansion->reached->len; i++)
+        g_free(g_array_index(expansion->reached, Reached, i).snapshot);
+    observations_clear(&expansion->observations);
+    g_free(state.snapshot);
+    pass_leave_unfinished(cover->pass, "it stops at a runaway");
 }
 
-static void turn_clear(void *turn) {
-    g_array_unref(((Turn *)turn)->reached);
-    g_array_unref(((Turn *)turn)->picks);
+static void expansion_clear(void *expansion) {
+    g_array_unref(((Expansion *)expansion)->reached);
+    g_array_unref(((Expansion *)expansion)->picks);
 }
 
 static void follow_wave(Cover *cover, uint32_t queue) {
     frontier_take(&cover->frontier, queue, g_array_set_size(cover->wave, 0));
-    while (cover->turns->len < cover->wave->len) {
-        Turn turn = {.reached = g_array_new(false, false, sizeof(Reached)),
-                     .picks = g_array_sized_new(false, false, sizeof(Pick), 1)};
-        g_array_append_val(cover->turns, turn);
+    while (cover->expansions->len < cover->wave->len) {
+        Expansion expansion = {.reached = g_array_new(false, false, sizeof(Reached)),
+                               .picks = g_array_sized_new(false, false, sizeof(Pick), 1)};
+        g_array_append_val(cover->expansions, expansion);
     }
-    crew_run(cover->tally->crew, cover->wave->len, take_turn, cover);
+    walkers_run(cover->pass->walkers, cover->wave->len, expand, cover);
     for (uint32_t index = 0; index < cover->wave->len; index++) {
-        Waypoint waypoint = g_array_index(cover->wave, Waypoint, index);
-        Turn *turn = &g_array_index(cover->turns, Turn, index);
+        OpenState state = g_array_index(cover->wave, OpenState, index);
+        Expansion *expansion = &g_array_index(cover->expansions, Expansion, index);
         if (index <= atomic_load(&cover->first_runaway))
-            add_turn(cover, waypoint, turn);
+            add_expansion(cover, state, expansion);
         else
-            drop_turn(cover, waypoint, turn);
-        *turn = (Turn){.reached = g_array_set_size(turn->reached, 0),
-                       .picks = g_array_set_size(turn->picks, 0)};
+            drop_expansion(cover, state, expansion);
+        *expansion = (Expansion){.reached = g_array_set_size(expansion->reached, 0),
+                                 .picks = g_array_set_size(expansion->picks, 0)};
     }
-    cover->tally->result->coverage.waiting = cover->frontier.count;
+    cover->pass->result->coverage.waiting = cover->frontier.count;
 }
 
-static bool has_failed(const Tally *tally) {
-    return tally->least_failure_cost != UNBOUNDED && !tally->plan->options->all;
+static bool has_failed(const Pass *pass) {
+    return pass->least_failure_cost != UNBOUNDED && !pass->plan->options->all;
 }
 
 static bool has_looked_enough(Cover *cover) {
-    Tally *tally = cover->tally;
-    if (has_failed(tally) && tally->plan->until_is_free)
+    Pass *pass = cover->pass;
+    if (has_failed(pass) && pass->plan->until_is_free)
         return true;
-    uint64_t since_failure = tally->result->coverage.branches - tally->branches_at_failure;
-    if (!has_failed(tally) || since_failure < GRACE_FOR_OTHERS)
+    uint64_t since_failure = pass->result->coverage.branches - pass->branches_at_failure;
+    if (!has_failed(pass) || since_failure < GRACE_FOR_OTHERS)
         return false;
-    if (frontier_cost(&cover->frontier, 0) >= tally->least_failure_cost)
-        tally_leave_unfinished(tally, "it stops soon after a failure; --all goes on");
+    if (frontier_cost(&cover->frontier, 0) >= pass->least_failure_cost)
+        pass_leave_unfinished(pass, "it stops soon after a failure; --all goes on");
     else if (since_failure >= GRACE_FOR_SIMPLER)
-        tally_leave_unfinished(tally, "it gave up on finding a simpler failure; --all goes on");
+        pass_leave_unfinished(pass, "it gave up on finding a simpler failure; --all goes on");
     else
         return false;
     return true;
 }
 
 // Until then nothing may depend on the computer that the shard runs on.
-static bool awaits_dealing(const Tally *tally) {
-    return tally->plan->shard_count > 1 && !tally->dealt;
+static bool awaits_dealing(const Pass *pass) {
+    return pass->plan->shard_count > 1 && !pass->dealt;
 }
 
 static uint32_t choose_queue(Cover *cover) {
-    const Tally *tally = cover->tally;
+    const Pass *pass = cover->pass;
     uint32_t dearer_count = cover->frontier.queues->len - 1;
-    if (dearer_count == 0 || has_failed(tally))
+    if (dearer_count == 0 || has_failed(pass))
         return 0;
     // The dearest have the least left to vary, so following them frees memory.
-    if (cover->frontier.bytes > tally->plan->options->max_bytes / 4 && !awaits_dealing(tally))
+    if (cover->frontier.bytes > pass->plan->options->max_bytes / 4 && !awaits_dealing(pass))
         return dearer_count;
-    if (tally->result->coverage.branches >
+    if (pass->result->coverage.branches >
         HEAD_START + cover->dearer_branches * (CHEAPEST_PER_DEARER + 1))
         return 1 + cover->dearer_waves++ % dearer_count;
     return 0;
 }
 
 static bool is_ready_to_deal(const Cover *cover) {
-    return frontier_length(&cover->frontier, 0) / WAYPOINTS_PER_SHARD >=
-               cover->tally->plan->shard_count ||
-           cover->tally->result->coverage.branches >= MAX_SHARED_BRANCHES;
+    return frontier_length(&cover->frontier, 0) / STATES_PER_SHARD >=
+               cover->pass->plan->shard_count ||
+           cover->pass->result->coverage.branches >= MAX_SHARED_BRANCHES;
 }
 
-void cover_space(Tally *tally) {
-    Cover cover = {.tally = tally,
-                   .wave = g_array_new(false, false, sizeof(Waypoint)),
-                   .turns = g_array_new(false, false, sizeof(Turn)),
+void cover_space(Pass *pass) {
+    Cover cover = {.pass = pass,
+                   .wave = g_array_new(false, false, sizeof(OpenState)),
+                   .expansions = g_array_new(false, false, sizeof(Expansion)),
                    .first_runaway = UINT32_MAX};
-    g_array_set_clear_func(cover.turns, turn_clear);
+    g_array_set_clear_func(cover.expansions, expansion_clear);
     frontier_init(&cover.frontier);
-    const Snapshot *start = crew_leader(tally->crew)->start;
-    frontier_add(&cover.frontier, (Waypoint){.snapshot = g_memdup2(start, start->size)});
+    const Snapshot *start = walkers_own(pass->walkers)->start;
+    frontier_add(&cover.frontier, (OpenState){.snapshot = g_memdup2(start, start->size)});
 
-    const Coverage *coverage = &tally->result->coverage;
-    while (cover.frontier.count > 0 && tally_may_go_on(tally, cover.frontier.bytes) &&
+    const Coverage *coverage = &pass->result->coverage;
+    while (cover.frontier.count > 0 && pass_may_go_on(pass, cover.frontier.bytes) &&
            !has_looked_enough(&cover)) {
-        if (awaits_dealing(tally) && is_ready_to_deal(&cover)) {
-            frontier_keep_shard(&cover.frontier, tally->plan->options->shard,
-                                tally->plan->shard_count);
-            tally->dealt = true;
-            tally->result->coverage.waiting = cover.frontier.count;
+        if (awaits_dealing(pass) && is_ready_to_deal(&cover)) {
+            frontier_keep_shard(&cover.frontier, pass->plan->options->shard,
+                                pass->plan->shard_count);
+            pass->dealt = true;
+            pass->result->coverage.waiting = cover.frontier.count;
             continue;
         }
         uint32_t queue = choose_queue(&cover);
@@ -262,5 +263,5 @@ void cover_space(Tally *tally) {
     }
     frontier_clear(&cover.frontier);
     g_array_unref(cover.wave);
-    g_array_unref(cover.turns);
+    g_array_unref(cover.expansions);
 }

@@ -1,12 +1,11 @@
 // How much a search went through, and what it made of that.
 #pragma once
 
-#include "report/json.h"
-#include "report/terminal.h"
+#include <stdint.h>
 
 #define COVERAGE_COUNTS(X)                                                                         \
     X(states)   /* distinct, and not within one seen before */                                     \
-    X(branches) /* stretches of a run that were simulated */                                       \
+    X(branches) /* transitions of a run that were simulated */                                     \
     X(endings)  /* branches that came to an outcome */                                             \
     X(at_until) /* those of them that were stopped at `until` */                                   \
     X(rejoined) /* branches that came to a state seen before */                                    \
@@ -22,22 +21,12 @@ typedef struct Coverage {
 } Coverage;
 
 // The worst is the greatest.
-typedef enum Verdict {
+typedef enum SearchVerdict {
     VERDICT_HOLDS,
     VERDICT_UNDECIDED,
     VERDICT_FAILS,
-} Verdict;
+} SearchVerdict;
 
-const char *verdict_name(Verdict verdict);
+const char *verdict_name(SearchVerdict verdict);
 
 void coverage_add(Coverage *total, const Coverage *part);
-
-// "12 states in 40 branches: ..."
-void write_coverage(GString *out, const Coverage *coverage);
-// "holds", "FAILS" or "UNDECIDED", and a colon.
-void terminal_verdict_label(Terminal terminal, Verdict verdict);
-
-// `unfinished` is why part of the space was left, or NULL.
-void json_coverage(Json *json, const char *key, const Coverage *coverage, const char *unfinished);
-// Reads that back. The caller frees `unfinished`.
-Coverage coverage_from_json(const char *text, char **unfinished);

@@ -1,5 +1,5 @@
 // Every way that a run can go is a numbered option of some decision, and 0 is the plainest. One
-// stretch of a run is simulated again and again, with its decisions counted up like an odometer.
+// transition of a run is simulated again and again, with its decisions counted up like an odometer.
 #pragma once
 
 #include <glib.h>
@@ -17,7 +17,7 @@ typedef struct Picks {
     uint32_t count;
 } Picks;
 
-// How a run got somewhere: the picks of each stretch, the last first.
+// How a run got somewhere: the picks of each transition, the last first.
 typedef struct Trail Trail;
 struct Trail {
     const Trail *before;
@@ -52,9 +52,9 @@ typedef struct Decisions {
 void decisions_init(Decisions *decisions);
 void decisions_clear(Decisions *decisions);
 
-// Begins a stretch that takes these picks.
+// Begins a transition that takes these picks.
 void decisions_begin(Decisions *decisions, Picks picks);
-// Begins the same stretch with the next combination. False once all have been tried.
+// Begins the same transition with the next combination. False once all have been tried.
 bool decisions_advance(Decisions *decisions);
 
 // An option below `count`.

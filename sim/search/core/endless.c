@@ -1,7 +1,7 @@
 #include "search/core/endless.h"
 
 enum {
-    MAX_STRETCHES = 100000
+    MAX_TRANSITIONS = 100000
 };
 
 static bool holds(const GArray *warnings, const Warning *wanted) {
@@ -31,11 +31,11 @@ static void keep_those_still_open(Walker *walker, GArray *open) {
 // Whether the run comes back to a state, with what is left in `open` having been so all the way.
 static bool comes_round(Walker *walker, GArray *open) {
     Spin watch = {0};
-    for (uint32_t i = 0; i < MAX_STRETCHES && open->len > 0; i++) {
+    for (uint32_t i = 0; i < MAX_TRANSITIONS && open->len > 0; i++) {
         decisions_begin(&walker->decisions, (Picks){0});
         if (walker_go(walker) != ARRIVED)
             return false;
-        if (walker->course.phase != PHASE_IDLE)
+        if (walker->course.phase != WALKER_IDLE)
             continue;
         Fingerprint state = fingerprint_with_bounds(walker->fingerprint, walker_bounds(walker));
         keep_those_still_open(walker, open);
@@ -79,7 +79,7 @@ void endless_look_ahead(Walker *walker, Snapshot *snapshot) {
     const Plan *plan = walker->plan;
     size_t followed = walker->decisions.picks->len == 0 ? snapshot->followed_hazards : 0;
     snapshot->followed_hazards = followed;
-    if (snapshot->course.phase != PHASE_IDLE || plan->until_ns != NO_TIME || plan->options->all)
+    if (snapshot->course.phase != WALKER_IDLE || plan->until_ns != NO_TIME || plan->options->all)
         return;
     g_autoptr(GArray) open = hazards_if_stopped(walker);
     snapshot->followed_hazards = open ? keep_unsettled(walker, open) : 0;

@@ -2,28 +2,28 @@
 
 enum {
     WAVE_BYTES = 1 << 22,
-    WAVE_WAYPOINTS = 2048,
+    WAVE_STATES = 2048,
 };
 
-typedef struct Queue {
+typedef struct CostQueue {
     int64_t cost;
-    GArray *waypoints;
+    GArray *states;
     uint32_t first; // those before it have been taken
-} Queue;
+} CostQueue;
 
-static Queue *queue_at(const Frontier *frontier, uint32_t index) {
-    return &g_array_index(frontier->queues, Queue, index);
+static CostQueue *queue_at(const Frontier *frontier, uint32_t index) {
+    return &g_array_index(frontier->queues, CostQueue, index);
 }
 
 static void queue_clear(void *data) {
-    Queue *queue = data;
-    for (uint32_t i = queue->first; i < queue->waypoints->len; i++)
-        g_free(g_array_index(queue->waypoints, Waypoint, i).snapshot);
-    g_array_unref(queue->waypoints);
+    CostQueue *queue = data;
+    for (uint32_t i = queue->first; i < queue->states->len; i++)
+        g_free(g_array_index(queue->states, OpenState, i).snapshot);
+    g_array_unref(queue->states);
 }
 
 void frontier_init(Frontier *frontier) {
-    *frontier = (Frontier){.queues = g_array_new(false, false, sizeof(Queue))};
+    *frontier = (Frontier){.queues = g_array_new(false, false, sizeof(CostQueue))};
     g_array_set_clear_func(frontier->queues, queue_clear);
 }
 
@@ -31,26 +31,26 @@ void frontier_clear(Frontier *frontier) {
     g_array_unref(frontier->queues);
 }
 
-static Queue *queue_for(Frontier *frontier, int64_t cost) {
+static CostQueue *queue_for(Frontier *frontier, int64_t cost) {
     uint32_t index = 0;
     while (index < frontier->queues->len && queue_at(frontier, index)->cost < cost)
         index++;
     if (index == frontier->queues->len || queue_at(frontier, index)->cost != cost) {
-        Queue queue = {cost, g_array_new(false, false, sizeof(Waypoint)), 0};
+        CostQueue queue = {cost, g_array_new(false, false, sizeof(OpenState)), 0};
         g_array_insert_val(frontier->queues, index, queue);
     }
     return queue_at(frontier, index);
 }
 
-static uint64_t bytes_of(Waypoint waypoint) {
-    return sizeof waypoint + waypoint.snapshot->size;
+static uint64_t bytes_of(OpenState state) {
+    return sizeof state + state.snapshot->size;
 }
 
-void frontier_add(Frontier *frontier, Waypoint waypoint) {
-    int64_t cost = -waypoint.snapshot->bounds[ALLOWED_SIMPLICITY];
-    g_array_append_val(queue_for(frontier, cost)->waypoints, waypoint);
+void frontier_add(Frontier *frontier, OpenState state) {
+    int64_t cost = -state.snapshot->bounds[ALLOWED_SIMPLICITY];
+    g_array_append_val(queue_for(frontier, cost)->states, state);
     frontier->count++;
-    frontier->bytes += bytes_of(waypoint);
+    frontier->bytes += bytes_of(state);
 }
 
 int64_t frontier_cost(const Frontier *frontier, uint32_t queue) {
@@ -58,27 +58,27 @@ int64_t frontier_cost(const Frontier *frontier, uint32_t queue) {
 }
 
 uint32_t frontier_length(const Frontier *frontier, uint32_t queue) {
-    return queue_at(frontier, queue)->waypoints->len - queue_at(frontier, queue)->first;
+    return queue_at(frontier, queue)->states->len - queue_at(frontier, queue)->first;
 }
 
 void frontier_take(Frontier *frontier, uint32_t queue, GArray *wave) {
-    Queue *taken = queue_at(frontier, queue);
-    GArray *waypoints = taken->waypoints;
+    CostQueue *taken = queue_at(frontier, queue);
+    GArray *states = taken->states;
     uint64_t bytes_before = frontier->bytes;
-    while (taken->first < waypoints->len && wave->len < WAVE_WAYPOINTS &&
+    while (taken->first < states->len && wave->len < WAVE_STATES &&
            bytes_before - frontier->bytes < WAVE_BYTES) {
-        Waypoint waypoint = g_array_index(waypoints, Waypoint, taken->first++);
+        OpenState state = g_array_index(states, OpenState, taken->first++);
         frontier->count--;
-        frontier->bytes -= bytes_of(waypoint);
-        if (waypoint.visit && waypoint.visit->superseded)
-            g_free(waypoint.snapshot);
+        frontier->bytes -= bytes_of(state);
+        if (state.visit && state.visit->superseded)
+            g_free(state.snapshot);
         else
-            g_array_append_val(wave, waypoint);
+            g_array_append_val(wave, state);
     }
-    if (taken->first == waypoints->len) {
+    if (taken->first == states->len) {
         g_array_remove_index(frontier->queues, queue);
-    } else if (taken->first > waypoints->len / 2) {
-        g_array_remove_range(waypoints, 0, taken->first);
+    } else if (taken->first > states->len / 2) {
+        g_array_remove_range(states, 0, taken->first);
         taken->first = 0;
     }
 }
@@ -88,12 +88,12 @@ void frontier_keep_shard(Frontier *frontier, uint32_t shard, uint32_t shard_coun
     frontier_init(frontier);
     uint64_t dealt = 0;
     for (uint32_t index = 0; index < whole.queues->len; index++) {
-        const Queue *queue = queue_at(&whole, index);
-        for (uint32_t i = queue->first; i < queue->waypoints->len; i++) {
-            Waypoint *waypoint = &g_array_index(queue->waypoints, Waypoint, i);
+        const CostQueue *queue = queue_at(&whole, index);
+        for (uint32_t i = queue->first; i < queue->states->len; i++) {
+            OpenState *state = &g_array_index(queue->states, OpenState, i);
             if (dealt++ % shard_count == shard - 1) {
-                frontier_add(frontier, *waypoint);
-                waypoint->snapshot = NULL;
+                frontier_add(frontier, *state);
+                state->snapshot = NULL;
             }
         }
     }

@@ -75,8 +75,8 @@ static uint32_t count_options(Walker *walker) {
 }
 
 uint32_t outside_offer(Walker *walker, bool after_timers) {
-    // Only the ends of stretches are compared, so a longer burst would be tried in every length and
-    // order.
+    // Only the ends of transitions are compared, so a longer burst would be tried in every length
+    // and order.
     enum {
         LONGEST_BURST = 4
     };

@@ -11,16 +11,16 @@ static GArray *array_new(guint item_size, GDestroyNotify clear) {
 
 static SearchResult *result_new(void) {
     SearchResult *result = g_new0(SearchResult, 1);
-    result->failures = array_new(sizeof(Finding), finding_clear);
-    result->runs = array_new(sizeof(Finding), finding_clear);
+    result->failures = array_new(sizeof(Execution), execution_clear);
+    result->runs = array_new(sizeof(Execution), execution_clear);
     result->warnings = array_new(sizeof(Warning), warning_clear);
     result->uncaught = array_new(sizeof(Warning), warning_clear);
     return result;
 }
 
-static int compare_sightings(const void *left, const void *right) {
-    const Sighting *first = *(const Sighting *const *)left;
-    const Sighting *second = *(const Sighting *const *)right;
+static int compare_candidates(const void *left, const void *right) {
+    const Candidate *first = *(const Candidate *const *)left;
+    const Candidate *second = *(const Candidate *const *)right;
     if (first->is_failure != second->is_failure)
         return first->is_failure ? -1 : 1;
     if (first->cost != second->cost)
@@ -29,76 +29,76 @@ static int compare_sightings(const void *left, const void *right) {
 }
 
 typedef struct Witnesses {
-    const Sighting **sightings;
-    Finding *findings;
+    const Candidate **candidates;
+    Execution *executions;
 } Witnesses;
 
 static void make_witness(Walker *walker, uint32_t index, void *context) {
     Witnesses *witnesses = context;
-    witness_make(walker, witnesses->sightings[index], &witnesses->findings[index]);
+    witness_make(walker, witnesses->candidates[index], &witnesses->executions[index]);
 }
 
 // One run may be the simplest for several failures.
-static void add_failure(GArray *failures, Finding *finding) {
+static void add_failure(GArray *failures, Execution *execution) {
     for (uint32_t i = 0; i < failures->len; i++) {
-        Finding *known = &g_array_index(failures, Finding, i);
-        if (strcmp(known->witness, finding->witness) == 0) {
+        Execution *known = &g_array_index(failures, Execution, i);
+        if (strcmp(known->witness, execution->witness) == 0) {
             g_autofree char *first = known->failure;
-            known->failure = g_strconcat(first, "; ", finding->failure, NULL);
-            finding_clear(finding);
+            known->failure = g_strconcat(first, "; ", execution->failure, NULL);
+            execution_clear(execution);
             return;
         }
     }
-    g_array_append_vals(failures, finding, 1);
+    g_array_append_vals(failures, execution, 1);
 }
 
-static void make_witnesses(Tally *tally) {
+static void make_witnesses(Pass *pass) {
     guint count = 0;
-    g_autofree const Sighting **sightings =
-        (void *)g_hash_table_get_keys_as_array(tally->sightings, &count);
-    qsort(sightings, count, sizeof(const Sighting *), compare_sightings);
-    g_autofree Finding *findings = g_new0(Finding, count);
-    crew_run(tally->crew, count, make_witness, &(Witnesses){sightings, findings});
+    g_autofree const Candidate **candidates =
+        (void *)g_hash_table_get_keys_as_array(pass->candidates, &count);
+    qsort(candidates, count, sizeof(const Candidate *), compare_candidates);
+    g_autofree Execution *executions = g_new0(Execution, count);
+    walkers_run(pass->walkers, count, make_witness, &(Witnesses){candidates, executions});
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < count; i++) {
-        bool is_failure = sightings[i]->is_failure;
-        if (!findings[i].witness)
-            tally_leave_unfinished(
-                tally, "a %s that it found did not happen again with numbers for its times",
+        bool is_failure = candidates[i]->is_failure;
+        if (!executions[i].witness)
+            pass_leave_unfinished(
+                pass, "a %s that it found did not happen again with numbers for its times",
                 is_failure ? "failure" : "run");
-        else if (!finding_has_new_ending(seen, findings[i].key) && !is_failure)
-            finding_clear(&findings[i]);
+        else if (!execution_has_new_ending(seen, executions[i].key) && !is_failure)
+            execution_clear(&executions[i]);
         else if (is_failure)
-            add_failure(tally->result->failures, &findings[i]);
+            add_failure(pass->result->failures, &executions[i]);
         else
-            g_array_append_val(tally->result->runs, findings[i]);
+            g_array_append_val(pass->result->runs, executions[i]);
     }
 }
 
 SearchResult *pass_run(Plan *plan) {
-    Tally tally = {.plan = plan,
-                   .crew = crew_new(plan),
-                   .result = result_new(),
-                   .least_failure_cost = UNBOUNDED};
-    if (!tally.crew) {
-        tally_leave_unfinished(&tally, "the memory for a run could not be reserved");
-        return tally.result;
+    Pass pass = {.plan = plan,
+                 .walkers = walkers_new(plan),
+                 .result = result_new(),
+                 .least_failure_cost = UNBOUNDED};
+    if (!pass.walkers) {
+        pass_leave_unfinished(&pass, "the memory for a run could not be reserved");
+        return pass.result;
     }
-    tally.visited = visited_new();
-    tally.sightings = fingerprint_set_new(g_free);
+    pass.visited = visited_new();
+    pass.candidates = fingerprint_set_new(g_free);
     if (plan->options->random_runs)
-        sample_space(&tally);
+        sample_space(&pass);
     else
-        cover_space(&tally);
-    if (plan->until_is_free && tally.least_failure_cost != UNBOUNDED)
-        tally_leave_unfinished(&tally, "a run fails, perhaps only under another `until`");
-    else if (plan->anchored || !tally.result->refusal)
-        make_witnesses(&tally);
+        cover_space(&pass);
+    if (plan->until_is_free && pass.least_failure_cost != UNBOUNDED)
+        pass_leave_unfinished(&pass, "a run fails, perhaps only under another `until`");
+    else if (plan->anchored || !pass.result->refusal)
+        make_witnesses(&pass);
     // The other shards may make no further pass, and so could not deal in the same way again.
-    if (tally.dealt)
+    if (pass.dealt)
         plan->shard_count = 1;
-    crew_free(tally.crew);
-    visited_free(tally.visited);
-    g_hash_table_unref(tally.sightings);
-    return tally.result;
+    walkers_free(pass.walkers);
+    visited_free(pass.visited);
+    g_hash_table_unref(pass.candidates);
+    return pass.result;
 }

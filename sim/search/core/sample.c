@@ -3,43 +3,45 @@
 
 enum {
     RUNS_PER_WAVE = 256,
-    MAX_STRETCHES = 10000, // an endless program is followed this far
+    MAX_TRANSITIONS = 10000, // an endless program is followed this far
     MAX_SIMPLIFICATIONS = 200,
 };
 
 typedef struct Sample {
-    Tally *tally;
+    Pass *pass;
     uint32_t plain_decisions; // how many the plainest run makes
     uint64_t first_run;       // of this wave
-    Haul hauls[RUNS_PER_WAVE];
+    Observations observations[RUNS_PER_WAVE];
 } Sample;
 
-// The picks of each stretch of a run, as arrays of Pick.
+// The picks of each transition of a run, as arrays of Pick.
 static GPtrArray *route_new(void) {
     return g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
 }
 
 // Follows the route, and then adds to it what the walker's decisions take. It stops early at
 // `wanted`, if that is not NULL, and then returns its cost; otherwise UNBOUNDED.
-static int64_t follow(const Tally *tally, Walker *walker, GPtrArray *route, Haul *haul,
-                      const Sighting *wanted) {
+static int64_t follow(const Pass *pass, Walker *walker, GPtrArray *route,
+                      Observations *observations, const Candidate *wanted) {
     walker_restore(walker, walker->start);
     Arrival arrival = ARRIVED;
-    for (uint32_t i = 0; i < MAX_STRETCHES && arrival == ARRIVED; i++) {
+    for (uint32_t i = 0; i < MAX_TRANSITIONS && arrival == ARRIVED; i++) {
         const GArray *given = route && i < route->len ? route->pdata[i] : NULL;
         decisions_begin(&walker->decisions,
                         given ? (Picks){(void *)given->data, given->len} : (Picks){0});
         arrival = walker_go(walker);
         if (route && !given)
             g_ptr_array_add(route, g_array_copy(walker->decisions.picks));
-        for (uint32_t added = haul_stretch(haul, walker, arrival); wanted && added > 0; added--)
-            if (fingerprint_equals(
-                    g_array_index(haul->sightings, Sighting, haul->sightings->len - added).key,
-                    wanted->key)) {
+        for (uint32_t added = observe_transition(observations, walker, arrival);
+             wanted && added > 0; added--)
+            if (fingerprint_equals(g_array_index(observations->candidates, Candidate,
+                                                 observations->candidates->len - added)
+                                       .key,
+                                   wanted->key)) {
                 g_ptr_array_set_size(route, (int)i + 1);
                 return walker_cost(walker);
             }
-        if (!wanted && tally_is_cut_off(tally))
+        if (!wanted && pass_is_cut_off(pass))
             break;
     }
     return UNBOUNDED;
@@ -48,7 +50,7 @@ static int64_t follow(const Tally *tally, Walker *walker, GPtrArray *route, Haul
 // Events and departures are few, so to spread them over a run they must be about as rare as it is
 // long. How rare varies from run to run.
 static GRand *load_dice(const Sample *sample, Walker *walker, uint64_t run) {
-    const guint32 seed[] = {sample->tally->plan->options->seed, (guint32)run, (guint32)(run >> 32)};
+    const guint32 seed[] = {sample->pass->plan->options->seed, (guint32)run, (guint32)(run >> 32)};
     GRand *dice = g_rand_new_with_seed_array(seed, G_N_ELEMENTS(seed));
     for (uint32_t kind = 0; kind < DECISION_KIND_COUNT; kind++) {
         uint32_t rarest = kind == DECISION_FREE ? 8 : sample->plain_decisions + 1;
@@ -60,9 +62,9 @@ static GRand *load_dice(const Sample *sample, Walker *walker, uint64_t run) {
 }
 
 static int64_t follow_dice(const Sample *sample, Walker *walker, uint64_t run, GPtrArray *route,
-                           Haul *haul, const Sighting *wanted) {
+                           Observations *observations, const Candidate *wanted) {
     GRand *dice = load_dice(sample, walker, run);
-    int64_t cost = follow(sample->tally, walker, route, haul, wanted);
+    int64_t cost = follow(sample->pass, walker, route, observations, wanted);
     walker->decisions.dice = NULL;
     g_rand_free(dice);
     return cost;
@@ -70,12 +72,12 @@ static int64_t follow_dice(const Sample *sample, Walker *walker, uint64_t run, G
 
 static void sample_run(Walker *walker, uint32_t index, void *context) {
     Sample *sample = context;
-    const Plan *plan = sample->tally->plan;
+    const Plan *plan = sample->pass->plan;
     uint64_t run = sample->first_run + index;
     if (run % plan->shard_count == (plan->options->shard - 1) % plan->shard_count &&
-        !tally_is_cut_off(sample->tally)) {
-        follow_dice(sample, walker, run, NULL, &sample->hauls[index], NULL);
-        sample->hauls[index].coverage.sampled = 1;
+        !pass_is_cut_off(sample->pass)) {
+        follow_dice(sample, walker, run, NULL, &sample->observations[index], NULL);
+        sample->observations[index].coverage.sampled = 1;
     }
 }
 
@@ -84,7 +86,8 @@ static void *copy_picks(const void *picks, G_GNUC_UNUSED void *context) {
 }
 
 // Leaves out each pick in turn, and keeps the change if the run still gets there.
-static void simplify(const Tally *tally, GPtrArray **route, Sighting *sighting, Haul *haul) {
+static void simplify(const Pass *pass, GPtrArray **route, Candidate *candidate,
+                     Observations *observations) {
     uint32_t attempts = 0;
     for (uint32_t i = (*route)->len; i-- > 0;)
         for (uint32_t j = i < (*route)->len ? ((GArray *)(*route)->pdata[i])->len : 0;
@@ -93,63 +96,65 @@ static void simplify(const Tally *tally, GPtrArray **route, Sighting *sighting, 
                 return;
             GPtrArray *simpler = g_ptr_array_copy(*route, copy_picks, NULL);
             g_array_remove_index(simpler->pdata[i], j);
-            int64_t cost = follow(tally, crew_leader(tally->crew), simpler, haul, sighting);
-            bool is_better = cost <= sighting->cost;
+            int64_t cost =
+                follow(pass, walkers_own(pass->walkers), simpler, observations, candidate);
+            bool is_better = cost <= candidate->cost;
             g_ptr_array_unref(is_better ? *route : simpler);
             *route = is_better ? simpler : *route;
-            sighting->cost = MIN(sighting->cost, cost);
+            candidate->cost = MIN(candidate->cost, cost);
         }
 }
 
 // Only now that it is known to be worth keeping is the run followed with its picks written down.
-static void retrace(Sample *sample, uint64_t run, Sighting *sighting) {
-    Tally *tally = sample->tally;
+static void retrace(Sample *sample, uint64_t run, Candidate *candidate) {
+    Pass *pass = sample->pass;
     GPtrArray *route = route_new();
-    Haul haul = {0};
-    follow_dice(sample, crew_leader(tally->crew), run, route, &haul, sighting);
-    if (sighting->is_failure && !haul.ran_away)
-        simplify(tally, &route, sighting, &haul);
-    sighting->trail = NULL;
+    Observations observations = {0};
+    follow_dice(sample, walkers_own(pass->walkers), run, route, &observations, candidate);
+    if (candidate->is_failure && !observations.ran_away)
+        simplify(pass, &route, candidate, &observations);
+    candidate->trail = NULL;
     for (uint32_t i = 0; i < route->len; i++) {
         const GArray *picks = route->pdata[i];
-        sighting->trail = visited_add_trail(tally->visited, sighting->trail,
-                                            (Picks){(void *)picks->data, picks->len});
+        candidate->trail = visited_add_trail(pass->visited, candidate->trail,
+                                             (Picks){(void *)picks->data, picks->len});
     }
     g_ptr_array_unref(route);
     // The runs that were tried on the way are no part of the sample.
-    g_hash_table_remove_all(crew_leader(tally->crew)->warned);
-    haul_clear(&haul);
+    g_hash_table_remove_all(walkers_own(pass->walkers)->warned);
+    observations_clear(&observations);
 }
 
-static void add_haul(Sample *sample, uint32_t index) {
-    Haul *haul = &sample->hauls[index];
-    for (uint32_t i = 0; haul->sightings && i < haul->sightings->len; i++) {
-        Sighting *kept = tally_sight(sample->tally, &g_array_index(haul->sightings, Sighting, i));
+static void add_observations(Sample *sample, uint32_t index) {
+    Observations *observations = &sample->observations[index];
+    for (uint32_t i = 0; observations->candidates && i < observations->candidates->len; i++) {
+        Candidate *kept = pass_add_candidate(
+            sample->pass, &g_array_index(observations->candidates, Candidate, i));
         if (kept)
             retrace(sample, sample->first_run + index, kept);
     }
-    tally_add(sample->tally, haul);
-    *haul = (Haul){0};
+    pass_add(sample->pass, observations);
+    *observations = (Observations){0};
 }
 
-void sample_space(Tally *tally) {
-    const SearchOptions *options = tally->plan->options;
+void sample_space(Pass *pass) {
+    const SearchOptions *options = pass->plan->options;
     g_autofree Sample *sample = g_new0(Sample, 1);
-    sample->tally = tally;
-    Haul plain = {0};
-    follow(tally, crew_leader(tally->crew), NULL, &plain, NULL);
-    g_hash_table_remove_all(crew_leader(tally->crew)->warned);
+    sample->pass = pass;
+    Observations plain = {0};
+    follow(pass, walkers_own(pass->walkers), NULL, &plain, NULL);
+    g_hash_table_remove_all(walkers_own(pass->walkers)->warned);
     sample->plain_decisions = plain.decisions;
     uint32_t most_per_wave = plain.ran_away ? 1 : RUNS_PER_WAVE;
-    haul_clear(&plain);
+    observations_clear(&plain);
 
-    while (sample->first_run < options->random_runs && tally_may_go_on(tally, 0) &&
-           (options->all || tally->least_failure_cost == UNBOUNDED)) {
+    while (sample->first_run < options->random_runs && pass_may_go_on(pass, 0) &&
+           (options->all || pass->least_failure_cost == UNBOUNDED)) {
         uint32_t count = (uint32_t)MIN(options->random_runs - sample->first_run, most_per_wave);
-        crew_run(tally->crew, count, sample_run, sample);
+        walkers_run(pass->walkers, count, sample_run, sample);
         for (uint32_t index = 0; index < count; index++)
-            add_haul(sample, index);
+            add_observations(sample, index);
         sample->first_run += count;
     }
-    tally_leave_unfinished(tally, "random runs prove nothing about the others");
+    pass_leave_unfinished(pass, "random runs prove nothing about the others");
 }

@@ -34,27 +34,28 @@ SearchOptions search_default_options(RuntimeId runtime) {
                            .max_runs = DEFAULT_SEARCH_RUNS};
 }
 
-void finding_clear(void *data) {
-    Finding *finding = data;
-    g_clear_pointer(&finding->key, g_free);
-    g_clear_pointer(&finding->failure, g_free);
-    g_clear_pointer(&finding->story, g_free);
-    g_clear_pointer(&finding->assumptions, g_free);
-    g_clear_pointer(&finding->witness, g_free);
+void execution_clear(void *data) {
+    Execution *execution = data;
+    g_clear_pointer(&execution->key, g_free);
+    g_clear_pointer(&execution->failure, g_free);
+    g_clear_pointer(&execution->deviations, g_array_unref);
+    g_clear_pointer(&execution->assumed, g_free);
+    g_clear_pointer(&execution->witness, g_free);
 }
 
-Scenario *finding_load(const Finding *finding, const Scenario *searched, Diagnostic **diagnostic) {
+Scenario *execution_load(const Execution *execution, const Scenario *searched,
+                         Diagnostic **diagnostic) {
     const LoadLimits limits = {UINT32_MAX - 1, MAX_NESTING};
-    return scenario_load(searched->path, finding->witness, strlen(finding->witness), &limits,
+    return scenario_load(searched->path, execution->witness, strlen(execution->witness), &limits,
                          diagnostic);
 }
 
-bool finding_has_new_failure(GHashTable *seen, const char *key) {
+bool execution_has_new_failure(GHashTable *seen, const char *key) {
     size_t length = strcspn(key, "/");
     return length > 0 && g_hash_table_add(seen, g_strndup(key, length));
 }
 
-bool finding_has_new_ending(GHashTable *seen, const char *key) {
+bool execution_has_new_ending(GHashTable *seen, const char *key) {
     return g_hash_table_add(seen, g_strdup(key + strcspn(key, "/")));
 }
 
@@ -127,7 +128,7 @@ static SearchResult *try_past_until(Plan plan) {
 }
 
 static int compare_costs(const void *left, const void *right) {
-    int64_t difference = ((const Finding *)left)->cost - ((const Finding *)right)->cost;
+    int64_t difference = ((const Execution *)left)->cost - ((const Execution *)right)->cost;
     return (difference > 0) - (difference < 0);
 }
 
@@ -135,7 +136,7 @@ static int compare_costs(const void *left, const void *right) {
 static void try_without(Plan plan, uint32_t subtleties, GArray *failures) {
     bool could_help = false;
     for (uint32_t i = 0; i < failures->len; i++)
-        could_help |= (g_array_index(failures, Finding, i).cost & EVERY_SUBTLETY) >
+        could_help |= (g_array_index(failures, Execution, i).cost & EVERY_SUBTLETY) >
                       (EVERY_SUBTLETY & ~subtleties);
     if (!could_help)
         return;
@@ -143,10 +144,10 @@ static void try_without(Plan plan, uint32_t subtleties, GArray *failures) {
     SearchResult *plain = try_briefly(plan, STATES_WITHOUT_SUBTLETIES);
     for (uint32_t i = 0; i < failures->len; i++)
         for (uint32_t j = 0; j < plain->failures->len; j++) {
-            Finding *found = &g_array_index(failures, Finding, i);
-            Finding *other = &g_array_index(plain->failures, Finding, j);
+            Execution *found = &g_array_index(failures, Execution, i);
+            Execution *other = &g_array_index(plain->failures, Execution, j);
             if (other->cost < found->cost && strcmp(other->failure, found->failure) == 0) {
-                Finding replaced = *found;
+                Execution replaced = *found;
                 *found = *other;
                 *other = replaced;
             }

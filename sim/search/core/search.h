@@ -3,6 +3,7 @@
 
 #include "program/scenario.h"
 #include "search/core/coverage.h"
+#include "search/witness/deviation.h"
 #include "vm/core/machine.h"
 
 #include <stdatomic.h>
@@ -40,24 +41,25 @@ typedef enum Subtlety {
 } Subtlety;
 
 // One run that the search picked out. It has been replayed, and did the same again.
-typedef struct Finding {
+typedef struct Execution {
     char *key;      // "FAILURE/ENDING", each equal for runs that share it; the first may be empty
     char *failure;  // what is wrong, in one line; NULL for a passing run under `all`
     int64_t cost;   // the simplest has the least; its low bits are of Subtlety
     uint64_t steps; // a limit that is enough for it, and stops a runaway soon
     Seq failed_at;  // the event
     int64_t run_id; // once it is stored
-    char *story;    // how it departs from the plain run, a line each; safe for a terminal
-    char *assumptions; // those of an imported program that it rests on, in the same form
-    char *witness;     // the scenario's text with a `replay` block
-} Finding;
+    GArray *deviations; // of Deviation, in order
+    bool *assumed;      // for each of the scenario's assumptions, whether the run rests on it
+    char *witness;      // the scenario's text with a `replay` block
+} Execution;
 
-void finding_clear(void *data);
+void execution_clear(void *data);
 // Its witness, under the path of the scenario that was searched. The caller frees it.
-Scenario *finding_load(const Finding *finding, const Scenario *searched, Diagnostic **diagnostic);
+Scenario *execution_load(const Execution *execution, const Scenario *searched,
+                         Diagnostic **diagnostic);
 // Each adds its part of the key to a set of strings that it owns, and says whether that was new.
-bool finding_has_new_failure(GHashTable *seen, const char *key);
-bool finding_has_new_ending(GHashTable *seen, const char *key);
+bool execution_has_new_failure(GHashTable *seen, const char *key);
+bool execution_has_new_ending(GHashTable *seen, const char *key);
 
 // A hazard that some run has and nothing forbids; or, with HAZARD_COUNT, the name of an error that
 // ends some run.
@@ -75,14 +77,14 @@ static inline gpointer warning_identity(const Warning *warning) {
 void warning_clear(void *warning);
 
 typedef struct SearchResult {
-    Verdict verdict;
+    SearchVerdict verdict;
     Diagnostic *refusal;   // if not NULL, the model cannot be exact and there is no verdict
     char *unfinished;      // why part of the space was left, or NULL
     char *doubt;           // why it would prove nothing if no run failed, or NULL
     bool holds_past_until; // and under any other
     Coverage coverage;
-    GArray *failures; // of Finding: each distinct one, the simplest first
-    GArray *runs;     // of Finding: under `all`, each distinct outcome and log that no failure has
+    GArray *failures; // of Execution: each distinct one, the simplest first
+    GArray *runs; // of Execution: under `all`, each distinct outcome and log that no failure has
     GArray *uncaught; // of Warning: a program that dies early may hold for that reason alone
     GArray *warnings; // of Warning
 } SearchResult;

@@ -15,7 +15,7 @@ enum {
 // The states that have one fingerprint, none of which covers another.
 typedef struct Family {
     Fingerprint fingerprint;
-    Visit *first;
+    VisitedState *first;
     uint32_t size;
     bool overflowed;
 } Family;
@@ -63,7 +63,7 @@ Fingerprint fingerprint_with_bounds(Fingerprint fingerprint, Bounds bounds) {
 }
 
 static bool family_covers(const Visited *visited, const Family *family, Bounds bounds) {
-    for (const Visit *visit = family->first; visit; visit = visit->next)
+    for (const VisitedState *visit = family->first; visit; visit = visit->next)
         if (covers(visit->bounds, bounds.at, bounds.count))
             return true;
     if (!family->overflowed)
@@ -85,8 +85,8 @@ static Family *add_family(Visited *visited, Fingerprint fingerprint) {
 }
 
 static void drop_covered(Family *family, Bounds bounds) {
-    for (Visit **link = &family->first; *link;) {
-        Visit *visit = *link;
+    for (VisitedState **link = &family->first; *link;) {
+        VisitedState *visit = *link;
         visit->superseded = covers(bounds.at, visit->bounds, bounds.count);
         family->size -= visit->superseded;
         if (visit->superseded)
@@ -96,7 +96,7 @@ static void drop_covered(Family *family, Bounds bounds) {
     }
 }
 
-const Visit *visited_add(Visited *visited, Fingerprint fingerprint, Bounds bounds) {
+const VisitedState *visited_add(Visited *visited, Fingerprint fingerprint, Bounds bounds) {
     Family *family = g_hash_table_lookup(visited->families, &fingerprint);
     if (!family)
         family = add_family(visited, fingerprint);
@@ -107,8 +107,8 @@ const Visit *visited_add(Visited *visited, Fingerprint fingerprint, Bounds bound
         family->overflowed = true;
         family = add_family(visited, fingerprint_with_bounds(fingerprint, bounds));
     }
-    Visit *visit = allocate(visited, sizeof *visit + bounds.count * sizeof *bounds.at);
-    *visit = (Visit){.next = family->first};
+    VisitedState *visit = allocate(visited, sizeof *visit + bounds.count * sizeof *bounds.at);
+    *visit = (VisitedState){.next = family->first};
     memcpy(visit->bounds, bounds.at, bounds.count * sizeof *bounds.at);
     family->first = visit;
     family->size++;

@@ -12,9 +12,9 @@ typedef struct Bounds {
 
 Fingerprint fingerprint_with_bounds(Fingerprint fingerprint, Bounds bounds);
 
-typedef struct Visit Visit;
-struct Visit {
-    Visit *next;
+typedef struct VisitedState VisitedState;
+struct VisitedState {
+    VisitedState *next;
     bool superseded; // by one that covers it, so it need not be followed
     int64_t bounds[];
 };
@@ -27,7 +27,7 @@ uint64_t visited_bytes(const Visited *visited);
 
 bool visited_covers(const Visited *visited, Fingerprint fingerprint, Bounds bounds);
 // NULL if it is covered already.
-const Visit *visited_add(Visited *visited, Fingerprint fingerprint, Bounds bounds);
+const VisitedState *visited_add(Visited *visited, Fingerprint fingerprint, Bounds bounds);
 
 // It lasts as long as `visited`.
 const Trail *visited_add_trail(Visited *visited, const Trail *before, Picks picks);

@@ -6,13 +6,13 @@
 #include "search/time/readings.h"
 #include "vm/objects/objects.h"
 
-// Comparing a state costs as much as dozens of callbacks. So a stretch goes on until the loop is
+// Comparing a state costs as much as dozens of callbacks. So a transition goes on until the loop is
 // idle, or it has grown long, or enough branches leave it to make sharing them worth while.
 enum {
-    STRETCH_CALLBACKS = 64,
-    STRETCH_FORKS = 2,  // callbacks with a decision
-    STRETCH_OFFERS = 4, // of outside events
-    LOOK_AHEAD_STRETCHES = 16,
+    TRANSITION_CALLBACKS = 64,
+    TRANSITION_FORKS = 2,  // callbacks with a decision
+    TRANSITION_OFFERS = 4, // of outside events
+    LOOK_AHEAD_TRANSITIONS = 16,
 };
 
 Fingerprint fingerprint_log(Machine *machine, Fingerprint log, const Event *event) {
@@ -169,27 +169,27 @@ static void run_callbacks(Walker *walker, bool offers) {
     Machine *machine = walker->machine;
     uint32_t forks = 0;
     walker->is_mid_burst = false;
-    for (uint32_t count = 0; count < STRETCH_CALLBACKS; count++, offers = true) {
+    for (uint32_t count = 0; count < TRANSITION_CALLBACKS; count++, offers = true) {
         uint32_t inner_before = walker->decisions.inner_count;
         if (!prepare_callback(walker, offers)) {
             if (!must_stop(walker) && !walker->is_mid_burst) {
                 checker_when_idle(walker->checker, machine);
-                walker->course.phase = PHASE_IDLE;
+                walker->course.phase = WALKER_IDLE;
             }
             return;
         }
         machine_step(machine);
         checker_after_callback(walker->checker, machine);
         forks += walker->decisions.inner_count != inner_before;
-        if (must_stop(walker) || forks == STRETCH_FORKS ||
-            (walker->offered >= STRETCH_OFFERS && outside_remains(walker)))
+        if (must_stop(walker) || forks == TRANSITION_FORKS ||
+            (walker->offered >= TRANSITION_OFFERS && outside_remains(walker)))
             return;
     }
 }
 
 // Whether nothing was decided within the program since `began`, and the clock still shows it.
 static bool has_stalled(const Walker *walker, Instant began) {
-    return !must_stop(walker) && walker->course.phase == PHASE_RUNNING &&
+    return !must_stop(walker) && walker->course.phase == WALKER_RUNNING &&
            walker->decisions.inner_count == 0 && walker->machine->state.now == began;
 }
 
@@ -211,23 +211,23 @@ void walker_end_looking_ahead(Walker *walker) {
 }
 
 void walker_look_ahead(Walker *walker, Snapshot *snapshot) {
-    if (snapshot->spin.suspicion != SPIN_UNKNOWN || walker->course.phase == PHASE_IDLE)
+    if (snapshot->spin.status != SPIN_UNKNOWN || walker->course.phase == WALKER_IDLE)
         return;
     walker_begin_looking_ahead(walker);
     memset(walker_allowed(walker) + ALLOWED_CANCELS, 0,
            (walker->allowed->len - ALLOWED_CANCELS) * sizeof(int64_t));
     Instant began = walker->machine->state.now;
-    for (uint32_t i = 0; i < LOOK_AHEAD_STRETCHES && has_stalled(walker, began); i++)
+    for (uint32_t i = 0; i < LOOK_AHEAD_TRANSITIONS && has_stalled(walker, began); i++)
         run_callbacks(walker, true);
-    snapshot->spin.suspicion = has_stalled(walker, began) ? SPIN_SUSPECTED : SPIN_RULED_OUT;
+    snapshot->spin.status = has_stalled(walker, began) ? SPIN_SUSPECTED : SPIN_RULED_OUT;
     walker_end_looking_ahead(walker);
 }
 
 bool spin_has_come_round(Spin *watch, Fingerprint state) {
-    if (watch->stretches > 0 && fingerprint_equals(watch->mark, state))
+    if (watch->transitions > 0 && fingerprint_equals(watch->mark, state))
         return true;
-    watch->stretches++;
-    if ((watch->stretches & (watch->stretches - 1)) == 0)
+    watch->transitions++;
+    if ((watch->transitions & (watch->transitions - 1)) == 0)
         watch->mark = state;
     return false;
 }
@@ -249,21 +249,21 @@ Arrival walker_go(Walker *walker) {
     walker->cancelled = walker->too_wide = false;
     walker->offered = 0;
     Instant began = machine->state.now;
-    Phase phase = walker->course.phase;
-    walker->course.phase = PHASE_RUNNING;
-    walker->is_first_stretch = phase == PHASE_START;
+    WalkerPhase phase = walker->course.phase;
+    walker->course.phase = WALKER_RUNNING;
+    walker->is_first_transition = phase == WALKER_START;
 
     bool offers = true;
-    if (phase == PHASE_START)
+    if (phase == WALKER_START)
         machine_start(machine);
-    else if (phase == PHASE_IDLE)
+    else if (phase == WALKER_IDLE)
         offers = outside_wait(walker);
     if (!must_stop(walker))
         run_callbacks(walker, offers);
     if (must_stop(walker) || walker->decisions.overflowed)
         return conclude(walker);
 
-    if (phase == PHASE_IDLE || !has_stalled(walker, began) || walker->decisions.picks->len > 0)
+    if (phase == WALKER_IDLE || !has_stalled(walker, began) || walker->decisions.picks->len > 0)
         walker->spin = (Spin){0};
     walker->fingerprint = fingerprint_extend(
         fingerprint_machine(walker->canon, machine, &walker->timing, walker->names),

@@ -1,4 +1,4 @@
-// One machine under the search's chooser. It goes a stretch at a time: from a snapshot, by the
+// One machine under the search's chooser. It goes a transition at a time: from a snapshot, by the
 // options that its decisions take, to the next place where states are compared.
 #pragma once
 
@@ -34,11 +34,11 @@ enum {
 #define COST_OF_DEPARTURE ((int64_t)1 << 20)
 #define COST_OF_EVENT ((int64_t)1 << 36)
 
-typedef enum Phase {
-    PHASE_START,
-    PHASE_RUNNING,
-    PHASE_IDLE,
-} Phase;
+typedef enum WalkerPhase {
+    WALKER_START,
+    WALKER_RUNNING,
+    WALKER_IDLE,
+} WalkerPhase;
 
 // The part of a state that lies outside the machine and the zone.
 typedef struct Course {
@@ -48,18 +48,18 @@ typedef struct Course {
     uint32_t tie_left_over; // timers that are due were kept for a later iteration
 } Course;
 
-typedef enum Suspicion {
+typedef enum SpinStatus {
     SPIN_UNKNOWN,
     SPIN_RULED_OUT,
     SPIN_SUSPECTED,
-} Suspicion;
+} SpinStatus;
 
 // Whether a run that is left alone from here goes round for ever while no time passes. That is a
 // runaway, and coming back to a state is then no proof. A suspect is watched by Brent's method.
 typedef struct Spin {
     Fingerprint mark;
-    uint32_t stretches;
-    uint32_t suspicion;
+    uint32_t transitions;
+    uint32_t status;
 } Spin;
 
 typedef struct Snapshot {
@@ -106,17 +106,17 @@ typedef struct Walker {
     GArray *allowed; // of int64_t
     Fingerprint fingerprint;
 
-    GArray *warnings;     // of Warning: those not yet hauled
+    GArray *warnings;     // of Warning: those not yet observed
     GHashTable *warned;   // each that it has ever met
     GHashTable *given_up; // the hazards that endless.c is to follow no further
     GArray *at_stop;      // of Warning, or NULL: the hazards that come while `is_stopping`
-    char *doubt;          // not yet hauled: why "holds" would prove nothing
+    char *doubt;          // not yet observed: why "holds" would prove nothing
 
-    // Of the latest stretch.
+    // Of the latest transition.
     uint32_t failures_before; // that the run had as it began
-    bool is_mid_burst;        // of outside events; the next stretch goes on with it
+    bool is_mid_burst;        // of outside events; the next transition goes on with it
     uint32_t offered;         // how many outside events could have come
-    bool is_first_stretch;
+    bool is_first_transition;
     bool looking_ahead;
     bool is_stopping;
     bool iteration_began;
@@ -134,10 +134,10 @@ typedef struct Walker {
 Walker *walker_new(const Plan *plan);
 void walker_free(Walker *walker);
 
-// Simulates one stretch from where it is, by the picks that its decisions have been given.
+// Simulates one transition from where it is, by the picks that its decisions have been given.
 Arrival walker_go(Walker *walker);
 
-// Between these it takes other decisions than those of its stretch, and warns of nothing.
+// Between these it takes other decisions than those of its transition, and warns of nothing.
 void walker_begin_looking_ahead(Walker *walker);
 void walker_end_looking_ahead(Walker *walker);
 // Brent's method: whether the state is one that the watch was shown before.
@@ -159,7 +159,7 @@ void walker_restore(Walker *walker, const Snapshot *snapshot);
 // Its allowances, then its zone. They are good until it next moves.
 Bounds walker_bounds(Walker *walker);
 
-// The failures that the latest stretch added.
+// The failures that the latest transition added.
 const Failure *walker_new_failures(const Walker *walker, uint32_t *count);
 
 static inline Walker *walker_of(const Machine *machine) {

@@ -36,7 +36,7 @@ static bool is_crash(const Walker *walker, const Exception *error) {
     const Scenario *scenario = walker->plan->scenario;
     const Machine *machine = walker->machine;
     const char *file = program_text(&scenario->program, scenario->program.sites[error->site].file);
-    bool is_unmeant = walker->is_first_stretch;
+    bool is_unmeant = walker->is_first_transition;
     for (size_t i = 0; i < G_N_ELEMENTS(slips); i++)
         is_unmeant |= exception_is_a(machine, machine->state.result, slips[i]);
     return import_is_python(file) && is_unmeant && walker_cost(walker) == 0 &&

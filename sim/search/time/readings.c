@@ -22,12 +22,12 @@ typedef struct Drawn {
 
 // The time from one instant to another, in some unit. A reading of the clock is the span from the
 // start of the run, which is 0 where the timing is not anchored.
-typedef struct Span {
+typedef struct TimeSpan {
     Object object;
     uint32_t unit_ns;
     Instant from;
     Instant to;
-} Span;
+} TimeSpan;
 
 // A search that is not anchored starts again as one that is, so only then does a user see this.
 _Noreturn static void refuse(Machine *machine) {
@@ -81,18 +81,18 @@ static void fix_drawn(Walker *walker, Drawn *drawn, int64_t unit_ns) {
     if (walker->journal && drawn->end != NEVER) {
         Note *note = walker->journal->notes->pdata[drawn->note];
         note->unit_ns = unit_ns;
-        note->at = timing_in_ledger(timing, drawn->start);
-        note->end = timing_in_ledger(timing, drawn->end);
+        note->at = timing_on_path(timing, drawn->start);
+        note->end = timing_on_path(timing, drawn->end);
     }
 }
 
-static Value span_new(Machine *machine, Span value) {
+static Value span_new(Machine *machine, TimeSpan value) {
     // Whole numbers are exact, where seconds would be rounded in ways that depend on the instants.
     int64_t length_ns;
     if (value.unit_ns != SECOND_NS && value.from &&
         timing_difference(timing_of(machine), value.to, value.from, &length_ns))
         return integer_value(length_ns / value.unit_ns);
-    Span *span = heap_new(machine, TYPE_SPAN, sizeof *span);
+    TimeSpan *span = heap_new(machine, TYPE_SPAN, sizeof *span);
     span->unit_ns = value.unit_ns;
     span->from = value.from;
     span->to = value.to;
@@ -101,9 +101,9 @@ static Value span_new(Machine *machine, Span value) {
 
 Value reading_of_clock(Chooser *self, Machine *machine, int64_t unit_ns) {
     const Timing *timing = &((Walker *)self)->timing;
-    Span span = {.unit_ns = (uint32_t)unit_ns,
-                 .from = timing->anchored ? instant_of(0) : 0,
-                 .to = machine->state.now};
+    TimeSpan span = {.unit_ns = (uint32_t)unit_ns,
+                     .from = timing->anchored ? instant_of(0) : 0,
+                     .to = machine->state.now};
     int64_t now_ns;
     if (span.from && timing_difference(timing, span.to, span.from, &now_ns))
         return clock_reading(machine, now_ns, unit_ns);
@@ -111,9 +111,9 @@ Value reading_of_clock(Chooser *self, Machine *machine, int64_t unit_ns) {
 }
 
 // A number is a span of that length from now.
-static Span span_of(Machine *machine, Value value, uint32_t unit_ns) {
+static TimeSpan span_of(Machine *machine, Value value, uint32_t unit_ns) {
     if (has_type(value, TYPE_SPAN)) {
-        const Span *span = object_of(machine, value);
+        const TimeSpan *span = object_of(machine, value);
         if (span->unit_ns != unit_ns)
             refuse(machine);
         return *span;
@@ -124,16 +124,16 @@ static Span span_of(Machine *machine, Value value, uint32_t unit_ns) {
         refuse(machine);
     int64_t length_ns = is_integer(value) ? integer_of(value) * unit_ns : llrint(number * unit_ns);
     Instant now = machine->state.now;
-    return (Span){
+    return (TimeSpan){
         .unit_ns = unit_ns, .from = now, .to = timing_add(timing_of(machine), now, length_ns)};
 }
 
-static Span negated(Span span) {
-    return (Span){.unit_ns = span.unit_ns, .from = span.to, .to = span.from};
+static TimeSpan negated(TimeSpan span) {
+    return (TimeSpan){.unit_ns = span.unit_ns, .from = span.to, .to = span.from};
 }
 
 // Moves one end of a span by `length_ns`, whichever end is known.
-static Span lengthened(Machine *machine, Span span, int64_t length_ns) {
+static TimeSpan lengthened(Machine *machine, TimeSpan span, int64_t length_ns) {
     if (span.to)
         span.to = timing_add(timing_of(machine), span.to, length_ns);
     else
@@ -142,7 +142,7 @@ static Span lengthened(Machine *machine, Span span, int64_t length_ns) {
 }
 
 // Two spans have four ends, and their sum is a span if an end of each sign cancels the other.
-static Span sum_of(Machine *machine, Span left, Span right) {
+static TimeSpan sum_of(Machine *machine, TimeSpan left, TimeSpan right) {
     const Instant added[] = {right.to, left.to};
     const Instant taken[] = {right.from, left.from};
     for (int i = 0; i < 2; i++)
@@ -151,7 +151,7 @@ static Span sum_of(Machine *machine, Span left, Span right) {
             bool cancel = added[i] && taken[j]
                               ? timing_difference(timing_of(machine), added[i], taken[j], &rest_ns)
                               : added[i] == taken[j];
-            Span sum = {.unit_ns = left.unit_ns, .from = taken[!j], .to = added[!i]};
+            TimeSpan sum = {.unit_ns = left.unit_ns, .from = taken[!j], .to = added[!i]};
             if (cancel && (sum.from || sum.to))
                 return lengthened(machine, sum, rest_ns);
         }
@@ -159,7 +159,7 @@ static Span sum_of(Machine *machine, Span left, Span right) {
 }
 
 // Whether the span is at most `bound_ns`, which is 0 or -1.
-static bool is_at_most(Machine *machine, Span span, int64_t bound_ns) {
+static bool is_at_most(Machine *machine, TimeSpan span, int64_t bound_ns) {
     Timing *timing = timing_of(machine);
     bool rounds = span.unit_ns == SECOND_NS;
     int64_t length_ns;
@@ -171,17 +171,17 @@ static bool is_at_most(Machine *machine, Span span, int64_t bound_ns) {
         refuse(machine);
     uint32_t decided = timing->decisions->position;
     bool holds = timing_decide(timing, span.to, span.from, bound_ns);
-    if (rounds && timing->ledger && timing->decisions->position != decided)
-        ledger_restrict(timing->ledger, timing_in_ledger(timing, holds ? span.to : span.from),
-                        timing_in_ledger(timing, holds ? span.from : span.to), 0, true);
+    if (rounds && timing->path && timing->decisions->position != decided)
+        constraints_restrict(timing->path, timing_on_path(timing, holds ? span.to : span.from),
+                             timing_on_path(timing, holds ? span.from : span.to), 0, true);
     return holds;
 }
 
-static bool is_zero(Machine *machine, Span span) {
+static bool is_zero(Machine *machine, TimeSpan span) {
     return is_at_most(machine, span, 0) && !is_at_most(machine, span, -1);
 }
 
-static Value compare(Machine *machine, Operator op, Span difference) {
+static Value compare(Machine *machine, Operator op, TimeSpan difference) {
     switch (op) {
     case OPERATOR_LESS:
         return boolean_value(is_at_most(machine, difference, -1));
@@ -201,21 +201,21 @@ static Value compare(Machine *machine, Operator op, Span difference) {
 
 static Value operate_on_span(Machine *machine, Operator op, Value left, Value right) {
     Value own = has_type(left, TYPE_SPAN) ? left : right;
-    uint32_t unit_ns = ((const Span *)object_of(machine, own))->unit_ns;
+    uint32_t unit_ns = ((const TimeSpan *)object_of(machine, own))->unit_ns;
     if (op == OPERATOR_NEGATE)
         return span_new(machine, negated(span_of(machine, left, unit_ns)));
     if ((op == OPERATOR_EQUAL || op == OPERATOR_NOT_EQUAL) && (left == NONE || right == NONE))
         return boolean_value(op == OPERATOR_NOT_EQUAL);
-    Span first = span_of(machine, left, unit_ns);
-    Span second = span_of(machine, right, unit_ns);
-    Span result = sum_of(machine, first, op == OPERATOR_ADD ? second : negated(second));
+    TimeSpan first = span_of(machine, left, unit_ns);
+    TimeSpan second = span_of(machine, right, unit_ns);
+    TimeSpan result = sum_of(machine, first, op == OPERATOR_ADD ? second : negated(second));
     if (op == OPERATOR_ADD || op == OPERATOR_SUBTRACT)
         return span_new(machine, result);
     return compare(machine, op, result);
 }
 
 static Value truth_of_span(Machine *machine, Value self) {
-    return boolean_value(!is_zero(machine, *(const Span *)object_of(machine, self)));
+    return boolean_value(!is_zero(machine, *(const TimeSpan *)object_of(machine, self)));
 }
 
 bool reading_deadline_after(Chooser *self, Machine *machine, Value duration, int64_t unit_ns,
@@ -228,17 +228,18 @@ bool reading_deadline_after(Chooser *self, Machine *machine, Value duration, int
             fix_drawn(walker, drawn, unit_ns);
         if (drawn->start == drawn->end)
             return false;
-        *deadline =
-            sum_of(machine, (Span){.to = now}, (Span){.from = drawn->start, .to = drawn->end}).to;
+        *deadline = sum_of(machine, (TimeSpan){.to = now},
+                           (TimeSpan){.from = drawn->start, .to = drawn->end})
+                        .to;
         return true;
     }
     // MicroPython cuts a float that is a hair short to the millisecond below.
     if (unit_ns == SECOND_NS && walker->timing.grain_ns > 1)
         refuse(machine);
-    Span span = span_of(machine, duration, (uint32_t)unit_ns);
+    TimeSpan span = span_of(machine, duration, (uint32_t)unit_ns);
     if (is_at_most(machine, span, 0))
         return false;
-    *deadline = sum_of(machine, (Span){.to = now}, span).to;
+    *deadline = sum_of(machine, (TimeSpan){.to = now}, span).to;
     return true;
 }
 
@@ -249,12 +250,12 @@ Instant reading_instant(Chooser *self, Machine *machine, Value reading) {
     if (start && type_of(reading) < FIRST_CHOOSER_TYPE &&
         clock_duration_ns(machine, reading, SECOND_NS, &time_ns))
         return instant_of(time_ns);
-    Span span = span_of(machine, reading, SECOND_NS);
+    TimeSpan span = span_of(machine, reading, SECOND_NS);
     if (!span.from && !start)
         return span.to;
     if (!start || !span.to)
         refuse(machine);
-    return sum_of(machine, (Span){.to = start}, span).to;
+    return sum_of(machine, (TimeSpan){.to = start}, span).to;
 }
 
 static Value refuse_operator(Machine *machine, G_GNUC_UNUSED Operator op, G_GNUC_UNUSED Value left,
@@ -285,7 +286,7 @@ static const Type drawn_type = {
 static const Type span_type = {
     .id = TYPE_SPAN,
     .name = "float",
-    .fixed = {.size = sizeof(Span), .instants = FIELD(Span, from) | FIELD(Span, to)},
+    .fixed = {.size = sizeof(TimeSpan), .instants = FIELD(TimeSpan, from) | FIELD(TimeSpan, to)},
     .operate = operate_on_span,
     .truth = truth_of_span,
     .describe = refuse_text,

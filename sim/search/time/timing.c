@@ -49,7 +49,7 @@ Instant timing_add(Timing *timing, Instant instant, int64_t duration_ns) {
     return instant_from(timing->terms, term);
 }
 
-Term timing_in_ledger(const Timing *timing, Instant instant) {
+Term timing_on_path(const Timing *timing, Instant instant) {
     Term term = timing_term(timing, instant);
     Term origin = timing->origins[term.variable];
     return (Term){origin.offset_ns + term.offset_ns, origin.variable};
@@ -64,9 +64,9 @@ Instant timing_vary(Timing *timing, Instant base, int64_t low_ns, int64_t high_n
     Term term = timing_term(timing, base);
     uint32_t added = zone_add(&timing->zone, (uint32_t)term.variable, term.offset_ns + low_ns,
                               bound_sum(term.offset_ns, high_ns));
-    if (timing->ledger)
-        timing->origins[added] = ledger_add(timing->ledger, timing_in_ledger(timing, base), low_ns,
-                                            high_ns, prefers_low);
+    if (timing->path)
+        timing->origins[added] = constraints_add(timing->path, timing_on_path(timing, base), low_ns,
+                                                 high_ns, prefers_low);
     return instant_from(timing->terms, (Term){.variable = added});
 }
 
@@ -93,9 +93,9 @@ void timing_require(Timing *timing, Instant left, Instant right, int64_t bound_n
     int64_t bound = bound_sum(bound_ns, sooner.offset_ns - later.offset_ns);
     zone_restrict(&timing->zone, (uint32_t)later.variable, (uint32_t)sooner.variable,
                   floor_to(bound, timing->grain_ns));
-    if (timing->ledger)
-        ledger_restrict(timing->ledger, timing_in_ledger(timing, left),
-                        timing_in_ledger(timing, right), bound_ns, false);
+    if (timing->path)
+        constraints_restrict(timing->path, timing_on_path(timing, left),
+                             timing_on_path(timing, right), bound_ns, false);
 }
 
 bool timing_decide(Timing *timing, Instant left, Instant right, int64_t bound_ns) {
@@ -174,6 +174,6 @@ void timing_normalise(Timing *timing, Instant *const *instants, uint32_t count) 
     timing->terms = terms;
 
     rename_zone(timing, renaming);
-    if (timing->ledger)
+    if (timing->path)
         rename_origins(timing, renaming);
 }

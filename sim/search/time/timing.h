@@ -6,7 +6,7 @@
 #pragma once
 
 #include "search/core/decisions.h"
-#include "search/time/ledger.h"
+#include "search/time/constraints.h"
 #include "vm/core/time/clock.h"
 
 // An odd instant is a time after variable 0, and an even one a place in `terms`. No instant is 0,
@@ -26,8 +26,8 @@ typedef struct Timing {
     bool anchored;
     Decisions *decisions;
 
-    Ledger *ledger;              // NULL unless the run is being written down
-    Term origins[MAX_VARIABLES]; // what each variable is in the ledger
+    PathConstraints *path;       // NULL unless the run is being written down
+    Term origins[MAX_VARIABLES]; // what each variable is in the path constraints
 
     // Room for normalising.
     Renaming *renaming;
@@ -72,4 +72,4 @@ bool timing_decide(Timing *timing, Instant left, Instant right, int64_t bound_ns
 // differ only in how they came about end up with the same instants, terms and zone.
 void timing_normalise(Timing *timing, Instant *const *instants, uint32_t count);
 
-Term timing_in_ledger(const Timing *timing, Instant instant);
+Term timing_on_path(const Timing *timing, Instant instant);

@@ -1,7 +1,7 @@
 #include "search/witness/journal.h"
 
-#include "report/json.h"
-#include "report/terminal.h"
+#include "base/json_writer.h"
+#include "base/wording.h"
 
 enum {
     WITNESS_VERSION = 1
@@ -16,14 +16,14 @@ static void note_free(void *data) {
 
 Journal *journal_new(RuntimeId runtime, int64_t grain_ns) {
     Journal *journal = g_new(Journal, 1);
-    *journal =
-        (Journal){g_ptr_array_new_with_free_func(note_free), ledger_new(grain_ns), runtime, false};
+    *journal = (Journal){g_ptr_array_new_with_free_func(note_free), constraints_new(grain_ns),
+                         runtime, false};
     return journal;
 }
 
 void journal_free(Journal *journal) {
     g_ptr_array_unref(journal->notes);
-    ledger_free(journal->ledger);
+    constraints_free(journal->path);
     g_free(journal);
 }
 
@@ -32,7 +32,7 @@ Note *journal_add(Journal *journal, NoteKind kind, const Machine *machine, const
     *note = (Note){.kind = kind,
                    .site = machine_site(machine),
                    .callbacks = machine->state.callbacks,
-                   .at = timing_in_ledger(timing, machine->state.now),
+                   .at = timing_on_path(timing, machine->state.now),
                    .order = g_array_new(false, false, sizeof(uint32_t)),
                    .name = g_string_new(NULL)};
     g_ptr_array_add(journal->notes, note);
@@ -57,8 +57,8 @@ void note_take(Note *note, uint32_t skipped) {
 double journal_duration(const Journal *journal, const Note *note) {
     if (note->unit_ns == 0)
         return note->low;
-    int64_t duration_ns =
-        ledger_time_ns(journal->ledger, note->end) - ledger_time_ns(journal->ledger, note->at);
+    int64_t duration_ns = constraints_time_ns(journal->path, note->end) -
+                          constraints_time_ns(journal->path, note->at);
     double number = (double)duration_ns / (double)note->unit_ns;
     // MicroPython multiplies and cuts, which makes 1.001 seconds 1000 milliseconds.
     int64_t milliseconds = duration_ns / MILLISECOND_NS;
@@ -92,7 +92,7 @@ static void write_order(Json *json, const char *key, const Note *note) {
 
 static void write_outside(Json *json, const Journal *journal, const Note *note) {
     json_integer(json, "after_callbacks", (int64_t)note->callbacks);
-    json_seconds(json, "at", ledger_time_ns(journal->ledger, note->at));
+    json_seconds(json, "at", constraints_time_ns(journal->path, note->at));
     if (note->after_timers)
         json_boolean(json, "after_timers", true);
     if (note->option == OUTSIDE_INTERRUPT)
@@ -148,4 +148,47 @@ char *journal_replay_block(const Journal *journal, int64_t until_ns) {
     json_end_object(&json);
     g_string_replace(json.out, "\n", "\n  ", 0);
     return g_strchomp(g_string_free(json.out, false));
+}
+
+static bool is_plain(const Journal *journal, const Note *note) {
+    switch (note->kind) {
+    case NOTE_DURATION:
+        return journal_duration(journal, note) == note->low;
+    case NOTE_VALUE:
+    case NOTE_IO_ENDING:
+        return note->option == 0;
+    case NOTE_TIMERS:
+    case NOTE_SET:
+        return !note->reordered && !note->keeps_back;
+    default:
+        return false;
+    }
+}
+
+static void deviation_clear(void *data) {
+    Deviation *deviation = data;
+    g_clear_pointer(&deviation->order, g_array_unref);
+    g_string_free(deviation->name, true);
+}
+
+GArray *journal_deviations(const Journal *journal) {
+    GArray *deviations = g_array_new(false, false, sizeof(Deviation));
+    g_array_set_clear_func(deviations, deviation_clear);
+    for (uint32_t i = 0; i < journal->notes->len; i++) {
+        const Note *note = journal->notes->pdata[i];
+        if (is_plain(journal, note))
+            continue;
+        Deviation deviation = {.kind = note->kind,
+                               .site = note->site,
+                               .at_ns = constraints_time_ns(journal->path, note->at),
+                               .callbacks = note->callbacks,
+                               .option = note->option,
+                               .order = note->reordered ? g_array_ref(note->order) : NULL,
+                               .keeps_back = note->keeps_back,
+                               .name = g_string_new_len(note->name->str, (gssize)note->name->len)};
+        if (note->kind == NOTE_DURATION)
+            deviation.duration_ns = constraints_time_ns(journal->path, note->end) - deviation.at_ns;
+        g_array_append_val(deviations, deviation);
+    }
+    return deviations;
 }

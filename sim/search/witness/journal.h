@@ -1,17 +1,8 @@
 // What one run chose, in order, to be written out as a witness's `replay` block.
 #pragma once
 
-#include "program/scenario.h"
 #include "search/time/timing.h"
-
-typedef enum NoteKind {
-    NOTE_DURATION,
-    NOTE_VALUE,
-    NOTE_IO_ENDING,
-    NOTE_TIMERS,
-    NOTE_SET,
-    NOTE_OUTSIDE,
-} NoteKind;
+#include "search/witness/deviation.h"
 
 typedef struct Note {
     NoteKind kind;
@@ -36,7 +27,7 @@ typedef struct Note {
 
 typedef struct Journal {
     GPtrArray *notes;
-    Ledger *ledger;
+    PathConstraints *path;
     RuntimeId runtime;
     bool has_event_between_callbacks;
 } Journal;
@@ -54,9 +45,11 @@ static inline Note *journal_last(const Journal *journal) {
 // Adds to the order the one that has `skipped` others before it, among those not yet taken.
 void note_take(Note *note, uint32_t skipped);
 
-// These need the ledger solved. The caller frees the text. `until_ns` may be NO_TIME.
+// These need the path constraints solved. The caller frees the text. `until_ns` may be NO_TIME.
 char *journal_replay_block(const Journal *journal, int64_t until_ns);
 // The number that stands for a drawn duration.
 double journal_duration(const Journal *journal, const Note *note);
 // Whether any is not the one that a plain run takes.
 bool journal_has_longer_duration(const Journal *journal);
+// An array of Deviation, which the caller frees.
+GArray *journal_deviations(const Journal *journal);

@@ -3,7 +3,6 @@
 #include "check/hazards.h"
 #include "runtime/runtime.h"
 #include "search/witness/replay.h"
-#include "search/witness/story.h"
 
 #include <inttypes.h>
 
@@ -26,24 +25,24 @@ typedef struct Rehearsal {
 
 // Walks the trail again with a journal. Returns how many steps a replay should need.
 static uint64_t retrace(Walker *walker, const Trail *trail, Journal *journal) {
-    g_autoptr(GPtrArray) stretches = g_ptr_array_new();
+    g_autoptr(GPtrArray) transitions = g_ptr_array_new();
     for (; trail; trail = trail->before)
-        g_ptr_array_add(stretches, (void *)trail);
+        g_ptr_array_add(transitions, (void *)trail);
     walker_restore(walker, walker->start);
     walker->journal = journal;
-    walker->timing.ledger = journal->ledger;
+    walker->timing.path = journal->path;
     walker->timing.origins[0] = (Term){0};
     const State *state = &walker->machine->state;
     uint64_t max_steps = walker->plan->options->limits.steps;
     uint64_t steps = 0;
-    for (uint32_t i = stretches->len; i-- > 0;) {
-        decisions_begin(&walker->decisions, trail_picks(stretches->pdata[i]));
+    for (uint32_t i = transitions->len; i-- > 0;) {
+        decisions_begin(&walker->decisions, trail_picks(transitions->pdata[i]));
         walker_go(walker);
         if (state->steps_left >= 0 && (uint64_t)state->steps_left <= max_steps)
             steps = max_steps - (uint64_t)state->steps_left;
     }
     walker->journal = NULL;
-    walker->timing.ledger = NULL;
+    walker->timing.path = NULL;
     return MIN(2 * steps + STEPS_AFTER_FAILURE, max_steps);
 }
 
@@ -67,14 +66,14 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
                                              scenario->assumptions[i].site);
 }
 
-// The failure of the rehearsal that is the one sighted or, for an ending, its first; or NULL.
+// The failure of the rehearsal that is the one found or, for an ending, its first; or NULL.
 static const Failure *matching_failure(const Rehearsal *rehearsal, const Plan *plan,
-                                       const Sighting *sighting) {
+                                       const Candidate *candidate) {
     uint32_t count;
     const Failure *failures = checker_failures(rehearsal->machine, &count);
-    const Failure *wanted = &sighting->failure;
+    const Failure *wanted = &candidate->failure;
     for (uint32_t i = 0; i < count; i++)
-        if (!sighting->is_failure ||
+        if (!candidate->is_failure ||
             (failures[i].kind == wanted->kind && failures[i].index == wanted->index &&
              (!wanted->site || on_one_line(&rehearsal->scenario->program, failures[i].site,
                                            &plan->scenario->program, wanted->site))))
@@ -86,44 +85,43 @@ static char *fingerprint_text(Fingerprint fingerprint) {
     return g_strdup_printf("%016" PRIx64 "%016" PRIx64, fingerprint.high, fingerprint.low);
 }
 
-// Says whether the rehearsal did what was sighted, and if so describes it.
-static bool review(const Rehearsal *rehearsal, const Plan *plan, const Sighting *sighting,
-                   Finding *finding) {
+// Says whether the rehearsal did what was found, and if so describes it.
+static bool review(const Rehearsal *rehearsal, const Plan *plan, const Candidate *candidate,
+                   Execution *execution) {
     const Scenario *scenario = rehearsal->scenario;
     if (rehearsal->machine->state.outcome == OUTCOME_REFUSED)
         return false;
     Fingerprint ending = fingerprint_ending(rehearsal->machine, rehearsal->log);
-    const Failure *failure = matching_failure(rehearsal, plan, sighting);
-    if (sighting->is_failure ? !failure : !fingerprint_equals(ending, sighting->key))
+    const Failure *failure = matching_failure(rehearsal, plan, candidate);
+    if (candidate->is_failure ? !failure : !fingerprint_equals(ending, candidate->key))
         return false;
     g_autofree char *own_key =
-        sighting->is_failure ? fingerprint_text(sighting->key) : g_strdup("");
+        candidate->is_failure ? fingerprint_text(candidate->key) : g_strdup("");
     g_autofree char *ending_key = fingerprint_text(ending);
-    finding->key = g_strconcat(own_key, "/", ending_key, NULL);
+    execution->key = g_strconcat(own_key, "/", ending_key, NULL);
     if (failure) {
-        finding->failed_at = failure->seq;
+        execution->failed_at = failure->seq;
         GString *text = g_string_new(NULL);
         failure_write(scenario, scenario->explore.expectations, failure, text);
-        finding->failure = g_string_free(text, false);
+        execution->failure = g_string_free(text, false);
     }
-    finding->assumptions = story_of_assumptions(scenario, rehearsal->assumed);
     return true;
 }
 
 // Sets `outcome` to the replay's.
-static bool rehearse(const Plan *plan, const Sighting *sighting, Finding *finding,
+static bool rehearse(const Plan *plan, const Candidate *candidate, Execution *execution,
                      Outcome *outcome) {
     const SearchOptions *options = plan->options;
     Diagnostic *diagnostic = NULL;
-    Scenario *scenario = finding_load(finding, plan->scenario, &diagnostic);
+    Scenario *scenario = execution_load(execution, plan->scenario, &diagnostic);
     Limits limits = options->limits;
-    limits.steps = finding->steps;
+    limits.steps = execution->steps;
     Machine *machine = scenario ? machine_new(&limits) : NULL;
     bool agrees = false;
     if (machine) {
-        g_autofree bool *assumed = g_new0(bool, scenario->assumption_count);
+        execution->assumed = g_new0(bool, scenario->assumption_count);
         Rehearsal rehearsal = {
-            {event_bit(EVENT_SUSPENDED) - 1, notice}, scenario, machine, {0}, assumed};
+            {event_bit(EVENT_SUSPENDED) - 1, notice}, scenario, machine, {0}, execution->assumed};
         Code *code = runtime_compile(&scenario->program, options->runtime);
         Checker *checker =
             checker_new(scenario->explore.expectations, options->runtime, options->denied);
@@ -137,7 +135,7 @@ static bool rehearse(const Plan *plan, const Sighting *sighting, Finding *findin
         if (machine->state.outcome != OUTCOME_REFUSED)
             checker_finish(checker, machine);
         *outcome = machine->state.outcome;
-        agrees = review(&rehearsal, plan, sighting, finding);
+        agrees = review(&rehearsal, plan, candidate, execution);
         checker_free(checker);
         code_free(code);
     }
@@ -148,41 +146,42 @@ static bool rehearse(const Plan *plan, const Sighting *sighting, Finding *findin
 }
 
 static bool try_witness(const Plan *plan, const Journal *journal, int64_t until_ns,
-                        const Sighting *sighting, Finding *finding, Outcome *outcome) {
-    finding_clear(finding);
+                        const Candidate *candidate, Execution *execution, Outcome *outcome) {
+    execution_clear(execution);
     g_autofree char *block = journal_replay_block(journal, until_ns);
-    finding->witness = scenario_text_with_replay(plan->scenario, block);
-    finding->story = story_of_journal(plan->scenario, journal);
-    return rehearse(plan, sighting, finding, outcome);
+    execution->witness = scenario_text_with_replay(plan->scenario, block);
+    execution->deviations = journal_deviations(journal);
+    return rehearse(plan, candidate, execution, outcome);
 }
 
-bool witness_make(Walker *walker, const Sighting *sighting, Finding *finding) {
+bool witness_make(Walker *walker, const Candidate *candidate, Execution *execution) {
     const Plan *plan = walker->plan;
     Journal *journal = journal_new(plan->options->runtime, walker->timing.grain_ns);
-    *finding = (Finding){.steps = retrace(walker, sighting->trail, journal)};
+    *execution = (Execution){.steps = retrace(walker, candidate->trail, journal)};
     bool has_ended = walker->machine->state.outcome != OUTCOME_PENDING;
-    Term end = timing_in_ledger(&walker->timing, walker->machine->state.now);
+    Term end = timing_on_path(&walker->timing, walker->machine->state.now);
     int64_t until_ns = plan->until_ns != plan->scenario->until_ns || plan->scenario->replay
                            ? plan->until_ns
                            : NO_TIME;
     bool agrees = false;
     for (int cautious = 1; !agrees && cautious >= 0; cautious--) {
         Outcome outcome = OUTCOME_REFUSED;
-        if (!ledger_solve(journal->ledger, cautious))
+        if (!constraints_solve(journal->path, cautious))
             continue;
-        agrees = try_witness(plan, journal, until_ns, sighting, finding, &outcome);
+        agrees = try_witness(plan, journal, until_ns, candidate, execution, &outcome);
         // Whatever comes after the failure is no reason for its witness to be of no use.
         if (!has_ended && (outcome == OUTCOME_LIMIT || outcome == OUTCOME_REFUSED)) {
-            finding->steps = MIN(finding->steps + STEPS_AT_FAILURE, plan->options->limits.steps);
-            agrees = try_witness(plan, journal, ledger_time_ns(journal->ledger, end), sighting,
-                                 finding, &outcome);
+            execution->steps =
+                MIN(execution->steps + STEPS_AT_FAILURE, plan->options->limits.steps);
+            agrees = try_witness(plan, journal, constraints_time_ns(journal->path, end), candidate,
+                                 execution, &outcome);
         }
     }
-    finding->cost = sighting->cost * (EVERY_SUBTLETY + 1) +
-                    (journal_has_longer_duration(journal) ? SUBTLE_DURATION : 0) +
-                    (journal->has_event_between_callbacks ? SUBTLE_PLACING : 0);
+    execution->cost = candidate->cost * (EVERY_SUBTLETY + 1) +
+                      (journal_has_longer_duration(journal) ? SUBTLE_DURATION : 0) +
+                      (journal->has_event_between_callbacks ? SUBTLE_PLACING : 0);
     journal_free(journal);
     if (!agrees)
-        finding_clear(finding);
+        execution_clear(execution);
     return agrees;
 }

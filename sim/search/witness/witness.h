@@ -1,8 +1,8 @@
-// Turns the way to a sighting into a scenario that goes that way, with numbers for its times.
+// Turns the way to a candidate into a scenario that goes that way, with numbers for its times.
 #pragma once
 
-#include "search/core/tally.h"
+#include "search/core/pass.h"
 
 // The witness is loaded and replayed as any file would be. False if it then does something else,
 // which floating point can bring about where a program compares readings of the clock.
-bool witness_make(Walker *walker, const Sighting *sighting, Finding *finding);
+bool witness_make(Walker *walker, const Candidate *candidate, Execution *execution);

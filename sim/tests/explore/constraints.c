@@ -1,5 +1,5 @@
-// Zones and the ledger, against plain enumeration of small whole numbers.
-#include "search/time/ledger.h"
+// Zones and the path constraints, against plain enumeration of small whole numbers.
+#include "search/time/constraints.h"
 #include "tests/support/support.h"
 
 enum {
@@ -12,7 +12,7 @@ enum {
 
 typedef struct System {
     Zone zone;
-    Ledger *ledger;
+    PathConstraints *path;
     bool allowed[POINTS];
 } System;
 
@@ -36,7 +36,7 @@ static void build(System *system, GRand *dice) {
         int64_t low = g_rand_int_range(dice, 0, LONGEST);
         int64_t high = g_rand_int_range(dice, (int)low, LONGEST + 1);
         zone_add(&system->zone, base, low, high);
-        ledger_add(system->ledger, (Term){.variable = base}, low, high, g_rand_boolean(dice));
+        constraints_add(system->path, (Term){.variable = base}, low, high, g_rand_boolean(dice));
         keep_points(system, added, base, high);
         keep_points(system, base, added, -low);
     }
@@ -47,8 +47,8 @@ static void build(System *system, GRand *dice) {
         if (*zone_bound(&system->zone, right, left) < -bound)
             continue;
         zone_restrict(&system->zone, left, right, bound);
-        ledger_restrict(system->ledger, (Term){.variable = left}, (Term){.variable = right}, bound,
-                        false);
+        constraints_restrict(system->path, (Term){.variable = left}, (Term){.variable = right},
+                             bound, false);
         keep_points(system, left, right, bound);
     }
 }
@@ -64,28 +64,28 @@ static int64_t greatest_difference(const System *system, uint32_t left, uint32_t
 Test(explore_constraints, bounds_are_tight_and_solutions_satisfy_them) {
     g_autoptr(GRand) dice = g_rand_new_with_seed(1);
     for (int round = 0; round < ROUNDS; round++) {
-        System system = {.ledger = ledger_new(1)};
+        System system = {.path = constraints_new(1)};
         build(&system, dice);
         for (uint32_t pair = 0; pair < VARIABLES * VARIABLES; pair++)
             cr_assert_eq(*zone_bound(&system.zone, pair / VARIABLES, pair % VARIABLES),
                          greatest_difference(&system, pair / VARIABLES, pair % VARIABLES),
                          "round %d", round);
-        cr_assert(ledger_solve(system.ledger, false));
+        cr_assert(constraints_solve(system.path, false));
         int64_t point = 0;
         for (uint32_t variable = VARIABLES - 1; variable > 0; variable--)
-            point = point * SPAN + ledger_time_ns(system.ledger, (Term){.variable = variable});
+            point = point * SPAN + constraints_time_ns(system.path, (Term){.variable = variable});
         cr_assert(point >= 0 && point < POINTS && system.allowed[point], "round %d", round);
         zone_clear(&system.zone);
-        ledger_free(system.ledger);
+        constraints_free(system.path);
     }
 }
 
 Test(explore_constraints, caution_gives_way_where_only_the_edge_will_do) {
-    Ledger *ledger = ledger_new(1);
-    Term end = ledger_add(ledger, (Term){0}, 1000000, 2000000, true);
-    ledger_restrict(ledger, (Term){0}, end, -2000000, true);
-    cr_assert_not(ledger_solve(ledger, true));
-    cr_assert(ledger_solve(ledger, false));
-    cr_assert_eq(ledger_time_ns(ledger, end), 2000000);
-    ledger_free(ledger);
+    PathConstraints *path = constraints_new(1);
+    Term end = constraints_add(path, (Term){0}, 1000000, 2000000, true);
+    constraints_restrict(path, (Term){0}, end, -2000000, true);
+    cr_assert_not(constraints_solve(path, true));
+    cr_assert(constraints_solve(path, false));
+    cr_assert_eq(constraints_time_ns(path, end), 2000000);
+    constraints_free(path);
 }

@@ -41,7 +41,7 @@ typedef struct Case {
     char *text;
     Scenario *scenario;
     SearchResult *result;
-    GHashTable *endings; // each of the search's, to its Finding
+    GHashTable *endings; // each of the search's, to its Execution
 } Case;
 
 typedef struct Bench {
@@ -116,18 +116,18 @@ static char *ending_of(const char *transcript) {
 }
 
 // False if some run would not end on the real interpreter.
-static bool add_endings(const Bench *bench, Case *test, GArray *findings) {
+static bool add_endings(const Bench *bench, Case *test, GArray *executions) {
     bool all_end = true;
-    for (uint32_t i = 0; all_end && i < findings->len; i++) {
-        Finding *finding = &g_array_index(findings, Finding, i);
-        if (finding->failure &&
-            (strstr(finding->failure, "limit") || strstr(finding->failure, "runtime_fault")))
+    for (uint32_t i = 0; all_end && i < executions->len; i++) {
+        Execution *execution = &g_array_index(executions, Execution, i);
+        if (execution->failure &&
+            (strstr(execution->failure, "limit") || strstr(execution->failure, "runtime_fault")))
             return false;
-        Scenario *witness = finding_load(finding, test->scenario, &(Diagnostic *){NULL});
+        Scenario *witness = execution_load(execution, test->scenario, &(Diagnostic *){NULL});
         Transcript *transcript = simulate(bench, witness);
         all_end =
             transcript->outcome != OUTCOME_LIMIT && transcript->outcome != OUTCOME_RUNTIME_FAULT;
-        g_hash_table_insert(test->endings, ending_of(transcript->text->str), finding);
+        g_hash_table_insert(test->endings, ending_of(transcript->text->str), execution);
         transcript_free(transcript);
         scenario_free(witness);
     }
@@ -191,7 +191,7 @@ static GPtrArray *run_programs(const Bench *bench, const GPtrArray *programs) {
     return transcripts;
 }
 
-// Returns the search's findings that brute force has too.
+// Returns the search's executions that brute force has too.
 static GHashTable *check_none_missed(Bench *bench, const Case *test, const char *transcript) {
     GHashTable *shared = g_hash_table_new(NULL, NULL);
     const char *rest = transcript;
@@ -217,20 +217,20 @@ static GHashTable *check_none_missed(Bench *bench, const Case *test, const char 
 
 typedef struct Replayed {
     const Case *test;
-    const Finding *finding;
+    const Execution *execution;
     Transcript *simulated;
 } Replayed;
 
 static void sample_witnesses(const Bench *bench, const Case *test, GHashTable *shared,
                              GArray *replays, GPtrArray *programs) {
-    g_autoptr(GList) findings = g_hash_table_get_values(test->endings);
+    g_autoptr(GList) executions = g_hash_table_get_values(test->endings);
     uint32_t count = 0;
     for (int wants_shared = 0; wants_shared <= 1; wants_shared++)
-        for (const GList *item = findings; item && count < WITNESSES_PER_PROGRAM;
+        for (const GList *item = executions; item && count < WITNESSES_PER_PROGRAM;
              item = item->next) {
             if (g_hash_table_contains(shared, item->data) != wants_shared)
                 continue;
-            Scenario *witness = finding_load(item->data, test->scenario, &(Diagnostic *){NULL});
+            Scenario *witness = execution_load(item->data, test->scenario, &(Diagnostic *){NULL});
             Replayed replayed = {test, item->data, simulate(bench, witness)};
             GString *program = g_string_new(NULL);
             export_recorded(witness, bench->interpreter->runtime, witness->until_ns, program);

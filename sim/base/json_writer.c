@@ -1,4 +1,4 @@
-#include "report/json.h"
+#include "base/json_writer.h"
 
 #include <inttypes.h>
 #include <math.h>

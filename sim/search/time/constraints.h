@@ -1,5 +1,5 @@
 // Every constraint on time along one run, from which a witness gets its numbers. A zone forgets
-// the variables that no longer matter; a ledger keeps them all.
+// the variables that no longer matter; a set of path constraints keeps them all.
 #pragma once
 
 #include "search/time/zone.h"
@@ -13,23 +13,25 @@ typedef struct Term {
 } Term;
 
 // Its variable 0 is the start of the run.
-typedef struct Ledger Ledger;
+typedef struct PathConstraints PathConstraints;
 
 // Variables take only multiples of the grain.
-Ledger *ledger_new(int64_t grain_ns);
-void ledger_free(Ledger *ledger);
+PathConstraints *constraints_new(int64_t grain_ns);
+void constraints_free(PathConstraints *path);
 
 // A new variable that is between `low_ns` and `high_ns` after `base`. Solving puts it as early as
 // it can be if `prefers_low`, and otherwise somewhere in the midst.
-Term ledger_add(Ledger *ledger, Term base, int64_t low_ns, int64_t high_ns, bool prefers_low);
+Term constraints_add(PathConstraints *path, Term base, int64_t low_ns, int64_t high_ns,
+                     bool prefers_low);
 // `left - right` is at most `bound_ns`. A fragile constraint is one that the real program tests in
 // floating point, so that it may come out either way when the two sides are equal.
-void ledger_restrict(Ledger *ledger, Term left, Term right, int64_t bound_ns, bool fragile);
+void constraints_restrict(PathConstraints *path, Term left, Term right, int64_t bound_ns,
+                          bool fragile);
 
 // Gives each variable a value, as round as it can be. With `cautious`, it keeps clear of the edges
 // of fragile constraints, and returns false if it cannot.
-bool ledger_solve(Ledger *ledger, bool cautious);
-int64_t ledger_time_ns(const Ledger *ledger, Term term);
+bool constraints_solve(PathConstraints *path, bool cautious);
+int64_t constraints_time_ns(const PathConstraints *path, Term term);
 
 static inline int64_t floor_to(int64_t number, int64_t grain) {
     if (grain == 1 || number == UNBOUNDED)
