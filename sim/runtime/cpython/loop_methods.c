@@ -95,7 +95,7 @@ static const Method loop_methods[] = {
     {"call_later", call_later, "*", ON_CPYTHON},
     {"call_at", call_at, "*", ON_CPYTHON},
     {"time", loop_time, "", ON_CPYTHON},
-    {"create_task", create_task, "coro name= eager_start=", ON_CPYTHON},
+    {"create_task", create_task, "coro ; name= eager_start=", ON_CPYTHON},
     {"create_future", asyncio_future, "", ON_CPYTHON},
     {"set_task_factory", set_task_factory, "factory", ON_CPYTHON},
     {"run_until_complete", runner_run_until_complete, "future", ON_CPYTHON},

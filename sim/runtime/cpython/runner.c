@@ -31,7 +31,7 @@ Value runner_run(Machine *machine, Value coroutine) {
     loop->object.state = PHASE_MAIN;
     loop->interrupted = loop->starts_tasks_eagerly = false;
     run_until_complete(machine, PHASE_MAIN, future_from(machine, coroutine));
-    return SUSPENDED;
+    return machine_enter_run(machine);
 }
 
 // Returns NONE or RAISED.
@@ -41,7 +41,6 @@ static Value require_open(Machine *machine) {
         return raise_message(machine, CLASS_RUNTIME_ERROR,
                              phase == PHASE_CLOSED ? "Event loop is closed"
                                                    : "This event loop is already running");
-    machine_require_top_level(machine);
     return NONE;
 }
 
@@ -49,7 +48,7 @@ NATIVE(runner_run_until_complete) {
     Waitable *future = require_open(machine) == RAISED ? NULL : future_from(machine, args[1]);
     if (future)
         run_until_complete(machine, PHASE_BY_HAND, future);
-    return future ? SUSPENDED : RAISED;
+    return future ? machine_enter_run(machine) : RAISED;
 }
 
 NATIVE(runner_run_forever) {
@@ -57,7 +56,7 @@ NATIVE(runner_run_forever) {
         return RAISED;
     loop_of(machine)->object.state = PHASE_BY_HAND;
     tasks_mark_entry(machine, NULL);
-    return SUSPENDED;
+    return machine_enter_run(machine);
 }
 
 NATIVE(runner_stop) {

@@ -276,7 +276,7 @@ HOT static Value resume_exit(Machine *machine, Coroutine *self, Value sent) {
 }
 
 static const Method group_methods[] = {
-    {"create_task", create_task, "coro name= eager_start=", ON_CPYTHON},
+    {"create_task", create_task, "coro ; name= eager_start=", ON_CPYTHON},
     {"cancel", cancel_group, "", GROUP_CAN_BE_CANCELLED},
     {0},
 };

@@ -109,13 +109,12 @@ Value micro_run(Machine *machine, Value coroutine) {
 Value micro_run_until_complete(Machine *machine, const MicroTask *main) {
     if (!main)
         return RAISED;
-    machine_require_top_level(machine);
     if (micro_is_done(main) || micro_loop(machine)->has_forgotten_tasks)
         machine_refuse(machine, "running the loop for a finished task, or after new_event_loop() "
                                 "dropped some, is not modelled");
     micro_loop(machine)->main = ref_of(machine, main);
     tasks_mark_entry(machine, main->task.internal ? NULL : &main->task);
-    return SUSPENDED;
+    return machine_enter_run(machine);
 }
 
 // Tells those who wait for a task that has ended. Returns whether anybody did, or RAISED.

@@ -26,7 +26,7 @@ static bool bind_statically(const Compiler *compiler, const Signature *signature
                             const Node **bound) {
     uint32_t positional = count_positional(arguments);
     int next = signature->takes_rest ? 0 : (int)positional;
-    if (has_spread(arguments) || signature->takes_keywords || next > signature->named ||
+    if (has_spread(arguments) || signature->takes_keywords || next > signature->positional ||
         (signature->positional_on && positional < arguments.count))
         return false;
     for (int i = 0; i < next; i++)

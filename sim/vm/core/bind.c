@@ -11,10 +11,14 @@ Signature signature_parse(const char *text) {
         text += *text == ' ';
     }
     signature.text = text;
+    bool by_keyword = false;
     while (text && *text) {
         size_t length = strcspn(text, " ");
-        if (*text != '*') {
+        if (*text == ';') {
+            by_keyword = true;
+        } else if (*text != '*') {
             signature.named++;
+            signature.positional += !by_keyword;
             if (text[length - 1] != '=')
                 signature.required++;
         } else if (length == 1) {
@@ -34,7 +38,7 @@ int signature_find(const Signature *signature, Chars name) {
         size_t length = strcspn(text, "= ");
         if (*text != '*' && length == name.length && memcmp(text, name.bytes, length) == 0)
             return place;
-        place += *text != '*';
+        place += *text != '*' && *text != ';';
         text += length + strspn(text + length, "= ");
     }
     return -1;
@@ -72,7 +76,7 @@ APART Value native_call(Machine *machine, Native *native, const Signature *signa
     uint32_t first = arguments->self != UNBOUND;
     uint32_t rest = signature->takes_rest ? arguments->count : 0;
     uint32_t total = first + rest + signature->named + signature->takes_keywords;
-    if (arguments->count > rest + signature->named)
+    if (arguments->count > rest + signature->positional)
         return mismatch(machine, name, "was given too many arguments");
     if (keyword_count(machine, arguments) && machine_is_on(machine, signature->positional_on))
         return mismatch(machine, name, "takes no keyword arguments");

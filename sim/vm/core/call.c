@@ -70,7 +70,7 @@ APART Value method_call(Machine *machine, const CachedMethod *method, Value self
                         uint32_t count, Value keywords) {
     const Signature *signature = &method->signature;
     if (keywords == UNBOUND && !signature->takes_rest && count >= signature->required &&
-        count <= signature->named) {
+        count <= signature->positional) {
         Value bound[MAX_NAMED_PARAMETERS + 2] = {self};
         for (uint32_t i = 0; i < count; i++)
             bound[i + 1] = args[i];
@@ -95,7 +95,8 @@ Value call_method_in_place(Machine *machine, Symbol name, const Value *operands,
     if (!method)
         return call_method(machine, operands[0], name, operands + 1, count, UNBOUND);
     const Signature *signature = &method->signature;
-    if (count == signature->named && !signature->takes_rest && !signature->takes_keywords)
+    if (count == signature->named && count == signature->positional && !signature->takes_rest &&
+        !signature->takes_keywords)
         return method->method->function(machine, operands, count + 1);
     return method_call(machine, method, operands[0], operands + 1, count, UNBOUND);
 }

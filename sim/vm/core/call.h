@@ -5,7 +5,8 @@
 // which then come first, with the parameters named after it behind them: "* sep= end=" gives
 // args[count - 2] and args[count - 1]. Nothing may be named before "*". A last "**" takes the
 // remaining keywords, as one more argument that is a dict or UNBOUND. After a first "/" no
-// argument may be given by keyword, and after "/m" none on MicroPython.
+// argument may be given by keyword, and after "/m" none on MicroPython. Those after a ";"
+// can be given only by keyword.
 #pragma once
 
 #include "vm/core/memory/heap.h"

@@ -29,7 +29,7 @@ typedef struct State {
     Instant now;
     Value result;     // the exception of a run that raised
     Ref globals;      // TYPE_VALUES
-    Ref script;       // the top level's frame
+    Ref script;       // the top level's frame, or the innermost call that it waits in
     Ref first_task;   // unfinished tasks, linked in order of creation
     Ref last_task;    //
     Ref timers;       // TYPE_TIMERS, with a chooser
@@ -69,6 +69,7 @@ typedef struct Signature {
     const char *text;
     uint8_t required;
     uint8_t named;
+    uint8_t positional; // of the named
     bool takes_rest;
     bool takes_keywords;
     RuntimeSet positional_on; // where it takes no keyword at all

@@ -4,17 +4,24 @@
 #include "vm/core/cancel.h"
 #include "vm/core/frame.h"
 #include "vm/core/scheduler.h"
+#include "vm/core/suspend.h"
 #include "vm/objects/objects.h"
 
-void machine_require_top_level(Machine *machine) {
-    if (machine->running != heap_at(machine, machine->state.script) || machine->nesting)
-        machine_refuse(machine, "running the loop from inside a function is not modelled");
+Value machine_enter_run(Machine *machine) {
+    const Coroutine *outermost = machine->running;
+    while (outermost && outermost->caller)
+        outermost = heap_at(machine, outermost->caller);
+    if (!outermost || outermost->object.type != TYPE_FRAME ||
+        frame_function(machine, (const Frame *)outermost) != machine->program->script)
+        machine_refuse(machine, "running the loop from inside a task or a handler is not modelled");
+    return calls_suspend(machine, "running the loop");
 }
 
 RARE void machine_leave_run(Machine *machine, Value outcome) {
     machine->task = NULL;
     machine->running = heap_at(machine, machine->state.script);
-    outcome = coroutines_run(machine, NULL, outcome);
+    outcome = calls_run(machine, outcome);
+    machine->state.script = ref_of(machine, machine->running);
     machine->running = NULL;
     if (outcome == RAISED) {
         machine->state.result = machine->exception;

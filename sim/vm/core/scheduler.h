@@ -47,8 +47,9 @@ extern const Type *const machine_types[];
 // asyncio.run returns this value, or RAISED, to the top level.
 void machine_leave_run(Machine *machine, Value outcome);
 
-// Refuses to run the loop from anywhere but the top level.
-void machine_require_top_level(Machine *machine);
+// What a native returns once it has readied the loop. The top level, with the calls that it is in,
+// then waits for machine_leave_run.
+Value machine_enter_run(Machine *machine);
 
 // As the main task takes its first step. Returns NONE or RAISED.
 Value machine_set_globals(Machine *machine);
