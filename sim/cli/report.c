@@ -59,8 +59,11 @@ static bool draw_run(GPtrArray *pictures, CancelsimSimulator *simulator, const S
     recording_cut(recording, last_seq());
     Store *store = store_open_run(recording, &error);
     bool is_drawn = add_picture(pictures, store, 1, error);
-    if (is_drawn)
-        picture_add_failures(pictures->pdata[pictures->len - 1], result);
+    if (is_drawn) {
+        Picture *picture = pictures->pdata[pictures->len - 1];
+        picture_add_failures(picture, result);
+        picture->is_counterexample = scenario->replay && result->failure_count > 0;
+    }
     store_close(store);
     recording_free(recording);
     cancelsim_result_free(result);

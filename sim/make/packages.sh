@@ -30,6 +30,8 @@ ci          clang-format        command -v clang-format
 ci          clang-tidy          command -v clang-tidy
 ci          shellcheck          command -v shellcheck
 ci          chromium            command -v chromium
+ci          firefox-esr         command -v firefox-esr
+ci          lintian             command -v lintian
 END
 }
 

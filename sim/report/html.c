@@ -12,6 +12,9 @@ EMBEDDED(report_page_page_css);
 EMBEDDED(report_page_model_js);
 EMBEDDED(report_page_drawing_js);
 EMBEDDED(report_page_details_js);
+EMBEDDED(report_page_compare_js);
+EMBEDDED(report_page_search_js);
+EMBEDDED(report_page_scan_js);
 EMBEDDED(report_page_page_js);
 
 typedef struct Writer {
@@ -57,6 +60,7 @@ static void put_event(Writer *writer, const StoredEvent *stored, Placing placing
     json_integer(json, NULL, (int64_t)event->cause_seq);
     put_index_of(writer, NULL, stored->end_seq);
     json_integer(json, NULL, stored->site_id);
+    json_integer(json, NULL, picture_is_observed(stored));
     json_end_array(json);
 }
 
@@ -176,6 +180,7 @@ static char *describe_run(const Picture *picture) {
     put_text(&writer, "scenario", trace->scenario);
     put_text(&writer, "outcome", outcome->str);
     put_time(&writer, "end", trace->end_ns);
+    json_boolean(json, "isCounterexample", picture->is_counterexample);
     json_boolean(json, "traceAll", trace->trace_all);
     json_integer(json, "firstSeq", picture->first_seq);
     json_integer(json, "lastSeq", picture->last_seq);
@@ -188,29 +193,76 @@ static char *describe_run(const Picture *picture) {
     return g_string_free(json->out, FALSE);
 }
 
-static void write_data(GString *out, const GPtrArray *pictures) {
-    g_autoptr(GPtrArray) distinct = g_ptr_array_new_with_free_func(g_free);
-    RuntimeSet *runtimes = g_new0(RuntimeSet, pictures->len);
+// Runs that are drawn the same, as one panel.
+typedef struct Panel {
+    const Picture *picture;
+    char *run;
+    RuntimeSet runtimes;
+    guint behaviour; // the first panel that behaves alike
+    guint nearest;   // of the earlier behaviours, the one with which it shares the most
+    int64_t shared;  // observed events; -1 if it has no nearest
+} Panel;
+
+static void compare_with_earlier(Panel *panels, guint index) {
+    Panel *panel = &panels[index];
+    for (guint i = 0; i < index; i++) {
+        if (panels[i].behaviour != i)
+            continue;
+        int64_t shared = pictures_part_at(panels[i].picture, panel->picture);
+        if (shared < 0 &&
+            g_str_equal(panels[i].picture->trace.scenario, panel->picture->trace.scenario)) {
+            panel->behaviour = i;
+            return;
+        }
+        if (shared >= panel->shared) {
+            panel->nearest = i;
+            panel->shared = shared;
+        }
+    }
+}
+
+static guint make_panels(Panel *panels, const GPtrArray *pictures) {
+    guint count = 0;
     for (guint i = 0; i < pictures->len; i++) {
         const Picture *picture = pictures->pdata[i];
         g_autofree char *run = describe_run(picture);
-        guint same = distinct->len;
-        if (!g_ptr_array_find_with_equal_func(distinct, run, g_str_equal, &same))
-            g_ptr_array_add(distinct, g_steal_pointer(&run));
-        runtimes[same] |= runtime_set_named(picture->trace.runtime);
+        guint same = 0;
+        while (same < count && !g_str_equal(panels[same].run, run))
+            same++;
+        if (same == count) {
+            panels[count] = (Panel){picture, g_steal_pointer(&run), .behaviour = count, .shared = -1};
+            compare_with_earlier(panels, count++);
+        }
+        panels[same].runtimes |= runtime_set_named(picture->trace.runtime);
     }
-    Json json = {.out = out};
-    json_begin_array(&json, NULL);
-    for (guint i = 0; i < distinct->len; i++) {
-        g_autoptr(GString) names = g_string_new(NULL);
-        write_runtimes(names, runtimes[i]);
-        json_begin_object(&json, NULL);
-        json_string(&json, "runtimes", names->str);
-        json_raw(&json, "run", distinct->pdata[i]);
-        json_end_object(&json);
+    return count;
+}
+
+static void put_runtimes(Json *json, const char *key, RuntimeSet runtimes) {
+    g_autoptr(GString) names = g_string_new(NULL);
+    write_runtimes(names, runtimes);
+    json_string(json, key, names->str);
+}
+
+static void put_panels(Json *json, const char *key, const GPtrArray *pictures) {
+    g_autofree Panel *panels = g_new0(Panel, pictures->len);
+    guint count = make_panels(panels, pictures);
+    json_begin_array(json, key);
+    for (Panel *panel = panels; panel < panels + count; panel++) {
+        RuntimeSet alike = 0;
+        for (guint i = 0; i < count; i++)
+            alike |= panels[i].behaviour == panel->behaviour ? panels[i].runtimes : 0;
+        json_begin_object(json, NULL);
+        put_runtimes(json, "runtimes", panel->runtimes);
+        put_runtimes(json, "alike", alike);
+        json_integer(json, "behaviour", panel->behaviour);
+        json_integer(json, "nearest", panels[panel->behaviour].nearest);
+        json_integer(json, "shared", panels[panel->behaviour].shared);
+        json_raw(json, "run", panel->run);
+        json_end_object(json);
+        g_free(panel->run);
     }
-    json_end_array(&json);
-    g_free(runtimes);
+    json_end_array(json);
 }
 
 // Copies the page up to a marker, and returns what follows the marker.
@@ -220,15 +272,25 @@ static const char *copy_until(GString *out, const char *page, const char *marker
     return found + strlen(marker);
 }
 
-void html_write(GString *out, const GPtrArray *pictures) {
+static void write_page(GString *out, const GString *data) {
+    const char *const scripts[] = {
+        embedded_report_page_model_js,   embedded_report_page_drawing_js,
+        embedded_report_page_details_js, embedded_report_page_compare_js,
+        embedded_report_page_search_js,  embedded_report_page_scan_js,
+        embedded_report_page_page_js,
+    };
     const char *page = copy_until(out, embedded_report_page_page_html, "/*STYLES*/");
     g_string_append(out, embedded_report_page_page_css);
     page = copy_until(out, page, "/*DATA*/");
-    write_data(out, pictures);
+    g_string_append_len(out, data->str, (gssize)data->len);
     page = copy_until(out, page, "/*SCRIPTS*/");
-    g_string_append(out, embedded_report_page_model_js);
-    g_string_append(out, embedded_report_page_drawing_js);
-    g_string_append(out, embedded_report_page_details_js);
-    g_string_append(out, embedded_report_page_page_js);
+    for (size_t i = 0; i < G_N_ELEMENTS(scripts); i++)
+        g_string_append(out, scripts[i]);
     g_string_append(out, page);
+}
+
+void html_write(GString *out, const GPtrArray *pictures) {
+    g_autoptr(GString) data = g_string_new(NULL);
+    put_panels(&(Json){.out = data}, NULL, pictures);
+    write_page(out, data);
 }

@@ -83,14 +83,18 @@ static void put_event(Writer *writer, uint32_t index) {
     json_integer(writer->json, "dur", EVENT_US);
     json_event(writer->json, "args", &stored->event);
     json_end_object(writer->json);
+}
 
+// Perfetto binds each end to the innermost slice that has begun, and takes entries of one time in
+// the order written. So arrows are written after every slice.
+static void put_arrow(Writer *writer, uint32_t index) {
+    const StoredEvent *stored = picture_event(writer->picture, index);
     uint32_t answer = picture_index(writer->picture, stored->end_seq);
-    if (stored->kind == EVENT_CANCEL_REQUESTED && answer != NOT_DRAWN) {
-        writer->last_id++;
-        put_end(writer, "s", "cancel", "cancel", lane, writer->starts_us[index]);
-        put_end(writer, "f", "cancel", "cancel", lane_at(writer, answer),
-                writer->starts_us[answer]);
-    }
+    if (stored->kind != EVENT_CANCEL_REQUESTED || answer == NOT_DRAWN)
+        return;
+    writer->last_id++;
+    put_end(writer, "s", "cancel", "cancel", lane_at(writer, index), writer->starts_us[index]);
+    put_end(writer, "f", "cancel", "cancel", lane_at(writer, answer), writer->starts_us[answer]);
 }
 
 static void put_hazard(Writer *writer, const StoredHazard *hazard) {
@@ -129,6 +133,8 @@ static void put_picture(Writer *writer) {
         put_span(writer, &g_array_index(picture->spans, Span, i));
     for (uint32_t i = 0; i < picture->events->len; i++)
         put_event(writer, i);
+    for (uint32_t i = 0; i < picture->events->len; i++)
+        put_arrow(writer, i);
     for (uint32_t i = 0; i < picture->hazards->len; i++)
         put_hazard(writer, &g_array_index(picture->hazards, StoredHazard, i));
     writer->starts_us = NULL;

@@ -58,6 +58,7 @@ typedef struct Picture {
     GArray *spans;    // of Span, in order of beginning
     GArray *hazards;  // of StoredHazard
     bool has_more_hazards;
+    bool is_counterexample;
     GArray *failures; // of Failure
     GArray *excerpts; // of Excerpt
 } Picture;
@@ -80,6 +81,11 @@ static inline const StoredEvent *picture_event(const Picture *picture, uint32_t 
 
 // The index of the event with this number, or NOT_DRAWN.
 uint32_t picture_index(const Picture *picture, uint64_t seq);
+
+// Whether a program could tell that the event happened. Runs behave alike if they agree in these.
+bool picture_is_observed(const StoredEvent *stored);
+// How many such events the two share before they differ, or -1 if they behave alike.
+int64_t pictures_part_at(const Picture *one, const Picture *other);
 
 // Each appends a whole file that shows these pictures side by side.
 void html_write(GString *out, const GPtrArray *pictures);

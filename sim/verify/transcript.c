@@ -57,7 +57,12 @@ typedef struct Scribe {
     GString *detail;
 } Scribe;
 
-static void write_line(GString *out, const Observation *observation) {
+EventSet observed_kinds(void) {
+    return event_bit(EVENT_LOG) | event_bit(EVENT_CANCEL_DELIVERED) | event_bit(EVENT_CAUGHT) |
+           event_bit(EVENT_FINALLY_ENTERED) | event_bit(EVENT_TIMEOUT_TRANSLATED);
+}
+
+void observation_write(const Observation *observation, GString *out) {
     g_string_append_printf(out, "%" PRIu64 " %" PRId64 " %u %u %s ", observation->callbacks,
                            observation->time_ns, observation->task, observation->site,
                            observation->kind.bytes);
@@ -104,7 +109,7 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
         const char *line_end =
             event->kind == EVENT_LOG ? memchr(at, '\n', (size_t)(end - at)) : NULL;
         line.detail = (Chars){at, (uint32_t)((line_end ? line_end : end) - at)};
-        write_line(scribe->transcript->text, &line);
+        observation_write(&line, scribe->transcript->text);
     }
 }
 
@@ -112,10 +117,11 @@ static void write_outcome(Transcript *transcript, const CancelsimResult *result)
     g_autofree char *detail = transcript->outcome == OUTCOME_RAISED
                                   ? g_strconcat("raised ", result->exception, NULL)
                                   : g_strdup(result->outcome);
-    write_line(transcript->text, &(Observation){.callbacks = transcript->callbacks,
-                                                .time_ns = result->end_ns,
-                                                .kind = {"outcome", 0},
-                                                .detail = {detail, (uint32_t)strlen(detail)}});
+    Observation ending = {.callbacks = transcript->callbacks,
+                          .time_ns = result->end_ns,
+                          .kind = {"outcome", 0},
+                          .detail = {detail, (uint32_t)strlen(detail)}};
+    observation_write(&ending, transcript->text);
 }
 
 Transcript *transcript_simulate(CancelsimSimulator *simulator, const Scenario *scenario,
@@ -124,10 +130,7 @@ Transcript *transcript_simulate(CancelsimSimulator *simulator, const Scenario *s
     transcript->text = g_string_new(NULL);
     transcript->task_names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) detail = g_string_new(NULL);
-    EventSet kinds = event_bit(EVENT_LOG) | event_bit(EVENT_CANCEL_DELIVERED) |
-                     event_bit(EVENT_CAUGHT) | event_bit(EVENT_FINALLY_ENTERED) |
-                     event_bit(EVENT_TIMEOUT_TRANSLATED);
-    Scribe scribe = {{kinds, notice}, transcript, detail};
+    Scribe scribe = {{observed_kinds(), notice}, transcript, detail};
     RunExtras extras = {.observer = &scribe.observer, .skip_evidence = true};
     CancelsimResult *result = simulator_run(simulator, scenario, options, &extras, error);
     if (!result) {

@@ -20,6 +20,11 @@ bool observation_is_outcome(const Observation *observation);
 // Appends the detail without its escapes.
 void observation_write_detail(const Observation *observation, GString *out);
 
+// Appends its line. `kind` must have a terminator.
+void observation_write(const Observation *observation, GString *out);
+// The kinds of event that are observed. Of deliveries, only those at an await are.
+EventSet observed_kinds(void);
+
 typedef struct Transcript {
     GString *text;
     GPtrArray *task_names; // by a task's number; NULL for one that no line mentions

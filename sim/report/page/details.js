@@ -10,11 +10,24 @@ function element(name, className, ...children) {
   return node;
 }
 
-function buttonItem(action, ...children) {
+function buttonOf(action, ...children) {
   const button = element("button", "", ...children);
   button.type = "button";
   button.addEventListener("click", action);
-  return element("li", "", button);
+  return button;
+}
+
+const buttonItem = (action, ...children) => element("li", "", buttonOf(action, ...children));
+const byId = id => document.getElementById(id);
+
+// It takes the focus, so that the arrow keys can scroll it.
+function sourceBox(label, lines) {
+  const box = element("pre", "source");
+  for (const line of lines) box.append(line);
+  box.tabIndex = 0;
+  box.setAttribute("role", "region");
+  box.setAttribute("aria-label", label);
+  return box;
 }
 
 const placeName = place => `${place.file}:${place.line}`;
@@ -27,7 +40,7 @@ function excerptOf(run, place) {
     if (typeof text === "string") lines.push({line, text});
   }
   const indent = Math.min(...lines.map(({text}) => text.search(/\S/)).filter(at => at >= 0));
-  return element("pre", "source", ...lines.map(({line, text}) =>
+  return sourceBox(`Source at ${placeName(place)}`, lines.map(({line, text}) =>
     element("div", line === place.line ? "here" : "", element("span", "faint", `${line}`),
             text.slice(indent))));
 }
@@ -38,12 +51,15 @@ function sourceSection(run, place) {
           place.assumed && element("p", "faint", "This step is assumed: its Python is not known exactly.")];
 }
 
-function findingBox(finding) {
-  return element("div", finding.fails ? "finding fails" : "finding", badgeOf(finding),
-    finding.place.line && element("p", "place", placeName(finding.place)),
+function findingBox(run, finding) {
+  const verdict = !finding.fails ? "Warning" : run.isCounterexample ? "Counterexample" : "Failure";
+  return element("div", finding.fails ? "finding fails" : "finding",
+    element("b", "", `${verdict}: `), badgeOf(finding),
     element("p", "", finding.message.join("\n")),
+    finding.place.line && element("p", "place", placeName(finding.place)),
+    finding.place.line && excerptOf(run, finding.place),
     finding.teardown && element("p", "faint", "Only the end of asyncio.run brought this about."),
-    finding.mend && element("p", "", element("b", "", "Mend: "), finding.mend));
+    finding.mend && element("p", "", element("b", "", "Fix: "), finding.mend));
 }
 
 function linkItem(link, chosen, choose) {
@@ -63,21 +79,27 @@ function linkSection(title, links, chosen, choose) {
   return [element("h3", "", title), element("ol", "links", ...items)];
 }
 
-function describeEvent(run, event, choose) {
+// A finding that was asked for leads, with its own line of source, which need not be the event's.
+function describeEvent(run, event, choose, finding) {
   const chain = chainOf(event);
   const where = event.coroutine && !event.task.startsWith(event.coroutine) ? ` in ${event.coroutine}` : "";
+  const others = event.findings.filter(other => other !== finding);
+  const isPlaceShown = finding?.place.line ||
+                       others.some(({place}) => event.place && placeName(place) === placeName(event.place));
   return [
+    finding && findingBox(run, finding),
     element("h2", `tone-${event.tone}`, shorten(event.phrase, 2000)),
     element("p", "", element("b", "", event.task), `${where} at ${event.time}`),
     element("p", "faint", `${run.runtimes}, event ${event.seq} (${event.kind})`),
-    ...event.findings.map(findingBox),
+    ...others.map(other => findingBox(run, other)),
     ...(chain.length > 1 ? linkSection("Causes, from the first", chain, event, choose) : []),
     chain[0].causeSeq && element("p", "faint", `An earlier cause, event ${chain[0].causeSeq}, is not drawn.`),
-    ...sourceSection(run, event.place),
+    ...(isPlaceShown ? [] : sourceSection(run, event.place)),
     ...(event.effects.length > 0 ? linkSection("Led to", event.effects, event, choose) : []),
-  ].filter(Boolean);
+  ];
 }
 
-function describeFinding(run, finding) {
-  return [findingBox(finding), ...sourceSection(run, finding.place)].filter(Boolean);
+function showDetails(nodes) {
+  byId("details").replaceChildren(...nodes.filter(Boolean));
+  byId("details").parentNode.scrollTop = 0;
 }

@@ -6,7 +6,7 @@ const LABEL_ROOM = 260;
 const LEAST_NAMED_LANE = 14;
 // From back to front.
 const LAYERS = ["band", "rule", "spawn", "waiting", "io", "cleanup", "running", "deadline",
-                "overrun", "tick", "unanswered", "arrow", "arrowhead", "mark tone-quiet",
+                "overrun", "tick", "difference", "unanswered", "arrow", "arrowhead", "mark tone-quiet",
                 "mark tone-plain", "mark tone-cleanup", "mark tone-timeout", "mark tone-error",
                 "mark tone-cancel", "hazard", "chain", "chosen"];
 const SPAN_HEIGHTS = {waiting: 4, io: 7, running: 12, cleanup: 17};
@@ -109,7 +109,7 @@ class Drawing {
     const side = toY > y ? -1 : 1;
     const size = Math.max(view.size, 0.4);
     const [tipX, tipY] = [toX - 4 * size, toY + side * 4 * size];
-    const railY = toY + side * 13 * size;
+    const railY = toY + side * 12 * size;
     const turnX = Math.max(x, tipX - 9 * size);
     const bend = Math.min(8, turnX - x);
     const rail = y === toY ? `Q${x} ${railY} ${x + bend} ${railY}`
@@ -126,9 +126,9 @@ class Drawing {
 
   label(event, x, y) {
     const isAbove = event.labelRow === 0;
-    this.add("tick", `M${x} ${y}v${isAbove ? -17 : 14}`);
+    this.add("tick", `M${x} ${y}v${isAbove ? -17 : 16}`);
     this.labels.push(svgElement("text", {class: `label tone-${event.tone}`, x: x + labelShift(event),
-                                         y: y + (isAbove ? -19 : 24), "data-index": event.index},
+                                         y: y + (isAbove ? -19 : 27), "data-index": event.index},
                                 event.label));
   }
 
@@ -153,6 +153,12 @@ class Drawing {
       const [x, y] = [view.x(event), view.y(lane)];
       if (view.shows(x, x, y)) this.add("hazard", triangle(x, y, 11 * Math.max(view.size, 0.6)));
     }
+  }
+
+  difference({event}) {
+    const {view} = this;
+    const x = event ? view.x(event) - 7 * view.zoom.scale : view.left + view.run.endX;
+    if (view.shows(x, x, 0)) this.add("difference", `M${x} 0V${view.height}`);
   }
 
   choice(chosen) {
@@ -191,25 +197,19 @@ class Drawing {
       if (y < AXIS_HEIGHT || !view.shows(view.margin, view.margin, y)) continue;
       const name = view.run.lanes[lane];
       if (stride === 1 && lane > 0) this.add("rule", `M0 ${Math.round(view.top + lane * laneHeight) + 0.5}H${view.width}`);
-      nodes.push(svgElement("text", {class: "name", x: 12, y: y + 4}, shortName(name)));
+      nodes.push(svgElement("text", {class: "name", x: 12, y: y + 4}, view.run.names.get(name)));
       nodes.at(-1).append(svgElement("title", {}, name));
     }
     return nodes;
   }
 }
 
-// The end of a name tells repeats apart, so it is kept.
-function shortName(name) {
-  const characters = [...name];
-  if (characters.length <= 22) return name;
-  return `${characters.slice(0, 13).join("")}…${characters.slice(-8).join("")}`;
-}
-
-function draw(svg, view, instants, chosen) {
+function draw(svg, view, instants, differences, chosen) {
   const drawing = new Drawing(view);
   const frame = [...drawing.axis(instants), ...drawing.names()];
   drawing.spans();
   for (const event of view.run.events) drawing.event(event);
+  for (const difference of differences) drawing.difference(difference);
   if (chosen) drawing.choice(chosen);
   const paths = [...drawing.paths].filter(([, parts]) => parts.length > 0)
     .map(([layer, parts]) => svgElement("path", {class: layer, d: parts.join("")}));

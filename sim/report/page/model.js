@@ -1,11 +1,11 @@
 // The runs, and where on the shared axis each of their events lies.
 
 const EVENT_FIELDS = ["seq", "time", "kind", "reason", "phrase", "lane", "taskLane", "coroutine",
-                      "causeSeq", "end", "site"];
+                      "causeSeq", "end", "site", "isObserved"];
 const NOT_DRAWN = -1;
 
 const ZOOMS = [
-  {scale: 1, laneHeight: 60, hasLabels: true},
+  {scale: 1, laneHeight: 64, hasLabels: true},
   {scale: 0.8, laneHeight: 28},
   {scale: 0.3, laneHeight: 16},
   {scale: 0.08, laneHeight: 7},
@@ -38,13 +38,30 @@ function shorten(text, length) {
   return characters.length > length ? characters.slice(0, length - 1).join("") + "…" : text;
 }
 
-function labelOf(event) {
+// Short names that still tell the tasks apart: the ends of a name are kept, and of names that
+// have the same ends, the part where they first differ.
+function shortNames(names) {
+  const cut = (name, ...range) => [...name].slice(...range).join("");
+  const byEnds = name => ([...name].length <= 22 ? name : `${cut(name, 0, 13)}…${cut(name, -8)}`);
+  const short = new Map();
+  for (const [text, alike] of Map.groupBy(new Set(names), byEnds)) {
+    let at = 0;
+    while (alike.length > 1 && alike.every(name => cut(name, at, at + 1) === cut(alike[0], at, at + 1))) at++;
+    const from = Math.max(5, at - 4);
+    const byMiddle = name => (alike.length === 1 ? text : `${cut(name, 0, 5)}…${cut(name, from, from + 11)}…${cut(name, -4)}`);
+    for (const [middle, same] of Map.groupBy(alike, byMiddle))
+      same.forEach((name, index) => short.set(name, same.length > 1 ? `${middle} (${index + 1})` : middle));
+  }
+  return short;
+}
+
+function labelOf(event, shortTask) {
   if (isSwitch(event) || UNLABELLED.has(event.kind)) return "";
   const detail = event.phrase.slice(event.phrase.indexOf(": ") + 2);
   const label = {
     log: event.phrase === "log" ? "log" : `“${detail}”`,
     task_finished: detail,
-    cancel_requested: `cancel ${event.task}`,
+    cancel_requested: `cancel ${shortTask}`,
     cancel_delivered: "CancelledError",
     caught: `except ${detail}`,
     raised: `raise ${detail}`,
@@ -71,21 +88,21 @@ function linkCauses(events) {
   }
 }
 
-function readEvent(run, fields) {
+function readEvent(run, fields, names) {
   const event = {effects: [], findings: []};
   EVENT_FIELDS.forEach((name, at) => { event[name] = fields[at]; });
   event.task = run.lanes[event.taskLane];
   event.place = run.places[event.site];
   event.tone = toneOf(event);
-  event.label = labelOf(event);
+  event.label = labelOf(event, names.get(event.task));
   return event;
 }
 
 // With `tasks`, a set of names, the run is cut down to their lanes.
-function readRun({runtimes, run}, tasks) {
+function readRun({run, ...panel}, names, tasks) {
   const isShown = name => !tasks || tasks.has(name);
   const lanes = run.lanes.filter(isShown);
-  const allEvents = run.events.map(fields => readEvent(run, fields));
+  const allEvents = run.events.map(fields => readEvent(run, fields, names));
   const events = allEvents.filter(event => isShown(event.task));
   const laneOf = renumbering(run.lanes, isShown);
   const indexOf = renumbering(allEvents, event => isShown(event.task));
@@ -102,7 +119,7 @@ function readRun({runtimes, run}, tasks) {
     .map(([kind, lane, from, to]) => ({kind, lane: laneOf(lane), from: indexOf(from), to: indexOf(to)}))
     .filter(span => span.lane !== NOT_DRAWN);
   const lines = new Map(run.excerpts.map(([file, line, text]) => [`${line}:${file}`, text]));
-  return {...run, runtimes, lanes, events, spans, findings, lines, isCut: run.lastSeq < run.totalSeq};
+  return {...run, ...panel, names, lanes, allEvents, events, spans, findings, lines, isCut: run.lastSeq < run.totalSeq};
 }
 
 // A hazard is marked in the lane of its own task, which may not be where it came to light.
@@ -160,12 +177,22 @@ function placeLabel(event, freeFrom) {
   freeFrom[row] = event.x + labelShift(event) + textWidth(event.label) + 16;
 }
 
+// A cancel's arrow runs straight up or down from it, so it moves right of the labels in between.
+function clearLabels(event, freeFrom) {
+  const [top, bottom] = [Math.min(event.lane, event.taskLane), Math.max(event.lane, event.taskLane)];
+  for (let lane = top; lane <= bottom; lane++) {
+    const [above, below] = freeFrom[lane];
+    event.x = Math.max(event.x, lane > top ? above - 8 : 0, lane < bottom ? below - 8 : 0);
+  }
+}
+
 // Places a run's events of one instant, and returns where they end.
 function placeInstant(cursor, instant, zoom) {
   let x = instant.left + 4 * zoom.scale;
   for (let event; (event = cursor.run.events[cursor.next])?.time === instant.time; cursor.next++) {
     const half = (isSwitch(event) ? SWITCH_WIDTH : EVENT_WIDTH) * zoom.scale / 2;
     event.x = x + half;
+    if (zoom.hasLabels && event.kind === "cancel_requested") clearLabels(event, cursor.freeFrom);
     if (zoom.hasLabels && event.label) placeLabel(event, cursor.freeFrom[event.lane]);
     x = event.x + half;
   }

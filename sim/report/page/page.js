@@ -1,22 +1,19 @@
 // Builds a panel for each run, and answers the mouse and the keyboard.
 
-const byId = id => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
-let runs = data.map(each => readRun(each));
-let instants = instantsOf(runs);
-const scenarios = [...new Set(runs.map(run => run.scenario))];
-const widestName = runs.flatMap(run => run.lanes)
-  .reduce((most, name) => Math.max(most, textWidth(shortName(name))), 30);
-const panels = runs.map(makePanel);
+let panels = [];
+let instants = [];
+let current;
 let zoomLevel = 0;
-let current = panels[0];
+let search;
 let isRedrawDue = false;
 
+const shownPanels = () => panels.filter(panel => !panel.node.hidden);
 const viewportOf = panel => new Viewport(panel, ZOOMS[zoomLevel]);
 
 function redraw() {
-  for (const panel of panels)
-    draw(panel.svg, viewportOf(panel), instants, panel === current && panel.chosen);
+  for (const panel of shownPanels())
+    draw(panel.svg, viewportOf(panel), instants, panel.differences, panel === current && panel.chosen);
 }
 
 function redrawSoon() {
@@ -35,37 +32,64 @@ function scrollAllWith(leader) {
   redrawSoon();
 }
 
+function revealLane(panel, lane) {
+  const view = viewportOf(panel);
+  const [y, half] = [view.y(lane), view.zoom.laneHeight / 2];
+  if (y < AXIS_HEIGHT + half || y > view.height - half) panel.scroller.scrollTop += y - view.height / 2;
+}
+
+// The panels scroll sideways together, so each of the others shows the lane that is busy there.
 function reveal(panel, event) {
   const view = viewportOf(panel);
-  const [x, y] = [view.x(event), view.y(event.lane)];
-  const half = view.zoom.laneHeight / 2;
+  const x = view.x(event);
   if (x < view.margin + 10 || x > view.width - 60)
     panel.scroller.scrollLeft += x - (view.margin + view.width) / 2;
-  if (y < AXIS_HEIGHT + half || y > view.height - half)
-    panel.scroller.scrollTop += y - view.height / 2;
+  for (const other of shownPanels()) {
+    const busy = other === panel ? event : other.run.events.find(each => each.x >= event.x) ?? other.run.events.at(-1);
+    if (busy) revealLane(other, busy.lane);
+  }
   scrollAllWith(panel.scroller);
+  const list = byId("runs");
+  const y = panel.scroller.getBoundingClientRect().top + viewportOf(panel).y(event.lane);
+  const {top, bottom} = list.getBoundingClientRect();
+  if (y < top + 30 || y > bottom - 30) {
+    const toHeading = panel.node.getBoundingClientRect().top - top;
+    list.scrollTop += Math.max(toHeading, y - bottom + 50);
+  }
 }
 
-function choose(panel, event) {
+// Of the runs that behave alike, one is drawn at a time.
+function makeCurrent(panel) {
+  current = panel;
+  panel.node.open = true;
+  for (const other of panels)
+    if (other.run.behaviour === panel.run.behaviour) other.node.hidden = other !== panel;
+}
+
+function choose(panel, event, finding) {
   if (!event) return;
   // The button that was pressed is about to go, and the keys should go on working.
-  const hadFocus = byId("details").contains(document.activeElement);
-  current = panel;
+  const hadFocus = document.activeElement.closest("#details, .scroller, .variants");
+  makeCurrent(panel);
   panel.chosen = event;
-  panel.node.open = true;
-  byId("details").replaceChildren(...describeEvent(panel.run, event, link => choose(panel, link)));
+  showDetails(describeEvent(panel.run, event, link => choose(panel, link), finding));
   reveal(panel, event);
-  if (hadFocus) panel.scroller.focus();
+  if (hadFocus) panel.scroller.focus({preventScroll: true});
 }
 
+// What has no event of its own came to light as the run ended.
 function chooseFinding(panel, finding) {
-  if (finding.index !== NOT_DRAWN) choose(panel, panel.run.events[finding.index]);
-  else byId("details").replaceChildren(...describeFinding(panel.run, finding));
+  const event = panel.run.events[finding.index] ?? panel.run.events.at(-1);
+  if (event) choose(panel, event, finding);
+  else showDetails([findingBox(panel.run, finding)]);
 }
+
+const chooseDifference = (panel, {event}) => choose(panel, event ?? panel.run.events.at(-1));
 
 // Repeats at one place are listed once.
 function findingItems(panel) {
-  const groups = Map.groupBy(panel.run.findings, ({name, place}) => `${name} ${placeName(place)}`);
+  const groups = Map.groupBy(panel.run.findings.toSorted((one, other) => other.fails - one.fails),
+                             ({name, place}) => `${name} ${placeName(place)}`);
   return [...groups.values()].map(([first, ...repeats]) =>
     buttonItem(() => chooseFinding(panel, first), badgeOf(first),
                repeats.length > 0 && element("b", "", `${repeats.length + 1} times: `), first.message[0]));
@@ -90,30 +114,57 @@ function eventUnder(panel, pointer) {
 function listenTo(panel) {
   const {svg, scroller} = panel;
   scroller.addEventListener("scroll", () => scrollAllWith(scroller));
-  scroller.addEventListener("focus", () => {
-    if (scroller.matches(":focus-visible")) choose(panel, panel.chosen ?? panel.run.events[0]);
-  });
   svg.addEventListener("pointerdown", pointer => choose(panel, eventUnder(panel, pointer)));
   svg.addEventListener("pointermove", pointer =>
     svg.classList.toggle("pointing", Boolean(eventUnder(panel, pointer))));
-  new ResizeObserver(() => scrollAllWith(current.scroller)).observe(scroller);
+  new ResizeObserver(() => current && scrollAllWith(current.scroller)).observe(scroller);
 }
 
-function makePanel(run) {
-  const panel = {run, margin: Math.ceil(widestName * 1.15) + 24, svg: svgElement("svg", {"aria-hidden": true})};
+function variantsOf(panel) {
+  const alike = panels.filter(other => other.run.behaviour === panel.run.behaviour);
+  const buttons = alike.map(other => {
+    const button = buttonOf(() => chooseFirstOf([other]), other.run.runtimes);
+    button.ariaPressed = other === panel;
+    return button;
+  });
+  return alike.length > 1 && element("p", "note variants", "These behave alike, and differ only inside asyncio. Drawn: ", ...buttons);
+}
+
+function makePanel(entry, run, margin) {
+  const panel = {entry, run, margin, svg: svgElement("svg", {"aria-hidden": true})};
   panel.extent = element("div", "", panel.svg);
   panel.scroller = element("div", "scroller", panel.extent);
   panel.scroller.tabIndex = 0;
   panel.scroller.setAttribute("role", "application");
   panel.scroller.setAttribute("aria-label", `Timeline on ${run.runtimes}. Arrow keys move between events.`);
-  const title = scenarios.length > 1 ? `${run.scenario} on ${run.runtimes}` : run.runtimes;
-  panel.findings = element("ul", "findings", ...findingItems(panel));
-  panel.node = element("details", "run",
-    element("summary", "", element("h2", "", title), element("span", "faint", `${run.outcome}, at ${run.end}`)),
-    ...notesOn(run), panel.findings, panel.scroller);
+  panel.node = element("details", "run");
   panel.node.open = true;
   listenTo(panel);
   return panel;
+}
+
+// Gives each panel its run, cut down to the tasks that `tasksOf` names for it, if any.
+function fillPanels(tasksOf) {
+  const runs = panels.map(panel => readRun(panel.entry, panel.run.names, tasksOf(panel.run)));
+  const hasScenarios = new Set(runs.map(run => run.scenario)).size > 1;
+  const titleOf = run => (hasScenarios ? `${run.scenario} on ${run.alike}` : run.alike);
+  instants = instantsOf(runs);
+  search = undefined;
+  byId("matches").value = "";
+  panels.forEach((panel, index) => {
+    const run = panel.run = runs[index];
+    panel.chosen = run.events.find(event => event.seq === panel.chosen?.seq);
+    panel.differences = differencesOf(run, runs, titleOf);
+    panel.node.replaceChildren(...[
+      element("summary", "", element("h2", "", titleOf(run)),
+              run.isCounterexample && element("span", "badge fails", "counterexample"),
+              element("span", "faint", `${run.outcome}, at ${run.end}`)),
+      variantsOf(panel), ...notesOn(run),
+      element("ul", "differences", ...panel.differences.map(difference =>
+        buttonItem(() => chooseDifference(panel, difference), difference.sentence))),
+      element("ul", "findings", ...findingItems(panel)), panel.scroller].filter(Boolean));
+  });
+  byId("difference-key").hidden = panels.every(panel => panel.differences.length === 0);
 }
 
 function setZoom(level) {
@@ -121,7 +172,7 @@ function setZoom(level) {
   zoomLevel = Math.max(0, Math.min(ZOOMS.length - 1, level));
   const zoom = ZOOMS[zoomLevel];
   const share = oldWidth && current.scroller.scrollLeft / oldWidth;
-  const width = layOut(runs, instants, zoom);
+  const width = layOut(panels.map(panel => panel.run), instants, zoom);
   for (const {run, extent, margin, svg} of panels) {
     svg.setAttribute("width", 0);
     svg.setAttribute("height", 0);
@@ -138,18 +189,21 @@ function setZoom(level) {
 function switchRelated() {
   const showsAll = byId("related").ariaPressed === "true";
   if (!showsAll && !current.chosen) return;
-  const tasks = showsAll ? undefined : tasksAround(current.run, current.chosen);
+  const {run, chosen} = current;
   byId("related").ariaPressed = !showsAll;
-  runs = data.map(each => readRun(each, tasks));
-  instants = instantsOf(runs);
-  panels.forEach((panel, index) => {
-    panel.run = runs[index];
-    panel.chosen = panel.run.events.find(event => event.seq === panel.chosen?.seq);
-    panel.findings.replaceChildren(...findingItems(panel));
-  });
+  fillPanels(other => (showsAll ? undefined : relatedTasks(run, chosen, other)));
   current.scroller.scrollTo(0, 0);
   setZoom(0);
   choose(current, current.chosen);
+  current.scroller.focus({preventScroll: true});
+}
+
+function chooseNextDifference() {
+  const all = shownPanels().flatMap(panel => panel.differences.map(difference => ({panel, difference})));
+  const at = all.findLastIndex(({panel, difference}) =>
+    panel === current && current.chosen === (difference.event ?? panel.run.events.at(-1)));
+  const next = all[(at + 1) % all.length];
+  if (next) chooseDifference(next.panel, next.difference);
 }
 
 // The next event in one direction that passes the test. With `wraps` it goes round the end.
@@ -195,28 +249,39 @@ const ACTIONS = {
   "=": () => setZoom(zoomLevel - 1),
   "-": () => setZoom(zoomLevel + 1),
   r: switchRelated,
+  d: chooseNextDifference,
   "/": () => byId("search").select(),
 };
 
 function onKey(key) {
-  if (key.ctrlKey || key.metaKey || key.altKey || key.target === byId("search")) return;
+  if (key.ctrlKey || key.metaKey || key.altKey || key.target === byId("search") || !current) return;
+  const isForScrolling = /^(Arrow|Home|End)/.test(key.key) && key.target.closest("aside, nav");
+  if (isForScrolling) return;
+  current = panels.find(panel => panel.scroller === key.target) ?? current;
   if (Object.hasOwn(MOVES, key.key)) choose(current, MOVES[key.key](key));
   else if (Object.hasOwn(ACTIONS, key.key)) ACTIONS[key.key]();
   else return;
   key.preventDefault();
 }
 
+function chooseHit({panel, finding, event, place}) {
+  if (finding) chooseFinding(panel, finding);
+  else if (event) choose(panel, event);
+  else showDetails(sourceSection(panel.run, place));
+}
+
 function onSearchKey(key) {
-  if (key.key === "Escape") current.scroller.focus();
-  const words = key.target.value.toLowerCase().split(/\s+/).filter(Boolean);
-  if (key.key !== "Enter" || words.length === 0) return;
-  const matches = event => {
-    const text = `${event.time} ${event.task} ${event.coroutine} ${event.kind} ${event.phrase}`.toLowerCase();
-    return words.every(word => text.includes(word));
-  };
-  const found = current.run.events.filter(matches);
-  choose(current, seek(key.shiftKey ? -1 : 1, matches, true));
-  byId("matches").value = found.length > 0 ? `${found.indexOf(current.chosen) + 1} of ${found.length}` : "none";
+  if (key.key === "Escape") current.scroller.focus({preventScroll: true});
+  const query = key.target.value.trim();
+  if (key.key !== "Enter" || !query) return;
+  if (search?.query !== query) {
+    const shown = searchPanels(shownPanels(), query);
+    search = {query, hits: shown.length > 0 ? shown : searchPanels(panels, query), at: key.shiftKey ? 0 : -1};
+  }
+  const {hits} = search;
+  search.at = (search.at + hits.length + (key.shiftKey ? -1 : 1)) % hits.length;
+  byId("matches").value = hits.length > 0 ? `${search.at + 1} of ${hits.length}` : "none";
+  if (hits.length > 0) chooseHit(hits[search.at]);
 }
 
 function switchTheme() {
@@ -226,26 +291,56 @@ function switchTheme() {
   style.colorScheme = isDark ? "light" : "dark";
 }
 
-// It opens on what the reader most likely came for.
-function chooseFirst() {
-  const troubled = panels.find(({run}) => run.findings.some(finding => finding.fails)) ??
-                   panels.find(({run}) => run.findings.length > 0);
-  const {events} = current.run;
-  const first = kind => events.find(event => event.kind === kind);
-  if (troubled) chooseFinding(troubled, troubled.run.findings[0]);
-  else choose(current, first("timeout_translated") ?? first("cancel_delivered") ?? events[0]);
+// It opens on what the reader most likely came for. A scan says which finding that is.
+function chooseFirstOf(some, wanted) {
+  const findings = some.flatMap(panel => panel.run.findings.map(finding => ({panel, finding})));
+  const worst = findings.find(({finding}) => finding.name === wanted?.name && finding.place.line === wanted.line) ??
+                findings.find(({finding}) => finding.fails) ?? findings[0];
+  const [panel] = some;
+  const first = kind => panel.run.events.find(event => event.kind === kind);
+  if (worst) chooseFinding(worst.panel, worst.finding);
+  else choose(panel, panel.differences[0]?.event ?? first("timeout_translated") ?? first("cancel_delivered") ?? panel.run.events[0]);
 }
 
-document.title = `${scenarios.join(", ")} - cancelsim`;
-document.querySelector("h1").textContent = scenarios.join(", ");
-byId("runs").style.setProperty("--run-height", panels.length > 1 ? "max(340px, 50vh - 100px)" : "calc(100vh - 170px)");
-byId("runs").replaceChildren(...panels.map(panel => panel.node));
+function showRuns(entries, wanted) {
+  const names = shortNames(entries.flatMap(({run}) => run.lanes));
+  const widestName = [...names.values()].reduce((most, name) => Math.max(most, textWidth(name)), 30);
+  panels = entries.map(entry => makePanel(entry, {...entry, names}, Math.ceil(widestName * 1.15) + 24));
+  panels.forEach((panel, index) => { panel.node.hidden = panel.run.behaviour !== index; });
+  [current] = panels;
+  fillPanels(() => undefined);
+  document.body.classList.remove("reading");
+  document.body.classList.toggle("several", shownPanels().length > 1);
+  byId("related").ariaPressed = false;
+  byId("runs").replaceChildren(...panels.map(panel => panel.node));
+  setZoom(0);
+  chooseFirstOf(panels, wanted);
+  redraw();
+}
+
+function showFile(view) {
+  [panels, current] = [[], undefined];
+  document.body.classList.add("reading");
+  byId("runs").replaceChildren(view);
+  view.querySelector(".source .badge, .unreached")?.scrollIntoView({block: "center"});
+}
+
+function showScan(scan) {
+  const {list, openFirst} = fileList(scan, showFile, finding => showRuns(finding.panels, finding));
+  document.body.classList.add("scan", "reading");
+  byId("files").replaceChildren(list);
+  byId("runs").replaceChildren();
+  openFirst();
+}
+
+const title = data.files ? `Scan: ${scanSummary(data)}` : [...new Set(data.map(({run}) => run.scenario))].join(", ");
+document.title = `${title} - cancelsim`;
+document.querySelector("h1").textContent = title;
 byId("zoom-in").addEventListener("click", ACTIONS["+"]);
 byId("zoom-out").addEventListener("click", ACTIONS["-"]);
 byId("related").addEventListener("click", switchRelated);
 byId("theme").addEventListener("click", switchTheme);
 byId("search").addEventListener("keydown", onSearchKey);
 document.addEventListener("keydown", onKey);
-setZoom(0);
-chooseFirst();
-redraw();
+if (data.files) showScan(data);
+else showRuns(data);

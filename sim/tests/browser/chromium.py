@@ -10,6 +10,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from browser import Browser
+
 FLAGS = [
     "--headless",
     "--disable-gpu",
@@ -21,11 +23,10 @@ FLAGS = [
     "--remote-debugging-pipe",
 ]
 SHIFT = 8
-KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27}
-TWO_FRAMES = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
+KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, "ArrowRight": 39}
 
 
-class Chromium:
+class Chromium(Browser):
     def __init__(self) -> None:
         program = os.environ.get("CHROMIUM") or shutil.which("chromium")
         if not program:
@@ -87,7 +88,7 @@ class Chromium:
     def noticed(self, method: str) -> list[dict[str, Any]]:
         return [notice["params"] for notice in self.notices if notice["method"] == method]
 
-    def open(self, page: Path, scheme: str = "light", size: tuple[int, int] = (1400, 800)) -> None:
+    def open(self, page: Path, size: tuple[int, int] = (1400, 800), scheme: str = "light") -> None:
         self.call(
             "Emulation.setDeviceMetricsOverride",
             width=size[0],
@@ -102,13 +103,9 @@ class Chromium:
         while not self.noticed("Page.loadEventFired"):
             self.receive()
 
-    def value(self, expression: str) -> Any:
-        """What the expression gives once the page has been drawn."""
+    def awaited(self, promise: str) -> Any:
         answer = self.call(
-            "Runtime.evaluate",
-            expression=f"{TWO_FRAMES}.then(() => ({expression}))",
-            awaitPromise=True,
-            returnByValue=True,
+            "Runtime.evaluate", expression=promise, awaitPromise=True, returnByValue=True
         )
         if "exceptionDetails" in answer:
             raise RuntimeError(answer["result"]["description"])
@@ -125,17 +122,14 @@ class Chromium:
             self.call("Input.dispatchKeyEvent", type="keyDown", text=text, **common)
             self.call("Input.dispatchKeyEvent", type="keyUp", **common)
 
-    def click(self, selector: str, text: str = "") -> None:
-        """Clicks the middle of the first element that matches and holds the text."""
-        box = self.value(
-            f"[...document.querySelectorAll({json.dumps(selector)})]"
-            f".find(node => node.textContent.includes({json.dumps(text)}))"
-            ".getBoundingClientRect().toJSON()"
-        )
-        place = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+    def click_at(self, x: float, y: float) -> None:
         for kind in ("mousePressed", "mouseReleased"):
-            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **place)
+            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, x=x, y=y)
 
-    def screenshot(self, path: Path) -> None:
-        self.value("0")
-        path.write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))
+    def picture(self) -> bytes:
+        return base64.b64decode(self.call("Page.captureScreenshot")["data"])
+
+    def complaints(self) -> list[str]:
+        """Any request but that for the page itself counts too."""
+        notices = [*self.noticed("Runtime.exceptionThrown"), *self.noticed("Log.entryAdded")]
+        return [str(each) for each in notices + self.noticed("Network.requestWillBeSent")[1:]]

@@ -1,4 +1,4 @@
-"""The HTML report, in Chromium."""
+"""The HTML report, in Chromium and in Firefox."""
 
 import json
 import os
@@ -8,6 +8,7 @@ import unittest
 from pathlib import Path
 
 from chromium import Chromium
+from firefox import Firefox
 
 STUBBORN = {
     "runtimes": ["cpython-3.12", "cpython-3.13", "micropython"],
@@ -28,6 +29,17 @@ STUBBORN = {
         ],
     },
 }
+
+DIVERGING = {
+    "runtimes": ["cpython-3.11", "cpython-3.12"],
+    "coroutines": {
+        "main": [{"create_task": "other"}, {"wait_for": "grab", "timeout": 1}],
+        "grab": [{"log": "began"}],
+        "other": [{"log": "other"}],
+    },
+}
+
+BACKGROUND_RED = "+getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]"
 
 HOSTILE = "</script><img src=x onerror=hacked=1><!--<script>${hacked=1}\u2028\u202e\x1b[2J&amp;"
 
@@ -50,10 +62,41 @@ CROWD = {
 }  # fmt: skip
 
 
-class Report(unittest.TestCase):
+# One behaviour, though wait_for has a task of its own only before 3.12.
+PLAIN_TIMEOUT = {
+    "runtimes": ["cpython-3.11", "cpython-3.12"],
+    "coroutines": {
+        "main": [
+            {"create_task": "bystander"},
+            {"try": [{"wait_for": "grab", "timeout": 2}], "except": [{"type": "TimeoutError", "do": []}]},
+        ],
+        "grab": [{"try": [{"sleep": 5}], "finally": [{"log": "closed"}]}],
+        "bystander": [{"sleep": 1}],
+    },
+}  # fmt: skip
+
+LEAK = """import asyncio
+
+async def worker(lock):
+    print("one")
+    print("two")
+    print("three")
+    print("four")
+    await lock.acquire()  # a remark that is long enough for the source to need scrolling sideways
+    await asyncio.sleep(1)
+    lock.release()
+
+async def main():
+    await asyncio.create_task(worker(asyncio.Lock()))
+
+asyncio.run(main())
+"""
+
+
+class Report:
     @classmethod
     def setUpClass(cls):
-        cls.browser = Chromium()
+        cls.browser = cls.browser_class()
         cls.addClassCleanup(cls.browser.close)
 
     def setUp(self):
@@ -62,11 +105,7 @@ class Report(unittest.TestCase):
         self.folder = Path(folder.name)
 
     def tearDown(self):
-        self.assertEqual(self.browser.noticed("Runtime.exceptionThrown"), [])
-        self.assertEqual(self.browser.noticed("Log.entryAdded"), [])
-        requests = self.browser.noticed("Network.requestWillBeSent")
-        urls = [each["request"]["url"] for each in requests]
-        self.assertEqual(urls, [(self.folder / "page.html").as_uri()])
+        self.assertEqual(self.browser.complaints(), [])
 
     def cancelsim(self, *arguments):
         command = [os.environ["CANCELSIM"], *arguments]
@@ -82,6 +121,7 @@ class Report(unittest.TestCase):
 
     def of_each(self, selector, member):
         nodes = f"[...document.querySelectorAll({json.dumps(selector)})]"
+        nodes += ".filter(node => !node.closest('[hidden]'))"
         return self.browser.value(f"{nodes}.map(node => node.{member})")
 
     def texts(self, selector):
@@ -98,6 +138,8 @@ class Report(unittest.TestCase):
         view, ring = self.boxes("svg:has(path.chosen), path.chosen")
         self.assertTrue(view["left"] < ring["left"] < ring["right"] < view["right"])
         self.assertTrue(view["top"] < ring["top"] < ring["bottom"] < view["bottom"])
+        [page] = self.boxes("#runs")
+        self.assertTrue(page["top"] < ring["top"] < ring["bottom"] < page["bottom"])
 
     def test_runtimes_that_differ_have_panels_with_every_shape(self):
         self.show(self.write(STUBBORN), size=(1900, 900))
@@ -125,7 +167,7 @@ class Report(unittest.TestCase):
         self.assert_chosen("timeout started: 2 s")
         self.browser.click(".findings button", "swallowed-cancel")
         self.assert_chosen("caught: CancelledError")
-        self.assertIn("Mend: raise the CancelledError again", self.details())
+        self.assertIn("Fix: raise", self.details())
         self.assertIn('"type": "CancelledError"', self.details())
 
     def test_the_keyboard_reaches_everything(self):
@@ -147,17 +189,90 @@ class Report(unittest.TestCase):
             self.assert_chosen(phrase)
         self.browser.press("ArrowRight", shift=True)
         self.assert_chosen("suspended")
-        self.browser.press("Tab", "Tab", "Tab")
-        self.assertIn("micropython, event 1 ", self.details())
 
-    def test_light_and_dark(self):
-        red = "+getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]"
-        self.show(self.write(STUBBORN), scheme="light")
-        self.assertGreater(self.browser.value(red), 200)
-        self.show("s.json", scheme="dark")
-        self.assertLess(self.browser.value(red), 50)
+    def test_tab_keeps_the_chosen_event_and_reaches_the_source(self):
+        (self.folder / "leak.py").write_text(LEAK)
+        self.cancelsim("explore", "leak.py", "--runtime", "cpython-3.12", "--witness", "w.json")
+        self.show("w.json")
+        before = self.details()
+        for _ in range(12):
+            if self.browser.value("document.activeElement.className") != "source":
+                self.browser.press("Tab")
+        self.browser.press("ArrowRight", "ArrowRight")
+        self.browser.value("new Promise(done => setTimeout(done, 500))")
+        self.assertGreater(self.browser.value("document.activeElement.scrollLeft"), 0)
+        self.assertEqual(self.details(), before)
+
+    def test_the_first_difference_is_marked_and_told(self):
+        self.show(self.write(DIVERGING))
+        self.assertEqual(self.texts(".run h2"), ["cpython-3.11", "cpython-3.12"])
+        told = self.of_each(".differences button", "textContent")
+        self.assertRegex(told[0], "from cpython-3.12 here: .*log: other.* There: .*log: began")
+        self.assertRegex(told[1], "from cpython-3.11 here: .*log: began.* There: .*log: other")
+        self.assertEqual(len(self.boxes(".run path.difference")), 2)
+        self.browser.press("Home", "d")
+        self.assertIn("cpython-3.11, event", self.details())
+        self.browser.press("d")
+        self.assert_chosen("log: began")
+
+    def test_runtimes_that_behave_alike_have_one_panel(self):
+        self.show(self.write(PLAIN_TIMEOUT))
+        self.assertEqual(self.texts(".run h2"), ["cpython-3.11 and 3.12"])
+        self.assertEqual(self.texts("text.name"), ["main", "bystander", "grab"])
+        self.assertEqual(self.boxes("path.difference"), [])
+        self.browser.click(".variants button", "cpython-3.12")
+        self.assertEqual(self.texts("text.name"), ["main", "bystander"])
+
+    def test_search_finds_all_that_is_shown_from_the_start(self):
+        self.show(self.write(STUBBORN), size=(1400, 500))
+        for query, wanted in [
+            ("created", "cpython-3.12 and 3.13, event 1 "),
+            ("grab finished", "micropython, event"),
+            ("except CancelledError", "caught: CancelledError"),
+            ("swallowed-cancel", "Fix: raise"),
+            ('"sleep": 0.5', '"sleep": 0.5'),
+        ]:
+            self.browser.press("Escape", "/", *query, "Enter")
+            self.assertRegex(self.of_each("#matches", "value")[0], "^1 of ", query)
+            self.assertIn(wanted, self.details())
+            self.assert_chosen("")
+        self.browser.press("Escape", "/", *"nowhere", "Enter")
+        self.assertEqual(self.of_each("#matches", "value"), ["none"])
+
+    def test_related_tasks_are_found_in_each_run_by_what_they_do(self):
+        self.show(self.write(STUBBORN), size=(1900, 900))
+        self.browser.press("/", *"main delivered", "Enter", "Escape", "r")
+        self.assertEqual(self.texts("text.name"), ["main", "main", "grab"])
+
+    def test_no_arrow_crosses_a_label_and_long_names_stay_apart(self):
+        names = [f"connection-handler-for-{side}-of-the-main-link" for side in ("left", "right")]
+        main = [{"create_task": "f", "name": name, "as": f"t{i}"} for i, name in enumerate(names)]
+        main += [{"sleep": 0}, {"cancel": "$t1"}, {"cancel": "$t0"}, {"sleep": 1}]
+        f = [{"log": "a label that is rather long"}, {"log": "and another one"}, {"sleep": 5}]
+        scenario = {"runtimes": ["cpython-3.12"], "coroutines": {"main": main, "f": f}}
+        self.show(self.write(scenario), size=(1900, 900))
+        self.assertEqual(len(set(self.texts("text.name"))), 3)
+        crossed = self.browser.value("""[...document.querySelectorAll("text.label")].filter(label => {
+            const box = label.getBBox(), arrows = document.querySelector(".run path.arrow");
+            return Array.from({length: arrows.getTotalLength()}, (_, at) => arrows.getPointAtLength(at))
+                .some(({x, y}) => x > box.x && x < box.x + box.width && y > box.y + 2 && y < box.y + box.height - 2);
+        }).map(label => label.textContent)""")  # noqa: E501
+        self.assertEqual(crossed, [])
+
+    def test_a_narrow_screen_shows_whole_findings_and_details_from_the_top(self):
+        self.show(self.write(STUBBORN), size=(500, 800))
+        clipped = self.of_each(".findings, .findings button", "scrollWidth > node.clientWidth")
+        self.assertEqual(set(clipped), {False})
+        self.assertGreater(self.browser.value("document.querySelector('aside').scrollTop = 99"), 0)
+        self.browser.press("x")
+        self.assertEqual(self.of_each("aside", "scrollTop"), [0])
+        self.assert_chosen("cancel requested")
+
+    def test_the_theme_has_a_switch(self):
+        self.show(self.write(STUBBORN))
+        self.assertGreater(self.browser.value(BACKGROUND_RED), 200)
         self.browser.click("#theme")
-        self.assertGreater(self.browser.value(red), 200)
+        self.assertLess(self.browser.value(BACKGROUND_RED), 50)
 
     def test_hostile_text_stays_text(self):
         scenario = {
@@ -202,9 +317,30 @@ class Report(unittest.TestCase):
         self.assertIn("is not drawn", self.details())
 
     def test_a_counterexample_opens_on_its_failure(self):
-        leaky = {"coroutines": {"main": [{"open": "port"}, {"sleep": 1}, {"close": "port"}]}}
-        self.assertEqual(self.cancelsim("explore", self.write(leaky), "--witness", "w.json"), 1)
+        (self.folder / "leak.py").write_text(LEAK)
+        explore = ["explore", "--runtime", "cpython-3.12", "--witness", "w.json"]
+        self.assertEqual(self.cancelsim(*explore, "leak.py"), 1)
         for arguments in (["w.json"], []):
             self.show(*arguments)
-            self.assertIn("leaked-resource", self.details())
+            self.assertRegex(self.details(), "^Counterexample: leaked-resource")
+            self.assertRegex(self.of_each("#details .here", "textContent")[0], "lock.acquire")
             self.assertIn("cancel main", self.texts("text.label"))
+
+    def test_a_counterexample_that_is_no_hazard_opens_on_it_too(self):
+        main = [{"try": [{"sleep": 1}], "except": [{"type": "CancelledError", "do": [
+            {"sleep": 1}, {"assert": False}]}]}]  # fmt: skip
+        self.assertEqual(self.cancelsim("explore", self.write({"coroutines": {"main": main}})), 1)
+        self.show()
+        self.assertRegex(self.details(), "^Counterexample: assert")
+
+
+class InChromium(Report, unittest.TestCase):
+    browser_class = Chromium
+
+    def test_it_follows_the_system_into_the_dark(self):
+        self.show(self.write(STUBBORN), scheme="dark")
+        self.assertLess(self.browser.value(BACKGROUND_RED), 50)
+
+
+class InFirefox(Report, unittest.TestCase):
+    browser_class = Firefox

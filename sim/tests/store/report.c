@@ -82,6 +82,8 @@ Test(store_report, perfetto_slices_nest_and_flows_join_them) {
         "select(.args.kind"
         " and .tid == $flow.tid and .ts == $flow.ts) | .args.kind) | . == ([range(7)] | "
         "map(\"cancel_requested\", \"cancel_delivered\"))",
+        // An end that came before its slice would be bound to the slice around that one.
+        "group_by(.pid) | all(map(.ph) | rindex(\"X\") < index(\"f\"))",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(truths); i++)
         assert_status(run_shell("jq -e '.traceEvents | %s' out.json", truths[i]), 0);
