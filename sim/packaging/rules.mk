@@ -5,7 +5,10 @@ BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
-MAINTAINER ?= The cancelsim developers <cancelsim@localhost>
+# Whoever builds a package maintains it. Debian's own tools read these two.
+DEBFULLNAME ?= The cancelsim developers
+DEBEMAIL ?= cancelsim@example.org
+MAINTAINER ?= $(DEBFULLNAME) <$(DEBEMAIL)>
 
 VERSION = $(shell sed -n 's/.*define CANCELSIM_VERSION "\(.*\)"/\1/p' include/cancelsim.h)
 MANUAL := $(BUILD)/cancelsim.1

@@ -230,7 +230,8 @@ static guint make_panels(Panel *panels, const GPtrArray *pictures) {
         while (same < count && !g_str_equal(panels[same].run, run))
             same++;
         if (same == count) {
-            panels[count] = (Panel){picture, g_steal_pointer(&run), .behaviour = count, .shared = -1};
+            panels[count] =
+                (Panel){picture, g_steal_pointer(&run), .behaviour = count, .shared = -1};
             compare_with_earlier(panels, count++);
         }
         panels[same].runtimes |= runtime_set_named(picture->trace.runtime);

@@ -158,10 +158,11 @@ static char *transcript_of(const Picture *picture, bool has_places) {
         const StoredEvent *stored = picture_event(picture, i);
         const CancelsimEvent *event = &stored->event;
         bool has_detail = stored->kind == EVENT_LOG || stored->kind == EVENT_CAUGHT;
-        Observation line = {.time_ns = event->time_ns,
-                            .site = has_places ? stored->site_id : 0,
-                            .kind = {event->kind, 0},
-                            .detail = {event->detail, has_detail ? (uint32_t)event->detail_length : 0}};
+        Observation line = {
+            .time_ns = event->time_ns,
+            .site = has_places ? stored->site_id : 0,
+            .kind = {event->kind, 0},
+            .detail = {event->detail, has_detail ? (uint32_t)event->detail_length : 0}};
         if (picture_is_observed(stored))
             observation_write(&line, text);
     }

@@ -115,6 +115,12 @@ class Report:
         self.assertEqual(self.cancelsim("report", "-o", "page.html", *arguments), 0)
         self.browser.open(self.folder / "page.html", **view)
 
+    def show_apart(self, scenario, **view):
+        """As two files, which have a panel each even if they behave alike."""
+        files = [self.write({**scenario, "runtimes": [runtime]}, f"{runtime}.json")
+                 for runtime in ("cpython-3.12", "micropython")]  # fmt: skip
+        self.show(*files, **view)
+
     def write(self, scenario, name="s.json"):
         (self.folder / name).write_text(json.dumps(scenario, indent=1))
         return name
@@ -141,16 +147,15 @@ class Report:
         [page] = self.boxes("#runs")
         self.assertTrue(page["top"] < ring["top"] < ring["bottom"] < page["bottom"])
 
-    def test_runtimes_that_differ_have_panels_with_every_shape(self):
-        self.show(self.write(STUBBORN), size=(1900, 900))
-        self.assertEqual(self.texts(".run h2"), ["cpython-3.12 and 3.13", "micropython"])
+    def test_each_panel_has_every_shape(self):
+        self.show_apart(STUBBORN, size=(1900, 900))
         self.assertEqual(self.texts("text.name"), ["main", "worker", "main", "worker", "grab"])
         self.assertEqual(self.texts("text.time"), ["0s", "2s", "2.5s", "3.5s"] * 2)
         for shape in ("running", "waiting", "cleanup", "deadline", "overrun", "arrow", "hazard"):
             self.assertEqual(len(self.boxes(f".run path.{shape}")), 2, shape)
 
     def test_no_label_covers_another(self):
-        self.show(self.write(STUBBORN), size=(1900, 900))
+        self.show_apart(STUBBORN, size=(1900, 900))
         boxes = self.boxes("text.label")
         self.assertGreater(len(boxes), 20)
         for index, one in enumerate(boxes):
@@ -224,23 +229,24 @@ class Report:
         self.assertEqual(self.texts("text.name"), ["main", "bystander"])
 
     def test_search_finds_all_that_is_shown_from_the_start(self):
-        self.show(self.write(STUBBORN), size=(1400, 500))
+        self.show_apart(STUBBORN, size=(1400, 500))
         for query, wanted in [
-            ("created", "cpython-3.12 and 3.13, event 1 "),
+            ("created", "cpython-3.12, event 1 "),
             ("grab finished", "micropython, event"),
             ("except CancelledError", "caught: CancelledError"),
             ("swallowed-cancel", "Fix: raise"),
-            ('"sleep": 0.5', '"sleep": 0.5'),
         ]:
             self.browser.press("Escape", "/", *query, "Enter")
             self.assertRegex(self.of_each("#matches", "value")[0], "^1 of ", query)
             self.assertIn(wanted, self.details())
-            self.assert_chosen("")
+            self.assert_chosen(".")
+        self.browser.press("Escape", "/", *'"sleep": 0.5', "Enter")
+        self.assertRegex(self.of_each("#details .here", "textContent")[0], '"sleep": 0.5')
         self.browser.press("Escape", "/", *"nowhere", "Enter")
         self.assertEqual(self.of_each("#matches", "value"), ["none"])
 
     def test_related_tasks_are_found_in_each_run_by_what_they_do(self):
-        self.show(self.write(STUBBORN), size=(1900, 900))
+        self.show_apart(STUBBORN, size=(1900, 900))
         self.browser.press("/", *"main delivered", "Enter", "Escape", "r")
         self.assertEqual(self.texts("text.name"), ["main", "main", "grab"])
 

@@ -12,6 +12,8 @@ mv "$folder"/clone/build/cancelsim_*.deb "$folder/cancelsim.deb"
 rm -rf "$folder/clone"
 
 cd "$folder"
+# The project has no licence to put in a copyright file.
+lintian --fail-on error --suppress-tags no-copyright-file cancelsim.deb
 if [ "$(id -u)" = 0 ] && [ ! -e /usr/bin/cancelsim ]; then
     trap 'dpkg --purge cancelsim; rm -rf "$folder"' EXIT
     dpkg --install cancelsim.deb
