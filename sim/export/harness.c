@@ -28,6 +28,7 @@ static const struct {
     {"mark", BUILTIN_MARK, ON_ALL},
     {"unknown", BUILTIN_UNKNOWN, ON_ALL},
     {"awaited", BUILTIN_AWAITED, ON_ALL},
+    {"marked", BUILTIN_MARKED, ON_ALL},
     {"refuse", BUILTIN_REFUSE, ON_ALL},
     {"sleep_ms", BUILTIN_SLEEP_MS, ON_CPYTHON},
     {"wait_for_ms", BUILTIN_WAIT_FOR_MS, ON_CPYTHON},

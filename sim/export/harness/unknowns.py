@@ -125,10 +125,17 @@ class _UnknownStream:
         raise StopAsyncIteration
 
 
-def awaited(callee: Any) -> Any:
+def awaited(callee: Any, label: Any = None) -> Any:
     if not isinstance(callee, unknown):
         return callee
-    return lambda *arguments, **options: io(callee._label, 0.001, None, callee())
+    call = unknown(label or callee._label)
+    return lambda *arguments, **options: io(call._label, 0.001, None, call())
+
+
+def marked(callee: Any, label: str) -> Any:
+    if not isinstance(callee, unknown):
+        return callee
+    return lambda *arguments, **options: unknown(label + "()", maker=callee)
 
 
 def refuse(reason: Any) -> None:

@@ -200,10 +200,16 @@ cJSON *translate_unknown_call(Writer writer, Syntax *call, cJSON *result) {
                       label);
     }
     check_arguments(writer.place, call, label);
+    if (!assumed) {
+        cJSON *function =
+            form_builtin_call(waits ? "cancelsim.awaited" : "cancelsim.marked",
+                              FORM_LIST(translate_field(writer, call, "func"), form_string(label)));
+        return form_assumed(form_apply(function, translate_arguments(writer, call)));
+    }
     cJSON *effects = translate_effects(writer, call, waits);
     if (!result)
-        result = assumed && assumed->returns ? translate_part(writer, assumed, assumed->returns)
-                                             : form_unknown(TEXT(writer, "%s()", label));
+        result = assumed->returns ? translate_part(writer, assumed, assumed->returns)
+                                  : form_unknown(TEXT(writer, "%s()", label));
     cJSON *form = waits ? translate_io(writer, assumed, label, result)
                         : translate_marker(writer, assumed, label, result);
     return form_assumed(form_after(effects, form));

@@ -97,8 +97,7 @@ cJSON *translate_test(Writer writer, Syntax *node) {
     if (syntax_kind(node) == AST_Call && is_surely_unknown(writer.place, node)) {
         import_assume(writer.place, node, "%s may be true or false, each time",
                       importer_label(writer.place.importer, node));
-        return translate_unknown_call(
-            writer, node, form_new("choose", FORM_LIST(cJSON_CreateTrue(), cJSON_CreateFalse())));
+        return translate_unknown_call(writer, node, NULL);
     }
     import_assume(writer.place, node,
                   "an unknown value in this condition may be true or false, and stays so until it "

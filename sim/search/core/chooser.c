@@ -10,8 +10,8 @@ static uint32_t pick(Chooser *self, Machine *machine, ChoiceKind kind, uint32_t 
     if (option != 0)
         walker_allowed(walker)[ALLOWED_SIMPLICITY] -= COST_OF_CHOICE;
     if (walker->journal)
-        journal_add(walker->journal, kind == CHOICE_VALUE ? NOTE_VALUE : NOTE_IO_ENDING, machine,
-                    &walker->timing)
+        journal_add(walker->journal, kind == CHOICE_IO_ENDING ? NOTE_IO_ENDING : NOTE_VALUE,
+                    machine, &walker->timing)
             ->option = option;
     return option;
 }

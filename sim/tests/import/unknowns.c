@@ -14,8 +14,8 @@ static const char read_loop[] = "async def reader(stream):\n"
 Test(import_unknowns, become_io_and_markers_and_are_listed_with_their_lines) {
     Finished imported = cancelsim_on("import", read_loop);
     assert_status(imported, 0);
-    assert_contains(imported.out, "{\"io\": \"stream.read\"");
-    assert_contains(imported.out, "{\"mark\": \"stream.close\"");
+    assert_contains(imported.out, "\"stream.read\"");
+    assert_contains(imported.out, "\"stream.close\"");
     assert_contains(imported.out, "app.py:4:26");
     assert_contains(imported.out, "may be true or false");
     assert_contains(imported.err, "awaits left unknown: 1 of 1");

@@ -8,7 +8,21 @@
 typedef enum ChoiceKind {
     CHOICE_VALUE,     // which value of a `choose`
     CHOICE_IO_ENDING, // 0 returns; others raise that class, counted from 1
+    // About unknown values.
+    CHOICE_TRUTH,      // 0 is true
+    CHOICE_MORE_ITEMS, // 0 gives another item
+    // Guesses: 0 is the ordinary answer, and any other is a surprise, of which a search allows few.
+    CHOICE_IS,       // 1: it is the very object that it is tested for: None, False, a member
+    CHOICE_KEY,      // 0 is a key or name that the program lacks; others count those that it has
+    CHOICE_RAISES,   // 0 returns; others count the classes that the handlers around the call name
+    CHOICE_CHANGED,  // 1: it has changed since it was last looked at
+    CHOICE_CALLBACK, // 0 leaves alone the functions that it was handed; others call one
+    CHOICE_MISSING,  // 1: an optional module is not there
 } ChoiceKind;
+
+static inline bool is_guess(ChoiceKind kind) {
+    return kind >= CHOICE_IS;
+}
 
 typedef struct Timer {
     Instant deadline;
@@ -20,6 +34,9 @@ typedef struct Timer {
 // Durations and clock readings that are no plain number are objects of the chooser's own types.
 struct Chooser {
     uint32_t (*pick)(Chooser *self, Machine *machine, ChoiceKind kind, uint32_t count);
+    // It replays a witness from before there were guesses, when each answer about an unknown was
+    // chosen without regard to the others.
+    bool predates_guesses;
     // A table by address is about to be walked: two or more tasks, futures or coroutines, given
     // here in the plain order. Reorder them in place.
     void (*order_set)(Chooser *self, Machine *machine, Value *members, uint32_t count);

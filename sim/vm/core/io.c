@@ -2,7 +2,7 @@
 #include "vm/core/scheduler.h"
 #include "vm/core/steps.h"
 #include "vm/core/time/clock.h"
-#include "vm/objects/objects.h"
+#include "vm/objects/unknown/call.h"
 
 typedef struct Io {
     Coroutine coroutine;
@@ -11,6 +11,7 @@ typedef struct Io {
     Value high;
     Value result;
     Value errors;
+    Value call; // the UnknownCall that decides how it ends, or UNBOUND
     SiteId site;
     Seq started;
 } Io;
@@ -27,23 +28,38 @@ NATIVE(step_io) {
     return io->errors == RAISED ? RAISED : value_of(machine, io);
 }
 
-static Value finish_io(Machine *machine, const Io *io) {
+Value io_for_call(Machine *machine, Value label, Value call) {
+    Value args[] = {label, float_new(machine, 0.001), NONE, NONE, NONE};
+    Value io = step_io(machine, args, G_N_ELEMENTS(args));
+    ((Io *)object_of(machine, io))->call = call;
+    return io;
+}
+
+static Value outcome_of(Machine *machine, const Io *io) {
+    if (io->call != UNBOUND)
+        return unknown_call_end(machine, io->call, io->site);
     Ref errors = sequence_items(machine, io->errors);
     uint32_t error_count = vector_length(machine, errors);
     uint32_t ending = error_count ? chooser_pick(machine, CHOICE_IO_ENDING, error_count + 1) : 0;
-    Value error =
-        ending ? exception_from(machine, values_in(machine, errors)[ending - 1], UNBOUND) : NONE;
-    if (error == RAISED)
-        return RAISED;
-    Seq seq = event_emit(machine, (Event){.kind = EVENT_IO_FINISHED,
-                                          .reason = ending ? ENDING_EXCEPTION : ENDING_RETURN,
-                                          .task = machine->task,
-                                          .site = io->site,
-                                          .cause = io->started,
-                                          .subject = io->label,
-                                          .other = error});
     if (!ending)
         return io->result;
+    Value error = exception_from(machine, values_in(machine, errors)[ending - 1], UNBOUND);
+    return error == RAISED ? RAISED : raise_value(machine, error);
+}
+
+static Value finish_io(Machine *machine, const Io *io) {
+    Value outcome = outcome_of(machine, io);
+    Value error = outcome == RAISED ? machine->exception : NONE;
+    Seq seq =
+        event_emit(machine, (Event){.kind = EVENT_IO_FINISHED,
+                                    .reason = outcome == RAISED ? ENDING_EXCEPTION : ENDING_RETURN,
+                                    .task = machine->task,
+                                    .site = io->site,
+                                    .cause = io->started,
+                                    .subject = io->label,
+                                    .other = error});
+    if (outcome != RAISED)
+        return outcome;
     Exception *exception = object_of(machine, error);
     exception->site = io->site;
     exception->last_event = seq;
@@ -58,6 +74,8 @@ static Value resume_io(Machine *machine, Coroutine *self, Value sent) {
                                               .task = machine->task,
                                               .site = io->site,
                                               .subject = io->label});
+    if (io->call != UNBOUND)
+        unknown_call_begin(machine, io->call, io->site);
     if (io->low == NONE)
         return finish_io(machine, io);
     Value duration = clock_between(machine, io->low, io->high);
@@ -70,6 +88,6 @@ const Type io_type = {
     .fixed = {.size = sizeof(Io),
               .refs = COROUTINE_REFS,
               .values = FIELD(Io, label) | FIELD(Io, low) | FIELD(Io, high) | FIELD(Io, result) |
-                        FIELD(Io, errors),
+                        FIELD(Io, errors) | FIELD(Io, call),
               .trace = FIELD(Io, started)},
 };

@@ -47,12 +47,16 @@ static NATIVE(step_between) {
     return clock_between(machine, args[0], args[1]);
 }
 
+uint32_t choose_aloud(Machine *machine, ChoiceKind kind, uint32_t count) {
+    uint32_t index = chooser_pick(machine, kind, count);
+    emit_text(machine, EVENT_CHOSE, &(Value){integer_value(index)}, 1);
+    return index;
+}
+
 static NATIVE(step_choose) {
     if (!is_integer(args[0]) || integer_of(args[0]) < 1 || integer_of(args[0]) > INT32_MAX)
         return raise_message(machine, CLASS_VALUE_ERROR, "there is nothing to choose from");
-    Value index = integer_value(chooser_pick(machine, CHOICE_VALUE, (uint32_t)integer_of(args[0])));
-    emit_text(machine, EVENT_CHOSE, &index, 1);
-    return index;
+    return integer_value(choose_aloud(machine, CHOICE_VALUE, (uint32_t)integer_of(args[0])));
 }
 
 static Value block_for(Machine *machine, Value duration, int64_t unit_ns) {

@@ -1,10 +1,15 @@
 // The builtins that mean the same on every runtime.
 #pragma once
 
-#include "vm/core/machine.h"
+#include "vm/core/chooser.h"
 
 extern const Type io_type;
 Native step_io;
+// The io that stands for an UnknownCall.
+Value io_for_call(Machine *machine, Value label, Value call);
+
+// Asks the chooser, and says in the trace what it took.
+uint32_t choose_aloud(Machine *machine, ChoiceKind kind, uint32_t count);
 
 // What a call of a builtin runs, or NULL if the runtime lacks it.
 Native *builtin_native(const Runtime *runtime, BuiltinId id);

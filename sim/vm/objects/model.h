@@ -177,8 +177,8 @@ Value integer_from_float(Machine *machine, double whole);
 Value unknown_from(Machine *machine, Value source);
 // The unknown answer to a question about an unknown, which is the same when asked again.
 Value unknown_answer(Machine *machine, Value self, Operator question, Value other);
-// A fresh unknown called `owner.name`.
-Value unknown_member(Machine *machine, const char *owner, Value name);
+// A fresh unknown that is read from `owner`, and called `owner_label.name`.
+Value unknown_member(Machine *machine, Value owner, const char *owner_label, Value name);
 const char *unknown_label(const Machine *machine, Value unknown);
 // What was called to make it, or else itself.
 Value unknown_maker(const Machine *machine, Value self);

@@ -104,7 +104,7 @@ static Value class_get(Machine *machine, Value self, Value name) {
     if (found == DECLINED)
         found = special_call(machine, self, "__getattr__", name);
     if (found == DECLINED && class->object.flags & CLASS_HAS_UNKNOWN_BASE)
-        return unknown_member(machine, class_name(machine, self), name);
+        return unknown_member(machine, self, class_name(machine, self), name);
     return found == DECLINED ? raise_no_attribute(machine, self, name) : found;
 }
 

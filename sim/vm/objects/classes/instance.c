@@ -178,7 +178,7 @@ APART static Value missing_attribute(Machine *machine, Value self, Value name) {
     if (class ? !(class->object.flags & CLASS_HAS_UNKNOWN_BASE)
               : !is_unknown(class_held(machine, self)))
         return raise_no_attribute(machine, self, name);
-    found = unknown_member(machine, type_name_of(machine, self), name);
+    found = unknown_member(machine, self, type_name_of(machine, self), name);
     table_set(machine, attributes_of(machine, self, true), name, found);
     return found;
 }

@@ -8,10 +8,10 @@ Value instance_call(Machine *machine, Value self, const Value *args, uint32_t co
         return member_call(machine, member, self, args, count, keywords);
     const Class *class = user_class_of(machine, self);
     if (class && class->object.flags & CLASS_HAS_UNKNOWN_BASE)
-        return call_value(
-            machine,
-            unknown_member(machine, type_name_of(machine, self), string_named(machine, "__call__")),
-            args, count, keywords);
+        return call_value(machine,
+                          unknown_member(machine, self, type_name_of(machine, self),
+                                         string_named(machine, "__call__")),
+                          args, count, keywords);
     return raise_message(machine, CLASS_TYPE_ERROR, "'%s' object %s callable",
                          type_name_of(machine, self), worded(machine, "is not", "isn't"));
 }

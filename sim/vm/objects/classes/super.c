@@ -27,7 +27,7 @@ static Value super_get(Machine *machine, Value self, Value name) {
                            class);
     if (searched->object.flags & CLASS_HAS_UNKNOWN_BASE &&
         !(searched->object.flags & CLASS_IS_EXCEPTION) && !string_is(machine, name, "__new__"))
-        return unknown_member(machine, "super()", name);
+        return unknown_member(machine, super->self, "super()", name);
     found = inherited_native(machine, class, instance, name);
     return found == DECLINED ? raise_no_attribute(machine, self, name) : found;
 }

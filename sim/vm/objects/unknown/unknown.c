@@ -1,29 +1,13 @@
 // A value of which nothing is known. Whatever is read from it is unknown too, and the same when
 // read again; its truth is chosen once; awaiting it is an io.
-#include "vm/objects/generators/generator.h"
+#include "vm/objects/unknown/unknown.h"
+#include "vm/core/steps.h"
 
 enum {
     // A longer label stops growing, so that a loop over unknowns comes back to a state it has seen.
     MAX_LABEL_BYTES = 80,
     MAX_ITEMS = 2,
 };
-
-typedef enum Role {
-    ROLE_PLAIN,
-    ROLE_RESULT,   // of calling `origin`
-    ROLE_NEGATION, // of `origin`
-    ROLE_AWAITED,  // a callee whose call is an io
-    ROLE_EXIT,     // an __exit__, which swallows nothing
-} Role;
-
-// `object.state` is its Role.
-typedef struct Unknown {
-    Object object;
-    Value label;
-    Value origin;
-    Value truth; // UNBOUND until it is chosen
-    Value kept;  // a dict of attributes by name, and of answers by (question, other); or UNBOUND
-} Unknown;
 
 typedef struct UnknownIterator {
     Object object;
@@ -36,11 +20,7 @@ typedef struct UnknownStep {
     Value iterator;
 } UnknownStep;
 
-static Unknown *unknown_of(const Machine *machine, Value value) {
-    return object_of(machine, value);
-}
-
-static Value unknown_new(Machine *machine, Value label, Role role, Value origin) {
+Value unknown_new(Machine *machine, Value label, Role role, Value origin) {
     Unknown *unknown = heap_new(machine, TYPE_UNKNOWN, sizeof *unknown);
     unknown->object.state = (uint8_t)role;
     unknown->label = label;
@@ -54,14 +34,15 @@ const char *unknown_label(const Machine *machine, Value unknown) {
 
 Value unknown_maker(const Machine *machine, Value self) {
     const Unknown *unknown = unknown_of(machine, self);
-    return unknown->object.state == ROLE_RESULT ? unknown->origin : self;
+    return unknown->object.state == ROLE_RESULT && unknown->origin != UNBOUND ? unknown->origin
+                                                                              : self;
 }
 
 Value unknown_from(Machine *machine, Value source) {
     return unknown_new(machine, unknown_of(machine, source)->label, ROLE_PLAIN, UNBOUND);
 }
 
-static Value label_joined(Machine *machine, const char *head, const char *joint, const char *tail) {
+Value label_joined(Machine *machine, const char *head, const char *joint, const char *tail) {
     size_t start = machine->scratch->len;
     g_string_append(machine->scratch, head);
     if (strlen(head) < MAX_LABEL_BYTES)
@@ -69,9 +50,14 @@ static Value label_joined(Machine *machine, const char *head, const char *joint,
     return string_from_scratch(machine, start);
 }
 
-Value unknown_member(Machine *machine, const char *owner, Value name) {
-    return unknown_new(machine, label_joined(machine, owner, ".", string_text(machine, name)),
-                       name == symbol_value(SYMBOL_EXIT) ? ROLE_EXIT : ROLE_PLAIN, UNBOUND);
+Value unknown_member(Machine *machine, Value owner, const char *owner_label, Value name) {
+    // A walk along a chain of attributes must not keep them all.
+    bool is_far = strlen(owner_label) >= MAX_LABEL_BYTES;
+    Value member =
+        unknown_new(machine, label_joined(machine, owner_label, ".", string_text(machine, name)),
+                    ROLE_MEMBER, is_far ? UNBOUND : owner);
+    unknown_of(machine, member)->name = name;
+    return member;
 }
 
 static Value kept_by(Machine *machine, Value self) {
@@ -108,19 +94,22 @@ static Value iterator_new(Machine *machine, Value source) {
     return value_of(machine, iterator);
 }
 
-static Value unknown_get(Machine *machine, Value self, Value name) {
+Value unknown_attribute(Machine *machine, Value self, Value name) {
     Value found = table_get(machine, kept_by(machine, self), name);
-    if (found != UNBOUND)
-        return found;
+    if (found == UNBOUND)
+        unknown_set(machine, self, name,
+                    found = unknown_member(machine, self, unknown_label(machine, self), name));
+    return found;
+}
+
+static Value unknown_get(Machine *machine, Value self, Value name) {
     if (name == symbol_value(SYMBOL_AITER) || name == symbol_value(SYMBOL_ANEXT))
         return native_attribute(machine, TYPE_UNKNOWN_ITERATOR, iterator_new(machine, self), name);
-    if (name == symbol_value(SYMBOL_AENTER) || name == symbol_value(SYMBOL_AEXIT) ||
-        name == symbol_value(SYMBOL_AWAIT))
-        found = protocol_attribute(machine, self, name);
-    if (found == UNBOUND || found == DECLINED)
-        unknown_set(machine, self, name,
-                    found = unknown_member(machine, unknown_label(machine, self), name));
-    return found;
+    Value found = name == symbol_value(SYMBOL_AENTER) || name == symbol_value(SYMBOL_AEXIT) ||
+                          name == symbol_value(SYMBOL_AWAIT)
+                      ? protocol_attribute(machine, self, name)
+                      : DECLINED;
+    return found == DECLINED ? unknown_attribute(machine, self, name) : found;
 }
 
 // An item is kept as the answer to a question that no operator asks.
@@ -142,42 +131,13 @@ static Value unknown_contains(Machine *machine, Value self, Value item) {
     return truth_of(machine, unknown_answer(machine, self, OPERATOR_IN, item));
 }
 
-static Value io_named(Machine *machine, Value label, Value result) {
-    Value args[] = {label, float_new(machine, 0.001), NONE, result};
-    return call_value(machine, BUILTIN_VALUE(IO), args, G_N_ELEMENTS(args), UNBOUND);
-}
-
-static Value await_io(Machine *machine, Value self, const char *suffix, Value result) {
-    const char *label = unknown_label(machine, unknown_maker(machine, self));
-    Value io = io_named(machine, label_joined(machine, label, suffix, ""), result);
-    return io == RAISED ? RAISED : await_value(machine, io);
-}
-
-static Value unknown_await(Machine *machine, Value self) {
-    return await_io(machine, self, "", unknown_from(machine, self));
-}
-
 static Value unknown_async_enter(Machine *machine, Value self) {
-    return await_io(machine, self, ".__aenter__", unknown_from(machine, self));
+    return unknown_await_method(machine, self, SYMBOL_AENTER, unknown_from(machine, self));
 }
 
 static Value unknown_async_exit(Machine *machine, Value self,
                                 G_GNUC_UNUSED Value exception_or_none) {
-    return await_io(machine, self, ".__aexit__", NONE);
-}
-
-static Value unknown_call(Machine *machine, Value self, G_GNUC_UNUSED const Value *args,
-                          G_GNUC_UNUSED uint32_t count, G_GNUC_UNUSED Value keywords) {
-    const Unknown *unknown = unknown_of(machine, self);
-    // A chain of calls, each on the last one's result, must not keep them all.
-    Value origin = unknown->object.state == ROLE_RESULT ? unknown_from(machine, self) : self;
-    Value result =
-        unknown_new(machine, label_joined(machine, unknown_label(machine, self), "()", ""),
-                    ROLE_RESULT, origin);
-    if (unknown->object.state == ROLE_AWAITED)
-        return io_named(machine, unknown->label, result);
-    TRY(call_value(machine, BUILTIN_VALUE(MARK), &unknown->label, 1, UNBOUND));
-    return unknown->object.state == ROLE_EXIT ? NONE : result;
+    return unknown_await_method(machine, self, SYMBOL_AEXIT, NONE);
 }
 
 static Value unknown_operate(Machine *machine, Operator op, Value left, Value right) {
@@ -200,10 +160,8 @@ static Value unknown_operate(Machine *machine, Operator op, Value left, Value ri
 }
 
 // True unless the chooser says otherwise.
-static Value choose_truth(Machine *machine) {
-    Value index =
-        call_value(machine, BUILTIN_VALUE(CHOOSE), (Value[]){integer_value(2)}, 1, UNBOUND);
-    return boolean_value(index == integer_value(0));
+static Value choose_truth(Machine *machine, ChoiceKind kind) {
+    return boolean_value(choose_aloud(machine, kind, 2) == 0);
 }
 
 static Value unknown_truth(Machine *machine, Value self) {
@@ -211,7 +169,7 @@ static Value unknown_truth(Machine *machine, Value self) {
     if (unknown->object.state == ROLE_NEGATION)
         return negated(truth_of(machine, unknown->origin));
     if (unknown->truth == UNBOUND)
-        unknown->truth = choose_truth(machine);
+        unknown->truth = choose_truth(machine, CHOICE_TRUTH);
     return unknown->truth;
 }
 
@@ -225,7 +183,8 @@ const PythonType unknown_type = {
              .name = "unknown",
              .fixed = {.size = sizeof(Unknown),
                        .values = FIELD(Unknown, label) | FIELD(Unknown, origin) |
-                                 FIELD(Unknown, truth) | FIELD(Unknown, kept)},
+                                 FIELD(Unknown, name) | FIELD(Unknown, truth) |
+                                 FIELD(Unknown, kept)},
              .get_attribute = attribute_get_by_name,
              .call = unknown_call,
              .operate = unknown_operate,
@@ -245,7 +204,7 @@ const PythonType unknown_type = {
 
 static Value iterator_step(Machine *machine, Value self) {
     UnknownIterator *iterator = object_of(machine, self);
-    if (iterator->given == MAX_ITEMS || choose_truth(machine) == VALUE_FALSE) {
+    if (iterator->given == MAX_ITEMS || choose_truth(machine, CHOICE_MORE_ITEMS) == VALUE_FALSE) {
         iterator->given = MAX_ITEMS;
         return EXHAUSTED;
     }
@@ -257,8 +216,9 @@ static Value step_resume(Machine *machine, Coroutine *self, Value sent) {
     Value iterator = ((const UnknownStep *)self)->iterator;
     if (!self->object.flags) {
         self->object.flags = 1;
-        sent = await_io(machine, ((const UnknownIterator *)object_of(machine, iterator))->source,
-                        ".__anext__", NONE);
+        sent = unknown_await_method(machine,
+                                    ((const UnknownIterator *)object_of(machine, iterator))->source,
+                                    SYMBOL_ANEXT, NONE);
     }
     if (is_signal(sent))
         return sent;
@@ -296,10 +256,4 @@ const PythonType unknown_step_type = {.type = {.id = TYPE_UNKNOWN_STEP,
 NATIVE(builtin_unknown) {
     return unknown_new(machine, is_string(args[0]) ? args[0] : string_named(machine, "unknown"),
                        ROLE_PLAIN, UNBOUND);
-}
-
-NATIVE(builtin_awaited) {
-    return is_unknown(args[0])
-               ? unknown_new(machine, unknown_of(machine, args[0])->label, ROLE_AWAITED, UNBOUND)
-               : args[0];
 }
