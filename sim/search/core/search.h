@@ -14,12 +14,13 @@
 
 typedef struct SearchOptions {
     RuntimeId runtime;
-    Limits limits;    // of each run
-    int64_t until_ns; // NO_TIME takes the scenario's
-    HazardSet denied; // these fail a run, whatever is expected
-    bool all;         // also find one run for each distinct outcome and log
-    uint32_t jobs;    // threads; they change nothing but the speed
-    uint32_t shard;   // from 1
+    Limits limits;     // of each run
+    int64_t until_ns;  // NO_TIME takes the scenario's
+    HazardSet denied;  // these fail a run, whatever is expected
+    HazardSet allowed; // these do not, though they do harm
+    bool all;          // also find one run for each distinct outcome and log
+    uint32_t jobs;     // threads; they change nothing but the speed
+    uint32_t shard;    // from 1
     uint32_t shard_count;
     uint64_t random_runs; // if not 0, sample this many runs and prove nothing
     uint32_t seed;

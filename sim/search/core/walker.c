@@ -85,7 +85,8 @@ Walker *walker_new(const Plan *plan) {
         .chooser = search_chooser,
         .plan = plan,
         .machine = machine,
-        .checker = checker_new(exploration->expectations, options->runtime, options->denied),
+        .checker =
+            checker_for_search(exploration, options->runtime, options->denied, options->allowed),
         .names = names_new(exploration),
         .canon = canon_new(),
         .allowed = allowances_new(exploration),

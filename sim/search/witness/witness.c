@@ -123,8 +123,8 @@ static bool rehearse(const Plan *plan, const Candidate *candidate, Execution *ex
         Rehearsal rehearsal = {
             {event_bit(EVENT_SUSPENDED) - 1, notice}, scenario, machine, {0}, execution->assumed};
         Code *code = runtime_compile(&scenario->program, options->runtime);
-        Checker *checker =
-            checker_new(scenario->explore.expectations, options->runtime, options->denied);
+        Checker *checker = checker_for_search(&scenario->explore, options->runtime, options->denied,
+                                              options->allowed);
         machine_load(machine, code);
         machine->until_ns = scenario->until_ns;
         machine->interrupt_ns = scenario->interrupt_ns;
