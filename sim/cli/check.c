@@ -1,53 +1,33 @@
 // cancelsim check: every scenario on all its runtimes.
 #include "cli/check.h"
 
-static char *junit_option;
 static char *golden_option;
-static char *format_option;
 static gboolean update_option;
-
-static bool read_format(ReportFormat *format) {
-    static const char *const names[] = {
-        [REPORT_TEXT] = "text", [REPORT_GITHUB] = "github", [REPORT_JSON] = "json"};
-    *format = g_strcmp0(g_getenv("GITHUB_ACTIONS"), "true") == 0 ? REPORT_GITHUB : REPORT_TEXT;
-    if (!format_option)
-        return true;
-    for (*format = 0; *format < G_N_ELEMENTS(names); ++*format)
-        if (strcmp(format_option, names[*format]) == 0)
-            return true;
-    cli_fail_with("--format takes text, github or json, not \"%s\"", format_option);
-    return false;
-}
 
 static bool can_write_junit(const Invocation *invocation, const GPtrArray *jobs) {
     for (uint32_t i = 0; i < jobs->len; i++)
-        if (!cli_spares_input(junit_option, ((const Job *)jobs->pdata[i])->path))
+        if (!cli_spares_input(invocation->junit, ((const Job *)jobs->pdata[i])->path))
             return false;
-    return cli_check_output(invocation, junit_option);
+    return true;
 }
 
 static ExitStatus run(const Invocation *invocation) {
-    ReportFormat format;
     if (update_option && !golden_option)
         return cli_fail_with("--update needs --golden DIR");
     if (golden_option && !*golden_option)
         return cli_fail_with("--golden needs a folder");
-    if (!read_format(&format))
-        return STATUS_BAD_INPUT;
     g_autoptr(GPtrArray) jobs = check_find_files(invocation);
-    if (!jobs || (junit_option && !can_write_junit(invocation, jobs)))
+    if (!jobs || (invocation->junit && !can_write_junit(invocation, jobs)))
         return STATUS_BAD_INPUT;
     if (golden_option)
         check_name_goldens(jobs, golden_option);
     g_autoptr(GString) out = g_string_new(NULL);
-    g_autoptr(GString) junit = junit_option ? g_string_new(NULL) : NULL;
     Check check = {.invocation = invocation,
                    .jobs = jobs,
                    .updates_goldens = update_option,
-                   .keeps_results = invocation->database || format == REPORT_JSON,
-                   .colour = format != REPORT_JSON && terminal_has_colour()};
-    Report report = {
-        .check = &check, .format = format, .out = out, .junit = junit, .junit_path = junit_option};
+                   .keeps_results = invocation->database || invocation->json,
+                   .colour = !invocation->json && terminal_has_colour()};
+    Report report = {.check = &check, .out = out, .output.invocation = invocation};
     return check_all(&check, &report);
 }
 
@@ -68,13 +48,10 @@ const Command command_check = {
     .min_operands = 1,
     .max_operands = ANY_NUMBER,
     .shared_options = OPTION_RUNTIME | OPTION_DB | OPTION_NO_DB | OPTION_UNTIL | OPTION_TRACE |
-                      OPTION_ENTRY | OPTION_DENY | OPTION_LIMITS | OPTION_JOBS,
+                      OPTION_ENTRY | OPTION_DENY | OPTION_LIMITS | OPTION_JOBS | OPTION_FORMAT |
+                      OPTION_CI,
     .options =
         (const GOptionEntry[]){
-            {"format", 0, 0, G_OPTION_ARG_FILENAME, &format_option, "text, github or json",
-             "FORMAT"},
-            {"junit", 0, 0, G_OPTION_ARG_FILENAME, &junit_option, "Also write JUnit XML there",
-             "PATH"},
             {"golden", 0, 0, G_OPTION_ARG_FILENAME, &golden_option,
              "Compare with the golden traces in this folder", "DIR"},
             {"update", 0, 0, G_OPTION_ARG_NONE, &update_option,

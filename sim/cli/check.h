@@ -1,7 +1,7 @@
 // The parts of cancelsim check.
 #pragma once
 
-#include "cli/command.h"
+#include "cli/ci_output.h"
 #include "report/golden.h"
 #include "report/json.h"
 #include "report/summary.h"
@@ -54,21 +54,12 @@ void job_clear(Job *job);
 
 // check_report.c
 
-typedef enum ReportFormat {
-    REPORT_TEXT,
-    REPORT_GITHUB,
-    REPORT_JSON,
-} ReportFormat;
-
 typedef struct Report {
     const Check *check;
-    ReportFormat format;
     GString *out;
     Json json;
-    GString *junit; // NULL unless it is wanted
-    const char *junit_path;
+    CiOutput output;
     uint64_t cases[CASE_KIND_COUNT];
-    uint64_t statuses[CASE_STATUS_COUNT];
     uint64_t warnings;
     uint64_t goldens_updated;
 } Report;

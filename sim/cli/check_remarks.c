@@ -169,14 +169,11 @@ void job_remark(const Check *check, Job *job, CancelsimSimulator *simulator) {
     remark_on_searches(check, job, simulator);
     if (job->untried)
         remark_on_untried(job);
-    const CancelsimError *error = job->error;
-    if (error)
-        remarks_add(&job->remarks, (Remark){.kind = CASE_INPUT, .status = CASE_BAD_INPUT},
-                    (CancelsimPlace){error->file, error->line, error->column}, error->cause,
-                    error->message);
-    else if (!job->runtimes)
+    if (job->error) {
+        remarks_add_error(&job->remarks, job->error);
+    } else if (!job->runtimes) {
         remarks_add(&job->remarks, (Remark){.kind = CASE_INPUT, .status = CASE_SKIPPED},
                     (CancelsimPlace){0}, "not meant for the chosen runtimes", "");
-    if (error || !job->runtimes)
         remarks_add_case(&job->remarks, CASE_INPUT, 0);
+    }
 }

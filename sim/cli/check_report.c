@@ -1,8 +1,6 @@
 // Prints what each file came to, and the closing count.
 #include "cli/check.h"
 
-#include <stdio.h>
-
 // As the closing count and JSON say them.
 static const struct {
     const char *words;
@@ -18,32 +16,23 @@ static const struct {
 
 void report_begin(Report *report) {
     report->json = (Json){.out = report->out, .line_depth = JSON_LINE_DEPTH};
-    if (report->format == REPORT_JSON) {
+    if (report->check->invocation->json) {
         json_begin_object(&report->json, NULL);
         json_begin_array(&report->json, "files");
     }
 }
 
 static void print_remark(Report *report, const Remark *remark) {
-    bool is_error = remark->status == CASE_BAD_INPUT;
-    if (!*remark->text || (report->format == REPORT_JSON && !is_error))
+    if (!*remark->text)
         return;
-    g_autoptr(GString) text = g_string_new(NULL);
-    if (report->format == REPORT_GITHUB) {
-        github_write_inert(text, remark->text);
-        if (remark->status != CASE_SKIPPED)
-            github_write_annotation(report->out, remark);
-    } else {
-        g_string_printf(text, "%s\n", remark->text);
-    }
-    // Where both streams go to one log, the order is kept.
+    ci_annotate(&report->output, remark);
     cli_print(report->out);
-    if (is_error) {
-        fflush(stdout);
-        fputs(text->str, stderr);
-    } else {
-        cli_print(text);
-    }
+    g_autoptr(GString) text = g_string_new(remark->text);
+    g_string_append_c(text, '\n');
+    if (remark->status == CASE_BAD_INPUT)
+        ci_print_error(&report->output, text->str);
+    else if (!report->check->invocation->json)
+        ci_print(&report->output, text);
 }
 
 static void json_golden(Json *json, const Job *job) {
@@ -102,7 +91,6 @@ void report_job(Report *report, Job *job, CancelsimSimulator *simulator) {
         Case subject = g_array_index(remarks->cases, Case, i);
         CaseStatus status = case_status(remarks, subject);
         report->cases[subject.kind]++;
-        report->statuses[status]++;
         worst = MAX(worst, status);
     }
     for (uint32_t i = 0; i < remarks->remarks->len; i++) {
@@ -111,9 +99,8 @@ void report_job(Report *report, Job *job, CancelsimSimulator *simulator) {
         print_remark(report, remark);
     }
     report->goldens_updated += job->golden_was_updated;
-    if (report->junit)
-        junit_write_suite(report->junit, remarks);
-    if (report->format == REPORT_JSON)
+    ci_add_suite(&report->output, remarks);
+    if (report->check->invocation->json)
         json_job(report, job, worst, simulator);
 }
 
@@ -130,11 +117,11 @@ static void say_totals(const Report *report) {
     say_count(out, report->cases[CASE_GOLDEN], "golden trace", "golden traces");
     const char *separator = ": ";
     for (CaseStatus status = 0; status < CASE_STATUS_COUNT; status++) {
-        if (!report->statuses[status])
+        if (!report->output.statuses[status])
             continue;
         g_string_append(out, separator);
         terminal_say((Terminal){out, report->check->colour}, statuses[status].style,
-                     "%" PRIu64 " %s", report->statuses[status], statuses[status].words);
+                     "%" PRIu64 " %s", report->output.statuses[status], statuses[status].words);
         separator = ", ";
     }
     say_count(out, report->warnings, "warning", "warnings");
@@ -151,7 +138,7 @@ static void json_totals(Report *report, bool passed) {
     json_integer(json, "searches", (int64_t)report->cases[CASE_SEARCH]);
     json_integer(json, "goldens", (int64_t)report->cases[CASE_GOLDEN]);
     for (CaseStatus status = 0; status < CASE_STATUS_COUNT; status++)
-        json_integer(json, statuses[status].key, (int64_t)report->statuses[status]);
+        json_integer(json, statuses[status].key, (int64_t)report->output.statuses[status]);
     json_integer(json, "warnings", (int64_t)report->warnings);
     json_end_object(json);
     json_boolean(json, "passed", passed);
@@ -160,21 +147,19 @@ static void json_totals(Report *report, bool passed) {
 }
 
 ExitStatus report_end(Report *report, bool was_stored) {
-    const uint64_t *counts = report->statuses;
+    const uint64_t *counts = report->output.statuses;
     bool has_none = !report->cases[CASE_RUN] && !counts[CASE_BAD_INPUT];
     ExitStatus status = counts[CASE_BAD_INPUT] || has_none || !was_stored ? STATUS_BAD_INPUT
                         : counts[CASE_FAILED]                             ? STATUS_FAILED
                         : counts[CASE_UNDECIDED]                          ? STATUS_UNDECIDED
                                                                           : STATUS_HOLDS;
-    if (report->format == REPORT_JSON)
+    ci_print_annotations(&report->output);
+    if (report->check->invocation->json)
         json_totals(report, status == STATUS_HOLDS);
     else
         say_totals(report);
     cli_print(report->out);
     if (has_none)
         cli_fail_with("no scenario is meant for that runtime");
-    if (!report->junit)
-        return status;
-    junit_wrap(report->junit, report->statuses);
-    return cli_write_file(report->junit_path, report->junit->str) ? status : STATUS_BAD_INPUT;
+    return ci_write_junit(&report->output) ? status : STATUS_BAD_INPUT;
 }

@@ -22,7 +22,17 @@ typedef enum SharedOption {
     OPTION_DENY = 1 << 7,    // --deny
     OPTION_LIMITS = 1 << 8,  // --max-steps and the like
     OPTION_JOBS = 1 << 9,    // --jobs
+    OPTION_ALLOW = 1 << 10,  // --allow
+    OPTION_CI = 1 << 11,     // --junit, and github as a format
+    OPTION_SARIF = 1 << 12,  // sarif as a format
 } SharedOption;
+
+typedef enum OutputFormat {
+    FORMAT_TEXT,
+    FORMAT_JSON,
+    FORMAT_GITHUB,
+    FORMAT_SARIF,
+} OutputFormat;
 
 // A command line, parsed and checked.
 typedef struct Invocation {
@@ -31,9 +41,12 @@ typedef struct Invocation {
     RuntimeSet runtimes;  // those that --runtime names, or 0
     bool runtimes_loose;  // it said "all" or "cpython": leave out those that a scenario cannot use
     const char *database; // DEFAULT_STORE_PATH unless given; NULL under --no-db
-    bool json;
+    OutputFormat format;
+    bool json;         // that is the format
+    const char *junit; // or NULL
     const char *entry; // or NULL
     HazardSet denied;
+    HazardSet allowed;
     CancelsimLimits limits;   // with no zeros
     CancelsimOptions options; // has --until, --trace and --deny
     uint32_t jobs;            // by default the number of processors

@@ -2,13 +2,8 @@
 #include "cli/searching.h"
 #include "report/summary.h"
 
-#include <signal.h>
-#include <stdio.h>
-#include <unistd.h>
-
 enum {
     MAX_SHARDS = 100000,
-    SECONDS_BETWEEN_PROGRESS_LINES = 10, // where each stays in a log
 };
 
 static struct {
@@ -22,8 +17,6 @@ static struct {
     char *states;
     char *runs;
 } typed;
-
-static atomic_bool interrupted;
 
 typedef struct Session {
     const Invocation *invocation;
@@ -80,31 +73,21 @@ static bool read_seconds(SearchOptions *options) {
 }
 
 static void show_progress(const Coverage *coverage) {
-    static uint32_t calls;
-    bool rewrites = isatty(STDERR_FILENO);
-    if (!rewrites && calls++ % SECONDS_BETWEEN_PROGRESS_LINES != 1)
-        return;
     if (coverage->sampled)
-        fprintf(stderr, "exploring: %" PRIu64 " random runs", coverage->sampled);
+        cli_show_progress("exploring: %" PRIu64 " random runs", coverage->sampled);
     else
-        fprintf(stderr, "exploring: %" PRIu64 " states, %" PRIu64 " left", coverage->states,
-                coverage->waiting);
-    fprintf(stderr, ", %.0fs%s", coverage->seconds, rewrites ? "\033[K\r" : "\n");
+        cli_show_progress("exploring: %" PRIu64 " states, %" PRIu64 " left", coverage->states,
+                          coverage->waiting);
 }
 
 static bool read_options(SearchOptions *options) {
     options->all = typed.all;
-    options->interrupted = &interrupted;
     options->show_progress = show_progress;
     return read_shard(options) && read_seed(options) && read_seconds(options) &&
            read_amount("random", typed.random, false, &options->random_runs) &&
            read_amount("search-memory", typed.memory, true, &options->max_bytes) &&
            read_amount("max-states", typed.states, false, &options->max_states) &&
            read_amount("max-runs", typed.runs, false, &options->max_runs);
-}
-
-static void note_interrupt(G_GNUC_UNUSED int number) {
-    atomic_store(&interrupted, true);
 }
 
 static void say_files(const Session *session, bool wrote_witness) {
@@ -171,8 +154,7 @@ static void say_heading(const Session *session, bool is_first) {
 
 static bool explore_one(Session *session, SearchVerdict *worst) {
     SearchResult *result = search_run(session->summary.scenario, &session->options);
-    if (isatty(STDERR_FILENO) && result->coverage.seconds >= 1)
-        fputs("\033[K", stderr);
+    cli_end_progress();
     session->summary.result = result;
     bool is_good = !result->refusal && keep_and_report(session);
     if (result->refusal)
@@ -188,11 +170,7 @@ static ExitStatus explore_all(Session *session, RuntimeSet runtimes) {
         json_begin_object(json, NULL);
         json_begin_array(json, "searches");
     }
-    // A second Ctrl-C ends the program.
-    sigaction(SIGINT,
-              &(struct sigaction){.sa_handler = note_interrupt,
-                                  .sa_flags = (int)(SA_RESETHAND | SA_RESTART)},
-              NULL);
+    session->options.interrupted = cli_catch_interrupt();
     SearchVerdict worst = VERDICT_HOLDS;
     bool is_good = true;
     for (RuntimeId id = 0; is_good && id < RUNTIME_COUNT; id++) {

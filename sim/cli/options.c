@@ -44,6 +44,8 @@ typedef struct Typed {
     char *trace;
     char *entry;
     char **deny;
+    char **allow;
+    char *junit;
     char *jobs;
     char *limits[G_N_ELEMENTS(limit_options)];
     gboolean help;
@@ -71,6 +73,12 @@ static void add_limit_options(GArray *entries, Typed *typed, GStringChunk *text)
     }
 }
 
+static const char *formats_offered(uint32_t shared) {
+    return shared & OPTION_SARIF ? "text, github, json or sarif"
+           : shared & OPTION_CI  ? "text, github or json"
+                                 : "text or json";
+}
+
 static void add_shared_options(GArray *entries, uint32_t shared, Typed *typed) {
     if (shared & OPTION_RUNTIME)
         add_option(entries, "runtime", G_OPTION_ARG_FILENAME_ARRAY, &typed->runtimes, "R",
@@ -84,6 +92,9 @@ static void add_shared_options(GArray *entries, uint32_t shared, Typed *typed) {
     if (shared & OPTION_DENY)
         add_option(entries, "deny", G_OPTION_ARG_FILENAME_ARRAY, &typed->deny, "HAZARDS",
                    "Fail on these hazards: names between commas, or all");
+    if (shared & OPTION_ALLOW)
+        add_option(entries, "allow", G_OPTION_ARG_FILENAME_ARRAY, &typed->allow, "HAZARDS",
+                   "Do not fail on these hazards: names between commas, or all");
     if (shared & OPTION_TRACE)
         add_option(entries, "trace", G_OPTION_ARG_FILENAME, &typed->trace, "LEVEL",
                    "standard, or all to add every suspend and resume");
@@ -94,7 +105,10 @@ static void add_shared_options(GArray *entries, uint32_t shared, Typed *typed) {
         add_option(entries, "no-db", G_OPTION_ARG_NONE, &typed->no_database, NULL, "Store nothing");
     if (shared & OPTION_FORMAT)
         add_option(entries, "format", G_OPTION_ARG_FILENAME, &typed->format, "FORMAT",
-                   "text or json");
+                   formats_offered(shared));
+    if (shared & OPTION_CI)
+        add_option(entries, "junit", G_OPTION_ARG_FILENAME, &typed->junit, "PATH",
+                   "Also write JUnit XML there");
     if (shared & OPTION_JOBS)
         add_option(entries, "jobs", G_OPTION_ARG_FILENAME, &typed->jobs, "N",
                    "Use N threads (default: one for each core)");
@@ -185,6 +199,24 @@ static bool read_either(const char *option, const char *text, const char *first,
     return false;
 }
 
+static bool read_format(uint32_t shared, const char *text, Invocation *invocation) {
+    static const char *const names[] = {[FORMAT_TEXT] = "text",
+                                        [FORMAT_JSON] = "json",
+                                        [FORMAT_GITHUB] = "github",
+                                        [FORMAT_SARIF] = "sarif"};
+    bool is_on_github = shared & OPTION_CI && g_strcmp0(g_getenv("GITHUB_ACTIONS"), "true") == 0;
+    const char *wanted = text ? text : names[is_on_github ? FORMAT_GITHUB : FORMAT_TEXT];
+    for (OutputFormat format = 0; format < G_N_ELEMENTS(names); format++) {
+        if (strcmp(wanted, names[format]) == 0 && strstr(formats_offered(shared), wanted)) {
+            invocation->format = format;
+            invocation->json = format == FORMAT_JSON;
+            return true;
+        }
+    }
+    cli_fail_with("--format takes %s, not \"%s\"", formats_offered(shared), text);
+    return false;
+}
+
 // GLib counts every core of the machine, even under taskset or in a container.
 static uint32_t core_count(void) {
     cpu_set_t usable;
@@ -233,16 +265,19 @@ static bool read_database(const Typed *typed, Invocation *invocation) {
 
 static ExitStatus run_typed(const Command *command, const Typed *typed) {
     g_autofree char *deny = typed->deny ? g_strjoinv(",", typed->deny) : NULL;
-    Invocation invocation = {.entry = typed->entry, .options.deny = deny};
+    g_autofree char *allow = typed->allow ? g_strjoinv(",", typed->allow) : NULL;
+    Invocation invocation = {.entry = typed->entry, .junit = typed->junit, .options.deny = deny};
     CancelsimError *error = NULL;
-    if (!hazards_named(deny, &invocation.denied, &error))
+    if (!hazards_named(deny, &invocation.denied, &error) ||
+        !hazards_named(allow, &invocation.allowed, &error))
         return cli_fail(error);
     bool is_usable =
         read_operands(command, typed, &invocation) && read_database(typed, &invocation) &&
         read_amounts(typed, &invocation) &&
         (!typed->runtimes || read_runtimes(typed->runtimes, &invocation)) &&
         (!typed->until || read_until(typed->until, &invocation.options)) &&
-        read_either("format", typed->format, "text", "json", &invocation.json) &&
+        read_format(command->shared_options, typed->format, &invocation) &&
+        (!typed->junit || cli_check_output(&invocation, typed->junit)) &&
         read_either("trace", typed->trace, "standard", "all", &invocation.options.trace_all);
     return is_usable ? command->run(&invocation) : STATUS_BAD_INPUT;
 }

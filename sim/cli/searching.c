@@ -1,5 +1,56 @@
 #include "cli/searching.h"
 
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    FIRST_PROGRESS_US = G_USEC_PER_SEC,
+    TERMINAL_PROGRESS_US = G_USEC_PER_SEC / 5,
+    LOG_PROGRESS_US = 10 * G_USEC_PER_SEC,
+};
+
+static atomic_bool interrupted;
+
+static struct {
+    int64_t began_us;
+    int64_t shown_us; // or 0
+} progress;
+
+static void note_interrupt(G_GNUC_UNUSED int number) {
+    atomic_store(&interrupted, true);
+}
+
+const atomic_bool *cli_catch_interrupt(void) {
+    progress.began_us = g_get_monotonic_time();
+    sigaction(SIGINT,
+              &(struct sigaction){.sa_handler = note_interrupt,
+                                  .sa_flags = (int)(SA_RESETHAND | SA_RESTART)},
+              NULL);
+    return &interrupted;
+}
+
+void cli_show_progress(const char *format, ...) {
+    bool rewrites = isatty(STDERR_FILENO);
+    int64_t now_us = g_get_monotonic_time();
+    if (now_us - progress.began_us < (rewrites ? FIRST_PROGRESS_US : 2 * FIRST_PROGRESS_US) ||
+        (progress.shown_us &&
+         now_us - progress.shown_us < (rewrites ? TERMINAL_PROGRESS_US : LOG_PROGRESS_US)))
+        return;
+    progress.shown_us = now_us;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "%s, %" PRId64 "s%s", text, (now_us - progress.began_us) / G_USEC_PER_SEC,
+            rewrites ? "\033[K\r" : "\n");
+}
+
+void cli_end_progress(void) {
+    if (progress.shown_us && isatty(STDERR_FILENO))
+        fputs("\033[K", stderr);
+}
+
 SearchOptions cli_search_options(const Invocation *invocation, RuntimeId runtime) {
     SearchOptions options = search_default_options(runtime);
     options.limits = limits_for_machine(&invocation->limits);

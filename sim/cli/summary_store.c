@@ -64,24 +64,20 @@ static Execution *execution_at(const SearchResult *result, uint32_t index) {
                : &g_array_index(result->runs, Execution, index - result->failures->len);
 }
 
-static void found_run_clear(void *run) {
-    g_clear_pointer(&((FoundRun *)run)->recording, recording_free);
-}
-
 bool summary_store(const Summary *summary, Store *store, CancelsimError **error) {
-    g_autoptr(GArray) runs = g_array_new(false, false, sizeof(FoundRun));
-    g_array_set_clear_func(runs, found_run_clear);
+    g_autoptr(GArray) runs = found_runs_new();
     uint32_t count = summary->result->failures->len + summary->result->runs->len;
     for (uint32_t i = 0; i < count; i++) {
         const Execution *execution = execution_at(summary->result, i);
-        FoundRun run = {
-            .failure = execution->failure, .key = execution->key, .cost = execution->cost};
+        FoundRun run = {.failure = g_strdup(execution->failure),
+                        .key = g_strdup(execution->key),
+                        .cost = execution->cost};
         RunExtras extras = {.recording = &run.recording, .skip_evidence = true};
         CancelsimResult *result = summary_run(summary, execution, NULL, NULL, &extras, error);
+        g_array_append_val(runs, run);
         if (!result)
             return false;
         cancelsim_result_free(result);
-        g_array_append_val(runs, run);
     }
     if (!add_search(summary, store, runs, error))
         return false;

@@ -27,13 +27,30 @@ void write_finding_title(GString *out, const CancelsimFinding *finding) {
                                finding->kind == CANCELSIM_ASSERTION ? " failed" : "");
 }
 
+void terminal_place(Terminal terminal, Style style, CancelsimPlace place) {
+    terminal_quote(terminal, style, place.file);
+    if (place.line)
+        terminal_say(terminal, style, ":%u", place.line);
+    if (place.column)
+        terminal_say(terminal, style, ":%u", place.column);
+}
+
+void terminal_indented(Terminal terminal, const char *lines) {
+    g_auto(GStrv) split = g_strsplit(lines, "\n", -1);
+    for (char **line = split; *line; line++)
+        g_string_append_printf(terminal.out, "  %s\n", *line);
+}
+
+void terminal_fix(Terminal terminal, const char *fix) {
+    if (!*fix)
+        return;
+    terminal_say(terminal, STYLE_GOOD, "  fix:");
+    g_string_append_printf(terminal.out, " %s\n", fix);
+}
+
 void terminal_heading(Terminal terminal, CancelsimPlace place, CancelsimSeverity severity,
                       const char *title, RuntimeSet runtimes) {
-    terminal_quote(terminal, STYLE_BOLD, place.file);
-    if (place.line)
-        terminal_say(terminal, STYLE_BOLD, ":%u", place.line);
-    if (place.column)
-        terminal_say(terminal, STYLE_BOLD, ":%u", place.column);
+    terminal_place(terminal, STYLE_BOLD, place);
     g_string_append(terminal.out, ": ");
     terminal_say(terminal, severities[severity].style, "%s: ", severities[severity].word);
     terminal_say(terminal, STYLE_BOLD, "%s", title);
@@ -104,16 +121,11 @@ void terminal_finding(Terminal terminal, const CancelsimFinding *finding, Runtim
         g_string_append_printf(title, " (%" PRIu64 " times)", finding->count);
     terminal_heading(terminal, finding->place, finding->severity, title->str, runtimes);
     write_source(terminal, finding);
-    g_auto(GStrv) lines = g_strsplit(finding->message, "\n", -1);
-    for (char **line = lines; *line; line++)
-        g_string_append_printf(terminal.out, "  %s\n", *line);
+    terminal_indented(terminal, finding->message);
     if (finding->teardown)
         g_string_append(terminal.out, "  this comes only of asyncio.run tearing down at the end\n");
     write_events(terminal, finding, runtimes);
-    if (*finding->mend) {
-        terminal_say(terminal, STYLE_GOOD, "  mend:");
-        g_string_append_printf(terminal.out, " %s\n", finding->mend);
-    }
+    terminal_fix(terminal, finding->mend);
 }
 
 void terminal_finding_below(Terminal terminal, const CancelsimFinding *finding,

@@ -1,6 +1,8 @@
 // Workflow commands for GitHub Actions.
 #include "report/remark.h"
 
+#include "base/paths.h"
+
 #include <string.h>
 
 static void write_encoded(GString *out, const char *text, const char *reserved) {
@@ -21,7 +23,8 @@ static void write_property(GString *out, const char *name, const char *text) {
 
 void github_write_annotation(GString *out, const Remark *remark) {
     g_string_append(out, remark->status == CASE_PASSED ? "::warning" : "::error");
-    write_property(out, " file=", remark->file + (g_str_has_prefix(remark->file, "./") ? 2 : 0));
+    g_autofree char *file = path_in_checkout(remark->file);
+    write_property(out, " file=", file);
     if (remark->line)
         g_string_append_printf(out, ",line=%u", remark->line);
     if (remark->column)
@@ -35,7 +38,8 @@ void github_write_annotation(GString *out, const Remark *remark) {
 }
 
 // No text holds its own checksum, so none can turn commands on again.
-void github_write_inert(GString *out, const char *text) {
-    g_autofree char *token = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
-    g_string_append_printf(out, "::stop-commands::%s\n%s::%s::\n", token, text, token);
+void github_make_inert(GString *text) {
+    g_autofree char *token = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
+    g_autofree char *lines = g_strdup(text->str);
+    g_string_printf(text, "::stop-commands::%s\n%s::%s::\n", token, lines, token);
 }

@@ -7,17 +7,27 @@ static void json_text(Json *json, const char *key, const char *text) {
     json_string(json, key, text && *text ? text : NULL);
 }
 
-static void json_count(Json *json, const char *key, int64_t count) {
+void json_count(Json *json, const char *key, int64_t count) {
     if (count)
         json_integer(json, key, count);
     else
         json_string(json, key, NULL);
 }
 
-static void json_place_fields(Json *json, CancelsimPlace place) {
+void json_place_fields(Json *json, CancelsimPlace place) {
     json_text(json, "file", place.file);
     json_count(json, "line", place.line);
     json_count(json, "column", place.column);
+}
+
+void json_place(Json *json, const char *key, CancelsimPlace place) {
+    if (!place.line) {
+        json_string(json, key, NULL);
+        return;
+    }
+    json_begin_object(json, key);
+    json_place_fields(json, place);
+    json_end_object(json);
 }
 
 void json_event(Json *json, const char *key, const CancelsimEvent *event) {
@@ -38,18 +48,21 @@ void json_event(Json *json, const char *key, const CancelsimEvent *event) {
     json->line_depth = line_depth;
 }
 
-static void json_finding(Json *json, const char *key, const CancelsimFinding *finding) {
+const char *severity_name(CancelsimSeverity severity) {
+    static const char *const names[] = {[CANCELSIM_FAILURE] = "failure",
+                                        [CANCELSIM_WARNING] = "warning",
+                                        [CANCELSIM_EXPECTED] = "expected"};
+    return names[severity];
+}
+
+void json_finding_fields(Json *json, const CancelsimFinding *finding) {
     static const char *const kinds[] = {[CANCELSIM_EXPECTATION] = "expectation",
                                         [CANCELSIM_ASSERTION] = "assertion",
                                         [CANCELSIM_OUTCOME] = "outcome",
                                         [CANCELSIM_HAZARD] = "hazard"};
-    static const char *const severities[] = {[CANCELSIM_FAILURE] = "failure",
-                                             [CANCELSIM_WARNING] = "warning",
-                                             [CANCELSIM_EXPECTED] = "expected"};
-    json_begin_object(json, key);
     json_string(json, "kind", kinds[finding->kind]);
     json_string(json, "name", finding->name);
-    json_string(json, "severity", severities[finding->severity]);
+    json_string(json, "severity", severity_name(finding->severity));
     json_place_fields(json, finding->place);
     json_text(json, "source", finding->source);
     json_string(json, "message", finding->message);
@@ -61,7 +74,6 @@ static void json_finding(Json *json, const char *key, const CancelsimFinding *fi
     for (size_t i = 0; i < finding->event_count; i++)
         json_event(json, NULL, &finding->events[i]);
     json_end_array(json);
-    json_end_object(json);
 }
 
 void json_error(Json *json, const char *key, const CancelsimError *error) {
@@ -83,8 +95,11 @@ void json_result_fields(Json *json, const CancelsimResult *result) {
     json_integer(json, "expectation_count", (int64_t)result->expectation_count);
     json_count(json, "run_id", result->run_id);
     json_begin_array(json, "findings");
-    for (size_t i = 0; i < result->finding_count; i++)
-        json_finding(json, NULL, &result->findings[i]);
+    for (size_t i = 0; i < result->finding_count; i++) {
+        json_begin_object(json, NULL);
+        json_finding_fields(json, &result->findings[i]);
+        json_end_object(json);
+    }
     json_end_array(json);
 }
 

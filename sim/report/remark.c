@@ -21,21 +21,36 @@ void remarks_clear(Remarks *remarks) {
 }
 
 void remarks_add_case(Remarks *remarks, CaseKind kind, RuntimeSet runtime) {
-    Case added = {kind, runtime};
+    Case added = {kind, runtime, NULL};
     g_array_append_val(remarks->cases, added);
 }
 
-void remarks_add(Remarks *remarks, Remark about, CancelsimPlace place, const char *title,
-                 const char *text) {
+const Remark *remarks_add(Remarks *remarks, Remark about, CancelsimPlace place, const char *title,
+                          const char *text) {
     about.file = g_strdup(place.file && *place.file ? place.file : remarks->path);
     about.line = place.line;
     about.column = place.column;
     about.title = g_strdup(title);
     about.text = g_strdup(text);
     g_array_append_val(remarks->remarks, about);
+    return &g_array_index(remarks->remarks, Remark, remarks->remarks->len - 1);
+}
+
+void remarks_add_case_for(Remarks *remarks, const Remark *remark) {
+    Case added = {remark->kind, 0, remark->title};
+    g_array_append_val(remarks->cases, added);
+}
+
+const Remark *remarks_add_error(Remarks *remarks, const CancelsimError *error) {
+    remarks_add_case(remarks, CASE_INPUT, 0);
+    return remarks_add(remarks, (Remark){.kind = CASE_INPUT, .status = CASE_BAD_INPUT},
+                       (CancelsimPlace){error->file, error->line, error->column}, error->cause,
+                       error->message);
 }
 
 bool remark_is_about(const Remark *remark, Case subject) {
+    if (subject.title)
+        return subject.title == remark->title;
     return remark->kind == subject.kind && (!subject.runtime || remark->runtimes & subject.runtime);
 }
 

@@ -1,4 +1,4 @@
-// What `check` has to say of one file, in a form that the terminal, JUnit and GitHub share.
+// What a command has to say of one file, in a form that the terminal, JUnit and GitHub share.
 #pragma once
 
 #include "report/terminal.h"
@@ -7,7 +7,8 @@ typedef enum CaseKind {
     CASE_RUN,
     CASE_SEARCH,
     CASE_GOLDEN,
-    CASE_INPUT, // only for a file that is bad input, or that is skipped
+    CASE_FINDING, // of a scan; or a scanned file that has none
+    CASE_INPUT,   // only for a file that is bad input, or that is skipped
     CASE_KIND_COUNT,
 } CaseKind;
 
@@ -25,6 +26,7 @@ typedef enum CaseStatus {
 typedef struct Case {
     CaseKind kind;
     RuntimeSet runtime; // just one, or none for a whole file
+    const char *title;  // of the one remark that is about it, or NULL
 } Case;
 
 typedef struct Remark {
@@ -47,9 +49,12 @@ typedef struct Remarks {
 Remarks remarks_new(const char *path);
 void remarks_clear(Remarks *remarks);
 void remarks_add_case(Remarks *remarks, CaseKind kind, RuntimeSet runtime);
-// `about` has the first three fields. The strings are copied.
-void remarks_add(Remarks *remarks, Remark about, CancelsimPlace place, const char *title,
-                 const char *text);
+// `about` has the first three fields. The strings are copied. The result is good until the next.
+const Remark *remarks_add(Remarks *remarks, Remark about, CancelsimPlace place, const char *title,
+                          const char *text);
+void remarks_add_case_for(Remarks *remarks, const Remark *remark);
+// Adds bad input, as a remark and a case.
+const Remark *remarks_add_error(Remarks *remarks, const CancelsimError *error);
 
 bool remark_is_about(const Remark *remark, Case subject);
 CaseStatus case_status(const Remarks *remarks, Case subject);
@@ -62,5 +67,5 @@ void junit_wrap(GString *suites, const uint64_t *totals);
 
 // Appends a workflow command that puts the remark at its line.
 void github_write_annotation(GString *out, const Remark *remark);
-// Appends whole lines so that GitHub's runner takes none of them for a command.
-void github_write_inert(GString *out, const char *text);
+// Fences whole lines so that GitHub's runner takes none of them for a command.
+void github_make_inert(GString *text);

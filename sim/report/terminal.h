@@ -35,6 +35,13 @@ void terminal_quote(Terminal terminal, Style style, const char *text);
 // Users' prose, indented and wrapped.
 void terminal_paragraph(Terminal terminal, const char *text);
 
+// Our own lines, each indented.
+void terminal_indented(Terminal terminal, const char *lines);
+// "pool.py:6:5", or as much of it as there is.
+void terminal_place(Terminal terminal, Style style, CancelsimPlace place);
+// A line with the usual fix, unless that is empty.
+void terminal_fix(Terminal terminal, const char *fix);
+
 // "main > grab_frame": the task, and the coroutine that it is in.
 void terminal_who(Terminal terminal, const CancelsimEvent *event);
 // "cancel requested by main: timeout"
@@ -57,7 +64,7 @@ void terminal_heading(Terminal terminal, CancelsimPlace place, CancelsimSeverity
                       const char *title, RuntimeSet runtimes);
 // "swallowed-cancel", "assert failed"
 void write_finding_title(GString *out, const CancelsimFinding *finding);
-// "file:line:column: error: ...", the source line, the events and the mend. `runtimes` may be 0.
+// "file:line:column: error: ...", the source line, the events and the fix. `runtimes` may be 0.
 void terminal_finding(Terminal terminal, const CancelsimFinding *finding, RuntimeSet runtimes);
 // The same below the run's timeline, without events that only repeat a short one.
 void terminal_finding_below(Terminal terminal, const CancelsimFinding *finding,

@@ -164,5 +164,5 @@ void answer_word_hazard(const StoredHazard *hazard, Answer *answer) {
     write_where(answer->question, hazard->place);
     g_string_append_c(answer->question, '?');
     append_printable(answer->because, "Because %s.", hazard->message);
-    append_printable(answer->afterwards, "The usual mend: %s.", hazard->mend);
+    append_printable(answer->afterwards, "The usual fix: %s.", hazard->mend);
 }

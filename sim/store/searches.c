@@ -90,11 +90,17 @@ static void clear_found_run(void *item) {
     g_free(run->failure);
     g_free(run->key);
     g_free(run->witness);
+    g_clear_pointer(&run->recording, recording_free);
+}
+
+GArray *found_runs_new(void) {
+    GArray *runs = g_array_new(FALSE, FALSE, sizeof(FoundRun));
+    g_array_set_clear_func(runs, clear_found_run);
+    return runs;
 }
 
 GArray *store_read_found_runs(Store *store, int64_t search_id, GError **error) {
-    g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(FoundRun));
-    g_array_set_clear_func(runs, clear_found_run);
+    g_autoptr(GArray) runs = found_runs_new();
     sqlite3_stmt *row = statement_start(store, "found_runs", "i", search_id);
     while (statement_next(store, row)) {
         FoundRun run = {.source = store,

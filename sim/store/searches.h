@@ -27,6 +27,9 @@ typedef struct FoundRun {
     char *witness;  // only when read back
 } FoundRun;
 
+// An empty array of FoundRun that frees their recordings and strings.
+GArray *found_runs_new(void);
+
 // One transaction: the search with all its runs, or nothing. It keeps and frees none of them.
 bool store_add_search(Store *store, StoredSearch *search, FoundRun *runs, size_t count,
                       GError **error);

@@ -20,9 +20,32 @@ Test(cli_ci, junit_has_a_case_for_each_runtime) {
     cr_assert_str_eq(from_xml("concat(count(//testcase), count(//failure), count(//error))"),
                      "2271");
     cr_assert_str_eq(from_xml("string(//testcase[failure][7]/@name)"), "micropython");
-    cr_assert_str_eq(from_xml("string(//testcase[failure]/@line)"), "6");
+    cr_assert_str_eq(from_xml("string(//testcase[failure]/@file)"), "s/b.json");
     assert_contains(from_xml("string(//failure)"), "wanted \"closed\" after \"too long\"");
     assert_contains(from_xml("string(//system-out)"), "warning: leaked-resource");
+}
+
+// Each element, with the attributes that Jenkins' junit-10.xsd gives it.
+Test(cli_ci, junit_under_jenkins_has_only_what_its_schema_allows) {
+    write_scenario("s/a.json", LEAKS);
+    write_scenario("s/b.json", FAILS);
+    write_scenario("s/c.json", BROKEN);
+    assert_status(run_shell("JENKINS_URL=x cancelsim check s --no-db --junit out/r.xml"), 2);
+    cr_assert_str_eq(from_xml("count(//@*) = count(/testsuites/@name | //@tests | //@failures | "
+                              "//@errors | //testsuite/@name | //testsuite/@skipped | "
+                              "//testcase/@name | //testcase/@classname | //testcase/*/@message)"),
+                     "true");
+}
+
+Test(cli_ci, annotations_have_paths_from_the_checkout_and_the_worst_come_first) {
+    write_scenario("deep/a.json", LEAKS);
+    write_scenario("deep/b.json", BROKEN);
+    write_scenario("deep/c.json", FAILS);
+    Finished finished =
+        run_shell("export GITHUB_WORKSPACE=$PWD; cd deep; cancelsim check --no-db --format github "
+                  "./a.json ../deep//b.json $PWD/c.json | grep -o '^::[a-z]* file=[^,]*'");
+    cr_assert_str_eq(finished.out, "::error file=deep/c.json\n::error file=deep/b.json\n"
+                                   "::warning file=deep/a.json\n");
 }
 
 Test(cli_ci, a_report_that_cannot_be_written_is_an_error) {
@@ -71,7 +94,7 @@ Test(cli_ci, hostile_names_and_logs_stay_text) {
     const char *live = run_shell("{ cancelsim check s --format github || true; } | "
                                  "sed '/^::stop-commands::/,/^::[0-9a-f]*::$/d' | cut -c1-12")
                            .out;
-    cr_assert_str_eq(live, "::warning fi\n::error file\n1 scenario, \n");
+    cr_assert_str_eq(live, "::error file\n::warning fi\n1 scenario, \n");
 }
 
 Test(cli_ci, a_golden_trace_survives_reformatting_and_catches_a_change) {

@@ -86,7 +86,7 @@ Test(cli_run, a_repeated_hazard_is_one_warning_until_it_is_denied) {
     Finished finished = CANCELSIM("run", "a.json", "--no-db");
     assert_status(finished, 0);
     assert_contains(finished.out, "a.json:2:13: warning: leaked-resource (3 times)\n");
-    assert_contains(finished.out, "  mend: use async with");
+    assert_contains(finished.out, "  fix: use async with");
     assert_contains(finished.out, "outcome: returned at 0s, 1 warning\n");
     finished = CANCELSIM("run", "a.json", "--no-db", "--deny", "all");
     assert_status(finished, 1);

@@ -21,7 +21,7 @@ Test(store_why, a_cancel_leads_back_to_its_line) {
                                    "[{'sleep': 5}],\n"
                                    "In the end, worker returned at 3s.\n"));
     assert_contains(why("main"), "Nothing cancelled main. It returned at 3s.");
-    assert_contains(why("swallowed-cancel"), "The usual mend: raise the CancelledError");
+    assert_contains(why("swallowed-cancel"), "The usual fix: raise the CancelledError");
     assert_contains(why("TimeoutError"), "No TimeoutError was raised.");
 }
 
