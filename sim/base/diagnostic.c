@@ -37,6 +37,10 @@ Diagnostic *diagnostic_new(const char *file, uint32_t line, uint32_t column, Cha
     return diagnostic;
 }
 
+Diagnostic *diagnostic_for_file(const char *file, const char *cause) {
+    return diagnostic_new(file, 0, 0, (Chars){0}, cause);
+}
+
 void diagnostic_free(Diagnostic *diagnostic) {
     if (!diagnostic)
         return;

@@ -1,8 +1,8 @@
 // Bad input, told as a compiler would: the place, the cause, and the offending line.
 #pragma once
 
+#include "base/lines.h"
 #include "base/wording.h"
-#include "program/program.h"
 
 typedef struct Diagnostic {
     char *file;
@@ -16,6 +16,8 @@ typedef struct Diagnostic {
 // `text` is the line that holds the place, without its ending. Everything is copied.
 Diagnostic *diagnostic_new(const char *file, uint32_t line, uint32_t column, Chars text,
                            const char *cause);
+// For a fault of the whole file.
+Diagnostic *diagnostic_for_file(const char *file, const char *cause);
 void diagnostic_free(Diagnostic *diagnostic);
 
 // Appends "file:line:column: error: cause", the excerpt and a caret, each with its newline.

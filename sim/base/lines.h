@@ -1,7 +1,15 @@
 // Finds a line of a text by its number.
 #pragma once
 
-#include "program/program.h"
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+// UTF-8 with a terminator after `length` bytes.
+typedef struct Chars {
+    const char *bytes;
+    uint32_t length;
+} Chars;
 
 typedef struct LineMark {
     uint32_t line;

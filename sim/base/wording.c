@@ -61,22 +61,6 @@ void write_seconds(GString *out, int64_t time_ns) {
     g_string_append_c(out, 's');
 }
 
-void write_runtimes(GString *out, RuntimeSet runtimes) {
-    const char *separator = "";
-    for (RuntimeId id = 0; id < RUNTIME_COUNT; id++) {
-        if (!(runtimes & runtime_bit(id)))
-            continue;
-        g_string_append_printf(out, "%s%s", separator, runtime_name(id));
-        separator = ", ";
-        RuntimeId first = id;
-        while (runtimes & ON_CPYTHON & runtime_bit(id + 1))
-            id++;
-        if (id > first)
-            g_string_append_printf(out, " %s %s", id == first + 1 ? "and" : "to",
-                                   strchr(runtime_name(id), '-') + 1);
-    }
-}
-
 void write_counted(GString *out, uint64_t count, const char *noun) {
     g_string_append_printf(out, "%" PRIu64 " %s%s", count, noun, count == 1 ? "" : "s");
 }

@@ -1,9 +1,8 @@
 // Pieces of messages, which every layer words alike. Each appends to `out`.
 #pragma once
 
-#include "program/runtimes.h"
-
 #include <glib.h>
+#include <stdint.h>
 
 enum {
     SECOND_NS = 1000000000,
@@ -20,7 +19,5 @@ size_t terminal_width(const char *text, size_t length);
 
 // "2s", "0.25s": seconds with every digit that is not zero.
 void write_seconds(GString *out, int64_t time_ns);
-// "cpython-3.10 to 3.12, micropython"
-void write_runtimes(GString *out, RuntimeSet runtimes);
 // "1 run", "2 runs"
 void write_counted(GString *out, uint64_t count, const char *noun);

@@ -3,6 +3,7 @@
 // V's attribute `cancel`, and {"sleep": 1} as a step awaits a call of the builtin asyncio.sleep.
 #pragma once
 
+#include "base/lines.h"
 #include "program/vocabulary.h"
 
 #include <stddef.h>
@@ -31,12 +32,6 @@ enum {
 };
 
 #define NO_SYMBOL UINT32_MAX
-
-// UTF-8 with a terminator after `length` bytes.
-typedef struct Chars {
-    const char *bytes;
-    uint32_t length;
-} Chars;
 
 // An index into Program.sites. Site 0 is nowhere.
 typedef uint32_t SiteId;
@@ -149,7 +144,7 @@ typedef enum NodeKind {
     NODE_BREAK,
     NODE_CONTINUE,
     NODE_ASSERT, // assert first, [second]
-    NODE_RUN,    // asyncio.run(first), an expression, in Program.script alone
+    NODE_RUN,    // asyncio.run(first), an expression
 } NodeKind;
 
 typedef struct Node Node;
@@ -183,7 +178,9 @@ typedef enum FunctionKind {
 
 typedef struct Function {
     Symbol name;
+    Symbol qualified_name; // "Pool.acquire"
     FunctionKind kind;
+    bool is_model; // part of a model of a library, and so not the user's
     SiteId site;
     FunctionId parent; // the function whose locals it can see, or 0 at the top level
     // Locals begin with the parameters: positional, keyword-only, *rest, **keywords.
@@ -199,6 +196,12 @@ typedef struct Function {
     uint32_t local_count;
     Nodes body;
 } Function;
+
+// The names of two functions or methods, of which the second gives back what the first takes.
+typedef struct CallPair {
+    Symbol take;
+    Symbol release;
+} CallPair;
 
 typedef struct StringIndex StringIndex;
 
@@ -217,6 +220,10 @@ typedef struct Program {
     FunctionId script;
     // A plain function that assigns the "globals" as the main task starts, or 0.
     FunctionId set_globals;
+    // The loop is started by an entry that we chose, so the program's end is not the user's.
+    bool is_open;
+    const CallPair *pairs;
+    uint32_t pair_count;
     StringIndex *string_index; // for program_find_symbol
 } Program;
 

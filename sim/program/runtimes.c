@@ -30,3 +30,19 @@ RuntimeSet runtime_set_named(const char *name) {
 RuntimeId leading_runtime(RuntimeSet runtimes) {
     return (RuntimeId)g_bit_nth_msf(runtimes & ON_CPYTHON ? runtimes & ON_CPYTHON : runtimes, -1);
 }
+
+void write_runtimes(GString *out, RuntimeSet runtimes) {
+    const char *separator = "";
+    for (RuntimeId id = 0; id < RUNTIME_COUNT; id++) {
+        if (!(runtimes & runtime_bit(id)))
+            continue;
+        g_string_append_printf(out, "%s%s", separator, runtime_name(id));
+        separator = ", ";
+        RuntimeId first = id;
+        while (runtimes & ON_CPYTHON & runtime_bit(id + 1))
+            id++;
+        if (id > first)
+            g_string_append_printf(out, " %s %s", id == first + 1 ? "and" : "to",
+                                   strchr(runtime_name(id), '-') + 1);
+    }
+}

@@ -1,6 +1,7 @@
 // The runtimes that a scenario can name, and sets of them.
 #pragma once
 
+#include <glib.h>
 #include <stdint.h>
 
 // X(id, name, the patch release that the model matches)
@@ -44,3 +45,5 @@ const char *runtime_release(RuntimeId id);
 RuntimeSet runtime_set_named(const char *name);
 // The one that stands for several: the newest CPython among them.
 RuntimeId leading_runtime(RuntimeSet runtimes);
+// Appends "cpython-3.10 to 3.12, micropython"
+void write_runtimes(GString *out, RuntimeSet runtimes);

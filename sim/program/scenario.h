@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/diagnostic.h"
-#include "base/lines.h"
+#include "program/program.h"
 
 // For a time that the scenario leaves out.
 #define NO_TIME (-1)
@@ -156,6 +156,8 @@ typedef struct Scenario {
     const char *name; // or NULL
     const char *description; // or NULL
 
+    bool is_python; // it was read from Python source
+
     // `runtimes` in the order written, "cpython" newest first. All of them are supported.
     RuntimeId declared[RUNTIME_COUNT];
     uint32_t declared_count;
@@ -216,6 +218,8 @@ Diagnostic *scenario_diagnose(const Scenario *scenario, SiteId site, const char 
 // frees it.
 char *scenario_text_with_replay(const Scenario *scenario, const char *replay);
 
+// The length of a task's name without the "#2" of a repeat.
+size_t task_name_stem(const char *name);
 // `name` is a task's as a trace gives it, or NULL outside any task.
 bool task_pattern_matches(const TaskPattern *pattern, const char *name);
 

@@ -7,17 +7,17 @@ enum {
     DEFAULT_MAX_EXTERNAL_CALLS = 1,
 };
 
-static Expectations default_expectations(Loader *loader, SiteId site) {
+static Expectations default_expectations(Builder *builder, SiteId site) {
     static const HazardId hazards[] = {HAZARD_LOST_CANCEL, HAZARD_DROPPED_RESULT,
                                        HAZARD_LEAKED_RESOURCE};
-    Expectation *expectations = NEW_KEPT(loader, Expectation, G_N_ELEMENTS(hazards));
+    Expectation *expectations = NEW_KEPT(builder, Expectation, G_N_ELEMENTS(hazards));
     for (size_t index = 0; index < G_N_ELEMENTS(hazards); index++) {
         char text[64];
         g_stpcpy(g_stpcpy(g_stpcpy(text, "{\"no_hazard\": \""), hazard_info[hazards[index]].name),
                  "\"}");
         expectations[index] = (Expectation){.kind = EXPECT_NO_HAZARD,
                                             .site = site,
-                                            .source = keep_chars(loader, text),
+                                            .source = keep_chars(builder, text),
                                             .on = ON_ALL,
                                             .within_ns = NO_TIME,
                                             .hazards = 1U << hazards[index]};
@@ -25,83 +25,83 @@ static Expectations default_expectations(Loader *loader, SiteId site) {
     return (Expectations){expectations, G_N_ELEMENTS(hazards)};
 }
 
-static External read_external(Loader *loader, const Json *json) {
+static External read_external(Builder *builder, const Json *json) {
     static const Field fields[] = {REQUIRED("do", STEPS), OPTIONAL("max", WHOLE),
                                    OPTIONAL("global", NAMES), END_OF_FIELDS};
-    Context outer = loader->context;
-    check_fields(loader, json, "an external", fields, annotation_fields);
-    enter_site(loader, json, json->key_place);
-    Name *name = intern_name(loader, json->key, json->key_place);
-    Scope *handler = scope_new(loader, json->key, NULL);
-    read_signature(loader, handler, json);
-    lower_body(loader, handler, json_member(json, "do"));
+    BuildContext outer = builder->context;
+    check_fields(builder, json, "an external", fields, annotation_fields);
+    enter_site(builder, json, json->key_place);
+    Name *name = intern_name(builder, json->key, json->key_place);
+    Draft *handler = draft_new(builder, json->key, NULL);
+    read_signature(builder, handler, json);
+    lower_body(builder, handler, json_member(json, "do"));
     uint64_t max =
-        read_whole(loader, json_member(json, "max"), INT32_MAX, DEFAULT_MAX_EXTERNAL_CALLS);
-    loader->context = outer;
+        read_whole(builder, json_member(json, "max"), INT32_MAX, DEFAULT_MAX_EXTERNAL_CALLS);
+    builder->context = outer;
     return (External){name->chars.bytes, handler->id, (uint32_t)max};
 }
 
-static void read_externals(Loader *loader, Exploration *exploration, const Json *table) {
-    External *externals = NEW_KEPT(loader, External, table->count);
+static void read_externals(Builder *builder, Exploration *exploration, const Json *table) {
+    External *externals = NEW_KEPT(builder, External, table->count);
     for (uint32_t index = 0; index < table->count; index++) {
-        externals[index] = read_external(loader, &table->items[index]);
-        intern(loader, externals[index].name)->external = &externals[index];
+        externals[index] = read_external(builder, &table->items[index]);
+        intern(builder, externals[index].name)->external = &externals[index];
     }
     exploration->externals = externals;
     exploration->external_count = table->count;
 }
 
-static void read_cancelled_tasks(Loader *loader, Exploration *exploration, const Json *list) {
-    TaskPattern *tasks = NEW_KEPT(loader, TaskPattern, list->count);
+static void read_cancelled_tasks(Builder *builder, Exploration *exploration, const Json *list) {
+    TaskPattern *tasks = NEW_KEPT(builder, TaskPattern, list->count);
     for (uint32_t index = 0; index < list->count; index++)
-        tasks[index] = read_task_pattern(loader, &list->items[index]);
+        tasks[index] = read_task_pattern(builder, &list->items[index]);
     exploration->cancel = tasks;
     exploration->cancel_count = list->count;
     exploration->cancels_entry = false;
 }
 
-static void read_block(Loader *loader, Exploration *exploration, const Json *json) {
+static void read_block(Builder *builder, Exploration *exploration, const Json *json) {
     const Json *external = json_member(json, "external");
     const Json *cancel = json_member(json, "cancel");
     const Json *ties = json_member(json, "ties");
     // Externals go first, for they may start tasks that the rest names.
     if (external)
-        read_externals(loader, exploration, external);
+        read_externals(builder, exploration, external);
     if (cancel)
-        read_cancelled_tasks(loader, exploration, cancel);
-    exploration->max_cancels = (uint32_t)read_whole(loader, json_member(json, "max_cancels"),
+        read_cancelled_tasks(builder, exploration, cancel);
+    exploration->max_cancels = (uint32_t)read_whole(builder, json_member(json, "max_cancels"),
                                                     INT32_MAX, DEFAULT_MAX_CANCELS);
     if (ties && ties->kind == JSON_BOOLEAN)
         exploration->ties = ties->truth ? UNLIMITED : 0;
     else
-        exploration->ties = (uint32_t)read_whole(loader, ties, INT32_MAX, DEFAULT_TIES);
+        exploration->ties = (uint32_t)read_whole(builder, ties, INT32_MAX, DEFAULT_TIES);
     exploration->interrupt = read_boolean(json_member(json, "interrupt"), false);
-    exploration->allowed = read_hazards(loader, json_member(json, "allow"));
+    exploration->allowed = read_hazards(builder, json_member(json, "allow"));
 }
 
-void read_exploration(Loader *loader, const Json *json) {
+void read_exploration(Builder *builder, const Json *json) {
     static const Field fields[] = {OPTIONAL("cancel", NAMES),   OPTIONAL("max_cancels", WHOLE),
                                    OPTIONAL("ties", TIES),      OPTIONAL("interrupt", BOOLEAN),
                                    OPTIONAL("external", TABLE), OPTIONAL("expect", LIST),
                                    OPTIONAL("comment", ANY),    OPTIONAL("source", SOURCE),
                                    OPTIONAL("allow", HAZARDS),  END_OF_FIELDS};
     static const TaskPattern main_task = {.name = {"main", sizeof "main" - 1}};
-    Exploration *exploration = &loader->scenario->explore;
+    Exploration *exploration = &builder->scenario->explore;
     *exploration = (Exploration){.declared = json != NULL,
                                  .cancel = &main_task,
                                  .cancel_count = 1,
                                  .cancels_entry = true,
                                  .max_cancels = DEFAULT_MAX_CANCELS,
                                  .ties = DEFAULT_TIES};
-    Context outer = loader->context;
+    BuildContext outer = builder->context;
     SiteId site = 0;
     if (json) {
-        site = enter_site(loader, json, json->key_place);
-        check_fields(loader, json, "\"explore\"", fields, NULL);
-        read_block(loader, exploration, json);
+        site = enter_site(builder, json, json->key_place);
+        check_fields(builder, json, "\"explore\"", fields, NULL);
+        read_block(builder, exploration, json);
     }
     const Json *expect = json ? json_member(json, "expect") : NULL;
     exploration->expectations =
-        expect ? read_expectations(loader, expect, true) : default_expectations(loader, site);
-    loader->context = outer;
+        expect ? read_expectations(builder, expect, true) : default_expectations(builder, site);
+    builder->context = outer;
 }

@@ -4,40 +4,26 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdatomic.h>
 #include <unistd.h>
 
 const LoadLimits default_load_limits = {.file_bytes = UINT64_C(32) << 20, .nesting = 512};
 
-static const void *keep_array(Loader *loader, const void *items, size_t size) {
-    return items ? memcpy(NEW_KEPT(loader, char, size), items, size) : NULL;
-}
+typedef struct JsonFile {
+    Chars text;
+    uint32_t max_nesting;
+} JsonFile;
 
-// False if it was stopped. The loader is the caller's, so a long jump leaves its contents defined.
-static bool load(Loader *loader, const char *path, Chars text) {
-    if (setjmp(loader->stop))
-        return false;
-    Scenario *scenario = loader->scenario;
-    static atomic_uint_fast64_t load_count;
-    scenario->serial = ++load_count;
-    scenario->path = keep_chars(loader, path).bytes;
-    scenario->text = (Chars){keep_text(loader, text.bytes, text.length), text.length};
-    scenario->supported = loader->context.runtimes = ON_ALL;
-    symbols_begin(loader);
-    read_sources(loader, NULL);
-    add_site(loader, (Site){0});
-    read_scenario(loader, json_parse(loader));
-
-    Program *program = &scenario->program;
-    symbols_finish(loader);
-    program->sites = keep_array(loader, loader->sites, program->site_count * sizeof(Site));
-    program->floats = keep_array(loader, loader->floats, program->float_count * sizeof(double));
-    loader->diagnostic = check_named_runtimes(scenario);
-    return !loader->diagnostic;
+static void load(Builder *builder, void *input) {
+    const JsonFile *file = input;
+    Scenario *scenario = builder->scenario;
+    scenario->text =
+        (Chars){keep_text(builder, file->text.bytes, file->text.length), file->text.length};
+    add_source(builder, scenario->path, scenario->text);
+    read_scenario(builder, json_parse(builder, scenario->text, file->max_nesting));
 }
 
 static Scenario *reject_file(const char *path, const char *cause, Diagnostic **diagnostic) {
-    *diagnostic = diagnostic_new(path, 0, 0, (Chars){0}, cause);
+    *diagnostic = diagnostic_for_file(path, cause);
     return NULL;
 }
 
@@ -58,19 +44,9 @@ Scenario *scenario_load(const char *path, const char *text, size_t length, const
                              memcmp(text, byte_order_mark, sizeof byte_order_mark) == 0
                          ? sizeof byte_order_mark
                          : 0;
-    Loader loader = {.scenario = g_new0(Scenario, 1),
-                     .max_nesting = MIN(limits->nesting, MAX_NESTING)};
-    bool loaded = load(&loader, path, (Chars){text + skipped, (uint32_t)(length - skipped)});
-    json_free_parsed(&loader);
-    arena_free(loader.scratch);
-    loader.scenario->arena = loader.kept;
-    if (loaded)
-        return loader.scenario;
-    scenario_free(loader.scenario);
-    *diagnostic = loader.diagnostic;
-    return loader.diagnostic
-               ? NULL
-               : reject_file(path, "there is not enough memory to load it", diagnostic);
+    JsonFile file = {{text + skipped, (uint32_t)(length - skipped)},
+                     MIN(limits->nesting, MAX_NESTING)};
+    return scenario_build(path, load, &file, diagnostic);
 }
 
 // Stops once it is past the limit, so that an endless stream is refused. Returns an errno or 0.
@@ -104,11 +80,4 @@ Scenario *scenario_load_file(const char *path, const LoadLimits *limits, Diagnos
     close(file);
     return error ? reject_file(path, g_strerror(error), diagnostic)
                  : scenario_load(path, text, length, limits, diagnostic);
-}
-
-void scenario_free(Scenario *scenario) {
-    if (!scenario)
-        return;
-    arena_free(scenario->arena);
-    g_free(scenario);
 }

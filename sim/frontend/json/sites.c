@@ -1,38 +1,23 @@
 // Where things stand in the user's files.
 #include "frontend/json/loader.h"
 
-static Source index_source(Loader *loader, const char *file, Chars text) {
-    LineMark *marks = NEW_KEPT(loader, LineMark, lines_most_marks(text));
-    return (Source){intern(loader, file)->symbol, lines_of(text, marks)};
-}
-
-void read_sources(Loader *loader, const Json *table) {
-    Scenario *scenario = loader->scenario;
-    uint32_t count = table ? table->count : 0;
-    Source *sources = NEW_KEPT(loader, Source, count + 1);
-    // What was imported on the fly goes by the name of its Python, whose lines are others.
-    bool name_is_taken = table && json_member(table, scenario->path);
-    sources[0] = index_source(
-        loader, name_is_taken ? phrase(loader, "%s (imported)", scenario->path) : scenario->path,
-        scenario->text);
-    for (uint32_t index = 0; index < count; index++) {
-        const Json *file = check_shape(loader, &table->items[index], SHAPE_STRING);
-        sources[index + 1] = index_source(loader, file->key, keep_chars(loader, file->text));
+void read_sources(Builder *builder, const Json *table) {
+    // Whatever has been searched may have named its tasks in any way.
+    builder->computes_task_names |= table != NULL;
+    // A witness may go by the name of its Python, whose lines are others.
+    const char *path = builder->scenario->path;
+    if (table && json_member(table, path))
+        builder->sources[0].file = intern(builder, phrase(builder, "%s (as JSON)", path))->symbol;
+    for (uint32_t index = 0; table && index < table->count; index++) {
+        const Json *file = check_shape(builder, &table->items[index], SHAPE_STRING);
+        add_source(builder, file->key, keep_chars(builder, file->text));
     }
-    scenario->sources = sources;
-    scenario->source_count = count + 1;
 }
 
-Place place_of(const Loader *loader, const char *at) {
-    Place place;
-    locate_byte(loader->scenario->text.bytes, at, &place.line, &place.column);
-    return place;
-}
-
-Site locate(const Loader *loader, Place place) {
-    Site site = loader->context.origin;
+Site locate(const Builder *builder, Place place) {
+    Site site = builder->context.origin;
     if (site.line == 0) {
-        site.file = loader->scenario->sources[0].file;
+        site.file = builder->scenario->sources[0].file;
         site.line = place.line;
         site.column = place.column;
     }
@@ -48,72 +33,61 @@ static uint32_t cut_number(char *text) {
     return (uint32_t)number;
 }
 
-Site read_source(Loader *loader, const Json *source) {
-    char *file = scratch_text(loader, source->text, strlen(source->text));
+Site read_source(Builder *builder, const Json *source) {
+    char *file = scratch_text(builder, source->text, strlen(source->text));
     uint32_t last = cut_number(file);
     uint32_t before = cut_number(file);
     if (last == 0 || *file == '\0')
-        reject(loader, source->place, "%s is not a place such as \"app.py:12:5\"",
-               quoted(loader, source->text));
-    Site site = loader->context.origin;
-    site.file = intern(loader, file)->symbol;
+        reject(builder, source->place, "%s is not a place such as \"app.py:12:5\"",
+               quoted(builder, source->text));
+    Site site = builder->context.origin;
+    site.file = intern(builder, file)->symbol;
     site.line = before ? before : last;
     site.column = before ? last : 1;
     return site;
 }
 
-static void read_annotations(Loader *loader, const Json *json) {
-    Site *origin = &loader->context.origin;
+static void read_annotations(Builder *builder, const Json *json) {
+    Site *origin = &builder->context.origin;
     const Json *source = json_member(json, "source");
     if (source)
-        *origin = read_source(loader, check_shape(loader, source, SHAPE_SOURCE));
+        *origin = read_source(builder, check_shape(builder, source, SHAPE_SOURCE));
     const Json *assumed = json_member(json, "assumed");
     if (assumed)
-        origin->assumed = check_shape(loader, assumed, SHAPE_BOOLEAN)->truth;
+        origin->assumed = check_shape(builder, assumed, SHAPE_BOOLEAN)->truth;
     const Json *allow = json_member(json, "allow");
-    origin->allowed |= read_hazards(loader, allow);
+    origin->allowed |= read_hazards(builder, allow);
 }
 
-SiteId add_site(Loader *loader, Site site) {
-    uint32_t *count = &loader->scenario->program.site_count;
-    loader->sites = with_room(loader, loader->sites, *count, sizeof site);
-    loader->sites[*count] = site;
-    return (*count)++;
-}
-
-SiteId enter_site(Loader *loader, const Json *json, Place place) {
+SiteId enter_site(Builder *builder, const Json *json, Place place) {
     if (json && json->kind == JSON_OBJECT)
-        read_annotations(loader, json);
-    return loader->context.site = add_site(loader, locate(loader, place));
+        read_annotations(builder, json);
+    return builder->context.site = add_site(builder, locate(builder, place));
 }
 
-void drop_annotations(Loader *loader) {
-    loader->context.origin.allowed = 0;
-    loader->context.origin.assumed = false;
+void drop_annotations(Builder *builder) {
+    builder->context.origin.allowed = 0;
+    builder->context.origin.assumed = false;
 }
 
-static Chars line_at(const Scenario *scenario, Site site) {
-    for (uint32_t index = 0; index < scenario->source_count; index++)
-        if (scenario->sources[index].file == site.file)
-            return lines_at(&scenario->sources[index].lines, site.line);
-    return (Chars){"", 0};
-}
-
-Chars scenario_source_line(const Scenario *scenario, SiteId site) {
-    return line_at(scenario, scenario->program.sites[site]);
-}
-
-Diagnostic *diagnose_at(const Scenario *scenario, Site site, const char *cause) {
-    const char *file = site.line ? program_text(&scenario->program, site.file) : scenario->path;
-    return diagnostic_new(file, site.line, site.column, line_at(scenario, site), cause);
-}
-
-Diagnostic *scenario_diagnose(const Scenario *scenario, SiteId site, const char *format, ...) {
+void reject(Builder *builder, Place place, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *cause = g_strdup_vprintf(format, arguments);
+    const char *cause = phrase_from(builder, format, arguments);
     va_end(arguments);
-    Diagnostic *diagnostic = diagnose_at(scenario, scenario->program.sites[site], cause);
-    g_free(cause);
-    return diagnostic;
+    reject_at(builder, locate(builder, place), cause);
+}
+
+void reject_unknown(Builder *builder, Place place, const char *what, const Suggestion *suggestion) {
+    reject(builder, place, "unknown %s %s%s", what, quoted(builder, suggestion->written),
+           suggest(builder, suggestion));
+}
+
+Name *intern_name(Builder *builder, const char *text, Place place) {
+    if (*text == '\0')
+        reject(builder, place, "a name cannot be empty");
+    if (*text == '$' || *text == '*')
+        reject(builder, place, "a name cannot begin with %c; did you mean %s?", *text,
+               quoted(builder, text + 1));
+    return intern(builder, text);
 }

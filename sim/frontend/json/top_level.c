@@ -1,39 +1,31 @@
 // The keys at the top of a scenario.
 #include "frontend/json/loader.h"
 
-static const Field top_level_fields[] = {OPTIONAL("coroutines", TABLE),
-                                         OPTIONAL("functions", TABLE),
-                                         OPTIONAL("classes", TABLE),
-                                         OPTIONAL("exceptions", TABLE),
-                                         OPTIONAL("globals", TABLE),
-                                         OPTIONAL("runtimes", RUNTIMES),
-                                         OPTIONAL("until", SECONDS),
-                                         OPTIONAL("interrupt_at", SECONDS),
-                                         OPTIONAL("expect", LIST),
-                                         OPTIONAL("explore", TABLE),
-                                         OPTIONAL("name", STRING),
-                                         OPTIONAL("description", STRING),
-                                         END_OF_FIELDS};
+static const Field top_level_fields[] = {
+    OPTIONAL("coroutines", TABLE),   OPTIONAL("functions", TABLE),
+    OPTIONAL("classes", TABLE),      OPTIONAL("exceptions", TABLE),
+    OPTIONAL("globals", TABLE),      OPTIONAL("runtimes", RUNTIMES),
+    OPTIONAL("until", SECONDS),      OPTIONAL("interrupt_at", SECONDS),
+    OPTIONAL("expect", LIST),        OPTIONAL("explore", TABLE),
+    OPTIONAL("pairs", TABLE),        OPTIONAL("name", STRING),
+    OPTIONAL("description", STRING), END_OF_FIELDS};
 
 // What tools write, and so is not offered as a choice in messages.
-static const Field generated_fields[] = {OPTIONAL("$schema", STRING),
-                                         OPTIONAL("comment", ANY),
-                                         OPTIONAL("script", STEPS),
-                                         OPTIONAL("sources", TABLE),
-                                         OPTIONAL("assumptions", LIST),
-                                         OPTIONAL("replay", TABLE),
-                                         END_OF_FIELDS};
+static const Field generated_fields[] = {OPTIONAL("$schema", STRING), OPTIONAL("comment", ANY),
+                                         OPTIONAL("script", STEPS),   OPTIONAL("is_open", BOOLEAN),
+                                         OPTIONAL("sources", TABLE),  OPTIONAL("assumptions", LIST),
+                                         OPTIONAL("replay", TABLE),   END_OF_FIELDS};
 
-static const char *read_text(Loader *loader, const Json *json) {
-    return json ? keep_chars(loader, json->text).bytes : NULL;
+static const char *read_text(Builder *builder, const Json *json) {
+    return json ? keep_chars(builder, json->text).bytes : NULL;
 }
 
-static void read_declared_runtimes(Loader *loader, const Json *list) {
-    Scenario *scenario = loader->scenario;
-    check_length(loader, list, 1, UNLIMITED);
+static void read_declared_runtimes(Builder *builder, const Json *list) {
+    Scenario *scenario = builder->scenario;
+    check_length(builder, list, 1, UNLIMITED);
     RuntimeSet seen = 0;
     for (uint32_t index = 0; index < list->count; index++) {
-        RuntimeSet named = read_runtime(loader, &list->items[index]) & ~seen;
+        RuntimeSet named = read_runtime(builder, &list->items[index]) & ~seen;
         seen |= named;
         for (RuntimeId id = RUNTIME_COUNT; id-- > 0;)
             if (named & runtime_bit(id))
@@ -41,38 +33,55 @@ static void read_declared_runtimes(Loader *loader, const Json *list) {
     }
 }
 
-static void read_assumptions(Loader *loader, const Json *list) {
+static void read_assumptions(Builder *builder, const Json *list) {
     static const Field fields[] = {REQUIRED("source", SOURCE), REQUIRED("text", STRING),
                                    END_OF_FIELDS};
-    Assumption *assumptions = NEW_KEPT(loader, Assumption, list->count);
+    Assumption *assumptions = NEW_KEPT(builder, Assumption, list->count);
     for (uint32_t index = 0; index < list->count; index++) {
         const Json *json = &list->items[index];
-        Context outer = loader->context;
-        check_fields(loader, json, "an assumption", fields, NULL);
-        assumptions[index].site = enter_site(loader, json, json->place);
-        assumptions[index].text = read_text(loader, json_member(json, "text"));
-        loader->context = outer;
+        BuildContext outer = builder->context;
+        check_fields(builder, json, "an assumption", fields, NULL);
+        assumptions[index].site = enter_site(builder, json, json->place);
+        assumptions[index].text = read_text(builder, json_member(json, "text"));
+        builder->context = outer;
     }
-    loader->scenario->assumptions = assumptions;
-    loader->scenario->assumption_count = list->count;
+    builder->scenario->assumptions = assumptions;
+    builder->scenario->assumption_count = list->count;
 }
 
-void read_scenario(Loader *loader, const Json *root) {
-    Scenario *scenario = loader->scenario;
-    check_fields(loader, root, "the scenario", top_level_fields, generated_fields);
-    if (json_member(root, "sources"))
-        read_sources(loader, json_member(root, "sources"));
-    scenario->name = read_text(loader, json_member(root, "name"));
-    scenario->description = read_text(loader, json_member(root, "description"));
-    scenario->until_ns = read_time_ns(loader, json_member(root, "until"));
-    scenario->interrupt_ns = read_time_ns(loader, json_member(root, "interrupt_at"));
+static void read_pairs(Builder *builder, const Json *table) {
+    CallPair *pairs = NEW_KEPT(builder, CallPair, table->count);
+    for (uint32_t index = 0; index < table->count; index++) {
+        const Json *pair = check_shape(builder, &table->items[index], SHAPE_NAME);
+        pairs[index] =
+            (CallPair){intern(builder, pair->key)->symbol, intern(builder, pair->text)->symbol};
+    }
+    builder->scenario->program.pairs = pairs;
+    builder->scenario->program.pair_count = table->count;
+}
+
+void read_settings(Builder *builder, const Json *root) {
+    Scenario *scenario = builder->scenario;
+    check_fields(builder, root, "the scenario", top_level_fields, generated_fields);
+    scenario->name = read_text(builder, json_member(root, "name"));
+    scenario->description = read_text(builder, json_member(root, "description"));
+    scenario->until_ns = read_time_ns(builder, json_member(root, "until"));
+    scenario->interrupt_ns = read_time_ns(builder, json_member(root, "interrupt_at"));
     if (json_member(root, "runtimes"))
-        read_declared_runtimes(loader, json_member(root, "runtimes"));
-    read_program(loader, root);
-    read_exploration(loader, json_member(root, "explore"));
-    scenario->expectations = read_expectations(loader, json_member(root, "expect"), false);
+        read_declared_runtimes(builder, json_member(root, "runtimes"));
+    read_pairs(builder, json_section(root, "pairs"));
+    if (!builder->script)
+        read_program(builder, root);
+    read_exploration(builder, json_member(root, "explore"));
+    scenario->expectations = read_expectations(builder, json_member(root, "expect"), false);
+}
+
+void read_scenario(Builder *builder, const Json *root) {
+    if (root->kind == JSON_OBJECT && json_section(root, "sources")->kind == JSON_OBJECT)
+        read_sources(builder, json_member(root, "sources"));
+    read_settings(builder, root);
+    builder->scenario->program.is_open = read_boolean(json_member(root, "is_open"), false);
     if (json_member(root, "replay"))
-        read_replay(loader, json_member(root, "replay"));
-    read_assumptions(loader, json_section(root, "assumptions"));
-    resolve_scopes(loader);
+        read_replay(builder, json_member(root, "replay"));
+    read_assumptions(builder, json_section(root, "assumptions"));
 }

@@ -28,30 +28,30 @@ static const char *name_of(const Constructor *constructor) {
     return last_component(builtin_info[constructor->builtin].name);
 }
 
-static Node *lower_constructor(Loader *loader, const Use *use, const Constructor *constructor) {
-    check_fields(loader, use->json, name_of(constructor), constructor->fields, step_value_fields);
-    Node *call = node_call(loader, node_builtin(loader, constructor->builtin), 1);
+static Node *lower_constructor(Builder *builder, const Use *use, const Constructor *constructor) {
+    check_fields(builder, use->json, name_of(constructor), constructor->fields, step_value_fields);
+    Node *call = node_call(builder, node_builtin(builder, constructor->builtin), 1);
     const char *key = constructor->fields[1].key;
     if (key && json_member(use->json, key))
-        nodes_add(&call->items, lower_option(loader, use, key));
+        nodes_add(&call->items, lower_option(builder, use, key));
     return call;
 }
 
-Node *lower_new(Loader *loader, const Use *use) {
+Node *lower_new(Builder *builder, const Use *use) {
     const char *name = use->head->text;
-    bool is_own = intern(loader, name)->is_class;
+    bool is_own = intern(builder, name)->is_class;
     for (size_t index = 0; !is_own && index < G_N_ELEMENTS(constructors); index++)
         if (same_text(name, name_of(&constructors[index])))
-            return lower_constructor(loader, use, &constructors[index]);
+            return lower_constructor(builder, use, &constructors[index]);
     if (is_own || exception_named(name) != EXCEPTION_COUNT) {
-        check_fields(loader, use->json, name, instance_fields, step_value_fields);
-        return lower_call_of(loader, lower_class_name(loader, use->head),
+        check_fields(builder, use->json, name, instance_fields, step_value_fields);
+        return lower_call_of(builder, lower_class_name(builder, use->head),
                              json_member(use->json, "args"));
     }
     Suggestion asyncio = {.written = name};
     for (size_t index = 0; index < G_N_ELEMENTS(constructors); index++)
         suggestion_offer(&asyncio, name_of(&constructors[index]));
     Suggestion all = asyncio;
-    offer_classes(loader, &all);
-    reject_unknown(loader, use->head->place, "class", all.nearest ? &all : &asyncio);
+    offer_classes(builder, &all);
+    reject_unknown(builder, use->head->place, "class", all.nearest ? &all : &asyncio);
 }

@@ -42,7 +42,7 @@ static const Form *form_with_option(const char *key) {
     return NULL;
 }
 
-static _Noreturn void reject_headless(Loader *loader, const Json *json, const char *what) {
+static _Noreturn void reject_headless(Builder *builder, const Json *json, const char *what) {
     const Json *option = NULL;
     for (uint32_t index = 0; index < json->count; index++) {
         const Json *member = &json->items[index];
@@ -55,102 +55,102 @@ static _Noreturn void reject_headless(Loader *loader, const Json *json, const ch
         Suggestion suggestion = {.written = member->key};
         for (uint32_t form = 0; form < form_count; form++)
             suggestion_offer(&suggestion, forms[form].fields[0].key);
-        reject_unknown(loader, member->key_place, what, &suggestion);
+        reject_unknown(builder, member->key_place, what, &suggestion);
     }
     if (!option)
-        reject(loader, json->place, "this object has no key that says which %s it is", what);
-    reject(loader, option->key_place,
+        reject(builder, json->place, "this object has no key that says which %s it is", what);
+    reject(builder, option->key_place,
            "\"%s\" is no %s of its own: it goes in one object with a key such as \"%s\"",
            option->key, what, form_with_option(option->key)->fields[0].key);
 }
 
-static Use find_use(Loader *loader, const Json *json, const char *what) {
+static Use find_use(Builder *builder, const Json *json, const char *what) {
     Use use = {.json = json};
     for (uint32_t index = 0; index < json->count; index++) {
         const Json *member = &json->items[index];
         const Form *form = form_named(member->key);
         if (form && use.form)
-            reject(loader, member->key_place,
+            reject(builder, member->key_place,
                    "\"%s\" and \"%s\" are two %ss: give each its own object", use.head->key,
                    member->key, what);
         if (form)
             use = (Use){form, json, member};
     }
     if (!use.form)
-        reject_headless(loader, json, what);
+        reject_headless(builder, json, what);
     return use;
 }
 
 // A plain function's call is the one awaitable form that gives nothing to await.
-static bool is_awaited(Loader *loader, const Use *use) {
+static bool is_awaited(Builder *builder, const Use *use) {
     if (use->form->lower != lower_call || use->head->kind != JSON_TEXT)
         return use->form->role == ROLE_AWAITABLE;
-    const Scope *callee = intern(loader, use->head->text)->function;
+    const Draft *callee = intern(builder, use->head->text)->function;
     return callee && callee->is_async;
 }
 
 // The caller restores the context.
-static Node *lower_use(Loader *loader, const Use *use, const Field *more) {
+static Node *lower_use(Builder *builder, const Use *use, const Field *more) {
     const Form *form = use->form;
-    enter_site(loader, use->json, use->head->key_place);
-    check_fields(loader, use->json, use->head->key, form->fields, more);
-    if (loader->context.in_condition && (form->role == ROLE_ACTION || is_awaited(loader, use)))
-        reject(loader, use->head->key_place, "an expectation only looks on: it cannot use \"%s\"",
+    enter_site(builder, use->json, use->head->key_place);
+    check_fields(builder, use->json, use->head->key, form->fields, more);
+    if (builder->context.in_condition && (form->role == ROLE_ACTION || is_awaited(builder, use)))
+        reject(builder, use->head->key_place, "an expectation only looks on: it cannot use \"%s\"",
                use->head->key);
-    need(loader, form->fields[0].runtimes, form->python);
-    return form->lower(loader, use);
+    need(builder, form->fields[0].runtimes, form->python);
+    return form->lower(builder, use);
 }
 
-static void check_is_whole(Loader *loader, const Use *use) {
+static void check_is_whole(Builder *builder, const Use *use) {
     if (use->form->role == ROLE_PART)
-        reject(loader, use->head->key_place, "\"%s\" can stand only %s", use->head->key,
+        reject(builder, use->head->key_place, "\"%s\" can stand only %s", use->head->key,
                use->form->python);
 }
 
-static Node *lower_inner(Loader *loader, const Use *use) {
-    Context outer = loader->context;
-    Node *node = lower_use(loader, use, annotation_fields);
-    loader->context = outer;
+static Node *lower_inner(Builder *builder, const Use *use) {
+    BuildContext outer = builder->context;
+    Node *node = lower_use(builder, use, annotation_fields);
+    builder->context = outer;
     return node;
 }
 
-Node *lower_value_form(Loader *loader, const Json *json) {
-    Use use = find_use(loader, json, "value");
-    check_is_whole(loader, &use);
+Node *lower_value_form(Builder *builder, const Json *json) {
+    Use use = find_use(builder, json, "value");
+    check_is_whole(builder, &use);
     if (use.form->role == ROLE_STATEMENT)
-        reject(loader, use.head->key_place, "\"%s\" is a step, and has no value", use.head->key);
+        reject(builder, use.head->key_place, "\"%s\" is a step, and has no value", use.head->key);
     const Json *as = json_member(json, "as");
     if (as)
-        reject(loader, as->key_place,
+        reject(builder, as->key_place,
                "\"as\" keeps the result of a step, and this \"%s\" is a value inside one",
                use.head->key);
-    return lower_inner(loader, &use);
+    return lower_inner(builder, &use);
 }
 
-Node *lower_part(Loader *loader, const Json *json, const char *head) {
+Node *lower_part(Builder *builder, const Json *json, const char *head) {
     if (json->kind != JSON_OBJECT || !json_member(json, head))
         return NULL;
-    Use use = find_use(loader, json, "value");
-    return lower_inner(loader, &use);
+    Use use = find_use(builder, json, "value");
+    return lower_inner(builder, &use);
 }
 
-Node *lower_step_form(Loader *loader, const Json *json) {
-    Use use = find_use(loader, json, "step");
-    check_is_whole(loader, &use);
+Node *lower_step_form(Builder *builder, const Json *json) {
+    Use use = find_use(builder, json, "step");
+    check_is_whole(builder, &use);
     Role role = use.form->role;
     bool has_value = role_has_result(role);
-    Context outer = loader->context;
-    loader->consumed = json;
-    Node *node = lower_use(loader, &use, has_value ? step_value_fields : annotation_fields);
-    if (is_awaited(loader, &use)) {
-        check_can_await(loader, use.head);
-        node = node_with(loader, NODE_AWAIT, node, NULL);
+    BuildContext outer = builder->context;
+    builder->consumed = json;
+    Node *node = lower_use(builder, &use, has_value ? step_value_fields : annotation_fields);
+    if (is_awaited(builder, &use)) {
+        check_can_await(builder, use.head);
+        node = node_with(builder, NODE_AWAIT, node, NULL);
     }
     const Json *target = role == ROLE_DEFINITION ? use.head
                          : has_value             ? json_member(json, "as")
                                                  : NULL;
     if (target)
-        node = node_with(loader, NODE_ASSIGN, lower_target(loader, target), node);
-    loader->context = outer;
+        node = node_with(builder, NODE_ASSIGN, lower_target(builder, target), node);
+    builder->context = outer;
     return node;
 }

@@ -18,7 +18,7 @@ static inline bool role_has_result(Role role) {
 }
 
 enum {
-    MAX_FORM_FIELDS = 8
+    MAX_FORM_FIELDS = 9
 };
 
 typedef struct Form Form;
@@ -31,7 +31,7 @@ typedef struct Use {
 } Use;
 
 // NULL for a statement that does nothing.
-typedef Node *Lowering(Loader *loader, const Use *use);
+typedef Node *Lowering(Builder *builder, const Use *use);
 
 struct Form {
     Role role;
@@ -47,10 +47,10 @@ extern const uint32_t form_count;
 extern const Field step_value_fields[];
 
 // Lowers an object that stands as a step or a value.
-Node *lower_step_form(Loader *loader, const Json *json);
-Node *lower_value_form(Loader *loader, const Json *json);
+Node *lower_step_form(Builder *builder, const Json *json);
+Node *lower_value_form(Builder *builder, const Json *json);
 // NULL unless `json` is the part with that head.
-Node *lower_part(Loader *loader, const Json *json, const char *head);
+Node *lower_part(Builder *builder, const Json *json, const char *head);
 
 // calls.c
 Lowering lower_builtin_call, lower_method, lower_loop_method, lower_cancel, lower_set_exception,

@@ -39,25 +39,25 @@ extern const Field annotation_fields[];
 const Field *field_named(const Field *fields, const char *key);
 
 // Returns `json`, whose kind the shape allows. What lies inside it is its reader's to check.
-const Json *check_shape(Loader *loader, const Json *json, Shape shape);
+const Json *check_shape(Builder *builder, const Json *json, Shape shape);
 // That `json` is an object with no keys but those of `fields` and `more`, which may be NULL.
 // `what` names the object in messages: by a phrase, or by the key that says what it is.
-void check_fields(Loader *loader, const Json *json, const char *what, const Field *fields,
+void check_fields(Builder *builder, const Json *json, const char *what, const Field *fields,
                   const Field *more);
-void check_length(Loader *loader, const Json *list, uint32_t least, uint32_t most);
+void check_length(Builder *builder, const Json *list, uint32_t least, uint32_t most);
 
 // The index of a string among `count` names.
-uint32_t read_choice(Loader *loader, const Json *json, const char *what, const char *const *names,
+uint32_t read_choice(Builder *builder, const Json *json, const char *what, const char *const *names,
                      uint32_t count);
 
 // Where `json` is NULL, these return `otherwise` or NO_TIME.
-uint64_t read_whole(Loader *loader, const Json *json, uint64_t most, uint64_t otherwise);
+uint64_t read_whole(Builder *builder, const Json *json, uint64_t most, uint64_t otherwise);
 bool read_boolean(const Json *json, bool otherwise);
-int64_t read_time_ns(Loader *loader, const Json *json);
+int64_t read_time_ns(Builder *builder, const Json *json);
 
-RuntimeSet read_runtime(Loader *loader, const Json *name);
-RuntimeSet read_runtimes(Loader *loader, const Json *list);
+RuntimeSet read_runtime(Builder *builder, const Json *name);
+RuntimeSet read_runtimes(Builder *builder, const Json *list);
 // A name, or "*" for all.
-HazardSet read_hazard(Loader *loader, const Json *name);
+HazardSet read_hazard(Builder *builder, const Json *name);
 // One name or a list of them; NULL is none.
-HazardSet read_hazards(Loader *loader, const Json *names);
+HazardSet read_hazards(Builder *builder, const Json *names);

@@ -1,9 +1,7 @@
 // JSON as cJSON parses it, with what cJSON leaves out: positions, exact integers and strictness.
 #pragma once
 
-#include "program/program.h"
-
-typedef struct Loader Loader;
+#include "program/builder.h"
 
 // Each is a bit, so that they make sets.
 typedef enum JsonKind {
@@ -53,16 +51,24 @@ static inline double json_number(const Json *json) {
     return json->kind == JSON_INTEGER ? (double)json->integer : json->number;
 }
 
-// The tree of the scenario's text, which lasts as long as the loader.
-const Json *json_parse(Loader *loader);
-// Frees cJSON's own tree, which json_parse leaves behind if it rejects the text.
-void json_free_parsed(Loader *loader);
+// The tree of a text that has a terminator. It lasts as long as the builder.
+const Json *json_parse(Builder *builder, Chars text, uint32_t max_nesting);
 
-// For json_parse. Each rejects the text if it is not strict JSON, and those given `at` return the
-// end of the token that begins there.
-const struct cJSON *json_run_parser(Loader *loader);
-const char *json_check_string(Loader *loader, const char *at);
-const char *json_check_number(Loader *loader, const char *at);
-void json_check_encoding(Loader *loader, const char *start, const char *end);
+// The rest is for json_parse.
+typedef struct JsonReader {
+    Builder *builder;
+    Chars text;
+    uint32_t max_nesting;
+    struct cJSON *parsed;
+    Arena *pool; // holds `parsed`, if there is one
+} JsonReader;
+
+void json_free_parsed(void *json_reader);
+// Each rejects the text if it is not strict JSON, and those given `at` return the end of the token
+// that begins there.
+const struct cJSON *json_run_parser(JsonReader *reader);
+const char *json_check_string(JsonReader *reader, const char *at);
+const char *json_check_number(JsonReader *reader, const char *at);
+void json_check_encoding(JsonReader *reader, const char *start, const char *end);
 // Says what is wrong with a text in which a fault was noticed at `noticed`.
-_Noreturn void json_reject_syntax(Loader *loader, const char *noticed);
+_Noreturn void json_reject_syntax(JsonReader *reader, const char *noticed);

@@ -20,24 +20,25 @@ void scenario_pool_json_memory(void) {
     cJSON_InitHooks(&(cJSON_Hooks){pooled_malloc, pooled_free});
 }
 
-const cJSON *json_run_parser(Loader *loader) {
-    Chars text = loader->scenario->text;
+const cJSON *json_run_parser(JsonReader *reader) {
+    Chars text = reader->text;
     // The place of a fault comes back in `end`. cJSON's global one is not safe among threads.
     const char *end = NULL;
     errno = 0;
-    pool = &loader->parser_pool;
+    pool = &reader->pool;
     cJSON *parsed = cJSON_ParseWithLengthOpts(text.bytes, (size_t)text.length + 1, &end, true);
     pool = NULL;
     if (!parsed && errno == ENOMEM)
-        reject_for_memory(loader);
+        reject_for_memory(reader->builder);
     if (!parsed)
-        json_reject_syntax(loader, end);
-    return loader->parsed = parsed;
+        json_reject_syntax(reader, end);
+    return reader->parsed = parsed;
 }
 
-void json_free_parsed(Loader *loader) {
-    if (!loader->parser_pool)
-        cJSON_Delete(loader->parsed);
-    arena_free(g_steal_pointer(&loader->parser_pool));
-    loader->parsed = NULL;
+void json_free_parsed(void *json_reader) {
+    JsonReader *reader = json_reader;
+    if (!reader->pool)
+        cJSON_Delete(reader->parsed);
+    arena_free(g_steal_pointer(&reader->pool));
+    reader->parsed = NULL;
 }

@@ -10,7 +10,8 @@ enum {
 };
 
 typedef struct Cursor {
-    Loader *loader;
+    Builder *builder;
+    JsonReader *reader;
     const char *at;
     const char *end;
     uint32_t line;
@@ -46,7 +47,7 @@ static inline Place skip_to_token(Cursor *cursor) {
     }
     cursor->at = at;
     if (at < cursor->end && (unsigned char)(*at - '!') > '~' - '!')
-        json_reject_syntax(cursor->loader, at);
+        json_reject_syntax(cursor->reader, at);
     return (Place){cursor->line, (uint32_t)(at - cursor->column_origin) + 1};
 }
 
@@ -56,25 +57,25 @@ static bool is_plain(char character) {
 
 // Returns a copy of `parsed`, the string as cJSON has read it.
 static const char *read_string(Cursor *cursor, const char *parsed) {
-    Loader *loader = cursor->loader;
+    Builder *builder = cursor->builder;
     const char *start = cursor->at;
     const char *at = start + 1;
     while (is_plain(*at))
         at++;
     if (*at == '"') {
         cursor->at = at + 1;
-        return scratch_text(loader, parsed, (size_t)(at - start - 1));
+        return scratch_text(builder, parsed, (size_t)(at - start - 1));
     }
-    cursor->at = json_check_string(loader, start);
-    json_check_encoding(loader, at, cursor->at);
+    cursor->at = json_check_string(cursor->reader, start);
+    json_check_encoding(cursor->reader, at, cursor->at);
     for (; at < cursor->at; at++)
         cursor->column_origin += (*at & 0xC0) == 0x80;
-    return scratch_text(loader, parsed, strlen(parsed));
+    return scratch_text(builder, parsed, strlen(parsed));
 }
 
 static void read_number(Cursor *cursor, const cJSON *parsed, Json *json) {
     const char *start = cursor->at;
-    cursor->at = json_check_number(cursor->loader, start);
+    cursor->at = json_check_number(cursor->reader, start);
     char *digits_end = NULL;
     json->kind = JSON_INTEGER;
     json->integer = g_ascii_strtoll(start, &digits_end, 10);
@@ -82,19 +83,19 @@ static void read_number(Cursor *cursor, const cJSON *parsed, Json *json) {
         json->kind = JSON_FLOAT;
         json->number = parsed->valuedouble;
         if (isinf(json->number))
-            reject(cursor->loader, json->place, "this number is too large for a float");
+            reject(cursor->builder, json->place, "this number is too large for a float");
     } else if (json->integer > INT64_MAX / 2 || json->integer < INT64_MIN / 2) {
-        reject(cursor->loader, json->place,
+        reject(cursor->builder, json->place,
                "this integer is too large: integers lie between -2^62 and 2^62 - 1");
     }
 }
 
-static _Noreturn void reject_duplicate(Loader *loader, const Json *object, const Json *member) {
-    reject(loader, member->key_place, "duplicate key %s: it is first given on line %u",
-           quoted(loader, member->key), json_member(object, member->key)->key_place.line);
+static _Noreturn void reject_duplicate(Builder *builder, const Json *object, const Json *member) {
+    reject(builder, member->key_place, "duplicate key %s: it is first given on line %u",
+           quoted(builder, member->key), json_member(object, member->key)->key_place.line);
 }
 
-static void check_keys_differ(Loader *loader, const Json *object) {
+static void check_keys_differ(Builder *builder, const Json *object) {
     const Json *repeated = NULL;
     GHashTable *seen = object->count > FEW_KEYS ? g_hash_table_new(text_hash, g_str_equal) : NULL;
     for (uint32_t index = 0; index < object->count && !repeated; index++) {
@@ -106,24 +107,24 @@ static void check_keys_differ(Loader *loader, const Json *object) {
     if (seen)
         g_hash_table_destroy(seen);
     if (repeated)
-        reject_duplicate(loader, object, repeated);
+        reject_duplicate(builder, object, repeated);
 }
 
 static void read_value(Cursor *cursor, const cJSON *parsed, Json *json, uint32_t depth);
 
 static void read_items(Cursor *cursor, const cJSON *parsed, Json *json, uint32_t depth) {
-    if (depth > cursor->loader->max_nesting)
-        json_reject_syntax(cursor->loader, cursor->at);
+    if (depth > cursor->reader->max_nesting)
+        json_reject_syntax(cursor->reader, cursor->at);
     json->kind = *cursor->at++ == '{' ? JSON_OBJECT : JSON_LIST;
     json->count = (uint32_t)cJSON_GetArraySize(parsed);
-    Json *item = NEW_SCRATCH(cursor->loader, Json, json->count);
+    Json *item = NEW_SCRATCH(cursor->builder, Json, json->count);
     json->items = item;
     for (const cJSON *child = parsed->child; child; child = child->next)
         read_value(cursor, child, item++, depth);
     skip_to_token(cursor);
     cursor->at++;
     if (json->kind == JSON_OBJECT)
-        check_keys_differ(cursor->loader, json);
+        check_keys_differ(cursor->builder, json);
 }
 
 static void read_value(Cursor *cursor, const cJSON *parsed, Json *json, uint32_t depth) {
@@ -153,13 +154,15 @@ static void read_value(Cursor *cursor, const cJSON *parsed, Json *json, uint32_t
     json->source = (Chars){start, (uint32_t)(cursor->at - start)};
 }
 
-const Json *json_parse(Loader *loader) {
-    Chars text = loader->scenario->text;
-    Cursor cursor = {loader, text.bytes, text.bytes + text.length, 1, text.bytes};
-    Json *root = NEW_SCRATCH(loader, Json, 1);
-    read_value(&cursor, json_run_parser(loader), root, 0);
+const Json *json_parse(Builder *builder, Chars text, uint32_t max_nesting) {
+    JsonReader *reader =
+        builder_own(builder, NEW_SCRATCH(builder, JsonReader, 1), json_free_parsed);
+    *reader = (JsonReader){.builder = builder, .text = text, .max_nesting = max_nesting};
+    Cursor cursor = {builder, reader, text.bytes, text.bytes + text.length, 1, text.bytes};
+    Json *root = NEW_SCRATCH(builder, Json, 1);
+    read_value(&cursor, json_run_parser(reader), root, 0);
     // Outside its strings, what has been read is ASCII.
-    json_check_encoding(loader, cursor.at, cursor.end);
-    json_free_parsed(loader);
+    json_check_encoding(reader, cursor.at, cursor.end);
+    json_free_parsed(reader);
     return root;
 }

@@ -1,13 +1,13 @@
 // Which runtimes have all that a scenario uses.
-#include "frontend/json/loader.h"
+#include "program/builder.h"
 
-void need(Loader *loader, RuntimeSet runtimes, const char *feature) {
-    Scenario *scenario = loader->scenario;
-    RuntimeSet lacking = loader->context.runtimes & ~runtimes;
+void need(Builder *builder, RuntimeSet runtimes, const char *feature) {
+    Scenario *scenario = builder->scenario;
+    RuntimeSet lacking = builder->context.runtimes & ~runtimes;
     for (RuntimeId id = 0; lacking && id < RUNTIME_COUNT; id++) {
         Lack *lack = &scenario->lacks[id];
-        if (lacking & runtime_bit(id) && (!lack->feature || loader->context.site < lack->site))
-            *lack = (Lack){feature, runtimes, loader->context.site};
+        if (lacking & runtime_bit(id) && (!lack->feature || builder->context.site < lack->site))
+            *lack = (Lack){feature, runtimes, builder->context.site};
     }
     scenario->supported &= ~lacking;
 }

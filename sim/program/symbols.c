@@ -1,6 +1,6 @@
 // The program's strings, each held once. Their index lies in the scenario's arena, for to grow and
 // free a GHashTable would take a tenth of the time of loading a small file.
-#include "frontend/json/loader.h"
+#include "program/builder.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -36,13 +36,13 @@ static void index_name(StringIndex *index, Name *name) {
     *bucket = name;
 }
 
-static void make_index(Loader *loader, uint32_t bucket_count) {
+static void make_index(Builder *builder, uint32_t bucket_count) {
     StringIndex *index =
-        allocate(loader, &loader->kept, sizeof *index + bucket_count * sizeof(Name *));
+        allocate(builder, &builder->kept, sizeof *index + bucket_count * sizeof(Name *));
     index->bucket_count = bucket_count;
-    for (Name *name = loader->first_name; name; name = name->next)
+    for (Name *name = builder->first_name; name; name = name->next)
         index_name(index, name);
-    loader->scenario->program.string_index = index;
+    builder->scenario->program.string_index = index;
 }
 
 Symbol program_find_symbol(const Program *program, const char *bytes, size_t length) {
@@ -51,48 +51,39 @@ Symbol program_find_symbol(const Program *program, const char *bytes, size_t len
     return name ? name->symbol : NO_SYMBOL;
 }
 
-Name *intern_chars(Loader *loader, Chars chars) {
-    Program *program = &loader->scenario->program;
+Name *intern_chars(Builder *builder, Chars chars) {
+    Program *program = &builder->scenario->program;
     uint32_t hash = chars_hash(chars);
     Name *name = find_name(program->string_index, chars, hash);
     if (name)
         return name;
     if (program->string_count == program->string_index->bucket_count)
-        make_index(loader, 2 * program->string_count);
-    name = NEW_KEPT(loader, Name, 1);
-    name->chars = (Chars){keep_text(loader, chars.bytes, chars.length), chars.length};
+        make_index(builder, 2 * program->string_count);
+    name = NEW_KEPT(builder, Name, 1);
+    name->chars = (Chars){keep_text(builder, chars.bytes, chars.length), chars.length};
     name->hash = hash;
     name->symbol = program->string_count++;
-    *(loader->last_name ? &loader->last_name->next : &loader->first_name) = name;
-    loader->last_name = name;
+    *(builder->last_name ? &builder->last_name->next : &builder->first_name) = name;
+    builder->last_name = name;
     index_name(program->string_index, name);
     return name;
 }
 
-Name *intern(Loader *loader, const char *text) {
-    return intern_chars(loader, (Chars){text, (uint32_t)strlen(text)});
+Name *intern(Builder *builder, const char *text) {
+    return intern_chars(builder, (Chars){text, (uint32_t)strlen(text)});
 }
 
-Name *intern_name(Loader *loader, const char *text, Place place) {
-    if (*text == '\0')
-        reject(loader, place, "a name cannot be empty");
-    if (*text == '$' || *text == '*')
-        reject(loader, place, "a name cannot begin with %c; did you mean %s?", *text,
-               quoted(loader, text + 1));
-    return intern(loader, text);
-}
-
-void symbols_begin(Loader *loader) {
-    make_index(loader, FIRST_BUCKET_COUNT);
-#define X(id, text) intern(loader, text);
+void symbols_begin(Builder *builder) {
+    make_index(builder, FIRST_BUCKET_COUNT);
+#define X(id, text) intern(builder, text);
     KNOWN_SYMBOLS(X)
 #undef X
 }
 
-void symbols_finish(Loader *loader) {
-    Program *program = &loader->scenario->program;
-    Chars *strings = NEW_KEPT(loader, Chars, program->string_count);
-    for (const Name *name = loader->first_name; name; name = name->next)
+void symbols_finish(Builder *builder) {
+    Program *program = &builder->scenario->program;
+    Chars *strings = NEW_KEPT(builder, Chars, program->string_count);
+    for (const Name *name = builder->first_name; name; name = name->next)
         strings[name->symbol] = name->chars;
     program->strings = strings;
 }
