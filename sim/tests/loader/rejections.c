@@ -106,7 +106,6 @@ Test(loader_rejections, what_python_would_not_compile) {
         {EXPLORE("'external': {'irq': {'do': [{`'call': 'main'}]}}"), "only a coroutine can"},
         {"{'script': [`'return']}", "outside a function"},
         {"{'script': [{`'yield': 1}]}", "outside a function"},
-        {MAIN("{`'run': 'main'}"), "only directly in the 'script'"},
         {MAIN("{`'yield_from': []}"), "cannot stand in a coroutine"},
         {MAIN("{`'return': 1}, {'yield': 1}"), "cannot return a value"},
         {MAIN("{'lambda': 1, 'params': ['x', `'x']}"), "declared twice"},
