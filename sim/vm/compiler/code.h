@@ -100,6 +100,7 @@ typedef struct Region {
     uint32_t height; // of the frame, locals included, on entering it
     uint32_t catch;  // where an exception goes, pushed at `height`; 0 passes it on
     SiteId site;
+    const Node *node;
 
     bool ends_by_raising; // a handler whose last step is a bare `raise`
 } Region;
@@ -109,6 +110,7 @@ typedef struct Place {
     SiteId site;
     uint32_t region;
     FunctionId function;
+    const Node *node; // the innermost expression that it is a part of, or NULL
 } Place;
 
 typedef struct Routine {
@@ -120,6 +122,8 @@ typedef struct Routine {
     bool is_seen_by_closures;
     // It has a `raise` or an uncancel() that may settle a cancel long after the handler.
     bool may_settle_cancel;
+    bool may_wake; // it calls a method for which name_wakes
+    bool makes_tasks;
 } Routine;
 
 struct Code {
@@ -137,3 +141,9 @@ struct Code {
 
 // The value of a literal, or UNBOUND for any other node.
 Value literal_value(const Node *node);
+
+// The last part of the name that a NODE_CALL calls. Empty if it has none, or for any other node.
+const char *call_name(const Program *program, const Node *node);
+// Whether asyncio's methods of this name may end another task's wait.
+bool name_wakes(const char *name);
+#define NAME_IS_ONE_OF(name, ...) g_strv_contains((const char *const[]){__VA_ARGS__, NULL}, name)

@@ -6,7 +6,7 @@ enum {
 
 void emit(Compiler *compiler, Instruction instruction, int effect) {
     Place place = {compiler->site, compiler->scope ? compiler->scope->region : 0,
-                   compiler->function};
+                   compiler->function, compiler->expression};
     Code *code = compiler->code;
     if (compiler->length == compiler->capacity) {
         compiler->capacity = MAX(2 * compiler->capacity, USUAL_LENGTH);
@@ -73,7 +73,8 @@ void scope_open(Compiler *compiler, Scope *scope, RegionKind kind, const Node *n
     Region region = {.kind = kind,
                      .parent = compiler->scope ? compiler->scope->region : 0,
                      .height = compiler->height,
-                     .site = node->site};
+                     .site = node->site,
+                     .node = node};
     *scope = (Scope){.outer = compiler->scope, .region = compiler->regions->len, .node = node};
     g_array_append_val(compiler->regions, region);
     if (kind > REGION_FOR &&
@@ -126,6 +127,7 @@ Code *code_compile(const Program *program, const Runtime *runtime, RuntimeId run
     g_array_set_size(compiler.regions, 1);
     for (FunctionId id = 1; id < program->function_count; id++)
         compile_function(&compiler, id);
+    g_clear_pointer(&compiler.coroutine_names, g_hash_table_unref);
     link_instructions(code, compiler.length);
     code->regions = (void *)g_array_free(compiler.regions, false);
     return code;

@@ -263,12 +263,17 @@ static void compile_node(Compiler *compiler, const Node *node) {
 
 void compile_expression(Compiler *compiler, const Node *node) {
     SiteId outer = compiler->site;
+    const Node *around = compiler->expression;
     compiler->site = node->site ? node->site : outer;
+    compiler->expression = node;
+    if (node->kind == NODE_CALL)
+        note_call(compiler, node);
     Value literal = literal_value(node);
     if (literal != UNBOUND)
         emit_constant(compiler, literal);
     else
         compile_node(compiler, node);
+    compiler->expression = around;
     compiler->site = outer;
 }
 

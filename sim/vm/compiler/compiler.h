@@ -27,7 +27,9 @@ typedef struct Compiler {
     FunctionId function;
     Scope *scope;
     SiteId site;
+    const Node *expression;
     uint32_t height;
+    GHashTable *coroutine_names; // made on first use
 } Compiler;
 
 static inline uint32_t next_pc(const Compiler *compiler) {
@@ -73,6 +75,10 @@ void compile_try(Compiler *compiler, const Node *node);
 void compile_with(Compiler *compiler, const Node *node);
 // Leaves every scope inside `stop`, running clean-ups, with one value carried on top.
 void compile_leave(Compiler *compiler, const Scope *stop, Ending ending);
+
+// For the hazard checks. The second comes after an expression whose value is to be popped.
+void note_call(Compiler *compiler, const Node *call);
+void note_discarded(Compiler *compiler, const Node *statement);
 
 // Gives each instruction its successor and its target, once all are emitted.
 void link_instructions(Code *code, uint32_t length);

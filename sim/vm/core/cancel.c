@@ -81,6 +81,7 @@ void cancel_deliver(Machine *machine, Task *task, Value error, Delivery where) {
         Cancel *cancel = heap_at(machine, task->waitable.cancel);
         task->cancel_pending = false;
 
+        cancel->landed_at = delivered.site;
         exception->cancel = task->waitable.cancel;
         delivered.cause = cancel->requested;
         delivered.other = value_of(machine, cancel);

@@ -70,6 +70,7 @@ static Value start(Machine *machine, Task *task, Value sent) {
 
 Value task_resume(Machine *machine, Task *task, Value sent) {
     machine->task = task;
+    task->resumed_at = (uint32_t)machine->state.callbacks;
     machine->outermost_depth = sent == RAISED ? UINT32_MAX : 0;
     machine->running = heap_at(machine, task->innermost);
     if (machine->trace_all)

@@ -30,11 +30,12 @@ struct Task {
     Ref watch;   // the hazard check's own
     // A Symbol, or past those one of the names that the run made.
     uint32_t name;
-    uint32_t ordinal; // from 1, among the tasks of that name
-    uint32_t serial;  // from 1, among all tasks
-    Seq milestone;    // its task_created, and then its task_finished
-    SiteId site;      // where it was made
-    bool internal;    // the runtime's own helper
+    uint32_t ordinal;    // from 1, among the tasks of that name
+    uint32_t serial;     // from 1, among all tasks
+    Seq milestone;       // its task_created, and then its task_finished
+    SiteId site;         // where it was made
+    uint32_t resumed_at; // the low half of State.callbacks when it last ran
+    bool internal;       // the runtime's own helper
     bool finished;
     bool started : 1;
     bool is_inside_creator : 1; // it is starting eagerly
@@ -51,7 +52,8 @@ struct Task {
     (WAITABLE_REFS | FIELD(Task, innermost) | FIELD(Task, awaited) | FIELD(Task, previous) |       \
      FIELD(Task, next) | FIELD(Task, creator) | FIELD(Task, watch))
 #define TASK_TRACE                                                                                 \
-    (FIELD(Waitable, timer) | FIELD(Task, ordinal) | FIELD(Task, serial) | FIELD(Task, milestone))
+    (FIELD(Waitable, timer) | FIELD(Task, ordinal) | FIELD(Task, serial) |                         \
+     FIELD(Task, milestone) | FIELD(Task, resumed_at))
 
 // X(id, how a trace says it)
 #define CANCEL_ORIGINS(X)                                                                          \
@@ -89,6 +91,7 @@ typedef struct Cancel {
     Ref scope;     // the timeout or group that asked
     Ref message;   // a tuple: the arguments of its CancelledError
     SiteId site;
+    SiteId landed_at; // the await that it came out of, or 0
     Seq requested;
 } Cancel;
 
