@@ -75,6 +75,15 @@ static NATIVE(create_task) {
     return micro_asyncio_create_task(machine, (Value[]){args[1], UNBOUND, UNBOUND}, 3);
 }
 
+static NATIVE(spawn) {
+    MicroTask *task = micro_create_task(machine, args[0], UNBOUND, true);
+    if (!task)
+        return RAISED;
+    line_remove(machine, &micro_loop(machine)->ready, task);
+    line_insert(machine, &micro_loop(machine)->ready, task, 0);
+    return value_of(machine, task);
+}
+
 static NATIVE(new_event_loop) {
     if (micro_loop(machine)->main)
         machine_refuse(machine, "a new loop while the old one runs is not modelled");
@@ -149,6 +158,7 @@ static Native *const functions[ASYNCIO_BUILTIN_COUNT] = {
     [BUILTIN_EVENT] = micro_asyncio_event,
     [BUILTIN_LOCK] = micro_asyncio_lock,
     [BUILTIN_THREAD_SAFE_FLAG] = micro_asyncio_flag,
+    [BUILTIN_SPAWN] = spawn,
     [BUILTIN_GET_EVENT_LOOP] = get_event_loop,
     [BUILTIN_NEW_EVENT_LOOP] = new_event_loop,
 };

@@ -17,8 +17,8 @@ const Layout machine_state_layout = {
     .refs = FIELD(State, globals) | FIELD(State, script) | FIELD(State, first_task) |
             FIELD(State, last_task) | FIELD(State, timers) | FIELD(State, wheel) |
             FIELD(State, scheduler) | FIELD(State, hazards) | FIELD(State, expectations) |
-            FIELD(State, choices) | FIELD(State, objects) | FIELD(State, name_counts) |
-            FIELD(State, made_names) | FIELD(State, made_name_texts),
+            FIELD(State, choices) | FIELD(State, objects) | FIELD(State, hooks) |
+            FIELD(State, name_counts) | FIELD(State, made_names) | FIELD(State, made_name_texts),
     .trace = ((uint64_t)1 << sizeof(State) / 4) - FIELD(State, name_counts),
 };
 

@@ -27,19 +27,21 @@ extern const Limits default_limits;
 // Roots of the heap. Its layout is machine_state_layout.
 typedef struct State {
     Instant now;
-    Value result;     // the exception of a run that raised
-    Ref globals;      // TYPE_VALUES
-    Ref script;       // the top level's frame, or the innermost call that it waits in
-    Ref first_task;   // unfinished tasks, linked in order of creation
-    Ref last_task;    //
-    Ref timers;       // TYPE_TIMERS, with a chooser
-    Ref wheel;        // the timers, without one
-    Ref scheduler;    // the runtime's own
-    Ref hazards;      // the hazard check's own
-    Ref expectations; // the expectation check's own
-    Ref choices;      // the chooser's own
-    Ref objects;      // Python's data model's own
-    uint32_t outcome; // an Outcome
+    Value result;       // the exception of a run that raised
+    Ref globals;        // TYPE_VALUES
+    Ref script;         // the top level's frame, or the innermost call that it waits in
+    Ref first_task;     // unfinished tasks, linked in order of creation
+    Ref last_task;      //
+    Ref timers;         // TYPE_TIMERS, with a chooser
+    Ref wheel;          // the timers, without one
+    Ref scheduler;      // the runtime's own
+    Ref hazards;        // the hazard check's own
+    Ref expectations;   // the expectation check's own
+    Ref choices;        // the chooser's own
+    Ref objects;        // Python's data model's own
+    Ref hooks;          // TYPE_VALUES, by Hook
+    uint32_t listeners; // signal handlers, interrupts and peers that may yet wake the loop
+    uint32_t outcome;   // an Outcome
     bool globals_set;
     bool tell_idle;   // the hazard check wants EVENT_FELL_IDLE
     bool interrupted; // `interrupt_ns` has come

@@ -5,6 +5,7 @@
 #include "vm/core/frame.h"
 #include "vm/core/scheduler.h"
 #include "vm/core/suspend.h"
+#include "vm/core/world.h"
 #include "vm/objects/objects.h"
 
 Value machine_enter_run(Machine *machine) {
@@ -25,9 +26,11 @@ RARE void machine_leave_run(Machine *machine, Value outcome) {
     machine->running = NULL;
     if (outcome == RAISED) {
         machine->state.result = machine->exception;
-        machine_finish(machine, is_cancellation(machine, machine->exception) ? OUTCOME_CANCELLED
-                                                                             : OUTCOME_RAISED);
+        world_call_hook(machine, HOOK_EXIT, NULL, 0);
+        machine_finish(machine, is_cancellation(machine, machine->state.result) ? OUTCOME_CANCELLED
+                                                                                : OUTCOME_RAISED);
     } else if (outcome != SUSPENDED) {
+        world_call_hook(machine, HOOK_EXIT, NULL, 0);
         machine_finish(machine, OUTCOME_RETURNED);
     }
 }
@@ -55,7 +58,7 @@ RARE Value machine_set_globals(Machine *machine) {
     if (function && !machine->state.globals_set && call_function(machine, function) == RAISED)
         return RAISED;
     machine->state.globals_set = true;
-    return NONE;
+    return world_call_hook(machine, HOOK_RUN, NULL, 0) == RAISED ? RAISED : NONE;
 }
 
 static void step(Machine *machine, void *ran) {

@@ -2,6 +2,7 @@
 #include "vm/core/call.h"
 #include "vm/core/time/clock.h"
 #include "vm/core/time/deadline.h"
+#include "vm/core/world.h"
 #include "vm/objects/objects.h"
 
 static Seq emit_text(Machine *machine, EventKind kind, const Value *parts, uint32_t count) {
@@ -60,6 +61,9 @@ static NATIVE(step_choose) {
 }
 
 static Value block_for(Machine *machine, Value duration, int64_t unit_ns) {
+    Value hooked = world_sleep(machine, duration, unit_ns != SECOND_NS);
+    if (hooked != DECLINED)
+        return hooked;
     double amount = 0;
     if (number_of(machine, duration, &amount) && amount < 0 &&
         !machine->runtime->whole_milliseconds)

@@ -80,6 +80,7 @@ enum {
     CANCEL_FINAL = 16,     // its timeout gives a TimeoutError whatever the work makes of it
     CANCEL_OUTWAITED = 32, // the hazard check has seen its task wait after catching it
     CANCEL_REPORTED = 64,  // the hazard check has said that its timeout was defeated
+    CANCEL_REPEATED = 128, // its scope has cancelled this task before, and will at every await
 };
 
 // `object.state` is the CancelOrigin.

@@ -71,8 +71,10 @@ static void note_idle(Machine *machine) {
 
 // With Ctrl-C or an interrupt handler still to come, a program that only waits is not stuck.
 RARE static void wait_without_deadline(Machine *machine) {
+    if (machine->state.listeners && machine->until_ns < 0)
+        machine_stop(machine, OUTCOME_RUNNING, "it waits for something from outside");
     bool expects_more =
-        machine_expects_interrupt(machine) ||
+        machine->state.listeners || machine_expects_interrupt(machine) ||
         (machine->runtime->waits_for_outside && machine->runtime->waits_for_outside(machine));
     if (expects_more && machine->until_ns >= 0)
         stop_at_until(machine);
