@@ -128,6 +128,9 @@ void shield_note_cancel(Machine *machine, const Waitable *shield, Cancel *cancel
 // In gather.c. asyncio's own gathers do not count as looking at their children's errors.
 Waitable *gather_quietly(Machine *machine, Ref awaitables);
 Value gather_cancel(Machine *machine, Waitable *future, Cancel *cancel);
+// Whether the way in which this child has ended leaves the gather waiting for the others.
+bool gather_only_counts(const Waitable *future, const Waitable *child);
+bool gather_is_cancelling(const Waitable *future);
 const Ref *gather_children(const Waitable *future, uint32_t *count);
 
 // For a deadlock's report: the futures that each of these waits for.

@@ -26,6 +26,15 @@ const Ref *gather_children(const Waitable *future, uint32_t *count) {
     return gathering->children;
 }
 
+bool gather_only_counts(const Waitable *future, const Waitable *child) {
+    return future_is_done(future) || future->object.flags & RETURNS_EXCEPTIONS ||
+           child->object.state == FUTURE_RETURNED;
+}
+
+bool gather_is_cancelling(const Waitable *future) {
+    return future->object.flags & CANCEL_REQUESTED;
+}
+
 Value gather_cancel(Machine *machine, Waitable *future, Cancel *cancel) {
     const Gathering *gathering = (Gathering *)future;
     Value any = VALUE_FALSE;
@@ -76,8 +85,7 @@ HOT CALLBACK(gather_on_child_done) {
     gathering->unfinished--;
     if (future_is_done(outer))
         return NONE;
-    bool fails =
-        !(outer->object.flags & RETURNS_EXCEPTIONS) && child->object.state != FUTURE_RETURNED;
+    bool fails = !gather_only_counts(outer, child);
     if (fails && !future_is_cancelled(child))
         future_settle(machine, outer, FUTURE_RAISED, future_take(machine, child));
     else if (fails)

@@ -1,9 +1,6 @@
 #include "runtime/cpython/locks.h"
 
-enum {
-    IN_LINE = 1
-};
-
+// While it is in a line, `object.flags` is where that lies within its owner.
 typedef struct Turn {
     Waitable future;
     Ref ahead;
@@ -17,7 +14,7 @@ const Type asyncio_turn_type = {.id = TYPE_ASYNCIO_TURN,
 
 Value waiting_join(Machine *machine, Waiting *waiting, Line *line) {
     Turn *turn = heap_new(machine, TYPE_ASYNCIO_TURN, sizeof *turn);
-    turn->future.object.flags = IN_LINE;
+    turn->future.object.flags = (uint16_t)(ref_of(machine, line) - waiting->owner);
     turn->ahead = line->last;
     waiting->coroutine.object.flags = 1;
     waiting->future = ref_of(machine, turn);
@@ -28,7 +25,7 @@ Value waiting_join(Machine *machine, Waiting *waiting, Line *line) {
 }
 
 static Waitable *take_out(Machine *machine, Line *line, Turn *turn) {
-    if (turn->future.object.flags & IN_LINE) {
+    if (turn->future.object.flags) {
         *(turn->ahead ? &((Turn *)heap_at(machine, turn->ahead))->behind : &line->first) =
             turn->behind;
         *(turn->behind ? &((Turn *)heap_at(machine, turn->behind))->ahead : &line->last) =
@@ -42,6 +39,14 @@ Waitable *waiting_leave(Machine *machine, Waiting *waiting, Line *line) {
     Turn *turn = heap_at(machine, waiting->future);
     waiting->future = 0;
     return take_out(machine, line, turn);
+}
+
+void waiting_drop_if_cancelled(Machine *machine, const Waiting *waiting) {
+    Turn *turn = heap_at(machine, waiting->future);
+    // A Lock wakes only its first waiter, so there a cancelled one holds up those behind it.
+    if (future_is_cancelled(&turn->future) &&
+        waiting->coroutine.object.type != TYPE_ASYNCIO_LOCK_ACQUIRE)
+        take_out(machine, heap_at(machine, waiting->owner + turn->future.object.flags), turn);
 }
 
 uint32_t line_release(Machine *machine, Line *line, uint32_t most, Value result) {

@@ -39,6 +39,8 @@ typedef struct Line {
 Value waiting_join(Machine *machine, Waiting *waiting, Line *line);
 // Returns the future that it was waiting with, which may have been taken out already.
 Waitable *waiting_leave(Machine *machine, Waiting *waiting, Line *line);
+// For a search: takes it out of its line early, where nothing can tell the difference.
+void waiting_drop_if_cancelled(Machine *machine, const Waiting *waiting);
 
 // Takes out and releases the first `most` that are pending, and returns how many. The cancelled
 // ones before them are dropped.

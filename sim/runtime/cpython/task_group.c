@@ -286,7 +286,8 @@ const Type asyncio_group_type = {
     .name = "TaskGroup",
     .fixed = {.size = sizeof(Group),
               .refs = FIELD(Group, parent) | FIELD(Group, tasks) | FIELD(Group, errors) |
-                      FIELD(Group, emptied) | FIELD(Group, fatal)},
+                      FIELD(Group, emptied) | FIELD(Group, fatal),
+              .unordered = FIELD(Group, tasks)},
     .methods = group_methods,
     .async_enter = enter_group,
     .async_exit = exit_group,

@@ -54,6 +54,11 @@ void emit_await(Compiler *compiler, Native *native, uint32_t count, uint8_t kept
     emit_call(compiler, OP_AWAIT, native, count, kept);
 }
 
+void emit_filter(Compiler *compiler) {
+    if (compiler->filter)
+        emit_native(compiler, compiler->filter, 1, 0);
+}
+
 uint32_t emit_jump(Compiler *compiler, Opcode opcode, uint32_t chain) {
     int effect = opcode == OP_NEXT ? 1 : opcode == OP_JUMP_UNLESS ? -1 : 0;
     emit(compiler, (Instruction){.opcode = (uint8_t)opcode, .index = chain}, effect);
@@ -112,7 +117,8 @@ static void compile_function(Compiler *compiler, FunctionId id) {
     routine->length = next_pc(compiler) - routine->entry;
 }
 
-Code *code_compile(const Program *program, const Runtime *runtime, RuntimeId runtime_id) {
+static Code *compile_program(const Program *program, const Runtime *runtime, RuntimeId runtime_id,
+                             Native *filter) {
     Code *code = g_new(Code, 1);
     *code = (Code){.program = program,
                    .runtime = runtime,
@@ -121,6 +127,7 @@ Code *code_compile(const Program *program, const Runtime *runtime, RuntimeId run
     Compiler compiler = {
         .program = program,
         .code = code,
+        .filter = filter,
         .regions = g_array_sized_new(false, true, sizeof(Region), USUAL_LENGTH / 4),
     };
     code->reads_causes = program_mentions(program, "__cause__");
@@ -131,6 +138,14 @@ Code *code_compile(const Program *program, const Runtime *runtime, RuntimeId run
     link_instructions(code, compiler.length);
     code->regions = (void *)g_array_free(compiler.regions, false);
     return code;
+}
+
+Code *code_compile(const Program *program, const Runtime *runtime, RuntimeId runtime_id) {
+    return compile_program(program, runtime, runtime_id, NULL);
+}
+
+Code *code_compile_filtered(const Code *plain, Native *filter) {
+    return compile_program(plain->program, plain->runtime, plain->runtime_id, filter);
 }
 
 void code_free(Code *code) {

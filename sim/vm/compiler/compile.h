@@ -5,4 +5,6 @@
 
 // The program must outlive the code.
 Code *code_compile(const Program *program, const Runtime *runtime, RuntimeId runtime_id);
+// The same again, with every sum and every item of a `for` passed through `filter`.
+Code *code_compile_filtered(const Code *plain, Native *filter);
 void code_free(Code *code);

@@ -151,6 +151,8 @@ void compile_right_operand(Compiler *compiler, const Node *node) {
         apply.opcode = OP_BINARY;
     }
     emit(compiler, apply, apply.opcode == OP_BINARY ? -1 : 0);
+    if (node->index == OPERATOR_ADD || node->index == OPERATOR_SUBTRACT)
+        emit_filter(compiler);
 }
 
 // Nodes that evaluate `first`, and then do one thing with it.

@@ -48,6 +48,7 @@ static uint32_t compile_loop_test(Compiler *compiler, const Node *node) {
     }
     uint32_t over = node->kind == NODE_FOR ? emit_jump(compiler, OP_NEXT, 0)
                                            : compile_async_next(compiler, node);
+    emit_filter(compiler);
     if (node->second)
         compile_store(compiler, node->second);
     else

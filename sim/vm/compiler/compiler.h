@@ -30,6 +30,7 @@ typedef struct Compiler {
     const Node *expression;
     uint32_t height;
     GHashTable *coroutine_names; // made on first use
+    Native *filter;              // may be NULL
 } Compiler;
 
 static inline uint32_t next_pc(const Compiler *compiler) {
@@ -48,6 +49,7 @@ void emit_copy(Compiler *compiler, uint16_t below_top);
 void emit_drop_under(Compiler *compiler, uint32_t count);
 void emit_native(Compiler *compiler, Native *native, uint32_t count, uint8_t kept);
 void emit_await(Compiler *compiler, Native *native, uint32_t count, uint8_t kept);
+void emit_filter(Compiler *compiler);
 
 // Adds a forward jump to a chain of them, which starts as 0, and returns the longer chain.
 uint32_t emit_jump(Compiler *compiler, Opcode opcode, uint32_t chain);
