@@ -169,6 +169,7 @@ typedef struct CancelsimOptions {
     CancelsimEventHandler *on_event;
     void *context;
     CancelsimDatabase *database; // gains the run, whole or not at all
+    const char *allow; // as `deny`: hazards whose harm does not fail a witness of a search
 } CancelsimOptions;
 
 // Runs the scenario and judges it. A failed check is a result, not an error. `options` may be NULL.

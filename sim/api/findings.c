@@ -1,6 +1,7 @@
 #include "api/findings.h"
 
 #include "api/event_text.h"
+#include "vm/core/task.h"
 #include "vm/objects/objects.h"
 
 enum {
@@ -48,20 +49,29 @@ static void draft_free(void *draft) {
     g_free(draft);
 }
 
-static guint hash_failure(const void *key) {
-    const Failure *failure = key;
-    return failure->site * 64 + failure->index * 4 + failure->kind;
+static guint hash_draft(const void *key) {
+    const Draft *draft = key;
+    return (draft->failure.site * 64 + draft->failure.index * 4 + draft->failure.kind) * 31 +
+           draft->task;
 }
 
-static gboolean are_same_failure(const void *left, const void *right) {
-    return failure_equals(left, right);
+static gboolean are_same_finding(const void *left, const void *right) {
+    const Draft *first = left;
+    const Draft *second = right;
+    return failure_equals(&first->failure, &second->failure) && first->task == second->task &&
+           first->is_forbidden == second->is_forbidden;
+}
+
+// Tasks that the program names as it runs may be legion, so they count as one.
+static uint32_t kind_of_task(const Machine *machine, const Task *task) {
+    return task && task->name < machine->program->string_count ? task->name : NO_SYMBOL;
 }
 
 static void begin_drafts(Findings *findings) {
     if (findings->drafts)
         return;
     findings->drafts = g_ptr_array_new_with_free_func(draft_free);
-    findings->by_identity = g_hash_table_new(hash_failure, are_same_failure);
+    findings->by_identity = g_hash_table_new(hash_draft, are_same_finding);
     findings->buffer = g_string_new(NULL);
 }
 
@@ -102,7 +112,10 @@ static void note_occurrence(Findings *findings, Machine *machine, const Event *e
                           ? (Failure){FAILURE_HAZARD, event->reason, event->site, event->cause}
                           : (Failure){FAILURE_ASSERTION, 0, event->site, event->seq};
     begin_drafts(findings);
-    Draft *draft = g_hash_table_lookup(findings->by_identity, &failure);
+    Draft identity = {.failure = failure,
+                      .is_forbidden = !is_hazard || checker_forbids(findings->run->checker, event),
+                      .task = is_hazard ? kind_of_task(machine, event->task) : 0};
+    Draft *draft = g_hash_table_lookup(findings->by_identity, &identity);
     if (draft) {
         draft->finding.count++;
         draft->finding.teardown &= event->teardown;
@@ -112,7 +125,9 @@ static void note_occurrence(Findings *findings, Machine *machine, const Event *e
                                   event->site)
                       : draft_new(findings, CANCELSIM_ASSERTION, "assert", event->site);
     draft->failure = failure;
-    g_hash_table_insert(findings->by_identity, &draft->failure, draft);
+    draft->is_forbidden = identity.is_forbidden;
+    draft->task = identity.task;
+    g_hash_table_add(findings->by_identity, draft);
     CancelsimEvent text = event_as_text(machine, event, findings->buffer);
     draft->finding.task = kept(findings, text.task);
     draft->finding.teardown = event->teardown;
@@ -192,30 +207,43 @@ static void say_who_forbids(const Run *run, Draft *draft) {
         g_string_append(draft->message, "\nit is an error because it is denied");
 }
 
+static void tell_death(Draft *draft, Machine *machine) {
+    g_autoptr(GString) error = g_string_new(NULL);
+    write_logged(machine, machine->state.result, error);
+    g_string_append(draft->message, "the program died of ");
+    write_printable(draft->message, error->str, error->len);
+    Seq last = ((const Exception *)object_of(machine, machine->state.result))->last_event;
+    draft->failure.seq = last ? last : draft->failure.seq;
+}
+
 static void add_bad_outcome(Findings *findings) {
-    const Machine *machine = findings->run->machine;
+    Machine *machine = findings->run->machine;
     Outcome outcome = machine->state.outcome;
-    bool is_deadlock = outcome == OUTCOME_DEADLOCK;
-    Draft *draft = draft_new(findings, CANCELSIM_OUTCOME, outcome_info[outcome].name,
-                             is_deadlock ? findings->first_blocked_site : machine->reason_site);
+    bool has_died = !outcome_info[outcome].bad;
+    bool is_expected = checker_expects_outcome(findings->run->checker, outcome);
+    if (has_died && is_expected)
+        return;
+    SiteId site = has_died ? ((const Exception *)object_of(machine, machine->state.result))->site
+                  : outcome == OUTCOME_DEADLOCK ? findings->first_blocked_site
+                                                : machine->reason_site;
+    Draft *draft = draft_new(findings, CANCELSIM_OUTCOME, outcome_info[outcome].name, site);
     draft->failure = (Failure){FAILURE_OUTCOME, outcome, 0, machine->state.last_seq};
-    draft->finding.severity = CANCELSIM_EXPECTED;
-    g_hash_table_insert(findings->by_identity, &draft->failure, draft);
-    if (is_deadlock)
+    draft->finding.severity = is_expected ? CANCELSIM_EXPECTED : CANCELSIM_FAILURE;
+    if (has_died)
+        tell_death(draft, machine);
+    else if (outcome == OUTCOME_DEADLOCK)
         g_string_append(draft->message, "every task is waiting, and nothing is left to wake one");
     else
         write_printable(draft->message, machine->reason->str, machine->reason->len);
 }
 
 static void mark_failures(Findings *findings) {
-    uint32_t count;
-    const Failure *failures = checker_failures(findings->run->machine, &count);
-    for (uint32_t i = 0; i < count; i++) {
-        Draft *draft = g_hash_table_lookup(findings->by_identity, &failures[i]);
-        if (!draft)
+    for (uint32_t i = 0; i < findings->drafts->len; i++) {
+        Draft *draft = findings->drafts->pdata[i];
+        if (!draft->is_forbidden)
             continue;
         draft->finding.severity = CANCELSIM_FAILURE;
-        if (failures[i].kind == FAILURE_HAZARD)
+        if (draft->failure.kind == FAILURE_HAZARD)
             say_who_forbids(findings->run, draft);
     }
 }
@@ -224,7 +252,8 @@ static void inquire_into(Findings *findings, Draft *draft) {
     GPtrArray *inquiries = findings->result->inquiries;
     if (draft->expectation) {
         explain_inquire(draft, findings->run, inquiries);
-    } else if (draft->failure.kind == FAILURE_HAZARD) {
+    } else if (draft->failure.kind == FAILURE_HAZARD || (draft->failure.kind == FAILURE_OUTCOME &&
+                                                         !outcome_info[draft->failure.index].bad)) {
         draft->finding.events_title = "how it came about";
         draft->shown =
             inquire(inquiries, (Inquiry){.last = draft->failure.seq, .follows_causes = true});
@@ -255,7 +284,7 @@ static void describe_ending(const Findings *findings, CancelsimResult *shown) {
     shown->exception = outcome == OUTCOME_RAISED && is_exception(exception)
                            ? kept(findings, type_name_of(machine, exception))
                            : "";
-    shown->reason = outcome_info[outcome].bad ? kept(findings, machine->reason->str) : "";
+    shown->reason = outcome >= OUTCOME_RUNNING ? kept(findings, machine->reason->str) : "";
     shown->end_ns = machine->state.now;
     shown->event_count = machine->state.last_seq;
     for (uint32_t i = 0; i < run->expectations.count; i++)
@@ -312,7 +341,7 @@ CancelsimResult *findings_conclude(Findings *findings, const RunExtras *extras) 
     Result *result = findings->result;
     checker_on_failure(run->checker, NULL, NULL);
     describe_ending(findings, &result->shown);
-    if (outcome_info[run->machine->state.outcome].bad)
+    if (checker_is_bad_ending(run->checker, run->machine))
         add_bad_outcome(findings);
     if (findings->drafts)
         conclude_drafts(findings, extras);

@@ -8,6 +8,8 @@
 typedef struct Draft {
     CancelsimFinding finding;
     Failure failure;
+    bool is_forbidden; // a hazard that fails the run
+    uint32_t task;     // of a hazard: the name that its task shares with its repeats
     GString *message;
     const Expectation *expectation; // the one that failed, or NULL
     uint32_t matched;               // events that had counted towards it

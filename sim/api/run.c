@@ -1,5 +1,6 @@
 #include "api/run.h"
 
+#include "check/endless.h"
 #include "check/hazards.h"
 #include "search/witness/replay.h"
 
@@ -32,6 +33,10 @@ void run_play(const Run *run) {
     if (run->scenario->replay) {
         replay_run(machine, run->scenario->replay, run->checker);
         return;
+    }
+    if (run->scenario->is_python) {
+        checker_forbid_death(run->checker);
+        endless_stop_by_itself(machine);
     }
     machine_start(machine);
     if (checker_needs_steps(run->checker))

@@ -200,11 +200,15 @@ CancelsimResult *simulator_run(CancelsimSimulator *simulator, const Scenario *sc
         return NULL;
     }
     HazardSet denied;
+    HazardSet allowed;
     if (!choose_runtime(scenario, options->runtime, &run.runtime, error) ||
-        !hazards_named(options->deny, &denied, error))
+        !hazards_named(options->deny, &denied, error) ||
+        !hazards_named(options->allow, &allowed, error))
         return NULL;
     run.code = code_for(simulator, scenario, run.runtime);
-    run.checker = checker_new(run.expectations, run.runtime, denied);
+    run.checker = scenario->replay
+                      ? checker_for_search(&scenario->explore, run.runtime, denied, allowed)
+                      : checker_new(run.expectations, run.runtime, denied);
     CancelsimResult *result = play(simulator, &run, options, extras ? extras : &nothing, error);
     checker_free(run.checker);
     return result;

@@ -1,6 +1,8 @@
 #include "check/expectations.h"
 
+#include "check/endless.h"
 #include "check/pattern.h"
+#include "check/source.h"
 #include "vm/core/time/clock.h"
 #include "vm/objects/objects.h"
 
@@ -58,6 +60,8 @@ struct Checker {
     HazardSet forbidden;
     HazardSet forbidden_as_harm;
     bool forbids_death;
+    bool has_outside_events;
+    bool *was_triggered;        // for each expectation, in any run
     uint32_t expected_outcomes; // a bit for each Outcome
     bool has_conditions;
     bool has_time_limits;
@@ -180,7 +184,7 @@ static bool follow(const Expectation *expectation, Standing *standing, Machine *
     }
 }
 
-static bool is_forbidden(const Checker *checker, const Event *hazard) {
+bool checker_forbids(const Checker *checker, const Event *hazard) {
     return (checker->forbidden | (hazard->is_risk ? 0 : checker->forbidden_as_harm)) &
            1U << hazard->reason;
 }
@@ -191,7 +195,7 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
         return;
     if (event->kind == EVENT_ASSERTION_FAILED)
         fail_once(checker, machine, (Failure){FAILURE_ASSERTION, 0, event->site, event->seq});
-    if (event->kind == EVENT_HAZARD && is_forbidden(checker, event))
+    if (event->kind == EVENT_HAZARD && checker_forbids(checker, event))
         fail_once(checker, machine,
                   (Failure){FAILURE_HAZARD, event->reason, event->site, event->cause});
     for (uint32_t i = 0; i < checker->judged_count; i++) {
@@ -202,6 +206,7 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
             fail_expectation(checker, machine, index,
                              expectation->kind == EXPECT_WHENEVER ? standing->last : event->seq,
                              UNBOUND);
+        checker->was_triggered[index] |= standing_of(machine, index)->matched > 0;
     }
 }
 
@@ -229,6 +234,7 @@ Checker *checker_new(Expectations expectations, RuntimeId runtime, HazardSet den
     Checker *checker = g_malloc0(sizeof *checker + expectations.count * sizeof *checker->judged);
     checker->observer = (Observer){event_bit(EVENT_ASSERTION_FAILED), notice};
     checker->expectations = expectations;
+    checker->was_triggered = g_new0(bool, expectations.count);
     for (uint32_t i = 0; i < expectations.count; i++)
         if (expectations.at[i].on & runtime_bit(runtime))
             take_on(checker, i);
@@ -241,6 +247,7 @@ Checker *checker_new(Expectations expectations, RuntimeId runtime, HazardSet den
 Checker *checker_for_search(const Exploration *exploration, RuntimeId runtime, HazardSet denied,
                             HazardSet allowed) {
     Checker *checker = checker_new(exploration->expectations, runtime, denied);
+    checker->has_outside_events = exploration->external_count || exploration->interrupt;
     checker->forbidden_as_harm = ~(exploration->allowed | allowed | checker->expected);
     checker->observer.kinds |= event_bit(EVENT_HAZARD);
     return checker;
@@ -251,6 +258,8 @@ void checker_forbid_death(Checker *checker) {
 }
 
 void checker_free(Checker *checker) {
+    if (checker)
+        g_free(checker->was_triggered);
     g_free(checker);
 }
 
@@ -351,7 +360,35 @@ bool checker_is_bad_ending(const Checker *checker, const Machine *machine) {
     return outcome_info[outcome].bad || (has_died && checker->forbids_death);
 }
 
+// An endless run has no end to judge, but it can leave a question open for ever.
+static void finish_lap(Checker *checker, Machine *machine, const Lap *lap) {
+    for (uint32_t i = 0; i < checker->judged_count; i++) {
+        uint32_t index = checker->judged[i];
+        const Standing *standing = standing_of(machine, index);
+        if (checker->expectations.at[index].kind == EXPECT_WHENEVER && !standing->failed &&
+            standing->matched && standing->last <= lap->seq)
+            fail_expectation(checker, machine, index, standing->last, UNBOUND);
+    }
+}
+
+static bool only_serves(const Checker *checker, const Machine *machine) {
+    return machine->state.outcome == OUTCOME_DEADLOCK &&
+           !checker_expects_outcome(checker, OUTCOME_DEADLOCK) &&
+           program_is_python(machine->program) &&
+           program_serves(machine, checker->has_outside_events);
+}
+
 void checker_finish(Checker *checker, Machine *machine) {
+    const Lap *lap = endless_last_lap(machine);
+    if (lap && machine->state.outcome == OUTCOME_RUNNING) {
+        finish_lap(checker, machine, lap);
+        return;
+    }
+    if (only_serves(checker, machine)) {
+        machine->state.outcome = OUTCOME_RUNNING;
+        g_string_assign(machine->reason, "it waits until it is stopped from outside");
+        finish_lap(checker, machine, &(Lap){.seq = machine->state.last_seq});
+    }
     // A condition may itself run into a limit, or be refused.
     test_conditions(checker, machine, EXPECT_AT_END);
     Outcome outcome = machine->state.outcome;
@@ -389,4 +426,13 @@ HazardSet checker_expected_hazards(const Checker *checker) {
 
 HazardSet checker_forbidden_hazards(const Checker *checker) {
     return checker->forbidden;
+}
+
+bool checker_never_triggered(const Checker *checker, uint32_t index) {
+    for (uint32_t i = 0; i < checker->judged_count; i++)
+        if (checker->judged[i] == index)
+            return !checker->was_triggered[index] &&
+                   (checker->expectations.at[index].kind == EXPECT_WHENEVER ||
+                    checker->expectations.at[index].kind == EXPECT_ORDER);
+    return false;
 }

@@ -62,6 +62,11 @@ uint32_t checker_matched(const Machine *machine, uint32_t index);
 bool checker_expects_outcome(const Checker *checker, Outcome outcome);
 // Whether the outcome of a run that has ended fails it, unless it is expected.
 bool checker_is_bad_ending(const Checker *checker, const Machine *machine);
+// Whether this EVENT_HAZARD fails its run.
+bool checker_forbids(const Checker *checker, const Event *hazard);
+// Whether it is a `whenever` or an `order` whose first pattern no run of this checker's has
+// matched.
+bool checker_never_triggered(const Checker *checker, uint32_t index);
 // The hazards that fail even as a risk, by a `no_hazard` or `denied`.
 HazardSet checker_forbidden_hazards(const Checker *checker);
 // The hazards that `hazard` expectations ask for. `denied` does not apply to them.

@@ -1,6 +1,6 @@
 // Cancels that are swallowed, lost, stray or collateral, defeat a timeout, or land in a clean-up.
 #include "check/hazard_ledger.h"
-#include "vm/core/frame.h"
+#include "check/source.h"
 #include "vm/objects/objects.h"
 
 static bool is_cleanup(const Machine *machine, const Block *block) {
@@ -11,8 +11,7 @@ static bool is_cleanup(const Machine *machine, const Block *block) {
            (kind == REGION_HANDLER && is_cancellation(machine, block_exception(block)));
 }
 
-// `scope`, a timeout or group or 0, ends the search: what it cancels inside a clean-up is meant.
-static bool is_cleaning_up(const Machine *machine, const Task *task, Ref scope) {
+bool task_is_cleaning_up(const Machine *machine, const Task *task, Ref scope) {
     const Coroutine *innermost = task_innermost(machine, task);
     for (Block block = {0}; block_next(machine, innermost, &block);) {
         Value owner = scope ? block_owner(machine, &block) : UNBOUND;
@@ -22,6 +21,15 @@ static bool is_cleaning_up(const Machine *machine, const Task *task, Ref scope) 
             return true;
     }
     return false;
+}
+
+bool program_goes_on(const Machine *machine) {
+    FOR_EACH_TASK(machine, task) {
+        if (task->is_entry && !task->internal)
+            return !task->ever_cancelled ||
+                   !(task->cancel_pending || task_is_cleaning_up(machine, task, 0));
+    }
+    return program_runs_for_ever(machine);
 }
 
 static Finding finding_at(const Machine *machine, HazardId hazard, const Event *event, Ref cancel) {
@@ -42,6 +50,15 @@ APART static void report_defeat(Machine *machine, Task *task, Cancel *cancel) {
                                       .seq = root->requested});
 }
 
+static bool is_handling_requested_cancel(const Machine *machine) {
+    Value handled = exception_being_handled(machine);
+    Cancel *cancel =
+        is_cancellation(machine, handled)
+            ? heap_at_or_null(machine, ((const Exception *)object_of(machine, handled))->cancel)
+            : NULL;
+    return cancel && cancel_root(machine, cancel)->object.state == ORIGIN_CALL;
+}
+
 void cancels_on_delivery(Machine *machine, const Event *event) {
     if (event->other == NONE || event->reason != DELIVERY_AT_AWAIT)
         return;
@@ -53,12 +70,24 @@ void cancels_on_delivery(Machine *machine, const Event *event) {
             payload_of(event->other))
         suspicion_clear(machine, &watch->swallowed);
     if (cancel->object.flags & CANCEL_SHIELDED ||
-        !is_cleaning_up(machine, event->task, cancel->scope))
+        !task_is_cleaning_up(machine, event->task, cancel->scope))
         return;
     Finding finding =
         finding_at(machine, HAZARD_INTERRUPTED_CLEANUP, event, payload_of(event->other));
-    finding.is_risk = true;
-    hazard_report(machine, &finding);
+    // The program asked for this clean-up, and then ended without waiting for it.
+    bool is_cut_off = cancel->object.state == ORIGIN_TEARDOWN &&
+                      !ledger_of(machine)->entry_was_cancelled &&
+                      is_handling_requested_cancel(machine) && !(watch && watch->was_abandoned);
+    finding.is_risk = !is_cut_off && !(cancel->object.flags & CANCEL_REPEATED);
+    if (cancel->object.flags & CANCEL_REPEATED)
+        hazard_report_as(machine, &finding,
+                         "@ can never finish this clean-up, for its scope cancels it at every "
+                         "await: shield it with anyio.CancelScope(shield=True)");
+    else if (is_cut_off)
+        hazard_report_as(machine, &finding,
+                         "@ was still cleaning up after its cancel when the program ended");
+    else
+        hazard_report(machine, &finding);
 }
 
 void cancels_on_absorption(Machine *machine, const Event *event) {
@@ -89,10 +118,10 @@ static Cancel *own_cancel(const Machine *machine, const Task *task, Value except
 
 static void confirm_swallowed(Machine *machine, Task *task, Watch *watch) {
     const Suspicion *suspicion = heap_at_or_null(machine, watch->swallowed);
-    if (suspicion && suspicion->ripe) {
+    if (suspicion && (suspicion->ripe || suspicion->is_risk))
         suspicion_report(machine, suspicion);
+    if (suspicion && suspicion->ripe)
         report_defeat(machine, task, heap_at(machine, suspicion->related));
-    }
     suspicion_clear(machine, &watch->swallowed);
 }
 
@@ -101,6 +130,7 @@ APART static void ripen(Machine *machine, Task *task, Watch *watch) {
     // Its timeout or group may be over, and then there is no cancel left to honour.
     suspicion->ripe |= !cancel_is_own(heap_at(machine, suspicion->related)) ||
                        task->waitable.cancel == suspicion->related;
+    suspicion->is_risk = false;
     FunctionId function = machine->program->sites[suspicion->site].function;
     if (!suspicion->ripe || !machine->code->routines[function].may_settle_cancel)
         confirm_swallowed(machine, task, watch);
@@ -125,23 +155,38 @@ void cancels_on_catch(Machine *machine, const Event *event) {
         event->task->tell_awaits = true;
 }
 
+// A hand-made timeout cancels the task itself, or has a callback or a watchdog do it. A cancel from
+// the task's creator or from outside is no deadline.
+static bool may_be_deadline(const Machine *machine, const Cancel *cancel) {
+    const Task *task = heap_at(machine, cancel->target);
+    return cancel->object.flags & CANCEL_SELF_MADE || cancel_is_own(cancel) ||
+           (cancel->object.state == ORIGIN_CALL && cancel->requester != task->creator);
+}
+
 void cancels_on_drop(Machine *machine, const Event *event) {
     const Cancel *cancel = own_cancel(machine, event->task, event->subject);
     bool replaced = event->other != NONE;
     // A task may turn a cancel that it arranged into an exception of its choice.
     if (!cancel || (replaced && (cancel->object.flags & CANCEL_SELF_MADE ||
                                  !exception_is_a(machine, event->other, CLASS_EXCEPTION) ||
-                                 exception_is_a(machine, event->other, CLASS_TIMEOUT_ERROR))))
+                                 (exception_is_a(machine, event->other, CLASS_TIMEOUT_ERROR) &&
+                                  may_be_deadline(machine, cancel)))))
         return;
-    suspect_swallowing(machine, event->task, cancel, event->site,
+    // In an __aexit__, the `raise` is what can be mended, and not the `async with`.
+    SiteId raised_at = replaced ? ((const Exception *)object_of(machine, event->other))->site : 0;
+    bool is_in_callee = raised_at && machine->program->sites[raised_at].function !=
+                                         machine->program->sites[event->site].function;
+    suspect_swallowing(machine, event->task, cancel,
+                       is_in_callee && event->reason ? raised_at : event->site,
                        ((const Exception *)object_of(machine, event->subject))->last_event,
-                       UNBOUND);
+                       replaced ? event->other : UNBOUND);
     if (!replaced && cancel->object.flags & CANCEL_OUTWAITED)
         ripen(machine, event->task, watch_of(machine, event->task));
 }
 
 void cancels_on_uncancel(Machine *machine, const Event *event) {
-    if (event->task->watch)
+    const Object *cancel = heap_at_or_null(machine, event->task->waitable.cancel);
+    if (event->task->watch && (!cancel || cancel->flags & CANCEL_TAKEN_BACK))
         suspicion_clear(machine, &watch_of(machine, event->task)->swallowed);
 }
 
@@ -153,7 +198,8 @@ void cancels_on_raise(Machine *machine, const Event *event) {
     const Suspicion *suspicion = heap_at_or_null(machine, watch->swallowed);
     if (suspicion &&
         (is_cancellation(machine, event->subject) ||
-         (!suspicion->ripe && exception_is_a(machine, event->subject, CLASS_TIMEOUT_ERROR))))
+         (!suspicion->ripe && exception_is_a(machine, event->subject, CLASS_TIMEOUT_ERROR) &&
+          may_be_deadline(machine, heap_at(machine, suspicion->related)))))
         suspicion_clear(machine, &watch->swallowed);
 }
 
@@ -184,9 +230,24 @@ void cancels_at_end(Machine *machine, Task *task) {
 // Waiting for a group's children at its exit is no carrying on either.
 static bool is_winding_down(const Machine *machine, const Task *task) {
     const Frame *frame = frame_around(machine, task_innermost(machine, task));
-    return is_cleaning_up(machine, task, 0) ||
+    return task_is_cleaning_up(machine, task, 0) ||
            (frame &&
             machine->code->regions[frame_place(machine, frame)->region].kind == REGION_EXIT);
+}
+
+// After its handler, a task may close what it has or reap what it has cancelled, and then end.
+static bool is_closing_down(const Machine *machine, const Task *task) {
+    const Task *awaited = heap_at_or_null(machine, task->awaited);
+    if (awaited && awaited->waitable.object.type == TYPE_TASK && awaited->ever_cancelled)
+        return true;
+    for (const Frame *frame = users_innermost(machine, task); frame;
+         frame = users_caller(machine, frame)) {
+        const char *name = called_name(machine, awaited_node(machine, frame));
+        if (name_closes(name) || (NAME_IS_ONE_OF(name, "gather", "wait") &&
+                                  routine_calls(machine, routine_of(machine, frame), "cancel")))
+            return true;
+    }
+    return false;
 }
 
 void cancels_on_await(Machine *machine, const Event *event) {
@@ -196,7 +257,12 @@ void cancels_on_await(Machine *machine, const Event *event) {
     if ((watch->lost || watch->swallowed) && is_winding_down(machine, event->task))
         return;
     suspicion_confirm(machine, &watch->lost);
-    if (watch->swallowed)
+    Suspicion *swallowed = heap_at_or_null(machine, watch->swallowed);
+    if (swallowed && !swallowed->ripe && is_closing_down(machine, event->task)) {
+        swallowed->is_risk = !cancel_is_own(heap_at(machine, swallowed->related));
+        return;
+    }
+    if (swallowed)
         ripen(machine, event->task, watch);
     event->task->tell_awaits = false;
 }
@@ -230,8 +296,8 @@ static void pass_swallowing_up(Machine *machine, Task *task, const Suspicion *su
     if (waiter && waiter->waitable.object.type == TYPE_TASK && waiter->cancel_pending &&
         waiter->waitable.cancel == cancel->parent)
         suspect_swallowing(machine, waiter, parent, suspicion->site, suspicion->seq,
-                           suspicion->subject == UNBOUND ? value_of(machine, task)
-                                                         : suspicion->subject);
+                           has_type(suspicion->subject, TYPE_TASK) ? suspicion->subject
+                                                                   : value_of(machine, task));
 }
 
 APART static void settle_watch(Machine *machine, Task *task, bool returned) {
@@ -243,6 +309,23 @@ APART static void settle_watch(Machine *machine, Task *task, bool returned) {
     (returned ? suspicion_confirm : suspicion_clear)(machine, &watch->lost);
 }
 
+// One who is closing down may well put a limit on its wait for a task, and kill it then.
+static bool is_being_closed(const Machine *machine, const Task *closer) {
+    for (const Frame *frame = closer ? users_innermost(machine, closer) : NULL; frame;
+         frame = users_caller(machine, frame)) {
+        const char *name = function_name(machine, frame_function(machine, frame));
+        if (name_closes(name) && !g_str_has_prefix(name, "wait"))
+            return true;
+    }
+    return closer && task_is_cleaning_up(machine, closer, 0);
+}
+
+// Cancelling a future is a way to tell those who wait on it to give up.
+static bool tells_to_give_up(const Machine *machine, const Cancel *cancel) {
+    const Object *target = heap_at_or_null(machine, cancel->target);
+    return cancel->object.state == ORIGIN_CALL && target && target->type != TYPE_TASK;
+}
+
 void cancels_on_finish(Machine *machine, const Event *event) {
     Task *task = event->task;
     bool returned = event->reason == ENDING_RETURN;
@@ -251,10 +334,13 @@ void cancels_on_finish(Machine *machine, const Event *event) {
     Cancel *cancel = heap_at_or_null(machine, task->waitable.cancel);
     const Cancel *timeout = foreign_timeout(machine, task);
     if (timeout && !(timeout->object.flags & CANCEL_REPORTED))
-        hazard_report(machine, &(Finding){.hazard = HAZARD_COLLATERAL_CANCEL,
-                                          .task = task,
-                                          .site = timeout->site,
-                                          .seq = event->seq});
+        hazard_report(machine,
+                      &(Finding){.hazard = HAZARD_COLLATERAL_CANCEL,
+                                 .task = task,
+                                 .site = timeout->site,
+                                 .seq = event->seq,
+                                 .is_risk = is_being_closed(
+                                     machine, heap_at_or_null(machine, timeout->requester))});
     else if (returned && cancel && cancel->object.state == ORIGIN_TIMEOUT &&
              !cancel_is_own(cancel) && !(cancel->object.flags & (CANCEL_TAKEN_BACK | CANCEL_FINAL)))
         report_defeat(machine, task, cancel);
@@ -265,6 +351,8 @@ void cancels_on_finish(Machine *machine, const Event *event) {
     if (error && error->cancel && !task->ever_cancelled) {
         Finding finding = finding_at(machine, HAZARD_STRAY_CANCEL, event, error->cancel);
         finding.site = error->site;
+        finding.is_risk =
+            !task->is_entry && tells_to_give_up(machine, heap_at(machine, error->cancel));
         hazard_report(machine, &finding);
     }
 }

@@ -1,31 +1,39 @@
 #include "check/hazard_ledger.h"
 #include "vm/objects/objects.h"
 
-static const Type ledger_type = {.id = TYPE_LEDGER,
-                                 .name = "ledger",
-                                 .fixed = {.size = sizeof(Ledger),
-                                           .refs = FIELD(Ledger, first) | FIELD(Ledger, last) |
-                                                   FIELD(Ledger, orphans) | FIELD(Ledger, opened)}};
+static const Type ledger_type = {
+    .id = TYPE_LEDGER,
+    .name = "ledger",
+    .fixed = {.size = sizeof(Ledger),
+              .refs = FIELD(Ledger, first) | FIELD(Ledger, last) | FIELD(Ledger, orphans) |
+                      FIELD(Ledger, opened) | FIELD(Ledger, left_behind) | FIELD(Ledger, debts),
+              .trace = ((uint64_t)1 << sizeof(Ledger) / 4) - FIELD(Ledger, idle_count)}};
 static const Type suspicion_type = {
     .id = TYPE_SUSPICION,
     .name = "suspicion",
     .fixed = {.size = sizeof(Suspicion),
               .refs = FIELD(Suspicion, previous) | FIELD(Suspicion, next) | FIELD(Suspicion, task) |
-                      FIELD(Suspicion, related),
+                      FIELD(Suspicion, related) | FIELD(Suspicion, heir),
               .values = FIELD(Suspicion, subject),
-              .trace = FIELD(Suspicion, seq)}};
-static const Type watch_type = {.id = TYPE_WATCH,
-                                .name = "watch",
-                                .fixed = {.size = sizeof(Watch),
-                                          .refs = FIELD(Watch, swallowed) | FIELD(Watch, lost) |
-                                                  FIELD(Watch, orphaned) | FIELD(Watch, outcome) |
-                                                  FIELD(Watch, holds),
-                                          .values = FIELD(Watch, item)}};
+              .trace = FIELD(Suspicion, seq) | FIELD(Suspicion, since)}};
+static const Type watch_type = {
+    .id = TYPE_WATCH,
+    .name = "watch",
+    .fixed = {.size = sizeof(Watch),
+              .refs = FIELD(Watch, swallowed) | FIELD(Watch, lost) | FIELD(Watch, orphaned) |
+                      FIELD(Watch, left_behind) | FIELD(Watch, outcome) | FIELD(Watch, holds),
+              .values = FIELD(Watch, item) | FIELD(Watch, slip)}};
 static const Type holds_type = {.id = TYPE_HOLDS,
                                 .name = "holds",
                                 .fixed = {.size = sizeof(Holds), .refs = FIELD(Holds, suspicions)}};
+static const Type debt_type = {.id = TYPE_DEBT,
+                               .name = "debt",
+                               .fixed = {.size = sizeof(Debt),
+                                         .values = FIELD(Debt, subject),
+                                         .trace = FIELD(Debt, seq) | FIELD(Debt, since)}};
 
-const Type *const hazard_types[] = {&ledger_type, &suspicion_type, &watch_type, &holds_type, NULL};
+const Type *const hazard_types[] = {&ledger_type, &suspicion_type, &watch_type,
+                                    &holds_type,  &debt_type,      NULL};
 
 Ledger *ledger_of(Machine *machine) {
     if (!machine->state.hazards)
@@ -65,12 +73,29 @@ static void write_culprit(Machine *machine, const Task *task, GString *out) {
         g_string_append(out, "a callback");
 }
 
+const char *task_name(Machine *machine, const Task *task) {
+    size_t start = machine->scratch->len;
+    write_culprit(machine, task, machine->scratch);
+    return string_chars(machine, string_from_scratch(machine, start)).bytes;
+}
+
+const char *logged_text(Machine *machine, Value value) {
+    size_t start = machine->scratch->len;
+    write_logged(machine, value, machine->scratch);
+    return string_chars(machine, string_from_scratch(machine, start)).bytes;
+}
+
 static void write_usual_message(Machine *machine, const Finding *finding, GString *out) {
     write_culprit(machine, finding->task, out);
     if (finding->hazard == HAZARD_SWALLOWED_CANCEL && has_type(finding->subject, TYPE_TASK)) {
         g_string_append(out, " went on to await more, because its cancel was handed down to ");
         task_write_name(machine, object_of(machine, finding->subject), out);
         g_string_append(out, ", which caught it");
+        return;
+    }
+    if (finding->hazard == HAZARD_SWALLOWED_CANCEL && is_exception(finding->subject)) {
+        g_string_append_printf(out, " turned its cancel into %s, and went on to await more",
+                               type_name_of(machine, finding->subject));
         return;
     }
     g_string_append(out, messages[finding->hazard][0]);
@@ -134,6 +159,7 @@ Suspicion *suspicion_new(Machine *machine, const Finding *finding) {
     suspicion->subject = finding->subject;
     suspicion->teardown = finding->teardown;
     suspicion->is_risk = finding->is_risk;
+    suspicion->since = (uint32_t)machine->state.callbacks;
     suspicion->previous = ledger->last;
     *(ledger->last ? &((Suspicion *)heap_at(machine, ledger->last))->next : &ledger->first) =
         ref_of(machine, suspicion);

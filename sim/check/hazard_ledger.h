@@ -2,6 +2,7 @@
 // begin as a suspicion, which a later event confirms or clears.
 #pragma once
 
+#include "check/endless.h"
 #include "vm/core/cancel.h"
 #include "vm/core/memory/vector.h"
 
@@ -10,6 +11,7 @@ enum {
     TYPE_SUSPICION,
     TYPE_WATCH,
     TYPE_HOLDS,
+    TYPE_DEBT,
 };
 
 typedef struct Finding {
@@ -31,7 +33,10 @@ typedef struct Suspicion {
     Ref related; // the Cancel that was swallowed; the task that a resource was passed to
     SiteId site;
     Value subject;
+    Ref heir; // of a hold: a task that its keeper started, and that has the code to release it
     Seq seq;
+    uint32_t since;    // the low half of State.callbacks
+    bool is_scheduled; // of a hold: a callback is to release it
     bool teardown;
     bool is_risk;
     bool given_back; // of a hold
@@ -43,10 +48,15 @@ typedef struct Watch {
     Object object;
     Ref swallowed;
     Ref lost;
-    Ref orphaned;
-    Ref outcome; // its result or exception, which nobody has taken
-    Ref holds;   // TYPE_REFS
-    Value item;  // the last that it took from a queue
+    Ref orphaned;       // by a gather or wait_for
+    Ref left_behind;    // by the cancel of a task that was to deal with it
+    Ref outcome;        // its result or exception, which nobody has taken
+    Ref holds;          // TYPE_REFS
+    Value item;         // the last that it took from a queue
+    Value slip;         // an error that it did not mean to raise, in a clean-up after a cancel
+    bool was_abandoned; // by a gather or wait_for
+    bool was_torn_down; // it ended by the cancel of asyncio.run's end
+    bool is_loose;      // the statement that made it threw its handle away
 } Watch;
 
 // Who holds one lock, semaphore or named resource.
@@ -55,21 +65,54 @@ typedef struct Holds {
     Ref suspicions; // TYPE_REFS, oldest first; with some that were given back
     uint32_t count;
     uint32_t credits; // permits that were released unheld: signals, which nobody gives back
+    bool signals;     // it has had credits
 } Holds;
+
+// A wake-up that a cancel kept from those who wait on `subject`.
+typedef struct Debt {
+    Object object;
+    SiteId site; // of the call that was skipped, or of the await whose turn was lost
+    Value subject;
+    SiteId skipped_at; // the await that was cancelled
+    uint32_t waiting;  // how many were behind the one who lost its turn; 0 for a skipped call
+    Seq seq;
+    uint32_t since; // the low half of State.callbacks
+} Debt;
 
 typedef struct Ledger {
     Object object;
     Ref first; // suspicions, oldest first
     Ref last;
-    Ref orphans; // TYPE_REFS: tasks to look at when the loop next falls idle
-    Ref opened;  // a dict of Holds by name
+    Ref orphans;     // TYPE_REFS: tasks to look at when the loop next falls idle
+    Ref opened;      // a dict of Holds by name
+    Ref left_behind; // TYPE_REFS: the same, where the program may still have a handle
+    Ref debts;       // TYPE_REFS
     uint32_t dropped_count;
+    bool has_loose_tasks;
+    bool entry_was_cancelled;
+    bool stops_by_itself;
+    bool is_endless; // the run is in its last lap
+    // From here on, a search sees no difference.
+    uint32_t idle_count;
+    uint32_t tasks_made_by_lap;
+    Lap lap;
 } Ledger;
 
 extern const Type *const hazard_types[];
 
 Ledger *ledger_of(Machine *machine);
 Watch *watch_of(Machine *machine, Task *task);
+
+#define FOR_EACH_TASK(machine, name)                                                               \
+    for (Task * (name) = heap_at_or_null(machine, (machine)->state.first_task); name;              \
+         (name) = heap_at_or_null(machine, (name)->next))
+#define FOR_EACH_SUSPICION(machine, name)                                                          \
+    for (Suspicion * (name) = heap_at_or_null(machine, ledger_of(machine)->first); name;           \
+         (name) = heap_at_or_null(machine, (name)->next))
+
+// Text for a message, which is good until the heap is next collected.
+const char *task_name(Machine *machine, const Task *task);
+const char *logged_text(Machine *machine, Value value);
 
 // Reports it in the hazard's usual words.
 void hazard_report(Machine *machine, const Finding *finding);
@@ -86,6 +129,12 @@ void suspicion_report(Machine *machine, const Suspicion *suspicion);
 // Whether asyncio.run's end is behind this cancel, which may be 0.
 bool is_teardown(const Machine *machine, Ref cancel);
 
+// Whether the task is in a `finally`, a handler of a cancel or an __aexit__. `scope`, a timeout or
+// group or 0, ends the search: what it cancels inside a clean-up is meant.
+bool task_is_cleaning_up(const Machine *machine, const Task *task, Ref scope);
+// False once the main task has ended or is on its way out, which makes moot what is left running.
+bool program_goes_on(const Machine *machine);
+
 // The checks, by the event that they take. In hazard_cancels.c:
 typedef void HazardCheck(Machine *machine, const Event *event);
 HazardCheck cancels_on_delivery, cancels_on_absorption, cancels_on_drop, cancels_on_raise;
@@ -98,4 +147,20 @@ HazardCheck tasks_on_finish, tasks_on_drop, tasks_on_result_drop, tasks_on_retri
 HazardCheck tasks_on_late_cancel, tasks_on_abandonment, tasks_on_adoption, tasks_on_await,
     tasks_on_idle, tasks_on_end;
 // In hazard_resources.c:
-HazardCheck resources_on_take, resources_on_return, resources_on_retrieval;
+HazardCheck resources_on_take, resources_on_return, resources_on_retrieval, resources_on_creation,
+    resources_on_scheduling;
+// Whether a hold that is still there at the end is a leak.
+bool hold_has_leaked(Machine *machine, const Suspicion *hold, Outcome outcome);
+bool resource_is_leaked(Machine *machine, Value resource);
+// In hazard_errors.c:
+HazardCheck errors_on_late_result, errors_on_callback_failure, errors_on_raise, errors_on_catch,
+    errors_on_unheld_release, errors_on_discard;
+// True if an error that took a cancel's place has been reported.
+bool errors_on_drop(Machine *machine, const Event *event);
+// In hazard_children.c:
+HazardCheck children_on_delivery, children_on_discard, children_on_idle;
+// In hazard_waits.c:
+HazardCheck waits_on_interruption, waits_on_request;
+// When no task that has waited since the lap began will run again.
+void waits_at_end(Machine *machine, Lap lap, bool others_go_on);
+bool wake_up_is_owed(Machine *machine, Value object);

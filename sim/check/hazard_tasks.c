@@ -1,6 +1,6 @@
 // Outcomes that nobody gets, children left behind, and what is unfinished when the program ends.
 #include "check/hazard_ledger.h"
-#include "vm/core/frame.h"
+#include "check/source.h"
 #include "vm/objects/objects.h"
 
 // Exceptions that only steer the program are no errors.
@@ -22,12 +22,15 @@ APART static void suspect_outcome(Machine *machine, const Finding *finding) {
 
 void tasks_on_finish(Machine *machine, const Event *event) {
     Task *task = event->task;
+    if (task->is_entry && task->ever_cancelled)
+        ledger_of(machine)->entry_was_cancelled = true;
     if (task->watch) {
         Watch *watch = watch_of(machine, task);
+        watch->was_torn_down = is_teardown(machine, task->waitable.cancel);
         suspicion_clear(machine, &watch->orphaned);
         for (uint32_t i = 0; i < vector_length(machine, watch->holds); i++)
             ((Suspicion *)heap_at(machine, refs_in(machine, watch->holds)[i]))->teardown =
-                is_teardown(machine, task->waitable.cancel);
+                watch->was_torn_down;
         // Shielded work may well use up what it takes, so only the very item counts.
         if (task->unwanted && event->reason == ENDING_RETURN && event->subject != NONE &&
             (event->subject == watch->item || vector_length(machine, watch->holds)))
@@ -119,6 +122,7 @@ void tasks_on_abandonment(Machine *machine, const Event *event) {
     Watch *watch = watch_of(machine, event->task);
     if (watch->orphaned)
         return;
+    watch->was_abandoned = true;
     Finding finding = drop_finding(machine, HAZARD_ORPHANED_TASK, event);
     watch->orphaned = ref_of(machine, suspicion_new(machine, &finding));
     refs_push(machine, &ledger_of(machine)->orphans, event->task);
@@ -134,8 +138,16 @@ void tasks_on_adoption(Machine *machine, const Event *event) {
         ((Suspicion *)heap_at(machine, watch->orphaned))->teardown = true;
 }
 
+// A child that has been cancelled is only finishing its clean-up.
+static void confirm_orphan(Machine *machine, Task *task) {
+    Ref *slot = &watch_of(machine, task)->orphaned;
+    if (*slot)
+        ((Suspicion *)heap_at(machine, *slot))->is_risk = task->ever_cancelled;
+    suspicion_confirm(machine, slot);
+}
+
 void tasks_on_await(Machine *machine, const Event *event) {
-    suspicion_confirm(machine, &watch_of(machine, event->task)->orphaned);
+    confirm_orphan(machine, event->task);
 }
 
 // A search may never come to the program's end, so it asks as it goes what is lost for good.
@@ -153,13 +165,34 @@ static void confirm_unreachable_results(Machine *machine, const Ledger *ledger) 
 void tasks_on_idle(Machine *machine, G_GNUC_UNUSED const Event *event) {
     Ledger *ledger = ledger_of(machine);
     for (uint32_t i = 0; i < vector_length(machine, ledger->orphans); i++)
-        suspicion_confirm(
-            machine,
-            &watch_of(machine, heap_at(machine, refs_in(machine, ledger->orphans)[i]))->orphaned);
+        confirm_orphan(machine, heap_at(machine, refs_in(machine, ledger->orphans)[i]));
     ledger->orphans = 0;
     if (machine->chooser)
         confirm_unreachable_results(machine, ledger);
     machine->state.tell_idle = machine->chooser && ledger->dropped_count;
+}
+
+static bool does_something(const Node *node, const void *machine) {
+    return node->kind == NODE_CALL && call_matters(machine, node);
+}
+
+static bool cleans_up_after_cancel(const Machine *machine, const Node *handler) {
+    return node_names_class(machine, handler->first, CLASS_CANCELLED_ERROR) &&
+           node_contains(handler, does_something, machine);
+}
+
+// The site of an `except CancelledError` with work to do, which guards the block or is it; or 0.
+static SiteId cancel_handler_of(const Machine *machine, const Block *block) {
+    const Region *region = block->region;
+    if (region && region->kind == REGION_HANDLER)
+        return is_cancellation(machine, block_exception(block)) && region->ends_by_raising
+                   ? region->site
+                   : 0;
+    for (uint32_t i = 0; region && region->kind == REGION_CATCH && i < region->node->items.count;
+         i++)
+        if (cleans_up_after_cancel(machine, region->node->items.at[i]))
+            return region->node->items.at[i]->site;
+    return 0;
 }
 
 static bool is_cleanup_due(const Machine *machine, const Block *block) {
@@ -173,23 +206,28 @@ static bool is_cleanup_due(const Machine *machine, const Block *block) {
 static void report_skipped_cleanups(Machine *machine, Task *task, bool teardown) {
     const Coroutine *innermost = task_innermost(machine, task);
     for (Block block = {0}; block_next(machine, innermost, &block);) {
-        if (!is_cleanup_due(machine, &block))
+        SiteId site = is_cleanup_due(machine, &block) ? block.region->site
+                                                      : cancel_handler_of(machine, &block);
+        if (!site)
             continue;
         if (task->watch)
-            suspicion_confirm(machine, &watch_of(machine, task)->orphaned);
-        hazard_report(machine, &(Finding){HAZARD_SKIPPED_CLEANUP, task, block.region->site,
+            confirm_orphan(machine, task);
+        hazard_report(machine, &(Finding){HAZARD_SKIPPED_CLEANUP, task, site,
                                           machine->state.last_seq, UNBOUND, teardown, false});
     }
 }
 
 // Whether a suspicion that is still open at the end stands.
-static bool stands(const Machine *machine, const Suspicion *suspicion, Outcome outcome) {
+static bool stands(Machine *machine, const Suspicion *suspicion, Outcome outcome) {
     HazardId hazard = suspicion->object.state;
-    if (hazard != HAZARD_LEAKED_RESOURCE)
-        return hazard == HAZARD_UNRETRIEVED_EXCEPTION || hazard == HAZARD_MASKED_EXCEPTION ||
-               hazard == HAZARD_DROPPED_RESULT;
-    const Task *keeper = heap_at_or_null(machine, suspicion->related);
-    return outcome != OUTCOME_RUNNING && keeper && keeper->finished;
+    const Ledger *ledger = ledger_of(machine);
+    if (ledger->is_endless && outcome == OUTCOME_RUNNING &&
+        suspicion->since > (uint32_t)ledger->lap.callbacks)
+        return false;
+    if (hazard == HAZARD_LEAKED_RESOURCE)
+        return hold_has_leaked(machine, suspicion, outcome);
+    return hazard == HAZARD_UNRETRIEVED_EXCEPTION || hazard == HAZARD_MASKED_EXCEPTION ||
+           hazard == HAZARD_DROPPED_RESULT;
 }
 
 APART void tasks_on_end(Machine *machine, const Event *event) {
@@ -198,15 +236,16 @@ APART void tasks_on_end(Machine *machine, const Event *event) {
         return;
     bool interrupted = is_exception(event->subject) &&
                        exception_is_a(machine, event->subject, CLASS_KEYBOARD_INTERRUPT);
-    for (Task *task = heap_at_or_null(machine, machine->state.first_task); task;
-         task = heap_at_or_null(machine, task->next)) {
+    FOR_EACH_TASK(machine, task) {
         cancels_at_end(machine, task);
         if (outcome < OUTCOME_RUNNING)
             report_skipped_cleanups(machine, task, !interrupted);
     }
-
-    for (Ref next = ledger_of(machine)->first; next;
-         next = ((const Suspicion *)heap_at(machine, next))->next)
-        if (stands(machine, heap_at(machine, next), outcome))
-            suspicion_report(machine, heap_at(machine, next));
+    FOR_EACH_SUSPICION(machine, suspicion)
+    if (stands(machine, suspicion, outcome))
+        suspicion_report(machine, suspicion);
+    if (outcome == OUTCOME_DEADLOCK)
+        waits_at_end(machine, lap_begin(machine), false);
+    else if (outcome == OUTCOME_RUNNING && ledger_of(machine)->is_endless)
+        waits_at_end(machine, ledger_of(machine)->lap, true);
 }

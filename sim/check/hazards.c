@@ -1,49 +1,61 @@
 #include "check/hazards.h"
 #include "check/hazard_ledger.h"
 
+// A cancel that an error has replaced is that error's finding, and was not swallowed.
+static void cancels_or_errors_on_drop(Machine *machine, const Event *event) {
+    if (!errors_on_drop(machine, event))
+        cancels_on_drop(machine, event);
+}
+
 // X(event, the checks that take it)
 // clang-format off
 #define CHECKS(X) \
+    X(TASK_CREATED, resources_on_creation) \
     X(TASK_FINISHED, cancels_on_finish, tasks_on_finish) \
-    X(CANCEL_DELIVERED, cancels_on_delivery, nothing_more) \
-    X(CANCEL_ABSORBED, cancels_on_absorption, nothing_more) \
-    X(CAUGHT, cancels_on_catch, nothing_more) \
-    X(UNCANCELLED, cancels_on_uncancel, nothing_more) \
-    X(RAISED, cancels_on_raise, nothing_more) \
-    X(TIMEOUT_EXITED, cancels_on_timeout_exit, nothing_more) \
+    X(CANCEL_REQUESTED, waits_on_request) \
+    X(CANCEL_DELIVERED, cancels_on_delivery, children_on_delivery, waits_on_interruption) \
+    X(CANCEL_ABSORBED, cancels_on_absorption) \
+    X(CAUGHT, cancels_on_catch, errors_on_catch) \
+    X(UNCANCELLED, cancels_on_uncancel) \
+    X(RAISED, cancels_on_raise, errors_on_raise) \
+    X(ASSERTION_FAILED, errors_on_raise) \
+    X(TIMEOUT_TRANSLATED, waits_on_interruption) \
+    X(TIMEOUT_EXITED, cancels_on_timeout_exit) \
     X(AWAITED_AGAIN, tasks_on_await, cancels_on_await) \
-    X(EXCEPTION_DROPPED, cancels_on_drop, tasks_on_drop) \
-    X(RESULT_DROPPED, tasks_on_result_drop, nothing_more) \
+    X(EXCEPTION_DROPPED, cancels_or_errors_on_drop, tasks_on_drop) \
+    X(RESULT_DROPPED, tasks_on_result_drop) \
     X(RETRIEVED, tasks_on_retrieval, resources_on_retrieval) \
-    X(ITEM_TAKEN, tasks_on_item, nothing_more) \
-    X(ITEM_SETTLED, tasks_on_item, nothing_more) \
-    X(CANCEL_IGNORED, tasks_on_late_cancel, nothing_more) \
-    X(CHILD_ABANDONED, tasks_on_abandonment, nothing_more) \
-    X(CHILD_ADOPTED, tasks_on_adoption, nothing_more) \
-    X(FELL_IDLE, tasks_on_idle, nothing_more) \
-    X(PROGRAM_ENDED, tasks_on_end, nothing_more) \
-    X(RESOURCE_TAKEN, resources_on_take, nothing_more) \
-    X(OPENED, resources_on_take, nothing_more) \
-    X(RESOURCE_RETURNED, resources_on_return, nothing_more) \
-    X(CLOSED, resources_on_return, nothing_more)
+    X(ITEM_TAKEN, tasks_on_item) \
+    X(ITEM_SETTLED, tasks_on_item) \
+    X(CANCEL_IGNORED, tasks_on_late_cancel) \
+    X(CHILD_ABANDONED, tasks_on_abandonment) \
+    X(CHILD_ADOPTED, tasks_on_adoption) \
+    X(FELL_IDLE, tasks_on_idle, endless_on_idle, children_on_idle) \
+    X(PROGRAM_ENDED, tasks_on_end) \
+    X(RESOURCE_TAKEN, resources_on_take) \
+    X(OPENED, resources_on_take) \
+    X(RESOURCE_RETURNED, resources_on_return) \
+    X(CLOSED, resources_on_return) \
+    X(SCHEDULED, resources_on_scheduling) \
+    X(CALL_DISCARDED, errors_on_discard, children_on_discard) \
+    X(RESOLVED_LATE, errors_on_late_result) \
+    X(CALLBACK_FAILED, errors_on_callback_failure)
 // clang-format on
 
-static void nothing_more(G_GNUC_UNUSED Machine *machine, G_GNUC_UNUSED const Event *event) {
-}
-
-#define X(kind, first, second)                                                                     \
+#define X(kind, ...)                                                                               \
     HOT static void on_##kind(G_GNUC_UNUSED Observer *self, Machine *machine,                      \
                               const Event *event) {                                                \
-        if (!event->internal) {                                                                    \
-            first(machine, event);                                                                 \
-            second(machine, event);                                                                \
-        }                                                                                          \
+        static HazardCheck *const checks[] = {__VA_ARGS__};                                        \
+        if (event->internal)                                                                       \
+            return;                                                                                \
+        _Pragma("GCC unroll 4") for (size_t i = 0; i < G_N_ELEMENTS(checks); i++)                  \
+            checks[i](machine, event);                                                             \
     }
 CHECKS(X)
 #undef X
 
 static Notice *const notices[EVENT_KIND_COUNT] = {
-#define X(kind, first, second) [EVENT_##kind] = on_##kind,
+#define X(kind, ...) [EVENT_##kind] = on_##kind,
     CHECKS(X)
 #undef X
 };
@@ -55,7 +67,7 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
 void hazards_watch(Machine *machine) {
     // It has no state of its own, so all machines share it.
     static Observer observer = {
-#define X(kind, first, second) | (EventSet)1 << EVENT_##kind
+#define X(kind, ...) | (EventSet)1 << EVENT_##kind
         .kinds = 0 CHECKS(X),
 #undef X
         .notice = notice,

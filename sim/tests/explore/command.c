@@ -29,7 +29,7 @@ static const char *sql(const char *database, const char *query) {
 }
 
 Test(explore_command, the_simplest_failure_comes_first_and_each_comes_once) {
-    Finished finished = explore_text(ROLLBACK, "--db t.db");
+    Finished finished = explore_text(ROLLBACK, "--db t.db --allow all");
     assert_status(finished, 1);
     assert_contains(finished.out, "counterexample: assert failed at s.json:4\n"
                                   "  at 1s, main is cancelled from outside, after 1 callback\n"

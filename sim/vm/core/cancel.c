@@ -24,8 +24,19 @@ Cancel *cancel_handed_down(Machine *machine, Cancel *parent) {
 }
 
 // Several cancels may come out as one CancelledError, which is put down to the weightiest.
+enum {
+    WEIGHT_OF_SIGNAL,
+    WEIGHT_OF_OWN,
+    WEIGHT_OF_SELF_MADE,
+    WEIGHT_OF_FOREIGN,
+};
+
 static int weight(const Cancel *cancel) {
-    return cancel->object.state == ORIGIN_SIGNAL ? 0 : cancel_is_own(cancel) ? 1 : 2;
+    if (cancel->object.state == ORIGIN_SIGNAL)
+        return WEIGHT_OF_SIGNAL;
+    if (cancel_is_own(cancel))
+        return WEIGHT_OF_OWN;
+    return cancel->object.flags & CANCEL_SELF_MADE ? WEIGHT_OF_SELF_MADE : WEIGHT_OF_FOREIGN;
 }
 
 static Seq emit_request(Machine *machine, EventKind kind, const Cancel *cancel, Task *task) {
@@ -51,10 +62,10 @@ Cancel *cancel_request(Machine *machine, Cancel *cancel, Task *task) {
     cancel->requested = emit_request(machine, EVENT_CANCEL_REQUESTED, cancel, task);
     int new_weight = weight(cancel);
     int old_weight = task->cancel_pending ? weight(heap_at(machine, task->waitable.cancel)) : -1;
-    if (old_weight < 2 && new_weight >= old_weight)
+    if (new_weight > old_weight || (new_weight == old_weight && new_weight <= WEIGHT_OF_OWN))
         task->waitable.cancel = ref_of(machine, cancel);
     task->cancel_pending = true;
-    task->ever_cancelled |= new_weight == 2;
+    task->ever_cancelled |= new_weight > WEIGHT_OF_OWN;
     return cancel;
 }
 

@@ -241,3 +241,14 @@ void wheel_clear(Machine *machine) {
             ((Timed *)heap_at(machine, nodes[i].owner))->timer = 0;
     machine->state.wheel = 0;
 }
+
+Instant wheel_latest(const Machine *machine) {
+    const Wheel *wheel = heap_at_or_null(machine, machine->state.wheel);
+    Ref vector = wheel ? wheel->nodes : 0;
+    const WheelNode *nodes = vector_items(machine, vector, sizeof *nodes);
+    Instant latest = machine->state.now;
+    for (uint32_t i = 0; i < vector_length(machine, vector); i++)
+        if (nodes[i].owner && nodes[i].deadline != NEVER)
+            latest = MAX(latest, nodes[i].deadline);
+    return latest;
+}

@@ -22,5 +22,7 @@ void wheel_clear(Machine *machine);
 // False if there is no timer. The clock is about to move there, or to `horizon` if that is sooner;
 // then the deadline may be given as NEVER.
 bool wheel_earliest(Machine *machine, Instant horizon, Instant *deadline);
+// The last deadline short of NEVER, or the present time. It looks at every timer.
+Instant wheel_latest(const Machine *machine);
 // Stops the next timer that is due, and returns its owner; or NULL.
 Timed *wheel_take_due(Machine *machine, Instant *deadline);

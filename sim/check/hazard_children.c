@@ -1,0 +1,323 @@
+// Children that a cancel leaves running, tasks that nothing holds, and tasks that cancel
+// themselves.
+#include "check/hazard_ledger.h"
+#include "check/references.h"
+#include "check/source.h"
+#include "runtime/cpython/future.h"
+#include "vm/objects/classes/class.h"
+
+enum {
+    MOST_OBJECTS_SEARCHED = 256, // for tasks, in one variable
+    DEEPEST_CONTAINER = 4,
+    RECENT_TASKS = 16,
+    SMALL_HEAP_BYTES = 1 << 18,
+};
+
+typedef struct Departure {
+    Task *parent;
+    const Frame *frame; // that made or watched the children
+    const Event *delivery;
+    uint32_t depth;
+    uint32_t searched;
+} Departure;
+
+// Unknown code that was given the task may keep it.
+static bool was_handed_over(Machine *machine, const Frame *frame, Value child) {
+    Calls calls = calls_in(routine_of(machine, frame));
+    for (calls.end = frame->pc; calls_next(machine, &calls);) {
+        Value receiver = peek_receiver(machine, frame, calls.call);
+        if (calls.call->first->kind == NODE_BUILTIN ||
+            (receiver != UNBOUND && !is_unknown(receiver)))
+            continue;
+        for (uint32_t i = 0; i < calls.call->items.count; i++)
+            if (peek(machine, frame, calls.call->items.at[i]) == child)
+                return true;
+    }
+    return false;
+}
+
+static void suspect_child(Machine *machine, const Departure *departure, Task *child) {
+    bool is_in_group =
+        machine_is_on(machine, ON_CPYTHON) && child->waitable.object.flags & TASK_IN_GROUP;
+    if (child->finished || child->internal || child->ever_cancelled || is_in_group ||
+        child->creator != ref_of(machine, departure->parent) ||
+        (child->watch && watch_of(machine, child)->left_behind) ||
+        was_handed_over(machine, departure->frame, value_of(machine, child)))
+        return;
+    Suspicion *suspicion =
+        suspicion_new(machine, &(Finding){.hazard = HAZARD_ORPHANED_TASK,
+                                          .task = child,
+                                          .site = frame_place(machine, departure->frame)->site,
+                                          .seq = departure->delivery->seq});
+    suspicion->related = ref_of(machine, departure->parent);
+    watch_of(machine, child)->left_behind = ref_of(machine, suspicion);
+    refs_push(machine, &ledger_of(machine)->left_behind, child);
+    machine->state.tell_idle = true;
+}
+
+static bool find_children(Machine *machine, Value value, G_GNUC_UNUSED bool by_value,
+                          void *context) {
+    Departure *departure = context;
+    TypeId type = type_of(value);
+    if (type == TYPE_TASK) {
+        suspect_child(machine, departure, object_of(machine, value));
+    } else if (departure->depth < DEEPEST_CONTAINER &&
+               (type == TYPE_VALUES ||
+                (machine_type(machine, value)->iterate && !machine_type(machine, value)->await &&
+                 !user_class_of(machine, value) && !machine_type(machine, value)->resume))) {
+        departure->depth++;
+        object_visit(machine, object_of(machine, value), find_children, departure);
+        departure->depth--;
+    }
+    return ++departure->searched > MOST_OBJECTS_SEARCHED;
+}
+
+static bool is_read_later(const Machine *machine, const Frame *frame, uint32_t local) {
+    const Code *code = machine->code;
+    Calls all = calls_in(routine_of(machine, frame));
+    for (uint32_t pc = frame->pc + 1; pc < all.end; pc++) {
+        const Node *node = code->places[pc].node;
+        if (node && node->kind == NODE_LOCAL && !node->depth && node->index == local)
+            return true;
+    }
+    return false;
+}
+
+// The tasks that the frame has yet to deal with: in its operands, or in variables that it reads on.
+static void search_frame(Machine *machine, Departure *departure) {
+    const Frame *frame = departure->frame;
+    uint32_t local_count = routine_of(machine, frame)->local_count;
+    for (uint32_t slot = 0; slot < frame->extent.end; slot++) {
+        departure->searched = 0;
+        if (is_object(frame->slots[slot]) &&
+            (slot >= local_count || is_read_later(machine, frame, slot)))
+            find_children(machine, frame->slots[slot], true, departure);
+    }
+}
+
+static bool passes_to(Machine *machine, const Frame *frame, const Node *node, const Task *child) {
+    Value value = peek(machine, frame, node);
+    if (!is_object(value) || user_class_of(machine, value) || is_unknown(value))
+        return false;
+    for (const Coroutine *own = task_innermost(machine, child); own;
+         own = heap_at_or_null(machine, own->caller))
+        if (object_refers_to(machine, &own->object, value) ||
+            (own->object.type == TYPE_FRAME && node->kind == NODE_LOCAL &&
+             ((const Frame *)own)->outer == ref_of(machine, frame)))
+            return true;
+    return false;
+}
+
+// The children that the frame made, and shares the event or future with that it was waiting on.
+static void search_watched(Machine *machine, const Departure *departure) {
+    const Node *awaited = awaited_node(machine, departure->frame);
+    if (awaited && awaited->kind == NODE_CALL && awaited->first->kind == NODE_ATTRIBUTE)
+        awaited = awaited->first->first;
+    if (!awaited || awaited->kind != NODE_LOCAL)
+        return;
+    Task *child = heap_at_or_null(machine, machine->state.last_task);
+    for (uint32_t i = 0; child && i < RECENT_TASKS; i++) {
+        if (machine->program->sites[child->site].function ==
+                frame_function(machine, departure->frame) &&
+            passes_to(machine, departure->frame, awaited, child))
+            suspect_child(machine, departure, child);
+        child = heap_at_or_null(machine, child->previous);
+    }
+}
+
+static bool names_local(const Node *node, const void *index) {
+    return node->kind == NODE_LOCAL && !node->depth && node->index == *(const uint32_t *)index;
+}
+
+// The tasks that the interrupted await itself names, as `asyncio.wait(tasks)` does.
+static void search_awaited(Machine *machine, Departure *departure) {
+    const Frame *frame = departure->frame;
+    for (uint32_t slot = 0; slot < routine_of(machine, frame)->local_count; slot++) {
+        departure->searched = 0;
+        if (is_object(frame->slots[slot]) &&
+            node_contains(awaited_node(machine, frame), names_local, &slot))
+            find_children(machine, frame->slots[slot], true, departure);
+    }
+}
+
+// Those that it made in the call itself: `await asyncio.wait([create_task(...), ...])`.
+static void search_unnamed(Machine *machine, const Departure *departure) {
+    const Frame *frame = departure->frame;
+    const Site *here = &machine->program->sites[frame_place(machine, frame)->site];
+    if (strcmp(called_name(machine, awaited_node(machine, frame)), "wait") != 0)
+        return;
+    Task *child = heap_at_or_null(machine, machine->state.last_task);
+    for (uint32_t i = 0; child && i < RECENT_TASKS; i++) {
+        const Site *made = &machine->program->sites[child->site];
+        if (made->function == here->function && made->line >= here->line)
+            suspect_child(machine, departure, child);
+        child = heap_at_or_null(machine, child->previous);
+    }
+}
+
+APART static void look_for_children(Machine *machine, const Event *event, const Frame *frame) {
+    Departure departure = {.parent = event->task, .frame = frame, .delivery = event};
+    search_frame(machine, &departure);
+    search_awaited(machine, &departure);
+    search_watched(machine, &departure);
+    search_unnamed(machine, &departure);
+}
+
+// Whether the frame has more to do than to wait, and would have done it.
+static bool is_cut_short(const Machine *machine, const Frame *frame, bool *is_last) {
+    for (Calls calls = calls_skipped(machine, frame, is_last);
+         calls_next_skipped(machine, frame, &calls);)
+        if (call_matters(machine, calls.call))
+            return true;
+    return false;
+}
+
+// Code that asks for the current task knows whom it cancels.
+RARE static void report_self_cancel(Machine *machine, const Event *event, const Cancel *cancel) {
+    FunctionId canceller = machine->program->sites[cancel->site].function;
+    if (routine_calls(machine, &machine->code->routines[canceller], "current_task"))
+        return;
+    bool is_last = false;
+    for (const Frame *frame = users_innermost(machine, event->task); frame && !is_last;
+         frame = users_caller(machine, frame)) {
+        FunctionId function = frame_function(machine, frame);
+        const Node *awaited = awaited_node(machine, frame);
+        bool has_more = is_cut_short(machine, frame, &is_last);
+        if (function != canceller && !name_closes(function_name(machine, function)))
+            continue;
+        if (has_more || (awaited && awaited->kind == NODE_CALL && call_matters(machine, awaited))) {
+            hazard_report_as(machine,
+                             &(Finding){.hazard = HAZARD_SELF_CANCEL,
+                                        .task = event->task,
+                                        .site = cancel->site,
+                                        .seq = event->seq},
+                             "@ cancelled itself here, and so %s() stopped half way, at line %u",
+                             function_name(machine, function),
+                             machine->program->sites[frame_place(machine, frame)->site].line);
+            return;
+        }
+    }
+}
+
+void children_on_delivery(Machine *machine, const Event *event) {
+    if (event->other == NONE || event->reason != DELIVERY_AT_AWAIT)
+        return;
+    const Cancel *cancel = object_of(machine, event->other);
+    if (cancel->object.state == ORIGIN_CALL && cancel->requester == cancel->target)
+        report_self_cancel(machine, event, cancel);
+    if (machine->state.tasks_alive == 1 || cancel->object.flags & CANCEL_SHIELDED)
+        return;
+    for (const Frame *frame = users_innermost(machine, event->task); frame;
+         frame = users_caller(machine, frame))
+        if (routine_of(machine, frame)->makes_tasks &&
+            !is_teardown(machine, payload_of(event->other)))
+            look_for_children(machine, event, frame);
+}
+
+// A census of a large heap is taken ever more rarely, so that a run stays linear.
+static bool may_take_census(const Machine *machine, const Ledger *ledger) {
+    return machine->chooser || (ledger->idle_count & (ledger->idle_count - 1)) == 0 ||
+           (ledger->left_behind && machine->state.heap_top < SMALL_HEAP_BYTES);
+}
+
+// A child that has ended by itself did harm only if it took an item with it.
+static bool may_be_orphan(Machine *machine, Task *child) {
+    return !child->ever_cancelled &&
+           (!child->finished || watch_of(machine, child)->item != UNBOUND);
+}
+
+static void settle_left_behind(Machine *machine, Ledger *ledger) {
+    Ref *children = refs_in(machine, ledger->left_behind);
+    uint32_t count = vector_length(machine, ledger->left_behind);
+    Census *census = NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        Task *child = heap_at(machine, children[i]);
+        if (!may_be_orphan(machine, child))
+            continue;
+        census = census ? census : census_take(machine, true);
+        ((Suspicion *)heap_at(machine, watch_of(machine, child)->left_behind))->ripe =
+            !census_has_handle(census, child);
+    }
+    census_free(census);
+
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        Task *child = heap_at(machine, children[i]);
+        Ref *slot = &watch_of(machine, child)->left_behind;
+        const Suspicion *suspicion = heap_at(machine, *slot);
+        Task *parent = heap_at(machine, suspicion->related);
+        if (suspicion->ripe) {
+            hazard_report_as(machine,
+                             &(Finding){HAZARD_ORPHANED_TASK, child, suspicion->site,
+                                        suspicion->seq, UNBOUND, false, false},
+                             "@ %s after %s was cancelled here",
+                             child->finished ? "took an item for nobody"
+                                             : "goes on, with no handle left to stop it,",
+                             task_name(machine, parent));
+        } else if (may_be_orphan(machine, child) && task_is_cleaning_up(machine, parent, 0)) {
+            children[kept++] = children[i];
+            continue;
+        }
+        suspicion_clear(machine, slot);
+    }
+    vector_truncate(machine, ledger->left_behind, kept);
+    ledger->left_behind = kept ? ledger->left_behind : 0;
+}
+
+void children_on_discard(Machine *machine, const Event *event) {
+    if (!has_type(event->subject, TYPE_TASK) || !machine_is_on(machine, ON_CPYTHON))
+        return;
+    Task *task = object_of(machine, event->subject);
+    watch_of(machine, task)->is_loose = true;
+    machine->state.tell_idle = ledger_of(machine)->has_loose_tasks = true;
+}
+
+// Unknown code may hold what the task waits for, unless the task made that in the await itself.
+static bool may_be_held_unseen(const Machine *machine, const Task *task) {
+    if (task_waits_for_good(machine, task))
+        return false;
+    for (SiteId site = 0; site < machine->program->site_count; site++)
+        if (machine->program->sites[site].assumed)
+            return true;
+    return false;
+}
+
+static void report_unreferenced(Machine *machine, Ledger *ledger) {
+    Census *census = NULL;
+    Task *lost = NULL;
+    ledger->has_loose_tasks = false;
+    FOR_EACH_TASK(machine, task) {
+        bool is_loose = task->watch && watch_of(machine, task)->is_loose;
+        ledger->has_loose_tasks |= is_loose;
+        if (!is_loose || !task->awaited || lost)
+            continue;
+        census = census ? census : census_take(machine, false);
+        lost = census_reaches(census, task) ? NULL : task;
+    }
+    census_free(census);
+    if (!lost)
+        return;
+    watch_of(machine, lost)->is_loose = false;
+    if (!may_be_held_unseen(machine, lost))
+        hazard_report_as(machine,
+                         &(Finding){.hazard = HAZARD_UNREFERENCED_TASK,
+                                    .task = lost,
+                                    .site = lost->site,
+                                    .seq = lost->milestone},
+                         "nothing holds %s, or what it waits for at line %u, so the garbage "
+                         "collector may destroy it",
+                         task_name(machine, lost),
+                         machine->program->sites[task_site(machine, lost)].line);
+}
+
+void children_on_idle(Machine *machine, G_GNUC_UNUSED const Event *event) {
+    Ledger *ledger = ledger_of(machine);
+    if ((ledger->left_behind || ledger->has_loose_tasks) && may_take_census(machine, ledger) &&
+        program_goes_on(machine)) {
+        if (ledger->has_loose_tasks)
+            report_unreferenced(machine, ledger);
+        if (ledger->left_behind)
+            settle_left_behind(machine, ledger);
+    }
+    machine->state.tell_idle |= ledger->left_behind || ledger->has_loose_tasks;
+}

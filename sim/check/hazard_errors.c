@@ -1,0 +1,248 @@
+// Errors that only a cancel brings about, and coroutines that never run.
+#include "check/hazard_ledger.h"
+#include "check/source.h"
+#include "vm/core/operations.h"
+#include "vm/objects/objects.h"
+
+static bool is_cancel_or_timeout(const Machine *machine, Value exception) {
+    return is_exception(exception) && (is_cancellation(machine, exception) ||
+                                       exception_is_a(machine, exception, CLASS_TIMEOUT_ERROR));
+}
+
+static bool region_expects(const Machine *machine, const Region *region, ExceptionId id) {
+    if (region->kind == REGION_WITH)
+        return node_names_class(machine, region->node->first, id);
+    for (uint32_t i = 0; region->kind == REGION_CATCH && i < region->node->items.count; i++)
+        if (node_names_class(machine, region->node->items.at[i]->first, id))
+            return true;
+    return false;
+}
+
+// Whether the running code is ready for this class by name.
+static bool is_expected(const Machine *machine, ExceptionId id) {
+    for (Block block = {0}; block_next(machine, machine->running, &block);)
+        if (block.region && region_expects(machine, block.region, id))
+            return true;
+    return false;
+}
+
+static bool is_suppressing_errors(const Machine *machine) {
+    const Frame *frame = users_frame(machine, machine->running);
+    const Region *region = &machine->code->regions[frame ? frame_place(machine, frame)->region : 0];
+    return region->kind == REGION_WITH && region_expects(machine, region, CLASS_EXCEPTION);
+}
+
+// Where the cancel of a future came out, or is about to.
+static SiteId landing_site(const Machine *machine, const Cancel *cancel) {
+    const Task *task = heap_at_or_null(machine, cancel->target);
+    if (cancel->landed_at || !task || task->waitable.object.type != TYPE_TASK)
+        return cancel->landed_at ? cancel->landed_at : cancel->site;
+    return task_site(machine, task);
+}
+
+// The error that follows has this finding's cause, so it needs none of its own.
+void errors_on_late_result(Machine *machine, const Event *event) {
+    if (is_expected(machine, CLASS_INVALID_STATE_ERROR) || is_suppressing_errors(machine))
+        return;
+    const Cancel *cancel =
+        has_type(event->subject, TYPE_CANCEL) ? object_of(machine, event->subject) : NULL;
+    bool teardown = is_teardown(machine, ref_or_zero(machine, cancel));
+    Finding finding = {.hazard = HAZARD_CANCEL_INDUCED_ERROR,
+                       .task = event->task,
+                       .site = event->site || !cancel ? event->site : landing_site(machine, cancel),
+                       .seq = cancel ? cancel->requested : machine->state.last_seq,
+                       .teardown = teardown,
+                       .is_risk = teardown};
+    hazard_report_as(machine, &finding,
+                     "@ resolved a future that had been cancelled, which raises InvalidStateError");
+}
+
+void errors_on_callback_failure(Machine *machine, const Event *event) {
+    if (!is_cancellation(machine, event->subject))
+        return;
+    const Exception *error = object_of(machine, event->subject);
+    bool teardown = is_teardown(machine, error->cancel);
+    hazard_report_as(machine,
+                     &(Finding){.hazard = HAZARD_CANCEL_INDUCED_ERROR,
+                                .site = error->site,
+                                .seq = error->last_event,
+                                .teardown = teardown,
+                                .is_risk = teardown},
+                     "@ asked a cancelled task or future for its outcome, and was cut short by the "
+                     "CancelledError");
+}
+
+static bool is_same_variable(const Node *left, const Node *right) {
+    return left->kind == right->kind && left->symbol == right->symbol;
+}
+
+static bool awaits(const Node *node, G_GNUC_UNUSED const void *context) {
+    return node->kind == NODE_AWAIT;
+}
+
+static bool assigns_awaited(const Node *node, const void *variable) {
+    return node->kind == NODE_ASSIGN && is_same_variable(node->first, variable) &&
+           node_contains(node->second, awaits, NULL);
+}
+
+// A None that was to be replaced by what an await gave.
+static bool uses_placeholder(Machine *machine, const Frame *frame) {
+    const Place *place = frame_place(machine, frame);
+    const Node *used =
+        place->node && place->node->kind == NODE_CALL ? place->node->first : place->node;
+    if (!used || !used->first || peek(machine, frame, used->first) != NONE)
+        return false;
+    const Node body = {.body = machine->program->functions[place->function].body};
+    return node_contains(&body, assigns_awaited, used->first);
+}
+
+// An error that the code did not mean to raise. A `release` of the user's may refuse in words.
+static bool is_slip(Machine *machine, const Frame *frame, Value error) {
+    static const ExceptionId slips[] = {CLASS_NAME_ERROR, CLASS_KEY_ERROR, CLASS_INDEX_ERROR,
+                                        CLASS_VALUE_ERROR, CLASS_RUNTIME_ERROR};
+    if (exception_is_a(machine, error, CLASS_ASSERTION_ERROR))
+        return true;
+    if (!frame_place(machine, frame)->node &&
+        strcmp(function_name(machine, frame_function(machine, frame)), "release") != 0 &&
+        machine->code->instructions[frame->pc].opcode == OP_NATIVE &&
+        (machine->code->instructions[frame->pc].native == operation_raise ||
+         machine->code->instructions[frame->pc].native == operation_reraise))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(slips); i++)
+        if (exception_is_a(machine, error, slips[i]))
+            return true;
+    return uses_placeholder(machine, frame);
+}
+
+static bool swallows_skipped_assignment(const Node *node, const void *context) {
+    const struct {
+        const Machine *machine;
+        const Node *variable;
+    } *sought = context;
+    if (node->kind != NODE_TRY)
+        return false;
+    const Region region = {.kind = REGION_CATCH, .node = node};
+    return (region_expects(sought->machine, &region, CLASS_CANCELLED_ERROR) ||
+            region_expects(sought->machine, &region, CLASS_TIMEOUT_ERROR) ||
+            region_expects(sought->machine, &region, CLASS_OS_TIMEOUT_ERROR)) &&
+           node_contains(&(Node){.body = node->body}, assigns_awaited, sought->variable);
+}
+
+// The variable was to be set by an await, in a `try` that has since caught a timeout or a cancel.
+static bool reads_what_timed_out(const Machine *machine, const Frame *frame) {
+    const Place *place = frame_place(machine, frame);
+    const struct {
+        const Machine *machine;
+        const Node *variable;
+    } sought = {machine, place->node};
+    const Node body = {.body = machine->program->functions[place->function].body};
+    return place->node && place->node->kind == NODE_LOCAL &&
+           node_contains(&body, swallows_skipped_assignment, &sought);
+}
+
+APART static void suspect_slip(Machine *machine, const Event *event) {
+    const Frame *frame = users_frame(machine, machine->running);
+    if (!frame)
+        return;
+    if (is_cancel_or_timeout(machine, exception_being_handled(machine))) {
+        if (is_slip(machine, frame, event->subject))
+            watch_of(machine, event->task)->slip = event->subject;
+    } else if (exception_is_a(machine, event->subject, CLASS_NAME_ERROR) &&
+               !is_expected(machine, CLASS_NAME_ERROR) && reads_what_timed_out(machine, frame)) {
+        hazard_report_as(machine,
+                         &(Finding){.hazard = HAZARD_CANCEL_INDUCED_ERROR,
+                                    .task = event->task,
+                                    .site = event->site,
+                                    .seq = event->seq},
+                         "@ read `%s`, which a cancel or timeout had kept from being assigned",
+                         program_text(machine->program, frame_place(machine, frame)->node->symbol));
+    }
+}
+
+void errors_on_raise(Machine *machine, const Event *event) {
+    if (event->task && !is_cancellation(machine, event->subject))
+        suspect_slip(machine, event);
+}
+
+bool errors_on_drop(Machine *machine, const Event *event) {
+    Watch *watch = event->task ? heap_at_or_null(machine, event->task->watch) : NULL;
+    if (!watch || watch->slip != event->other || !is_cancel_or_timeout(machine, event->subject))
+        return false;
+    watch->slip = UNBOUND;
+    const Exception *error = object_of(machine, event->other);
+    const Exception *displaced = object_of(machine, event->subject);
+    bool teardown = is_teardown(machine, displaced->cancel);
+    hazard_report_as(machine,
+                     &(Finding){.hazard = HAZARD_CANCEL_INDUCED_ERROR,
+                                .task = event->task,
+                                .site = error->site,
+                                .seq = displaced->last_event,
+                                .teardown = teardown},
+                     "@ %s, and its clean-up then raised %s",
+                     is_cancellation(machine, event->subject) ? "was cancelled" : "timed out",
+                     logged_text(machine, event->other));
+    return true;
+}
+
+void errors_on_catch(Machine *machine, const Event *event) {
+    Watch *watch = event->task ? heap_at_or_null(machine, event->task->watch) : NULL;
+    if (watch && watch->slip == event->subject)
+        watch->slip = UNBOUND;
+}
+
+// The instructions of the `try` whose handler or `finally` this block is.
+static Calls calls_guarded_by(const Machine *machine, const Block *block) {
+    const Frame *frame = (const Frame *)block->coroutine;
+    Calls calls = calls_in(routine_of(machine, frame));
+    const Region *regions = machine->code->regions;
+    uint32_t self = (uint32_t)(block->region - regions);
+    uint32_t body = self;
+    while (--body && !(regions[body].parent == block->region->parent && regions[body].catch))
+        continue;
+    while (calls.pc < frame->pc && machine->code->places[calls.pc].region < body)
+        calls.pc++;
+    calls.end = regions[body].catch;
+    return calls;
+}
+
+void errors_on_unheld_release(Machine *machine, const Event *event) {
+    for (Block block = {0}; block_next(machine, machine->running, &block);) {
+        Value handled = block_exception(&block);
+        if (!is_cancel_or_timeout(machine, handled) || block.region->kind == REGION_EXIT)
+            continue;
+        const Exception *error = object_of(machine, handled);
+        for (Calls calls = calls_guarded_by(machine, &block); calls_next(machine, &calls);) {
+            if (strcmp(calls.name, "acquire") != 0 ||
+                peek_receiver(machine, (const Frame *)block.coroutine, calls.call) !=
+                    event->subject)
+                continue;
+            hazard_report_as(machine,
+                             &(Finding){.hazard = HAZARD_CANCEL_INDUCED_ERROR,
+                                        .task = event->task,
+                                        .site = machine_site(machine),
+                                        .seq = error->last_event,
+                                        .teardown = is_teardown(machine, error->cancel)},
+                             "@ was cancelled before it got a %s, and released it all the same",
+                             type_name_of(machine, event->subject));
+            return;
+        }
+    }
+}
+
+void errors_on_discard(Machine *machine, const Event *event) {
+    if (has_type(event->subject, TYPE_TASK))
+        return;
+    const Coroutine *coroutine = object_of(machine, event->subject);
+    const char *name =
+        coroutine->object.type == TYPE_FRAME
+            ? function_name(machine, frame_function(machine, (const Frame *)coroutine))
+            : machine_type(machine, event->subject)->name;
+    // Unknown code may well have begun its work in the call.
+    if (coroutine->object.type != TYPE_IO)
+        hazard_report_as(machine,
+                         &(Finding){.hazard = HAZARD_UNAWAITED_COROUTINE,
+                                    .task = event->task,
+                                    .site = event->site,
+                                    .seq = machine->state.last_seq},
+                         "%s() was called but never awaited, so it did not run", name);
+}

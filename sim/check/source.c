@@ -1,0 +1,260 @@
+#include "check/source.h"
+
+#include "vm/objects/classes/class.h"
+
+const Frame *users_frame(const Machine *machine, const Coroutine *coroutine) {
+    const Frame *frame = frame_around(machine, coroutine);
+    while (frame && machine->program->functions[frame_place(machine, frame)->function].is_model)
+        frame = frame_around(machine, heap_at_or_null(machine, frame->coroutine.caller));
+    return frame;
+}
+
+static const char *last_part(const char *name) {
+    const char *dot = strrchr(name, '.');
+    return dot ? dot + 1 : name;
+}
+
+const char *function_name(const Machine *machine, FunctionId function) {
+    return last_part(program_text(machine->program, machine->program->functions[function].name));
+}
+
+static bool calls_builtin(const Node *call, BuiltinId id) {
+    return call && call->kind == NODE_CALL && call->first->kind == NODE_BUILTIN &&
+           call->first->index == id;
+}
+
+// The front end wraps the callee of unknown code in a builtin, with a label.
+static const Node *wrapper_of(const Node *call) {
+    const Node *callee = call && call->kind == NODE_CALL ? call->first : NULL;
+    return callee && callee->kind == NODE_CALL && callee->first->kind == NODE_BUILTIN &&
+                   callee->items.count == 2 && callee->items.at[1]->kind == NODE_STRING
+               ? callee
+               : NULL;
+}
+
+static bool stands_for_call(const Node *call) {
+    return calls_builtin(call, BUILTIN_IO) || calls_builtin(call, BUILTIN_MARK);
+}
+
+const char *called_name(const Machine *machine, const Node *call) {
+    if (calls_builtin(call, BUILTIN_LOG))
+        return "print";
+    const Node *label = wrapper_of(call)                             ? call->first->items.at[1]
+                        : stands_for_call(call) && call->items.count ? call->items.at[0]
+                                                                     : NULL;
+    return label && label->kind == NODE_STRING
+               ? last_part(program_text(machine->program, label->symbol))
+               : call_name(machine->program, call);
+}
+
+const Node *awaited_node(const Machine *machine, const Frame *frame) {
+    const Node *node = frame_place(machine, frame)->node;
+    // A call and its await may be one instruction.
+    return node && node->kind == NODE_AWAIT ? node->first : node;
+}
+
+bool name_closes(const char *name) {
+    char word[16];
+    size_t length = 0;
+    for (const char *at = name;; at++) {
+        if (!g_ascii_isalpha(*at) || (length && g_ascii_isupper(*at))) {
+            word[length] = '\0';
+            if (NAME_IS_ONE_OF(word, "abort", "aclose", "aexit", "cancel", "clean", "cleanup",
+                               "close", "closed", "deinit", "destroy", "disconnect", "dispose",
+                               "finalize", "kill", "quit", "release", "rollback", "shutdown",
+                               "stop", "teardown", "terminate", "unsubscribe"))
+                return true;
+            length = 0;
+        }
+        if (!*at)
+            return false;
+        if (g_ascii_isalpha(*at) && length < sizeof word - 1)
+            word[length++] = g_ascii_tolower(*at);
+    }
+}
+
+bool call_matters(const Machine *machine, const Node *call) {
+    if (call->first->kind == NODE_BUILTIN && !stands_for_call(call))
+        return calls_builtin(call, BUILTIN_CLOSE);
+    return call->first->kind != NODE_EXCEPTION &&
+           !NAME_IS_ONE_OF(called_name(machine, call), "", "cancelled", "critical", "debug", "done",
+                           "error", "exception", "format", "info", "log", "print", "sleep", "trace",
+                           "warn", "warning");
+}
+
+static Value peek_item(Machine *machine, Value container, Value key) {
+    if (is_dict(container) && key != UNBOUND && is_plainly_hashable(machine, key) &&
+        !is_unknown(key))
+        return dict_get(machine, container, key);
+    if (!has_type(container, TYPE_LIST) || !is_integer(key))
+        return UNBOUND;
+    int64_t length = vector_length(machine, sequence_items(machine, container));
+    int64_t index = integer_of(key) < 0 ? integer_of(key) + length : integer_of(key);
+    return index >= 0 && index < length
+               ? values_in(machine, sequence_items(machine, container))[index]
+               : UNBOUND;
+}
+
+static Value peek_attribute(Machine *machine, Value owner, Symbol name) {
+    if (!has_type(owner, TYPE_INSTANCE))
+        return UNBOUND;
+    return peek_item(machine, ((const Instance *)object_of(machine, owner))->attributes,
+                     VALUE_OF(TYPE_CONSTANT_STRING, name));
+}
+
+static Value peek_local(const Machine *machine, const Frame *frame, const Node *node) {
+    for (uint32_t level = 0; frame && level < node->depth; level++)
+        frame = heap_at_or_null(machine, frame->outer);
+    return frame && node->index < frame->extent.end ? frame->slots[node->index] : UNBOUND;
+}
+
+Value peek(Machine *machine, const Frame *frame, const Node *node) {
+    switch (node->kind) {
+    case NODE_LOCAL:
+        return peek_local(machine, frame, node);
+    case NODE_GLOBAL:
+        return values_in(machine, machine->state.globals)[node->index];
+    case NODE_ATTRIBUTE:
+        return peek_attribute(machine, peek(machine, frame, node->first), node->symbol);
+    case NODE_INDEX:
+        return peek_item(machine, peek(machine, frame, node->first),
+                         peek(machine, frame, node->second));
+    default:
+        return literal_value(node);
+    }
+}
+
+Value peek_receiver(Machine *machine, const Frame *frame, const Node *call) {
+    const Node *callee = wrapper_of(call) ? call->first->items.at[0] : call->first;
+    return callee->kind == NODE_ATTRIBUTE ? peek(machine, frame, callee->first) : UNBOUND;
+}
+
+Calls calls_in(const Routine *routine) {
+    return (Calls){.pc = routine->entry, .end = routine->entry + routine->length};
+}
+
+bool calls_next(const Machine *machine, Calls *calls) {
+    while (calls->pc < calls->end) {
+        const Instruction *instruction = &machine->code->instructions[calls->pc];
+        const Node *node = machine->code->places[calls->pc++].node;
+        if (instruction->opcode == OP_JUMP_UNLESS || instruction->opcode == OP_JUMP)
+            calls->certain_from = MAX(calls->certain_from, instruction->index);
+        if (node && node->kind == NODE_CALL && node != calls->call) {
+            calls->call = node;
+            calls->name = called_name(machine, node);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool routine_calls(const Machine *machine, const Routine *routine, const char *name) {
+    for (Calls calls = calls_in(routine); calls_next(machine, &calls);)
+        if (strcmp(calls.name, name) == 0)
+            return true;
+    return false;
+}
+
+typedef struct ClassSought {
+    const Program *program;
+    ExceptionId id;
+} ClassSought;
+
+static bool is_class_sought(const Node *node, const void *context) {
+    const ClassSought *sought = context;
+    if (node->kind == NODE_EXCEPTION)
+        return node->index == sought->id;
+    return (node->kind == NODE_ATTRIBUTE || node->kind == NODE_GLOBAL) &&
+           strcmp(last_part(program_text(sought->program, node->symbol)),
+                  last_part(exception_info[sought->id].name)) == 0;
+}
+
+bool node_names_class(const Machine *machine, const Node *node, ExceptionId id) {
+    return node_contains(node, is_class_sought, &(ClassSought){machine->program, id});
+}
+
+static bool may_swallow_cancel(const Machine *machine, const Node *handler) {
+    static const ExceptionId takers[] = {CLASS_BASE_EXCEPTION, CLASS_CANCELLED_ERROR,
+                                         CLASS_EXCEPTION, CLASS_TIMEOUT_ERROR,
+                                         CLASS_OS_TIMEOUT_ERROR};
+    Nodes body = handler->body;
+    if (body.count && body.at[body.count - 1]->kind == NODE_RAISE)
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(takers); i++)
+        if (node_names_class(machine, handler->first, takers[i]))
+            return true;
+    return !handler->first;
+}
+
+static bool may_stop_cancel(const Machine *machine, const Region *region) {
+    if (region->kind == REGION_WITH)
+        return strcmp(called_name(machine, region->node->first), "suppress") == 0;
+    for (uint32_t i = 0; region->kind == REGION_CATCH && i < region->node->items.count; i++)
+        if (may_swallow_cancel(machine, region->node->items.at[i]))
+            return true;
+    return false;
+}
+
+Calls calls_skipped(const Machine *machine, const Frame *frame, bool *is_last) {
+    const Place *place = frame_place(machine, frame);
+    Calls calls = calls_in(routine_of(machine, frame));
+    calls.pc = frame->pc + 1;
+    calls.call = place->node;
+    for (uint32_t index = place->region; index; index = machine->code->regions[index].parent) {
+        if (may_stop_cancel(machine, &machine->code->regions[index])) {
+            calls.end = machine->code->regions[index].catch;
+            *is_last = true;
+            break;
+        }
+    }
+    return calls;
+}
+
+static bool lies_in(const Code *code, uint32_t inner, uint32_t outer) {
+    while (inner && inner != outer)
+        inner = code->regions[inner].parent;
+    return inner == outer;
+}
+
+static bool is_on_normal_path(const Code *code, uint32_t region, uint32_t present) {
+    for (; region && !lies_in(code, present, region); region = code->regions[region].parent)
+        if (code->regions[region].kind == REGION_HANDLER ||
+            code->regions[region].kind == REGION_FINALLY)
+            return false;
+    return true;
+}
+
+bool calls_next_skipped(const Machine *machine, const Frame *frame, Calls *calls) {
+    while (calls_next(machine, calls))
+        if (is_on_normal_path(machine->code, machine->code->places[calls->pc - 1].region,
+                              frame_place(machine, frame)->region))
+            return true;
+    return false;
+}
+
+static bool any_contains(Nodes nodes, bool test(const Node *node, const void *context),
+                         const void *context) {
+    for (uint32_t i = 0; i < nodes.count; i++)
+        if (node_contains(nodes.at[i], test, context))
+            return true;
+    return false;
+}
+
+bool node_contains(const Node *node, bool test(const Node *node, const void *context),
+                   const void *context) {
+    return node &&
+           (test(node, context) || node_contains(node->first, test, context) ||
+            node_contains(node->second, test, context) ||
+            node_contains(node->third, test, context) || any_contains(node->items, test, context) ||
+            any_contains(node->body, test, context) ||
+            any_contains(node->otherwise, test, context));
+}
+
+bool program_is_python(const Program *program) {
+    for (FunctionId id = 1; id < program->function_count; id++)
+        if (!program->functions[id].is_model &&
+            g_str_has_suffix(
+                program_text(program, program->sites[program->functions[id].site].file), ".py"))
+            return true;
+    return false;
+}
