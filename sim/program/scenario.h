@@ -77,6 +77,7 @@ typedef struct Exploration {
     bool cancels_entry; // `cancel` is left out: its "main" is asyncio.run's task, whatever its name
     uint32_t max_cancels;
     uint32_t ties; // or UNLIMITED
+    uint32_t guesses;
     bool interrupt;
     const External *externals;
     uint32_t external_count;
@@ -121,6 +122,8 @@ typedef struct Replay {
     RuntimeId runtime;
     Nodes durations; // NODE_INTEGER or NODE_FLOAT
     Indices choices;
+    Indices guesses;
+    bool has_guesses; // the key is there, if only with an empty list
     const ReplayedTimers *timers;
     uint32_t timers_count;
     const ReplayedSet *sets;

@@ -44,6 +44,9 @@ static void tell(GString *out, const Scenario *scenario, RuntimeId runtime,
         tell_outside(out, deviation);
     } else if (deviation->kind == NOTE_TIMERS) {
         tell_timers(out, deviation);
+    } else if (deviation->kind == NOTE_GUESS) {
+        write_printable(out, deviation->name->str, deviation->name->len);
+        write_site(out, " at ", &scenario->program, deviation->site);
     } else if (deviation->kind == NOTE_SET) {
         g_string_append(out, runtime == RUNTIME_MICROPYTHON
                                  ? "flags that were set together wake their tasks"

@@ -132,10 +132,22 @@ def awaited(callee: Any, label: Any = None) -> Any:
     return lambda *arguments, **options: io(call._label, 0.001, None, call())
 
 
-def marked(callee: Any, label: str) -> Any:
+def called(callee: Any, label: str) -> Any:
     if not isinstance(callee, unknown):
         return callee
     return lambda *arguments, **options: unknown(label + "()", maker=callee)
+
+
+def decorate(decorator: Any, function: Any) -> Any:
+    return function if isinstance(decorator, unknown) else decorator(function)
+
+
+def optional(name: str) -> None:
+    pass
+
+
+def unmodelled(reason: str) -> Any:
+    return unknown()
 
 
 def refuse(reason: Any) -> None:

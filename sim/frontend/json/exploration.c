@@ -4,6 +4,7 @@
 enum {
     DEFAULT_MAX_CANCELS = 1,
     DEFAULT_TIES = 2,
+    DEFAULT_GUESSES = 2,
     DEFAULT_MAX_EXTERNAL_CALLS = 1,
 };
 
@@ -75,16 +76,24 @@ static void read_block(Builder *builder, Exploration *exploration, const Json *j
         exploration->ties = ties->truth ? UNLIMITED : 0;
     else
         exploration->ties = (uint32_t)read_whole(builder, ties, INT32_MAX, DEFAULT_TIES);
+    exploration->guesses =
+        (uint32_t)read_whole(builder, json_member(json, "guesses"), INT32_MAX, DEFAULT_GUESSES);
     exploration->interrupt = read_boolean(json_member(json, "interrupt"), false);
     exploration->allowed = read_hazards(builder, json_member(json, "allow"));
 }
 
 void read_exploration(Builder *builder, const Json *json) {
-    static const Field fields[] = {OPTIONAL("cancel", NAMES),   OPTIONAL("max_cancels", WHOLE),
-                                   OPTIONAL("ties", TIES),      OPTIONAL("interrupt", BOOLEAN),
-                                   OPTIONAL("external", TABLE), OPTIONAL("expect", LIST),
-                                   OPTIONAL("comment", ANY),    OPTIONAL("source", SOURCE),
-                                   OPTIONAL("allow", HAZARDS),  END_OF_FIELDS};
+    static const Field fields[] = {OPTIONAL("cancel", NAMES),
+                                   OPTIONAL("max_cancels", WHOLE),
+                                   OPTIONAL("ties", TIES),
+                                   OPTIONAL("interrupt", BOOLEAN),
+                                   OPTIONAL("external", TABLE),
+                                   OPTIONAL("expect", LIST),
+                                   OPTIONAL("comment", ANY),
+                                   OPTIONAL("source", SOURCE),
+                                   OPTIONAL("allow", HAZARDS),
+                                   OPTIONAL("guesses", WHOLE),
+                                   END_OF_FIELDS};
     static const TaskPattern main_task = {.name = {"main", sizeof "main" - 1}};
     Exploration *exploration = &builder->scenario->explore;
     *exploration = (Exploration){.declared = json != NULL,
@@ -92,7 +101,8 @@ void read_exploration(Builder *builder, const Json *json) {
                                  .cancel_count = 1,
                                  .cancels_entry = true,
                                  .max_cancels = DEFAULT_MAX_CANCELS,
-                                 .ties = DEFAULT_TIES};
+                                 .ties = DEFAULT_TIES,
+                                 .guesses = DEFAULT_GUESSES};
     BuildContext outer = builder->context;
     SiteId site = 0;
     if (json) {

@@ -202,7 +202,7 @@ cJSON *translate_unknown_call(Writer writer, Syntax *call, cJSON *result) {
     check_arguments(writer.place, call, label);
     if (!assumed) {
         cJSON *function =
-            form_builtin_call(waits ? "cancelsim.awaited" : "cancelsim.marked",
+            form_builtin_call(waits ? "cancelsim.awaited" : "cancelsim.called",
                               FORM_LIST(translate_field(writer, call, "func"), form_string(label)));
         return form_assumed(form_apply(function, translate_arguments(writer, call)));
     }

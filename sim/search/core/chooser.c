@@ -4,16 +4,31 @@
 #include "search/time/readings.h"
 #include "vm/core/memory/vector.h"
 
+static uint32_t decide_guess(Walker *walker, uint32_t count) {
+    int64_t *allowed = &walker_allowed(walker)[ALLOWED_GUESSES];
+    uint32_t option = *allowed > 0 ? decide(&walker->decisions, DECISION_TIE, count) : 0;
+    *allowed -= option != 0;
+    return option;
+}
+
 static uint32_t pick(Chooser *self, Machine *machine, ChoiceKind kind, uint32_t count) {
     Walker *walker = (Walker *)self;
-    uint32_t option = decide(&walker->decisions, DECISION_FREE, count);
+    uint32_t option = is_guess(kind) ? decide_guess(walker, count)
+                                     : decide(&walker->decisions, DECISION_FREE, count);
     if (option != 0)
         walker_allowed(walker)[ALLOWED_SIMPLICITY] -= COST_OF_CHOICE;
+    NoteKind noted = is_guess(kind)             ? NOTE_GUESS
+                     : kind == CHOICE_IO_ENDING ? NOTE_IO_ENDING
+                                                : NOTE_VALUE;
     if (walker->journal)
-        journal_add(walker->journal, kind == CHOICE_IO_ENDING ? NOTE_IO_ENDING : NOTE_VALUE,
-                    machine, &walker->timing)
-            ->option = option;
+        journal_add(walker->journal, noted, machine, &walker->timing)->option = option;
     return option;
+}
+
+static void note_surprise(Chooser *self, const char *text) {
+    const Walker *walker = (Walker *)self;
+    if (walker->journal)
+        g_string_assign(journal_last(walker->journal)->name, text);
 }
 
 static bool may_depart(const Walker *walker) {
@@ -208,6 +223,7 @@ static int64_t next_due(Chooser *self, Machine *machine, bool ties_are_free, uin
 
 const Chooser search_chooser = {
     .pick = pick,
+    .note_surprise = note_surprise,
     .order_set = order_set,
     .draw = reading_draw,
     .read_clock = reading_of_clock,

@@ -63,6 +63,7 @@ static void load_machine(Walker *walker) {
 static GArray *allowances_new(const Exploration *exploration) {
     const int64_t fixed[] = {
         [ALLOWED_SIMPLICITY] = 0,
+        [ALLOWED_GUESSES] = exploration->guesses,
         [ALLOWED_CANCELS] = exploration->cancel_count ? exploration->max_cancels : 0,
         [ALLOWED_DEPARTURES] = exploration->ties == UNLIMITED ? UNBOUNDED : exploration->ties,
         [ALLOWED_INTERRUPTS] = exploration->interrupt,

@@ -23,6 +23,7 @@ typedef struct Plan {
 // What a run may still do. One that has no less of each can do all that another can.
 enum {
     ALLOWED_SIMPLICITY, // the negative of its cost so far
+    ALLOWED_GUESSES,
     ALLOWED_CANCELS,
     ALLOWED_DEPARTURES,
     ALLOWED_INTERRUPTS,

@@ -7,6 +7,7 @@ typedef enum NoteKind {
     NOTE_DURATION,
     NOTE_VALUE,
     NOTE_IO_ENDING,
+    NOTE_GUESS,
     NOTE_TIMERS,
     NOTE_SET,
     NOTE_OUTSIDE,
@@ -21,5 +22,5 @@ typedef struct Deviation {
     int64_t duration_ns;
     GArray *order;   // of uint32_t: places in the plain order; NULL if it is that order
     bool keeps_back; // some timers that were due
-    GString *name;   // of the task or the external
+    GString *name;   // of the task or the external, or what was guessed
 } Deviation;

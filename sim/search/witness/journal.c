@@ -105,7 +105,8 @@ static void write_outside(Json *json, const Journal *journal, const Note *note) 
 static void write_note(Json *json, const Journal *journal, const Note *note, uint32_t index) {
     if (note->kind == NOTE_DURATION) {
         json_number(json, NULL, journal_duration(journal, note));
-    } else if (note->kind == NOTE_VALUE || note->kind == NOTE_IO_ENDING) {
+    } else if (note->kind == NOTE_VALUE || note->kind == NOTE_IO_ENDING ||
+               note->kind == NOTE_GUESS) {
         json_integer(json, NULL, note->option);
     } else if (note->kind == NOTE_OUTSIDE) {
         json_begin_object(json, NULL);
@@ -121,6 +122,15 @@ static void write_note(Json *json, const Journal *journal, const Note *note, uin
     }
 }
 
+// Guesses past the last that is written are 0.
+static uint32_t end_of_surprises(const Journal *journal) {
+    uint32_t end = journal->notes->len;
+    for (const Note *note; end > 0; end--)
+        if ((note = journal->notes->pdata[end - 1])->kind == NOTE_GUESS && note->option)
+            break;
+    return end;
+}
+
 char *journal_replay_block(const Journal *journal, int64_t until_ns) {
     static const struct {
         const char *key;
@@ -128,7 +138,7 @@ char *journal_replay_block(const Journal *journal, int64_t until_ns) {
     } lists[] = {
         {"durations", 1 << NOTE_DURATION}, {"choices", 1 << NOTE_VALUE | 1 << NOTE_IO_ENDING},
         {"timers", 1 << NOTE_TIMERS},      {"sets", 1 << NOTE_SET},
-        {"outside", 1 << NOTE_OUTSIDE},
+        {"outside", 1 << NOTE_OUTSIDE},    {"guesses", 1 << NOTE_GUESS},
     };
     Json json = {.out = g_string_new(NULL), .line_depth = 1};
     json_begin_object(&json, NULL);
@@ -138,7 +148,9 @@ char *journal_replay_block(const Journal *journal, int64_t until_ns) {
         json_seconds(&json, "until", until_ns);
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
         json_begin_array(&json, lists[list].key);
-        for (uint32_t i = 0, index = 0; i < journal->notes->len; i++) {
+        uint32_t end =
+            lists[list].kinds == 1 << NOTE_GUESS ? end_of_surprises(journal) : journal->notes->len;
+        for (uint32_t i = 0, index = 0; i < end; i++) {
             const Note *note = journal->notes->pdata[i];
             if (lists[list].kinds >> note->kind & 1)
                 write_note(&json, journal, note, index++);
@@ -156,6 +168,7 @@ static bool is_plain(const Journal *journal, const Note *note) {
         return journal_duration(journal, note) == note->low;
     case NOTE_VALUE:
     case NOTE_IO_ENDING:
+    case NOTE_GUESS:
         return note->option == 0;
     case NOTE_TIMERS:
     case NOTE_SET:

@@ -13,6 +13,7 @@ typedef struct Replayer {
     // How many of each list have been used.
     uint32_t durations;
     uint32_t choices;
+    uint32_t guesses;
     uint32_t timers;
     uint32_t sets;
     uint32_t outside;
@@ -21,14 +22,14 @@ typedef struct Replayer {
     GArray *due;           // of Timer: those that were due as it began, in the plain order
 } Replayer;
 
-static uint32_t pick(Chooser *self, Machine *machine, G_GNUC_UNUSED ChoiceKind kind,
-                     uint32_t count) {
+static uint32_t pick(Chooser *self, Machine *machine, ChoiceKind kind, uint32_t count) {
     Replayer *replayer = (Replayer *)self;
-    Indices choices = replayer->replay->choices;
-    uint32_t choice = replayer->choices < choices.count ? choices.at[replayer->choices++] : 0;
+    Indices choices = is_guess(kind) ? replayer->replay->guesses : replayer->replay->choices;
+    uint32_t *used = is_guess(kind) ? &replayer->guesses : &replayer->choices;
+    uint32_t choice = *used < choices.count ? choices.at[(*used)++] : 0;
     if (choice >= count)
-        machine_refuse(machine, MISFIT "choices[%u] is %u, and this step has only %u options",
-                       replayer->choices - 1, choice, count);
+        machine_refuse(machine, MISFIT "%s[%u] is %u, and this step has only %u options",
+                       is_guess(kind) ? "guesses" : "choices", *used - 1, choice, count);
     return choice;
 }
 
@@ -235,6 +236,7 @@ static void refuse_leftovers(const Replayer *replayer, Machine *machine) {
         {"sets", replayer->sets, replay->set_count},
         {"durations", replayer->durations, replay->durations.count},
         {"choices", replayer->choices, replay->choices.count},
+        {"guesses", replayer->guesses, replay->guesses.count},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         if (lists[i].used < lists[i].count) {
@@ -250,6 +252,7 @@ void replay_run(Machine *machine, const Replay *replay, Checker *checker) {
     Replayer replayer = {.chooser = replay_chooser,
                          .replay = replay,
                          .due = g_array_new(false, false, sizeof(Timer))};
+    replayer.chooser.predates_guesses = !replay->has_guesses;
     machine->chooser = &replayer.chooser;
     machine_start(machine);
     while (is_running(machine)) {

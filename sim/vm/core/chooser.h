@@ -17,6 +17,7 @@ typedef enum ChoiceKind {
     CHOICE_RAISES,   // 0 returns; others count the classes that the handlers around the call name
     CHOICE_CHANGED,  // 1: it has changed since it was last looked at
     CHOICE_CALLBACK, // 0 leaves alone the functions that it was handed; others call one
+    CHOICE_REPEATED, // a truth, where one step asks again and again without a wait
     CHOICE_MISSING,  // 1: an optional module is not there
 } ChoiceKind;
 
@@ -34,6 +35,8 @@ typedef struct Timer {
 // Durations and clock readings that are no plain number are objects of the chooser's own types.
 struct Chooser {
     uint32_t (*pick)(Chooser *self, Machine *machine, ChoiceKind kind, uint32_t count);
+    // Says in words what the guess just taken, which was not 0, means. May be NULL.
+    void (*note_surprise)(Chooser *self, const char *text);
     // It replays a witness from before there were guesses, when each answer about an unknown was
     // chosen without regard to the others.
     bool predates_guesses;

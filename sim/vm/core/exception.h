@@ -3,6 +3,14 @@
 
 #include "vm/core/memory/heap.h"
 
+// An exception's `object.state`.
+typedef enum ExceptionSource {
+    EXCEPTION_OF_PROGRAM,
+    EXCEPTION_GUESSED,    // a search guessed that unknown code raises it
+    EXCEPTION_OF_GAP,     // see `unmodelled`; no program catches it
+    EXCEPTION_OF_WRAPPER, // a TypeError about an instance whose native base might have done
+} ExceptionSource;
+
 // `object.flags` is the nearest built-in class, an ExceptionId.
 typedef struct Exception {
     Object object;
@@ -38,6 +46,11 @@ static inline bool is_exception(Value value) {
 static inline bool is_cancellation(const Machine *machine, Value value) {
     return is_exception(value) &&
            ((const Object *)object_of(machine, value))->flags == CLASS_CANCELLED_ERROR;
+}
+
+static inline bool exception_is_guessed(const Machine *machine, Value value) {
+    return is_exception(value) &&
+           ((const Object *)object_of(machine, value))->state == EXCEPTION_GUESSED;
 }
 
 // Each of these returns RAISED.

@@ -3,7 +3,7 @@
 #include "vm/core/cancel.h"
 #include "vm/core/operations.h"
 #include "vm/core/scheduler.h"
-#include "vm/objects/objects.h"
+#include "vm/objects/unknown/gap.h"
 
 APART Value frame_delegate(Machine *machine, Frame *frame, Value *source, Value sent) {
     Frame *inner = generator_frame(machine, *source);
@@ -81,6 +81,11 @@ Value frame_resume(Machine *machine, Coroutine *self, Value sent) {
     }
     while (sent == RAISED) {
         frame = (Frame *)machine->running;
+        const Instruction *onward = gap_bridge(machine, frame);
+        if (onward) {
+            sent = frame_execute(machine, frame, onward);
+            continue;
+        }
         if (!frame_unwind(machine, frame))
             return frame_finish(machine, frame, RAISED);
         sent = frame_execute(machine, frame, &machine->code->instructions[frame->pc]);

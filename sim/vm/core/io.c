@@ -2,7 +2,7 @@
 #include "vm/core/scheduler.h"
 #include "vm/core/steps.h"
 #include "vm/core/time/clock.h"
-#include "vm/objects/unknown/call.h"
+#include "vm/objects/objects.h"
 
 typedef struct Io {
     Coroutine coroutine;
@@ -11,7 +11,7 @@ typedef struct Io {
     Value high;
     Value result;
     Value errors;
-    Value call; // the UnknownCall that decides how it ends, or UNBOUND
+    Value callee; // the unknown whose call it is, or UNBOUND
     SiteId site;
     Seq started;
 } Io;
@@ -28,16 +28,16 @@ NATIVE(step_io) {
     return io->errors == RAISED ? RAISED : value_of(machine, io);
 }
 
-Value io_for_call(Machine *machine, Value label, Value call) {
-    Value args[] = {label, float_new(machine, 0.001), NONE, NONE, NONE};
+Value io_for_call(Machine *machine, Value label, Value callee, Value result) {
+    Value args[] = {label, float_new(machine, 0.001), NONE, result, NONE};
     Value io = step_io(machine, args, G_N_ELEMENTS(args));
-    ((Io *)object_of(machine, io))->call = call;
+    ((Io *)object_of(machine, io))->callee = callee;
     return io;
 }
 
 static Value outcome_of(Machine *machine, const Io *io) {
-    if (io->call != UNBOUND)
-        return unknown_call_end(machine, io->call, io->site);
+    if (io->callee != UNBOUND && unknown_call_end(machine, io->callee, io->label) == RAISED)
+        return RAISED;
     Ref errors = sequence_items(machine, io->errors);
     uint32_t error_count = vector_length(machine, errors);
     uint32_t ending = error_count ? chooser_pick(machine, CHOICE_IO_ENDING, error_count + 1) : 0;
@@ -74,8 +74,6 @@ static Value resume_io(Machine *machine, Coroutine *self, Value sent) {
                                               .task = machine->task,
                                               .site = io->site,
                                               .subject = io->label});
-    if (io->call != UNBOUND)
-        unknown_call_begin(machine, io->call, io->site);
     if (io->low == NONE)
         return finish_io(machine, io);
     Value duration = clock_between(machine, io->low, io->high);
@@ -88,6 +86,6 @@ const Type io_type = {
     .fixed = {.size = sizeof(Io),
               .refs = COROUTINE_REFS,
               .values = FIELD(Io, label) | FIELD(Io, low) | FIELD(Io, high) | FIELD(Io, result) |
-                        FIELD(Io, errors) | FIELD(Io, call),
+                        FIELD(Io, errors) | FIELD(Io, callee),
               .trace = FIELD(Io, started)},
 };

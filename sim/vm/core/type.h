@@ -86,5 +86,7 @@ typedef struct Type {
     Value (*async_exit)(Machine *machine, Value self, Value exception_or_none);
     // Makes the type a coroutine (see coroutine.h). `sent` is a value or RAISED.
     Value (*resume)(Machine *machine, Coroutine *self, Value sent);
+    // It has become the base of this instance of a subclass.
+    void (*adopt)(Machine *machine, Value self, Value instance);
     bool takes_early_throw; // `resume` is sent an exception even before it has begun
 } Type;

@@ -65,6 +65,24 @@ static inline bool is_unknown(Value value) {
     return has_type(value, TYPE_UNKNOWN);
 }
 
+// What an unknown callee was read from as an attribute, or UNBOUND.
+Value unknown_receiver(const Machine *machine, Value callee);
+// A call of it ends: NONE, or RAISED where a search guesses that it fails.
+Value unknown_call_end(Machine *machine, Value callee, Value label);
+
+// For what the model cannot work out, and that has no bearing on scheduling. Gives RAISED, which
+// the interpreter turns into an unknown result of the expression, with a mark in the trace.
+G_GNUC_PRINTF(2, 3) Value unmodelled(Machine *machine, const char *format, ...);
+// The `reason` of that EVENT_MARKED.
+enum {
+    MARK_OF_GAP = 1
+};
+
+// The native object inside an instance of a subclass of its type; any other value itself.
+Value native_of(const Machine *machine, Value value);
+// The bound method by which such an instance's class replaces a native one, or UNBOUND.
+Value override_of(Machine *machine, Value instance, const char *name);
+
 static inline bool is_string(Value value) {
     return has_type(value, TYPE_CONSTANT_STRING) || has_type(value, TYPE_STRING);
 }

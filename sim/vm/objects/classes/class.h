@@ -29,6 +29,7 @@ typedef struct Instance {
     Object object;
     Value class;
     Value attributes; // a dict
+    Value base;       // the native object, if its class derives from a native type; or UNBOUND
 } Instance;
 
 // What few exceptions need. A field that does not apply is UNBOUND.

@@ -260,7 +260,8 @@ const PythonType instance_type = {
     .type = {.id = TYPE_INSTANCE,
              .name = "object",
              .fixed = {.size = sizeof(Instance),
-                       .values = FIELD(Instance, class) | FIELD(Instance, attributes)},
+                       .values = FIELD(Instance, class) | FIELD(Instance, attributes) |
+                                 FIELD(Instance, base)},
              .methods = object_methods,
              INSTANCE_TYPE_SLOTS},
     INSTANCE_PYTHON_SLOTS,

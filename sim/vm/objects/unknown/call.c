@@ -2,53 +2,20 @@
 #include "vm/core/steps.h"
 #include "vm/objects/unknown/unknown.h"
 
-const PythonType unknown_call_type = {
-    .type = {.id = TYPE_UNKNOWN_CALL,
-             .name = "call",
-             .fixed = {.size = sizeof(UnknownCall),
-                       .values = FIELD(UnknownCall, label) | FIELD(UnknownCall, callee) |
-                                 FIELD(UnknownCall, receiver) | FIELD(UnknownCall, name) |
-                                 FIELD(UnknownCall, arguments) | FIELD(UnknownCall, keywords) |
-                                 FIELD(UnknownCall, result)}}};
-
-Value unknown_owner(const Machine *machine, Value unknown) {
-    return role_of(machine, unknown) == ROLE_MEMBER ? unknown_of(machine, unknown)->origin
-                                                    : UNBOUND;
+static Value callee_behind(const Machine *machine, Value callee) {
+    Role role = role_of(machine, callee);
+    return role == ROLE_AWAITED || role == ROLE_CALLED ? unknown_of(machine, callee)->origin
+                                                       : callee;
 }
 
-static UnknownCall *call_new(Machine *machine, Value callee, Value label, Value result) {
-    UnknownCall *call = heap_new(machine, TYPE_UNKNOWN_CALL, sizeof *call);
-    const Unknown *unknown = unknown_of(machine, callee);
-    call->label = label;
-    call->callee = callee;
-    call->receiver = unknown_owner(machine, callee);
-    call->name = unknown->name == UNBOUND ? unknown->label : unknown->name;
-    call->arguments = sequence_new(machine, TYPE_TUPLE, NULL, 0);
-    call->result = result;
-    return call;
+Value unknown_receiver(const Machine *machine, Value callee) {
+    callee = callee_behind(machine, callee);
+    return role_of(machine, callee) == ROLE_MEMBER ? unknown_of(machine, callee)->origin : UNBOUND;
 }
 
-static void tell(Machine *machine, Value call, CallPhase phase, SiteId site, Value exception) {
-    event_emit(machine, (Event){.kind = EVENT_UNKNOWN_CALLED,
-                                .reason = phase,
-                                .task = machine->task,
-                                .site = site,
-                                .subject = call,
-                                .other = exception});
-}
-
-void unknown_call_begin(Machine *machine, Value call, SiteId site) {
-    tell(machine, call, CALL_BEGAN, site, UNBOUND);
-}
-
-Value unknown_call_end(Machine *machine, Value call, SiteId site) {
-    tell(machine, call, CALL_RETURNED, site, UNBOUND);
-    return ((const UnknownCall *)object_of(machine, call))->result;
-}
-
-static Value io_of(Machine *machine, UnknownCall *call) {
-    call->is_awaited = true;
-    return io_for_call(machine, call->label, value_of(machine, call));
+Value unknown_call_end(G_GNUC_UNUSED Machine *machine, G_GNUC_UNUSED Value callee,
+                       G_GNUC_UNUSED Value label) {
+    return NONE;
 }
 
 // A chain of calls, each on the last one's result, must not keep them all.
@@ -59,11 +26,10 @@ static void forget_earlier_call(Machine *machine, Value callee) {
         unknown_of(machine, callee)->origin = UNBOUND;
 }
 
-Value unknown_call(Machine *machine, Value self, const Value *args, uint32_t count,
-                   Value keywords) {
-    Role role = role_of(machine, self);
-    const Unknown *unknown = unknown_of(machine, self);
-    Value callee = role == ROLE_AWAITED || role == ROLE_MARKED ? unknown->origin : self;
+Value unknown_call(Machine *machine, Value self, G_GNUC_UNUSED const Value *args,
+                   G_GNUC_UNUSED uint32_t count, G_GNUC_UNUSED Value keywords) {
+    Value callee = callee_behind(machine, self);
+    Value label = unknown_of(machine, self)->label;
     forget_earlier_call(machine, callee);
     // An __exit__ swallows nothing.
     Value result =
@@ -71,13 +37,11 @@ Value unknown_call(Machine *machine, Value self, const Value *args, uint32_t cou
             ? NONE
             : unknown_new(machine, label_joined(machine, unknown_label(machine, self), "()", ""),
                           ROLE_RESULT, callee);
-    UnknownCall *call = call_new(machine, callee, unknown->label, result);
-    call->arguments = sequence_new(machine, TYPE_TUPLE, args, count);
-    call->keywords = keywords;
-    if (role == ROLE_AWAITED)
-        return io_of(machine, call);
-    TRY(call_value(machine, BUILTIN_VALUE(MARK), &call->label, 1, UNBOUND));
-    return unknown_call_end(machine, value_of(machine, call), machine_site(machine));
+    if (role_of(machine, self) == ROLE_AWAITED)
+        return io_for_call(machine, label, callee, result);
+    TRY(call_value(machine, BUILTIN_VALUE(MARK), &label, 1, UNBOUND));
+    TRY(unknown_call_end(machine, callee, label));
+    return result;
 }
 
 Value unknown_await_method(Machine *machine, Value self, Symbol name, Value result) {
@@ -85,12 +49,7 @@ Value unknown_await_method(Machine *machine, Value self, Symbol name, Value resu
     Value label = name == SYMBOL_AWAIT ? unknown_of(machine, maker)->label
                                        : label_joined(machine, unknown_label(machine, self), ".",
                                                       program_text(machine->program, name));
-    Value callee = name == SYMBOL_AWAIT && maker != self
-                       ? maker
-                       : unknown_attribute(machine, self, symbol_value(name));
-    if (!is_unknown(callee))
-        callee = unknown_member(machine, self, unknown_label(machine, self), symbol_value(name));
-    return await_value(machine, io_of(machine, call_new(machine, callee, label, result)));
+    return await_value(machine, io_for_call(machine, label, maker, result));
 }
 
 Value unknown_await(Machine *machine, Value self) {
@@ -108,6 +67,22 @@ NATIVE(builtin_awaited) {
     return callee_in_role(machine, args[0], args[1], ROLE_AWAITED);
 }
 
-NATIVE(builtin_marked) {
-    return callee_in_role(machine, args[0], args[1], ROLE_MARKED);
+NATIVE(builtin_called) {
+    return callee_in_role(machine, args[0], args[1], ROLE_CALLED);
+}
+
+NATIVE(builtin_decorate) {
+    return is_unknown(args[0]) ? args[1] : call_value(machine, args[0], &args[1], 1, UNBOUND);
+}
+
+NATIVE(builtin_optional) {
+    if (!is_string(args[0]) || !chooser_pick(machine, CHOICE_MISSING, 2))
+        return NONE;
+    return raise_message(
+        machine, on_micropython(machine) ? CLASS_IMPORT_ERROR : CLASS_MODULE_NOT_FOUND_ERROR,
+        "%so module named '%s'", worded(machine, "N", "n"), string_text(machine, args[0]));
+}
+
+NATIVE(builtin_unmodelled) {
+    return unmodelled(machine, "%s", is_string(args[0]) ? string_text(machine, args[0]) : "?");
 }

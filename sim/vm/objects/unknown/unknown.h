@@ -2,7 +2,6 @@
 #pragma once
 
 #include "vm/objects/generators/generator.h"
-#include "vm/objects/unknown/call.h"
 
 typedef enum Role {
     ROLE_PLAIN,
@@ -10,7 +9,7 @@ typedef enum Role {
     ROLE_NEGATION, // of `origin`
     ROLE_MEMBER,   // the attribute `name` of `origin`
     ROLE_AWAITED,  // stands for the callee `origin` in one call, which is an io
-    ROLE_MARKED,   // the same for a plain call
+    ROLE_CALLED,   // the same for a plain call
 } Role;
 
 // `object.state` is its Role.
@@ -45,3 +44,8 @@ Value unknown_call(Machine *machine, Value self, const Value *args, uint32_t cou
 Value unknown_await(Machine *machine, Value self);
 // Awaits a special method that gives `result`.
 Value unknown_await_method(Machine *machine, Value self, Symbol name, Value result);
+
+// gap.c
+
+// Marks a gap in the trace, and gives an unknown to fill it.
+Value gap_note(Machine *machine, Value reason);

@@ -1,0 +1,64 @@
+// A native that meets a gap raises, so that whatever called it tidies up as it does for any error.
+// The nearest frame then goes on with an unknown.
+#include "vm/objects/unknown/gap.h"
+#include "vm/core/operations.h"
+#include "vm/objects/unknown/unknown.h"
+
+Value unmodelled(Machine *machine, const char *format, ...) {
+    size_t start = machine->scratch->len;
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(machine->scratch, format, arguments);
+    va_end(arguments);
+    Value reason = string_from_scratch(machine, start);
+    // The loop and asyncio's own coroutines have no use for an unknown.
+    if (!machine->running || machine->running->object.type != TYPE_FRAME)
+        machine_refuse(machine, "%s", string_text(machine, reason));
+    raise_with(machine, CLASS_BASE_EXCEPTION, reason);
+    ((Object *)object_of(machine, machine->exception))->state = EXCEPTION_OF_GAP;
+    return RAISED;
+}
+
+// Where the result has a shape that the next instruction relies on: how far below the top the
+// operand lies that is to be unknown instead. Else 0.
+static uint32_t operand_to_blur(const Instruction *now) {
+    if (now->opcode == OP_JUMP_UNLESS || now->opcode == OP_NEXT)
+        return 1;
+    if (now->opcode != OP_NATIVE)
+        return 0;
+    if (now->native == operation_iterate || now->native == operation_enter ||
+        now->native == operation_extend)
+        return 1;
+    if (now->native == operation_merge || now->native == operation_put ||
+        now->native == operation_raise)
+        return 2;
+    return now->native == operation_unpack ? 3 : 0;
+}
+
+static bool can_wait(const Instruction *now) {
+    return now->opcode == OP_AWAIT || now->opcode == OP_DELEGATE || now->opcode == OP_YIELD;
+}
+
+const Instruction *gap_bridge_over(Machine *machine, Frame *frame) {
+    const Instruction *now = &machine->code->instructions[frame->pc];
+    Value reason = sequence_values(machine, exception_args(machine, machine->exception))[0];
+    uint32_t below = operand_to_blur(now);
+    if (can_wait(now) || (below && is_unknown(frame->slots[now->height - below])))
+        machine_refuse(machine, "%s", string_text(machine, reason));
+    Value unknown = gap_note(machine, reason);
+    if (below) {
+        frame->slots[now->height - below] = unknown;
+        return now;
+    }
+    frame->slots[now->target] = unknown;
+    return now->next;
+}
+
+Value gap_note(Machine *machine, Value reason) {
+    event_emit(machine, (Event){.kind = EVENT_MARKED,
+                                .reason = MARK_OF_GAP,
+                                .task = machine->task,
+                                .site = machine_site(machine),
+                                .subject = reason});
+    return builtin_unknown(machine, &(Value){UNBOUND}, 1);
+}
