@@ -68,10 +68,16 @@ static void watch_futures(Machine *machine, Completions *completions, Ref future
 
 static Value start(Machine *machine, Completions *completions) {
     completions->timed.object.state = true;
-    if (is_future(completions->futures) || is_coroutine(machine, completions->futures))
-        return raise_worded(machine, CLASS_TYPE_ERROR, SINCE_3_13,
-                            "expects an iterable of awaitables, not %s",
-                            type_name_of(machine, completions->futures));
+    if (is_single_awaitable(machine, completions->futures))
+        return raise_message(machine, CLASS_TYPE_ERROR,
+                             behaves(machine, AS_COMPLETED_STARTS_AT_ONCE)
+                                 ? "expects an iterable of awaitables, not %s"
+                                 : "expect an iterable of futures, not %s",
+                             type_name_of(machine, completions->futures));
+    Loop *loop = loop_given(machine, NONE);
+    if (!loop)
+        return RAISED;
+    loop_select(machine, loop);
     Value members = set_members(machine, completions->futures);
     if (members == RAISED || members_to_futures(machine, members) == RAISED)
         return RAISED;

@@ -16,12 +16,13 @@ typedef struct Barrier {
 } Barrier;
 
 NATIVE(asyncio_barrier) {
-    if (!is_integer(args[0]))
-        machine_refuse(machine, "a Barrier whose size is no integer is not modelled");
-    if (integer_of(args[0]) < 1)
-        return raise_worded(machine, CLASS_VALUE_ERROR, SINCE_3_12, "parties must be >= 1");
+    Value size = primitive_size(machine, args[0], 1);
+    TRY(size);
+    if (size_rounded_up(machine, size) < 1)
+        return raise_message(machine, CLASS_VALUE_ERROR, "parties must be %s",
+                             machine_is_on(machine, SINCE_3_12) ? ">= 1" : "> 0");
     Barrier *barrier = heap_new(machine, TYPE_ASYNCIO_BARRIER, sizeof *barrier);
-    barrier->parties = integer_of(args[0]);
+    barrier->parties = size_rounded_up(machine, size);
     barrier->condition = ref_of(machine, condition_new(machine, NONE));
     return value_of(machine, barrier);
 }
@@ -49,8 +50,8 @@ static Value unlock(Machine *machine, const Barrier *barrier, Value outcome) {
     return outcome;
 }
 
-static Value raise_broken(Machine *machine) {
-    return raise_unworded(machine, CLASS_BROKEN_BARRIER_ERROR, "Abort or reset of barrier");
+static Value raise_broken(Machine *machine, const char *message) {
+    return raise_message(machine, CLASS_BROKEN_BARRIER_ERROR, "%s", message);
 }
 
 enum {
@@ -66,7 +67,7 @@ static Value pass(Machine *machine, Barrier *barrier, const Waiting *waiting, Va
         return await_change(machine, barrier);
     Value outcome = sent == RAISED      ? RAISED
                     : state == DRAINING ? waiting->held
-                                        : raise_broken(machine);
+                                        : raise_broken(machine, "Abort or reset of barrier");
     if (--barrier->count == 0)
         change_state(machine, barrier, state == BROKEN ? BROKEN : FILLING);
     return unlock(machine, barrier, outcome);
@@ -87,7 +88,8 @@ static Value resume_wait(Machine *machine, Coroutine *self, Value sent) {
     self->object.flags = BLOCKED;
     BarrierState state = barrier->object.state;
     if (sent == RAISED || state == BROKEN)
-        return unlock(machine, barrier, sent == RAISED ? RAISED : raise_broken(machine));
+        return unlock(machine, barrier,
+                      sent == RAISED ? RAISED : raise_broken(machine, "Barrier aborted"));
     if (state != FILLING)
         return await_change(machine, barrier);
     self->object.flags = COUNTED;
@@ -148,14 +150,33 @@ static Value leave(G_GNUC_UNUSED Machine *machine, G_GNUC_UNUSED Value self,
     return NONE;
 }
 
+static NATIVE(arrived) {
+    return integer_value(((const Barrier *)object_of(machine, args[0]))->count);
+}
+
+static NATIVE(get_condition) {
+    return value_at(machine, ((const Barrier *)object_of(machine, args[0]))->condition);
+}
+
+static Value describe(Machine *machine, Value self, GString *out) {
+    static const char *const names[] = {"filling", "draining", "resetting", "broken"};
+    BarrierState state = ((const Object *)object_of(machine, self))->state;
+    describe_opening(machine, self, out);
+    g_string_append(out, names[state]);
+    if (state != BROKEN) {
+        describe_field(machine, ", waiters:", waiting_count(machine, &self, 1), out);
+        describe_field(machine, "/", parties(machine, &self, 1), out);
+    }
+    g_string_append(out, "]>");
+    return NONE;
+}
+
 static const Method barrier_methods[] = {
-    {"wait", wait_for_all, "", ON_CPYTHON},
-    {"abort", abort_barrier, "", ON_CPYTHON},
-    {"reset", reset, "", ON_CPYTHON},
-    {"parties", parties, NULL, ON_CPYTHON},
-    {"n_waiting", waiting_count, NULL, ON_CPYTHON},
-    {"broken", is_broken, NULL, ON_CPYTHON},
-    {0},
+    {"_count", arrived, NULL, ON_CPYTHON},      {"_parties", parties, NULL, ON_CPYTHON},
+    {"_cond", get_condition, NULL, ON_CPYTHON}, {"wait", wait_for_all, "", ON_CPYTHON},
+    {"abort", abort_barrier, "", ON_CPYTHON},   {"reset", reset, "", ON_CPYTHON},
+    {"parties", parties, NULL, ON_CPYTHON},     {"n_waiting", waiting_count, NULL, ON_CPYTHON},
+    {"broken", is_broken, NULL, ON_CPYTHON},    {0},
 };
 
 const Type asyncio_barrier_type = {
@@ -163,6 +184,7 @@ const Type asyncio_barrier_type = {
     .name = "Barrier",
     .fixed = {.size = sizeof(Barrier), .refs = FIELD(Barrier, condition)},
     .methods = barrier_methods,
+    .describe = describe,
     .async_enter = enter,
     .async_exit = leave,
 };

@@ -8,7 +8,12 @@ typedef enum Behaviour {
     TASK_KEEPS_ITS_CANCELLED_ERROR = SINCE_3_11,
     // uncancel() down to zero takes back a cancel that has not been thrown in yet.
     UNCANCEL_DISARMS = SINCE_3_13,
-    NAMED_TASKS_TAKE_NO_NUMBER = SINCE_3_13,
+    // Before, create_task named a task that had taken a number, and may have started.
+    TASKS_ARE_MADE_WITH_THEIR_NAMES = SINCE_3_13,
+    FACTORIES_ARE_GIVEN_NAMES = SINCE_3_14,
+    GENERATORS_ARE_COROUTINES = ON_CPYTHON & ~SINCE_3_12,
+    RUN_TAKES_ANY_AWAITABLE = SINCE_3_14,
+    EXCEPTION_HANDLER_RUNS_IN_CONTEXT = SINCE_3_12,
     CREATE_TASK_TAKES_EAGER_START = SINCE_3_14,
     GET_EVENT_LOOP_MAKES_NO_LOOP = SINCE_3_14,
     // Before, KeyboardInterrupt came straight out of the loop.

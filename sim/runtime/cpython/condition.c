@@ -2,7 +2,7 @@
 #include "vm/core/call.h"
 
 Condition *condition_new(Machine *machine, Value lock) {
-    if (is_absent(lock))
+    if (is_absent(lock) || is_unknown(lock))
         lock = asyncio_lock(machine, NULL, 0);
     if (!has_type(lock, TYPE_ASYNCIO_LOCK))
         machine_refuse(machine, "a Condition on a %s is not modelled", type_name_of(machine, lock));
@@ -28,6 +28,8 @@ static Value resume_wait(Machine *machine, Coroutine *self, Value sent) {
     if (!self->object.flags) {
         if (!lock->resource.object.state)
             return raise_message(machine, CLASS_RUNTIME_ERROR, "cannot wait on un-acquired lock");
+        if (program_uses(machine, USES_BINDINGS))
+            TRY(line_bind(machine, &condition->waiters, value_of(machine, condition)));
         lock_release(machine, lock);
         return waiting_join(machine, waiting, &condition->waiters);
     }
@@ -76,22 +78,32 @@ static Value notify_most(Machine *machine, Value self, Value most) {
     Condition *condition = object_of(machine, self);
     if (!((const Object *)heap_at(machine, condition->lock))->state)
         return raise_message(machine, CLASS_RUNTIME_ERROR, "cannot notify on un-acquired lock");
-    if (!is_integer(most))
-        machine_refuse(machine, "notify with a count that is no integer is not modelled");
-    line_release(machine, &condition->waiters, (uint32_t)CLAMP(integer_of(most), 0, UINT32_MAX),
-                 VALUE_FALSE);
+    TRY(most = primitive_size(machine, most, 1));
+    line_release(machine, &condition->waiters,
+                 (uint32_t)CLAMP(size_rounded_up(machine, most), 0, UINT32_MAX), VALUE_FALSE);
     return NONE;
 }
 
 static NATIVE(notify) {
-    return notify_most(machine, args[0], args[1] == UNBOUND ? integer_value(1) : args[1]);
+    return notify_most(machine, args[0], args[1]);
 }
 
 static NATIVE(notify_all) {
     return notify_most(machine, args[0], integer_value(UINT32_MAX));
 }
 
+static NATIVE(waiters) {
+    return waiters_view(machine, args[0], TYPE_ASYNCIO_CONDITION_WAIT);
+}
+
+static NATIVE(get_lock) {
+    return value_at(machine, ((const Condition *)object_of(machine, args[0]))->lock);
+}
+
 static const Method condition_methods[] = {
+    PRIMITIVE_METHODS,
+    {"_waiters", waiters, NULL, ON_CPYTHON},
+    {"_lock", get_lock, NULL, ON_CPYTHON},
     LOCK_METHODS,
     {"wait", wait_for_notice, "", ON_CPYTHON},
     {"wait_for", wait_for_predicate, "predicate", ON_CPYTHON},
@@ -106,6 +118,7 @@ const Type asyncio_condition_type = {
     .fixed = {.size = sizeof(Condition),
               .refs = FIELD(Condition, lock) | LINE_REFS(Condition, waiters)},
     .methods = condition_methods,
+    .describe = lock_describe,
     .async_enter = lock_enter,
     .async_exit = lock_exit,
 };

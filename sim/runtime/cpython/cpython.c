@@ -1,19 +1,30 @@
 // CPython 3.10 to 3.15, as the machine sees them.
-#include "runtime/cpython/future.h"
+#include "runtime/cpython/context.h"
+#include "runtime/cpython/locks.h"
 #include "runtime/runtime.h"
 #include "vm/core/run.h"
 
+// Until the program makes a loop, a closed one is selected.
 static void prepare(Machine *machine) {
-    Loop *loop = heap_new(machine, TYPE_ASYNCIO_LOOP, sizeof *loop);
-    loop->reads_names = program_mentions(machine->program, "get_name");
-    loop->reads_deadlines = program_mentions(machine->program, "when");
-    loop->counts_unfinished_items = program_mentions(machine->program, "join") ||
-                                    program_mentions(machine->program, "task_done");
-    machine->state.scheduler = ref_of(machine, loop);
+    machine->state.scheduler = ref_of(machine, heap_new(machine, TYPE_ASYNCIO_LOOP, sizeof(Loop)));
 }
 
-HOT static void run_to_outcome(Machine *machine) {
+static bool step(Machine *machine) {
+    bool ran = loop_step(machine);
+    if (loop_of(machine)->shared.unretrieved && machine->state.outcome == OUTCOME_PENDING)
+        loop_report_unretrieved(machine);
+    return ran;
+}
+
+HOT static void run_without_handler(Machine *machine) {
     machine_step_to_outcome(machine, loop_step);
+}
+
+static void run_to_outcome(Machine *machine) {
+    if (program_uses(machine, USES_EXCEPTION_HANDLER))
+        machine_step_to_outcome(machine, step);
+    else
+        run_without_handler(machine);
 }
 
 HOT static NATIVE(await_sleep) {
@@ -25,7 +36,7 @@ HOT static NATIVE(await_sleep_ms) {
 }
 
 static void cancel(Machine *machine, Task *task, Cancel *request) {
-    task_cancel(machine, (CPythonTask *)task, request);
+    future_cancel(machine, &task->waitable, request);
 }
 
 static Value exception_leaving_run(const Machine *machine) {
@@ -39,14 +50,27 @@ static void close_later(Machine *machine, Value aclose) {
 }
 
 static const Type *const types[] = {
-    &asyncio_task_type,
-    &asyncio_wait_for_type,
+    &asyncio_task_type,         &asyncio_wait_for_type,
+    &asyncio_context_type.type, &asyncio_waiters_type.type,
 #define X(id, type) &asyncio_##type,
     CPYTHON_TYPES(X) NULL,
 #undef X
 };
 
 static Native *const functions[ASYNCIO_BUILTIN_COUNT] = {
+    [BUILTIN_RUN] = asyncio_run,
+    [BUILTIN_RUNNER] = asyncio_runner,
+    [BUILTIN_TASK] = asyncio_task,
+    [BUILTIN_IS_FUTURE] = asyncio_is_future,
+    [BUILTIN_TIMEOUT_CLASS] = asyncio_timeout_at,
+    [BUILTIN_HANDLE] = asyncio_handle,
+    [BUILTIN_TIMER_HANDLE] = asyncio_timer_handle,
+    [BUILTIN_RUNNING_LOOP_OR_NONE] = asyncio_running_loop_or_none,
+    [BUILTIN_EXTEND_LOOP] = asyncio_extend_loop,
+    [BUILTIN_CONTEXT_VAR] = contextvars_variable,
+    [BUILTIN_CONTEXT] = contextvars_context,
+    [BUILTIN_CONTEXT_TOKEN] = contextvars_token,
+    [BUILTIN_COPY_CONTEXT] = contextvars_copy_context,
     [BUILTIN_SLEEP] = asyncio_sleep,
     [BUILTIN_SLEEP_MS] = asyncio_sleep_ms,
     [BUILTIN_GATHER] = asyncio_gather,
@@ -83,9 +107,10 @@ const Runtime cpython_runtime = {
     .gives_tracebacks = true,
     .stack_cost = 1,
     .exception_leaving_run = exception_leaving_run,
+    .find_uses = asyncio_find_uses,
     .prepare = prepare,
     .run = runner_run,
-    .step = loop_step,
+    .step = step,
     .run_to_outcome = run_to_outcome,
     .is_idle = loop_is_idle,
     .break_out = runner_break_out,

@@ -1,5 +1,5 @@
 // Futures, and tasks, which are futures too. A Waitable's `object.state` is a FutureState; its
-// first callback is `waiter`, of the kind in `detail`, and the others are in `waiters`.
+// first callback is `waiter`, of the kind in its flags, and the others are in `waiters`.
 #pragma once
 
 #include "runtime/cpython/loop.h"
@@ -22,6 +22,13 @@ enum {
     TASK_AWAITED_ITSELF = 128, // which leaves it marked as yielded, so that no await of it can wait
 };
 
+// In the flags of every kind of future.
+enum {
+    FUTURE_KIND_SHIFT = 8,
+    FUTURE_KIND_BITS = 0x1f << FUTURE_KIND_SHIFT, // the CallbackKind of `waiter`
+    FUTURE_UNRETRIEVED = 1 << 13,                 // see loop_report_unretrieved
+};
+
 // A count of cancels above this is only known to be large.
 enum {
     UNCOUNTED_CANCELS = 1 << 30
@@ -31,7 +38,20 @@ typedef struct CPythonTask {
     Task task;
     Ref armed; // the Cancel behind TASK_MUST_CANCEL
     uint32_t cancelling;
+    uint32_t number; // in its default name
+    Ref extra;
 } CPythonTask;
+
+// What few tasks need.
+typedef struct TaskExtra {
+    Object object;
+    Ref context;
+    Value name; // in place of the one that the trace knows it by
+    Value coroutine;
+} TaskExtra;
+
+// It is made if there is none.
+TaskExtra *task_extra(Machine *machine, CPythonTask *task);
 
 #define FUTURE_LAYOUT(type, more_refs)                                                             \
     {                                                                                              \
@@ -41,13 +61,23 @@ typedef struct CPythonTask {
 
 // The members of a Type that make it a future.
 extern const Method future_methods[];
-#define FUTURE_TYPE(class_name)                                                                    \
-    .name = (class_name), .methods = future_methods, .await = future_await_value,                  \
-    .unmodelled = "get_loop"
+Value future_describe(Machine *machine, Value self, GString *out);
+Value future_set_attribute(Machine *machine, Value self, Symbol name, Value value);
+#define FUTURE_TYPE(class_name, rows)                                                              \
+    .name = (class_name), .methods = (rows), .await = future_await_value,                          \
+    .describe = future_describe, .set_attribute = future_set_attribute
 
 static inline bool is_future(Value value) {
-    return has_type(value, TYPE_TASK) || has_type(value, TYPE_ASYNCIO_FUTURE) ||
-           has_type(value, TYPE_ASYNCIO_GATHERING) || has_type(value, TYPE_ASYNCIO_SHIELD);
+    return has_type(value, TYPE_TASK) ||
+           (type_of(value) >= TYPE_ASYNCIO_FUTURE && type_of(value) <= TYPE_ASYNCIO_SHIELD);
+}
+
+static inline Loop *future_loop(const Machine *machine, const Waitable *future) {
+    return heap_at(machine, future->loop);
+}
+
+static inline void future_mark_retrieved(Waitable *future) {
+    future->object.flags &= (uint16_t)~FUTURE_UNRETRIEVED;
 }
 
 static inline bool future_is_done(const Waitable *future) {
@@ -58,10 +88,22 @@ static inline bool future_is_cancelled(const Waitable *future) {
     return future->object.state == FUTURE_CANCELLED;
 }
 
-static inline Waitable *future_new(Machine *machine) {
-    return heap_new(machine, TYPE_ASYNCIO_FUTURE, sizeof(Waitable));
+// Of any kind, on the selected loop.
+static inline void *future_of_type(Machine *machine, TypeId type, size_t size) {
+    Waitable *future = heap_new(machine, type, size);
+    future->loop = machine->state.scheduler;
+    return future;
 }
 
+static inline Waitable *future_new(Machine *machine) {
+    return future_of_type(machine, TYPE_ASYNCIO_FUTURE, sizeof(Waitable));
+}
+
+static inline uint32_t future_callback_count(const Machine *machine, const Waitable *future) {
+    return vector_length(machine, future->waiters) + (future->waiter != 0);
+}
+
+Callback future_callback_at(const Machine *machine, const Waitable *future, uint32_t place);
 void future_add_callback(Machine *machine, Waitable *future, CallbackKind kind, const void *target);
 void future_remove_callback(Machine *machine, Waitable *future, CallbackKind kind,
                             const void *target);
@@ -87,15 +129,35 @@ Value future_take(Machine *machine, Waitable *future);
 Value future_result(Machine *machine, Waitable *future);
 Value future_await(Machine *machine, Waitable *future);
 Value future_await_value(Machine *machine, Value future);
-// asyncio.ensure_future; NULL if it raised.
+// asyncio.ensure_future, with or without a loop; NULL if it raised.
 Waitable *future_from(Machine *machine, Value awaitable);
+Waitable *future_on_loop(Machine *machine, Value awaitable, Loop *loop);
+// asyncio.iscoroutine
+bool asyncio_takes_for_coroutine(const Machine *machine, Value value);
+// A coroutine that awaits it, or RAISED.
+Value coroutine_for(Machine *machine, Value awaitable);
 // The running task leaves this future, and the tasks behind it, because of the exception `why`.
 void future_leave_behind(Machine *machine, Waitable *future, Value why);
 
-// `name` and `eager` may be UNBOUND.
-Value task_create(Machine *machine, Value coroutine, Value name, Value eager);
-Waitable *task_create_internal(Machine *machine, Coroutine *coroutine);
-void task_note_name(Machine *machine, CPythonTask *task);
+// The keywords of create_task, which are UNBOUND where left out.
+typedef struct TaskOptions {
+    Value name;
+    Value context;
+    Value eager;
+    bool is_named_late; // it takes a number, and has its name only once it has been made
+    bool internal;
+} TaskOptions;
+
+#define CREATE_TASK_SIGNATURE "coro ; name= context= eager_start="
+
+// In task_creation.c; both on the selected loop. The first is loop.create_task, and the second
+// asyncio.create_task, given its arguments.
+Value task_create(Machine *machine, Value coroutine, const TaskOptions *options);
+Value task_create_from(Machine *machine, const Value *args);
+Waitable *task_create_internal(Machine *machine, Coroutine *coroutine); // NULL if it raised
+// Returns NONE or RAISED.
+Value task_start_eagerly(Machine *machine, CPythonTask *task);
+Native task_method_get_name, task_method_set_name;
 Value task_take_turn(Machine *machine, CallbackKind kind, CPythonTask *task, void *argument);
 Value task_cancel(Machine *machine, CPythonTask *task, Cancel *cancel);
 uint32_t task_uncancel(Machine *machine, CPythonTask *task);
@@ -103,25 +165,44 @@ Value task_sleep(Machine *machine, Value duration, int64_t unit_ns);
 Value task_give_way(Machine *machine);
 // Settles the future that a sleeping task stands in for: cancelled, if `cancel` is given.
 bool task_end_sleep(Machine *machine, Task *task, const Cancel *cancel);
-// The unfinished tasks, in order of creation, as a TYPE_VALUES.
-Ref tasks_unfinished(Machine *machine);
+// The loop's unfinished tasks, in order of creation, as a TYPE_VALUES.
+Ref tasks_unfinished(Machine *machine, const Loop *loop);
+// What it waits for, or None. A sleep has no future, so it gets a stand-in.
+Value task_awaited_future(Machine *machine, CPythonTask *task);
+Value nap_cancel(Machine *machine, Waitable *nap, Cancel *cancel);
 
-// The methods that tasks share with futures.
-Native future_method_cancel, future_method_done, future_method_cancelled, future_method_result;
-Native future_method_exception, future_method_add_done_callback, future_method_remove_done_callback;
+// The methods that tasks share with futures: X(name, function, signature).
+// clang-format off
+#define SHARED_FUTURE_METHODS(X) \
+    X("cancel", future_method_cancel, "msg=") \
+    X("done", future_method_done, "") \
+    X("cancelled", future_method_cancelled, "") \
+    X("result", future_method_result, "") \
+    X("exception", future_method_exception, "") \
+    X("add_done_callback", future_method_add_done_callback, "fn ; context=") \
+    X("remove_done_callback", future_method_remove_done_callback, "/ fn") \
+    X("get_loop", future_method_get_loop, "") \
+    X("_make_cancelled_error", future_method_make_cancelled_error, "") \
+    X("_loop", future_property_loop, NULL) \
+    X("_state", future_property_state, NULL) \
+    X("_result", future_property_result, NULL) \
+    X("_exception", future_property_exception, NULL) \
+    X("_callbacks", future_property_callbacks, NULL) \
+    X("_cancel_message", future_property_cancel_message, NULL) \
+    X("_log_traceback", future_property_log_traceback, NULL) \
+    X("_source_traceback", future_property_source_traceback, NULL) \
+    X("_asyncio_future_blocking", future_property_blocking, NULL)
+// clang-format on
 
-#define SHARED_FUTURE_METHODS                                                                      \
-    {"cancel", future_method_cancel, "msg=", ON_CPYTHON},                                          \
-        {"done", future_method_done, "", ON_CPYTHON},                                              \
-        {"cancelled", future_method_cancelled, "", ON_CPYTHON},                                    \
-        {"result", future_method_result, "", ON_CPYTHON},                                          \
-        {"exception", future_method_exception, "", ON_CPYTHON},                                    \
-        {"add_done_callback", future_method_add_done_callback, "fn", ON_CPYTHON}, {                \
-        "remove_done_callback", future_method_remove_done_callback, "fn", ON_CPYTHON               \
-    }
+#define X(name, function, signature) Native function;
+SHARED_FUTURE_METHODS(X)
+#undef X
+#define FUTURE_METHOD_ROW(name, function, signature) {name, function, signature, ON_CPYTHON},
 
 // Makes a future of each member of a list that stands for a set, in place. Returns NONE or RAISED.
 Value members_to_futures(Machine *machine, Value members);
+// Whether wait and as_completed would take it for one thing to await, and not for several.
+bool is_single_awaitable(const Machine *machine, Value value);
 
 void shield_note_cancel(Machine *machine, const Waitable *shield, Cancel *cancel);
 

@@ -15,7 +15,7 @@ typedef struct Gathering {
 
 const Type asyncio_gathering_type = {
     .id = TYPE_ASYNCIO_GATHERING,
-    FUTURE_TYPE("_GatheringFuture"),
+    FUTURE_TYPE("_GatheringFuture", future_methods),
     .fixed = FUTURE_LAYOUT(Gathering, 0),
     .item = {.size = sizeof(Ref), .refs = 1},
 };
@@ -83,6 +83,8 @@ HOT CALLBACK(gather_on_child_done) {
     Waitable *outer = &gathering->future;
     Waitable *child = argument;
     gathering->unfinished--;
+    if (!(outer->object.flags & QUIET))
+        future_mark_retrieved(child);
     if (future_is_done(outer))
         return NONE;
     bool fails = !gather_only_counts(outer, child);
@@ -116,6 +118,19 @@ static uint32_t first_place(Machine *machine, const Value *awaitables, uint32_t 
     return place;
 }
 
+// The first child's loop is the gather's, and the others must be on it too.
+static Waitable *child_for(Machine *machine, Gathering *gathering, Value awaitable) {
+    Waitable *outer = &gathering->future;
+    bool is_plain = !is_future(awaitable) && outer->loop == machine->state.scheduler &&
+                    loop_is_running(machine);
+    Waitable *child = is_plain || !outer->loop
+                          ? future_from(machine, awaitable)
+                          : future_on_loop(machine, awaitable, future_loop(machine, outer));
+    if (child)
+        outer->loop = child->loop;
+    return child;
+}
+
 // False if one of them could not be made a future.
 static bool adopt(Machine *machine, Gathering *gathering, const Value *awaitables, uint32_t count,
                   Ref *already_done) {
@@ -128,7 +143,7 @@ static bool adopt(Machine *machine, Gathering *gathering, const Value *awaitable
         uint32_t first =
             gathering->future.object.flags & QUIET ? i : first_place(machine, awaitables, i, seen);
         Waitable *child = first < i ? heap_at(machine, gathering->children[first])
-                                    : future_from(machine, awaitables[i]);
+                                    : child_for(machine, gathering, awaitables[i]);
         if (!child)
             return false;
         gathering->children[gathering->extent.end++] = ref_of(machine, child);
@@ -175,9 +190,11 @@ HOT NATIVE(asyncio_gather) {
     if (returns_exceptions == RAISED)
         return RAISED;
     if (count == 1) {
-        Waitable *empty = future_new(machine);
-        future_release(machine, empty, sequence_new(machine, TYPE_LIST, NULL, 0));
-        return value_of(machine, empty);
+        Value empty = asyncio_future(machine, &(Value){NONE}, 1);
+        if (empty != RAISED)
+            future_release(machine, object_of(machine, empty),
+                           sequence_new(machine, TYPE_LIST, NULL, 0));
+        return empty;
     }
     Waitable *outer =
         gather(machine, args, count - 1, returns_exceptions == VALUE_TRUE ? RETURNS_EXCEPTIONS : 0);

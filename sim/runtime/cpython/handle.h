@@ -6,8 +6,13 @@
 // `object.state` is 1 once it is cancelled.
 typedef struct Handle {
     Timed timed;
-    Value function; // or a Timeout whose deadline had passed when it was set
-    Value arguments;
+    Value function;  // or a Timeout whose deadline had passed when it was set
+    Value arguments; // a tuple; UNBOUND for a future's callback
+    Value when;
+    Ref loop;
+    Ref context;
 } Handle;
 
-Handle *handle_new(Machine *machine, Value function, const Value *arguments, uint32_t count);
+// `context` is the argument of that name. NULL if it raised.
+Handle *handle_new(Machine *machine, TypeId type, const Loop *loop, Value function, Value arguments,
+                   Value context);

@@ -1,6 +1,11 @@
 #include "runtime/cpython/locks.h"
+#include "vm/objects/containers/sequence.h"
 
-// While it is in a line, `object.flags` is where that lies within its owner.
+// While it is in a line, these bits of `object.flags` are where that lies within its owner.
+enum {
+    IN_LINE = (1 << FUTURE_KIND_SHIFT) - 1
+};
+
 typedef struct Turn {
     Waitable future;
     Ref ahead;
@@ -8,12 +13,25 @@ typedef struct Turn {
 } Turn;
 
 const Type asyncio_turn_type = {.id = TYPE_ASYNCIO_TURN,
-                                FUTURE_TYPE("Future"),
+                                FUTURE_TYPE("Future", future_methods),
                                 .fixed =
                                     FUTURE_LAYOUT(Turn, FIELD(Turn, ahead) | FIELD(Turn, behind))};
 
+RARE Value line_bind(Machine *machine, Line *line, Value owner) {
+    if (!program_uses(machine, USES_BINDINGS))
+        return NONE;
+    Ref running = loop_is_running(machine) ? machine->state.scheduler : 0;
+    if (!line->loop)
+        line->loop = running;
+    return line->loop == running ? NONE
+                                 : raise_about(machine, CLASS_RUNTIME_ERROR, "", owner,
+                                               " is bound to a different event loop");
+}
+
 Value waiting_join(Machine *machine, Waiting *waiting, Line *line) {
-    Turn *turn = heap_new(machine, TYPE_ASYNCIO_TURN, sizeof *turn);
+    if (program_uses(machine, USES_BINDINGS))
+        TRY(line_bind(machine, line, value_at(machine, waiting->owner)));
+    Turn *turn = future_of_type(machine, TYPE_ASYNCIO_TURN, sizeof *turn);
     turn->future.object.flags = (uint16_t)(ref_of(machine, line) - waiting->owner);
     turn->ahead = line->last;
     waiting->coroutine.object.flags = 1;
@@ -25,12 +43,13 @@ Value waiting_join(Machine *machine, Waiting *waiting, Line *line) {
 }
 
 static Waitable *take_out(Machine *machine, Line *line, Turn *turn) {
-    if (turn->future.object.flags) {
+    if (turn_is_in_line(&turn->future)) {
         *(turn->ahead ? &((Turn *)heap_at(machine, turn->ahead))->behind : &line->first) =
             turn->behind;
         *(turn->behind ? &((Turn *)heap_at(machine, turn->behind))->ahead : &line->last) =
             turn->ahead;
-        turn->ahead = turn->behind = turn->future.object.flags = 0;
+        turn->ahead = turn->behind = 0;
+        turn->future.object.flags &= (uint16_t)~IN_LINE;
     }
     return &turn->future;
 }
@@ -46,7 +65,8 @@ void waiting_drop_if_cancelled(Machine *machine, const Waiting *waiting) {
     // A Lock wakes only its first waiter, so there a cancelled one holds up those behind it.
     if (future_is_cancelled(&turn->future) &&
         waiting->coroutine.object.type != TYPE_ASYNCIO_LOCK_ACQUIRE)
-        take_out(machine, heap_at(machine, waiting->owner + turn->future.object.flags), turn);
+        take_out(machine, heap_at(machine, waiting->owner + (turn->future.object.flags & IN_LINE)),
+                 turn);
 }
 
 uint32_t line_release(Machine *machine, Line *line, uint32_t most, Value result) {
@@ -62,4 +82,14 @@ bool line_is_all_cancelled(const Machine *machine, const Line *line) {
     while (turn && future_is_cancelled(&turn->future))
         turn = heap_at_or_null(machine, turn->behind);
     return !turn;
+}
+
+void line_list(Machine *machine, const Line *line, Value list) {
+    for (const Turn *turn = heap_at_or_null(machine, line->first); turn;
+         turn = heap_at_or_null(machine, turn->behind))
+        sequence_push(machine, list, value_of(machine, turn));
+}
+
+bool turn_is_in_line(const Waitable *turn) {
+    return turn->object.flags & IN_LINE;
 }

@@ -38,7 +38,20 @@ HOT static Value resume_event_wait(Machine *machine, Coroutine *self, Value sent
     return sent;
 }
 
+static NATIVE(event_waiters) {
+    return waiters_view(machine, args[0], TYPE_ASYNCIO_EVENT_WAIT);
+}
+
+static Value describe_event(Machine *machine, Value self, GString *out) {
+    describe_opening(machine, self, out);
+    g_string_append(out, is_on(machine, &self, 1) == VALUE_TRUE ? "set" : "unset");
+    return describe_closing(machine, self, TYPE_ASYNCIO_EVENT_WAIT, out);
+}
+
 static const Method event_methods[] = {
+    PRIMITIVE_METHODS,
+    {"_value", is_on, NULL, ON_CPYTHON},
+    {"_waiters", event_waiters, NULL, ON_CPYTHON},
     {"is_set", is_on, "", ON_CPYTHON},
     {"set", set, "", ON_CPYTHON},
     {"clear", clear, "", ON_CPYTHON},
@@ -50,7 +63,8 @@ const Type asyncio_event_type = {
     .id = TYPE_ASYNCIO_EVENT,
     .name = "Event",
     .fixed = {.size = sizeof(AsyncEvent), .refs = LINE_REFS(AsyncEvent, waiters)},
-    .methods = event_methods};
+    .methods = event_methods,
+    .describe = describe_event};
 const Type asyncio_event_wait_type =
     WAITING_TYPE(TYPE_ASYNCIO_EVENT_WAIT, "wait", resume_event_wait);
 
@@ -131,12 +145,40 @@ HOT Value lock_exit(Machine *machine, Value self, G_GNUC_UNUSED Value exception)
     return lock_release(machine, lock_of(machine, self));
 }
 
+static NATIVE(lock_waiters) {
+    return waiters_view(machine, args[0], TYPE_ASYNCIO_LOCK_ACQUIRE);
+}
+
+static NATIVE(wake_up_first) {
+    wake_first(machine, object_of(machine, args[0]));
+    return NONE;
+}
+
+Value lock_describe(Machine *machine, Value self, GString *out) {
+    describe_opening(machine, self, out);
+    g_string_append(out, lock_of(machine, self)->resource.object.state ? "locked" : "unlocked");
+    return describe_closing(machine, self,
+                            has_type(self, TYPE_ASYNCIO_LOCK) ? TYPE_ASYNCIO_LOCK_ACQUIRE
+                                                              : TYPE_ASYNCIO_CONDITION_WAIT,
+                            out);
+}
+
+static const Method lock_methods[] = {
+    LOCK_METHODS,
+    PRIMITIVE_METHODS,
+    {"_locked", is_on, NULL, ON_CPYTHON},
+    {"_waiters", lock_waiters, NULL, ON_CPYTHON},
+    {"_wake_up_first", wake_up_first, "", ON_CPYTHON},
+    {0},
+};
+
 const Type asyncio_lock_type = {
     .id = TYPE_ASYNCIO_LOCK,
     .name = "Lock",
     .fixed = {.size = sizeof(Lock),
               .refs = FIELD(Resource, holds) | LINE_REFS(Lock, waiters) | FIELD(Lock, holder)},
-    .methods = (const Method[]){LOCK_METHODS, {0}},
+    .methods = lock_methods,
+    .describe = lock_describe,
     .async_enter = lock_enter,
     .async_exit = lock_exit,
 };

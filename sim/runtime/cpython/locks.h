@@ -1,7 +1,8 @@
 // What the locks, conditions, barriers and queues share: each keeps a line of futures.
 #pragma once
 
-#include "runtime/cpython/future.h"
+#include "runtime/cpython/describe.h"
+#include "vm/objects/model.h"
 
 // A call of one of their coroutine methods.
 typedef struct Waiting {
@@ -31,9 +32,38 @@ static inline Value waiting_new(Machine *machine, TypeId type, const void *owner
 typedef struct Line {
     Ref first;
     Ref last;
+    Ref loop; // on which the first began to wait, under USES_BINDINGS
 } Line;
 
-#define LINE_REFS(type, member) (FIELD(type, member) | FIELD(type, member) << 1)
+#define LINE_REFS(type, member) (FIELD(type, member) * 7)
+
+// Ties the line of `owner` to the running loop, unless it has another. Returns NONE or RAISED.
+Value line_bind(Machine *machine, Line *line, Value owner);
+bool turn_is_in_line(const Waitable *turn);
+
+// In waiters.c: the deque that a primitive has in place of that line. `type` is that of the
+// coroutine that waits in it.
+extern const PythonType asyncio_waiters_type;
+Value waiters_view(Machine *machine, Value owner, TypeId type);
+// The end of a primitive's text, with the number of its waiters.
+Value describe_closing(Machine *machine, Value owner, TypeId type, GString *out);
+// The futures in the line, in order, added to a list.
+void line_list(Machine *machine, const Line *line, Value list);
+// A primitive's line for that type of coroutine.
+Line *semaphore_line(Machine *machine, Value semaphore);
+Line *queue_line(Machine *machine, Value queue, TypeId type);
+
+// What asyncio's mixin gives each primitive.
+Native primitive_loop, primitive_get_loop;
+#define PRIMITIVE_METHODS                                                                          \
+    {"_loop", primitive_loop, NULL, ON_CPYTHON}, {                                                 \
+        "_get_loop", primitive_get_loop, "", ON_CPYTHON                                            \
+    }
+
+// A primitive's size, which may be unknown. Returns an integer, a float or RAISED.
+Value primitive_size(Machine *machine, Value given, int64_t default_size);
+// Of such a number. It saturates.
+int64_t size_rounded_up(const Machine *machine, Value size);
 
 // Joins a line with a new future, and awaits it. The coroutine's `object.flags` becomes 1.
 Value waiting_join(Machine *machine, Waiting *waiting, Line *line);
@@ -68,6 +98,7 @@ Value lock_release(Machine *machine, Lock *lock);
 
 // What a Lock and a Condition have in common.
 Native lock_method_locked, lock_method_acquire, lock_method_release;
+Value lock_describe(Machine *machine, Value self, GString *out);
 Value lock_enter(Machine *machine, Value self);
 Value lock_exit(Machine *machine, Value self, Value exception);
 

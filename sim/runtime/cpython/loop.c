@@ -8,7 +8,7 @@ CALLBACK(loop_on_nothing) {
 }
 
 CALLBACK(loop_on_spawn) {
-    return task_create(machine, value_of(machine, target), UNBOUND, UNBOUND);
+    return task_create(machine, value_of(machine, target), &(TaskOptions){0});
 }
 
 HOT CALLBACK(loop_on_timer) {
@@ -22,6 +22,7 @@ HOT CALLBACK(loop_on_timer) {
     case TYPE_ASYNCIO_DEADLINE:
         return timeout_fire(machine, owner);
     case TYPE_ASYNCIO_HANDLE:
+    case TYPE_ASYNCIO_TIMER_HANDLE:
         return handle_fire(machine, owner);
     case TYPE_ASYNCIO_COMPLETIONS:
         return completions_time_out(machine, owner);
@@ -40,12 +41,6 @@ Value loop_call_later(Machine *machine, void *owner, Value seconds) {
         deadline = clock_before_now(machine, seconds);
     timer_start(machine, owner, deadline);
     return NONE;
-}
-
-Value loop_require_running(Machine *machine) {
-    if (loop_is_running(machine))
-        return NONE;
-    return raise_message(machine, CLASS_RUNTIME_ERROR, "no running event loop");
 }
 
 static inline Callback *ready_callbacks(const Machine *machine, const Loop *loop) {
@@ -83,6 +78,10 @@ static inline void begin_iteration(Machine *machine, Loop *loop) {
         end_sleeps(machine, loop);
 }
 
+RARE void loop_begin_iteration(Machine *machine) {
+    begin_iteration(machine, loop_of(machine));
+}
+
 // With very many tasks, each is far from the last in memory.
 static inline void prefetch_ahead(const Machine *machine, const Loop *loop) {
     enum {
@@ -113,8 +112,12 @@ static inline bool is_cancelled_timer(const Machine *machine, const Callback *ca
 
 // Goes on until an iteration has a callback left, and returns the loop; or NULL if none comes.
 static Loop *reach_iteration(Machine *machine) {
-    while (loop_is_running(machine) && loop_of(machine)->stopping)
+    while (loop_is_running(machine) && loop_of(machine)->stopping) {
         runner_on_stop(machine);
+        // The top level may have run a loop that it had stopped, which has begun its one round.
+        if (loop_of(machine)->left_in_iteration)
+            return loop_of(machine);
+    }
     if (!loop_is_running(machine))
         return NULL;
     Loop *loop = loop_of(machine);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/cpython/behaviours.h"
+#include "runtime/cpython/uses.h"
 #include "vm/core/time/deadline.h"
 #include "vm/core/time/timers.h"
 #include "vm/objects/objects.h"
@@ -12,10 +13,17 @@
     X(LOOP, loop_type) \
     X(CALLBACKS, callbacks_type) \
     X(HANDLE, handle_type) \
+    X(TIMER_HANDLE, timer_handle_type) \
+    X(RUNNER, runner_type) \
     X(SHUTDOWN, shutdown_type) \
-    X(FUTURE, future_type) \
+    X(TASK_EXTRA, task_extra_type) \
+    X(CONTEXT_VAR, context_var_type) \
+    X(CONTEXT_TOKEN, context_token_type) \
+    X(FUTURE, future_type) /* the first kind of future */ \
+    X(TURN, turn_type) \
+    X(NAP, nap_type) \
     X(GATHERING, gathering_type) \
-    X(SHIELD, shield_type) \
+    X(SHIELD, shield_type) /* the last */ \
     X(SLEEP, sleep_type) \
     X(TIMEOUT, timeout_type) \
     X(DEADLINE, deadline_type) \
@@ -24,12 +32,12 @@
     X(NEXT_COMPLETION, next_completion_type) \
     X(GROUP, group_type) \
     X(GROUP_EXIT, group_exit_type) \
-    X(TURN, turn_type) \
     X(EVENT, event_type) \
     X(EVENT_WAIT, event_wait_type) \
     X(LOCK, lock_type) \
     X(LOCK_ACQUIRE, lock_acquire_type) \
     X(SEMAPHORE, semaphore_type) \
+    X(BOUNDED_SEMAPHORE, bounded_semaphore_type) \
     X(SEMAPHORE_ACQUIRE, semaphore_acquire_type) \
     X(CONDITION, condition_type) \
     X(CONDITION_WAIT, condition_wait_type) \
@@ -38,6 +46,8 @@
     X(BARRIER_WAIT, barrier_wait_type) \
     X(BARRIER_BREAK, barrier_break_type) \
     X(QUEUE, queue_type) \
+    X(LIFO_QUEUE, lifo_queue_type) \
+    X(PRIORITY_QUEUE, priority_queue_type) \
     X(QUEUE_GET, queue_get_type) \
     X(QUEUE_PUT, queue_put_type) \
     X(QUEUE_JOIN, queue_join_type)
@@ -48,6 +58,11 @@ enum {
 #define X(id, type) TYPE_ASYNCIO_##id,
     CPYTHON_TYPES(X)
 #undef X
+};
+
+enum {
+    TYPE_ASYNCIO_CONTEXT = FIRST_RUNTIME_CONTAINER_TYPE,
+    TYPE_ASYNCIO_WAITERS,
 };
 
 #define X(id, type) extern const Type asyncio_##type;
@@ -72,6 +87,7 @@ typedef Value CallbackFunction(Machine *machine, void *target, void *argument);
     X(GATHERED, gather_on_child_done) \
     X(SHIELDED, shield_on_inner_done) \
     X(UNSHIELD, shield_on_outer_done) \
+    X(LATE_ERROR, shield_on_late_error) \
     X(WAITED, wait_on_child_done) \
     X(COMPLETED, completions_on_child_done) \
     X(GROUPED, group_on_child_done)
@@ -112,26 +128,37 @@ typedef enum Phase {
     PHASE_EXECUTOR,
 } Phase;
 
-// `object.state` is the Phase.
+// What asyncio keeps for all loops together. The selected loop carries it.
+typedef struct Shared {
+    Ref current;     // the loop that get_event_loop() gives
+    Ref context;     // of the top level or the running callback; 0 is an empty one
+    Ref unretrieved; // TYPE_VALUES: the futures whose exceptions nobody has asked for
+    Ref extensions;  // a dict of the methods that are written in Python
+    uint32_t tasks_numbered;
+    bool current_was_set;
+} Shared;
+
+// `object.state` is the Phase. One loop at a time is selected: it is the machine's scheduler, and
+// the machine's timers are its own. A loop that runs is selected, but for the moments in which
+// something is scheduled on another.
 typedef struct Loop {
     Object object;
     Ref ready;
     uint32_t left_in_iteration;
-    Ref awaited;     // the future whose end stops the loop
-    Value outcome;   // of the main task
-    Ref unnumbered;  // TYPE_COUNTERS: the serials of named tasks, if the program reads names
-    Ref ring;        // within a cancel(): the first task that it came to twice
-    bool was_made;   // by asyncio.run or by the program
-    bool was_run;    // by asyncio.run
-    bool is_current; // get_event_loop() gives it
+    Ref awaited;   // the future whose end stops the loop
+    Value outcome; // of the main task
+    Value task_factory;
+    Value exception_handler;
+    Ref ring;   // within a cancel(): the first task that it came to twice
+    Ref timers; // these two while it is not selected
+    Ref wheel;
+    Shared shared;
+    bool closes_after_main; // asyncio.run made it
+    bool was_made_current;  // by asyncio.run or a Runner, which undoes that
     bool main_raised;
     bool stopping;
     bool interrupted;
-    bool starts_tasks_eagerly;
-    bool reads_names;
-    // Only if the program can ask, for the count would keep a search from meeting a state again.
-    bool counts_unfinished_items;
-    bool reads_deadlines; // the program may call Timeout.when()
+    bool debug;
 } Loop;
 
 // In the flags of a timer's owner: the timer's callback is ready, and has not been cancelled.
@@ -143,11 +170,15 @@ static inline Loop *loop_of(const Machine *machine) {
     return heap_at(machine, machine->state.scheduler);
 }
 
+static inline void loop_push(Machine *machine, Loop *loop, CallbackKind kind, const void *target,
+                             const void *argument) {
+    *(Callback *)vector_push(machine, &loop->ready, TYPE_ASYNCIO_CALLBACKS, sizeof(Callback)) =
+        (Callback){kind, ref_of(machine, target), ref_or_zero(machine, argument)};
+}
+
 static inline void loop_call_soon(Machine *machine, CallbackKind kind, const void *target,
                                   const void *argument) {
-    *(Callback *)vector_push(machine, &loop_of(machine)->ready, TYPE_ASYNCIO_CALLBACKS,
-                             sizeof(Callback)) =
-        (Callback){kind, ref_of(machine, target), ref_or_zero(machine, argument)};
+    loop_push(machine, loop_of(machine), kind, target, argument);
 }
 
 static inline void loop_make_due(Machine *machine, void *owner) {
@@ -169,6 +200,36 @@ static inline bool loop_is_running(const Machine *machine) {
 
 // NONE, or RAISED unless it is.
 Value loop_require_running(Machine *machine);
+Value loop_require_open(Machine *machine, const Loop *loop);
+
+// In loops.c. Those that give a loop give NULL if they raised.
+Loop *loop_new(Machine *machine);
+// The value of a `loop=`: if that is absent or unknown, what get_event_loop() gives.
+Loop *loop_given(Machine *machine, Value given);
+// Returns the loop that was selected, for loop_resume.
+Loop *loop_select(Machine *machine, Loop *loop);
+// Selects that loop again if it is running.
+void loop_resume(Machine *machine, Loop *outer);
+// The function that cancelsim.extend_loop gave under that name, or UNBOUND.
+Value loop_extension(Machine *machine, const char *name);
+
+// In exception_handler.c. `thing` is the future, task or handle, and goes by the name `role`.
+// Returns NONE, or RAISED with what ends the loop.
+Value loop_report(Machine *machine, Loop *loop, Value message, Value exception, const char *role,
+                  Value thing);
+// Reports the failed futures that the program has let go of without asking for their exceptions.
+void loop_report_unretrieved(Machine *machine);
+Native loop_call_exception_handler, loop_set_exception_handler;
+
+// A TypeError if an argument is given that only those versions take; else NONE.
+Value keyword_since(Machine *machine, Value argument, RuntimeSet versions, const char *name);
+
+// What the model does not keep.
+Value unknown_named(Machine *machine, const char *label);
+
+static inline Value value_or_none(const Machine *machine, Ref ref) {
+    return ref ? value_at(machine, ref) : NONE;
+}
 
 static inline bool ends_the_loop(const Machine *machine, Value exception) {
     return exception_is_a(machine, exception, CLASS_KEYBOARD_INTERRUPT) ||
@@ -185,6 +246,7 @@ static inline bool counts_as_cancel(const Machine *machine, Value exception) {
 
 bool loop_step(Machine *machine);
 bool loop_is_idle(Machine *machine);
+void loop_begin_iteration(Machine *machine);
 
 // asyncio.run, in runner.c.
 Value runner_run(Machine *machine, Value coroutine);
@@ -198,11 +260,15 @@ Value timeout_fire(Machine *machine, void *owner);
 Value completions_time_out(Machine *machine, void *owner);
 
 // The builtins, by the file that has them.
-Native asyncio_get_running_loop, asyncio_get_event_loop, asyncio_new_event_loop,
-    asyncio_set_event_loop;
-Native runner_run_until_complete, runner_run_forever, runner_stop, runner_close;
-Native asyncio_future, asyncio_ensure_future;
-Native asyncio_create_task, asyncio_current_task, asyncio_all_tasks, asyncio_eager_task_factory;
+Native asyncio_get_running_loop, asyncio_running_loop_or_none, asyncio_get_event_loop,
+    asyncio_new_event_loop, asyncio_set_event_loop, asyncio_extend_loop;
+Native asyncio_run, asyncio_runner, runner_run_until_complete, runner_run_forever, runner_close,
+    runner_shutdown_generators, runner_shutdown_executor;
+Native asyncio_handle, asyncio_timer_handle;
+Native asyncio_future, asyncio_ensure_future, asyncio_is_future;
+Native asyncio_task, asyncio_create_task, asyncio_eager_task_factory, loop_create_task;
+Native asyncio_current_task, asyncio_all_tasks;
+Native contextvars_variable, contextvars_context, contextvars_token, contextvars_copy_context;
 Native asyncio_sleep, asyncio_sleep_ms;
 Native asyncio_timeout, asyncio_timeout_at;
 Native asyncio_gather, asyncio_shield, asyncio_wait, asyncio_as_completed, asyncio_task_group;

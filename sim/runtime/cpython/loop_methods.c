@@ -1,129 +1,237 @@
 // The loop as a program sees it.
 #include "runtime/cpython/future.h"
 #include "runtime/cpython/handle.h"
+#include "vm/objects/classes/class.h"
 
-NATIVE(asyncio_get_running_loop) {
-    return loop_require_running(machine) == RAISED ? RAISED : value_of(machine, loop_of(machine));
+static Loop *self_of(const Machine *machine, const Value *args) {
+    return object_of(machine, args[0]);
 }
 
-NATIVE(asyncio_new_event_loop) {
-    Loop *loop = loop_of(machine);
-    if (loop->was_made)
-        machine_refuse(machine, "a second loop is not modelled");
-    loop->was_made = true;
-    loop->object.state = PHASE_OPEN;
-    return value_of(machine, loop);
-}
-
-NATIVE(asyncio_set_event_loop) {
-    loop_of(machine)->is_current = args[0] != NONE;
+// Debug mode finds a wrong callback as it is given.
+static Value check_callback(Machine *machine, Value callback, const char *method) {
+    if (is_unknown(callback))
+        return NONE;
+    if (is_coroutine(machine, callback) ||
+        (is_function(callback) &&
+         builtin_is_coroutine_function(machine, &callback, 1) == VALUE_TRUE))
+        return raise_message(machine, CLASS_TYPE_ERROR, "coroutines cannot be used with %s()",
+                             method);
+    if (builtin_callable(machine, &callback, 1) == VALUE_FALSE)
+        return raise_unworded(machine, CLASS_TYPE_ERROR, "a callable object was expected by %s()",
+                              method);
     return NONE;
 }
 
-NATIVE(asyncio_get_event_loop) {
-    Loop *loop = loop_of(machine);
-    if (loop_is_running(machine) || loop->is_current)
-        return value_of(machine, loop);
-    if (behaves(machine, GET_EVENT_LOOP_MAKES_NO_LOOP) || loop->was_run)
-        return raise_message(machine, CLASS_RUNTIME_ERROR,
-                             "There is no current event loop in thread 'MainThread'.");
-    loop->is_current = true;
-    return asyncio_new_event_loop(machine, NULL, 0);
-}
-
-// The function is args[first], and the rest are its arguments. NULL if it raised.
-static Handle *handle_for(Machine *machine, const Value *args, uint32_t count, uint32_t first) {
-    if (count > first)
-        return handle_new(machine, args[first], args + first + 1, count - first - 1);
-    raise_unworded(machine, CLASS_TYPE_ERROR, "missing a required argument: 'callback'");
-    return NULL;
+// After the receiver come any time, the callback, its arguments and the context. NULL if it raised.
+static Handle *handle_for(Machine *machine, const Value *args, uint32_t count, TypeId type) {
+    uint32_t first = type == TYPE_ASYNCIO_HANDLE ? 1 : 2;
+    const Loop *loop = self_of(machine, args);
+    if (count <= first + 1) {
+        raise_unworded(machine, CLASS_TYPE_ERROR, "missing a required argument: 'callback'");
+        return NULL;
+    }
+    if (loop_require_open(machine, loop) == RAISED ||
+        (loop->debug &&
+         check_callback(machine, args[first], first == 1 ? "call_soon" : "call_at") == RAISED))
+        return NULL;
+    event_emit(machine,
+               (Event){.kind = EVENT_SCHEDULED, .task = machine->task, .subject = args[first]});
+    Value arguments = sequence_new(machine, TYPE_TUPLE, args + first + 1, count - first - 2);
+    return handle_new(machine, type, loop, args[first], arguments, args[count - 1]);
 }
 
 static NATIVE(call_soon) {
-    Handle *handle = handle_for(machine, args, count, 1);
+    Handle *handle = handle_for(machine, args, count, TYPE_ASYNCIO_HANDLE);
     if (!handle)
         return RAISED;
-    loop_make_due(machine, handle);
+    handle->timed.object.flags |= TIMER_DUE;
+    loop_push(machine, self_of(machine, args), CALLBACK_TIMER, handle, NULL);
+    return value_of(machine, handle);
+}
+
+static Value start_at(Machine *machine, void *handle, Value reading) {
+    Instant deadline = 0;
+    if (clock_instant_at(machine, reading, &deadline) == RAISED)
+        return RAISED;
+    timer_start(machine, handle, deadline);
+    return NONE;
+}
+
+static Value call_timed(Machine *machine, const Value *args, uint32_t count, bool is_relative) {
+    Handle *handle = handle_for(machine, args, count, TYPE_ASYNCIO_TIMER_HANDLE);
+    if (!handle)
+        return RAISED;
+    if (args[1] == NONE)
+        return raise_worded(machine, CLASS_TYPE_ERROR, SINCE_3_11,
+                            is_relative ? "delay must not be None" : "when cannot be None");
+    Loop *outer = loop_select(machine, self_of(machine, args));
+    Value outcome = (is_relative ? loop_call_later : start_at)(machine, handle, args[1]);
+    loop_resume(machine, outer);
+    if (outcome == RAISED)
+        return RAISED;
+    if (program_uses(machine, USES_DEADLINES))
+        handle->when = is_relative ? clock_reading_after(machine, args[1]) : args[1];
     return value_of(machine, handle);
 }
 
 static NATIVE(call_later) {
-    Handle *handle = handle_for(machine, args, count, 2);
-    return handle && loop_call_later(machine, handle, args[1]) != RAISED ? value_of(machine, handle)
-                                                                         : RAISED;
+    return call_timed(machine, args, count, true);
 }
 
 static NATIVE(call_at) {
-    Handle *handle = handle_for(machine, args, count, 2);
-    Instant deadline = 0;
-    if (!handle || clock_instant_at(machine, args[1], &deadline) == RAISED)
-        return RAISED;
-    timer_start(machine, handle, deadline);
-    return value_of(machine, handle);
+    return call_timed(machine, args, count, false);
 }
 
 static NATIVE(loop_time) {
     return clock_read(machine, SECOND_NS);
 }
 
-static NATIVE(create_task) {
-    return task_create(machine, args[1], args[2], args[3]);
+static NATIVE(set_task_factory) {
+    if (args[1] != NONE && builtin_callable(machine, &args[1], 1) == VALUE_FALSE)
+        return raise_message(machine, CLASS_TYPE_ERROR, "task factory must be a callable or None");
+    // Unknown code that makes tasks is taken to make ordinary ones.
+    self_of(machine, args)->task_factory =
+        args[1] == NONE || is_unknown(args[1]) ? UNBOUND : args[1];
+    return NONE;
 }
 
-static NATIVE(set_task_factory) {
-    if (args[1] != NONE && args[1] != VALUE_OF(TYPE_BUILTIN, BUILTIN_EAGER_TASK_FACTORY))
-        machine_refuse(machine, "of task factories, only asyncio.eager_task_factory is modelled");
-    loop_of(machine)->starts_tasks_eagerly = args[1] != NONE;
+static NATIVE(get_task_factory) {
+    return or_none(self_of(machine, args)->task_factory);
+}
+
+static NATIVE(get_exception_handler) {
+    return or_none(self_of(machine, args)->exception_handler);
+}
+
+static NATIVE(stop) {
+    self_of(machine, args)->stopping = true;
     return NONE;
 }
 
 static NATIVE(is_running) {
-    return boolean_value(loop_is_running(machine));
+    return boolean_value(self_of(machine, args)->object.state > PHASE_OPEN);
 }
 
 static NATIVE(is_closed) {
-    return boolean_value(loop_of(machine)->object.state == PHASE_CLOSED);
+    return boolean_value(self_of(machine, args)->object.state == PHASE_CLOSED);
+}
+
+static NATIVE(is_stopping) {
+    return boolean_value(self_of(machine, args)->stopping);
+}
+
+static NATIVE(check_closed) {
+    return loop_require_open(machine, self_of(machine, args));
 }
 
 static NATIVE(get_debug) {
-    return VALUE_FALSE;
+    return boolean_value(self_of(machine, args)->debug);
 }
 
+static NATIVE(set_debug) {
+    Value truth = is_unknown(args[1]) ? VALUE_FALSE : truth_of(machine, args[1]);
+    self_of(machine, args)->debug = truth == VALUE_TRUE;
+    return truth == RAISED ? RAISED : NONE;
+}
+
+// It bears only on what debug mode logs, so what is assigned to it is not kept.
+static NATIVE(slow_callback_duration) {
+    const double seconds = 0.1;
+    return float_new(machine, seconds);
+}
+
+static Value set_attribute(Machine *machine, G_GNUC_UNUSED Value self, Symbol name,
+                           G_GNUC_UNUSED Value value) {
+    return string_is(machine, symbol_value(name), "slow_callback_duration") ? NONE : DECLINED;
+}
+
+static Value describe(Machine *machine, Value self, GString *out) {
+    const Loop *loop = object_of(machine, self);
+    g_string_append_printf(out, "<_UnixSelectorEventLoop running=%s closed=%s debug=%s>",
+                           loop->object.state > PHASE_OPEN ? "True" : "False",
+                           loop->object.state == PHASE_CLOSED ? "True" : "False",
+                           loop->debug ? "True" : "False");
+    return NONE;
+}
+
+// The methods that reach outside the loop. Their models are in stdlib/.
+// clang-format off
+#define OUTWARD_METHODS(X) \
+    X(add_reader) X(remove_reader) X(add_writer) X(remove_writer) \
+    X(add_signal_handler) X(remove_signal_handler) \
+    X(run_in_executor) X(set_default_executor) X(getaddrinfo) X(getnameinfo) \
+    X(create_connection) X(create_unix_connection) X(create_server) X(create_unix_server) \
+    X(create_datagram_endpoint) X(connect_accepted_socket) X(start_tls) X(sendfile) \
+    X(connect_read_pipe) X(connect_write_pipe) X(subprocess_exec) X(subprocess_shell) \
+    X(sock_accept) X(sock_connect) X(sock_recv) X(sock_recv_into) X(sock_sendall) X(sock_sendfile)
+#define OUTWARD_METHODS_SINCE_3_11(X) X(sock_recvfrom) X(sock_recvfrom_into) X(sock_sendto)
+// clang-format on
+
+static Value outward_method(Machine *machine, Value self, const char *name) {
+    Value function = loop_extension(machine, name);
+    return function == UNBOUND ? unknown_member(machine, self, "loop", string_named(machine, name))
+                               : bound_method_new(machine, function, self);
+}
+
+#define X(name)                                                                                    \
+    static NATIVE(outward_##name) {                                                                \
+        return outward_method(machine, args[0], #name);                                            \
+    }
+OUTWARD_METHODS(X)
+OUTWARD_METHODS_SINCE_3_11(X)
+#undef X
+
+#define ROW(name) {#name, outward_##name, NULL, ON_CPYTHON},
+#define ROW_SINCE_3_11(name) {#name, outward_##name, NULL, SINCE_3_11},
+
 static const Method loop_methods[] = {
-    {"call_soon", call_soon, "*", ON_CPYTHON},
-    {"call_soon_threadsafe", call_soon, "*", ON_CPYTHON},
-    {"call_later", call_later, "*", ON_CPYTHON},
-    {"call_at", call_at, "*", ON_CPYTHON},
+    {"call_soon", call_soon, "* context=", ON_CPYTHON},
+    {"call_soon_threadsafe", call_soon, "* context=", ON_CPYTHON},
+    {"call_later", call_later, "* context=", ON_CPYTHON},
+    {"call_at", call_at, "* context=", ON_CPYTHON},
     {"time", loop_time, "", ON_CPYTHON},
-    {"create_task", create_task, "coro ; name= eager_start=", ON_CPYTHON},
+    {"create_task", loop_create_task, CREATE_TASK_SIGNATURE, ON_CPYTHON},
     {"create_future", asyncio_future, "", ON_CPYTHON},
     {"set_task_factory", set_task_factory, "factory", ON_CPYTHON},
+    {"get_task_factory", get_task_factory, "", ON_CPYTHON},
+    {"set_exception_handler", loop_set_exception_handler, "handler", ON_CPYTHON},
+    {"get_exception_handler", get_exception_handler, "", ON_CPYTHON},
+    {"call_exception_handler", loop_call_exception_handler, "context", ON_CPYTHON},
+    // It writes to the log, which is not modelled.
+    {"default_exception_handler", method_none, "context", ON_CPYTHON},
     {"run_until_complete", runner_run_until_complete, "future", ON_CPYTHON},
     {"run_forever", runner_run_forever, "", ON_CPYTHON},
-    {"stop", runner_stop, "", ON_CPYTHON},
+    {"shutdown_asyncgens", runner_shutdown_generators, "", ON_CPYTHON},
+    {"shutdown_default_executor", runner_shutdown_executor, "timeout=", SINCE_3_12},
+    {"shutdown_default_executor", runner_shutdown_executor, "", ON_CPYTHON},
+    {"stop", stop, "", ON_CPYTHON},
     {"close", runner_close, "", ON_CPYTHON},
     {"is_running", is_running, "", ON_CPYTHON},
     {"is_closed", is_closed, "", ON_CPYTHON},
     {"get_debug", get_debug, "", ON_CPYTHON},
-    {0},
+    {"set_debug", set_debug, "enabled", ON_CPYTHON},
+    {"slow_callback_duration", slow_callback_duration, NULL, ON_CPYTHON},
+    {"_check_closed", check_closed, "", ON_CPYTHON},
+    {"_closed", is_closed, NULL, ON_CPYTHON},
+    {"_debug", get_debug, NULL, ON_CPYTHON},
+    {"_stopping", is_stopping, NULL, ON_CPYTHON},
+    {"_exception_handler", get_exception_handler, NULL, ON_CPYTHON},
+    {"_task_factory", get_task_factory, NULL, ON_CPYTHON},
+    OUTWARD_METHODS(ROW) OUTWARD_METHODS_SINCE_3_11(ROW_SINCE_3_11){0},
 };
 
 const Type asyncio_loop_type = {
     .id = TYPE_ASYNCIO_LOOP,
-    .name = "EventLoop",
+    .name = "_UnixSelectorEventLoop",
     .fixed = {.size = sizeof(Loop),
-              .refs = FIELD(Loop, ready) | FIELD(Loop, awaited) | FIELD(Loop, unnumbered),
-              .values = FIELD(Loop, outcome),
-              .trace = FIELD(Loop, unnumbered)},
+              .refs = FIELD(Loop, ready) | FIELD(Loop, awaited) | FIELD(Loop, timers) |
+                      FIELD(Loop, wheel) | FIELD(Loop, shared.current) |
+                      FIELD(Loop, shared.context) | FIELD(Loop, shared.unretrieved) |
+                      FIELD(Loop, shared.extensions),
+              .values =
+                  FIELD(Loop, outcome) | FIELD(Loop, task_factory) | FIELD(Loop, exception_handler),
+              .trace = FIELD(Loop, shared.tasks_numbered)},
     .methods = loop_methods,
-    .unmodelled =
-        "add_reader add_signal_handler add_writer call_exception_handler "
-        "connect_accepted_socket connect_read_pipe connect_write_pipe create_connection "
-        "create_datagram_endpoint create_server create_unix_connection create_unix_server "
-        "default_exception_handler get_exception_handler get_task_factory getaddrinfo getnameinfo "
-        "remove_reader remove_signal_handler remove_writer run_in_executor "
-        "sendfile set_debug set_default_executor set_exception_handler "
-        "shutdown_asyncgens shutdown_default_executor slow_callback_duration sock_accept "
-        "sock_connect sock_recv sock_recv_into sock_recvfrom sock_recvfrom_into sock_sendall "
-        "sock_sendfile sock_sendto start_tls subprocess_exec subprocess_shell",
+    .set_attribute = set_attribute,
+    .describe = describe,
 };

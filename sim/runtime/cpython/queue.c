@@ -1,12 +1,7 @@
 #include "runtime/cpython/locks.h"
+#include "vm/core/call.h"
+#include "vm/objects/classes/class.h"
 
-typedef enum Order {
-    FIRST_IN,
-    LAST_IN,
-    LOWEST,
-} Order;
-
-// `object.state` is the Order.
 struct Queue {
     Object object;
     Ref items;
@@ -17,60 +12,108 @@ struct Queue {
     bool is_internal;
     int64_t most_items;
     int64_t unfinished;
+    int64_t uncounted; // the same, where only its text could tell
+    Value maxsize;     // as it was given
+    Value container;   // once the program has asked for `_queue`, it has the items
 };
 
-static Value queue_new(Machine *machine, Value size, Order order) {
-    if (size != UNBOUND && !is_integer(size))
-        machine_refuse(machine, "a Queue whose size is no integer is not modelled");
-    Queue *queue = heap_new(machine, TYPE_ASYNCIO_QUEUE, sizeof *queue);
-    queue->object.state = (uint8_t)order;
-    queue->most_items = size == UNBOUND ? 0 : integer_of(size);
+static Queue *self_of(const Machine *machine, const Value *args) {
+    return object_of(machine, args[0]);
+}
+
+// Returns NONE or RAISED.
+static Value set_maxsize(Machine *machine, Queue *queue, Value given) {
+    Value size = primitive_size(machine, given, 0);
+    TRY(size);
+    queue->most_items = size_rounded_up(machine, size);
+    queue->maxsize = size;
+    return NONE;
+}
+
+static Value queue_new(Machine *machine, Value size, TypeId type) {
+    Queue *queue = heap_new(machine, type, sizeof *queue);
+    TRY(set_maxsize(machine, queue, size));
     queue->finished = payload_of(asyncio_event(machine, NULL, 0));
     event_set(machine, heap_at(machine, queue->finished));
     return value_of(machine, queue);
 }
 
 NATIVE(asyncio_queue) {
-    return queue_new(machine, args[0], FIRST_IN);
+    return queue_new(machine, args[0], TYPE_ASYNCIO_QUEUE);
 }
 
 NATIVE(asyncio_lifo_queue) {
-    return queue_new(machine, args[0], LAST_IN);
+    return queue_new(machine, args[0], TYPE_ASYNCIO_LIFO_QUEUE);
 }
 
 NATIVE(asyncio_priority_queue) {
-    return queue_new(machine, args[0], LOWEST);
+    return queue_new(machine, args[0], TYPE_ASYNCIO_PRIORITY_QUEUE);
 }
 
 Queue *queue_new_internal(Machine *machine) {
-    Queue *queue = object_of(machine, queue_new(machine, UNBOUND, FIRST_IN));
+    Queue *queue = object_of(machine, queue_new(machine, UNBOUND, TYPE_ASYNCIO_QUEUE));
     queue->is_internal = true;
     return queue;
 }
 
-static bool is_empty(const Machine *machine, const Queue *queue) {
-    return !vector_length(machine, queue->items);
+Line *queue_line(Machine *machine, Value queue, TypeId type) {
+    Queue *self = object_of(machine, queue);
+    return type == TYPE_ASYNCIO_QUEUE_GET ? &self->getters : &self->putters;
 }
 
-static bool is_full(const Machine *machine, const Queue *queue) {
-    return queue->most_items > 0 && vector_length(machine, queue->items) >= queue->most_items;
+static NATIVE(container) {
+    Queue *queue = self_of(machine, args);
+    if (queue->container != UNBOUND)
+        return queue->container;
+    Value items = sequence_new(machine, TYPE_LIST, values_in(machine, queue->items),
+                               vector_length(machine, queue->items));
+    queue->items = 0;
+    return queue->container =
+               has_type(args[0], TYPE_ASYNCIO_QUEUE)
+                   ? call_value(machine, VALUE_OF(TYPE_BUILTIN, BUILTIN_DEQUE), &items, 1, UNBOUND)
+                   : items;
 }
 
-// As heapq does it, which decides the order of equal items.
-static Value use_heap(Machine *machine, Queue *queue, Native *operation, Value item) {
-    Sequence *heap = heap_new(machine, TYPE_LIST, sizeof *heap);
-    heap->items = queue->items;
-    Value outcome = operation(machine, (Value[]){value_of(machine, heap), item}, 2);
-    if (outcome == RAISED)
-        machine_refuse(machine, "a PriorityQueue of items that cannot be compared is not modelled");
-    queue->items = heap->items;
-    return outcome;
+RARE static int64_t count_contained(Machine *machine, const Queue *queue) {
+    Value length = length_of(machine, queue->container);
+    if (!is_integer(length))
+        machine_refuse(machine, "a queue whose items cannot be counted is not modelled");
+    return integer_of(length);
 }
 
-static Value remove_item(Machine *machine, Queue *queue) {
-    if (queue->object.state == LOWEST)
-        return use_heap(machine, queue, builtin_heappop, UNBOUND);
-    uint32_t place = queue->object.state == LAST_IN ? vector_length(machine, queue->items) - 1 : 0;
+static int64_t count_items(Machine *machine, const Queue *queue) {
+    return G_LIKELY(queue->container == UNBOUND) ? vector_length(machine, queue->items)
+                                                 : count_contained(machine, queue);
+}
+
+static bool is_empty(Machine *machine, const Queue *queue) {
+    return !count_items(machine, queue);
+}
+
+static bool is_full(Machine *machine, const Queue *queue) {
+    return queue->most_items > 0 && count_items(machine, queue) >= queue->most_items;
+}
+
+// _put() and _get(). A priority queue uses heapq, which decides the order of equal items.
+static NATIVE(store_item) {
+    Queue *queue = self_of(machine, args);
+    if (has_type(args[0], TYPE_ASYNCIO_PRIORITY_QUEUE))
+        return builtin_heappush(machine, (Value[]){container(machine, args, 1), args[1]}, 2);
+    if (G_UNLIKELY(queue->container != UNBOUND))
+        return method_call_named(machine, queue->container, "append", &args[1], 1);
+    values_push(machine, &queue->items, args[1]);
+    return NONE;
+}
+
+static NATIVE(remove_item) {
+    const Queue *queue = self_of(machine, args);
+    bool takes_last = has_type(args[0], TYPE_ASYNCIO_LIFO_QUEUE);
+    if (has_type(args[0], TYPE_ASYNCIO_PRIORITY_QUEUE))
+        return builtin_heappop(machine, &(Value){container(machine, args, 1)}, 1);
+    if (G_UNLIKELY(!vector_length(machine, queue->items)))
+        return method_call_named(machine, container(machine, args, 1),
+                                 takes_last ? "pop" : "popleft", NULL, 0);
+    uint32_t place = takes_last ? vector_length(machine, queue->items) - 1 : 0;
     Value item = values_in(machine, queue->items)[place];
     vector_remove(machine, queue->items, place);
     return item;
@@ -79,14 +122,11 @@ static Value remove_item(Machine *machine, Queue *queue) {
 Value queue_put_now(Machine *machine, Queue *queue, Value item) {
     if (queue->is_shut_down || is_full(machine, queue))
         return raise_class(machine, queue->is_shut_down ? CLASS_QUEUE_SHUT_DOWN : CLASS_QUEUE_FULL);
-    if (queue->object.state == LOWEST)
-        use_heap(machine, queue, builtin_heappush, item);
-    else
-        values_push(machine, &queue->items, item);
+    TRY(store_item(machine, (Value[]){value_of(machine, queue), item}, 2));
     if (machine->task)
         task_note(machine, EVENT_ITEM_SETTLED, machine->task);
 
-    queue->unfinished += loop_of(machine)->counts_unfinished_items;
+    ++*(program_uses(machine, USES_UNFINISHED_ITEMS) ? &queue->unfinished : &queue->uncounted);
     ((Object *)heap_at(machine, queue->finished))->state = false;
     line_release(machine, &queue->getters, 1, NONE);
     return NONE;
@@ -96,7 +136,8 @@ static Value get_now(Machine *machine, Queue *queue) {
     if (is_empty(machine, queue))
         return raise_class(machine,
                            queue->is_shut_down ? CLASS_QUEUE_SHUT_DOWN : CLASS_QUEUE_EMPTY);
-    Value item = remove_item(machine, queue);
+    Value item = remove_item(machine, &(Value){value_of(machine, queue)}, 1);
+    TRY(item);
     line_release(machine, &queue->putters, 1, NONE);
     if (!queue->is_internal)
         event_emit(machine,
@@ -116,8 +157,12 @@ HOT static Value resume_transfer(Machine *machine, Coroutine *self, Value sent) 
             line_release(machine, line, 1, NONE);
         return RAISED;
     }
-    if (blocked && !queue->is_shut_down)
+    if (blocked && !queue->is_shut_down) {
+        // The getters' line has the binding of the whole queue.
+        if (program_uses(machine, USES_BINDINGS))
+            TRY(line_bind(machine, &queue->getters, value_of(machine, queue)));
         return waiting_join(machine, waiting, line);
+    }
     return gets ? get_now(machine, queue) : queue_put_now(machine, queue, waiting->held);
 }
 
@@ -168,8 +213,9 @@ static NATIVE(shut_down) {
     Queue *queue = object_of(machine, args[0]);
     queue->is_shut_down = true;
     if (args[1] != UNBOUND && truth_of(machine, args[1]) == VALUE_TRUE) {
-        queue->unfinished = MAX(queue->unfinished - vector_length(machine, queue->items), 0);
-        queue->items = 0;
+        queue->unfinished = MAX(queue->unfinished - count_items(machine, queue), 0);
+        while (!is_empty(machine, queue))
+            TRY(remove_item(machine, args, 1));
         if (!queue->unfinished)
             event_set(machine, heap_at(machine, queue->finished));
     }
@@ -180,12 +226,11 @@ static NATIVE(shut_down) {
 }
 
 static NATIVE(size) {
-    return integer_value(
-        vector_length(machine, ((const Queue *)object_of(machine, args[0]))->items));
+    return integer_value(count_items(machine, self_of(machine, args)));
 }
 
 static NATIVE(most_items) {
-    return integer_value(((const Queue *)object_of(machine, args[0]))->most_items);
+    return self_of(machine, args)->maxsize;
 }
 
 static NATIVE(empty) {
@@ -194,6 +239,93 @@ static NATIVE(empty) {
 
 static NATIVE(full) {
     return boolean_value(is_full(machine, object_of(machine, args[0])));
+}
+
+static NATIVE(getters) {
+    return waiters_view(machine, args[0], TYPE_ASYNCIO_QUEUE_GET);
+}
+
+static NATIVE(putters) {
+    return waiters_view(machine, args[0], TYPE_ASYNCIO_QUEUE_PUT);
+}
+
+static NATIVE(wake_up_next) {
+    if (!has_type(args[1], TYPE_ASYNCIO_WAITERS))
+        machine_refuse(machine, "waking the futures of a %s is not modelled",
+                       type_name_of(machine, args[1]));
+    TypeId type = ((const Object *)object_of(machine, args[1]))->state;
+    line_release(machine, queue_line(machine, args[0], type), 1, NONE);
+    return NONE;
+}
+
+static NATIVE(unfinished_items) {
+    return integer_value(self_of(machine, args)->unfinished);
+}
+
+static NATIVE(finished) {
+    return value_at(machine, self_of(machine, args)->finished);
+}
+
+static NATIVE(is_shut_down) {
+    return boolean_value(self_of(machine, args)->is_shut_down);
+}
+
+static NATIVE(initialise) {
+    self_of(machine, args)->items = 0;
+    self_of(machine, args)->container = UNBOUND;
+    return NONE;
+}
+
+static Value set_attribute(Machine *machine, Value self, Symbol name, Value value) {
+    Queue *queue = object_of(machine, self);
+    const char *text = program_text(machine->program, name);
+    if (value != UNBOUND && strcmp(text, "_maxsize") == 0)
+        return set_maxsize(machine, queue, value);
+    if (value != UNBOUND && strcmp(text, "_queue") == 0)
+        queue->container = value;
+    else if (is_integer(value) && strcmp(text, "_unfinished_tasks") == 0)
+        queue->unfinished = integer_of(value);
+    else
+        return DECLINED;
+    return NONE;
+}
+
+static void describe_line(Machine *machine, const char *name, const Line *line, GString *out) {
+    Value futures = list_new(machine);
+    line_list(machine, line, futures);
+    if (line->first)
+        g_string_append_printf(out, " %s[%u]", name, sequence_count(machine, futures));
+}
+
+static void describe_contents(Machine *machine, Value self, GString *out) {
+    const Queue *queue = object_of(machine, self);
+    describe_field(machine, "maxsize=", queue->maxsize, out);
+    if (!is_empty(machine, queue))
+        describe_field(machine,
+                       " _queue=", sequence_from(machine, TYPE_LIST, container(machine, &self, 1)),
+                       out);
+    describe_line(machine, "_getters", &queue->getters, out);
+    describe_line(machine, "_putters", &queue->putters, out);
+    if (queue->unfinished + queue->uncounted)
+        g_string_append_printf(out, " tasks=%" G_GINT64_FORMAT,
+                               queue->unfinished + queue->uncounted);
+    if (queue->is_shut_down)
+        g_string_append(out, " shutdown");
+}
+
+static Value describe(Machine *machine, Value self, GString *out) {
+    g_string_append_printf(out, "<%s at " SOME_ADDRESS " ", type_name_of(machine, self));
+    describe_contents(machine, self, out);
+    g_string_append_c(out, '>');
+    return NONE;
+}
+
+static NATIVE(as_string) {
+    size_t start = machine->scratch->len;
+    g_string_append_printf(machine->scratch, "<%s ", type_name_of(machine, args[0]));
+    describe_contents(machine, args[0], machine->scratch);
+    g_string_append_c(machine->scratch, '>');
+    return string_from_scratch(machine, start);
 }
 
 static const Method queue_methods[] = {
@@ -208,17 +340,37 @@ static const Method queue_methods[] = {
     {"maxsize", most_items, NULL, ON_CPYTHON},
     {"empty", empty, "", ON_CPYTHON},
     {"full", full, "", ON_CPYTHON},
+    {"__str__", as_string, "", ON_CPYTHON},
+    {"_init", initialise, "maxsize", ON_CPYTHON},
+    {"_put", store_item, "item", ON_CPYTHON},
+    {"_get", remove_item, "", ON_CPYTHON},
+    {"_wakeup_next", wake_up_next, "waiters", ON_CPYTHON},
+    {"_queue", container, NULL, ON_CPYTHON},
+    {"_maxsize", most_items, NULL, ON_CPYTHON},
+    {"_getters", getters, NULL, ON_CPYTHON},
+    {"_putters", putters, NULL, ON_CPYTHON},
+    {"_unfinished_tasks", unfinished_items, NULL, ON_CPYTHON},
+    {"_finished", finished, NULL, ON_CPYTHON},
+    {"_is_shutdown", is_shut_down, NULL, SINCE_3_13},
+    PRIMITIVE_METHODS,
     {0},
 };
 
-const Type asyncio_queue_type = {
-    .id = TYPE_ASYNCIO_QUEUE,
-    .name = "Queue",
-    .fixed = {.size = sizeof(Queue),
-              .refs = FIELD(Queue, items) | LINE_REFS(Queue, getters) | LINE_REFS(Queue, putters) |
-                      FIELD(Queue, finished)},
-    .methods = queue_methods,
-};
+#define QUEUE_TYPE(type_id, class_name)                                                            \
+    {                                                                                              \
+        .id = (type_id), .name = (class_name), .methods = queue_methods,                           \
+        .set_attribute = set_attribute, .describe = describe, .fixed = {                           \
+            .size = sizeof(Queue),                                                                 \
+            .refs = FIELD(Queue, items) | LINE_REFS(Queue, getters) | LINE_REFS(Queue, putters) |  \
+                    FIELD(Queue, finished),                                                        \
+            .values = FIELD(Queue, maxsize) | FIELD(Queue, container),                             \
+            .trace = WIDE_FIELD(Queue, uncounted)                                                  \
+        }                                                                                          \
+    }
+
+const Type asyncio_queue_type = QUEUE_TYPE(TYPE_ASYNCIO_QUEUE, "Queue");
+const Type asyncio_lifo_queue_type = QUEUE_TYPE(TYPE_ASYNCIO_LIFO_QUEUE, "LifoQueue");
+const Type asyncio_priority_queue_type = QUEUE_TYPE(TYPE_ASYNCIO_PRIORITY_QUEUE, "PriorityQueue");
 
 const Type asyncio_queue_get_type = WAITING_TYPE(TYPE_ASYNCIO_QUEUE_GET, "get", resume_transfer);
 const Type asyncio_queue_put_type = WAITING_TYPE(TYPE_ASYNCIO_QUEUE_PUT, "put", resume_transfer);

@@ -9,13 +9,16 @@ typedef struct Semaphore {
 } Semaphore;
 
 static Value semaphore_new(Machine *machine, Value permits, bool bounded) {
-    permits = permits == UNBOUND ? integer_value(1) : permits;
-    if (!is_integer(permits))
-        machine_refuse(machine, "a Semaphore whose value is no integer is not modelled");
-    if (integer_of(permits) < 0)
+    double exact = 0;
+    TRY(permits = primitive_size(machine, permits, 1));
+    int64_t whole = size_rounded_up(machine, permits);
+    if (number_of(machine, permits, &exact) && exact < 0)
         return raise_message(machine, CLASS_VALUE_ERROR, "Semaphore initial value must be >= 0");
-    Semaphore *semaphore = heap_new(machine, TYPE_ASYNCIO_SEMAPHORE, sizeof *semaphore);
-    semaphore->permits = integer_of(permits);
+    Semaphore *semaphore =
+        heap_new(machine, bounded ? TYPE_ASYNCIO_BOUNDED_SEMAPHORE : TYPE_ASYNCIO_SEMAPHORE,
+                 sizeof *semaphore);
+    // It is locked only at exactly zero, which a fraction never comes to.
+    semaphore->permits = exact < (double)whole ? INTEGER_MAX / 2 : whole;
     semaphore->bound = bounded ? semaphore->permits : -1;
     return value_of(machine, semaphore);
 }
@@ -85,7 +88,6 @@ static NATIVE(release) {
     return NONE;
 }
 
-// Private, but programs often print it.
 static NATIVE(permits) {
     return integer_value(((const Semaphore *)object_of(machine, args[0]))->permits);
 }
@@ -99,23 +101,77 @@ HOT static Value leave(Machine *machine, Value self, G_GNUC_UNUSED Value excepti
     return release(machine, &self, 1);
 }
 
-static const Method semaphore_methods[] = {
+Line *semaphore_line(Machine *machine, Value semaphore) {
+    return &((Semaphore *)object_of(machine, semaphore))->waiters;
+}
+
+static NATIVE(bound) {
+    return integer_value(((const Semaphore *)object_of(machine, args[0]))->bound);
+}
+
+static NATIVE(waiters) {
+    return waiters_view(machine, args[0], TYPE_ASYNCIO_SEMAPHORE_ACQUIRE);
+}
+
+static NATIVE(wake_up_next) {
+    Semaphore *semaphore = object_of(machine, args[0]);
+    uint32_t woken = semaphore->woken;
+    wake(machine, semaphore, 1);
+    return behaves(machine, SEMAPHORE_WAKES_A_WAITER_FOR_EACH_PERMIT)
+               ? boolean_value(semaphore->woken > woken)
+               : NONE;
+}
+
+// Limiters that can be resized assign to these.
+static Value set_attribute(Machine *machine, Value self, Symbol name, Value value) {
+    Semaphore *semaphore = object_of(machine, self);
+    const char *text = program_text(machine->program, name);
+    int64_t *field = strcmp(text, "_value") == 0 ? &semaphore->permits
+                     : strcmp(text, "_bound_value") == 0 && semaphore->bound >= 0
+                         ? &semaphore->bound
+                         : NULL;
+    if (!field || value == UNBOUND)
+        return DECLINED;
+    TRY(value = primitive_size(machine, value, 1));
+    *field = size_rounded_up(machine, value);
+    return NONE;
+}
+
+static Value describe(Machine *machine, Value self, GString *out) {
+    describe_opening(machine, self, out);
+    if (is_locked(machine, object_of(machine, self)))
+        g_string_append(out, "locked");
+    else
+        describe_field(machine, "unlocked, value:", permits(machine, &self, 1), out);
+    return describe_closing(machine, self, TYPE_ASYNCIO_SEMAPHORE_ACQUIRE, out);
+}
+
+// A plain Semaphore lacks the first.
+static const Method bounded_methods[] = {
+    {"_bound_value", bound, NULL, ON_CPYTHON},
     {"locked", locked, "", ON_CPYTHON},
     {"acquire", acquire, "", ON_CPYTHON},
     {"release", release, "", ON_CPYTHON},
     {"_value", permits, NULL, ON_CPYTHON},
+    {"_waiters", waiters, NULL, ON_CPYTHON},
+    {"_wake_up_next", wake_up_next, "", ON_CPYTHON},
+    PRIMITIVE_METHODS,
     {0},
 };
 
-const Type asyncio_semaphore_type = {
-    .id = TYPE_ASYNCIO_SEMAPHORE,
-    .name = "Semaphore",
-    .fixed = {.size = sizeof(Semaphore),
-              .refs = FIELD(Resource, holds) | LINE_REFS(Semaphore, waiters)},
-    .methods = semaphore_methods,
-    .async_enter = enter,
-    .async_exit = leave,
-};
+#define SEMAPHORE_TYPE(type_id, class_name, rows)                                                  \
+    {                                                                                              \
+        .id = (type_id), .name = (class_name), .methods = (rows), .set_attribute = set_attribute,  \
+        .describe = describe, .async_enter = enter, .async_exit = leave, .fixed = {                \
+            .size = sizeof(Semaphore),                                                             \
+            .refs = FIELD(Resource, holds) | LINE_REFS(Semaphore, waiters)                         \
+        }                                                                                          \
+    }
+
+const Type asyncio_semaphore_type =
+    SEMAPHORE_TYPE(TYPE_ASYNCIO_SEMAPHORE, "Semaphore", bounded_methods + 1);
+const Type asyncio_bounded_semaphore_type =
+    SEMAPHORE_TYPE(TYPE_ASYNCIO_BOUNDED_SEMAPHORE, "BoundedSemaphore", bounded_methods);
 
 const Type asyncio_semaphore_acquire_type =
     WAITING_TYPE(TYPE_ASYNCIO_SEMAPHORE_ACQUIRE, "acquire", resume_acquire);

@@ -6,12 +6,13 @@ typedef struct Shield {
 } Shield;
 
 const Type asyncio_shield_type = {.id = TYPE_ASYNCIO_SHIELD,
-                                  FUTURE_TYPE("Future"),
+                                  FUTURE_TYPE("Future", future_methods),
                                   .fixed = FUTURE_LAYOUT(Shield, FIELD(Shield, inner))};
 
 CALLBACK(shield_on_inner_done) {
     Waitable *outer = target;
     Waitable *inner = argument;
+    future_mark_retrieved(inner);
     if (future_is_done(outer))
         return NONE;
     if (!future_is_cancelled(inner)) {
@@ -35,10 +36,23 @@ CALLBACK(shield_on_outer_done) {
     future_remove_callback(machine, inner, CALLBACK_SHIELDED, outer);
     future_remove_callback(machine, inner, CALLBACK_NOTHING, outer);
     if (behaves(machine, SHIELD_LOGS_LATE_ERRORS)) {
-        future_remove_callback(machine, inner, CALLBACK_NOTHING, loop_of(machine));
-        future_add_callback(machine, inner, CALLBACK_NOTHING, loop_of(machine));
+        future_remove_callback(machine, inner, CALLBACK_LATE_ERROR, loop_of(machine));
+        future_add_callback(machine, inner, CALLBACK_LATE_ERROR, loop_of(machine));
     }
     return NONE;
+}
+
+CALLBACK(shield_on_late_error) {
+    Waitable *inner = argument;
+    if (inner->object.state != FUTURE_RAISED ||
+        ((const Loop *)target)->exception_handler == UNBOUND)
+        return NONE;
+    future_mark_retrieved(inner);
+    size_t start = machine->scratch->len;
+    g_string_append_printf(machine->scratch, "%s exception in shielded future",
+                           type_name_of(machine, inner->result));
+    return loop_report(machine, target, string_from_scratch(machine, start), inner->result,
+                       "future", value_of(machine, inner));
 }
 
 NATIVE(asyncio_shield) {
@@ -46,6 +60,7 @@ NATIVE(asyncio_shield) {
     if (!inner || future_is_done(inner))
         return inner ? value_of(machine, inner) : RAISED;
     Shield *outer = heap_new(machine, TYPE_ASYNCIO_SHIELD, sizeof *outer);
+    outer->future.loop = inner->loop;
     outer->inner = ref_of(machine, inner);
     if (machine->task && behaves(machine, SHIELD_FORGETS_ITS_WAITER_IN_A_CALLBACK))
         future_add_callback(machine, inner, CALLBACK_NOTHING, outer);

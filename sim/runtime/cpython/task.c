@@ -118,6 +118,7 @@ static inline Value run_step(Machine *machine, CPythonTask *task, Value sent, Wa
 // What a future that is done sends to the task that it wakes.
 static Value outcome_of(Machine *machine, CPythonTask *task, Waitable *future) {
     machine->task = &task->task;
+    future_mark_retrieved(future);
     // An outcome that a cancel is about to displace is not taken.
     bool is_taken =
         !must_cancel(task) || future_is_cancelled(future) ||
@@ -146,7 +147,7 @@ bool task_end_sleep(Machine *machine, Task *task, const Cancel *cancel) {
     if (!(task->waitable.object.flags & TASK_SLEEPING))
         return false;
     task->waitable.object.flags &= (uint16_t)~TASK_SLEEPING;
-    loop_call_soon(machine, CALLBACK_WAKE_SLEEPER, task, cancel);
+    loop_push(machine, future_loop(machine, &task->waitable), CALLBACK_WAKE_SLEEPER, task, cancel);
     return true;
 }
 
@@ -167,17 +168,7 @@ Value task_sleep(Machine *machine, Value duration, int64_t unit_ns) {
     return SUSPENDED;
 }
 
-static CPythonTask *task_new(Machine *machine, Coroutine *coroutine, Value name, bool internal) {
-    CPythonTask *task = heap_new(machine, TYPE_TASK, sizeof *task);
-    task->task.internal = internal;
-
-    task_begin(machine, &task->task, coroutine, task_name_for(machine, coroutine, name));
-    if (!is_absent(name))
-        task_note_name(machine, task);
-    return task;
-}
-
-APART static Value start_eagerly(Machine *machine, CPythonTask *task) {
+APART Value task_start_eagerly(Machine *machine, CPythonTask *task) {
     Task *outer = machine->task;
     Coroutine *running = machine->running;
     uint32_t outermost_depth = machine->outermost_depth;
@@ -191,31 +182,5 @@ APART static Value start_eagerly(Machine *machine, CPythonTask *task) {
     machine->task = outer;
     machine->running = running;
     machine->outermost_depth = outermost_depth;
-    return outcome == RAISED ? RAISED : value_of(machine, task);
-}
-
-HOT Value task_create(Machine *machine, Value coroutine, Value name, Value eager) {
-    if (loop_of(machine)->object.state == PHASE_CLOSED)
-        machine_refuse(machine, "a task that is made while there is no open loop is not modelled");
-    if (!is_coroutine(machine, coroutine) && is_unknown(coroutine))
-        coroutine = coroutine_awaiting(machine, coroutine);
-    if (!is_coroutine(machine, coroutine))
-        return raise_unworded(machine, CLASS_TYPE_ERROR, "a coroutine was expected, got %s",
-                              type_name_of(machine, coroutine));
-    if (eager != UNBOUND && !behaves(machine, CREATE_TASK_TAKES_EAGER_START))
-        return raise_unworded(machine, CLASS_TYPE_ERROR,
-                              "create_task() got an unexpected keyword argument 'eager_start'");
-    CPythonTask *task = task_new(machine, object_of(machine, coroutine), name, false);
-    bool is_eager = eager == UNBOUND ? loop_of(machine)->starts_tasks_eagerly
-                                     : truth_of(machine, eager) == VALUE_TRUE;
-    if (is_eager && loop_is_running(machine))
-        return start_eagerly(machine, task);
-    loop_call_soon(machine, CALLBACK_STEP, task, NULL);
-    return value_of(machine, task);
-}
-
-Waitable *task_create_internal(Machine *machine, Coroutine *coroutine) {
-    CPythonTask *task = task_new(machine, coroutine, UNBOUND, true);
-    loop_call_soon(machine, CALLBACK_STEP, task, NULL);
-    return &task->task.waitable;
+    return outcome;
 }

@@ -1,4 +1,5 @@
-#include "runtime/cpython/future.h"
+#include "runtime/cpython/describe.h"
+#include "vm/objects/classes/class.h"
 
 enum {
     ENTERED_GROUP = 1,
@@ -102,6 +103,18 @@ static void discard(Machine *machine, Group *group, Waitable *task) {
     vector_truncate(machine, group->tasks, kept);
 }
 
+RARE static Value report_late_error(Machine *machine, const Group *group, const Waitable *task) {
+    if (loop_of(machine)->exception_handler == UNBOUND)
+        return NONE;
+    size_t start = machine->scratch->len;
+    describe_field(machine, "Task ", value_of(machine, task), machine->scratch);
+    describe_field(machine, " has errored out but its parent task ",
+                   value_at(machine, group->parent), machine->scratch);
+    g_string_append(machine->scratch, " is already completed");
+    return loop_report(machine, loop_of(machine), string_from_scratch(machine, start), task->result,
+                       "task", value_of(machine, task));
+}
+
 HOT CALLBACK(group_on_child_done) {
     Group *group = target;
     Waitable *task = argument;
@@ -114,7 +127,9 @@ HOT CALLBACK(group_on_child_done) {
     values_push(machine, &group->errors, error);
     if (!group->fatal && ends_the_loop(machine, error))
         group->fatal = payload_of(error);
-    if (future_is_done(heap_at(machine, group->parent)) || has(group, ABORTING | PARENT_CANCELLED))
+    if (future_is_done(heap_at(machine, group->parent)))
+        return report_late_error(machine, group, task);
+    if (has(group, ABORTING | PARENT_CANCELLED))
         return NONE;
     return abort_with_parent(machine, group, error);
 }
@@ -130,17 +145,17 @@ static NATIVE(cancel_group) {
 
 HOT static NATIVE(create_task) {
     Group *group = object_of(machine, args[0]);
-    const char *problem = !has(group, ENTERED_GROUP)                  ? "has not been entered"
-                          : has(group, EXITING) && !group->task_count ? "is finished"
-                          : has(group, ABORTING)                      ? "is shutting down"
+    const char *problem = !has(group, ENTERED_GROUP)                  ? " has not been entered"
+                          : has(group, EXITING) && !group->task_count ? " is finished"
+                          : has(group, ABORTING)                      ? " is shutting down"
                                                                       : NULL;
     if (problem) {
-        if (behaves(machine, GROUP_CLOSES_A_REFUSED_COROUTINE) &&
+        if (behaves(machine, GROUP_CLOSES_A_REFUSED_COROUTINE) && !is_unknown(args[1]) &&
             coroutine_close(machine, args[1]) == RAISED)
             return RAISED;
-        return raise_unworded(machine, CLASS_RUNTIME_ERROR, "TaskGroup %s", problem);
+        return raise_about(machine, CLASS_RUNTIME_ERROR, "TaskGroup ", args[0], problem);
     }
-    Value made = task_create(machine, args[1], args[2], args[3]);
+    Value made = task_create_from(machine, args + 1);
     if (made == RAISED)
         return RAISED;
     Waitable *task = object_of(machine, made);
@@ -160,7 +175,11 @@ HOT static NATIVE(create_task) {
 HOT static Value enter_group(Machine *machine, Value self) {
     Group *group = object_of(machine, self);
     if (has(group, ENTERED_GROUP))
-        return raise_unworded(machine, CLASS_RUNTIME_ERROR, "TaskGroup has already been entered");
+        return raise_about(machine, CLASS_RUNTIME_ERROR, "TaskGroup ", self,
+                           " has already been entered");
+    if (!machine->task)
+        return raise_about(machine, CLASS_RUNTIME_ERROR, "TaskGroup ", self,
+                           " cannot determine the parent task");
     group->object.flags |= ENTERED_GROUP;
     group->parent = ref_of(machine, machine->task);
     group->site = machine_site(machine);
@@ -275,8 +294,61 @@ HOT static Value resume_exit(Machine *machine, Coroutine *self, Value sent) {
     return future_await(machine, emptied);
 }
 
+static const Group *self_of(const Machine *machine, const Value *args) {
+    return object_of(machine, args[0]);
+}
+
+static NATIVE(tasks) {
+    Ref all = self_of(machine, args)->tasks;
+    Value members = list_new(machine);
+    for (uint32_t i = 0; i < vector_length(machine, all); i++)
+        if (((const Object *)heap_at(machine, refs_in(machine, all)[i]))->flags & TASK_IN_GROUP)
+            sequence_push(machine, members, value_at(machine, refs_in(machine, all)[i]));
+    return set_from(machine, members);
+}
+
+static NATIVE(parent_task) {
+    return value_or_none(machine, self_of(machine, args)->parent);
+}
+
+static NATIVE(is_entered) {
+    return boolean_value(has(self_of(machine, args), ENTERED_GROUP));
+}
+
+static NATIVE(is_exiting) {
+    return boolean_value(has(self_of(machine, args), EXITING));
+}
+
+static NATIVE(is_aborting) {
+    return boolean_value(has(self_of(machine, args), ABORTING));
+}
+
+static NATIVE(abort_children) {
+    return abort_group(machine, object_of(machine, args[0]), NONE);
+}
+
+static Value describe(Machine *machine, Value self, GString *out) {
+    const Group *group = object_of(machine, self);
+    bool has_exited = has(group, EXITING) && !group->task_count && !group->emptied;
+    g_string_append(out, "<TaskGroup");
+    if (group->task_count)
+        g_string_append_printf(out, " tasks=%u", group->task_count);
+    if (group->errors && !has_exited)
+        g_string_append_printf(out, " errors=%u", vector_length(machine, group->errors));
+    g_string_append(out, has(group, ABORTING)        ? " cancelling>"
+                         : has(group, ENTERED_GROUP) ? " entered>"
+                                                     : ">");
+    return NONE;
+}
+
 static const Method group_methods[] = {
-    {"create_task", create_task, "coro ; name= eager_start=", ON_CPYTHON},
+    {"create_task", create_task, CREATE_TASK_SIGNATURE, ON_CPYTHON},
+    {"_tasks", tasks, NULL, ON_CPYTHON},
+    {"_parent_task", parent_task, NULL, ON_CPYTHON},
+    {"_entered", is_entered, NULL, ON_CPYTHON},
+    {"_exiting", is_exiting, NULL, ON_CPYTHON},
+    {"_aborting", is_aborting, NULL, ON_CPYTHON},
+    {"_abort", abort_children, "", ON_CPYTHON},
     {"cancel", cancel_group, "", GROUP_CAN_BE_CANCELLED},
     {0},
 };
@@ -289,6 +361,7 @@ const Type asyncio_group_type = {
                       FIELD(Group, emptied) | FIELD(Group, fatal),
               .unordered = FIELD(Group, tasks)},
     .methods = group_methods,
+    .describe = describe,
     .async_enter = enter_group,
     .async_exit = exit_group,
 };

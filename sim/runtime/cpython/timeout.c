@@ -1,5 +1,7 @@
 #include "runtime/cpython/timeout.h"
+#include "runtime/cpython/describe.h"
 #include "runtime/cpython/handle.h"
+#include "vm/core/call.h"
 
 // One that a program holds. wait_for's has only the first part.
 typedef struct HeldTimeout {
@@ -19,7 +21,8 @@ static void arm(Machine *machine, Timeout *timeout, Instant deadline) {
     if (clock_is_future(machine, deadline)) {
         timer_start(machine, timeout, deadline);
     } else {
-        Handle *handle = handle_new(machine, value_of(machine, timeout), NULL, 0);
+        Handle *handle = handle_new(machine, TYPE_ASYNCIO_HANDLE, loop_of(machine),
+                                    value_of(machine, timeout), UNBOUND, UNBOUND);
         timeout->soon = ref_of(machine, handle);
         loop_make_due(machine, handle);
     }
@@ -91,11 +94,8 @@ static Value set_time(Machine *machine, HeldTimeout *held, Value time, TimeoutUn
         return RAISED;
     held->time = time;
     held->unit = unit;
-    if (loop_of(machine)->reads_deadlines)
-        held->when =
-            time == NONE || unit == TIMEOUT_AT
-                ? time
-                : operator_apply(machine, OPERATOR_ADD, clock_read(machine, SECOND_NS), time);
+    if (program_uses(machine, USES_DEADLINES))
+        held->when = time == NONE || unit == TIMEOUT_AT ? time : clock_reading_after(machine, time);
     return NONE;
 }
 
@@ -129,6 +129,8 @@ HOT static Value enter_timeout(Machine *machine, Value self) {
     HeldTimeout *held = object_of(machine, self);
     if (held->timeout.timed.object.state != TIMEOUT_CREATED)
         return raise_message(machine, CLASS_RUNTIME_ERROR, "Timeout has already been entered");
+    if (!machine->task)
+        return raise_message(machine, CLASS_RUNTIME_ERROR, "Timeout should be used inside a task");
     enter(machine, &held->timeout, held, machine_site(machine));
     start(machine, held);
     return self;
@@ -140,10 +142,16 @@ HOT static Value exit_timeout(Machine *machine, Value self, Value exception) {
     return outcome == RAISED && machine->exception != exception ? RAISED : NONE;
 }
 
+static const char *const state_names[] = {"created", "active", "expiring", "expired", "finished"};
+
 static NATIVE(reschedule) {
     HeldTimeout *held = object_of(machine, args[0]);
-    if (held->timeout.timed.object.state != TIMEOUT_ENTERED)
-        return raise_unworded(machine, CLASS_RUNTIME_ERROR, "Cannot change state of this Timeout");
+    TimeoutState state = held->timeout.timed.object.state;
+    if (state == TIMEOUT_CREATED)
+        return raise_message(machine, CLASS_RUNTIME_ERROR, "Timeout has not been entered");
+    if (state != TIMEOUT_ENTERED)
+        return raise_message(machine, CLASS_RUNTIME_ERROR, "Cannot change state of %s Timeout",
+                             state_names[state]);
     stop(machine, &held->timeout);
     if (set_time(machine, held, args[1], TIMEOUT_AT) == RAISED)
         return RAISED;
@@ -160,7 +168,40 @@ static NATIVE(when) {
     return ((const HeldTimeout *)object_of(machine, args[0]))->when;
 }
 
+static NATIVE(get_task) {
+    return value_or_none(machine, ((const Timeout *)object_of(machine, args[0]))->task);
+}
+
+// A stand-in, which tells only whether there is one.
+static NATIVE(handler) {
+    const Timeout *timeout = object_of(machine, args[0]);
+    if (!timeout->timed.timer && !(timeout->timed.object.flags & TIMER_DUE))
+        return value_or_none(machine, timeout->soon);
+    return value_of(machine, handle_new(machine, TYPE_ASYNCIO_TIMER_HANDLE, loop_of(machine), NONE,
+                                        UNBOUND, UNBOUND));
+}
+
+static Value describe(Machine *machine, Value self, GString *out) {
+    const HeldTimeout *held = object_of(machine, self);
+    TimeoutState state = held->timeout.timed.object.state;
+    double seconds = 0;
+    g_string_append_printf(out, "<Timeout [%s]", state_names[state]);
+    if (state == TIMEOUT_ENTERED)
+        describe_field(machine, " when=",
+                       number_of(machine, held->when, &seconds)
+                           ? call_value(machine, VALUE_OF(TYPE_BUILTIN, BUILTIN_ROUND),
+                                        (Value[]){held->when, integer_value(3)}, 2, UNBOUND)
+                       : handler(machine, &self, 1) == NONE ? NONE
+                                                            : UNBOUND,
+                       out);
+    g_string_append_c(out, '>');
+    return NONE;
+}
+
 static const Method timeout_methods[] = {
+    {"_when", when, NULL, ON_CPYTHON},
+    {"_task", get_task, NULL, ON_CPYTHON},
+    {"_timeout_handler", handler, NULL, ON_CPYTHON},
     {"reschedule", reschedule, "when", ON_CPYTHON},
     {"expired", has_expired, "", ON_CPYTHON},
     {"when", when, "", ON_CPYTHON},
@@ -176,6 +217,7 @@ const Type asyncio_timeout_type = {
               .instants = FIELD(HeldTimeout, deadline),
               .trace = TIMEOUT_TRACE},
     .methods = timeout_methods,
+    .describe = describe,
     .async_enter = enter_timeout,
     .async_exit = exit_timeout,
 };

@@ -1,4 +1,17 @@
-#include "runtime/cpython/future.h"
+#include "runtime/cpython/describe.h"
+#include "vm/objects/classes/class.h"
+
+bool is_single_awaitable(const Machine *machine, Value value) {
+    return is_future(value) || asyncio_takes_for_coroutine(machine, value);
+}
+
+// An unknown among several is taken for a future, which some other code will settle.
+static Waitable *future_for_unknown(Machine *machine, Value unknown) {
+    Waitable *future = future_new(machine);
+    future->result = unknown_from(machine, unknown);
+    loop_call_later(machine, future, future->result);
+    return future;
+}
 
 Value members_to_futures(Machine *machine, Value members) {
     Ref items = sequence_items(machine, members);
@@ -8,6 +21,9 @@ Value members_to_futures(Machine *machine, Value members) {
         Value member = values_in(machine, items)[i];
         if (is_future(member))
             values_in(machine, items)[futures++] = member;
+        else if (is_unknown(member))
+            values_in(machine, items)[futures++] =
+                value_of(machine, future_for_unknown(machine, member));
         else
             values_push(machine, &others, member);
     }
@@ -33,13 +49,16 @@ typedef struct Wait {
     Coroutine coroutine;
     Value futures;
     Value timeout;
-    Ref waiter; // it also owns the timer
+    Value unknowns; // a dict of the unknown members, by the futures that stand for them
+    Ref waiter;     // it also owns the timer
     ReturnWhen return_when;
     uint32_t unfinished;
 } Wait;
 
-static ReturnWhen return_when_named(const Machine *machine, Value name) {
+static ReturnWhen return_when_named(Machine *machine, Value name) {
     static const char *const names[] = {"ALL_COMPLETED", "FIRST_COMPLETED", "FIRST_EXCEPTION"};
+    if (is_unknown(name))
+        return truth_of(machine, name) == VALUE_TRUE ? ALL_COMPLETED : FIRST_COMPLETED;
     if (!is_string(name))
         return name == UNBOUND ? ALL_COMPLETED : RETURN_WHEN_COUNT;
     ReturnWhen when = 0;
@@ -59,6 +78,8 @@ NATIVE(asyncio_wait) {
 CALLBACK(wait_on_child_done) {
     Wait *wait = target;
     bool failed = ((const Waitable *)argument)->object.state == FUTURE_RAISED;
+    if (wait->return_when == FIRST_EXCEPTION && wait->unfinished > 1)
+        future_mark_retrieved(argument);
     if (--wait->unfinished == 0 || wait->return_when == FIRST_COMPLETED ||
         (wait->return_when == FIRST_EXCEPTION && failed)) {
         loop_cancel_timer(machine, heap_at(machine, wait->waiter));
@@ -67,22 +88,50 @@ CALLBACK(wait_on_child_done) {
     return NONE;
 }
 
+static void replace_unknowns(Machine *machine, Wait *wait) {
+    for (uint32_t i = 0; i < sequence_count(machine, wait->futures); i++) {
+        Value *member = &sequence_values(machine, wait->futures)[i];
+        if (!is_unknown(*member))
+            continue;
+        Value future = value_of(machine, future_for_unknown(machine, *member));
+        if (wait->unknowns == UNBOUND)
+            wait->unknowns = dict_new(machine);
+        item_set(machine, wait->unknowns, future, *member);
+        *member = future;
+    }
+}
+
+// As the caller gave it.
+static Value member_for(Machine *machine, const Wait *wait, Value future) {
+    Value unknown = wait->unknowns == UNBOUND ? UNBOUND : dict_get(machine, wait->unknowns, future);
+    return unknown == UNBOUND ? future : unknown;
+}
+
 // Leaves a list of distinct futures in `futures`. Returns NONE or RAISED.
 static Value check_arguments(Machine *machine, Wait *wait) {
-    if (is_future(wait->futures) || is_coroutine(machine, wait->futures))
+    if (is_single_awaitable(machine, wait->futures))
         return raise_message(machine, CLASS_TYPE_ERROR, "expect a list of futures, not %s",
                              type_name_of(machine, wait->futures));
+    // Its caller has seen to it that an unknown collection is not empty.
+    if (is_unknown(wait->futures))
+        wait->futures = sequence_new(
+            machine, TYPE_LIST,
+            (Value[]){unknown_from(machine, wait->futures), unknown_from(machine, wait->futures)},
+            2);
     Value any = truth_of(machine, wait->futures);
     if (any != VALUE_TRUE)
-        return any == RAISED ? RAISED
-                             : raise_worded(machine, CLASS_VALUE_ERROR, SINCE_3_11,
-                                            "Set of Tasks/Futures is empty.");
+        return any == RAISED
+                   ? RAISED
+                   : raise_message(machine, CLASS_VALUE_ERROR, "Set of %s/Futures is empty.",
+                                   behaves(machine, WAIT_REFUSES_COROUTINES) ? "Tasks"
+                                                                             : "coroutines");
     if (wait->return_when == RETURN_WHEN_COUNT)
         return raise_unworded(machine, CLASS_VALUE_ERROR, "Invalid return_when value");
     Value members = set_members(machine, wait->futures);
     if (members == RAISED)
         return RAISED;
     wait->futures = members;
+    replace_unknowns(machine, wait);
     if (!behaves(machine, WAIT_REFUSES_COROUTINES))
         return members_to_futures(machine, members);
     Ref items = sequence_items(machine, members);
@@ -129,7 +178,7 @@ HOT static Value resume_wait(Machine *machine, Coroutine *self, Value sent) {
         future_remove_callback(machine, future, CALLBACK_WAITED, wait);
         values_push(machine,
                     &((Sequence *)object_of(machine, parts[!future_is_done(future)]))->items,
-                    value_of(machine, future));
+                    member_for(machine, wait, value_of(machine, future)));
     }
     if (sent == RAISED)
         return RAISED;
@@ -142,7 +191,7 @@ const Type asyncio_wait_type = {
     COROUTINE_TYPE("wait", resume_wait),
     .fixed = {.size = sizeof(Wait),
               .refs = COROUTINE_REFS | FIELD(Wait, waiter),
-              .values = FIELD(Wait, futures) | FIELD(Wait, timeout)},
+              .values = FIELD(Wait, futures) | FIELD(Wait, timeout) | FIELD(Wait, unknowns)},
 };
 
 Ref wait_futures(const Machine *machine, const Coroutine *wait) {

@@ -109,9 +109,8 @@ Value micro_run(Machine *machine, Value coroutine) {
 Value micro_run_until_complete(Machine *machine, const MicroTask *main) {
     if (!main)
         return RAISED;
-    if (micro_is_done(main) || micro_loop(machine)->has_forgotten_tasks)
-        machine_refuse(machine, "running the loop for a finished task, or after new_event_loop() "
-                                "dropped some, is not modelled");
+    if (micro_is_done(main))
+        machine_refuse(machine, "running the loop for a finished task is not modelled");
     micro_loop(machine)->main = ref_of(machine, main);
     tasks_mark_entry(machine, main->task.internal ? NULL : &main->task);
     return machine_enter_run(machine);
@@ -180,6 +179,8 @@ static void run_task(Machine *machine, MicroTask *task) {
         // task.
         if (task->task.waitable.object.state == TASK_DONE_SEEN)
             micro_set_data(task, DATA_NONE, UNBOUND);
+        else if (micro_report(machine, task) == RAISED)
+            leave(machine, RAISED);
         return;
     }
     machine->task = &task->task;

@@ -92,11 +92,11 @@ typedef struct MicroLoop {
     Ref last_run; // asyncio's cur_task between callbacks, where a handler could run into it
     Ref polled;   // the flags that tasks wait on, by slot; see poller.c
     Ref sleep;
+    Value exception_handler;
     Ref stopper; // the task that run_forever waits for, until stop() puts it on the queue
     // Every sleep is one object, and this is its deadline from when it is made until it is awaited.
     Instant sleep_deadline;
     bool sleep_is_set;
-    bool has_forgotten_tasks;
     bool poller_has_grown;
 } MicroLoop;
 
@@ -132,6 +132,8 @@ MicroTask *line_wake_first(Machine *machine, Line *line);
 void micro_schedule(Machine *machine, MicroTask *task);
 Value micro_sleep(Machine *machine, Value duration, int64_t unit_ns);
 Value micro_await_sleep(Machine *machine);
+// Gives the exception of a task that nobody awaited to the handler. Returns NONE or RAISED.
+Value micro_report(Machine *machine, MicroTask *task);
 Value micro_run(Machine *machine, Value coroutine);
 // `main` may be NULL, with an exception in flight.
 Value micro_run_until_complete(Machine *machine, const MicroTask *main);

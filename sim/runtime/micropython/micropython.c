@@ -1,7 +1,9 @@
 // MicroPython, as the machine sees it.
 #include "runtime/micropython/loop.h"
 #include "runtime/runtime.h"
+#include "vm/core/call.h"
 #include "vm/core/run.h"
+#include "vm/objects/classes/class.h"
 
 static void prepare(Machine *machine) {
     MicroLoop *loop = heap_new(machine, TYPE_MICRO_LOOP, sizeof *loop);
@@ -71,8 +73,11 @@ static NATIVE(get_event_loop) {
     return value_of(machine, micro_loop(machine));
 }
 
-static NATIVE(create_task) {
-    return micro_asyncio_create_task(machine, (Value[]){args[1], UNBOUND, UNBOUND}, 3);
+static NATIVE(run) {
+    if (args[1] != UNBOUND || args[2] != UNBOUND)
+        return raise_message(machine, CLASS_TYPE_ERROR, "unexpected keyword argument '%s'",
+                             args[1] != UNBOUND ? "debug" : "loop_factory");
+    return micro_run(machine, args[0]);
 }
 
 static NATIVE(spawn) {
@@ -84,13 +89,34 @@ static NATIVE(spawn) {
     return value_of(machine, task);
 }
 
+static NATIVE(task_class) {
+    machine_refuse(machine, "a task that is made by calling its class is not modelled");
+}
+
+static NATIVE(create_task) {
+    return micro_asyncio_create_task(machine, (Value[]){args[1], UNBOUND, UNBOUND, UNBOUND}, 4);
+}
+
+// Firmware calls it after asyncio.run, to forget the tasks that are left. It empties the queues, so
+// those in them never run again; one that waits for an event can still be woken.
 static NATIVE(new_event_loop) {
-    if (micro_loop(machine)->main)
-        machine_refuse(machine, "a new loop while the old one runs is not modelled");
-    // Firmware calls it after asyncio.run to forget the tasks that are left.
-    micro_loop(machine)->has_forgotten_tasks |= machine->state.first_task != 0;
-    micro_loop(machine)->poller_has_grown = false;
-    return value_of(machine, micro_loop(machine));
+    MicroLoop *loop = micro_loop(machine);
+    for (MicroTask *task = heap_at_or_null(machine, loop->ready.first), *next; task; task = next) {
+        next = heap_at_or_null(machine, task->behind);
+        if (!task->task.internal)
+            line_remove(machine, &loop->ready, task);
+    }
+    for (Task *task = heap_at_or_null(machine, machine->state.first_task); task;
+         task = heap_at_or_null(machine, task->next))
+        if (!task->internal)
+            timer_stop(machine, task);
+    while (vector_length(machine, loop->polled)) {
+        const Flag *flag = heap_at(
+            machine, refs_in(machine, loop->polled)[vector_length(machine, loop->polled) - 1]);
+        poller_forget(machine, heap_at(machine, flag->waiter));
+    }
+    loop->poller_has_grown = false;
+    return value_of(machine, loop);
 }
 
 static NATIVE(run_until_complete) {
@@ -119,7 +145,38 @@ static NATIVE(close_loop) {
     return NONE;
 }
 
+static NATIVE(set_exception_handler) {
+    micro_loop(machine)->exception_handler = args[1] == NONE ? UNBOUND : args[1];
+    return NONE;
+}
+
+static NATIVE(get_exception_handler) {
+    return or_none(micro_loop(machine)->exception_handler);
+}
+
+// The default handler writes to standard error, which is not modelled.
+static NATIVE(call_exception_handler) {
+    Value handler = micro_loop(machine)->exception_handler;
+    return handler != UNBOUND && call_value(machine, handler, args, 2, UNBOUND) == RAISED ? RAISED
+                                                                                          : NONE;
+}
+
+RARE Value micro_report(Machine *machine, MicroTask *task) {
+    if (micro_loop(machine)->exception_handler == UNBOUND)
+        return NONE;
+    Value report = dict_display(machine, 3);
+    item_set(machine, report, string_named(machine, "message"),
+             string_named(machine, "Task exception wasn't retrieved"));
+    item_set(machine, report, string_named(machine, "exception"), task->task.waitable.result);
+    item_set(machine, report, string_named(machine, "future"), value_of(machine, task));
+    return call_exception_handler(machine, (Value[]){get_event_loop(machine, NULL, 0), report}, 2);
+}
+
 static const Method loop_methods[] = {
+    {"set_exception_handler", set_exception_handler, "handler", ON_MICROPYTHON},
+    {"get_exception_handler", get_exception_handler, "", ON_MICROPYTHON},
+    {"call_exception_handler", call_exception_handler, "context", ON_MICROPYTHON},
+    {"default_exception_handler", method_none, "loop context", ON_MICROPYTHON},
     {"create_task", create_task, "coro", ON_MICROPYTHON},
     {"run_until_complete", run_until_complete, "aw", ON_MICROPYTHON},
     {"run_forever", run_forever, "", ON_MICROPYTHON},
@@ -135,10 +192,9 @@ const Type micro_loop_type = {
               .refs = LINE_REFS | FIELD(MicroLoop, main) | FIELD(MicroLoop, last_run) |
                       FIELD(MicroLoop, polled) | FIELD(MicroLoop, sleep) |
                       FIELD(MicroLoop, stopper),
+              .values = FIELD(MicroLoop, exception_handler),
               .instants = FIELD(MicroLoop, sleep_deadline)},
     .methods = loop_methods,
-    .unmodelled = "set_exception_handler "
-                  "get_exception_handler default_exception_handler call_exception_handler",
 };
 
 static const Type *const types[] = {
@@ -150,6 +206,8 @@ static const Type *const types[] = {
 };
 
 static Native *const functions[ASYNCIO_BUILTIN_COUNT] = {
+    [BUILTIN_RUN] = run,
+    [BUILTIN_TASK] = task_class,
     [BUILTIN_SLEEP] = micro_asyncio_sleep,
     [BUILTIN_SLEEP_MS] = micro_asyncio_sleep_ms,
     [BUILTIN_GATHER] = micro_asyncio_gather,

@@ -5,7 +5,7 @@ HOT MicroTask *micro_create_task(Machine *machine, Value coroutine, Value name, 
     if (is_unknown(coroutine))
         coroutine = coroutine_awaiting(machine, coroutine);
     if (generator_frame(machine, coroutine))
-        machine_refuse(machine, "a task that runs a plain generator is not modelled");
+        coroutine = value_of(machine, generator_as_coroutine(machine, coroutine));
     if (!is_coroutine(machine, coroutine)) {
         raise_message(machine, CLASS_TYPE_ERROR, "coroutine expected");
         return NULL;
@@ -30,9 +30,9 @@ MicroTask *micro_promote(Machine *machine, Value awaitable) {
 }
 
 NATIVE(micro_asyncio_create_task) {
-    if (args[2] != UNBOUND)
-        return raise_message(machine, CLASS_TYPE_ERROR,
-                             "unexpected keyword argument 'eager_start'");
+    if (args[2] != UNBOUND || args[3] != UNBOUND)
+        return raise_message(machine, CLASS_TYPE_ERROR, "unexpected keyword argument '%s'",
+                             args[2] != UNBOUND ? "context" : "eager_start");
     MicroTask *task = micro_create_task(machine, args[0], args[1], false);
     return task ? value_of(machine, task) : RAISED;
 }

@@ -134,6 +134,7 @@ struct Code {
     Place *places;
     Region *regions;
     Routine *routines; // by FunctionId
+    uint32_t uses;     // the runtime's own: what the program may ask of it
     bool has_generators_to_close;
     bool cancels_outside_coroutines;
     bool reads_causes; // it mentions __cause__

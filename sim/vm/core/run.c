@@ -61,6 +61,12 @@ RARE Value machine_set_globals(Machine *machine) {
     return world_call_hook(machine, HOOK_RUN, NULL, 0) == RAISED ? RAISED : NONE;
 }
 
+Coroutine *generator_as_coroutine(Machine *machine, Value generator) {
+    Coroutine *frame = &generator_frame(machine, generator)->coroutine;
+    frame->object.flags |= FRAME_AWAITED;
+    return frame;
+}
+
 static void step(Machine *machine, void *ran) {
     if (heap_is_due(machine))
         heap_collect(machine);

@@ -19,6 +19,7 @@ struct Runtime {
     // further than its own function.
     Value (*exception_leaving_run)(const Machine *machine);
 
+    uint32_t (*find_uses)(const Code *code); // for Code.uses
     void (*prepare)(Machine *machine);
     // Begins asyncio.run, and returns SUSPENDED or RAISED. It ends in machine_leave_run.
     Value (*run)(Machine *machine, Value coroutine);
@@ -53,6 +54,9 @@ Value machine_enter_run(Machine *machine);
 
 // As the main task takes its first step. Returns NONE or RAISED.
 Value machine_set_globals(Machine *machine);
+
+// A plain generator, for a task to run as its coroutine.
+Coroutine *generator_as_coroutine(Machine *machine, Value generator);
 
 // Blocks until then. Returns NONE, or RAISED by a Ctrl-C on the way.
 Value machine_block_until(Machine *machine, Instant end);

@@ -11,7 +11,7 @@ typedef struct Waitable {
     Ref waiter;
     Ref waiters;
     Ref cancel;
-    uint32_t detail;
+    Ref loop;
 } Waitable;
 
 // The runtime keeps this in a task's `object.flags`: a pending cancel is to be thrown in at a later
@@ -47,7 +47,9 @@ struct Task {
     bool tell_awaits : 1;       // the hazard check wants EVENT_AWAITED_AGAIN
 };
 
-#define WAITABLE_REFS (FIELD(Waitable, waiter) | FIELD(Waitable, waiters) | FIELD(Waitable, cancel))
+#define WAITABLE_REFS                                                                              \
+    (FIELD(Waitable, waiter) | FIELD(Waitable, waiters) | FIELD(Waitable, cancel) |                \
+     FIELD(Waitable, loop))
 #define TASK_REFS                                                                                  \
     (WAITABLE_REFS | FIELD(Task, innermost) | FIELD(Task, awaited) | FIELD(Task, previous) |       \
      FIELD(Task, next) | FIELD(Task, creator) | FIELD(Task, watch))

@@ -91,6 +91,8 @@ Value clock_between(Machine *machine, Value low, Value high) {
 }
 
 Value clock_instant_at(Machine *machine, Value reading, Instant *instant) {
+    if (is_unknown(reading))
+        return clock_deadline(machine, reading, SECOND_NS, instant) == RAISED ? RAISED : NONE;
     if (type_of(reading) < FIRST_CHOOSER_TYPE &&
         !clock_duration_ns(machine, reading, SECOND_NS, instant))
         return reject(machine, reading);
@@ -103,6 +105,10 @@ Value clock_read(Machine *machine, int64_t unit_ns) {
     if (machine->chooser)
         return machine->chooser->read_clock(machine->chooser, machine, unit_ns);
     return clock_reading(machine, machine->state.now, unit_ns);
+}
+
+Value clock_reading_after(Machine *machine, Value seconds) {
+    return operator_apply(machine, OPERATOR_ADD, clock_read(machine, SECOND_NS), seconds);
 }
 
 Value clock_reading(Machine *machine, int64_t time_ns, int64_t unit_ns) {

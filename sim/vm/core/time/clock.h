@@ -22,6 +22,8 @@ Value clock_instant_at(Machine *machine, Value reading, Instant *instant);
 
 // Seconds are a float, and milliseconds an integer.
 Value clock_read(Machine *machine, int64_t unit_ns);
+// What the clock will read that many seconds from now.
+Value clock_reading_after(Machine *machine, Value seconds);
 Value clock_reading(Machine *machine, int64_t time_ns, int64_t unit_ns);
 
 static inline bool clock_is_future(Machine *machine, Instant instant) {
