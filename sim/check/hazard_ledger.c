@@ -6,7 +6,8 @@ static const Type ledger_type = {
     .name = "ledger",
     .fixed = {.size = sizeof(Ledger),
               .refs = FIELD(Ledger, first) | FIELD(Ledger, last) | FIELD(Ledger, orphans) |
-                      FIELD(Ledger, opened) | FIELD(Ledger, left_behind) | FIELD(Ledger, debts),
+                      FIELD(Ledger, opened) | FIELD(Ledger, obligations) |
+                      FIELD(Ledger, forked_at) | FIELD(Ledger, left_behind) | FIELD(Ledger, debts),
               .trace = ((uint64_t)1 << sizeof(Ledger) / 4) - FIELD(Ledger, idle_count)}};
 static const Type suspicion_type = {
     .id = TYPE_SUSPICION,
@@ -21,7 +22,8 @@ static const Type watch_type = {
     .name = "watch",
     .fixed = {.size = sizeof(Watch),
               .refs = FIELD(Watch, swallowed) | FIELD(Watch, lost) | FIELD(Watch, orphaned) |
-                      FIELD(Watch, left_behind) | FIELD(Watch, outcome) | FIELD(Watch, holds),
+                      FIELD(Watch, left_behind) | FIELD(Watch, outcome) | FIELD(Watch, holds) |
+                      FIELD(Watch, changes),
               .values = FIELD(Watch, item) | FIELD(Watch, slip)}};
 static const Type holds_type = {.id = TYPE_HOLDS,
                                 .name = "holds",

@@ -52,6 +52,7 @@ typedef struct Watch {
     Ref left_behind;    // by the cancel of a task that was to deal with it
     Ref outcome;        // its result or exception, which nobody has taken
     Ref holds;          // TYPE_REFS
+    Ref changes;        // see undo/changes.h
     Value item;         // the last that it took from a queue
     Value slip;         // an error that it did not mean to raise, in a clean-up after a cancel
     bool was_abandoned; // by a gather or wait_for
@@ -87,6 +88,8 @@ typedef struct Ledger {
     Ref opened;      // a dict of Holds by name
     Ref left_behind; // TYPE_REFS: the same, where the program may still have a handle
     Ref debts;       // TYPE_REFS
+    Ref obligations; // see undo/obligations.h
+    Ref forked_at;   // see undo/undo.c
     uint32_t dropped_count;
     bool has_loose_tasks;
     bool entry_was_cancelled;

@@ -1,5 +1,6 @@
 #include "check/hazards.h"
 #include "check/hazard_ledger.h"
+#include "check/undo/undo.h"
 
 // A cancel that an error has replaced is that error's finding, and was not swallowed.
 static void cancels_or_errors_on_drop(Machine *machine, const Event *event) {
@@ -74,4 +75,5 @@ void hazards_watch(Machine *machine) {
     };
     machine_add_types(machine, hazard_types);
     machine_observe_by_kind(machine, &observer, notices);
+    undo_watch(machine);
 }

@@ -2,11 +2,11 @@
 
 #include "vm/core/task.h"
 #include "vm/core/time/clock.h"
+#include "vm/core/time/numeric.h"
 #include "vm/objects/objects.h"
 
 #define MISFIT "the replay block does not fit the program: "
 
-// A chooser whose instants are plain nanoseconds.
 typedef struct Replayer {
     Chooser chooser;
     const Replay *replay;
@@ -65,52 +65,8 @@ static Value draw(Chooser *self, Machine *machine, Value low, Value high) {
     return drawn;
 }
 
-static Value read_clock(G_GNUC_UNUSED Chooser *self, Machine *machine, int64_t unit_ns) {
-    return clock_reading(machine, machine->state.now, unit_ns);
-}
-
-static Instant instant_at(G_GNUC_UNUSED Chooser *self, Machine *machine, Value reading) {
-    Instant instant = 0;
-    clock_duration_ns(machine, reading, SECOND_NS, &instant);
-    return instant;
-}
-
-static Instant add(G_GNUC_UNUSED Chooser *self, G_GNUC_UNUSED Machine *machine, Instant instant,
-                   int64_t duration_ns) {
-    return __builtin_add_overflow(instant, duration_ns, &instant) ? NEVER : instant;
-}
-
-static bool is_future(G_GNUC_UNUSED Chooser *self, Machine *machine, Instant instant) {
-    return instant > machine->state.now;
-}
-
-static bool is_after(G_GNUC_UNUSED Chooser *self, G_GNUC_UNUSED Machine *machine, Instant instant,
-                     int64_t time_ns) {
-    return instant > time_ns;
-}
-
-static Instant instant_of(G_GNUC_UNUSED Chooser *self, G_GNUC_UNUSED Machine *machine,
-                          int64_t time_ns) {
-    return time_ns;
-}
-
 static const Timer *timers_of(const Machine *machine) {
     return vector_items(machine, machine->state.timers, sizeof(Timer));
-}
-
-static uint32_t first_timer(const Machine *machine) {
-    const Timer *timers = timers_of(machine);
-    uint32_t first = 0;
-    for (uint32_t i = 1; i < vector_length(machine, machine->state.timers); i++)
-        if (timers[i].deadline < timers[first].deadline)
-            first = i;
-    return first;
-}
-
-static Instant earliest(G_GNUC_UNUSED Chooser *self, Machine *machine) {
-    return vector_length(machine, machine->state.timers)
-               ? timers_of(machine)[first_timer(machine)].deadline
-               : NEVER;
 }
 
 static int compare_deadlines(const void *left, const void *right) {
@@ -123,7 +79,7 @@ static void begin_iteration(Replayer *replayer, Machine *machine) {
     replayer->firing = NULL;
     if (replayer->timers == replay->timers_count ||
         replay->timers[replayer->timers].after_callbacks != machine->state.callbacks ||
-        earliest(NULL, machine) > machine->state.now)
+        numeric_chooser.earliest(NULL, machine) > machine->state.now)
         return;
     replayer->firing = &replay->timers[replayer->timers++].fire;
     g_array_set_size(replayer->due, 0);
@@ -137,15 +93,13 @@ static void begin_iteration(Replayer *replayer, Machine *machine) {
                            replayer->timers - 1, replayer->firing->at[i], replayer->due->len);
 }
 
-static int64_t next_due(Chooser *self, Machine *machine, bool ties_are_free,
-                        G_GNUC_UNUSED uint32_t ready_count, uint32_t taken) {
+static int64_t next_due(Chooser *self, Machine *machine, bool ties_are_free, uint32_t ready_count,
+                        uint32_t taken) {
     Replayer *replayer = (Replayer *)self;
     if (ties_are_free && taken == 0)
         begin_iteration(replayer, machine);
-    if (!replayer->firing) {
-        uint32_t first = first_timer(machine);
-        return timers_of(machine)[first].deadline <= machine->state.now ? (int64_t)first : -1;
-    }
+    if (!replayer->firing)
+        return numeric_chooser.next_due(self, machine, ties_are_free, ready_count, taken);
     if (taken == replayer->firing->count)
         return -1;
     uint32_t order = g_array_index(replayer->due, Timer, replayer->firing->at[taken]).order;
@@ -154,20 +108,6 @@ static int64_t next_due(Chooser *self, Machine *machine, bool ties_are_free,
         index++;
     return index;
 }
-
-static const Chooser replay_chooser = {
-    .pick = pick,
-    .order_set = order_set,
-    .draw = draw,
-    .read_clock = read_clock,
-    .instant_at = instant_at,
-    .add = add,
-    .is_future = is_future,
-    .is_after = is_after,
-    .instant_of = instant_of,
-    .earliest = earliest,
-    .next_due = next_due,
-};
 
 static bool is_running(const Machine *machine) {
     return machine->state.outcome == OUTCOME_PENDING;
@@ -209,7 +149,7 @@ static void let_events_happen(Replayer *replayer, Machine *machine, Checker *che
 
 static void wait_for_event(const Replayer *replayer, Machine *machine) {
     const ReplayedOutside *event = pending_event(replayer, machine);
-    int64_t end_ns = earliest(NULL, machine);
+    int64_t end_ns = numeric_chooser.earliest(NULL, machine);
     if (machine->until_ns >= 0)
         end_ns = MIN(end_ns, machine->until_ns);
     if (machine_expects_interrupt(machine))
@@ -249,10 +189,14 @@ static void refuse_leftovers(const Replayer *replayer, Machine *machine) {
 }
 
 void replay_run(Machine *machine, const Replay *replay, Checker *checker) {
-    Replayer replayer = {.chooser = replay_chooser,
+    Replayer replayer = {.chooser = numeric_chooser,
                          .replay = replay,
                          .due = g_array_new(false, false, sizeof(Timer))};
     replayer.chooser.predates_guesses = !replay->has_guesses;
+    replayer.chooser.pick = pick;
+    replayer.chooser.order_set = order_set;
+    replayer.chooser.draw = draw;
+    replayer.chooser.next_due = next_due;
     machine->chooser = &replayer.chooser;
     machine_start(machine);
     while (is_running(machine)) {

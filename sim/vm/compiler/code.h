@@ -5,6 +5,7 @@
 #pragma once
 
 #include "vm/compiler/compile.h"
+#include "vm/compiler/effects.h"
 
 // X(id, the interpreter's function)
 // clang-format off
@@ -135,6 +136,7 @@ struct Code {
     Region *regions;
     Routine *routines; // by FunctionId
     uint32_t uses;     // the runtime's own: what the program may ask of it
+    GArray *effects;   // of Effect, by the `reason` of an EVENT_EFFECT
     bool has_generators_to_close;
     bool cancels_outside_coroutines;
     bool reads_causes; // it mentions __cause__

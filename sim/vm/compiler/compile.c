@@ -131,11 +131,14 @@ static Code *compile_program(const Program *program, const Runtime *runtime, Run
         .regions = g_array_sized_new(false, true, sizeof(Region), USUAL_LENGTH / 4),
     };
     code->reads_causes = program_mentions(program, "__cause__");
+    code->effects = g_array_new(false, false, sizeof(Effect));
     g_array_set_size(compiler.regions, 1);
+    effects_survey(&compiler);
     for (FunctionId id = 1; id < program->function_count; id++)
         compile_function(&compiler, id);
     g_clear_pointer(&compiler.coroutine_names, g_hash_table_unref);
     link_instructions(code, compiler.length);
+    g_free(compiler.uses);
     code->regions = (void *)g_array_free(compiler.regions, false);
     return code;
 }
@@ -155,5 +158,6 @@ void code_free(Code *code) {
     g_free(code->places);
     g_free(code->regions);
     g_free(code->routines);
+    g_array_unref(code->effects);
     g_free(code);
 }

@@ -78,6 +78,7 @@ static void compile_spread_call(Compiler *compiler, const Node *node, bool is_me
         compile_dict(compiler, node->items.at + positional, node->items.count - positional, true);
     else
         emit_constant(compiler, UNBOUND);
+    emit_call_effect(compiler, node, is_method ? 2 : 1, true);
     emit_native(compiler, is_method ? operation_call_found_spread : operation_call_spread,
                 is_method ? 4 : 3, 0);
 }
@@ -127,6 +128,7 @@ void compile_call(Compiler *compiler, const Node *node) {
     }
     for (uint32_t i = 0; i < count; i++)
         compile_expression(compiler, node->items.at[i]);
+    emit_call_effect(compiler, node, is_known ? 0 : finds_first ? 2 : 1, false);
     if (is_known)
         emit(compiler,
              (Instruction){

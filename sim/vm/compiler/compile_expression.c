@@ -296,16 +296,19 @@ static void compile_unpack(Compiler *compiler, Nodes targets) {
 
 void compile_store(Compiler *compiler, const Node *target) {
     if (target->kind == NODE_LOCAL || target->kind == NODE_GLOBAL) {
+        emit_store_effect(compiler, target);
         compile_variable(compiler, target, true);
         return;
     }
     if (target->kind == NODE_ATTRIBUTE) {
         compile_expression(compiler, target->first);
         emit_name(compiler, target);
+        emit_store_effect(compiler, target);
         emit_native(compiler, operation_set_attribute, 3, 0);
     } else if (target->kind == NODE_INDEX) {
         compile_expression(compiler, target->first);
         compile_expression(compiler, target->second);
+        emit_store_effect(compiler, target);
         emit_native(compiler, operation_set_item, 3, 0);
     } else {
         compile_unpack(compiler, target->items);

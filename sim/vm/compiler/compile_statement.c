@@ -183,6 +183,7 @@ static void compile_update(Compiler *compiler, const Node *node) {
         return;
     }
     emit(compiler, (Instruction){.opcode = OP_SINK, .count = 2}, 0);
+    emit_store_effect(compiler, target);
     emit_native(compiler, is_attribute ? operation_set_attribute : operation_set_item, 3, 0);
     emit_pop(compiler);
 }
@@ -203,6 +204,7 @@ static void compile_delete(Compiler *compiler, const Node *target) {
 }
 
 static void compile_statement(Compiler *compiler, const Node *node) {
+    compiler->statement = node;
     switch (node->kind) {
     case NODE_ASSIGN:
         compile_expression(compiler, node->second);

@@ -31,6 +31,9 @@ typedef struct Compiler {
     uint32_t height;
     GHashTable *coroutine_names; // made on first use
     Native *filter;              // may be NULL
+    const Node *statement;
+    uint8_t *uses;   // by Symbol; see compile_effects.c
+    Verb verbs_used; // of all calls together
 } Compiler;
 
 static inline uint32_t next_pc(const Compiler *compiler) {
@@ -81,6 +84,12 @@ void compile_leave(Compiler *compiler, const Scope *stop, Ending ending);
 // For the hazard checks. The second comes after an expression whose value is to be popped.
 void note_call(Compiler *compiler, const Node *call);
 void note_discarded(Compiler *compiler, const Node *statement);
+// Call it before anything is compiled.
+void effects_survey(Compiler *compiler);
+// Each notes what is about to be done, if it may be an Effect. Its operands are on top: for a call,
+// `leading` of them and then the arguments.
+void emit_call_effect(Compiler *compiler, const Node *call, uint32_t leading, bool is_spread);
+void emit_store_effect(Compiler *compiler, const Node *target);
 
 // Gives each instruction its successor and its target, once all are emitted.
 void link_instructions(Code *code, uint32_t length);

@@ -1,0 +1,291 @@
+#include "check/undo/counterfactual.h"
+#include "vm/core/run.h"
+#include "vm/core/time/numeric.h"
+#include "vm/objects/model.h"
+
+// A loop may never end, and what a task undoes after much more is no longer about this await.
+enum {
+    MAX_AWAITS = 24,
+    MAX_STEPS = 50000,
+};
+
+struct Fork {
+    Chooser chooser;
+    Observer observer;
+    Machine *machine;
+    Machine *copy;
+    Value cancellation;
+    Type varying_types[TYPE_COUNT - FIRST_CHOOSER_TYPE];
+
+    // Of the counterfactual that is running.
+    Supposition supposition;
+    bool truth;
+    Counterfactual *result;
+    uint32_t first_undo;
+    GArray *counts;        // of int, by change: its step and those made since; 0 once it is undone
+    GArray *takes;         // of Change: those made since
+    Undo latest;           // where the task last acted
+    uint32_t group_effect; // the release that is under way, counted from 1
+};
+
+static bool existed(const Fork *fork, Value value) {
+    return !is_object(value) || payload_of(value) < fork->copy->state.heap_top;
+}
+
+static Undo undo_here(const Fork *fork, const Act *act) {
+    const Machine *machine = fork->machine;
+    const Frame *frame = users_frame(machine, machine->running);
+    while (frame && !existed(fork, value_of(machine, frame)))
+        frame = users_caller(machine, frame);
+    Undo undo = {.act = {act->effect, existed(fork, act->object) ? act->object : UNBOUND,
+                         existed(fork, act->key) ? act->key : UNBOUND,
+                         existed(fork, act->value) ? act->value : UNBOUND},
+                 .frame = ref_or_zero(machine, frame),
+                 .supposition = fork->supposition};
+    if (frame) {
+        const Region *handler = region_around(machine, frame->pc, REGION_HANDLER);
+        undo.site = frame_place(machine, frame)->site;
+        undo.handler = handler ? handler->site : 0;
+        undo.finally = region_around(machine, frame->pc, REGION_FINALLY);
+    }
+    return undo;
+}
+
+static void add_undo(Fork *fork, Undo undo, const Change *change) {
+    GArray *undos = fork->result->undos;
+    undo.change = ref_or_zero(fork->machine, change);
+    undo.group = fork->group_effect ? g_array_index(undos, Undo, undos->len - 1).group : undos->len;
+    g_array_append_val(undos, undo);
+}
+
+// An entry may go in many ways, so its container is looked at after each.
+static void look_at_entries(Fork *fork) {
+    Machine *machine = fork->machine;
+    Ref changes = changes_of(machine);
+    for (uint32_t i = 0; i < fork->counts->len; i++) {
+        const Change *change = change_at(machine, changes, i);
+        int *count = &g_array_index(fork->counts, int, i);
+        if (*count && change->object.state == CHANGE_ENTRY &&
+            !container_has(machine, change->act.object, change->act.key)) {
+            *count = 0;
+            add_undo(fork, fork->latest, change);
+        }
+    }
+}
+
+// A handler that gives a half-changed slot any value at all is mending it.
+static bool follow_change(const Fork *fork, const Act *act, const Change *change, int *count) {
+    const Machine *machine = fork->machine;
+    if (!*count || change->object.state == CHANGE_ENTRY)
+        return false;
+    bool is_in_slot =
+        change->object.state <= CHANGE_COUNT && acts_share_slot(machine, act, &change->act);
+    if (is_in_slot && change->object.state == CHANGE_COUNT)
+        *count += effect_at(machine, act->effect)->step;
+    else if (act_undoes(machine, act, change) ||
+             (is_in_slot && (fork->supposition == SUPPOSE_CANCEL ||
+                             (fork->latest.handler && act->value != change->act.value))))
+        *count = 0;
+    return !*count;
+}
+
+// What the fork itself takes and gives back is no concern of the real run's.
+static bool follow_own_takes(Fork *fork, const Act *call) {
+    for (guint i = 0; i < fork->takes->len; i++)
+        if (act_undoes(fork->machine, call, &g_array_index(fork->takes, Change, i))) {
+            g_array_remove_index(fork->takes, i);
+            return true;
+        }
+    if (effect_at(fork->machine, call->effect)->verb.opens & ~PAIR_LOAN &&
+        !is_container(call->object))
+        g_array_append_vals(fork->takes, &(Change){.object.state = CHANGE_TAKE, .act = *call}, 1);
+    return false;
+}
+
+static void follow_act(Fork *fork, const Act *act) {
+    Machine *machine = fork->machine;
+    const Effect *effect = effect_at(machine, act->effect);
+    look_at_entries(fork);
+    if (fork->group_effect && !call_is_under_way(machine, fork->group_effect - 1))
+        fork->group_effect = 0;
+    fork->latest = undo_here(fork, act);
+    if (effect->verb.traits & (VERB_SENDS | VERB_RECEIVES) && !fork->result->first_exchange &&
+        is_link(machine, act->object))
+        fork->result->first_exchange = act->effect + 1;
+    if (effect_is_call(effect) && follow_own_takes(fork, act))
+        return;
+    const Change *undone = NULL;
+    for (uint32_t i = fork->counts->len; !undone && i-- > 0;) {
+        const Change *change = change_at(machine, changes_of(machine), i);
+        if (follow_change(fork, act, change, &g_array_index(fork->counts, int, i)))
+            undone = change;
+    }
+    bool is_release = effect->verb.closes || effect->verb.traits & VERB_FAILS_WAITER;
+    if (undone || is_release)
+        add_undo(fork, fork->latest, undone);
+    if (is_release && !fork->group_effect)
+        fork->group_effect = act->effect + 1;
+}
+
+static void follow_raise(Fork *fork) {
+    Undo here = undo_here(fork, &(Act){0});
+    look_at_entries(fork);
+    for (guint i = fork->first_undo; here.handler && i < fork->result->undos->len; i++) {
+        Undo *undo = &g_array_index(fork->result->undos, Undo, i);
+        undo->is_raised_on |= undo->handler == here.handler;
+    }
+}
+
+static void notice(Observer *self, Machine *machine, const Event *event) {
+    Fork *fork = (Fork *)((char *)self - offsetof(Fork, observer));
+    if (event->kind == EVENT_RAISED) {
+        follow_raise(fork);
+    } else {
+        Act act = act_of(machine, event);
+        follow_act(fork, &act);
+    }
+}
+
+static Value any_value(Machine *machine) {
+    return builtin_unknown(machine, &(Value){UNBOUND}, 1);
+}
+
+// Gives up whatever the user's innermost frame waits for.
+static bool leave_wait(Machine *machine) {
+    const Frame *frame = users_frame(machine, machine->running);
+    if (frame)
+        machine->running = heap_at(machine, ref_of(machine, frame));
+    return frame;
+}
+
+static Value supposed_outcome(const Fork *fork) {
+    switch (fork->supposition) {
+    case SUPPOSE_ERROR:
+        return raise_class(fork->machine, CLASS_EXCEPTION);
+    case SUPPOSE_TIMEOUT:
+        return raise_class(fork->machine, CLASS_TIMEOUT_ERROR);
+    case SUPPOSE_CANCEL:
+        return raise_value(fork->machine, fork->cancellation);
+    default:
+        return any_value(fork->machine);
+    }
+}
+
+bool has_handlers(const Machine *machine) {
+    for (const Frame *frame = users_frame(machine, machine->running); frame;
+         frame = users_caller(machine, frame))
+        if (region_around(machine, frame->pc, REGION_CATCH) ||
+            region_around(machine, frame->pc, REGION_WITH))
+            return true;
+    return false;
+}
+
+static bool is_in_later_try(const Fork *fork) {
+    const Machine *machine = fork->machine;
+    for (const Frame *frame = users_frame(machine, machine->running); frame;
+         frame = users_caller(machine, frame)) {
+        const Region *region = region_around(machine, frame->pc, REGION_CATCH);
+        Ref ref = ref_of(machine, frame);
+        if (region && existed(fork, value_of(machine, frame)))
+            return region != region_around(machine, ((const Frame *)heap_at(fork->copy, ref))->pc,
+                                           REGION_CATCH);
+    }
+    return false;
+}
+
+static void go_on(Machine *machine, void *context) {
+    Fork *fork = context;
+    Value sent = supposed_outcome(fork);
+    bool is_to_raise = fork->supposition == SUPPOSE_LATER_ERROR;
+    if (fork->supposition != SUPPOSE_CANCEL && !leave_wait(machine))
+        return;
+    for (uint32_t i = 0; i < MAX_AWAITS; i++) {
+        bool waits = coroutines_run(machine, NULL, sent) == SUSPENDED;
+        look_at_entries(fork);
+        // Unknown work knows its own result.
+        if (!waits || (machine->running->object.type != TYPE_IO && !leave_wait(machine)))
+            return;
+        bool raises = is_to_raise && is_in_later_try(fork) && leave_wait(machine);
+        is_to_raise &= !raises;
+        sent = raises ? raise_class(machine, CLASS_EXCEPTION) : any_value(machine);
+    }
+}
+
+static uint32_t pick(Chooser *self, G_GNUC_UNUSED Machine *machine, ChoiceKind kind,
+                     G_GNUC_UNUSED uint32_t count) {
+    Fork *fork = (Fork *)self;
+    fork->result->asked_truth |= kind == CHOICE_TRUTH;
+    return kind == CHOICE_TRUTH && !fork->truth;
+}
+
+// Only a search can reckon with a time that varies, and the fork must not ask it. So in every fork
+// the clock is unknown, and a witness goes the same way as the search did.
+static Value read_clock(G_GNUC_UNUSED Chooser *self, Machine *machine,
+                        G_GNUC_UNUSED int64_t unit_ns) {
+    return any_value(machine);
+}
+
+static Value operate_on_time(Machine *machine, G_GNUC_UNUSED Operator op, G_GNUC_UNUSED Value left,
+                             G_GNUC_UNUSED Value right) {
+    return any_value(machine);
+}
+
+Fork *fork_new(Machine *machine, Value cancellation) {
+    Fork *fork = g_new0(Fork, 1);
+    fork->chooser = numeric_chooser;
+    fork->chooser.pick = pick;
+    fork->chooser.read_clock = read_clock;
+    fork->observer = (Observer){event_bit(EVENT_EFFECT) | event_bit(EVENT_RAISED), notice};
+    fork->machine = machine;
+    fork->copy = g_memdup2(machine, machine->state.heap_top);
+    fork->cancellation = cancellation;
+    fork->counts = g_array_new(false, false, sizeof(int));
+    fork->takes = g_array_new(false, false, sizeof(Change));
+    return fork;
+}
+
+void fork_free(Fork *fork) {
+    g_array_unref(fork->counts);
+    g_array_unref(fork->takes);
+    g_free(fork->copy);
+    g_free(fork);
+}
+
+static void isolate(Fork *fork) {
+    Machine *machine = fork->machine;
+    machine->observed = machine->observer_count = 0;
+    machine_observe(machine, &fork->observer);
+    machine->trace_all = false;
+    machine->nesting++; // so that no object moves
+    machine->state.steps_left = MAX_STEPS;
+    if (machine->chooser)
+        machine->chooser = &fork->chooser;
+    for (TypeId id = FIRST_CHOOSER_TYPE; id < TYPE_COUNT; id++) {
+        const Type *type = machine->types[id];
+        Type *inert = &fork->varying_types[id - FIRST_CHOOSER_TYPE];
+        if (type)
+            *inert = (Type){id, type->name, type->fixed, type->item, .operate = operate_on_time};
+        machine->types[id] = type ? inert : NULL;
+    }
+}
+
+void counterfactual_run(Fork *fork, Supposition supposition, bool truth, Counterfactual *result) {
+    Machine *machine = fork->machine;
+    fork->supposition = supposition;
+    fork->truth = truth;
+    fork->result = result;
+    fork->first_undo = result->undos->len;
+    fork->group_effect = 0;
+    fork->latest = undo_here(fork, &(Act){0});
+    g_array_set_size(fork->takes, 0);
+    g_array_set_size(fork->counts, 0);
+    Ref changes = changes_of(machine);
+    for (uint32_t i = 0; i < vector_length(machine, changes); i++) {
+        int step = effect_at(machine, change_at(machine, changes, i)->act.effect)->step;
+        g_array_append_vals(fork->counts, &(int){step ? step : 1}, 1);
+    }
+    isolate(fork);
+    machine_attempt(machine, go_on, fork);
+    memcpy(machine, fork->copy, fork->copy->state.heap_top);
+    g_string_truncate(machine->reason, 0);
+}

@@ -1,0 +1,105 @@
+#include "check/undo/obligations.h"
+#include "vm/objects/model.h"
+
+static void write_effect(const Machine *machine, uint32_t index, GString *out) {
+    const Effect *effect = effect_at(machine, index);
+    effect_write_spelling(machine->program, effect->node, out);
+    g_string_append(out, effect_is_call(effect) ? "()" : "");
+}
+
+static void write_line(const Machine *machine, const char *before, SiteId site, GString *out) {
+    g_string_append_printf(out, "%s line %u", before, machine->program->sites[site].line);
+}
+
+static void write_value(Machine *machine, Value value, GString *out) {
+    if (is_object(value) && !is_string(value) && !is_float(value))
+        g_string_append(out, "set");
+    else if (value == UNBOUND || value == DECLINED)
+        g_string_append(out, "unset");
+    else
+        write_logged(machine, value, out);
+}
+
+static void write_values(Machine *machine, const Value *values, GString *out) {
+    const char *const words[] = {" is left ", "; it was ", " before the call, and would be "};
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+        g_string_append(out, words[i]);
+        write_value(machine, values[i], out);
+    }
+    g_string_append(out, " after it");
+}
+
+static void write_count(Machine *machine, const Change *change, GString *out) {
+    const Effect *effect = effect_at(machine, change->act.effect);
+    Value now = slot_peek(machine, &change->act);
+    const Node *amount = effect->amount;
+    if (is_integer(now) && amount->kind == NODE_INTEGER) {
+        Value before = integer_value(integer_of(now) - effect->step * amount->integer);
+        write_values(machine, (Value[]){now, before, before}, out);
+    } else {
+        g_string_append_printf(out, " is left too %s", effect->step > 0 ? "high" : "low");
+    }
+}
+
+static void write_state(Machine *machine, const Obligation *obligation, const Change *change,
+                        GString *out) {
+    const Effect *effect = effect_at(machine, change->act.effect);
+    bool is_entry = change->object.state == CHANGE_ENTRY;
+    effect_write_spelling(machine->program,
+                          is_entry && effect->node->first ? effect->node->first : effect->node,
+                          out);
+    if (is_entry)
+        g_string_append(out,
+                        " keeps an entry that was not there before the call, and would be gone "
+                        "after it");
+    else if (change->object.state == CHANGE_COUNT)
+        write_count(machine, change, out);
+    else
+        write_values(machine, (Value[]){change->act.value, change->before, obligation->act.value},
+                     out);
+}
+
+static void write_harm(Machine *machine, const Obligation *obligation, GString *out) {
+    const Change *change = heap_at_or_null(machine, obligation->change);
+    if (change && change->object.state != CHANGE_TAKE) {
+        write_state(machine, obligation, change, out);
+        return;
+    }
+    write_effect(machine, obligation->act.effect, out);
+    g_string_append(out, " is never called");
+    if (change || obligation->taken_by) {
+        g_string_append(out, ", though ");
+        write_effect(machine, change ? change->act.effect : obligation->taken_by - 1, out);
+        g_string_append(out, " has returned");
+    }
+}
+
+static void write_reply(Machine *machine, const Obligation *obligation, GString *out) {
+    g_string_append(out, "the reply to ");
+    write_effect(machine, ((const Change *)heap_at(machine, obligation->change))->act.effect, out);
+    g_string_append(out, " is left unread by a cancel, and the next request's ");
+    write_effect(machine, obligation->act.effect, out);
+    g_string_append(out, " takes it for its own");
+}
+
+void obligation_report(Machine *machine, const Obligation *obligation) {
+    GString *message = g_string_new(NULL);
+    if (obligation->object.state == HAZARD_UNREAD_REPLY) {
+        write_reply(machine, obligation, message);
+    } else {
+        write_harm(machine, obligation, message);
+        if (obligation->handler)
+            write_line(machine, ": an error at the same await would run the handler on",
+                       obligation->handler, message);
+        else
+            write_line(machine, ": the cancel skips", obligation->skipped, message);
+    }
+    hazard_report_as(machine,
+                     &(Finding){.hazard = obligation->object.state,
+                                .task = heap_at(machine, obligation->task),
+                                .site = obligation->site,
+                                .seq = obligation->delivered,
+                                .is_risk = obligation->is_risk},
+                     "%s", message->str);
+    g_string_free(message, true);
+}

@@ -1,0 +1,114 @@
+#include "check/undo/obligations.h"
+#include "vm/objects/objects.h"
+
+const Type obligation_type = {
+    .id = TYPE_OBLIGATION,
+    .name = "obligation",
+    .fixed = {.size = sizeof(Obligation),
+              .refs = FIELD(Obligation, task) | FIELD(Obligation, change),
+              .values = ACT_VALUES(Obligation) | FIELD(Obligation, resource),
+              .trace = FIELD(Obligation, delivered)}};
+
+static Ref all_of(const Machine *machine) {
+    const Ledger *ledger = heap_at_or_null(machine, machine->state.hazards);
+    return ledger ? ledger->obligations : 0;
+}
+
+static Obligation *obligation_at(const Machine *machine, uint32_t index) {
+    return heap_at(machine, refs_in(machine, all_of(machine))[index]);
+}
+
+bool obligations_are_open(const Machine *machine) {
+    return vector_length(machine, all_of(machine));
+}
+
+void obligation_add(Machine *machine, const Obligation *obligation, const Event *delivery) {
+    for (uint32_t i = 0; i < vector_length(machine, all_of(machine)); i++)
+        if (obligation_at(machine, i)->site == obligation->site &&
+            obligation_at(machine, i)->act.effect == obligation->act.effect)
+            return;
+    // Field by field, since a search compares the padding too.
+    Obligation *kept = heap_new(machine, TYPE_OBLIGATION, sizeof *kept);
+    kept->object.state = obligation->object.state;
+    kept->task = ref_of(machine, delivery->task);
+    kept->site = obligation->site;
+    kept->skipped = obligation->skipped;
+    kept->handler = obligation->handler;
+    kept->taken_by = obligation->taken_by;
+    kept->delivered = delivery->seq;
+    kept->is_risk = obligation->is_risk;
+    kept->act.effect = obligation->act.effect;
+    kept->act.object = obligation->act.object;
+    kept->act.key = obligation->act.key;
+    kept->act.value = obligation->act.value;
+    kept->resource = obligation->resource;
+    if (obligation->change) {
+        Change *change = heap_new(machine, TYPE_CHANGE, sizeof *change);
+        memcpy(change, heap_at(machine, obligation->change), sizeof *change);
+        kept->change = ref_of(machine, change);
+    }
+    refs_push(machine, &ledger_of(machine)->obligations, kept);
+}
+
+bool releases_alike(const Machine *machine, const Act *release, Value resource, const Act *other) {
+    Verb verb = effect_at(machine, other->effect)->verb;
+    if (!verb.closes && !(verb.traits & VERB_FAILS_WAITER))
+        return false;
+    if (resource != UNBOUND)
+        return other->object == resource || is_same(machine, other->key, resource);
+    return receiver_name(machine, release->effect) == receiver_name(machine, other->effect);
+}
+
+// Returns whether the matter is over: the link was closed or drained, or a wrong reply was read.
+static bool follow_reply(Machine *machine, Obligation *reply, const Act *call) {
+    Verb verb = effect_at(machine, call->effect)->verb;
+    if (verb.traits & VERB_SENDS && call->object == reply->resource)
+        reply->is_asked_again = true;
+    if (!(verb.traits & VERB_RECEIVES) ||
+        (call->object != reply->act.object && call->effect != reply->act.effect))
+        return verb.closes & PAIR_LINK &&
+               releases_alike(machine, &reply->act, reply->resource, call);
+    if (reply->is_asked_again)
+        obligation_report(machine, reply);
+    return reply->is_asked_again || call->object == reply->act.object;
+}
+
+static bool is_met_by(Machine *machine, Obligation *obligation, const Act *act) {
+    const Change *change = heap_at_or_null(machine, obligation->change);
+    if (obligation->object.state == HAZARD_UNREAD_REPLY)
+        return follow_reply(machine, obligation, act);
+    if (!change || change->object.state == CHANGE_TAKE)
+        return releases_alike(machine, &obligation->act, obligation->resource, act);
+    return act_undoes(machine, act, change);
+}
+
+void obligations_note(Machine *machine, const Act *act) {
+    for (uint32_t i = vector_length(machine, all_of(machine)); i-- > 0;)
+        if (is_met_by(machine, obligation_at(machine, i), act))
+            vector_remove(machine, all_of(machine), i);
+}
+
+static bool has_lapsed(Machine *machine, const Obligation *obligation) {
+    const Change *change = heap_at_or_null(machine, obligation->change);
+    if (change && change->object.state == CHANGE_ENTRY)
+        return !container_has(machine, change->act.object, change->act.key);
+    if (!change || change->object.state != CHANGE_VALUE)
+        return obligation->object.state == HAZARD_UNREAD_REPLY;
+    Value now = slot_peek(machine, &change->act);
+    return now != DECLINED && !is_same(machine, now, change->act.value);
+}
+
+// When the program ends with the cancel, its memory goes with it, and the system takes back the
+// rest.
+void obligations_at_end(Machine *machine, Outcome outcome) {
+    if (outcome == OUTCOME_LIMIT || outcome == OUTCOME_REFUSED)
+        return;
+    bool is_moot = outcome == OUTCOME_CANCELLED && !machine->program->is_open;
+    for (uint32_t i = 0; i < vector_length(machine, all_of(machine)); i++) {
+        Obligation *obligation = obligation_at(machine, i);
+        obligation->is_risk |= is_moot;
+        if (!has_lapsed(machine, obligation) &&
+            !(is_moot && obligation->object.state != HAZARD_LEAKED_RESOURCE))
+            obligation_report(machine, obligation);
+    }
+}

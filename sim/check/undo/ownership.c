@@ -1,0 +1,55 @@
+#include "check/undo/ownership.h"
+
+// Hides what each frame holds from here out to `last`, on the C stack, and looks from the
+// innermost.
+static bool is_reached_without(Machine *machine, Value object, Frame *frame, const Frame *last) {
+    if (!frame)
+        return heap_reaches_all(machine, &object, 1);
+    if (value_of(machine, frame) == object)
+        return false;
+    uint32_t end = frame->extent.end;
+    frame->extent.end = 0;
+    Frame *outer = frame == last
+                       ? NULL
+                       : frame_around(machine, heap_at_or_null(machine, frame->coroutine.caller));
+    bool is_reached = is_reached_without(machine, object, outer, last);
+    frame->extent.end = end;
+    return is_reached;
+}
+
+bool outlives_frame(Machine *machine, Value object, Frame *frame) {
+    if (!is_object(object))
+        return true;
+    // A generator that waits at its `yield` is no part of the task's chain.
+    bool is_apart = frame->coroutine.object.state == COROUTINE_YIELDED;
+    return is_reached_without(machine, object,
+                              is_apart ? frame : frame_around(machine, machine->running), frame);
+}
+
+// The last Effect in the statement that ends at this store.
+static uint32_t effect_before(const Machine *machine, uint32_t store, uint32_t entry) {
+    const Code *code = machine->code;
+    uint32_t line = machine->program->sites[code->places[store].site].line;
+    for (uint32_t i = code->effects->len; i-- > 0;) {
+        const Effect *effect = effect_at(machine, i);
+        if (effect->pc < store)
+            return effect->pc >= entry && effect->verb.opens &&
+                           machine->program->sites[code->places[effect->pc].site].line >= line
+                       ? i + 1
+                       : 0;
+    }
+    return 0;
+}
+
+uint32_t origin_of(const Machine *machine, const Frame *frame, Value value, SiteId *site) {
+    const Routine *routine = &machine->code->routines[frame_function(machine, frame)];
+    for (uint32_t pc = frame->pc; pc-- > routine->entry;) {
+        const Instruction *store = &machine->code->instructions[pc];
+        if (store->opcode == OP_STORE_LOCAL && frame->slots[store->index] == value) {
+            *site = machine->code->places[pc].site;
+            return effect_before(machine, pc, routine->entry);
+        }
+    }
+    *site = 0;
+    return 0;
+}

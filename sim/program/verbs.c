@@ -1,0 +1,64 @@
+#include "program/verbs.h"
+
+#include <glib.h>
+
+enum {
+    LONGEST_WORD = 15
+};
+
+static const struct {
+    const char *words;
+    Verb verb;
+} rows[] = {
+#define X(words, opens, closes, traits) {words, {opens, closes, traits}},
+#include "program/verbs.def"
+#undef X
+};
+
+static gpointer index_words(G_GNUC_UNUSED gpointer unused) {
+    GHashTable *verbs = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autofree char **words = g_strsplit(rows[i].words, " ", -1);
+        for (char **word = words; *word; word++)
+            g_hash_table_insert(verbs, *word, (void *)&rows[i].verb);
+    }
+    return verbs;
+}
+
+// Moves past one word of snake_case or camelCase, and gives it in lower case.
+static const char *take_word(const char *name, char word[LONGEST_WORD + 1]) {
+    size_t length = 0;
+    while (*name && !g_ascii_isalpha(*name))
+        name++;
+    while (g_ascii_isalpha(*name)) {
+        if (length < LONGEST_WORD)
+            word[length++] = g_ascii_tolower(*name);
+        name++;
+        if (g_ascii_isupper(*name) && g_ascii_islower(name[-1]))
+            break;
+    }
+    word[length] = '\0';
+    return name;
+}
+
+Verb verb_of(const Program *program, Symbol name) {
+    static GOnce once = G_ONCE_INIT;
+    GHashTable *verbs = g_once(&once, index_words, NULL);
+    for (uint32_t i = 0; i < program->pair_count; i++)
+        if (name == program->pairs[i].take || name == program->pairs[i].release)
+            return name == program->pairs[i].take ? (Verb){.opens = PAIR_DECLARED}
+                                                  : (Verb){.closes = PAIR_DECLARED};
+    const char *text = program_text(program, name);
+    const char *dot = strrchr(text, '.');
+    text = dot ? dot + 1 : text;
+    if (g_str_has_suffix(text, "set_exception"))
+        return (Verb){.traits = VERB_FAILS_WAITER};
+    while (*text) {
+        char word[LONGEST_WORD + 1];
+        text = take_word(text, word);
+        const Verb *verb = g_hash_table_lookup(verbs, word);
+        if (verb)
+            return *verb;
+    }
+    return (Verb){0};
+}

@@ -1,0 +1,38 @@
+// What the name of a function says that it does. The name never makes a finding by itself: it only
+// says which of the calls that an uncancelled run makes are a take and its release.
+#pragma once
+
+#include "program/program.h"
+
+// Kinds of take and release that belong together.
+enum {
+    PAIR_HOLD = 1 << 0,
+    PAIR_LOAN = 1 << 1, // an item that is taken out, and put back
+    PAIR_LINK = 1 << 2,
+    PAIR_RUN = 1 << 3,
+    PAIR_TRANSACTION = 1 << 4,
+    PAIR_ENTRY = 1 << 5,
+    PAIR_PAUSE = 1 << 6,
+    PAIR_ENABLED = 1 << 7,
+    PAIR_DISABLED = 1 << 8,
+    PAIR_COUNT = 1 << 9,
+    PAIR_DECLARED = 1 << 10, // by a directive
+    EVERY_PAIR = (1 << 11) - 1,
+};
+
+enum {
+    VERB_CLEANS_UP = 1 << 0, // it is a release even where no take was seen
+    VERB_SENDS = 1 << 1,
+    VERB_RECEIVES = 1 << 2,
+    VERB_FAILS_WAITER = 1 << 3,
+};
+
+typedef struct Verb {
+    uint16_t opens;
+    uint16_t closes;
+    uint16_t traits;
+} Verb;
+
+// That of the first word of the name that is one: `_stop_running` and `maybeClose` are releases.
+// All zero if there is none.
+Verb verb_of(const Program *program, Symbol name);

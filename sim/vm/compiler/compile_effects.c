@@ -1,0 +1,183 @@
+#include "vm/compiler/compiler.h"
+#include "vm/core/frame.h"
+
+// What the program's statements do to things of one name.
+enum {
+    USE_STORED = 1,
+    USE_STORED_TWICE = 2,
+    USE_SHRUNK = 4,
+};
+
+const Node *effect_callee(const Node *call) {
+    const Node *callee = call->first;
+    bool is_wrapped = callee->kind == NODE_CALL && callee->first->kind == NODE_BUILTIN &&
+                      callee->items.count &&
+                      g_str_has_prefix(builtin_info[callee->first->index].name, "cancelsim.");
+    return is_wrapped ? callee->items.at[0] : callee;
+}
+
+Symbol effect_name_of(const Program *program, const Node *node) {
+    switch (node->kind) {
+    case NODE_LOCAL:
+    case NODE_GLOBAL:
+    case NODE_ATTRIBUTE:
+        return node->symbol;
+    case NODE_FUNCTION:
+        return program->functions[node->index].name;
+    case NODE_INDEX:
+        return effect_name_of(program, node->first);
+    default:
+        return NO_SYMBOL;
+    }
+}
+
+Verb effect_verb(const Program *program, const Node *callee) {
+    Symbol name = effect_name_of(program, callee);
+    return name == NO_SYMBOL || callee->kind == NODE_INDEX ? (Verb){0} : verb_of(program, name);
+}
+
+void effect_write_spelling(const Program *program, const Node *node, GString *out) {
+    if (node->kind == NODE_ATTRIBUTE || node->kind == NODE_INDEX)
+        effect_write_spelling(program, node->first, out);
+    else if (node->kind == NODE_CALL)
+        effect_write_spelling(program, effect_callee(node), out);
+    Symbol name = effect_name_of(program, node);
+    if (node->kind == NODE_INDEX || node->kind == NODE_CALL)
+        g_string_append(out, node->kind == NODE_INDEX ? "[...]" : "()");
+    else
+        g_string_append_printf(out, "%s%s", node->kind == NODE_ATTRIBUTE ? "." : "",
+                               name == NO_SYMBOL ? "..." : program_text(program, name));
+}
+
+static void survey_target(Compiler *compiler, const Node *target) {
+    for (uint32_t i = 0; i < target->items.count; i++)
+        survey_target(compiler, target->items.at[i]);
+    Symbol name = effect_name_of(compiler->program, target);
+    if (name != NO_SYMBOL && (target->kind != NODE_LOCAL || target->depth))
+        compiler->uses[name] |= compiler->uses[name] & USE_STORED ? USE_STORED_TWICE : USE_STORED;
+}
+
+static void survey_removal(Compiler *compiler, const Node *container) {
+    Symbol name = effect_name_of(compiler->program, container);
+    compiler->verbs_used.closes |= PAIR_ENTRY;
+    if (name != NO_SYMBOL)
+        compiler->uses[name] |= USE_SHRUNK;
+}
+
+static void survey_call(Compiler *compiler, const Node *call) {
+    const Node *callee = effect_callee(call);
+    Verb verb = effect_verb(compiler->program, callee);
+    compiler->verbs_used.closes |= verb.closes;
+    compiler->verbs_used.traits |= verb.traits;
+    if (verb.closes & PAIR_ENTRY && callee->kind == NODE_ATTRIBUTE)
+        survey_removal(compiler, callee->first);
+}
+
+static void survey(Compiler *compiler, const Node *node);
+
+static void survey_each(Compiler *compiler, Nodes nodes) {
+    for (uint32_t i = 0; i < nodes.count; i++)
+        survey(compiler, nodes.at[i]);
+}
+
+static void survey(Compiler *compiler, const Node *node) {
+    for (; node; node = node->first) {
+        if (node->kind == NODE_ASSIGN || node->kind == NODE_UPDATE || node->kind == NODE_DELETE)
+            survey_target(compiler, node->first);
+        if (node->kind == NODE_DELETE && node->first->kind == NODE_INDEX)
+            survey_removal(compiler, node->first);
+        if (node->kind == NODE_CALL)
+            survey_call(compiler, node);
+        survey(compiler, node->second);
+        survey(compiler, node->third);
+        survey_each(compiler, node->items);
+        survey_each(compiler, node->body);
+        survey_each(compiler, node->otherwise);
+    }
+}
+
+// What sets things up takes nothing that it must give back.
+static bool can_have_effects(const Program *program, FunctionId id) {
+    return id != program->script && id != program->set_globals &&
+           program->functions[id].name != SYMBOL_INIT && !program->functions[id].is_model;
+}
+
+void effects_survey(Compiler *compiler) {
+    const Program *program = compiler->program;
+    compiler->uses = g_malloc0(program->string_count);
+    for (FunctionId id = 1; id < program->function_count; id++)
+        if (can_have_effects(program, id))
+            survey_each(compiler, program->functions[id].body);
+}
+
+HOT static NATIVE(note_effect) {
+    uint32_t effect = machine->code->instructions[((Frame *)machine->running)->pc].index;
+    event_emit(machine, (Event){.kind = EVENT_EFFECT, .reason = effect, .task = machine->task});
+    return NONE;
+}
+
+static void emit_effect(Compiler *compiler, Effect effect) {
+    if (!can_have_effects(compiler->program, compiler->function))
+        return;
+    effect.pc = next_pc(compiler);
+    emit_native(compiler, note_effect, effect.operand_count, effect.operand_count);
+    compiler->code->instructions[effect.pc].index = compiler->code->effects->len;
+    g_array_append_val(compiler->code->effects, effect);
+    emit_pop(compiler);
+}
+
+// A local may be another name for any container.
+static bool may_shrink(const Compiler *compiler, const Node *container) {
+    Symbol name = effect_name_of(compiler->program, container);
+    if (name == NO_SYMBOL || container->kind == NODE_LOCAL)
+        return compiler->verbs_used.closes & PAIR_ENTRY;
+    return compiler->uses[name] & USE_SHRUNK;
+}
+
+void emit_call_effect(Compiler *compiler, const Node *call, uint32_t leading, bool is_spread) {
+    const Node *callee = effect_callee(call);
+    Verb verb = effect_verb(compiler->program, callee);
+    verb.opens &= compiler->verbs_used.closes;
+    if (callee->kind == NODE_ATTRIBUTE && !may_shrink(compiler, callee->first))
+        verb.opens &= (uint16_t)~PAIR_ENTRY;
+    if (!(compiler->verbs_used.traits & VERB_RECEIVES))
+        verb.traits &= (uint16_t)~VERB_SENDS;
+    if (verb.opens || verb.closes || verb.traits)
+        emit_effect(
+            compiler,
+            (Effect){.kind = call->first->kind == NODE_ATTRIBUTE ? EFFECT_METHOD : EFFECT_CALL,
+                     .node = callee,
+                     .operand_count = (uint8_t)(leading + (is_spread ? 2 : call->items.count)),
+                     .first_argument = (uint8_t)leading,
+                     .is_spread = is_spread,
+                     .verb = verb});
+}
+
+// `x += 1` and `x = x + 1` alike.
+static void find_step(const Compiler *compiler, Effect *store) {
+    const Node *sum = compiler->statement;
+    if (sum && sum->kind == NODE_ASSIGN && sum->second->kind == NODE_BINARY)
+        sum = sum->second;
+    if (!sum || (sum->kind != NODE_UPDATE && sum->kind != NODE_BINARY) ||
+        effect_name_of(compiler->program, sum->first) !=
+            effect_name_of(compiler->program, store->node))
+        return;
+    store->step = (int8_t)((sum->index == OPERATOR_ADD) - (sum->index == OPERATOR_SUBTRACT));
+    store->amount = sum->second;
+}
+
+void emit_store_effect(Compiler *compiler, const Node *target) {
+    Symbol name = effect_name_of(compiler->program, target);
+    if (name == NO_SYMBOL || (target->kind == NODE_LOCAL && !target->depth))
+        return;
+    // One store cannot both change a thing and put it back; but an item may go by a call.
+    if (!(compiler->uses[name] & USE_STORED_TWICE) &&
+        !(target->kind == NODE_INDEX && may_shrink(compiler, target->first)))
+        return;
+    EffectKind kind = target->kind == NODE_ATTRIBUTE ? EFFECT_ATTRIBUTE
+                      : target->kind == NODE_INDEX   ? EFFECT_ITEM
+                                                     : EFFECT_VARIABLE;
+    Effect store = {.kind = kind, .node = target, .operand_count = kind == EFFECT_VARIABLE ? 1 : 3};
+    find_step(compiler, &store);
+    emit_effect(compiler, store);
+}
