@@ -229,6 +229,7 @@ const Chooser search_chooser = {
     .read_clock = reading_of_clock,
     .deadline_after = reading_deadline_after,
     .instant_at = reading_instant,
+    .note_need = forgotten_note_need,
     .add = add,
     .is_future = is_future,
     .is_after = is_after,

@@ -4,6 +4,7 @@
 
 #include "search/core/endless.h"
 #include "search/core/frontier.h"
+#include "search/reduce/relaxed.h"
 
 // Effort is counted in branches.
 enum {
@@ -19,6 +20,8 @@ enum {
     // Every shard does the same until there is enough to deal out.
     STATES_PER_SHARD = 16,
     MAX_SHARED_BRANCHES = 20000,
+    SMALLEST_WAVE = 8,
+    BRANCHES_PER_STATE_OF_A_WAVE = 128,
 };
 
 typedef struct Reached {
@@ -36,15 +39,16 @@ typedef struct Expansion {
     bool is_over;
 } Expansion;
 
-typedef struct Cover {
+struct Cover {
     Pass *pass;
     Frontier frontier;
     GArray *wave;
     GArray *expansions;
     atomic_uint first_runaway; // the expansions after it do not count
+    uint64_t branches;
     uint64_t dearer_branches;
     uint32_t dearer_waves;
-} Cover;
+};
 
 static void add_picks(Expansion *expansion, const Walker *walker) {
     Picks picks = decisions_picks(&walker->decisions);
@@ -63,8 +67,12 @@ static Snapshot *save_if_new(const Cover *cover, Walker *walker) {
     if (fingerprint_equals(*met, exact))
         return NULL;
     Snapshot *snapshot = walker_save(walker);
-    walker_look_ahead(walker, snapshot);
-    endless_look_ahead(walker, snapshot);
+    if (walker->relaxed) {
+        relaxed_note_new_state(walker);
+    } else {
+        walker_look_ahead(walker, snapshot);
+        endless_look_ahead(walker, snapshot);
+    }
     if (snapshot->spin.status != SPIN_SUSPECTED)
         *met = exact;
     return snapshot;
@@ -171,7 +179,9 @@ static void expansion_clear(void *expansion) {
 }
 
 static void follow_wave(Cover *cover, uint32_t queue) {
-    frontier_take(&cover->frontier, queue, g_array_set_size(cover->wave, 0));
+    // Waves grow with the search, so that whatever takes turns with it gets its share early.
+    uint64_t most = MAX(cover->branches / BRANCHES_PER_STATE_OF_A_WAVE, SMALLEST_WAVE);
+    frontier_take(&cover->frontier, queue, most, g_array_set_size(cover->wave, 0));
     while (cover->expansions->len < cover->wave->len) {
         Expansion expansion = {.reached = g_array_new(false, false, sizeof(Reached)),
                                .picks = g_array_sized_new(false, false, sizeof(Pick), 1)};
@@ -204,7 +214,7 @@ static bool has_looked_enough(Cover *cover) {
         return false;
     if (frontier_cost(&cover->frontier, 0) >= pass->least_failure_cost)
         pass_leave_unfinished(pass, "it stops soon after a failure; --all goes on");
-    else if (since_failure >= GRACE_FOR_SIMPLER)
+    else if (since_failure >= GRACE_FOR_SIMPLER || pass->result->failed_in_probe)
         pass_leave_unfinished(pass, "it gave up on finding a simpler failure; --all goes on");
     else
         return false;
@@ -224,8 +234,7 @@ static uint32_t choose_queue(Cover *cover) {
     // The dearest have the least left to vary, so following them frees memory.
     if (cover->frontier.bytes > pass->plan->options->max_bytes / 4 && !awaits_dealing(pass))
         return dearer_count;
-    if (pass->result->coverage.branches >
-        HEAD_START + cover->dearer_branches * (CHEAPEST_PER_DEARER + 1))
+    if (cover->branches > HEAD_START + cover->dearer_branches * (CHEAPEST_PER_DEARER + 1))
         return 1 + cover->dearer_waves++ % dearer_count;
     return 0;
 }
@@ -233,35 +242,49 @@ static uint32_t choose_queue(Cover *cover) {
 static bool is_ready_to_deal(const Cover *cover) {
     return frontier_length(&cover->frontier, 0) / STATES_PER_SHARD >=
                cover->pass->plan->shard_count ||
-           cover->pass->result->coverage.branches >= MAX_SHARED_BRANCHES;
+           cover->branches >= MAX_SHARED_BRANCHES;
 }
 
-void cover_space(Pass *pass) {
-    Cover cover = {.pass = pass,
-                   .wave = g_array_new(false, false, sizeof(OpenState)),
-                   .expansions = g_array_new(false, false, sizeof(Expansion)),
-                   .first_runaway = UINT32_MAX};
-    g_array_set_clear_func(cover.expansions, expansion_clear);
-    frontier_init(&cover.frontier);
+Cover *cover_new(Pass *pass) {
+    Cover *cover = g_new(Cover, 1);
+    *cover = (Cover){.pass = pass,
+                     .wave = g_array_new(false, false, sizeof(OpenState)),
+                     .expansions = g_array_new(false, false, sizeof(Expansion)),
+                     .first_runaway = UINT32_MAX};
+    g_array_set_clear_func(cover->expansions, expansion_clear);
+    frontier_init(&cover->frontier);
     const Snapshot *start = walkers_own(pass->walkers)->start;
-    frontier_add(&cover.frontier, (OpenState){.snapshot = g_memdup2(start, start->size)});
+    frontier_add(&cover->frontier, (OpenState){.snapshot = g_memdup2(start, start->size)});
+    return cover;
+}
 
-    const Coverage *coverage = &pass->result->coverage;
-    while (cover.frontier.count > 0 && pass_may_go_on(pass, cover.frontier.bytes) &&
-           !has_looked_enough(&cover)) {
-        if (awaits_dealing(pass) && is_ready_to_deal(&cover)) {
-            frontier_keep_shard(&cover.frontier, pass->plan->options->shard,
-                                pass->plan->shard_count);
-            pass->dealt = true;
-            pass->result->coverage.waiting = cover.frontier.count;
-            continue;
-        }
-        uint32_t queue = choose_queue(&cover);
-        uint64_t branches_before = coverage->branches;
-        follow_wave(&cover, queue);
-        cover.dearer_branches += queue > 0 ? coverage->branches - branches_before : 0;
+void cover_free(Cover *cover) {
+    frontier_clear(&cover->frontier);
+    g_array_unref(cover->wave);
+    g_array_unref(cover->expansions);
+    g_free(cover);
+}
+
+uint64_t cover_branches(const Cover *cover) {
+    return cover->branches;
+}
+
+bool cover_advance(Cover *cover) {
+    Pass *pass = cover->pass;
+    if (cover->frontier.count == 0 || !pass_may_go_on(pass, cover->frontier.bytes) ||
+        has_looked_enough(cover))
+        return false;
+    if (awaits_dealing(pass) && is_ready_to_deal(cover)) {
+        frontier_keep_shard(&cover->frontier, pass->plan->options->shard, pass->plan->shard_count);
+        pass->dealt = true;
+        pass->result->coverage.waiting = cover->frontier.count;
+        return true;
     }
-    frontier_clear(&cover.frontier);
-    g_array_unref(cover.wave);
-    g_array_unref(cover.expansions);
+    uint32_t queue = choose_queue(cover);
+    uint64_t before = pass->result->coverage.branches;
+    follow_wave(cover, queue);
+    uint64_t added = pass->result->coverage.branches - before;
+    cover->branches += added;
+    cover->dearer_branches += queue > 0 ? added : 0;
+    return true;
 }

@@ -1,10 +1,14 @@
-// The two ways to go through a space of runs.
+// Follows every state of a pass, the cheapest first.
 #pragma once
 
 #include "search/core/pass.h"
 
-// Follows every state, the cheapest first.
-void cover_space(Pass *pass);
+typedef struct Cover Cover;
 
-// Follows so many runs at random.
-void sample_space(Pass *pass);
+Cover *cover_new(Pass *pass);
+void cover_free(Cover *cover);
+
+// Follows one wave of states. False if none is left, or the pass must stop.
+bool cover_advance(Cover *cover);
+// The effort so far.
+uint64_t cover_branches(const Cover *cover);

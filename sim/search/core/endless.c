@@ -92,3 +92,8 @@ void endless_look_ahead(Walker *walker, Snapshot *snapshot) {
     for (uint32_t i = 0; is_endless && i < open->len; i++)
         report(walker, &g_array_index(open, Warning, i));
 }
+
+bool endless_has_open(Walker *walker) {
+    g_autoptr(GArray) open = hazards_if_stopped(walker);
+    return open;
+}

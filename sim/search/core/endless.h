@@ -4,6 +4,10 @@
 
 #include "search/core/walker.h"
 
+// Whether a check has something open at this idle state, which would stand if it stayed so for
+// ever. It moves the walker.
+bool endless_has_open(Walker *walker);
+
 // Follows the run from a snapshot that the walker has just saved, with nothing more from outside,
 // and warns of each such hazard that stays for ever. It moves the walker.
 void endless_look_ahead(Walker *walker, Snapshot *snapshot);

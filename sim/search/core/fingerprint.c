@@ -1,34 +1,13 @@
-#include "search/core/fingerprint.h"
+#include "search/core/canon.h"
 
-#include "vm/core/memory/heap.h"
+#include "search/reduce/forgotten.h"
+#include "vm/objects/objects.h"
 
 #include <xxhash.h>
 
 enum {
     SMALL_BYTES = 96,
     FEW_TASKS = 64,
-};
-
-typedef struct Born {
-    uint32_t serial;
-    uint32_t number;
-} Born;
-
-struct Canon {
-    Machine *machine;
-    Names *names;
-    size_t room; // bytes of heap that the arrays below can serve
-
-    char *text; // the canonical form
-    char *end;
-    uint32_t *numbers; // by an object's place in the heap; 0 until it is reached
-    Ref *reached;      // by an object's number, less one
-    uint32_t reached_count;
-    Instant **instants; // in the machine
-    uint32_t instant_count;
-    Born *tasks;
-    uint32_t task_count;
-    bool has_finished_task;
 };
 
 Fingerprint fingerprint_extend(Fingerprint before, const void *bytes, size_t size) {
@@ -38,8 +17,10 @@ Fingerprint fingerprint_extend(Fingerprint before, const void *bytes, size_t siz
     return (Fingerprint){hash.low64, hash.high64};
 }
 
-Canon *canon_new(void) {
-    return g_new0(Canon, 1);
+Canon *canon_new(const uint64_t *dead_locals) {
+    Canon *canon = g_new0(Canon, 1);
+    canon->dead_locals = dead_locals;
+    return canon;
 }
 
 static void free_arrays(Canon *canon) {
@@ -68,10 +49,6 @@ static void make_room(Canon *canon, size_t size) {
     canon->reached = g_new(Ref, places);
     canon->instants = g_new(Instant *, places);
     canon->tasks = g_new(Born, canon->room / sizeof(Task) + 1);
-}
-
-static uint32_t *number_at(const Canon *canon, Ref ref) {
-    return &canon->numbers[ref / OBJECT_ALIGNMENT];
 }
 
 // Without a branch, since no processor can guess which objects are new.
@@ -135,7 +112,20 @@ __attribute__((always_inline)) static inline void rewrite(Canon *canon, const La
         memset(copy + first_offset(rest), 0, sizeof(uint32_t));
 }
 
-static void write_items(Canon *canon, const Type *type, Object *object) {
+uint32_t canon_number(Canon *canon, Ref ref) {
+    return number_of_object(canon, ref);
+}
+
+void canon_write_bytes(Canon *canon, const void *bytes, size_t size) {
+    write_bytes(canon, bytes, size);
+}
+
+void canon_write_fields(Canon *canon, const Layout *layout, void *start) {
+    rewrite(canon, layout, start, write_bytes(canon, start, layout->size));
+}
+
+void canon_write_items(Canon *canon, Object *object, uint64_t hidden) {
+    const Type *type = canon->machine->types[object->type];
     const Extent *extent = object_extent(type, object);
     const Layout *layout = &type->item;
     Extent used = {.end = extent->end - extent->first};
@@ -145,8 +135,25 @@ static void write_items(Canon *canon, const Type *type, Object *object) {
     size_t size = (size_t)used.end * layout->size;
     char *copy = write_heap_bytes(canon, items, size);
     if (layout->refs | layout->values | layout->instants | layout->trace)
-        for (size_t offset = 0; offset < size; offset += layout->size)
-            rewrite(canon, layout, items + offset, copy + offset);
+        for (size_t offset = 0; offset < size; offset += layout->size, hidden >>= 1) {
+            if (hidden & 1)
+                memset(copy + offset, 0, layout->size);
+            else
+                rewrite(canon, layout, items + offset, copy + offset);
+        }
+}
+
+// Whether a task or a generator can still be reached matters to the checks and to finalisers.
+void canon_clear_dead_locals(const Canon *canon, Frame *frame) {
+    for (uint64_t rest = canon->dead_locals ? canon->dead_locals[frame->pc] : 0; rest;
+         rest &= rest - 1) {
+        uint32_t slot = (uint32_t)__builtin_ctzll(rest);
+        Value value = frame->slots[slot];
+        if (slot < frame->extent.end &&
+            (!is_object(value) || has_type(value, TYPE_FLOAT) || has_type(value, TYPE_STRING) ||
+             has_type(value, TYPE_SPAN) || is_forgotten(value)))
+            frame->slots[slot] = UNBOUND;
+    }
 }
 
 static void write_task(Canon *canon, const Task *task, uint32_t number) {
@@ -160,9 +167,11 @@ static void write_task(Canon *canon, const Task *task, uint32_t number) {
 static void write_object(Canon *canon, uint32_t number) {
     Object *object = heap_at(canon->machine, canon->reached[number - 1]);
     const Type *type = canon->machine->types[object->type];
+    if (object->type == TYPE_FRAME)
+        canon_clear_dead_locals(canon, (Frame *)object);
     rewrite(canon, &type->fixed, (char *)object, write_heap_bytes(canon, object, type->fixed.size));
     if (type->item.size)
-        write_items(canon, type, object);
+        canon_write_items(canon, object, 0);
     else if (object->type == TYPE_TASK)
         write_task(canon, (Task *)object, number);
 }
@@ -195,27 +204,35 @@ static void write_instants(Canon *canon, Timing *timing) {
         write_bytes(canon, timing->terms->data, timing->terms->len * sizeof(Term));
 }
 
-Fingerprint fingerprint_machine(Canon *canon, Machine *machine, Timing *timing, Names *names) {
+void canon_begin(Canon *canon, Machine *machine, Names *names) {
     make_room(canon, machine->state.heap_top);
     canon->machine = machine;
     canon->names = names;
     canon->end = canon->text;
     canon->reached_count = canon->instant_count = canon->task_count = 0;
     canon->has_finished_task = false;
+}
 
-    char *state = (char *)&machine->state;
-    rewrite(canon, &machine_state_layout, state,
-            write_bytes(canon, state, machine_state_layout.size));
+void canon_unnumber(Canon *canon, uint32_t count) {
+    while (canon->reached_count > count)
+        *number_at(canon, canon->reached[--canon->reached_count]) = 0;
+}
+
+Fingerprint canon_finish(Canon *canon) {
+    canon_unnumber(canon, 0);
+    XXH128_hash_t hash = XXH3_128bits(canon->text, (size_t)(canon->end - canon->text));
+    return (Fingerprint){hash.low64, hash.high64};
+}
+
+Fingerprint fingerprint_machine(Canon *canon, Machine *machine, Timing *timing, Names *names) {
+    canon_begin(canon, machine, names);
+    canon_write_fields(canon, &machine_state_layout, &machine->state);
     for (uint32_t number = 1; number <= canon->reached_count; number++)
         write_object(canon, number);
     if (canon->has_finished_task && machine_is_on(machine, ON_CPYTHON))
         write_ages(canon);
     write_instants(canon, timing);
-
-    for (uint32_t i = 0; i < canon->reached_count; i++)
-        *number_at(canon, canon->reached[i]) = 0;
-    XXH128_hash_t hash = XXH3_128bits(canon->text, (size_t)(canon->end - canon->text));
-    return (Fingerprint){hash.low64, hash.high64};
+    return canon_finish(canon);
 }
 
 static guint hash_member(const void *member) {

@@ -21,7 +21,8 @@ Fingerprint fingerprint_extend(Fingerprint before, const void *bytes, size_t siz
 // Room to work in, for one thread.
 typedef struct Canon Canon;
 
-Canon *canon_new(void);
+// `dead_locals` is as in reduce/liveness.h, or NULL.
+Canon *canon_new(const uint64_t *dead_locals);
 void canon_free(Canon *canon);
 
 // Normalises the machine's instants. The bounds of the zone are no part of the result.

@@ -61,11 +61,11 @@ uint32_t frontier_length(const Frontier *frontier, uint32_t queue) {
     return queue_at(frontier, queue)->states->len - queue_at(frontier, queue)->first;
 }
 
-void frontier_take(Frontier *frontier, uint32_t queue, GArray *wave) {
+void frontier_take(Frontier *frontier, uint32_t queue, uint64_t most, GArray *wave) {
     CostQueue *taken = queue_at(frontier, queue);
     GArray *states = taken->states;
     uint64_t bytes_before = frontier->bytes;
-    while (taken->first < states->len && wave->len < WAVE_STATES &&
+    while (taken->first < states->len && wave->len < MIN(most, WAVE_STATES) &&
            bytes_before - frontier->bytes < WAVE_BYTES) {
         OpenState state = g_array_index(states, OpenState, taken->first++);
         frontier->count--;

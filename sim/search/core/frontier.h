@@ -28,7 +28,7 @@ void frontier_add(Frontier *frontier, OpenState state);
 int64_t frontier_cost(const Frontier *frontier, uint32_t queue);
 uint32_t frontier_length(const Frontier *frontier, uint32_t queue);
 // Moves a few megabytes of open states from the head of a queue to `wave`.
-void frontier_take(Frontier *frontier, uint32_t queue, GArray *wave);
+void frontier_take(Frontier *frontier, uint32_t queue, uint64_t most, GArray *wave);
 
 // Keeps one open state in every `shard_count`. Each is kept by exactly one shard.
 void frontier_keep_shard(Frontier *frontier, uint32_t shard, uint32_t shard_count);

@@ -39,6 +39,17 @@ static bool reaches(const TaskPattern *pattern, const char *name, size_t stem, u
            g_ascii_strtoull(wanted.bytes + stem + 1, NULL, 10) >= ordinal;
 }
 
+static bool is_named_by_expectation(const Names *names, const char *name) {
+    Expectations expectations = names->exploration->expectations;
+    for (uint32_t i = 0; i < expectations.count; i++)
+        for (uint32_t j = 0; j < expectations.at[i].pattern_count; j++) {
+            const TaskPattern *pattern = &expectations.at[i].patterns[j].task;
+            if (pattern->name.bytes && task_pattern_matches(pattern, name))
+                return true;
+        }
+    return false;
+}
+
 Naming names_work_out(const Names *names, Machine *machine, const Task *task) {
     Naming naming = {.name = task->name, .ordinal = task->ordinal, .is_entry = task->is_entry};
     GString *text = g_string_truncate(names->text, 0);
@@ -50,7 +61,10 @@ Naming names_work_out(const Names *names, Machine *machine, const Task *task) {
         naming.is_target |= task_pattern_matches(&names->exploration->cancel[i], text->str);
     if (names->exploration->cancels_entry)
         naming.is_target = naming.is_entry;
-    naming.mark =
-        XXH3_64bits_withSeed(text->str, stem, naming.counted ? task->ordinal : 0) + naming.is_entry;
+    if (names->ignores_made_names && task->name >= machine->program->string_count + TYPE_COUNT &&
+        !is_named_by_expectation(names, text->str) && !naming.counted)
+        stem = 0;
+    naming.mark = XXH3_64bits_withSeed(text->str, stem, naming.counted ? task->ordinal : 0) +
+                  naming.is_entry + 2 * (uint64_t)naming.is_target;
     return naming;
 }

@@ -21,8 +21,9 @@ enum {
 // For one thread.
 typedef struct Names {
     const Exploration *exploration;
-    GPtrArray *exact;  // of TaskPattern: those of the block that name one task
-    bool serials_show; // the program may log a name such as "Task-7"
+    GPtrArray *exact;        // of TaskPattern: those of the block that name one task
+    bool serials_show;       // the program may log a name such as "Task-7"
+    bool ignores_made_names; // such as f"worker-{i}", unless a pattern matches them
     GString *text;
     Naming kept[NAMINGS_KEPT];
 } Names;

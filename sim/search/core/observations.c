@@ -156,7 +156,8 @@ bool pass_may_go_on(Pass *pass, uint64_t other_bytes) {
     else if (pass->ran_away)
         pass_leave_unfinished(pass, "it stops at a runaway");
     else
-        return !pass->result->refusal && pass->ending_count <= options->max_runs;
+        return !pass->result->refusal && !pass->plan->forgetting->was_wrong &&
+               pass->ending_count <= options->max_runs;
     return false;
 }
 

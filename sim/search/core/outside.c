@@ -45,7 +45,13 @@ static void note_event(Walker *walker, Offer offer, const External *external, bo
         g_string_assign(note->name, external->name);
 }
 
-static void happen(Walker *walker, uint32_t option, bool after_timers) {
+Task *outside_target(Walker *walker, uint32_t option) {
+    Offer offer = {0};
+    count_offers(walker, option, &offer);
+    return offer.target;
+}
+
+void outside_happen(Walker *walker, uint32_t option, bool after_timers) {
     Machine *machine = walker->machine;
     Offer offer = {0};
     count_offers(walker, option, &offer);
@@ -67,7 +73,7 @@ static void happen(Walker *walker, uint32_t option, bool after_timers) {
     checker_after_callback(walker->checker, machine);
 }
 
-static uint32_t count_options(Walker *walker) {
+uint32_t outside_count_options(Walker *walker) {
     Offer offer;
     uint32_t count = outside_remains(walker) ? count_offers(walker, 0, &offer) : 0;
     walker->offered += count;
@@ -83,14 +89,14 @@ uint32_t outside_offer(Walker *walker, bool after_timers) {
     for (uint32_t events = 0; walker->machine->state.outcome == OUTCOME_PENDING &&
                               !(walker->plan->ruled_out & SUBTLE_PLACING);
          events++) {
-        uint32_t count = count_options(walker);
+        uint32_t count = outside_count_options(walker);
         walker->is_mid_burst = count > 1 && events == LONGEST_BURST;
         if (count == 1 || walker->is_mid_burst)
             break;
         uint32_t option = decide(&walker->decisions, DECISION_OUTSIDE, count);
         if (option == 0)
             return walker->decisions.position;
-        happen(walker, option, after_timers);
+        outside_happen(walker, option, after_timers);
         if (walker->journal)
             walker->journal->has_event_between_callbacks = true;
     }
@@ -118,13 +124,13 @@ bool outside_wait(Walker *walker) {
     bool interrupt_is_ahead =
         machine_expects_interrupt(machine) &&
         timing_decide(&walker->timing, machine->state.now, instant_of(machine->interrupt_ns), -1);
-    uint32_t option = decide(&walker->decisions, DECISION_OUTSIDE, count_options(walker));
+    uint32_t option = decide(&walker->decisions, DECISION_OUTSIDE, outside_count_options(walker));
     if (option == 0) {
         machine_wait(machine);
         return interrupt_is_ahead && machine->state.interrupted;
     }
     machine_advance(machine, instant_while_idle(walker, interrupt_is_ahead));
     if (machine->state.outcome == OUTCOME_PENDING)
-        happen(walker, option, false);
+        outside_happen(walker, option, false);
     return true;
 }

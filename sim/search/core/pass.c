@@ -1,6 +1,7 @@
 #include "search/core/pass.h"
 
-#include "search/core/cover.h"
+#include "search/core/sample.h"
+#include "search/reduce/strategy.h"
 #include "search/witness/witness.h"
 
 static GArray *array_new(guint item_size, GDestroyNotify clear) {
@@ -62,6 +63,7 @@ static void make_witnesses(Pass *pass) {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < count; i++) {
         bool is_failure = candidates[i]->is_failure;
+        pass->result->has_unreplayed_failure |= is_failure && !executions[i].witness;
         if (!executions[i].witness)
             pass_leave_unfinished(
                 pass, "a %s that it found did not happen again with numbers for its times",
@@ -75,30 +77,49 @@ static void make_witnesses(Pass *pass) {
     }
 }
 
+bool pass_begin(Pass *pass, const Plan *plan) {
+    *pass = (Pass){.plan = plan,
+                   .walkers = walkers_new(plan),
+                   .visited = visited_new(),
+                   .result = result_new(),
+                   .candidates = fingerprint_set_new(g_free),
+                   .least_failure_cost = UNBOUNDED};
+    if (!pass->walkers)
+        pass_leave_unfinished(pass, "the memory for a run could not be reserved");
+    return pass->walkers;
+}
+
+SearchResult *pass_end(Pass *pass) {
+    g_clear_pointer(&pass->walkers, walkers_free);
+    visited_free(pass->visited);
+    g_hash_table_unref(pass->candidates);
+    return pass->result;
+}
+
+static void conclude(Pass *pass) {
+    const Plan *plan = pass->plan;
+    if (plan->until_is_free && pass->least_failure_cost != UNBOUNDED)
+        pass_leave_unfinished(pass, "a run fails, perhaps only under another `until`");
+    else if (plan->anchored || !pass->result->refusal)
+        make_witnesses(pass);
+}
+
 SearchResult *pass_run(Plan *plan) {
-    Pass pass = {.plan = plan,
-                 .walkers = walkers_new(plan),
-                 .result = result_new(),
-                 .least_failure_cost = UNBOUNDED};
-    if (!pass.walkers) {
-        pass_leave_unfinished(&pass, "the memory for a run could not be reserved");
-        return pass.result;
+    for (;;) {
+        Pass pass;
+        if (!pass_begin(&pass, plan))
+            return pass_end(&pass);
+        if (plan->options->random_runs)
+            sample_space(&pass);
+        else
+            strategy_cover(&pass);
+        // The other shards may make no further pass, and so could not deal in the same way again.
+        if (pass.dealt)
+            plan->shard_count = 1;
+        if (!forgetting_learn(plan->forgetting)) {
+            conclude(&pass);
+            return pass_end(&pass);
+        }
+        search_result_free(pass_end(&pass));
     }
-    pass.visited = visited_new();
-    pass.candidates = fingerprint_set_new(g_free);
-    if (plan->options->random_runs)
-        sample_space(&pass);
-    else
-        cover_space(&pass);
-    if (plan->until_is_free && pass.least_failure_cost != UNBOUNDED)
-        pass_leave_unfinished(&pass, "a run fails, perhaps only under another `until`");
-    else if (plan->anchored || !pass.result->refusal)
-        make_witnesses(&pass);
-    // The other shards may make no further pass, and so could not deal in the same way again.
-    if (pass.dealt)
-        plan->shard_count = 1;
-    walkers_free(pass.walkers);
-    visited_free(pass.visited);
-    g_hash_table_unref(pass.candidates);
-    return pass.result;
 }

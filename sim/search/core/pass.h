@@ -61,5 +61,10 @@ bool pass_may_go_on(Pass *pass, uint64_t other_bytes);
 // Only the first reason is kept.
 G_GNUC_PRINTF(2, 3) void pass_leave_unfinished(Pass *pass, const char *format, ...);
 
+// False if it has no walker. End it either way.
+bool pass_begin(Pass *pass, const Plan *plan);
+// The caller frees the result.
+SearchResult *pass_end(Pass *pass);
+
 // The result has its witnesses, but no verdict yet. It leaves the plan fit for another pass.
 SearchResult *pass_run(Plan *plan);

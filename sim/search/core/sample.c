@@ -1,18 +1,24 @@
 // Each run has dice of its own, so it is the same whichever thread or shard follows it.
-#include "search/core/cover.h"
+#include "search/core/sample.h"
 
 enum {
     RUNS_PER_WAVE = 256,
     MAX_TRANSITIONS = 10000, // an endless program is followed this far
+    PROBES_PER_WAVE = 16,
+    MAX_PROBE_TRANSITIONS = 300,
     MAX_SIMPLIFICATIONS = 200,
 };
 
-typedef struct Sample {
+struct Sample {
     Pass *pass;
+    bool is_probing;
+    uint32_t most_transitions; // of a run
+    uint32_t most_per_wave;
+    uint64_t branches;
     uint32_t plain_decisions; // how many the plainest run makes
     uint64_t first_run;       // of this wave
     Observations observations[RUNS_PER_WAVE];
-} Sample;
+};
 
 // The picks of each transition of a run, as arrays of Pick.
 static GPtrArray *route_new(void) {
@@ -21,11 +27,11 @@ static GPtrArray *route_new(void) {
 
 // Follows the route, and then adds to it what the walker's decisions take. It stops early at
 // `wanted`, if that is not NULL, and then returns its cost; otherwise UNBOUNDED.
-static int64_t follow(const Pass *pass, Walker *walker, GPtrArray *route,
+static int64_t follow(const Sample *sample, Walker *walker, GPtrArray *route,
                       Observations *observations, const Candidate *wanted) {
     walker_restore(walker, walker->start);
     Arrival arrival = ARRIVED;
-    for (uint32_t i = 0; i < MAX_TRANSITIONS && arrival == ARRIVED; i++) {
+    for (uint32_t i = 0; i < sample->most_transitions && arrival == ARRIVED; i++) {
         const GArray *given = route && i < route->len ? route->pdata[i] : NULL;
         decisions_begin(&walker->decisions,
                         given ? (Picks){(void *)given->data, given->len} : (Picks){0});
@@ -41,7 +47,7 @@ static int64_t follow(const Pass *pass, Walker *walker, GPtrArray *route,
                 g_ptr_array_set_size(route, (int)i + 1);
                 return walker_cost(walker);
             }
-        if (!wanted && pass_is_cut_off(pass))
+        if (!wanted && pass_is_cut_off(sample->pass))
             break;
     }
     return UNBOUNDED;
@@ -63,8 +69,10 @@ static GRand *load_dice(const Sample *sample, Walker *walker, uint64_t run) {
 
 static int64_t follow_dice(const Sample *sample, Walker *walker, uint64_t run, GPtrArray *route,
                            Observations *observations, const Candidate *wanted) {
+    if (sample->is_probing && run == 0)
+        return follow(sample, walker, route, observations, wanted);
     GRand *dice = load_dice(sample, walker, run);
-    int64_t cost = follow(sample->pass, walker, route, observations, wanted);
+    int64_t cost = follow(sample, walker, route, observations, wanted);
     walker->decisions.dice = NULL;
     g_rand_free(dice);
     return cost;
@@ -77,7 +85,7 @@ static void sample_run(Walker *walker, uint32_t index, void *context) {
     if (run % plan->shard_count == (plan->options->shard - 1) % plan->shard_count &&
         !pass_is_cut_off(sample->pass)) {
         follow_dice(sample, walker, run, NULL, &sample->observations[index], NULL);
-        sample->observations[index].coverage.sampled = 1;
+        sample->observations[index].coverage.sampled = !sample->is_probing;
     }
 }
 
@@ -86,7 +94,7 @@ static void *copy_picks(const void *picks, G_GNUC_UNUSED void *context) {
 }
 
 // Leaves out each pick in turn, and keeps the change if the run still gets there.
-static void simplify(const Pass *pass, GPtrArray **route, Candidate *candidate,
+static void simplify(const Sample *sample, GPtrArray **route, Candidate *candidate,
                      Observations *observations) {
     uint32_t attempts = 0;
     for (uint32_t i = (*route)->len; i-- > 0;)
@@ -96,8 +104,8 @@ static void simplify(const Pass *pass, GPtrArray **route, Candidate *candidate,
                 return;
             GPtrArray *simpler = g_ptr_array_copy(*route, copy_picks, NULL);
             g_array_remove_index(simpler->pdata[i], j);
-            int64_t cost =
-                follow(pass, walkers_own(pass->walkers), simpler, observations, candidate);
+            int64_t cost = follow(sample, walkers_own(sample->pass->walkers), simpler, observations,
+                                  candidate);
             bool is_better = cost <= candidate->cost;
             g_ptr_array_unref(is_better ? *route : simpler);
             *route = is_better ? simpler : *route;
@@ -112,7 +120,7 @@ static void retrace(Sample *sample, uint64_t run, Candidate *candidate) {
     Observations observations = {0};
     follow_dice(sample, walkers_own(pass->walkers), run, route, &observations, candidate);
     if (candidate->is_failure && !observations.ran_away)
-        simplify(pass, &route, candidate, &observations);
+        simplify(sample, &route, candidate, &observations);
     candidate->trail = NULL;
     for (uint32_t i = 0; i < route->len; i++) {
         const GArray *picks = route->pdata[i];
@@ -133,28 +141,55 @@ static void add_observations(Sample *sample, uint32_t index) {
         if (kept)
             retrace(sample, sample->first_run + index, kept);
     }
+    sample->branches += observations->coverage.branches;
+    sample->pass->result->failed_in_probe |= sample->is_probing && observations->candidates;
     pass_add(sample->pass, observations);
     *observations = (Observations){0};
 }
 
-void sample_space(Pass *pass) {
-    const SearchOptions *options = pass->plan->options;
-    g_autofree Sample *sample = g_new0(Sample, 1);
+static Sample *sample_new(Pass *pass) {
+    Sample *sample = g_new0(Sample, 1);
     sample->pass = pass;
+    sample->most_transitions = MAX_TRANSITIONS;
     Observations plain = {0};
-    follow(pass, walkers_own(pass->walkers), NULL, &plain, NULL);
+    follow(sample, walkers_own(pass->walkers), NULL, &plain, NULL);
     g_hash_table_remove_all(walkers_own(pass->walkers)->warned);
     sample->plain_decisions = plain.decisions;
-    uint32_t most_per_wave = plain.ran_away ? 1 : RUNS_PER_WAVE;
+    sample->most_per_wave = plain.ran_away ? 1 : RUNS_PER_WAVE;
     observations_clear(&plain);
+    return sample;
+}
 
+static void follow_runs(Sample *sample, uint64_t wanted) {
+    uint32_t count = (uint32_t)MIN(wanted, sample->most_per_wave);
+    walkers_run(sample->pass->walkers, count, sample_run, sample);
+    for (uint32_t index = 0; index < count; index++)
+        add_observations(sample, index);
+    sample->first_run += count;
+}
+
+void sample_space(Pass *pass) {
+    const SearchOptions *options = pass->plan->options;
+    g_autofree Sample *sample = sample_new(pass);
     while (sample->first_run < options->random_runs && pass_may_go_on(pass, 0) &&
-           (options->all || pass->least_failure_cost == UNBOUNDED)) {
-        uint32_t count = (uint32_t)MIN(options->random_runs - sample->first_run, most_per_wave);
-        walkers_run(pass->walkers, count, sample_run, sample);
-        for (uint32_t index = 0; index < count; index++)
-            add_observations(sample, index);
-        sample->first_run += count;
-    }
+           (options->all || pass->least_failure_cost == UNBOUNDED))
+        follow_runs(sample, options->random_runs - sample->first_run);
     pass_leave_unfinished(pass, "random runs prove nothing about the others");
+}
+
+Sample *probes_new(Pass *pass) {
+    Sample *probes = sample_new(pass);
+    probes->is_probing = true;
+    follow_runs(probes, 1);
+    // An endless plain run has made far more decisions than a probe will.
+    uint64_t plain_transitions = MAX(probes->branches, MAX_PROBE_TRANSITIONS);
+    probes->plain_decisions =
+        (uint32_t)(probes->plain_decisions * (uint64_t)MAX_PROBE_TRANSITIONS / plain_transitions);
+    probes->most_transitions = MAX_PROBE_TRANSITIONS;
+    return probes;
+}
+
+uint64_t probes_advance(Sample *probes) {
+    follow_runs(probes, PROBES_PER_WAVE);
+    return probes->branches;
 }

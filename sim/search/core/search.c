@@ -8,6 +8,8 @@
 
 enum {
     STATES_BEFORE_FREEING_UNTIL = 10000,
+    STATES_BEFORE_GUESSING = 10000,
+    STATES_WITH_GUESSES = 200000,
     STATES_WITH_FREE_UNTIL = 200000,
     STATES_WITHOUT_SUBTLETIES = 5000,
 };
@@ -86,16 +88,43 @@ static void conclude(SearchResult *result) {
                                                               : VERDICT_HOLDS;
 }
 
+static SearchResult *pass_within(Plan plan, uint64_t max_states) {
+    SearchOptions options = *plan.options;
+    options.max_states = MIN(options.max_states, max_states);
+    plan.options = &options;
+    plan.shard_count = max_states == UINT64_MAX ? plan.shard_count : 1;
+    return pass_run(&plan);
+}
+
 // Differences between instants are all that most programs need. One that needs more is refused at
-// first, and searched again with the start of the run as a part of every state.
+// first, and searched again with the start of the run as a part of every state: then its times are
+// often plain numbers. If they are not, or it has no end, what is asked of them is guessed. A guess
+// adds runs, so a pass still proves, and a failure counts once it has been replayed.
 static SearchResult *search_exactly(Plan plan) {
     SearchResult *result = pass_run(&plan);
-    if (result->refusal && !plan.anchored) {
+    if (!result->refusal)
+        return result;
+    Plan anchored = plan;
+    anchored.anchored = true;
+    // Shards must all take one way, which they can only know by each searching the whole.
+    anchored.shard_count = plan.shard_count = 1;
+    bool may_guess = !plan.options->all && !plan.options->random_runs;
+    if (!plan.anchored) {
         search_result_free(result);
-        plan.anchored = true;
-        result = pass_run(&plan);
+        result = pass_within(anchored, may_guess ? STATES_BEFORE_GUESSING : UINT64_MAX);
     }
-    return result;
+    bool is_settled = result->failures->len > 0 || (!result->refusal && !result->unfinished);
+    if (is_settled || !may_guess)
+        return result;
+    bool is_only_long = !result->refusal;
+    search_result_free(result);
+    plan.guesses_times = true;
+    result = pass_within(plan, is_only_long ? STATES_WITH_GUESSES : UINT64_MAX);
+    if (plan.anchored || result->failures->len > 0 || (!result->refusal && !result->unfinished))
+        return result;
+    search_result_free(result);
+    anchored.guesses_times = true;
+    return pass_run(&anchored);
 }
 
 // A short pass over the whole space, whatever the shard.
@@ -161,18 +190,23 @@ SearchResult *search_run(const Scenario *scenario, const SearchOptions *options)
     Plan plan = {.scenario = scenario,
                  .options = options,
                  .code = code,
+                 .forgetting = forgetting_new(code),
                  .began_us = g_get_monotonic_time(),
                  .until_ns = search_until_ns(scenario, options),
                  .shard_count = options->shard_count};
     bool is_for_proof = !options->all && !options->random_runs;
     plan.anchored = plan.until_ns != NO_TIME || scenario->interrupt_ns != NO_TIME;
+    if (options->reduction >= REDUCE_AT_ONCE)
+        forgetting_begin(plan.forgetting, false);
     SearchResult *result = NULL;
     if (is_for_proof && plan.until_ns != NO_TIME && scenario->interrupt_ns == NO_TIME)
         result = try_past_until(plan);
     if (!result)
         result = search_exactly(plan);
-    for (uint32_t subtleties = EVERY_SUBTLETY; is_for_proof && subtleties > 0; subtleties--)
+    for (uint32_t subtleties = EVERY_SUBTLETY;
+         is_for_proof && !result->failed_in_probe && subtleties > 0; subtleties--)
         try_without(plan, subtleties, result->failures);
+    forgetting_free(plan.forgetting);
     code_free(code);
     conclude(result);
     result->coverage.seconds = (double)(g_get_monotonic_time() - plan.began_us) / G_USEC_PER_SEC;

@@ -12,6 +12,14 @@
 #define DEFAULT_SEARCH_GIB 4 // or half of what the computer has
 #define DEFAULT_SEARCH_RUNS 100000
 
+// Only tests choose any but the first.
+typedef enum Reduction {
+    REDUCE_AS_NEEDED,
+    REDUCE_NOTHING,
+    REDUCE_AT_ONCE,      // however small the search
+    REDUCE_RELAXED_ONLY, // it never fails, and its warnings may be of runs that cannot happen
+} Reduction;
+
 typedef struct SearchOptions {
     RuntimeId runtime;
     Limits limits;     // of each run
@@ -24,6 +32,7 @@ typedef struct SearchOptions {
     uint32_t shard_count;
     uint64_t random_runs; // if not 0, sample this many runs and prove nothing
     uint32_t seed;
+    Reduction reduction;
 
     double max_seconds;
     uint64_t max_bytes;
@@ -83,6 +92,9 @@ typedef struct SearchResult {
     char *unfinished;      // why part of the space was left, or NULL
     char *doubt;           // why it would prove nothing if no run failed, or NULL
     bool holds_past_until; // and under any other
+    bool holds_if_relaxed; // and with any durations, and any order of like tasks
+    bool has_unreplayed_failure;
+    bool failed_in_probe;
     Coverage coverage;
     GArray *failures; // of Execution: each distinct one, the simplest first
     GArray *runs; // of Execution: under `all`, each distinct outcome and log that no failure has

@@ -3,6 +3,7 @@
 #include "check/hazards.h"
 #include "search/core/chooser.h"
 #include "search/core/outside.h"
+#include "search/reduce/relaxed.h"
 #include "search/time/readings.h"
 #include "vm/objects/objects.h"
 
@@ -45,7 +46,7 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
 static void load_machine(Walker *walker) {
     const Plan *plan = walker->plan;
     Machine *machine = walker->machine;
-    machine_load(machine, plan->code);
+    machine_load(machine, plan->forgetting->code);
     machine_add_types(machine, reading_types);
     machine->chooser = &walker->chooser;
     machine->until_ns = plan->until_ns;
@@ -58,6 +59,8 @@ static void load_machine(Walker *walker) {
     checker_watch(walker->checker, machine);
     machine_observe(machine, &walker->observer);
     hazards_watch(machine);
+    if (walker->relaxed)
+        relaxed_watch(walker);
 }
 
 static GArray *allowances_new(const Exploration *exploration) {
@@ -89,7 +92,9 @@ Walker *walker_new(const Plan *plan) {
         .checker =
             checker_for_search(exploration, options->runtime, options->denied, options->allowed),
         .names = names_new(exploration),
-        .canon = canon_new(),
+        .canon =
+            canon_new(options->reduction == REDUCE_NOTHING ? NULL : plan->forgetting->dead_locals),
+        .relaxed = plan->relaxation ? relaxed_new() : NULL,
         .allowed = allowances_new(exploration),
         .warnings = g_array_new(false, false, sizeof(Warning)),
         .warned = g_hash_table_new(NULL, NULL),
@@ -101,6 +106,8 @@ Walker *walker_new(const Plan *plan) {
     g_array_set_clear_func(walker->warnings, warning_clear);
     walker->names->serials_show =
         options->all && program_mentions(&plan->scenario->program, "get_name");
+    walker->names->ignores_made_names =
+        plan->relaxation && !program_mentions(&plan->scenario->program, "get_name");
     decisions_init(&walker->decisions);
     decisions_init(&walker->spare_decisions);
     timing_init(&walker->timing, options->runtime == RUNTIME_MICROPYTHON ? MILLISECOND_NS : 1,
@@ -115,6 +122,7 @@ void walker_free(Walker *walker) {
     checker_free(walker->checker);
     names_free(walker->names);
     canon_free(walker->canon);
+    g_clear_pointer(&walker->relaxed, relaxed_free);
     decisions_clear(&walker->decisions);
     decisions_clear(&walker->spare_decisions);
     timing_clear(&walker->timing);
@@ -140,7 +148,7 @@ static bool has_ended(const Walker *walker) {
     return walker->machine->state.outcome != OUTCOME_PENDING;
 }
 
-static bool must_stop(const Walker *walker) {
+bool walker_must_stop(const Walker *walker) {
     uint32_t failure_count;
     checker_failures(walker->machine, &failure_count);
     return has_ended(walker) || (failure_count > 0 && !walker->plan->options->all);
@@ -153,7 +161,7 @@ static bool prepare_callback(Walker *walker, bool offers) {
     Machine *machine = walker->machine;
     offers &= machine->state.callbacks > 0;
     uint32_t declined = offers ? outside_offer(walker, false) : 0;
-    if (must_stop(walker) || walker->is_mid_burst)
+    if (walker_must_stop(walker) || walker->is_mid_burst)
         return false;
     walker->iteration_began = false;
     if (machine_is_idle(machine)) {
@@ -164,7 +172,7 @@ static bool prepare_callback(Walker *walker, bool offers) {
     }
     if (walker->iteration_began && machine->state.callbacks > 0)
         outside_offer(walker, true);
-    return !must_stop(walker) && !walker->is_mid_burst;
+    return !walker_must_stop(walker) && !walker->is_mid_burst;
 }
 
 static void run_callbacks(Walker *walker, bool offers) {
@@ -174,7 +182,7 @@ static void run_callbacks(Walker *walker, bool offers) {
     for (uint32_t count = 0; count < TRANSITION_CALLBACKS; count++, offers = true) {
         uint32_t inner_before = walker->decisions.inner_count;
         if (!prepare_callback(walker, offers)) {
-            if (!must_stop(walker) && !walker->is_mid_burst) {
+            if (!walker_must_stop(walker) && !walker->is_mid_burst) {
                 checker_when_idle(walker->checker, machine);
                 walker->course.phase = WALKER_IDLE;
             }
@@ -183,7 +191,7 @@ static void run_callbacks(Walker *walker, bool offers) {
         machine_step(machine);
         checker_after_callback(walker->checker, machine);
         forks += walker->decisions.inner_count != inner_before;
-        if (must_stop(walker) || forks == TRANSITION_FORKS ||
+        if (walker_must_stop(walker) || forks == TRANSITION_FORKS ||
             (walker->offered >= TRANSITION_OFFERS && outside_remains(walker)))
             return;
     }
@@ -191,7 +199,7 @@ static void run_callbacks(Walker *walker, bool offers) {
 
 // Whether nothing was decided within the program since `began`, and the clock still shows it.
 static bool has_stalled(const Walker *walker, Instant began) {
-    return !must_stop(walker) && walker->course.phase == WALKER_RUNNING &&
+    return !walker_must_stop(walker) && walker->course.phase == WALKER_RUNNING &&
            walker->decisions.inner_count == 0 && walker->machine->state.now == began;
 }
 
@@ -239,34 +247,52 @@ static Arrival conclude(Walker *walker) {
         return ARRIVED_TOO_WIDE;
     if (has_ended(walker) && walker->machine->state.outcome != OUTCOME_REFUSED)
         checker_finish(walker->checker, walker->machine);
-    if (walker->machine->state.outcome == OUTCOME_REFUSED)
+    if (walker->machine->state.outcome == OUTCOME_REFUSED) {
+        if (!walker->is_refusal_explained)
+            forgotten_blame_all(walker->machine);
         return ARRIVED_REFUSED;
+    }
     walker_warn_of_uncaught(walker);
     return has_ended(walker) ? ARRIVED_AT_END : ARRIVED_AT_FAILURE;
+}
+
+static Arrival go_relaxed(Walker *walker, WalkerPhase phase) {
+    relaxed_advance(walker, phase);
+    walker->too_wide |= walker->relaxed->has_given_up;
+    if (walker_must_stop(walker) || walker->too_wide || walker->decisions.overflowed)
+        return conclude(walker);
+    relaxed_arrive(walker);
+    return ARRIVED;
 }
 
 Arrival walker_go(Walker *walker) {
     Machine *machine = walker->machine;
     checker_failures(machine, &walker->failures_before);
     walker->cancelled = walker->too_wide = false;
-    walker->offered = 0;
+    walker->offered = walker->latest_source = 0;
+    walker->is_refusal_explained = false;
+    walker->printer = NULL;
     Instant began = machine->state.now;
     WalkerPhase phase = walker->course.phase;
     walker->course.phase = WALKER_RUNNING;
     walker->is_first_transition = phase == WALKER_START;
+    if (walker->relaxed)
+        return go_relaxed(walker, phase);
 
     bool offers = true;
     if (phase == WALKER_START)
         machine_start(machine);
     else if (phase == WALKER_IDLE)
         offers = outside_wait(walker);
-    if (!must_stop(walker))
+    if (!walker_must_stop(walker))
         run_callbacks(walker, offers);
-    if (must_stop(walker) || walker->decisions.overflowed)
+    if (walker_must_stop(walker) || walker->decisions.overflowed)
         return conclude(walker);
 
     if (phase == WALKER_IDLE || !has_stalled(walker, began) || walker->decisions.picks->len > 0)
         walker->spin = (Spin){0};
+    if (walker->has_read_clock)
+        readings_age(walker);
     walker->fingerprint = fingerprint_extend(
         fingerprint_machine(walker->canon, machine, &walker->timing, walker->names),
         &walker->course, sizeof walker->course);

@@ -5,17 +5,24 @@
 #include "check/expectations.h"
 #include "search/core/search.h"
 #include "search/core/visited.h"
+#include "search/reduce/forgotten.h"
 #include "search/witness/journal.h"
+
+typedef struct Relaxation Relaxation;
+typedef struct Relaxed Relaxed;
 
 // What the walkers of one search share.
 typedef struct Plan {
     const Scenario *scenario;
     const SearchOptions *options;
     const Code *code;
+    Forgetting *forgetting;       // its code is the one that walkers run
+    const Relaxation *relaxation; // NULL for exact runs; see reduce/relaxed.h
     int64_t began_us;
     int64_t until_ns;
     bool anchored;      // see timing.h
     bool until_is_free; // a run may be stopped in any wait, or never
+    bool guesses_times; // see reduce/forgotten.h
     uint32_t ruled_out; // of Subtlety
     uint32_t shard_count;
 } Plan;
@@ -46,7 +53,8 @@ typedef struct Course {
     Fingerprint log;        // under `all`
     uint64_t counted_names; // a sum over the tasks made so far, of those whose repeats matter
     uint32_t phase;
-    uint32_t tie_left_over; // timers that are due were kept for a later iteration
+    uint16_t has_doubled_cancel; // in a relaxed run, one callback has cancelled a task twice
+    uint16_t tie_left_over;      // timers that are due were kept for a later iteration
 } Course;
 
 typedef enum SpinStatus {
@@ -67,6 +75,8 @@ typedef struct Snapshot {
     size_t size;
     Course course;
     Spin spin;
+    Fingerprint fingerprint;
+    uint64_t twins;
     size_t followed_hazards; // a digest of those that endless.c has followed the run on for
     uint32_t variable_count;
     uint32_t term_count;
@@ -100,12 +110,15 @@ typedef struct Walker {
     Journal *journal; // NULL unless the run is being written down
     Observer observer;
     Snapshot *start;
+    Relaxed *relaxed;    // NULL for exact runs
+    bool has_read_clock; // in any run
 
     Course course;
     Spin spin;
     size_t followed_hazards;
     GArray *allowed; // of int64_t
     Fingerprint fingerprint;
+    uint64_t twins; // in a relaxed state, a bit for each task by age that another can stand for
 
     GArray *warnings;     // of Warning: those not yet observed
     GHashTable *warned;   // each that it has ever met
@@ -123,6 +136,9 @@ typedef struct Walker {
     bool iteration_began;
     bool cancelled;
     bool too_wide;
+    bool is_refusal_explained; // the machine has said which value it needed
+    ValueSource latest_source; // the highest of those that were forgotten
+    const Coroutine *printer;  // the frame that is calling print(), if nothing reads the log
     Instant last_fired;
     Instant stopped_by; // where `until` is free: the end of the wait that it cut
 
@@ -137,6 +153,9 @@ void walker_free(Walker *walker);
 
 // Simulates one transition from where it is, by the picks that its decisions have been given.
 Arrival walker_go(Walker *walker);
+
+// The run has ended, or has failed and there is no need to go on.
+bool walker_must_stop(const Walker *walker);
 
 // Between these it takes other decisions than those of its transition, and warns of nothing.
 void walker_begin_looking_ahead(Walker *walker);

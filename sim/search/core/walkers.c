@@ -34,6 +34,14 @@ Walker *walkers_own(const Walkers *walkers) {
     return walkers->all->pdata[0];
 }
 
+uint32_t walkers_count(const Walkers *walkers) {
+    return walkers->all->len;
+}
+
+Walker *walkers_at(const Walkers *walkers, uint32_t index) {
+    return walkers->all->pdata[index];
+}
+
 // A search gives the same result with fewer threads, so it makes do with those that it can get.
 static void start_pool(Walkers *walkers) {
     const Plan *plan = walkers_own(walkers)->plan;

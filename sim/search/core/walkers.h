@@ -14,5 +14,8 @@ void walkers_free(Walkers *walkers);
 // The walker of the calling thread.
 Walker *walkers_own(const Walkers *walkers);
 
+uint32_t walkers_count(const Walkers *walkers);
+Walker *walkers_at(const Walkers *walkers, uint32_t index);
+
 // Returns once every job below `count` is done. Each walker does its jobs in rising order.
 void walkers_run(Walkers *walkers, uint32_t count, WalkerJob *job, void *context);

@@ -5,11 +5,6 @@
 
 #include <math.h>
 
-enum {
-    TYPE_DRAWN = FIRST_CHOOSER_TYPE,
-    TYPE_SPAN,
-};
-
 // A `between`. It takes its variable when it is first used as a duration.
 typedef struct Drawn {
     Object object;
@@ -29,11 +24,17 @@ typedef struct TimeSpan {
     Instant to;
 } TimeSpan;
 
-// A search that is not anchored starts again as one that is, so only then does a user see this.
-_Noreturn static void refuse(Machine *machine) {
-    machine_refuse(
-        machine, "this use of the clock cannot be explored exactly: a time that varies can only be "
-                 "shifted, subtracted from another, compared or waited for");
+// In a span's `object.state`. An old reading stands at the horizon, and the real one is no later.
+enum {
+    MAY_BE_SHORTER = 1,
+    MAY_BE_LONGER = 2,
+};
+
+// A search starts again as one that is anchored or that guesses, so only then does a user see this.
+_Noreturn void reading_refuse(Machine *machine) {
+    machine_refuse(machine,
+                   "this use of the clock cannot be explored: a time that varies can be "
+                   "computed with, compared, printed and waited for, but its value is needed here");
 }
 
 static Timing *timing_of(const Machine *machine) {
@@ -44,6 +45,8 @@ Value reading_draw(Chooser *self, Machine *machine, Value low, Value high) {
     Walker *walker = (Walker *)self;
     double least = 0;
     double most = INFINITY;
+    low = forgotten_look(machine, low);
+    high = forgotten_look(machine, high);
     if (!number_of(machine, low, &least) || (high != NONE && !number_of(machine, high, &most)) ||
         !(least <= most))
         machine_refuse(machine, "the ends of a range of durations must be plain numbers, in order");
@@ -59,6 +62,14 @@ Value reading_draw(Chooser *self, Machine *machine, Value low, Value high) {
     return value_of(machine, drawn);
 }
 
+static void require_room_for_variable(Walker *walker) {
+    // One variable is kept for the instant of an outside event.
+    if (walker->timing.zone.count >= MAX_VARIABLES - 1) {
+        walker->too_wide = true;
+        machine_stop(walker->machine, OUTCOME_LIMIT, "too many durations vary at once");
+    }
+}
+
 static void fix_drawn(Walker *walker, Drawn *drawn, int64_t unit_ns) {
     Machine *machine = walker->machine;
     Timing *timing = &walker->timing;
@@ -72,11 +83,7 @@ static void fix_drawn(Walker *walker, Drawn *drawn, int64_t unit_ns) {
     drawn->start = drawn->end = machine->state.now;
     if (high_ns <= 0 || (low_ns <= 0 && decide(&walker->decisions, DECISION_FREE, 2) == 0))
         return;
-    // One variable is kept for the instant of an outside event.
-    if (timing->zone.count >= MAX_VARIABLES - 1) {
-        walker->too_wide = true;
-        machine_stop(machine, OUTCOME_LIMIT, "too many durations vary at once");
-    }
+    require_room_for_variable(walker);
     drawn->end = timing_vary(timing, drawn->start, MAX(low_ns, timing->grain_ns), high_ns, true);
     if (walker->journal && drawn->end != NEVER) {
         Note *note = walker->journal->notes->pdata[drawn->note];
@@ -89,10 +96,11 @@ static void fix_drawn(Walker *walker, Drawn *drawn, int64_t unit_ns) {
 static Value span_new(Machine *machine, TimeSpan value) {
     // Whole numbers are exact, where seconds would be rounded in ways that depend on the instants.
     int64_t length_ns;
-    if (value.unit_ns != SECOND_NS && value.from &&
+    if (value.unit_ns != SECOND_NS && value.from && !value.object.state &&
         timing_difference(timing_of(machine), value.to, value.from, &length_ns))
         return integer_value(length_ns / value.unit_ns);
     TimeSpan *span = heap_new(machine, TYPE_SPAN, sizeof *span);
+    span->object.state = value.object.state;
     span->unit_ns = value.unit_ns;
     span->from = value.from;
     span->to = value.to;
@@ -107,29 +115,70 @@ Value reading_of_clock(Chooser *self, Machine *machine, int64_t unit_ns) {
     int64_t now_ns;
     if (span.from && timing_difference(timing, span.to, span.from, &now_ns))
         return clock_reading(machine, now_ns, unit_ns);
+    ((Walker *)self)->has_read_clock = !timing->anchored;
     return span_new(machine, span);
 }
 
-// A number is a span of that length from now.
-static TimeSpan span_of(Machine *machine, Value value, uint32_t unit_ns) {
+Value reading_sample(Machine *machine, Value span) {
+    uint32_t unit_ns = ((const TimeSpan *)object_of(machine, span))->unit_ns;
+    return clock_reading(machine, unit_ns, unit_ns);
+}
+
+void readings_age(Walker *walker) {
+    Machine *machine = walker->machine;
+    Forgetting *forgetting = walker->plan->forgetting;
+    if (!forgetting->forgets_sums && !forgetting->could_help)
+        forgetting->could_help = true;
+    if (forgetting->horizon_ns == UNBOUNDED)
+        return;
+    int64_t age_ns = forgetting->horizon_ns + walker->timing.grain_ns;
+    heap_collect(machine);
+    for (TimeSpan *span = heap_next(machine, NULL); span; span = heap_next(machine, span))
+        if (span->object.type == TYPE_SPAN && !span->from &&
+            !(span->object.state & MAY_BE_LONGER) &&
+            timing_decide(&walker->timing, span->to, machine->state.now, -age_ns)) {
+            span->to = timing_add(&walker->timing, machine->state.now, -age_ns);
+            span->object.state = MAY_BE_SHORTER;
+        }
+}
+
+// An old reading has not been old enough to settle a question, by this much.
+static void push_horizon(Machine *machine, int64_t more_ns) {
+    Forgetting *forgetting = walker_of(machine)->plan->forgetting;
+    int64_t needed_ns = bound_sum(forgetting->horizon_ns, more_ns);
+    needed_ns =
+        needed_ns < TIME_LIMIT_NS ? -floor_to(-needed_ns, timing_of(machine)->grain_ns) : UNBOUNDED;
+    int64_t known_ns = forgetting->horizon_needed_ns;
+    while (known_ns < needed_ns &&
+           !atomic_compare_exchange_weak(&forgetting->horizon_needed_ns, &known_ns, needed_ns))
+        continue;
+    forgetting->was_wrong = true;
+}
+
+// A number is a span of that length from now. False if no span of this unit can stand for it.
+static bool as_span(Machine *machine, Value value, uint32_t unit_ns, TimeSpan *span) {
     if (has_type(value, TYPE_SPAN)) {
-        const TimeSpan *span = object_of(machine, value);
-        if (span->unit_ns != unit_ns)
-            refuse(machine);
-        return *span;
+        *span = *(const TimeSpan *)object_of(machine, value);
+        return span->unit_ns == unit_ns;
     }
     double number = 0;
     if (!number_of(machine, value, &number) || !(fabs(number) * unit_ns < (double)TIME_LIMIT_NS) ||
         (unit_ns != SECOND_NS && !is_integer(value)))
-        refuse(machine);
+        return false;
     int64_t length_ns = is_integer(value) ? integer_of(value) * unit_ns : llrint(number * unit_ns);
     Instant now = machine->state.now;
-    return (TimeSpan){
+    *span = (TimeSpan){
         .unit_ns = unit_ns, .from = now, .to = timing_add(timing_of(machine), now, length_ns)};
+    return true;
 }
 
 static TimeSpan negated(TimeSpan span) {
-    return (TimeSpan){.unit_ns = span.unit_ns, .from = span.to, .to = span.from};
+    uint8_t slack = span.object.state;
+    return (TimeSpan){.object.state = (slack & MAY_BE_SHORTER ? MAY_BE_LONGER : 0) |
+                                      (slack & MAY_BE_LONGER ? MAY_BE_SHORTER : 0),
+                      .unit_ns = span.unit_ns,
+                      .from = span.to,
+                      .to = span.from};
 }
 
 // Moves one end of a span by `length_ns`, whichever end is known.
@@ -142,7 +191,7 @@ static TimeSpan lengthened(Machine *machine, TimeSpan span, int64_t length_ns) {
 }
 
 // Two spans have four ends, and their sum is a span if an end of each sign cancels the other.
-static TimeSpan sum_of(Machine *machine, TimeSpan left, TimeSpan right) {
+static bool add_spans(Machine *machine, TimeSpan left, TimeSpan right, TimeSpan *sum) {
     const Instant added[] = {right.to, left.to};
     const Instant taken[] = {right.from, left.from};
     for (int i = 0; i < 2; i++)
@@ -151,11 +200,38 @@ static TimeSpan sum_of(Machine *machine, TimeSpan left, TimeSpan right) {
             bool cancel = added[i] && taken[j]
                               ? timing_difference(timing_of(machine), added[i], taken[j], &rest_ns)
                               : added[i] == taken[j];
-            TimeSpan sum = {.unit_ns = left.unit_ns, .from = taken[!j], .to = added[!i]};
-            if (cancel && (sum.from || sum.to))
-                return lengthened(machine, sum, rest_ns);
+            *sum = (TimeSpan){.object.state = left.object.state | right.object.state,
+                              .unit_ns = left.unit_ns,
+                              .from = taken[!j],
+                              .to = added[!i]};
+            if (cancel && (sum->from || sum->to)) {
+                *sum = lengthened(machine, *sum, rest_ns);
+                return true;
+            }
         }
-    refuse(machine);
+    return false;
+}
+
+// False if the instant that lies so long after `start` is no term of the zone.
+static bool instant_after(Machine *machine, Instant start, TimeSpan span, Instant *end) {
+    TimeSpan sum;
+    if (!add_spans(machine, (TimeSpan){.to = start}, span, &sum) || sum.from)
+        return false;
+    if (sum.object.state)
+        push_horizon(machine, UNBOUNDED);
+    *end = sum.to;
+    return true;
+}
+
+static void require_old_enough(Machine *machine, TimeSpan span, int64_t bound_ns) {
+    const Timing *timing = timing_of(machine);
+    int64_t lack_ns = span.object.state == MAY_BE_SHORTER
+                          ? bound_sum(timing_most(timing, span.to, span.from), -bound_ns)
+                      : span.object.state == MAY_BE_LONGER
+                          ? bound_sum(timing_most(timing, span.from, span.to), bound_ns + 1)
+                          : UNBOUNDED;
+    if (lack_ns > 0)
+        push_horizon(machine, lack_ns);
 }
 
 // Whether the span is at most `bound_ns`, which is 0 or -1.
@@ -164,11 +240,13 @@ static bool is_at_most(Machine *machine, TimeSpan span, int64_t bound_ns) {
     bool rounds = span.unit_ns == SECOND_NS;
     int64_t length_ns;
     if (!span.from || !span.to)
-        refuse(machine);
+        return guess_about_time(machine);
+    if (span.object.state)
+        require_old_enough(machine, span, bound_ns);
     // Seconds are floats, and only the real numbers show how two that should be equal compare.
-    if (rounds && !timing->anchored && timing_difference(timing, span.to, span.from, &length_ns) &&
-        length_ns == 0)
-        refuse(machine);
+    else if (rounds && !timing->anchored &&
+             timing_difference(timing, span.to, span.from, &length_ns) && length_ns == 0)
+        return guess_about_time(machine);
     uint32_t decided = timing->decisions->position;
     bool holds = timing_decide(timing, span.to, span.from, bound_ns);
     if (rounds && timing->path && timing->decisions->position != decided)
@@ -181,94 +259,109 @@ static bool is_zero(Machine *machine, TimeSpan span) {
     return is_at_most(machine, span, 0) && !is_at_most(machine, span, -1);
 }
 
-static Value compare(Machine *machine, Operator op, TimeSpan difference) {
+static bool compare(Machine *machine, Operator op, TimeSpan difference) {
     switch (op) {
     case OPERATOR_LESS:
-        return boolean_value(is_at_most(machine, difference, -1));
+        return is_at_most(machine, difference, -1);
     case OPERATOR_LESS_EQUAL:
-        return boolean_value(is_at_most(machine, difference, 0));
+        return is_at_most(machine, difference, 0);
     case OPERATOR_GREATER:
-        return boolean_value(!is_at_most(machine, difference, 0));
+        return !is_at_most(machine, difference, 0);
     case OPERATOR_GREATER_EQUAL:
-        return boolean_value(!is_at_most(machine, difference, -1));
-    case OPERATOR_EQUAL:
-    case OPERATOR_NOT_EQUAL:
-        return boolean_value(is_zero(machine, difference) == (op == OPERATOR_EQUAL));
+        return !is_at_most(machine, difference, -1);
     default:
-        refuse(machine);
+        return is_zero(machine, difference) == (op == OPERATOR_EQUAL);
     }
 }
 
+// What differences of instants cannot say is forgotten.
 static Value operate_on_span(Machine *machine, Operator op, Value left, Value right) {
     Value own = has_type(left, TYPE_SPAN) ? left : right;
-    uint32_t unit_ns = ((const TimeSpan *)object_of(machine, own))->unit_ns;
+    TimeSpan first = *(const TimeSpan *)object_of(machine, own);
+    uint32_t unit_ns = first.unit_ns;
     if (op == OPERATOR_NEGATE)
-        return span_new(machine, negated(span_of(machine, left, unit_ns)));
-    if ((op == OPERATOR_EQUAL || op == OPERATOR_NOT_EQUAL) && (left == NONE || right == NONE))
-        return boolean_value(op == OPERATOR_NOT_EQUAL);
-    TimeSpan first = span_of(machine, left, unit_ns);
-    TimeSpan second = span_of(machine, right, unit_ns);
-    TimeSpan result = sum_of(machine, first, op == OPERATOR_ADD ? second : negated(second));
-    if (op == OPERATOR_ADD || op == OPERATOR_SUBTRACT)
-        return span_new(machine, result);
-    return compare(machine, op, result);
+        return span_new(machine, negated(first));
+    bool is_sum = op == OPERATOR_ADD || op == OPERATOR_SUBTRACT;
+    bool compares = op >= OPERATOR_EQUAL && op <= OPERATOR_GREATER_EQUAL;
+    TimeSpan second;
+    TimeSpan result;
+    if (!(is_sum || compares) || !as_span(machine, left, unit_ns, &first) ||
+        !as_span(machine, right, unit_ns, &second) ||
+        !add_spans(machine, first, op == OPERATOR_ADD ? second : negated(second), &result))
+        return forgotten_operate(machine, op, left, right);
+    return is_sum ? span_new(machine, result) : boolean_value(compare(machine, op, result));
 }
 
 static Value truth_of_span(Machine *machine, Value self) {
     return boolean_value(!is_zero(machine, *(const TimeSpan *)object_of(machine, self)));
 }
 
+// Any instant after now. A witness does not fix it, for the program works it out.
+static Instant guess_instant(Walker *walker) {
+    Timing *timing = &walker->timing;
+    if (!walker->plan->guesses_times)
+        reading_refuse(walker->machine);
+    require_room_for_variable(walker);
+    return timing_vary(timing, walker->machine->state.now, timing->grain_ns, UNBOUNDED, true);
+}
+
 bool reading_deadline_after(Chooser *self, Machine *machine, Value duration, int64_t unit_ns,
                             Instant *deadline) {
     Walker *walker = (Walker *)self;
     Instant now = machine->state.now;
+    TimeSpan span;
     if (has_type(duration, TYPE_DRAWN)) {
         Drawn *drawn = object_of(machine, duration);
         if (!drawn->start)
             fix_drawn(walker, drawn, unit_ns);
         if (drawn->start == drawn->end)
             return false;
-        *deadline = sum_of(machine, (TimeSpan){.to = now},
-                           (TimeSpan){.from = drawn->start, .to = drawn->end})
-                        .to;
+        span = (TimeSpan){.from = drawn->start, .to = drawn->end};
+    } else if (source_of_all(machine, &duration, 1) != SOURCE_CLOCK) {
+        return clock_deadline(machine, forgotten_look(machine, duration), unit_ns, deadline) ==
+               VALUE_TRUE;
+        // MicroPython cuts a float that is a hair short to the millisecond below.
+    } else if ((unit_ns == SECOND_NS && walker->timing.grain_ns > 1) ||
+               !as_span(machine, duration, (uint32_t)unit_ns, &span)) {
+        if (guess_about_time(machine))
+            return false;
+        *deadline = guess_instant(walker);
         return true;
-    }
-    // MicroPython cuts a float that is a hair short to the millisecond below.
-    if (unit_ns == SECOND_NS && walker->timing.grain_ns > 1)
-        refuse(machine);
-    TimeSpan span = span_of(machine, duration, (uint32_t)unit_ns);
-    if (is_at_most(machine, span, 0))
+    } else if (is_at_most(machine, span, 0)) {
         return false;
-    *deadline = sum_of(machine, (TimeSpan){.to = now}, span).to;
+    }
+    if (!instant_after(machine, now, span, deadline))
+        *deadline = guess_instant(walker);
     return true;
 }
 
 Instant reading_instant(Chooser *self, Machine *machine, Value reading) {
-    const Timing *timing = &((Walker *)self)->timing;
-    Instant start = timing->anchored ? instant_of(0) : 0;
+    Walker *walker = (Walker *)self;
+    Instant start = walker->timing.anchored ? instant_of(0) : 0;
+    if (source_of_all(machine, &reading, 1) != SOURCE_CLOCK)
+        reading = forgotten_look(machine, reading);
     int64_t time_ns = 0;
-    if (start && type_of(reading) < FIRST_CHOOSER_TYPE &&
-        clock_duration_ns(machine, reading, SECOND_NS, &time_ns))
+    if (start && clock_duration_ns(machine, reading, SECOND_NS, &time_ns))
         return instant_of(time_ns);
-    TimeSpan span = span_of(machine, reading, SECOND_NS);
-    if (!span.from && !start)
-        return span.to;
-    if (!start || !span.to)
-        refuse(machine);
-    return sum_of(machine, (TimeSpan){.to = start}, span).to;
+    TimeSpan span;
+    Instant instant;
+    if (as_span(machine, reading, SECOND_NS, &span) && !span.from == !start && span.to &&
+        instant_after(machine, start, span, &instant))
+        return instant;
+    return guess_about_time(machine) ? machine->state.now : guess_instant(walker);
 }
 
 static Value refuse_operator(Machine *machine, G_GNUC_UNUSED Operator op, G_GNUC_UNUSED Value left,
                              G_GNUC_UNUSED Value right) {
-    refuse(machine);
+    reading_refuse(machine);
 }
 
 static Value refuse_truth(Machine *machine, G_GNUC_UNUSED Value self) {
-    refuse(machine);
+    reading_refuse(machine);
 }
 
 static Value refuse_text(Machine *machine, G_GNUC_UNUSED Value self, G_GNUC_UNUSED GString *out) {
-    refuse(machine);
+    reading_refuse(machine);
 }
 
 static const Type drawn_type = {
@@ -289,7 +382,7 @@ static const Type span_type = {
     .fixed = {.size = sizeof(TimeSpan), .instants = FIELD(TimeSpan, from) | FIELD(TimeSpan, to)},
     .operate = operate_on_span,
     .truth = truth_of_span,
-    .describe = refuse_text,
+    .describe = forgotten_describe,
 };
 
-const Type *const reading_types[] = {&drawn_type, &span_type, NULL};
+const Type *const reading_types[] = {&drawn_type, &span_type, &forgotten_type, NULL};

@@ -1,8 +1,8 @@
 // The values that stand for a number of seconds or milliseconds which varies: a drawn duration, and
-// a reading of the clock. Whatever difference bounds cannot say of them is refused.
+// a reading of the clock. Whatever difference bounds cannot say of them is forgotten.
 #pragma once
 
-#include "vm/core/chooser.h"
+#include "search/core/walker.h"
 
 // Ends with NULL.
 extern const Type *const reading_types[];
@@ -13,3 +13,9 @@ Value reading_of_clock(Chooser *self, Machine *machine, int64_t unit_ns);
 bool reading_deadline_after(Chooser *self, Machine *machine, Value duration, int64_t unit_ns,
                             Instant *deadline);
 Instant reading_instant(Chooser *self, Machine *machine, Value reading);
+
+// Some number of the type that the span stands for.
+Value reading_sample(Machine *machine, Value span);
+_Noreturn void reading_refuse(Machine *machine);
+// Between callbacks: brings the readings from beyond the horizon up to it.
+void readings_age(Walker *walker);

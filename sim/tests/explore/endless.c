@@ -95,17 +95,6 @@ Test(explore_clock, a_loop_that_keeps_to_ticks_still_comes_back) {
         0);
 }
 
-Test(explore_clock, arithmetic_is_refused_only_on_a_time_that_varies) {
-    assert_status(
-        explore_python("    await asyncio.sleep(2)\n    assert time.monotonic() * 3 == 6", ""), 0);
-    Finished refused = explore_python("    try:\n        await asyncio.sleep(2)\n    finally:\n    "
-                                      "    print(time.monotonic() * 3)",
-                                      "");
-    assert_status(refused, 2);
-    assert_contains(refused.err, "app.py:6");
-    assert_contains(refused.err, "cannot be explored exactly");
-}
-
 #define FAILING_CHILD                                                                              \
     "{'explore': {'cancel': []}, 'coroutines': {'bad': [{'sleep': 1}, {'raise': 'ValueError'}], "  \
     "'main': "

@@ -53,6 +53,8 @@ struct Chooser {
                            Instant *deadline);
     // The instant of a reading in seconds: a plain number, or one of the chooser's own.
     Instant (*instant_at)(Chooser *self, Machine *machine, Value reading);
+    // The run is about to be refused, since it needs the number behind such a value. May be NULL.
+    void (*note_need)(Chooser *self, Machine *machine, Value value);
     Instant (*add)(Chooser *self, Machine *machine, Instant instant, int64_t duration_ns);
     bool (*is_future)(Chooser *self, Machine *machine, Instant instant);
     // As is_future, for a time that the scenario states: `until` or `interrupt_at`.

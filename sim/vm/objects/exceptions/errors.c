@@ -1,4 +1,5 @@
 // Raising Python's own errors, whose wording differs from release to release.
+#include "vm/core/chooser.h"
 #include "vm/objects/classes/class.h"
 
 enum {
@@ -88,6 +89,8 @@ Value raise_worded(Machine *machine, ExceptionId id, RuntimeSet exact_on, const 
 }
 
 void refuse_if_varying(Machine *machine, Value value) {
+    if (is_varying(value) && machine->chooser->note_need)
+        machine->chooser->note_need(machine->chooser, machine, value);
     if (is_varying(value))
         machine_refuse(machine, "this use of a time that varies cannot be explored exactly");
     if (has_type(value, TYPE_OPAQUE))

@@ -1,0 +1,7 @@
+// Whether a relaxed run can go on for ever in a way that a real one would fail for.
+#pragma once
+
+#include "search/reduce/relaxed.h"
+
+// Whether the edges have a cycle that takes no time, or one that misses all of `clear_states`.
+bool has_suspect_cycle(const GArray *edges, const GArray *clear_states);

@@ -1,0 +1,269 @@
+#include "search/reduce/forgotten.h"
+
+#include "search/core/walker.h"
+#include "search/reduce/liveness.h"
+#include "search/time/readings.h"
+#include "vm/core/frame.h"
+#include "vm/objects/text/text.h"
+
+enum {
+    MAX_RESTARTS = 40
+};
+
+// `object.state` is the type of the sample, on which the errors that it can cause depend.
+typedef struct Forgotten {
+    Object object;
+    ValueSource source;
+    Value sample;
+} Forgotten;
+
+static uint32_t source_count(const Forgetting *forgetting) {
+    return SOURCE_FIRST_PLACE + code_length(forgetting->code);
+}
+
+Forgetting *forgetting_new(const Code *plain) {
+    Forgetting *forgetting = g_new0(Forgetting, 1);
+    forgetting->code = code_compile_filtered(plain, forgotten_filter);
+    forgetting->dead_locals = liveness_dead_locals(forgetting->code);
+    forgetting->kept = g_new0(bool, source_count(forgetting));
+    forgetting->looked_at = g_new0(atomic_bool, source_count(forgetting));
+    forgetting->horizon_ns = UNBOUNDED;
+    instrument_natives(forgetting);
+    return forgetting;
+}
+
+void forgetting_free(Forgetting *forgetting) {
+    code_free(forgetting->code);
+    g_free(forgetting->wrapped);
+    g_free(forgetting->dead_locals);
+    g_free(forgetting->kept);
+    g_free(forgetting->looked_at);
+    g_free(forgetting);
+}
+
+void forgetting_begin(Forgetting *forgetting, bool forgets_items) {
+    forgetting->forgets_sums = true;
+    forgetting->forgets_items = forgets_items;
+    forgetting->horizon_ns = 0;
+    forgetting->could_help = false;
+}
+
+bool forgetting_learn(Forgetting *forgetting) {
+    if (!atomic_exchange(&forgetting->was_wrong, false))
+        return false;
+    bool gives_up = ++forgetting->restarts >= MAX_RESTARTS;
+    for (ValueSource source = 0; source < source_count(forgetting); source++)
+        forgetting->kept[source] = gives_up || forgetting->looked_at[source];
+    forgetting->horizon_ns =
+        gives_up || !forgetting->forgets_sums ? UNBOUNDED : forgetting->horizon_needed_ns;
+    return true;
+}
+
+static Forgetting *forgetting_of(const Machine *machine) {
+    return walker_of(machine)->plan->forgetting;
+}
+
+static bool is_from_clock(ValueSource source) {
+    return source <= SOURCE_POSITIVE_DURATION;
+}
+
+static TypeId kind_of(Value sample) {
+    TypeId type = type_of(sample);
+    return type == TYPE_CONSTANT_FLOAT    ? TYPE_FLOAT
+           : type == TYPE_CONSTANT_STRING ? TYPE_STRING
+                                          : type;
+}
+
+Value forgotten_new(Machine *machine, ValueSource source, Value sample) {
+    Forgotten *forgotten = heap_new(machine, TYPE_FORGOTTEN, sizeof *forgotten);
+    forgotten->object.state = kind_of(sample);
+    forgotten->source = source;
+    forgotten->sample = sample;
+    walker_of(machine)->latest_source = MAX(source, walker_of(machine)->latest_source);
+    return value_of(machine, forgotten);
+}
+
+// Never zero, since it may be divided by.
+Value forgotten_from_clock(Machine *machine, Value like) {
+    return forgotten_new(machine, SOURCE_CLOCK,
+                         is_integer(like)              ? integer_value(1)
+                         : kind_of(like) == TYPE_FLOAT ? float_new(machine, 1)
+                                                       : like);
+}
+
+ValueSource forgotten_source(const Machine *machine, Value forgotten) {
+    return ((const Forgotten *)object_of(machine, forgotten))->source;
+}
+
+bool is_abstract(Value value) {
+    return is_forgotten(value) || has_type(value, TYPE_SPAN);
+}
+
+Value sample_of(Machine *machine, Value value) {
+    if (has_type(value, TYPE_SPAN))
+        return reading_sample(machine, value);
+    return is_forgotten(value) ? ((const Forgotten *)object_of(machine, value))->sample : value;
+}
+
+// One that can be kept goes before the clock. Keeping it shows whether the others matter too.
+ValueSource source_of_all(const Machine *machine, const Value *values, uint32_t count) {
+    ValueSource source = SOURCE_CLOCK;
+    for (uint32_t i = 0; i < count; i++)
+        if (is_forgotten(values[i]))
+            source = MAX(source, forgotten_source(machine, values[i]));
+    return is_from_clock(source) ? SOURCE_CLOCK : source;
+}
+
+static void note_look(Machine *machine, ValueSource source) {
+    forgetting_of(machine)->looked_at[source] = true;
+    forgetting_of(machine)->was_wrong = true;
+}
+
+Value forgotten_look(Machine *machine, Value forgotten) {
+    if (!is_abstract(forgotten))
+        return forgotten;
+    ValueSource source = source_of_all(machine, &forgotten, 1);
+    if (is_from_clock(source))
+        reading_refuse(machine);
+    note_look(machine, source);
+    return sample_of(machine, forgotten);
+}
+
+bool guess_about_time(Machine *machine) {
+    Walker *walker = walker_of(machine);
+    if (!walker->plan->guesses_times)
+        reading_refuse(machine);
+    return decide(&walker->decisions, DECISION_FREE, 2);
+}
+
+void forgotten_note_need(Chooser *self, Machine *machine, Value value) {
+    (void)self;
+    if (is_forgotten(value) && !is_from_clock(forgotten_source(machine, value)))
+        note_look(machine, forgotten_source(machine, value));
+    walker_of(machine)->is_refusal_explained = true;
+}
+
+void forgotten_blame_all(Machine *machine) {
+    heap_collect(machine);
+    for (const void *object = heap_next(machine, NULL); object; object = heap_next(machine, object))
+        forgotten_note_need(NULL, machine, value_of(machine, object));
+    // The value may have been made by the very step that was refused.
+    if (!forgetting_of(machine)->was_wrong && walker_of(machine)->latest_source >= SOURCE_GATHER)
+        note_look(machine, walker_of(machine)->latest_source);
+}
+
+static bool is_number(Value value) {
+    return kind_of(value) == TYPE_INTEGER || kind_of(value) == TYPE_FLOAT;
+}
+
+// `for i, url in enumerate(urls)` has both in one item.
+static Value forget_item(Machine *machine, ValueSource source, Value item) {
+    if (is_number(item) || is_string(item))
+        return forgotten_new(machine, source, item);
+    Ref parts = has_type(item, TYPE_TUPLE) ? sequence_items(machine, item) : 0;
+    if (vector_length(machine, parts) != 2 || !is_integer(values_in(machine, parts)[0]))
+        return item;
+    Value pair[] = {forget_item(machine, source, values_in(machine, parts)[0]),
+                    values_in(machine, parts)[1]};
+    if (!has_type(pair[1], TYPE_TUPLE))
+        pair[1] = forget_item(machine, source, pair[1]);
+    return sequence_new(machine, TYPE_TUPLE, pair, 2);
+}
+
+NATIVE(forgotten_filter) {
+    Forgetting *forgetting = forgetting_of(machine);
+    uint32_t pc = ((const Frame *)machine->running)->pc;
+    ValueSource source = SOURCE_FIRST_PLACE + pc;
+    if (!machine->state.callbacks || forgetting->kept[source])
+        return args[0];
+    if (forgetting->code->instructions[pc - 1].opcode == OP_NEXT)
+        return forgetting->forgets_items ? forget_item(machine, source, args[0]) : args[0];
+    const Instruction *sum = &forgetting->code->instructions[pc - 1];
+    if (!is_number(args[0]) || (sum->opcode != OP_BINARY && sum->opcode != OP_BINARY_WITH) ||
+        sum->index != OPERATOR_ADD)
+        return args[0];
+    if (forgetting->forgets_sums)
+        return forgotten_new(machine, source, args[0]);
+    if (!forgetting->could_help)
+        forgetting->could_help = true;
+    return args[0];
+}
+
+// Whether the operator gives a value, or the same error, whatever is forgotten of its operands.
+static bool is_total(Operator op, Value left, Value right, bool is_right_known) {
+    bool are_numbers = is_number(left) && (right == UNBOUND || is_number(right));
+    switch (op) {
+    case OPERATOR_ADD:
+        return are_numbers || (is_string(left) && is_string(right));
+    case OPERATOR_SUBTRACT:
+    case OPERATOR_MULTIPLY:
+    case OPERATOR_NEGATE:
+    case OPERATOR_BIT_AND:
+    case OPERATOR_BIT_OR:
+    case OPERATOR_BIT_XOR:
+        return are_numbers;
+    case OPERATOR_DIVIDE:
+    case OPERATOR_FLOOR_DIVIDE:
+    case OPERATOR_MODULO:
+    case OPERATOR_SHIFT_RIGHT:
+        return are_numbers && is_right_known;
+    default:
+        return false;
+    }
+}
+
+static Value operate_on_clock(Machine *machine, Operator op, Value left, Value right) {
+    Value first = sample_of(machine, left);
+    Value second = sample_of(machine, right);
+    bool are_numbers = is_number(first) && is_number(second);
+    if (are_numbers && op >= OPERATOR_EQUAL && op <= OPERATOR_GREATER_EQUAL)
+        return boolean_value(guess_about_time(machine));
+    if (is_unknown(left) || is_unknown(right) || left == NONE || right == NONE)
+        return operator_apply(machine, op, first, second);
+    bool is_rate = are_numbers && (op == OPERATOR_DIVIDE || op == OPERATOR_FLOOR_DIVIDE);
+    if (is_rate && is_abstract(right) && truth_of(machine, right) == VALUE_FALSE)
+        return operator_apply(machine, op, first,
+                              operator_apply(machine, OPERATOR_SUBTRACT, second, second));
+    if (!is_rate && !is_total(op, first, second, !is_abstract(right)))
+        reading_refuse(machine);
+    Value result = operator_apply(machine, op, first, second);
+    return result == RAISED ? RAISED : forgotten_from_clock(machine, result);
+}
+
+Value forgotten_operate(Machine *machine, Operator op, Value left, Value right) {
+    ValueSource source = source_of_all(machine, (Value[]){left, right}, 2);
+    if (source == SOURCE_CLOCK)
+        return operate_on_clock(machine, op, left, right);
+    Value first = sample_of(machine, left);
+    Value second = sample_of(machine, right);
+    // What goes down as well as up is a gauge, which the checks compare with what it was.
+    bool is_gauge = op == OPERATOR_SUBTRACT && !is_abstract(right);
+    Value result = operator_apply(machine, op, first, second);
+    if (result != RAISED && !is_gauge && is_total(op, first, second, !is_abstract(right)))
+        return forgotten_new(machine, source, result);
+    note_look(machine, source);
+    return result;
+}
+
+static Value truth_of_forgotten(Machine *machine, Value self) {
+    if (is_from_clock(forgotten_source(machine, self)))
+        return boolean_value(!guess_about_time(machine));
+    return truth_of(machine, forgotten_look(machine, self));
+}
+
+Value forgotten_describe(Machine *machine, Value self, GString *out) {
+    bool is_unread = machine->running && walker_of(machine)->printer == machine->running;
+    return write_repr(machine, is_unread ? sample_of(machine, self) : forgotten_look(machine, self),
+                      out);
+}
+
+const Type forgotten_type = {
+    .id = TYPE_FORGOTTEN,
+    .name = "float",
+    .fixed = {.size = sizeof(Forgotten),
+              .values = FIELD(Forgotten, sample),
+              .trace = WIDE_FIELD(Forgotten, sample)},
+    .operate = forgotten_operate,
+    .truth = truth_of_forgotten,
+    .describe = forgotten_describe,
+};

@@ -1,0 +1,95 @@
+// Values that a state does not depend on. A pass assumes that the program only carries them about,
+// computes with them and prints them. If it looks into one, the place that made it is noted, and
+// the pass begins again with that place's values kept. So nothing rests on the assumption.
+//
+//     beats += 1              the sum is forgotten, so the loop comes back to a state
+//     print("alive", beats)   is no look, unless an expectation reads the log
+//     if beats == 100: ...    is a look: the sums of that line are kept from now on
+//
+// What is computed from a time that varies is forgotten too, but cannot be kept. A look at that is
+// refused or, in a pass that guesses, goes each way.
+#pragma once
+
+#include "vm/compiler/code.h"
+#include "vm/core/memory/heap.h"
+
+#include <stdatomic.h>
+
+enum {
+    TYPE_DRAWN = FIRST_CHOOSER_TYPE,
+    TYPE_SPAN,
+    TYPE_FORGOTTEN,
+};
+
+// Where a value was forgotten: one of these, or past them the place of an instruction.
+typedef uint32_t ValueSource;
+enum {
+    SOURCE_CLOCK,
+    SOURCE_POSITIVE_DURATION,
+    SOURCE_GATHER, // the list of results of tasks that are taken in any order
+    SOURCE_FIRST_PLACE,
+};
+
+// What the walkers of a pass, and of those that take its place, know about that.
+typedef struct Forgetting {
+    Code *code; // to run in place of the plain code
+    Native **wrapped;
+    uint64_t *dead_locals; // see liveness.h
+    bool *kept;            // by ValueSource
+    atomic_bool *looked_at;
+    bool forgets_sums;
+    bool forgets_items; // of a `for`
+    // A reading of the clock from further back than this is only known to be that old.
+    int64_t horizon_ns;
+    _Atomic int64_t horizon_needed_ns;
+    atomic_bool could_help; // there were sums or readings, but none is being forgotten
+    atomic_bool was_wrong;
+    uint32_t restarts;
+} Forgetting;
+
+Forgetting *forgetting_new(const Code *plain);
+void forgetting_free(Forgetting *forgetting);
+// Until then only what is computed from the clock is forgotten.
+void forgetting_begin(Forgetting *forgetting, bool forgets_items);
+// Whether the pass must begin again. If so, what it looked at is kept from now on.
+bool forgetting_learn(Forgetting *forgetting);
+
+extern const Type forgotten_type;
+
+static inline bool is_forgotten(Value value) {
+    return has_type(value, TYPE_FORGOTTEN);
+}
+
+// `sample` is what it is in this run, or for the clock any value of the same type.
+Value forgotten_new(Machine *machine, ValueSource source, Value sample);
+Value forgotten_from_clock(Machine *machine, Value like);
+ValueSource forgotten_source(const Machine *machine, Value forgotten);
+// Either operand may be forgotten, or a span of time.
+Value forgotten_operate(Machine *machine, Operator op, Value left, Value right);
+// The program needs the value. Returns its sample, or refuses for one from the clock.
+Value forgotten_look(Machine *machine, Value forgotten);
+// The same for its text, unless that only goes to a log that nothing reads.
+Value forgotten_describe(Machine *machine, Value self, GString *out);
+// For a walker's Chooser.
+void forgotten_note_need(Chooser *self, Machine *machine, Value value);
+// A run has been refused, perhaps for a forgotten value that the machine did not name.
+void forgotten_blame_all(Machine *machine);
+// The answer to a question about a time that nothing is known of, or a refusal.
+bool guess_about_time(Machine *machine);
+
+// Just after a collection: each object in turn, from NULL to NULL.
+static inline void *heap_next(const Machine *machine, const void *object) {
+    size_t next = object
+                      ? ref_of(machine, object) +
+                            type_object_size(machine->types[((const Object *)object)->type], object)
+                      : sizeof *machine;
+    return next < machine->state.heap_top ? heap_at(machine, (Ref)next) : NULL;
+}
+
+// For instrument.c.
+Native forgotten_filter;
+bool is_abstract(Value value);
+Value sample_of(Machine *machine, Value value);
+ValueSource source_of_all(const Machine *machine, const Value *values, uint32_t count);
+// Makes the natives that only compute or print take forgotten values.
+void instrument_natives(Forgetting *forgetting);

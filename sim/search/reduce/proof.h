@@ -1,0 +1,25 @@
+// An attempt to prove that a program holds by covering its relaxed runs.
+#pragma once
+
+#include "search/core/pass.h"
+
+typedef struct Proof Proof;
+
+typedef enum ProofStatus {
+    PROOF_OPEN,
+    PROOF_COMPLETE,
+    PROOF_ABANDONED, // a relaxed run failed or gave up, or a budget ran out
+} ProofStatus;
+
+// Whether relaxed runs take in all that the plan's do.
+bool proof_is_possible(const Plan *plan);
+
+// It moves the pass's own walker, to find the families in the plain run.
+Proof *proof_new(Pass *exact);
+void proof_free(Proof *proof);
+
+bool proof_has_crowd(const Proof *proof);
+// Works on until it has taken so many branches in all.
+ProofStatus proof_advance(Proof *proof, uint64_t branches);
+// What the latest attempt has covered, and every warning that a real run could give.
+SearchResult *proof_result(const Proof *proof);

@@ -1,0 +1,283 @@
+// The relaxed scheduler. It picks a callback, puts it at the head of CPython's queue, and lets the
+// loop run that one.
+#include "search/reduce/relaxed.h"
+
+#include "runtime/cpython/locks.h"
+#include "search/core/endless.h"
+#include "search/core/outside.h"
+#include "search/reduce/liveness.h"
+#include "vm/core/time/clock.h"
+
+enum {
+    LONGEST_TRANSITION = 64
+};
+
+typedef enum MoveKind {
+    MOVE_CALLBACK,
+    MOVE_TIMER,
+    MOVE_OUTSIDE,
+    MOVE_END_ITERATION, // of a loop that has been told to stop
+    MOVE_FALL_IDLE,
+    MOVE_WAIT, // for ever
+    MOVE_REACH_UNTIL,
+} MoveKind;
+
+typedef struct Move {
+    MoveKind kind;
+    uint32_t index;
+} Move;
+
+Relaxed *relaxed_new(void) {
+    Relaxed *relaxed = g_new(Relaxed, 1);
+    *relaxed = (Relaxed){
+        .observer = {event_bit(EVENT_CANCEL_REQUESTED) | event_bit(EVENT_CANCEL_ABSORBED) |
+                         event_bit(EVENT_UNCANCELLED) | event_bit(EVENT_TASK_FINISHED) |
+                         event_bit(EVENT_TASK_CREATED),
+                     relaxed_notice},
+        .symmetry = symmetry_new(),
+        .moves = g_array_new(false, false, sizeof(Move)),
+        .edges = g_array_new(false, false, sizeof(Edge)),
+        .clear_states = g_array_new(false, false, sizeof(uint64_t)),
+        .cancelled = g_array_new(false, false, sizeof(uint32_t)),
+        .ready_before_cancels = UINT32_MAX,
+    };
+    return relaxed;
+}
+
+void relaxed_free(Relaxed *relaxed) {
+    symmetry_free(relaxed->symmetry);
+    g_array_unref(relaxed->moves);
+    g_array_unref(relaxed->edges);
+    g_array_unref(relaxed->clear_states);
+    g_array_unref(relaxed->cancelled);
+    g_free(relaxed);
+}
+
+void relaxed_watch(Walker *walker) {
+    untimed_take_over(&walker->chooser);
+    walker->chooser.order_set = relaxed_order_set;
+    walker->machine->state.now = INSTANT_NOW;
+    machine_observe(walker->machine, &walker->relaxed->observer);
+}
+
+static bool is_over(const Walker *walker) {
+    return walker_must_stop(walker) || walker->relaxed->has_given_up;
+}
+
+// Whether the callback of another of its children is still to come to this gather or group.
+static bool has_later_sibling(const Machine *machine, uint32_t index) {
+    const Callback *ready = ready_items(machine);
+    for (uint32_t i = index + 1; i < ready_count(machine); i++)
+        if (ready[i].kind == ready[index].kind && ready[i].target == ready[index].target)
+            return true;
+    for (const Task *task = heap_at_or_null(machine, machine->state.first_task); task;
+         task = heap_at_or_null(machine, task->next))
+        if (task->waitable.waiter == ready[index].target &&
+            future_callback_at(machine, &task->waitable, 0).kind == ready[index].kind)
+            return true;
+    return false;
+}
+
+// Such a callback only counts a child off, so it makes no difference when it runs.
+static bool is_invisible(const Machine *machine, uint32_t index) {
+    const Callback *callback = &ready_items(machine)[index];
+    const Waitable *child = heap_at(machine, callback->argument);
+    if (callback->kind == CALLBACK_GROUPED)
+        return child->object.state != FUTURE_RAISED && has_later_sibling(machine, index);
+    const Waitable *outer = heap_at(machine, callback->target);
+    return callback->kind == CALLBACK_GATHERED && gather_only_counts(outer, child) &&
+           (future_is_done(outer) || has_later_sibling(machine, index));
+}
+
+static void step(Machine *machine, uint32_t index) {
+    ready_move(machine, index, 0);
+    loop_of(machine)->left_in_iteration = 1;
+    machine_step(machine);
+}
+
+// Does at once what nothing could tell from doing it later.
+static void settle(Walker *walker) {
+    Machine *machine = walker->machine;
+    if (walker_must_stop(walker))
+        return;
+    relaxed_reorder_cancels(walker);
+    loop_of(machine)->left_in_iteration = 0;
+    for (uint32_t i = 0; !walker_must_stop(walker) && i < ready_count(machine);) {
+        const Callback *callback = &ready_items(machine)[i];
+        const Object *target = heap_at(machine, callback->target);
+        if (callback->kind == CALLBACK_TIMER && !(target->flags & TIMER_DUE)) {
+            vector_remove(machine, loop_of(machine)->ready, i);
+        } else if (is_invisible(machine, i)) {
+            step(machine, i);
+        } else {
+            const Object *woken_by = heap_at_or_null(machine, callback->argument);
+            if (callback->kind == CALLBACK_WAKE && woken_by->type == TYPE_ASYNCIO_TURN)
+                waiting_drop_if_cancelled(machine,
+                                          heap_at(machine, ((const Task *)target)->innermost));
+            i++;
+        }
+    }
+    if (!walker_must_stop(walker))
+        untimed_settle_timers(machine);
+}
+
+static void run_callback(Walker *walker, uint32_t index) {
+    Machine *machine = walker->machine;
+    Callback callback = ready_items(machine)[index];
+    const Task *task = callback_task(machine, &callback);
+    walker->relaxed->running = task ? task->serial : 0;
+    Waitable *outer = heap_at(machine, callback.target);
+    bool ends_gather = callback.kind == CALLBACK_GATHERED && !future_is_done(outer) &&
+                       gather_only_counts(outer, heap_at(machine, callback.argument)) &&
+                       !has_later_sibling(machine, index);
+    // A collection would move the gather.
+    if (ends_gather) {
+        machine->collect_at = UINT32_MAX;
+        relaxed_order_results(walker, outer);
+    }
+    step(machine, index);
+    if (ends_gather && !walker_must_stop(walker))
+        relaxed_forget_results(walker, outer);
+    checker_after_callback(walker->checker, machine);
+}
+
+// A sleeper of the crowd goes on at once. What can happen between the end of its sleep and its
+// turn is a cancel, which has the same effect as one that comes during the sleep.
+static void fire(Walker *walker, uint32_t index) {
+    Machine *machine = walker->machine;
+    Timer timer = timer_items(machine)[index];
+    bool wakes = is_crowd_value(machine, value_at(machine, timer.owner));
+    walker->relaxed->takes_time |= timer.deadline != INSTANT_NOW;
+    timer_stop(machine, heap_at(machine, timer.owner));
+    loop_make_due(machine, heap_at(machine, timer.owner));
+    run_callback(walker, ready_count(machine) - 1);
+    if (wakes && !is_over(walker))
+        run_callback(walker, ready_count(machine) - 1);
+}
+
+static void make_move(Walker *walker, Move move) {
+    Machine *machine = walker->machine;
+    walker->relaxed->running = 0;
+    switch (move.kind) {
+    case MOVE_CALLBACK:
+        run_callback(walker, move.index);
+        break;
+    case MOVE_TIMER:
+        fire(walker, move.index);
+        break;
+    case MOVE_OUTSIDE:
+        walker->relaxed->has_outside_event = true;
+        outside_happen(walker, move.index, false);
+        break;
+    case MOVE_END_ITERATION:
+        machine_is_idle(machine);
+        break;
+    case MOVE_FALL_IDLE: // It changes no more the second time, so it is no way round for ever.
+        walker->relaxed->has_outside_event = true;
+        machine_advance(machine, INSTANT_NOW);
+        break;
+    case MOVE_WAIT:
+        machine_wait(machine);
+        break;
+    case MOVE_REACH_UNTIL:
+        machine_end(machine, OUTCOME_RUNNING, "%s", "");
+        break;
+    }
+    settle(walker);
+}
+
+// A task that has an older twin could do nothing that the twin cannot.
+static void offer(Walker *walker, MoveKind kind, uint32_t index, const Task *task) {
+    uint64_t twins = walker->twins;
+    for (const Task *older = heap_at_or_null(walker->machine, walker->machine->state.first_task);
+         task && twins && older; older = heap_at_or_null(walker->machine, older->next), twins >>= 1)
+        if (older == task && twins & 1)
+            return;
+    g_array_append_vals(walker->relaxed->moves, &((Move){kind, index}), 1);
+}
+
+static void offer_callbacks(Walker *walker) {
+    const Machine *machine = walker->machine;
+    bool is_behind_start = false;
+    for (uint32_t i = 0; i < ready_count(machine); i++) {
+        const Callback *callback = &ready_items(machine)[i];
+        bool is_held = is_behind_start && callback->kind != CALLBACK_WAKE_SLEEPER;
+        if (is_loose(machine, callback) ? !is_held : i == 0)
+            offer(walker, MOVE_CALLBACK, i, callback_task(machine, callback));
+        is_behind_start |= is_first_step(machine, callback);
+    }
+}
+
+// Returns whether any is running that will fire.
+static bool offer_timers(Walker *walker) {
+    const Machine *machine = walker->machine;
+    bool has_timer = false;
+    for (uint32_t i = 0; i < vector_length(machine, machine->state.timers); i++) {
+        const Timer *timer = &timer_items(machine)[i];
+        has_timer |= timer->deadline != NEVER;
+        if (timer->deadline != NEVER && timer->deadline != INSTANT_AFTER_STARTS)
+            offer(walker, MOVE_TIMER, i, timer_task(machine, timer->owner));
+    }
+    return has_timer;
+}
+
+static bool is_idle(const Machine *machine) {
+    return ready_count(machine) == 0 && !loop_of(machine)->stopping;
+}
+
+static const GArray *list_moves(Walker *walker) {
+    Machine *machine = walker->machine;
+    g_array_set_size(walker->relaxed->moves, 0);
+    if (loop_of(machine)->stopping)
+        offer(walker, MOVE_END_ITERATION, 0, NULL);
+    offer_callbacks(walker);
+    bool has_timer = offer_timers(walker);
+    if (is_idle(machine) && (!has_timer || machine->until_ns >= 0))
+        offer(walker, has_timer ? MOVE_REACH_UNTIL : MOVE_WAIT, 0, NULL);
+    if (is_idle(machine) && machine->state.tell_idle)
+        offer(walker, MOVE_FALL_IDLE, 0, NULL);
+    uint32_t options = machine->state.callbacks > 0 ? outside_count_options(walker) : 0;
+    for (uint32_t option = 1; option < options; option++)
+        offer(walker, MOVE_OUTSIDE, option, outside_target(walker, option));
+    return walker->relaxed->moves;
+}
+
+void relaxed_advance(Walker *walker, WalkerPhase phase) {
+    Machine *machine = walker->machine;
+    walker->relaxed->takes_time = walker->relaxed->has_outside_event = false;
+    if (phase == WALKER_START) {
+        machine_start(machine);
+        settle(walker);
+    }
+    for (uint32_t count = 0; count < LONGEST_TRANSITION && !is_over(walker); count++) {
+        if (count > 0 && is_idle(machine))
+            break;
+        const GArray *moves = list_moves(walker);
+        if (count > 0 && moves->len > 1)
+            break;
+        walker->twins = 0;
+        make_move(walker, g_array_index(moves, Move,
+                                        decide(&walker->decisions, DECISION_FREE, moves->len)));
+    }
+    if (!is_over(walker) && is_idle(machine)) {
+        checker_when_idle(walker->checker, machine);
+        walker->course.phase = WALKER_IDLE;
+    }
+    // No relaxed run is simpler than another, and none is the plain run.
+    walker_allowed(walker)[ALLOWED_SIMPLICITY] = -COST_OF_CHOICE;
+}
+
+void relaxed_arrive(Walker *walker) {
+    Relaxed *relaxed = walker->relaxed;
+    Edge edge = {.from = walker->fingerprint.low, .takes_time = relaxed->takes_time};
+    walker->fingerprint =
+        fingerprint_extend(symmetric_fingerprint(walker), &walker->course, sizeof walker->course);
+    edge.to = walker->fingerprint.low;
+    if (!relaxed->has_outside_event)
+        g_array_append_val(relaxed->edges, edge);
+}
+
+void relaxed_note_new_state(Walker *walker) {
+    if (walker->course.phase == WALKER_IDLE && !endless_has_open(walker))
+        g_array_append_val(walker->relaxed->clear_states, walker->fingerprint.low);
+}

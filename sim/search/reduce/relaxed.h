@@ -1,0 +1,129 @@
+// A relaxed run can do all that a real one can and more, in far fewer states. So if no relaxed run
+// fails then no real one does; one that fails proves nothing.
+//
+// - It has no clock. Any timer may fire between any two callbacks.
+// - Tasks that one line makes from one coroutine are a family, and all such tasks the crowd. The
+//   crowd's callbacks run in any order, ahead of anyone's. The others keep their turns.
+// - Since the crowd's order then has no bearing, it is no part of a state: see symmetry.c.
+//
+// Ten clients that are each in one of four places are 4^10 states in the order of their ages, and
+// more with the order of their deadlines. Here they are 286.
+//
+// Where the argument for that has a gap, the run gives up, and the exact search has to decide.
+#pragma once
+
+#include "runtime/cpython/future.h"
+#include "search/core/walker.h"
+#include "search/reduce/order_blind.h"
+
+typedef struct Family {
+    SiteId site;
+    uint32_t name; // 0 for names that the run makes
+    uint32_t size; // the most that were seen alive at once
+} Family;
+
+// What the relaxed walkers of a search share.
+struct Relaxation {
+    GArray *families;
+    OrderBlindness blindness;
+};
+
+// All the instants that there are.
+enum {
+    INSTANT_NOW = 1,
+    INSTANT_FRESH = 3, // later, and set within this callback
+    INSTANT_LATER = 5,
+    // Later than the first steps of the tasks that are ready, which were so when it was set.
+    INSTANT_AFTER_STARTS = 7,
+};
+
+typedef struct Symmetry Symmetry;
+
+// A transition, between states that are named by a half of their fingerprints.
+typedef struct Edge {
+    uint64_t from;
+    uint64_t to;
+    bool takes_time;
+} Edge;
+
+// One walker's.
+struct Relaxed {
+    Observer observer;
+    Symmetry *symmetry;
+    GArray *moves;
+    GArray *edges;        // of Edge: all but those with an outside event
+    GArray *clear_states; // of uint64_t: idle ones in which a check has nothing open
+    bool has_given_up;
+
+    // Of the latest transition.
+    bool takes_time;
+    bool has_outside_event;
+
+    // Of the latest callback.
+    uint32_t running;  // the serial of its task, or 0
+    GArray *cancelled; // of uint32_t: the serials of the tasks that it cancelled
+    uint32_t crowd_cancels;
+    uint32_t ready_before_cancels; // UINT32_MAX until the order of its cancels is in question
+    bool has_walked;               // a set of tasks
+};
+
+// relaxed.c
+Relaxed *relaxed_new(void);
+void relaxed_free(Relaxed *relaxed);
+// Once the walker's machine is loaded.
+void relaxed_watch(Walker *walker);
+// Takes one choice, and then goes on for as long as there is none.
+void relaxed_advance(Walker *walker, WalkerPhase phase);
+// The transition has come to a state. Sets the walker's fingerprint.
+void relaxed_arrive(Walker *walker);
+// It moves the walker.
+void relaxed_note_new_state(Walker *walker);
+
+// crowd.c
+Family family_of(const Machine *machine, const Task *task);
+bool is_in_crowd(const Machine *machine, const Task *task);
+bool is_crowd_value(const Machine *machine, Value value);
+// The task that a timer or a callback acts for, or NULL.
+const Task *timer_task(const Machine *machine, Ref owner);
+const Task *callback_task(const Machine *machine, const Callback *callback);
+bool is_first_step(const Machine *machine, const Callback *callback);
+// Whether it may run ahead of its turn.
+bool is_loose(const Machine *machine, const Callback *callback);
+
+static inline uint32_t ready_count(const Machine *machine) {
+    return vector_length(machine, loop_of(machine)->ready);
+}
+
+static inline Callback *ready_items(const Machine *machine) {
+    return vector_items(machine, loop_of(machine)->ready, sizeof(Callback));
+}
+
+static inline Timer *timer_items(const Machine *machine) {
+    return vector_items(machine, machine->state.timers, sizeof(Timer));
+}
+
+// Moves one of the callbacks that are ready to an earlier place.
+void ready_move(Machine *machine, uint32_t from, uint32_t to);
+
+// cancels.c
+// An Observer's, for what relaxed_watch asks.
+Notice relaxed_notice;
+// After a callback: makes up for the order of its cancels, which a state does not keep.
+void relaxed_reorder_cancels(Walker *walker);
+// Before a gather's last callback, and after it.
+void relaxed_order_results(Walker *walker, Waitable *gathering);
+void relaxed_forget_results(Walker *walker, Waitable *gathering);
+void relaxed_order_set(Chooser *self, Machine *machine, Value *members, uint32_t count);
+
+// untimed.c
+// Changes the search's chooser.
+void untimed_take_over(Chooser *chooser);
+void untimed_settle_timers(Machine *machine);
+
+// symmetry.c
+Symmetry *symmetry_new(void);
+void symmetry_free(Symmetry *symmetry);
+// Also sets the walker's `twins`.
+Fingerprint symmetric_fingerprint(Walker *walker);
+// Whether swapping the two would have changed nothing, as of the latest fingerprint.
+bool symmetry_are_twins(const Symmetry *symmetry, Ref left, Ref right);
