@@ -25,7 +25,7 @@ bool proof_is_possible(const Plan *plan) {
         if (expectations.at[i].kind == EXPECT_WHENEVER && expectations.at[i].within_ns != NO_TIME)
             return false;
     // These show a program the loop's own queues, or whether a sleep has ended.
-    static const char *const internals[] = {"_fut_waiter", "_must_cancel", "_ready", "_scheduled"};
+    static const char *const internals[] = {"_fut_waiter", "_must_cancel", "_scheduled"};
     for (size_t i = 0; i < G_N_ELEMENTS(internals); i++)
         if (program_mentions(&plan->scenario->program, internals[i]))
             return false;

@@ -111,7 +111,8 @@ static void settle(Walker *walker) {
             step(machine, i);
         } else {
             const Object *woken_by = heap_at_or_null(machine, callback->argument);
-            if (callback->kind == CALLBACK_WAKE && woken_by->type == TYPE_ASYNCIO_TURN)
+            if (callback->kind == CALLBACK_WAKE && woken_by->type == TYPE_ASYNCIO_TURN &&
+                !program_uses(machine, USES_BINDINGS))
                 waiting_drop_if_cancelled(machine,
                                           heap_at(machine, ((const Task *)target)->innermost));
             i++;

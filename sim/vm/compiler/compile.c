@@ -148,7 +148,9 @@ Code *code_compile(const Program *program, const Runtime *runtime, RuntimeId run
 }
 
 Code *code_compile_filtered(const Code *plain, Native *filter) {
-    return compile_program(plain->program, plain->runtime, plain->runtime_id, filter);
+    Code *code = compile_program(plain->program, plain->runtime, plain->runtime_id, filter);
+    code->uses = plain->uses;
+    return code;
 }
 
 void code_free(Code *code) {
