@@ -52,6 +52,8 @@ static Scenario *load_python(const char *path, const CancelsimLoadOptions *optio
     Scenario *scenario =
         cancelsim_load_text(path, imported->text->str, imported->text->len, options->limits, error);
     imported_free(imported);
+    if (scenario)
+        scenario->is_python = true;
     return scenario;
 }
 

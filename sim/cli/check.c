@@ -19,6 +19,12 @@ static ExitStatus run(const Invocation *invocation) {
     g_autoptr(GPtrArray) jobs = check_find_files(invocation);
     if (!jobs || (invocation->junit && !can_write_junit(invocation, jobs)))
         return STATUS_BAD_INPUT;
+    g_autoptr(ConfigReader) reader = config_reader_new();
+    for (uint32_t i = 0; i < jobs->len; i++) {
+        Job *job = jobs->pdata[i];
+        job->invocation = *invocation;
+        cli_read_project(&job->invocation, reader, job->path, &job->error);
+    }
     if (golden_option)
         check_name_goldens(jobs, golden_option);
     g_autoptr(GString) out = g_string_new(NULL);
@@ -36,8 +42,8 @@ const Command command_check = {
     .operands = "FILE_OR_FOLDER...",
     .summary = "run scenarios on all their runtimes, and print only what is wrong",
     .description =
-        "A scenario that has an explore block is also explored. In a folder it takes\n"
-        "each .json file, and each .py file that calls asyncio.run or has a\n"
+        "Python, and a scenario that has an explore block, is also explored. In a folder\n"
+        "it takes each JSON scenario, and each .py file that starts a loop or has a\n"
         "\"# cancelsim:\" comment; there --runtime skips those meant for other runtimes.\n"
         "Under GitHub Actions the default format is github, which adds annotations.\n"
         "\n"
@@ -48,8 +54,8 @@ const Command command_check = {
     .min_operands = 1,
     .max_operands = ANY_NUMBER,
     .shared_options = OPTION_RUNTIME | OPTION_DB | OPTION_NO_DB | OPTION_UNTIL | OPTION_TRACE |
-                      OPTION_ENTRY | OPTION_DENY | OPTION_LIMITS | OPTION_JOBS | OPTION_FORMAT |
-                      OPTION_CI,
+                      OPTION_ENTRY | OPTION_DENY | OPTION_ALLOW | OPTION_VERBOSE | OPTION_LIMITS |
+                      OPTION_JOBS | OPTION_FORMAT | OPTION_CI,
     .options =
         (const GOptionEntry[]){
             {"golden", 0, 0, G_OPTION_ARG_FILENAME, &golden_option,

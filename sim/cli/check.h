@@ -13,6 +13,8 @@ typedef struct Job {
     uint32_t depth; // how many parts of the path name it within its folder
     char *golden;   // the path of its golden trace, or NULL
     bool is_done;
+    bool is_no_scenario;   // it was found in a folder, and is plainly something else
+    Invocation invocation; // with what its project says
 
     Scenario *scenario;
     RuntimeSet runtimes; // none if it is skipped
@@ -22,7 +24,7 @@ typedef struct Job {
     bool golden_was_updated;
     CancelsimResult *results[RUNTIME_COUNT];
     Recording *recordings[RUNTIME_COUNT];
-    SearchResult *searches[RUNTIME_COUNT];
+    Summary searches;
 } Job;
 
 typedef struct Check {
@@ -39,6 +41,8 @@ typedef struct Check {
 // A Job for each scenario that the operands stand for, in a stable order. NULL on an error, which
 // is printed.
 GPtrArray *check_find_files(const Invocation *invocation);
+// For a file that failed to load.
+bool is_plainly_no_scenario(const char *path);
 void check_name_goldens(GPtrArray *jobs, const char *folder);
 
 // check_job.c. Any thread may do these, each to a job of its own.
@@ -46,9 +50,6 @@ void check_name_goldens(GPtrArray *jobs, const char *folder);
 // It does nothing the second time.
 void job_load(const Check *check, Job *job);
 void job_run(const Check *check, Job *job, CancelsimSimulator *simulator);
-SearchOptions job_search_options(const Check *check, RuntimeId runtime);
-Summary job_summary(const Check *check, const Job *job, const SearchOptions *options,
-                    CancelsimSimulator *simulator);
 // Frees all that running it made.
 void job_clear(Job *job);
 
@@ -61,6 +62,7 @@ typedef struct Report {
     CiOutput output;
     uint64_t cases[CASE_KIND_COUNT];
     uint64_t warnings;
+    uint64_t other_files; // JSON that is no scenario
     uint64_t goldens_updated;
 } Report;
 
@@ -68,7 +70,7 @@ void report_begin(Report *report);
 void report_job(Report *report, Job *job, CancelsimSimulator *simulator);
 ExitStatus report_end(Report *report, bool was_stored);
 
-// check_crew.c
+// check_schedule.c
 
 // Loads, runs, stores and reports every job, on several threads.
 ExitStatus check_all(Check *check, Report *report);
@@ -76,4 +78,4 @@ ExitStatus check_all(Check *check, Report *report);
 // check_remarks.c
 
 // Turns the job's results, searches and error into cases and remarks.
-void job_remark(const Check *check, Job *job, CancelsimSimulator *simulator);
+void job_remark(const Check *check, Job *job);

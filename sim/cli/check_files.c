@@ -1,19 +1,9 @@
 // Which files `check` takes, and where their golden traces lie.
+#include "base/paths.h"
 #include "cli/check.h"
 #include "frontend/python/import.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <sys/stat.h>
-
 #define SIDE_FILE_ENDING ".cancelsim.json"
-
-// The folders that are being walked, so that a link to one of them is not followed.
-typedef struct Walk {
-    const struct Walk *outer;
-    struct stat folder;
-    uint32_t depth;
-} Walk;
 
 static void job_free(void *job) {
     job_clear(job);
@@ -51,49 +41,33 @@ static bool is_scenario(const char *path) {
            !g_str_has_suffix(path, SIDE_FILE_ENDING) && !g_str_has_suffix(path, ".schema.json");
 }
 
-static int is_visible(const struct dirent *entry) {
-    return entry->d_name[0] != '.';
-}
-
-static int by_bytes(const struct dirent **left, const struct dirent **right) {
-    return strcmp((*left)->d_name, (*right)->d_name);
-}
-
-static bool is_being_walked(const Walk *walk) {
-    for (const Walk *outer = walk->outer; outer; outer = outer->outer)
-        if (outer->folder.st_ino == walk->folder.st_ino &&
-            outer->folder.st_dev == walk->folder.st_dev)
-            return true;
-    return false;
-}
-
-static bool is_virtual_environment(const char *folder) {
-    g_autofree char *mark = g_build_filename(folder, "pyvenv.cfg", NULL);
-    return g_file_test(mark, G_FILE_TEST_EXISTS);
-}
-
-static bool add_folder(GPtrArray *jobs, const char *folder, const Walk *outer) {
-    Walk walk = {.outer = outer, .depth = outer ? outer->depth + 1 : 1};
-    if (stat(folder, &walk.folder) == 0 &&
-        (is_being_walked(&walk) || (outer && is_virtual_environment(folder))))
-        return true;
-    struct dirent **entries;
-    int count = scandir(folder, &entries, is_visible, by_bytes);
-    if (count < 0) {
-        cli_fail_with("cannot read the folder %s: %s", folder, g_strerror(errno));
+// A scenario with a slip in it must not pass for something else, so the text need not be valid.
+bool is_plainly_no_scenario(const char *path) {
+    g_autofree char *text = NULL;
+    size_t length = 0;
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+        !g_file_get_contents(path, &text, &length, NULL) || !length || strlen(text) < length)
         return false;
+    g_autoptr(GRegex) key =
+        g_regex_new("(\\w+)[\"']?\\s*:\\s*[[{]", G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(key, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *name = g_match_info_fetch(match, 1);
+        Suggestion suggestion = {.written = name};
+        suggestion_offer(&suggestion, "coroutines");
+        if (suggestion.nearest)
+            return false;
     }
-    bool is_good = true;
-    for (int i = 0; i < count; i++) {
-        g_autofree char *path = g_build_filename(folder, entries[i]->d_name, NULL);
-        if (entries[i]->d_type != DT_REG && g_file_test(path, G_FILE_TEST_IS_DIR))
-            is_good &= add_folder(jobs, path, &walk);
-        else if (is_scenario(path))
-            add_job(jobs, path, walk.depth);
-        free(entries[i]);
-    }
-    free(entries);
-    return is_good;
+    return !g_regex_match_simple("\"(main|script)\"\\s*:\\s*\\[\\s*\\{|scenario\\.schema\\.json",
+                                 text, G_REGEX_RAW, 0) &&
+           strpbrk(text, "]}");
+}
+
+static bool visit(const char *path, bool is_folder, unsigned depth, void *jobs) {
+    if (!is_folder && is_scenario(path))
+        add_job(jobs, path, depth);
+    return true;
 }
 
 static bool add_operand(GPtrArray *jobs, const char *operand) {
@@ -102,8 +76,11 @@ static bool add_operand(GPtrArray *jobs, const char *operand) {
         return true;
     }
     uint32_t before = jobs->len;
-    if (!add_folder(jobs, operand, NULL))
+    GError *error = NULL;
+    if (!folder_walk(operand, visit, jobs, &error)) {
+        cli_fail_glib(error);
         return false;
+    }
     if (jobs->len == before)
         cli_fail_with("no scenario in %s: it has no .json file, and no .py file that calls "
                       "asyncio.run or has a \"# cancelsim:\" comment",

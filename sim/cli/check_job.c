@@ -15,39 +15,31 @@ void job_load(const Check *check, Job *job) {
     if (job->remarks.path)
         return;
     job->remarks = remarks_new(job->path);
-    const Invocation *invocation = check->invocation;
-    bool takes_entry = job->is_named || import_is_python(job->path);
-    CancelsimLoadOptions options = {&invocation->limits, takes_entry ? invocation->entry : NULL,
+    const Invocation *invocation = &job->invocation;
+    bool is_python = import_is_python(job->path);
+    CancelsimLoadOptions options = {&invocation->limits,
+                                    job->is_named || is_python ? invocation->entry : NULL,
                                     note_warning, job};
-    job->scenario = cancelsim_load(job->path, &options, &job->error);
-    if (!job->scenario)
+    if (!job->error)
+        job->scenario = cancelsim_load(job->path, &options, &job->error);
+    if (!job->scenario) {
+        job->is_no_scenario = !job->is_named && !is_python && is_plainly_no_scenario(job->path);
+        if (job->is_no_scenario)
+            g_clear_pointer(&job->error, cancelsim_error_free);
         return;
-    job->runtimes = scenario_runtimes(job->scenario);
+    }
     // In a folder, --runtime picks the scenarios that are meant for it.
-    if (invocation->runtimes && job->is_named)
-        job->runtimes = cli_choose_runtimes(invocation, job->scenario, &job->error);
-    else if (invocation->runtimes)
-        job->runtimes &= invocation->runtimes;
-}
-
-SearchOptions job_search_options(const Check *check, RuntimeId runtime) {
-    SearchOptions options = cli_search_options(check->invocation, runtime);
-    options.jobs = MAX(options.jobs / check->jobs->len, 1);
-    return options;
-}
-
-Summary job_summary(const Check *check, const Job *job, const SearchOptions *options,
-                    CancelsimSimulator *simulator) {
-    return (Summary){.scenario = job->scenario,
-                     .options = options,
-                     .result = job->searches[options->runtime],
-                     .simulator = simulator,
-                     .run_options = check->invocation->options};
+    job->runtimes = !invocation->runtimes ? cli_usual_runtimes(invocation, job->scenario)
+                    : job->is_named ? cli_choose_runtimes(invocation, job->scenario, &job->error)
+                                    : invocation->runtimes & scenario_runtimes(job->scenario);
+    job->searches = cli_summary_new(invocation);
+    job->searches.scenario = job->scenario;
+    job->searches.options.jobs = MAX(invocation->jobs / check->jobs->len, 1);
 }
 
 static void run_on(const Check *check, Job *job, RuntimeId runtime, CancelsimSimulator *simulator,
                    Golden *found) {
-    CancelsimOptions options = check->invocation->options;
+    CancelsimOptions options = job->invocation.options;
     options.runtime = runtime_name(runtime);
     GoldenWriter writer = {0};
     options.on_event = job->golden ? golden_add_event : NULL;
@@ -69,19 +61,31 @@ static bool run_has_hazard(const Job *job, RuntimeId runtime, const Warning *war
     return false;
 }
 
-static void explore_on(const Check *check, Job *job, RuntimeId runtime) {
-    SearchOptions search_options = job_search_options(check, runtime);
-    SearchResult *search = search_run(job->scenario, &search_options);
-    if (search->refusal) {
-        job->error = error_about(search->refusal);
-        search_result_free(search);
+static bool has_runaway(const CancelsimResult *result) {
+    for (size_t i = 0; result && i < result->finding_count; i++)
+        if (result->findings[i].kind == CANCELSIM_OUTCOME &&
+            result->findings[i].severity == CANCELSIM_FAILURE &&
+            strcmp(result->outcome, outcome_info[OUTCOME_LIMIT].name) == 0)
+            return true;
+    return false;
+}
+
+static void explore(Job *job) {
+    const Scenario *scenario = job->scenario;
+    if (scenario->replay || !(scenario->explore.declared || scenario->is_python))
         return;
-    }
+    RuntimeSet runtimes = job->runtimes & ~job->untried;
+    FOR_EACH_RUNTIME (id, runtimes)
+        if (has_runaway(job->results[id]))
+            runtimes &= ~runtime_bit(id);
+    cli_search(&job->searches, runtimes, &job->error);
     // The plain run has told of these already, or expects them.
-    for (uint32_t i = search->warnings->len; i-- > 0;)
-        if (run_has_hazard(job, runtime, &g_array_index(search->warnings, Warning, i)))
-            g_array_remove_index(search->warnings, i);
-    job->searches[runtime] = search;
+    FOR_EACH_RUNTIME (id, summary_runtimes(&job->searches)) {
+        GArray *warnings = job->searches.results[id]->warnings;
+        for (uint32_t i = warnings->len; i-- > 0;)
+            if (run_has_hazard(job, id, &g_array_index(warnings, Warning, i)))
+                g_array_remove_index(warnings, i);
+    }
 }
 
 // Under --runtime, the other runtimes' traces stay as they are.
@@ -115,15 +119,6 @@ static void settle_golden(const Check *check, Job *job, Golden *found) {
     golden_clear(&wanted);
 }
 
-static bool has_runaway(const CancelsimResult *result) {
-    for (size_t i = 0; result && i < result->finding_count; i++)
-        if (result->findings[i].kind == CANCELSIM_OUTCOME &&
-            result->findings[i].severity == CANCELSIM_FAILURE &&
-            strcmp(result->outcome, outcome_info[OUTCOME_LIMIT].name) == 0)
-            return true;
-    return false;
-}
-
 // A runaway takes seconds and has failed the file, so under the full limit one is enough.
 static void run_on_each(const Check *check, Job *job, CancelsimSimulator *simulator,
                         Golden *found) {
@@ -137,8 +132,6 @@ static void run_on_each(const Check *check, Job *job, CancelsimSimulator *simula
             job->untried = job->runtimes & ~(runtime_bit(id + 1) - 1);
             return;
         }
-        if (!job->error && job->scenario->explore.declared && !job->scenario->replay)
-            explore_on(check, job, id);
     }
 }
 
@@ -146,18 +139,21 @@ static void drop_results(Job *job) {
     for (RuntimeId id = 0; id < RUNTIME_COUNT; id++) {
         g_clear_pointer(&job->results[id], cancelsim_result_free);
         g_clear_pointer(&job->recordings[id], recording_free);
-        g_clear_pointer(&job->searches[id], search_result_free);
     }
+    cli_summary_clear(&job->searches);
     g_clear_pointer(&job->scenario, cancelsim_scenario_free);
 }
 
 void job_run(const Check *check, Job *job, CancelsimSimulator *simulator) {
     Golden found = {0};
     run_on_each(check, job, simulator, &found);
+    job->searches.simulator = simulator;
+    if (job->runtimes && !job->error)
+        explore(job);
     if (job->golden && job->runtimes && !job->error)
         settle_golden(check, job, &found);
     golden_clear(&found);
-    job_remark(check, job, simulator);
+    job_remark(check, job);
     if (!check->keeps_results)
         drop_results(job);
 }

@@ -72,83 +72,6 @@ static void remark_on_runs(const Check *check, Job *job) {
         remark_on_findings(check, job);
 }
 
-// Equal for searches that there is no need to tell twice; empty if there is nothing to tell.
-static char *gist_of(const SearchResult *search) {
-    GString *gist = g_string_new(search->verdict == VERDICT_UNDECIDED ? "undecided" : NULL);
-    for (uint32_t i = 0; i < search->failures->len; i++)
-        g_string_append(gist, g_array_index(search->failures, Execution, i).failure);
-    for (uint32_t i = 0; i < search->warnings->len; i++) {
-        const Warning *warning = &g_array_index(search->warnings, Warning, i);
-        g_string_append_printf(gist, " %u@%u", warning->hazard, warning->site);
-    }
-    return g_string_free(gist, FALSE);
-}
-
-// Runs the simplest counterexample to see where it fails. The place points into the result.
-static CancelsimResult *locate_failure(const Summary *summary, CancelsimPlace *place) {
-    CancelsimError *error = NULL;
-    CancelsimResult *result =
-        summary_run(summary, &g_array_index(summary->result->failures, Execution, 0), NULL, NULL,
-                    &(RunExtras){.skip_evidence = true}, &error);
-    cancelsim_error_free(error);
-    for (size_t i = result ? result->finding_count : 0; i-- > 0;)
-        if (result->findings[i].severity == CANCELSIM_FAILURE)
-            *place = result->findings[i].place;
-    return result;
-}
-
-static void remark_on_search(const Check *check, Job *job, RuntimeSet runtimes,
-                             CancelsimSimulator *simulator) {
-    RuntimeId leading = leading_runtime(runtimes);
-    SearchOptions options = job_search_options(check, leading);
-    Summary summary = job_summary(check, job, &options, simulator);
-    const SearchResult *search = summary.result;
-    Remark about = {.kind = CASE_SEARCH, .runtimes = runtimes};
-    const char *title = "explore met hazards";
-    CancelsimPlace place = {.file = job->path};
-    CancelsimResult *witnessed = NULL;
-    if (search->verdict == VERDICT_FAILS) {
-        about.status = CASE_FAILED;
-        title = "explore found a counterexample";
-        witnessed = locate_failure(&summary, &place);
-    } else if (search->verdict == VERDICT_UNDECIDED) {
-        about.status = CASE_UNDECIDED;
-        title = "explore has no verdict";
-    } else if (g_array_index(search->warnings, Warning, 0).site) {
-        place = place_of_site(&job->scenario->program,
-                              g_array_index(search->warnings, Warning, 0).site);
-    }
-    g_autoptr(GString) text = g_string_new(NULL);
-    Terminal terminal = {text, check->colour};
-    terminal_heading(terminal, place, about.status ? CANCELSIM_FAILURE : CANCELSIM_WARNING, title,
-                     runtimes);
-    terminal_counterexamples(terminal, &summary);
-    if (about.status)
-        terminal_search_verdict(terminal, &summary);
-    remarks_add(&job->remarks, about, place, title, text->str);
-    cancelsim_result_free(witnessed);
-}
-
-static void remark_on_searches(const Check *check, Job *job, CancelsimSimulator *simulator) {
-    char *gists[RUNTIME_COUNT] = {0};
-    for (RuntimeId id = 0; id < RUNTIME_COUNT; id++) {
-        if (job->searches[id]) {
-            remarks_add_case(&job->remarks, CASE_SEARCH, runtime_bit(id));
-            gists[id] = gist_of(job->searches[id]);
-        }
-    }
-    RuntimeSet told = 0;
-    for (RuntimeId id = 0; id < RUNTIME_COUNT; id++) {
-        RuntimeSet alike = 0;
-        for (RuntimeId other = id; gists[id] && *gists[id] && other < RUNTIME_COUNT; other++)
-            alike |= g_strcmp0(gists[id], gists[other]) == 0 ? runtime_bit(other) : 0;
-        if (alike & ~told)
-            remark_on_search(check, job, alike, simulator);
-        told |= alike;
-        g_free(gists[id]);
-    }
-}
-
 static void remark_on_untried(Job *job) {
     const char *title = "not tried after a runaway";
     g_autoptr(GString) text = g_string_new(NULL);
@@ -164,14 +87,14 @@ static void remark_on_untried(Job *job) {
             remarks_add_case(&job->remarks, CASE_RUN, runtime_bit(id));
 }
 
-void job_remark(const Check *check, Job *job, CancelsimSimulator *simulator) {
+void job_remark(const Check *check, Job *job) {
     remark_on_runs(check, job);
-    remark_on_searches(check, job, simulator);
+    remarks_add_searches(&job->remarks, &job->searches, check->colour);
     if (job->untried)
         remark_on_untried(job);
     if (job->error) {
         remarks_add_error(&job->remarks, job->error);
-    } else if (!job->runtimes) {
+    } else if (!job->runtimes && !job->is_no_scenario) {
         remarks_add(&job->remarks, (Remark){.kind = CASE_INPUT, .status = CASE_SKIPPED},
                     (CancelsimPlace){0}, "not meant for the chosen runtimes", "");
         remarks_add_case(&job->remarks, CASE_INPUT, 0);

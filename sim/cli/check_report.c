@@ -65,17 +65,8 @@ static void json_job(Report *report, Job *job, CaseStatus worst, CancelsimSimula
         }
     }
     json_end_array(json);
-    json_begin_array(json, "searches");
-    for (RuntimeId id = 0; id < RUNTIME_COUNT; id++) {
-        if (job->searches[id]) {
-            SearchOptions options = job_search_options(report->check, id);
-            Summary summary = job_summary(report->check, job, &options, simulator);
-            json_begin_object(json, NULL);
-            json_search_fields(json, &summary);
-            json_end_object(json);
-        }
-    }
-    json_end_array(json);
+    job->searches.simulator = simulator;
+    json_searches(json, &job->searches);
     if (job->golden)
         json_golden(json, job);
     if (job->scenario)
@@ -85,6 +76,10 @@ static void json_job(Report *report, Job *job, CaseStatus worst, CancelsimSimula
 }
 
 void report_job(Report *report, Job *job, CancelsimSimulator *simulator) {
+    if (job->is_no_scenario) {
+        report->other_files++;
+        return;
+    }
     const Remarks *remarks = &job->remarks;
     CaseStatus worst = CASE_PASSED;
     for (uint32_t i = 0; i < remarks->cases->len; i++) {
@@ -111,7 +106,7 @@ static void say_count(GString *out, uint64_t count, const char *one, const char 
 
 static void say_totals(const Report *report) {
     GString *out = report->out;
-    write_counted(out, report->check->jobs->len, "scenario");
+    write_counted(out, report->check->jobs->len - report->other_files, "scenario");
     say_count(out, report->cases[CASE_RUN], "run", "runs");
     say_count(out, report->cases[CASE_SEARCH], "search", "searches");
     say_count(out, report->cases[CASE_GOLDEN], "golden trace", "golden traces");
@@ -126,6 +121,8 @@ static void say_totals(const Report *report) {
     }
     say_count(out, report->warnings, "warning", "warnings");
     say_count(out, report->goldens_updated, "golden trace updated", "golden traces updated");
+    say_count(out, report->other_files, "JSON file left out as no scenario",
+              "JSON files left out as no scenarios");
     g_string_append_c(out, '\n');
 }
 
@@ -133,7 +130,8 @@ static void json_totals(Report *report, bool passed) {
     Json *json = &report->json;
     json_end_array(json);
     json_begin_object(json, "totals");
-    json_integer(json, "scenarios", report->check->jobs->len);
+    json_integer(json, "scenarios", (int64_t)(report->check->jobs->len - report->other_files));
+    json_integer(json, "other_files", (int64_t)report->other_files);
     json_integer(json, "runs", (int64_t)report->cases[CASE_RUN]);
     json_integer(json, "searches", (int64_t)report->cases[CASE_SEARCH]);
     json_integer(json, "goldens", (int64_t)report->cases[CASE_GOLDEN]);
@@ -160,6 +158,7 @@ ExitStatus report_end(Report *report, bool was_stored) {
         say_totals(report);
     cli_print(report->out);
     if (has_none)
-        cli_fail_with("no scenario is meant for that runtime");
+        cli_fail_with(counts[CASE_SKIPPED] ? "no scenario is meant for that runtime"
+                                           : "none of the files is a scenario");
     return ci_write_junit(&report->output) ? status : STATUS_BAD_INPUT;
 }

@@ -26,10 +26,14 @@ static void print_warning(const CancelsimError *warning, void *stream) {
     fputs(warning->message, stream);
 }
 
-Scenario *cli_load(const Invocation *invocation, const char *path) {
+Scenario *cli_load_quietly(const Invocation *invocation, const char *path, CancelsimError **error) {
     CancelsimLoadOptions options = {&invocation->limits, invocation->entry, print_warning, stderr};
+    return cancelsim_load(path, &options, error);
+}
+
+Scenario *cli_load(const Invocation *invocation, const char *path) {
     CancelsimError *error = NULL;
-    Scenario *scenario = cancelsim_load(path, &options, &error);
+    Scenario *scenario = cli_load_quietly(invocation, path, &error);
     if (!scenario)
         cli_fail(error);
     return scenario;

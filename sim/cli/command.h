@@ -1,7 +1,7 @@
 // What a command is, and what all of them share: options, loading, errors and output.
 #pragma once
 
-#include "api/library.h"
+#include "scan/config.h"
 
 typedef enum ExitStatus {
     STATUS_HOLDS,
@@ -12,19 +12,20 @@ typedef enum ExitStatus {
 
 // The options that a command may share with others.
 typedef enum SharedOption {
-    OPTION_RUNTIME = 1 << 0, // --runtime
-    OPTION_DB = 1 << 1,      // --db
-    OPTION_NO_DB = 1 << 2,   // --no-db
-    OPTION_FORMAT = 1 << 3,  // --format text or json; a command with other formats has its own
-    OPTION_UNTIL = 1 << 4,   // --until
-    OPTION_TRACE = 1 << 5,   // --trace
-    OPTION_ENTRY = 1 << 6,   // --entry
-    OPTION_DENY = 1 << 7,    // --deny
-    OPTION_LIMITS = 1 << 8,  // --max-steps and the like
-    OPTION_JOBS = 1 << 9,    // --jobs
-    OPTION_ALLOW = 1 << 10,  // --allow
-    OPTION_CI = 1 << 11,     // --junit, and github as a format
-    OPTION_SARIF = 1 << 12,  // sarif as a format
+    OPTION_RUNTIME = 1 << 0,  // --runtime
+    OPTION_DB = 1 << 1,       // --db
+    OPTION_NO_DB = 1 << 2,    // --no-db
+    OPTION_FORMAT = 1 << 3,   // --format text or json; a command with other formats has its own
+    OPTION_UNTIL = 1 << 4,    // --until
+    OPTION_TRACE = 1 << 5,    // --trace
+    OPTION_ENTRY = 1 << 6,    // --entry
+    OPTION_DENY = 1 << 7,     // --deny
+    OPTION_LIMITS = 1 << 8,   // --max-steps and the like
+    OPTION_JOBS = 1 << 9,     // --jobs
+    OPTION_ALLOW = 1 << 10,   // --allow
+    OPTION_CI = 1 << 11,      // --junit, and github as a format
+    OPTION_SARIF = 1 << 12,   // sarif as a format
+    OPTION_VERBOSE = 1 << 13, // --verbose
 } SharedOption;
 
 typedef enum OutputFormat {
@@ -38,11 +39,13 @@ typedef enum OutputFormat {
 typedef struct Invocation {
     char **operands;
     uint32_t operand_count;
-    RuntimeSet runtimes;  // those that --runtime names, or 0
-    bool runtimes_loose;  // it said "all" or "cpython": leave out those that a scenario cannot use
-    const char *database; // DEFAULT_STORE_PATH unless given; NULL under --no-db
+    RuntimeSet runtimes; // those that --runtime names, or 0
+    bool runtimes_loose; // it said "all" or "cpython": leave out those that a scenario cannot use
+    RuntimeSet project_runtimes; // those that a Python file's project is meant for, or 0
+    const char *database;        // DEFAULT_STORE_PATH unless given; NULL under --no-db
     OutputFormat format;
-    bool json;         // that is the format
+    bool json; // that is the format
+    bool verbose;
     const char *junit; // or NULL
     const char *entry; // or NULL
     HazardSet denied;
@@ -82,9 +85,17 @@ ExitStatus cli_fail(CancelsimError *error);
 ExitStatus cli_fail_glib(GError *error);
 G_GNUC_PRINTF(1, 2) ExitStatus cli_fail_with(const char *format, ...);
 
+// It prints only the warnings.
+Scenario *cli_load_quietly(const Invocation *invocation, const char *path, CancelsimError **error);
 // These print the error, and return NULL or 0, on bad input.
 Scenario *cli_load(const Invocation *invocation, const char *path);
 CancelsimSimulator *cli_simulator(const Invocation *invocation);
+// Adds what the project of a Python file says, where the command line is silent.
+bool cli_read_project(Invocation *invocation, ConfigReader *reader, const char *path,
+                      CancelsimError **error);
+// Where a scenario is checked without --runtime, and the one of them that `run` takes.
+RuntimeSet cli_usual_runtimes(const Invocation *invocation, const Scenario *scenario);
+RuntimeId cli_usual_runtime(const Invocation *invocation, const Scenario *scenario);
 // The runtimes that --runtime names, checked against the scenario; without it, `fallback`.
 RuntimeSet cli_runtimes(const Invocation *invocation, const Scenario *scenario,
                         RuntimeSet fallback);

@@ -4,25 +4,26 @@
 
 static gboolean exit_code_option;
 
-typedef struct Behaviour {
+typedef struct RuntimeGroup {
     RuntimeSet runtimes;
     GString *title;
     Transcript *transcript;
     uint32_t nearest; // the earlier behaviour with which it shares the most
     int64_t shared;
-} Behaviour;
+} RuntimeGroup;
 
-typedef struct Survey {
+typedef struct Comparison {
+    bool lists_assumptions;
     const Scenario *scenario;
     RuntimeSet lacking; // runtimes without a feature that the scenario uses
-    Behaviour behaviours[RUNTIME_COUNT];
+    RuntimeGroup behaviours[RUNTIME_COUNT];
     uint32_t count;
-} Survey;
+} Comparison;
 
-static void add_run(Survey *survey, RuntimeId runtime, Transcript *transcript) {
-    Behaviour added = {.runtimes = runtime_bit(runtime), .transcript = transcript, .shared = -1};
-    for (uint32_t i = 0; i < survey->count; i++) {
-        Behaviour *known = &survey->behaviours[i];
+static void add_run(Comparison *comparison, RuntimeId runtime, Transcript *transcript) {
+    RuntimeGroup added = {.runtimes = runtime_bit(runtime), .transcript = transcript, .shared = -1};
+    for (uint32_t i = 0; i < comparison->count; i++) {
+        RuntimeGroup *known = &comparison->behaviours[i];
         int64_t shared = transcripts_part_at(known->transcript->text->str, transcript->text->str,
                                              SAME_TO_THE_PROGRAM);
         if (shared < 0) {
@@ -35,10 +36,10 @@ static void add_run(Survey *survey, RuntimeId runtime, Transcript *transcript) {
             added.shared = shared;
         }
     }
-    survey->behaviours[survey->count++] = added;
+    comparison->behaviours[comparison->count++] = added;
 }
 
-static bool run_all(Survey *survey, const Invocation *invocation, RuntimeSet runtimes) {
+static bool run_all(Comparison *comparison, const Invocation *invocation, RuntimeSet runtimes) {
     CancelsimSimulator *simulator = cli_simulator(invocation);
     CancelsimOptions options = invocation->options;
     CancelsimError *error = NULL;
@@ -48,14 +49,14 @@ static bool run_all(Survey *survey, const Invocation *invocation, RuntimeSet run
         options.runtime = runtime_name(id);
         Transcript *transcript =
             runtimes & runtime_bit(id)
-                ? transcript_simulate(simulator, survey->scenario, &options, &error)
+                ? transcript_simulate(simulator, comparison->scenario, &options, &error)
                 : NULL;
         if (transcript)
-            add_run(survey, id, transcript);
+            add_run(comparison, id, transcript);
     }
     cancelsim_simulator_free(simulator);
-    for (Behaviour *behaviour = survey->behaviours; behaviour < survey->behaviours + survey->count;
-         behaviour++) {
+    for (RuntimeGroup *behaviour = comparison->behaviours;
+         behaviour < comparison->behaviours + comparison->count; behaviour++) {
         behaviour->title = g_string_new(NULL);
         write_runtimes(behaviour->title, behaviour->runtimes);
     }
@@ -64,42 +65,43 @@ static bool run_all(Survey *survey, const Invocation *invocation, RuntimeSet run
     return !error;
 }
 
-static Side side_of(const Behaviour *behaviour) {
+static Side side_of(const RuntimeGroup *behaviour) {
     return (Side){behaviour->title->str, behaviour->transcript->text->str,
                   behaviour->transcript->task_names};
 }
 
-static Parting parting_of(const Survey *survey, const Behaviour *behaviour) {
-    return (Parting){survey->scenario,
-                     {side_of(&survey->behaviours[behaviour->nearest]), side_of(behaviour)},
+static Parting parting_of(const Comparison *comparison, const RuntimeGroup *behaviour) {
+    return (Parting){comparison->scenario,
+                     {side_of(&comparison->behaviours[behaviour->nearest]), side_of(behaviour)},
                      behaviour->shared};
 }
 
-static void say_survey(Terminal terminal, const Survey *survey) {
+static void say_comparison(Terminal terminal, const Comparison *comparison) {
     size_t width = 0;
-    for (uint32_t i = 0; i < survey->count; i++)
-        width = MAX(width, survey->behaviours[i].title->len);
-    terminal_quote(terminal, STYLE_BOLD, survey->scenario->path);
-    write_counted(g_string_append(terminal.out, ": "), survey->count, "behaviour");
+    for (uint32_t i = 0; i < comparison->count; i++)
+        width = MAX(width, comparison->behaviours[i].title->len);
+    terminal_quote(terminal, STYLE_BOLD, comparison->scenario->path);
+    write_counted(g_string_append(terminal.out, ": "), comparison->count, "behaviour");
     g_string_append_c(terminal.out, '\n');
-    for (uint32_t i = 0; i < survey->count; i++) {
+    for (uint32_t i = 0; i < comparison->count; i++) {
         uint64_t count = 0;
-        Observation ending = transcript_ending(survey->behaviours[i].transcript->text->str, &count);
+        Observation ending =
+            transcript_ending(comparison->behaviours[i].transcript->text->str, &count);
         g_string_append_printf(terminal.out, "  %-*s  ", (int)width,
-                               survey->behaviours[i].title->str);
+                               comparison->behaviours[i].title->str);
         write_counted(terminal.out, count, "event");
         write_ending(g_string_append(terminal.out, ", "), &ending);
         g_string_append_c(terminal.out, '\n');
     }
     for (RuntimeId id = 0; id < RUNTIME_COUNT; id++)
-        if (survey->lacking & runtime_bit(id)) {
+        if (comparison->lacking & runtime_bit(id)) {
             terminal_say(terminal, STYLE_DIM, "  %s lacks ", runtime_name(id));
-            terminal_quote(terminal, STYLE_DIM, survey->scenario->lacks[id].feature);
+            terminal_quote(terminal, STYLE_DIM, comparison->scenario->lacks[id].feature);
             g_string_append_c(terminal.out, '\n');
         }
-    terminal_assumptions(terminal, survey->scenario);
-    for (uint32_t i = 1; i < survey->count; i++) {
-        Parting parting = parting_of(survey, &survey->behaviours[i]);
+    terminal_assumptions(terminal, comparison->scenario, NULL, comparison->lists_assumptions);
+    for (uint32_t i = 1; i < comparison->count; i++) {
+        Parting parting = parting_of(comparison, &comparison->behaviours[i]);
         g_string_append_c(terminal.out, '\n');
         terminal_parting(terminal, &parting);
     }
@@ -113,17 +115,17 @@ static void json_runtimes(Json *json, const char *key, RuntimeSet runtimes) {
     json_end_array(json);
 }
 
-static void json_survey(Json *json, const Survey *survey) {
+static void json_comparison(Json *json, const Comparison *comparison) {
     json_begin_object(json, NULL);
-    json_string(json, "scenario", survey->scenario->path);
-    json_assumptions(json, survey->scenario);
-    json_runtimes(json, "lacking", survey->lacking);
+    json_string(json, "scenario", comparison->scenario->path);
+    json_assumptions(json, comparison->scenario);
+    json_runtimes(json, "lacking", comparison->lacking);
     json_begin_array(json, "behaviours");
-    for (uint32_t i = 0; i < survey->count; i++) {
-        const Behaviour *behaviour = &survey->behaviours[i];
+    for (uint32_t i = 0; i < comparison->count; i++) {
+        const RuntimeGroup *behaviour = &comparison->behaviours[i];
         uint64_t count = 0;
         Observation ending = transcript_ending(behaviour->transcript->text->str, &count);
-        Parting parting = parting_of(survey, behaviour);
+        Parting parting = parting_of(comparison, behaviour);
         json_begin_object(json, NULL);
         json_runtimes(json, "runtimes", behaviour->runtimes);
         json_bytes(json, "outcome", ending.detail.bytes, ending.detail.length);
@@ -142,25 +144,26 @@ static ExitStatus run(const Invocation *invocation) {
     Scenario *scenario = cli_load(invocation, invocation->operands[0]);
     if (!scenario)
         return STATUS_BAD_INPUT;
-    Survey survey = {.scenario = scenario,
-                     .lacking = (invocation->runtimes ? invocation->runtimes : ON_ALL) &
-                                ~scenario->supported};
+    Comparison comparison = {.scenario = scenario,
+                             .lists_assumptions = invocation->verbose,
+                             .lacking = (invocation->runtimes ? invocation->runtimes : ON_ALL) &
+                                        ~scenario->supported};
     RuntimeSet runtimes = cli_runtimes(invocation, scenario, scenario->supported);
     ExitStatus status = STATUS_BAD_INPUT;
     if (scenario->replay) {
         cli_fail_with("a witness holds for one runtime alone; diff the scenario that it came from");
-    } else if (runtimes && run_all(&survey, invocation, runtimes)) {
+    } else if (runtimes && run_all(&comparison, invocation, runtimes)) {
         g_autoptr(GString) out = g_string_new(NULL);
         if (invocation->json)
-            json_survey(&(Json){.out = out, .line_depth = JSON_LINE_DEPTH}, &survey);
+            json_comparison(&(Json){.out = out, .line_depth = JSON_LINE_DEPTH}, &comparison);
         else
-            say_survey((Terminal){out, terminal_has_colour()}, &survey);
+            say_comparison((Terminal){out, terminal_has_colour()}, &comparison);
         cli_print(out);
-        status = exit_code_option && survey.count > 1 ? STATUS_FAILED : STATUS_HOLDS;
+        status = exit_code_option && comparison.count > 1 ? STATUS_FAILED : STATUS_HOLDS;
     }
-    for (uint32_t i = 0; i < survey.count; i++) {
-        g_string_free(survey.behaviours[i].title, true);
-        transcript_free(survey.behaviours[i].transcript);
+    for (uint32_t i = 0; i < comparison.count; i++) {
+        g_string_free(comparison.behaviours[i].title, true);
+        transcript_free(comparison.behaviours[i].transcript);
     }
     cancelsim_scenario_free(scenario);
     return status;
@@ -180,7 +183,8 @@ const Command command_diff = {
         "  cancelsim diff camera.json --runtime cpython --exit-code\n",
     .min_operands = 1,
     .max_operands = 1,
-    .shared_options = OPTION_RUNTIME | OPTION_FORMAT | OPTION_UNTIL | OPTION_ENTRY | OPTION_LIMITS,
+    .shared_options = OPTION_VERBOSE | OPTION_RUNTIME | OPTION_FORMAT | OPTION_UNTIL |
+                      OPTION_ENTRY | OPTION_LIMITS,
     .options =
         (const GOptionEntry[]){
             {"exit-code", 0, 0, G_OPTION_ARG_NONE, &exit_code_option,

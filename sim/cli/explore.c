@@ -1,6 +1,6 @@
 // cancelsim explore: every run of a scenario, or the simplest one that fails.
+#include "cli/ci_output.h"
 #include "cli/searching.h"
-#include "report/summary.h"
 
 enum {
     MAX_SHARDS = 100000,
@@ -17,16 +17,6 @@ static struct {
     char *states;
     char *runs;
 } typed;
-
-typedef struct Session {
-    const Invocation *invocation;
-    SearchOptions options;
-    Summary summary;
-    Store *store;
-    Terminal terminal;
-    Json json;
-    bool has_witness;
-} Session;
 
 static bool read_amount(const char *option, const char *text, bool in_bytes, uint64_t *amount) {
     return !text || cli_parse_amount(option, text, in_bytes, INT64_MAX, amount);
@@ -90,133 +80,136 @@ static bool read_options(SearchOptions *options) {
            read_amount("max-runs", typed.runs, false, &options->max_runs);
 }
 
-static void say_files(const Session *session, bool wrote_witness) {
-    Terminal terminal = session->terminal;
-    const SearchResult *result = session->summary.result;
-    if (session->store) {
-        int64_t run_id =
-            result->failures->len ? g_array_index(result->failures, Execution, 0).run_id : 0;
+// What came of the searches, and what was kept of it.
+typedef struct ExploreReport {
+    const Summary *summary;
+    const char *database; // NULL unless they were stored
+    const char *witness;  // NULL unless one was written
+    const CancelsimError *refusal;
+} ExploreReport;
+
+static void say_files(Terminal terminal, const ExploreReport *report) {
+    const Summary *summary = report->summary;
+    const Execution *first = summary_first_failure(summary, summary_runtimes(summary));
+    if (first && (report->database || report->witness))
+        g_string_append_c(terminal.out, '\n');
+    if (report->database) {
         terminal_say(terminal, STYLE_DIM, "stored in ");
-        terminal_quote(terminal, STYLE_DIM, session->invocation->database);
-        if (run_id)
-            terminal_say(terminal, STYLE_DIM, ", the counterexample as run %" PRId64, run_id);
+        terminal_quote(terminal, STYLE_DIM, report->database);
+        if (first && first->run_id)
+            terminal_say(terminal, STYLE_DIM, ", the counterexample as run %" PRId64,
+                         first->run_id);
         g_string_append_c(terminal.out, '\n');
     }
-    if (wrote_witness) {
+    if (report->witness) {
         terminal_say(terminal, STYLE_DIM, "witness written to ");
-        terminal_quote(terminal, STYLE_DIM, typed.witness);
+        terminal_quote(terminal, STYLE_DIM, report->witness);
         g_string_append_c(terminal.out, '\n');
     }
 }
 
-static void report(Session *session, bool wrote_witness) {
-    const Summary *summary = &session->summary;
-    if (session->invocation->json) {
-        json_begin_object(&session->json, NULL);
-        json_search_fields(&session->json, summary);
-        json_end_object(&session->json);
-        return;
+static void print_report(const CiOutput *output, const ExploreReport *report) {
+    const Summary *summary = report->summary;
+    RuntimeSet runtimes = summary_runtimes(summary);
+    SearchVerdict verdict = summary_verdict(summary, runtimes);
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (output->invocation->json) {
+        Json json = {.out = out, .line_depth = JSON_LINE_DEPTH};
+        json_begin_object(&json, NULL);
+        json_searches(&json, summary);
+        json_string(&json, "verdict", report->refusal ? NULL : verdict_name(verdict));
+        json_end_object(&json);
+        g_string_append_c(out, '\n');
+    } else if (!report->refusal || verdict == VERDICT_FAILS) {
+        Terminal terminal = {out, terminal_has_colour()};
+        terminal_search_verdict(terminal, summary, runtimes);
+        terminal_counterexamples(terminal, summary, runtimes);
+        say_files(terminal, report);
     }
-    terminal_counterexamples(session->terminal, summary);
-    g_string_append_c(session->terminal.out, '\n');
-    terminal_search_verdict(session->terminal, summary);
-    say_files(session, wrote_witness);
+    ci_print(output, out);
+}
+
+// Annotations and JUnit XML. `summary` and `error` may each be NULL.
+static bool report_to_ci(CiOutput *output, const Summary *summary, const CancelsimError *error) {
+    const Invocation *invocation = output->invocation;
+    if (error)
+        ci_print_error(output, error->message);
+    if (!invocation->junit && invocation->format != FORMAT_GITHUB)
+        return true;
+    Remarks remarks = remarks_new(invocation->operands[0]);
+    if (summary)
+        remarks_add_searches(&remarks, summary, false);
+    if (error)
+        remarks_add_error(&remarks, error);
+    for (uint32_t i = 0; i < remarks.remarks->len; i++)
+        ci_annotate(output, &g_array_index(remarks.remarks, Remark, i));
+    ci_add_suite(output, &remarks);
+    remarks_clear(&remarks);
+    ci_print_annotations(output);
+    return ci_write_junit(output);
 }
 
 // What was found is told even if it cannot be kept.
-static bool keep_and_report(Session *session) {
-    const GArray *failures = session->summary.result->failures;
-    CancelsimError *error = NULL;
-    if (session->store && !summary_store(&session->summary, session->store, &error))
-        g_clear_pointer(&session->store, store_close);
-    bool has_first = typed.witness && !session->has_witness && failures->len > 0;
-    bool wrote =
-        has_first && cli_write_file(typed.witness, g_array_index(failures, Execution, 0).witness);
-    session->has_witness |= wrote;
-    report(session, wrote);
-    cli_print(session->terminal.out);
-    bool is_kept = !error && wrote == has_first;
-    if (error)
-        cli_fail(error);
-    return is_kept;
-}
-
-static void say_heading(const Session *session, bool is_first) {
-    Terminal terminal = session->terminal;
-    g_string_append(terminal.out, is_first ? "" : "\n");
-    terminal_quote(terminal, STYLE_BOLD, session->summary.scenario->path);
-    g_string_append(terminal.out, " on ");
-    terminal_say(terminal, STYLE_BOLD, "%s\n", runtime_name(session->options.runtime));
-    if (is_first)
-        terminal_assumptions(terminal, session->summary.scenario);
-    cli_print(terminal.out);
-}
-
-static bool explore_one(Session *session, SearchVerdict *worst) {
-    SearchResult *result = search_run(session->summary.scenario, &session->options);
+static ExitStatus search_and_report(const Invocation *invocation, Summary *summary,
+                                    RuntimeSet runtimes, Store *store) {
+    summary->options.interrupted = cli_catch_interrupt();
+    CancelsimError *refusal = NULL;
+    cli_search(summary, runtimes, &refusal);
     cli_end_progress();
-    session->summary.result = result;
-    bool is_good = !result->refusal && keep_and_report(session);
-    if (result->refusal)
-        cli_fail(error_about(result->refusal));
-    *worst = MAX(*worst, result->verdict);
-    search_result_free(result);
-    return is_good;
+    ExploreReport report = {.summary = summary, .refusal = refusal};
+    CancelsimError *not_stored = NULL;
+    if (store && summary_store(summary, store, &not_stored))
+        report.database = invocation->database;
+    const Execution *first = summary_first_failure(summary, summary_runtimes(summary));
+    bool wants_witness = typed.witness && first;
+    if (wants_witness && cli_write_file(typed.witness, first->witness))
+        report.witness = typed.witness;
+    CiOutput output = {.invocation = invocation};
+    print_report(&output, &report);
+    bool is_good = report_to_ci(&output, summary, refusal) && !refusal && !not_stored &&
+                   (report.witness || !wants_witness);
+    if (not_stored)
+        cli_fail(not_stored);
+    cancelsim_error_free(refusal);
+    return is_good ? cli_verdict_status(summary_verdict(summary, runtimes)) : STATUS_BAD_INPUT;
 }
 
-static ExitStatus explore_all(Session *session, RuntimeSet runtimes) {
-    Json *json = session->invocation->json ? &session->json : NULL;
-    if (json) {
-        json_begin_object(json, NULL);
-        json_begin_array(json, "searches");
-    }
-    session->options.interrupted = cli_catch_interrupt();
-    SearchVerdict worst = VERDICT_HOLDS;
-    bool is_good = true;
-    for (RuntimeId id = 0; is_good && id < RUNTIME_COUNT; id++) {
-        if (!(runtimes & runtime_bit(id)))
-            continue;
-        session->options.runtime = id;
-        if (!json)
-            say_heading(session, !(runtimes & (runtime_bit(id) - 1)));
-        is_good = explore_one(session, &worst);
-    }
-    if (json) {
-        json_end_array(json);
-        json_string(json, "verdict", is_good ? verdict_name(worst) : NULL);
-        json_end_object(json);
-        cli_print(g_string_append_c(json->out, '\n'));
-    }
-    return is_good ? cli_verdict_status(worst) : STATUS_BAD_INPUT;
-}
-
-static ExitStatus explore_scenario(Session *session, const Scenario *scenario) {
-    const Invocation *invocation = session->invocation;
+static ExitStatus explore_scenario(const Invocation *invocation, Summary *summary) {
+    const Scenario *scenario = summary->scenario;
     RuntimeSet runtimes =
-        cli_runtimes(invocation, scenario, runtime_bit(scenario_default_runtime(scenario)));
-    CancelsimSimulator *simulator = runtimes ? cli_simulator(invocation) : NULL;
-    if (!simulator)
+        cli_runtimes(invocation, scenario,
+                     scenario->is_python ? cli_usual_runtimes(invocation, scenario)
+                                         : runtime_bit(scenario_default_runtime(scenario)));
+    summary->simulator = runtimes ? cli_simulator(invocation) : NULL;
+    if (!summary->simulator)
         return STATUS_BAD_INPUT;
-    session->summary = (Summary){scenario, &session->options, NULL, simulator, invocation->options};
     CancelsimError *error = NULL;
-    if (invocation->database)
-        session->store = cancelsim_database_open(invocation->database, &error);
-    ExitStatus status = error ? cli_fail(error) : explore_all(session, runtimes);
-    cancelsim_database_close(session->store);
-    cancelsim_simulator_free(simulator);
+    Store *store =
+        invocation->database ? cancelsim_database_open(invocation->database, &error) : NULL;
+    ExitStatus status =
+        error ? cli_fail(error) : search_and_report(invocation, summary, runtimes, store);
+    cancelsim_database_close(store);
+    cancelsim_simulator_free(summary->simulator);
+    cli_summary_clear(summary);
     return status;
 }
 
-static ExitStatus run(const Invocation *invocation) {
-    g_autoptr(GString) out = g_string_new(NULL);
-    Session session = {.invocation = invocation,
-                       .options = cli_search_options(invocation, 0),
-                       .terminal = {out, terminal_has_colour()},
-                       .json = {.out = out, .line_depth = JSON_LINE_DEPTH}};
-    if (!read_options(&session.options) || !cli_check_witness_path(invocation, typed.witness))
+static ExitStatus run(const Invocation *given) {
+    Invocation invocation = *given;
+    const char *path = invocation.operands[0];
+    g_autoptr(ConfigReader) reader = config_reader_new();
+    CancelsimError *error = NULL;
+    if (!cli_read_project(&invocation, reader, path, &error))
+        return cli_fail(error);
+    Summary summary = cli_summary_new(&invocation);
+    if (!read_options(&summary.options) || !cli_check_witness_path(&invocation, typed.witness))
         return STATUS_BAD_INPUT;
-    Scenario *scenario = cli_load(invocation, invocation->operands[0]);
-    ExitStatus status = scenario ? explore_scenario(&session, scenario) : STATUS_BAD_INPUT;
+    Scenario *scenario = cli_load_quietly(&invocation, path, &error);
+    summary.scenario = scenario;
+    ExitStatus status = scenario ? explore_scenario(&invocation, &summary) : STATUS_BAD_INPUT;
+    if (error)
+        report_to_ci(&(CiOutput){.invocation = &invocation}, NULL, error);
+    cancelsim_error_free(error);
     cancelsim_scenario_free(scenario);
     return status;
 }
@@ -248,8 +241,10 @@ const Command command_explore = {
     .summary = "try every cancel point and timing: a proof, or the simplest counterexample",
     .description =
         "The scenario's `explore` block says what varies and what must hold; by default\n"
-        "one outside cancel of the main task. It exits 0 if every run holds, 1 with a\n"
-        "counterexample, and 3 if a budget or Ctrl-C ends the search first.\n"
+        "one outside cancel of the main task, and no hazard that does harm. Python is\n"
+        "searched on the versions that its project declares, or else on every CPython.\n"
+        "It exits 0 if every run holds, 1 with a counterexample, and 3 if the search\n"
+        "is unfinished or a bound keeps code out of its reach.\n"
         "\n"
         "Examples:\n"
         "  cancelsim explore app.py\n"
@@ -258,7 +253,8 @@ const Command command_explore = {
     .min_operands = 1,
     .max_operands = 1,
     .shared_options = OPTION_RUNTIME | OPTION_DB | OPTION_NO_DB | OPTION_FORMAT | OPTION_UNTIL |
-                      OPTION_TRACE | OPTION_ENTRY | OPTION_DENY | OPTION_LIMITS | OPTION_JOBS,
+                      OPTION_TRACE | OPTION_ENTRY | OPTION_DENY | OPTION_ALLOW | OPTION_CI |
+                      OPTION_VERBOSE | OPTION_LIMITS | OPTION_JOBS,
     .options = options,
     .run = run,
 };

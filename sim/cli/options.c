@@ -48,6 +48,7 @@ typedef struct Typed {
     char *junit;
     char *jobs;
     char *limits[G_N_ELEMENTS(limit_options)];
+    gboolean verbose;
     gboolean help;
 } Typed;
 
@@ -109,6 +110,9 @@ static void add_shared_options(GArray *entries, uint32_t shared, Typed *typed) {
     if (shared & OPTION_CI)
         add_option(entries, "junit", G_OPTION_ARG_FILENAME, &typed->junit, "PATH",
                    "Also write JUnit XML there");
+    if (shared & OPTION_VERBOSE)
+        add_option(entries, "verbose", G_OPTION_ARG_NONE, &typed->verbose, NULL,
+                   "List all that was assumed, and all that was not reached");
     if (shared & OPTION_JOBS)
         add_option(entries, "jobs", G_OPTION_ARG_FILENAME, &typed->jobs, "N",
                    "Use N threads (default: one for each core)");
@@ -266,7 +270,10 @@ static bool read_database(const Typed *typed, Invocation *invocation) {
 static ExitStatus run_typed(const Command *command, const Typed *typed) {
     g_autofree char *deny = typed->deny ? g_strjoinv(",", typed->deny) : NULL;
     g_autofree char *allow = typed->allow ? g_strjoinv(",", typed->allow) : NULL;
-    Invocation invocation = {.entry = typed->entry, .junit = typed->junit, .options.deny = deny};
+    Invocation invocation = {.entry = typed->entry,
+                             .verbose = typed->verbose,
+                             .junit = typed->junit,
+                             .options = {.deny = deny, .allow = allow}};
     CancelsimError *error = NULL;
     if (!hazards_named(deny, &invocation.denied, &error) ||
         !hazards_named(allow, &invocation.allowed, &error))

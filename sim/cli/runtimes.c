@@ -1,5 +1,43 @@
-// Which runtimes --runtime picks for a scenario.
+// Which runtimes a scenario is tried on.
 #include "cli/command.h"
+
+#include "frontend/python/import.h"
+
+bool cli_read_project(Invocation *invocation, ConfigReader *reader, const char *path,
+                      CancelsimError **error) {
+    if (!import_is_python(path))
+        return true;
+    const Config *config = config_for(reader, path, error);
+    if (!config)
+        return false;
+    invocation->project_runtimes = config->runtimes ? config->runtimes : config->declared;
+    if (!invocation->allowed) {
+        invocation->allowed = config->allowed;
+        invocation->options.allow = config->allow;
+    }
+    return true;
+}
+
+static bool names_no_runtime(const Scenario *scenario) {
+    return scenario->is_python && !scenario->replay && !scenario->declared_count;
+}
+
+// No two versions of CPython behave alike, so none can stand for another.
+RuntimeSet cli_usual_runtimes(const Invocation *invocation, const Scenario *scenario) {
+    RuntimeSet possible = scenario_runtimes(scenario);
+    if (!names_no_runtime(scenario))
+        return possible;
+    RuntimeSet preferences[] = {invocation->project_runtimes, ON_CPYTHON};
+    for (size_t i = 0; i < G_N_ELEMENTS(preferences); i++)
+        if (possible & preferences[i])
+            return possible & preferences[i];
+    return possible;
+}
+
+RuntimeId cli_usual_runtime(const Invocation *invocation, const Scenario *scenario) {
+    return names_no_runtime(scenario) ? leading_runtime(cli_usual_runtimes(invocation, scenario))
+                                      : scenario_default_runtime(scenario);
+}
 
 RuntimeSet cli_choose_runtimes(const Invocation *invocation, const Scenario *scenario,
                                CancelsimError **error) {
@@ -31,7 +69,7 @@ RuntimeSet cli_runtimes(const Invocation *invocation, const Scenario *scenario,
 
 bool cli_one_runtime(const Invocation *invocation, const Scenario *scenario, RuntimeId *runtime) {
     RuntimeSet runtimes =
-        cli_runtimes(invocation, scenario, runtime_bit(scenario_default_runtime(scenario)));
+        cli_runtimes(invocation, scenario, runtime_bit(cli_usual_runtime(invocation, scenario)));
     if (!runtimes)
         return false;
     if (runtimes & (runtimes - 1) && invocation->runtimes != ON_CPYTHON) {

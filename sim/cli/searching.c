@@ -1,5 +1,7 @@
 #include "cli/searching.h"
 
+#include "search/reach/proof.h"
+
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -51,13 +53,43 @@ void cli_end_progress(void) {
         fputs("\033[K", stderr);
 }
 
-SearchOptions cli_search_options(const Invocation *invocation, RuntimeId runtime) {
-    SearchOptions options = search_default_options(runtime);
+Summary cli_summary_new(const Invocation *invocation) {
+    SearchOptions options = search_default_options(0);
     options.limits = limits_for_machine(&invocation->limits);
     options.until_ns = invocation->options.has_until ? invocation->options.until_ns : NO_TIME;
     options.denied = invocation->denied;
+    options.allowed = invocation->allowed;
     options.jobs = invocation->jobs;
-    return options;
+    return (Summary){.options = options,
+                     .run_options = invocation->options,
+                     .lists_assumptions = invocation->verbose};
+}
+
+void cli_summary_clear(Summary *summary) {
+    FOR_EACH_RUNTIME (id, ON_ALL)
+        g_clear_pointer(&summary->results[id], search_result_free);
+}
+
+bool cli_search(Summary *summary, RuntimeSet runtimes, CancelsimError **error) {
+    enum {
+        SHARE_ONCE_OUT_OF_TIME = 10
+    };
+    SearchOptions options = summary->options;
+    for (RuntimeSet left = runtimes; left; left &= ~runtime_bit(options.runtime)) {
+        options.runtime = leading_runtime(left);
+        SearchResult *result = search_for_proof(summary->scenario, &options);
+        if (result->refusal) {
+            *error = error_about(result->refusal);
+            search_result_free(result);
+            return false;
+        }
+        summary->results[options.runtime] = result;
+        // There can be no pass now, and the other runtimes would each take as long again.
+        if (result->verdict != VERDICT_HOLDS &&
+            result->coverage.seconds >= summary->options.max_seconds)
+            options.max_seconds = summary->options.max_seconds / SHARE_ONCE_OUT_OF_TIME;
+    }
+    return true;
 }
 
 ExitStatus cli_verdict_status(SearchVerdict verdict) {

@@ -2,10 +2,14 @@
 #pragma once
 
 #include "cli/command.h"
-#include "search/core/search.h"
+#include "report/summary.h"
 
-// The default budgets, with whatever the shared options say.
-SearchOptions cli_search_options(const Invocation *invocation, RuntimeId runtime);
+// No search yet; the default budgets, with whatever the shared options say.
+Summary cli_summary_new(const Invocation *invocation);
+void cli_summary_clear(Summary *summary);
+
+// Searches on each runtime, the newest first. False at the first that the model refuses.
+bool cli_search(Summary *summary, RuntimeSet runtimes, CancelsimError **error);
 
 ExitStatus cli_verdict_status(SearchVerdict verdict);
 

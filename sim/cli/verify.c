@@ -190,7 +190,7 @@ static ExitStatus run(const Invocation *invocation) {
         json_end_object(&session.json);
         g_string_append_c(out, '\n');
     } else if (session.simulator) {
-        terminal_assumptions(session.terminal, scenario);
+        terminal_assumptions(session.terminal, scenario, NULL, invocation->verbose);
         status = verify_all(&session);
     }
     cli_print(out);
@@ -214,7 +214,8 @@ const Command command_verify = {
         "  cancelsim verify camera.json --python /usr/bin/micropython\n",
     .min_operands = 1,
     .max_operands = 1,
-    .shared_options = OPTION_RUNTIME | OPTION_FORMAT | OPTION_UNTIL | OPTION_ENTRY | OPTION_LIMITS,
+    .shared_options = OPTION_VERBOSE | OPTION_RUNTIME | OPTION_FORMAT | OPTION_UNTIL |
+                      OPTION_ENTRY | OPTION_LIMITS,
     .options =
         (const GOptionEntry[]){
             {"python", 0, 0, G_OPTION_ARG_FILENAME, &python_option,

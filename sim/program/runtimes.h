@@ -38,6 +38,10 @@ static inline RuntimeSet runtime_bit(RuntimeId id) {
     return 1U << id;
 }
 
+#define FOR_EACH_RUNTIME(id, runtimes)                                                             \
+    for (RuntimeId id = 0; (id) < RUNTIME_COUNT; (id)++)                                           \
+        if ((runtimes)&runtime_bit(id))
+
 const char *runtime_name(RuntimeId id);
 const char *runtime_release(RuntimeId id);
 

@@ -7,16 +7,15 @@ void write_coverage(GString *out, const Coverage *coverage) {
     if (coverage->sampled) {
         write_counted(out, coverage->sampled, "random run");
     } else {
-        write_counted(out, coverage->states, "state");
-        g_string_append_printf(out,
-                               " by %" PRIu64 " branches, of which %" PRIu64
-                               " came back to a state and %" PRIu64 " ended",
-                               coverage->branches, coverage->rejoined, coverage->endings);
+        write_counted(out, coverage->states, "distinct state");
+        g_string_append(out, ", ");
+        write_counted(out, coverage->endings, "run");
+        g_string_append(out, " followed to the end");
     }
     if (coverage->at_until)
         g_string_append_printf(out, " (%" PRIu64 " at `until`)", coverage->at_until);
     if (coverage->waiting)
-        g_string_append_printf(out, "; %" PRIu64 " left", coverage->waiting);
+        g_string_append_printf(out, "; %" PRIu64 " states left", coverage->waiting);
     g_string_append_printf(out, "; %.2fs", coverage->seconds);
 }
 

@@ -5,7 +5,7 @@
 #include "report/terminal.h"
 #include "search/core/coverage.h"
 
-// "12 states in 40 branches: ..."
+// "12 distinct states, 4 runs followed to the end; 0.01s"
 void write_coverage(GString *out, const Coverage *coverage);
 // "holds", "FAILS" or "UNDECIDED", and a colon.
 void terminal_verdict_label(Terminal terminal, SearchVerdict verdict);

@@ -21,3 +21,5 @@ void json_finding_fields(Json *json, const CancelsimFinding *finding);
 void json_result_fields(Json *json, const CancelsimResult *result);
 // The field "assumptions".
 void json_assumptions(Json *json, const Scenario *scenario);
+// The field "gaps", from an array of Assumption.
+void json_gaps(Json *json, const Scenario *scenario, const GArray *gaps);

@@ -103,13 +103,24 @@ void json_result_fields(Json *json, const CancelsimResult *result) {
     json_end_array(json);
 }
 
-void json_assumptions(Json *json, const Scenario *scenario) {
-    json_begin_array(json, "assumptions");
-    for (uint32_t i = 0; i < scenario->assumption_count; i++) {
+static void json_assumption_list(Json *json, const char *key, const Program *program,
+                                 const Assumption *assumptions, uint32_t count) {
+    json_begin_array(json, key);
+    for (uint32_t i = 0; i < count; i++) {
         json_begin_object(json, NULL);
-        json_place_fields(json, place_of_site(&scenario->program, scenario->assumptions[i].site));
-        json_string(json, "text", scenario->assumptions[i].text);
+        json_place_fields(json, place_of_site(program, assumptions[i].site));
+        json_string(json, "text", assumptions[i].text);
         json_end_object(json);
     }
     json_end_array(json);
+}
+
+void json_assumptions(Json *json, const Scenario *scenario) {
+    json_assumption_list(json, "assumptions", &scenario->program, scenario->assumptions,
+                         scenario->assumption_count);
+}
+
+void json_gaps(Json *json, const Scenario *scenario, const GArray *gaps) {
+    json_assumption_list(json, "gaps", &scenario->program, (const Assumption *)(void *)gaps->data,
+                         gaps->len);
 }

@@ -9,9 +9,65 @@ enum {
     EVENTS_AFTER = 20,
 };
 
-static void say_lines(Terminal terminal, const char *before, const char *lines) {
-    for (const char *end; (end = strchr(lines, '\n')); lines = end + 1)
-        g_string_append_printf(terminal.out, "  %s%.*s\n", before, (int)(end - lines), lines);
+RuntimeSet summary_runtimes(const Summary *summary) {
+    RuntimeSet runtimes = 0;
+    FOR_EACH_RUNTIME (id, ON_ALL)
+        runtimes |= summary->results[id] ? runtime_bit(id) : 0;
+    return runtimes;
+}
+
+RuntimeSet summary_runtimes_with(const Summary *summary, SearchVerdict verdict) {
+    RuntimeSet runtimes = 0;
+    FOR_EACH_RUNTIME (id, summary_runtimes(summary))
+        runtimes |= summary->results[id]->verdict == verdict ? runtime_bit(id) : 0;
+    return runtimes;
+}
+
+SearchVerdict summary_verdict(const Summary *summary, RuntimeSet runtimes) {
+    SearchVerdict worst = VERDICT_HOLDS;
+    FOR_EACH_RUNTIME (id, runtimes)
+        worst = MAX(worst, summary->results[id]->verdict);
+    return worst;
+}
+
+// One failure, as the first runtime to have it found it.
+typedef struct SharedFailure {
+    const Execution *execution;
+    RuntimeId runtime;
+    RuntimeSet runtimes;
+} SharedFailure;
+
+static void share_failure(GArray *shared, const Execution *execution, RuntimeId runtime) {
+    for (uint32_t i = 0; i < shared->len; i++) {
+        SharedFailure *known = &g_array_index(shared, SharedFailure, i);
+        if (strcmp(known->execution->failure, execution->failure) == 0 &&
+            !(known->runtimes & runtime_bit(runtime))) {
+            known->runtimes |= runtime_bit(runtime);
+            return;
+        }
+    }
+    g_array_append_vals(shared, &(SharedFailure){execution, runtime, runtime_bit(runtime)}, 1);
+}
+
+// An array of SharedFailure: those of the newest CPython first, and of them the simplest.
+static GArray *shared_failures(const Summary *summary, RuntimeSet runtimes) {
+    GArray *shared = g_array_new(FALSE, FALSE, sizeof(SharedFailure));
+    for (RuntimeSet left = runtimes; left; left &= ~runtime_bit(leading_runtime(left))) {
+        const GArray *failures = summary->results[leading_runtime(left)]->failures;
+        for (uint32_t i = 0; i < failures->len; i++)
+            share_failure(shared, &g_array_index(failures, Execution, i), leading_runtime(left));
+    }
+    return shared;
+}
+
+const Execution *summary_first_failure(const Summary *summary, RuntimeSet runtimes) {
+    g_autoptr(GArray) shared = shared_failures(summary, runtimes);
+    return shared->len ? g_array_index(shared, SharedFailure, 0).execution : NULL;
+}
+
+uint32_t summary_failure_count(const Summary *summary, RuntimeSet runtimes) {
+    g_autoptr(GArray) shared = shared_failures(summary, runtimes);
+    return shared->len;
 }
 
 typedef struct Excerpt {
@@ -34,6 +90,8 @@ static void say_run(Terminal terminal, const Summary *summary, const Execution *
     if (excerpt.first > 1)
         terminal_say(terminal, STYLE_DIM, "... after %" PRIu64 " events\n", excerpt.first - 1);
     excerpt.timeline = timeline_new(terminal, "", false);
+    if (summary->scenario->is_python)
+        timeline_set_home(excerpt.timeline, summary->scenario->path);
     Summary plain = *summary;
     plain.run_options.trace_all = false;
     CancelsimError *error = NULL;
@@ -56,122 +114,59 @@ static void say_run(Terminal terminal, const Summary *summary, const Execution *
     cancelsim_result_free(run);
 }
 
-static void say_failure(Terminal terminal, const Summary *summary, const Execution *execution,
-                        const char *title) {
-    g_autofree char *deviations =
-        explain_deviations(summary->scenario, summary->options->runtime, execution);
-    g_autofree char *assumptions = explain_assumptions(summary->scenario, execution);
-    terminal_say(terminal, STYLE_BAD, "\n%s: ", title);
-    terminal_say(terminal, STYLE_BOLD, "%s\n", execution->failure);
-    say_lines(terminal, "", *deviations ? deviations : "in the plain run\n");
-    say_lines(terminal, "rests on what is assumed at ", assumptions);
+// `told` has the texts of those that an earlier failure rested on.
+static void say_assumptions(Terminal terminal, const Summary *summary, const Execution *execution,
+                            GHashTable *told) {
+    const Scenario *scenario = summary->scenario;
+    for (uint32_t i = 0; !summary->lists_assumptions && i < scenario->assumption_count; i++)
+        if (execution->assumed[i] && g_hash_table_add(told, (char *)scenario->assumptions[i].text))
+            terminal_assumption(terminal, scenario, scenario->assumptions[i]);
 }
 
-void terminal_counterexamples(Terminal terminal, const Summary *summary) {
-    const SearchResult *result = summary->result;
-    for (uint32_t i = 0; i < result->failures->len; i++) {
-        const Execution *execution = &g_array_index(result->failures, Execution, i);
-        say_failure(terminal, summary, execution, i == 0 ? "counterexample" : "another failure");
-        if (i == 0)
-            say_run(terminal, summary, execution);
-    }
-    for (uint32_t i = 0; i < result->warnings->len; i++) {
-        const Warning *warning = &g_array_index(result->warnings, Warning, i);
-        terminal_say(terminal, STYLE_WARNING, "%swarning: ", i == 0 ? "\n" : "");
-        g_string_append_printf(terminal.out, "some runs have %s",
-                               hazard_info[warning->hazard].name);
-        write_site(terminal.out, " at ", &summary->scenario->program, warning->site);
-        g_string_append(terminal.out, ": ");
-        terminal_quote(terminal, STYLE_PLAIN, warning->message);
+static void say_failures(Terminal terminal, const Summary *summary, RuntimeSet runtimes) {
+    g_autoptr(GArray) shared = shared_failures(summary, runtimes);
+    g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
+    for (uint32_t i = 0; i < shared->len; i++) {
+        const SharedFailure *failure = &g_array_index(shared, SharedFailure, i);
+        terminal_say(terminal, STYLE_BAD, "\n%s: ", i == 0 ? "counterexample" : "another failure");
+        terminal_say(terminal, STYLE_BOLD, "%s", failure->execution->failure);
+        if (failure->runtimes != runtimes) {
+            g_string_append(terminal.out, ", on ");
+            write_runtimes(terminal.out, failure->runtimes);
+        }
         g_string_append_c(terminal.out, '\n');
+        g_autofree char *deviations =
+            explain_deviations(summary->scenario, failure->runtime, failure->execution);
+        terminal_indented(terminal, *deviations ? g_strchomp(deviations) : "in the plain run");
+        say_assumptions(terminal, summary, failure->execution, told);
+        if (i == 0)
+            say_run(terminal, summary, failure->execution);
     }
-    if (result->warnings->len > 0)
+}
+
+static void say_warnings(Terminal terminal, const Summary *summary, RuntimeSet runtimes) {
+    g_autoptr(GHashTable) told = g_hash_table_new(NULL, NULL);
+    FOR_EACH_RUNTIME (id, runtimes) {
+        const GArray *warnings = summary->results[id]->warnings;
+        for (uint32_t i = 0; i < warnings->len; i++) {
+            const Warning *warning = &g_array_index(warnings, Warning, i);
+            if (!g_hash_table_add(told, warning_identity(warning)))
+                continue;
+            terminal_say(terminal, STYLE_WARNING,
+                         "%swarning: ", g_hash_table_size(told) == 1 ? "\n" : "");
+            g_string_append_printf(terminal.out, "some runs have %s",
+                                   hazard_info[warning->hazard].name);
+            write_site(terminal.out, " at ", &summary->scenario->program, warning->site);
+            g_string_append(terminal.out, ": ");
+            terminal_quote(terminal, STYLE_PLAIN, warning->message);
+            g_string_append_c(terminal.out, '\n');
+        }
+    }
+    if (g_hash_table_size(told) > 0)
         terminal_say(terminal, STYLE_DIM, "  --deny NAME gives a counterexample for one\n");
 }
 
-static void write_target(GString *out, const TaskPattern *pattern) {
-    write_printable(out, pattern->name.bytes, pattern->name.length);
-    g_string_append(out, pattern->any_repeat ? "#*" : "");
-}
-
-static void write_outside_bounds(GString *out, const Summary *summary) {
-    const Exploration *exploration = &summary->scenario->explore;
-    if (exploration->cancel_count == 0 || exploration->max_cancels == 0) {
-        g_string_append(out, "no outside cancel");
-    } else {
-        g_string_append(out, "up to ");
-        write_counted(out, exploration->max_cancels, "outside cancel");
-        for (uint32_t i = 0; i < exploration->cancel_count; i++) {
-            g_string_append(out, i == 0 ? " of " : " or ");
-            if (exploration->cancels_entry)
-                g_string_append(out, "the main task");
-            else
-                write_target(out, &exploration->cancel[i]);
-        }
-        if (summary->result->coverage.cancels == 0 && !summary->result->unfinished &&
-            summary->result->failures->len == 0 && summary->options->shard_count == 1)
-            g_string_append(out, " (but no such task was ever there to cancel)");
-    }
-    if (exploration->interrupt)
-        g_string_append(out, ", a Ctrl-C");
-    for (uint32_t i = 0; i < exploration->external_count; i++) {
-        g_string_append(out, ", up to ");
-        write_counted(out, exploration->externals[i].max, "call");
-        g_string_append(out, " of ");
-        write_printable(out, exploration->externals[i].name,
-                        strlen(exploration->externals[i].name));
-    }
-}
-
-static void write_bounds(GString *out, const Summary *summary) {
-    uint32_t ties = summary->scenario->explore.ties;
-    write_outside_bounds(out, summary);
-    g_string_append(out, ties == UNLIMITED ? ", ties in any order"
-                         : ties            ? ", up to "
-                                           : ", ties in the plain order");
-    if (ties && ties != UNLIMITED) {
-        write_counted(out, ties, "departure");
-        g_string_append(out, " at ties");
-    }
-    g_string_append(out, ", every duration and choice");
-    int64_t until_ns = search_until_ns(summary->scenario, summary->options);
-    if (until_ns != NO_TIME) {
-        g_string_append(out, ", until ");
-        write_seconds(out, until_ns);
-        g_string_append(out, summary->result->holds_past_until ? " or any other time" : "");
-    }
-}
-
-void terminal_search_verdict(Terminal terminal, const Summary *summary) {
-    const SearchResult *result = summary->result;
-    const SearchOptions *options = summary->options;
-    GString *out = terminal.out;
-    terminal_verdict_label(terminal, result->verdict);
-    if (result->verdict == VERDICT_FAILS)
-        write_counted(out, result->failures->len, "counterexample");
-    else
-        g_string_append(out, result->unfinished ? "no failure so far" : "no run fails");
-    if (options->shard_count > 1)
-        g_string_append_printf(out, " in shard %u of %u (`cancelsim merge` gives the verdict)",
-                               options->shard, options->shard_count);
-    if (options->all) {
-        g_string_append(out, ", among ");
-        write_counted(out, result->runs->len + result->failures->len, "distinct run");
-    }
-    if (result->unfinished)
-        g_string_append_printf(out, "; the search is unfinished: %s", result->unfinished);
-    g_string_append(out, "\n  bounds: ");
-    write_bounds(out, summary);
-    g_string_append(out, "\n  covered: ");
-    write_coverage(out, &result->coverage);
-    g_string_append_c(out, '\n');
-
-    for (uint32_t i = 0; result->verdict != VERDICT_FAILS && i < result->uncaught->len; i++) {
-        const Warning *error = &g_array_index(result->uncaught, Warning, i);
-        terminal_say(terminal, STYLE_WARNING, "  note: ");
-        g_string_append(out, "some runs end with an uncaught ");
-        terminal_quote(terminal, STYLE_BAD, error->message);
-        write_site(out, " from ", &summary->scenario->program, error->site);
-        g_string_append(out, ", which only an `outcome` expectation fails\n");
-    }
+void terminal_counterexamples(Terminal terminal, const Summary *summary, RuntimeSet runtimes) {
+    say_failures(terminal, summary, runtimes);
+    say_warnings(terminal, summary, runtimes);
 }

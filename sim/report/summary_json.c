@@ -1,9 +1,11 @@
 #include "report/summary.h"
 
+#include "api/event_text.h"
 #include "report/explanation.h"
+#include "search/reach/reach.h"
 
-void json_bounds(Json *json, const char *key, const Summary *summary) {
-    const Exploration *exploration = &summary->scenario->explore;
+void json_bounds(Json *json, const char *key, const Summary *summary, RuntimeId runtime) {
+    const Exploration *exploration = &summary->results[runtime]->bounds;
     json_begin_object(json, key);
     json_begin_array(json, "cancel");
     for (uint32_t i = 0; i < exploration->cancel_count; i++) {
@@ -19,15 +21,16 @@ void json_bounds(Json *json, const char *key, const Summary *summary) {
         json_boolean(json, "ties", true);
     else
         json_integer(json, "ties", exploration->ties);
+    json_integer(json, "guesses", exploration->guesses);
     json_boolean(json, "interrupt", exploration->interrupt);
     json_begin_object(json, "external");
     for (uint32_t i = 0; i < exploration->external_count; i++)
         json_integer(json, exploration->externals[i].name, exploration->externals[i].max);
     json_end_object(json);
-    int64_t until_ns = search_until_ns(summary->scenario, summary->options);
+    int64_t until_ns = search_until_ns(summary->scenario, &summary->options);
     if (until_ns != NO_TIME)
         json_integer(json, "until_ns", until_ns);
-    json_boolean(json, "all", summary->options->all);
+    json_boolean(json, "all", summary->options.all);
     json_end_object(json);
 }
 
@@ -44,9 +47,9 @@ static bool json_log_line(const CancelsimEvent *event, void *json) {
     return true;
 }
 
-static void json_found(Json *json, const Summary *summary, const Execution *execution) {
-    g_autofree char *deviations =
-        explain_deviations(summary->scenario, summary->options->runtime, execution);
+static void json_found(Json *json, const Summary *summary, RuntimeId runtime,
+                       const Execution *execution) {
+    g_autofree char *deviations = explain_deviations(summary->scenario, runtime, execution);
     g_autofree char *assumptions = explain_assumptions(summary->scenario, execution);
     json_begin_object(json, NULL);
     json_string(json, "failure", execution->failure);
@@ -68,11 +71,11 @@ static void json_found(Json *json, const Summary *summary, const Execution *exec
     cancelsim_error_free(error);
 }
 
-static void json_all_found(Json *json, const char *key, const Summary *summary,
+static void json_all_found(Json *json, const char *key, const Summary *summary, RuntimeId runtime,
                            const GArray *executions) {
     json_begin_array(json, key);
     for (uint32_t i = 0; i < executions->len; i++)
-        json_found(json, summary, &g_array_index(executions, Execution, i));
+        json_found(json, summary, runtime, &g_array_index(executions, Execution, i));
     json_end_array(json);
 }
 
@@ -94,18 +97,51 @@ static void json_warnings(Json *json, const char *key, const Summary *summary,
     json_end_array(json);
 }
 
-void json_search_fields(Json *json, const Summary *summary) {
-    const SearchResult *result = summary->result;
+static void json_reached(Json *json, const Summary *summary, const GArray *points) {
+    ReachCounts counts = reach_count(points);
+    json_begin_object(json, "reached");
+    json_integer(json, "awaits", counts.awaits);
+    json_integer(json, "awaits_reached", counts.awaits_reached);
+    json_integer(json, "awaits_cancelled", counts.awaits_cancelled);
+    json_integer(json, "handlers", counts.handlers);
+    json_integer(json, "handlers_reached", counts.handlers_reached);
+    json_end_object(json);
+    json_begin_array(json, "unreached");
+    for (uint32_t i = 0; i < points->len; i++) {
+        const ReachPoint *point = &g_array_index(points, ReachPoint, i);
+        if (point->is_reached)
+            continue;
+        json_begin_object(json, NULL);
+        json_string(json, "kind", point->kind == REACH_AWAIT ? "await" : "handler");
+        json_place_fields(json, place_of_site(&summary->scenario->program, point->site));
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void json_search(Json *json, const Summary *summary, RuntimeId runtime) {
+    const SearchResult *result = summary->results[runtime];
+    json_begin_object(json, NULL);
     json_string(json, "scenario", summary->scenario->path);
-    json_string(json, "runtime", runtime_name(summary->options->runtime));
+    json_string(json, "runtime", runtime_name(runtime));
     json_string(json, "verdict", verdict_name(result->verdict));
-    json_integer(json, "shard", summary->options->shard);
-    json_integer(json, "shard_count", summary->options->shard_count);
-    json_bounds(json, "bounds", summary);
+    json_integer(json, "shard", summary->options.shard);
+    json_integer(json, "shard_count", summary->options.shard_count);
+    json_bounds(json, "bounds", summary, runtime);
+    json_reached(json, summary, result->reached);
     json_coverage(json, "coverage", &result->coverage, result->unfinished);
-    json_all_found(json, "counterexamples", summary, result->failures);
-    json_all_found(json, "runs", summary, result->runs);
+    json_all_found(json, "counterexamples", summary, runtime, result->failures);
+    json_all_found(json, "runs", summary, runtime, result->runs);
     json_warnings(json, "warnings", summary, result->warnings);
     json_warnings(json, "uncaught", summary, result->uncaught);
     json_assumptions(json, summary->scenario);
+    json_gaps(json, summary->scenario, result->gaps);
+    json_end_object(json);
+}
+
+void json_searches(Json *json, const Summary *summary) {
+    json_begin_array(json, "searches");
+    FOR_EACH_RUNTIME (id, summary_runtimes(summary))
+        json_search(json, summary, id);
+    json_end_array(json);
 }

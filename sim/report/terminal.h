@@ -75,9 +75,12 @@ void terminal_findings(Terminal terminal, const CancelsimResult *result);
 void terminal_ending(Terminal terminal, const CancelsimResult *result);
 // One line: whether the run passed, and how it ended.
 void terminal_verdict(Terminal terminal, const CancelsimResult *result);
-// A line for each thing that the import of Python source had to assume, or if they are many,
-// their number.
-void terminal_assumptions(Terminal terminal, const Scenario *scenario);
-// Where they are many, those at lines that a run came to. `met` has an item for each.
+// What the import of Python source had to assume, each text once: those that matter, or all; then
+// how many are left. `matter` is NULL or has an item for each.
+void terminal_assumptions(Terminal terminal, const Scenario *scenario, const bool *matter,
+                          bool lists_all);
+void terminal_assumption(Terminal terminal, const Scenario *scenario, Assumption assumption);
+// A line for each Assumption in the array: something that is not modelled, and was met.
+void terminal_gaps(Terminal terminal, const Scenario *scenario, const GArray *gaps);
+// Marks those at the event's line.
 void note_assumptions_met(const Scenario *scenario, const CancelsimEvent *event, bool *met);
-void terminal_assumptions_met(Terminal terminal, const Scenario *scenario, const bool *met);

@@ -3,9 +3,13 @@
 
 #include <string.h>
 
+static bool is_still_running(const CancelsimResult *result) {
+    return strcmp(result->outcome, outcome_info[OUTCOME_RUNNING].name) == 0;
+}
+
 void terminal_ending(Terminal terminal, const CancelsimResult *result) {
-    bool is_running = strcmp(result->outcome, outcome_info[OUTCOME_RUNNING].name) == 0;
-    g_string_append_printf(terminal.out, "%s%s ", is_running ? "still " : "", result->outcome);
+    g_string_append_printf(terminal.out, "%s%s ", is_still_running(result) ? "still " : "",
+                           result->outcome);
     if (*result->exception) {
         terminal_quote(terminal, STYLE_BAD, result->exception);
         g_string_append_c(terminal.out, ' ');
@@ -37,6 +41,10 @@ void terminal_verdict(Terminal terminal, const CancelsimResult *result) {
     if (warnings) {
         g_string_append(out, ", ");
         write_counted(out, warnings, "warning");
+    }
+    if (is_still_running(result) && *result->reason) {
+        g_string_append(out, "; ");
+        terminal_quote(terminal, STYLE_PLAIN, result->reason);
     }
     g_string_append_c(out, '\n');
 }

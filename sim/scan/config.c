@@ -26,6 +26,7 @@ static void config_free(void *data) {
     g_strfreev(config->excluded);
     g_strfreev(config->roots);
     g_free(config->baseline);
+    g_free(config->allow);
     g_free(config);
 }
 
@@ -105,9 +106,9 @@ static void read_baseline(ProjectFile *file, const cJSON *setting, Config *confi
 
 static void read_allow(ProjectFile *file, const cJSON *setting, Config *config) {
     g_auto(GStrv) names = strings_of(file, setting);
-    g_autofree char *joined = *names ? g_strjoinv(",", names) : NULL;
+    config->allow = *names ? g_strjoinv(",", names) : NULL;
     CancelsimError *error = NULL;
-    if (!hazards_named(joined, &config->allowed, &error))
+    if (!hazards_named(config->allow, &config->allowed, &error))
         fail_with(file, setting, error);
 }
 
@@ -226,6 +227,7 @@ static void inherit(Config *config, const Config *above) {
                            .excluded = g_strdupv(above->excluded),
                            .roots = g_strdupv(above->roots),
                            .baseline = g_strdup(above->baseline),
+                           .allow = g_strdup(above->allow),
                            .allowed = above->allowed,
                            .runtimes = above->runtimes};
     config->declared = declared;

@@ -5,11 +5,12 @@
 
 // All zero is a project that says nothing. Paths are absolute.
 typedef struct Config {
-    char *folder;   // of the pyproject.toml that has the table, or NULL
-    GStrv excluded; // patterns, or NULL
-    GStrv roots;    // more folders to import from, or NULL
-    char *baseline; // or NULL
-    HazardSet allowed;
+    char *folder;        // of the pyproject.toml that has the table, or NULL
+    GStrv excluded;      // patterns, or NULL
+    GStrv roots;         // more folders to import from, or NULL
+    char *baseline;      // or NULL
+    char *allow;         // hazards between commas, or NULL
+    HazardSet allowed;   // the same
     RuntimeSet runtimes; // those that the table names
     RuntimeSet declared; // by requires-python and .python-version
 } Config;

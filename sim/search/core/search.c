@@ -71,6 +71,8 @@ void search_result_free(SearchResult *result) {
     g_array_unref(result->runs);
     g_array_unref(result->warnings);
     g_array_unref(result->uncaught);
+    g_clear_pointer(&result->gaps, g_array_unref);
+    g_clear_pointer(&result->reached, g_array_unref);
     g_free(result);
 }
 

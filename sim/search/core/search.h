@@ -39,6 +39,7 @@ typedef struct SearchOptions {
     uint64_t max_states;
     uint64_t max_runs; // distinct ones, under `all`
 
+    Observer *observer;                      // also watches every run, on any thread; may be NULL
     const atomic_bool *interrupted;          // may be NULL
     void (*show_progress)(const Coverage *); // called about once a second; may be NULL
 } SearchOptions;
@@ -100,6 +101,10 @@ typedef struct SearchResult {
     GArray *runs; // of Execution: under `all`, each distinct outcome and log that no failure has
     GArray *uncaught; // of Warning: a program that dies early may hold for that reason alone
     GArray *warnings; // of Warning
+    // Only from search_for_proof.
+    GArray *reached;    // of ReachPoint
+    GArray *gaps;       // of Assumption: what the runs met that is not modelled
+    Exploration bounds; // the scenario's, or higher
 } SearchResult;
 
 // All cores, the default budgets and the whole space.

@@ -58,6 +58,8 @@ static void load_machine(Walker *walker) {
         walker->observer.kinds |= event_bit(EVENT_LOG);
     checker_watch(walker->checker, machine);
     machine_observe(machine, &walker->observer);
+    if (plan->options->observer)
+        machine_observe(machine, plan->options->observer);
     hazards_watch(machine);
     if (walker->relaxed)
         relaxed_watch(walker);

@@ -172,9 +172,10 @@ Test(cli_run, of_many_assumptions_only_those_that_the_run_met_are_listed) {
     g_string_append(source, "asyncio.run(main())\n");
     scratch_file("app.py", keep(g_string_free(source, FALSE)));
     Finished finished = CANCELSIM("run", "app.py", "--no-db");
-    assert_contains(finished.out, " things are assumed; cancelsim import lists them\n");
+    assert_contains(finished.out, " more things about unknown code (--verbose lists them)\n");
     assert_contains(finished.out, "assumed at app.py:3: ");
     assert_lacks(finished.out, "other_");
+    assert_contains(CANCELSIM("run", "app.py", "--no-db", "--verbose").out, "other_19");
 }
 
 Test(cli_run, a_warning_about_python_source_is_called_one) {

@@ -52,7 +52,7 @@ Test(explore_command, a_failure_of_the_plain_run_blames_no_duration) {
 
 Test(explore_command, an_uncaught_error_is_not_passed_over_in_silence) {
     Finished finished =
-        explore_text("{'coroutines': {'main': [{'raise': 'KeyError'}]}}", "--no-db");
+        explore_text("{'coroutines': {'main': [{'sleep': 1}, {'raise': 'KeyError'}]}}", "--no-db");
     assert_status(finished, 0);
     assert_contains(finished.out, "uncaught KeyError from s.json:1");
 }
@@ -64,7 +64,7 @@ Test(explore_command, python_that_crashes_by_itself_does_not_hold) {
     } cases[] = {
         {"await link.open(); None.close()", 3},
         {"{}['port']", 3},
-        {"{}['port']  # cancelsim: explore={'expect': [{'outcome': 'raised'}]}", 0},
+        {"{}['port']  # cancelsim: explore={'cancel': [], 'expect': [{'outcome': 'raised'}]}", 0},
         {"await link.open(); raise OSError", 0},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -78,7 +78,8 @@ Test(explore_command, python_that_crashes_by_itself_does_not_hold) {
 
 Test(explore_command, an_expectation_about_a_coroutine_that_nothing_refers_to_is_pointed_out) {
     Finished search = explore_text(
-        "{'coroutines': {'main': [{'call': 'used'}], 'used': [], 'spare': []}, 'explore': "
+        "{'coroutines': {'main': [{'call': 'used'}], 'used': [{'sleep': 1}], 'spare': []}, "
+        "'explore': "
         "{'expect': ["
         "{'never': {'coroutine': 'used', 'kind': 'log'}}, {'never': {'coroutine': 'spare'}}]}}",
         "--no-db");
@@ -100,7 +101,7 @@ Test(explore_command, an_expectation_about_a_coroutine_that_nothing_refers_to_is
 Test(explore_command, holding_says_under_which_bounds) {
     Finished finished = explore_text(SOUND, "--no-db --witness w.json");
     assert_status(finished, 0);
-    assert_contains(finished.out, "bounds: up to 2 outside cancels of w#*, up to 2 departures");
+    assert_contains(finished.out, "bounds: up to 2 outside cancels of w#*, up to 2 reorderings");
     cr_assert_not(g_file_test(scratch_path("w.json"), G_FILE_TEST_EXISTS));
 }
 

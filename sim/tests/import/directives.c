@@ -26,7 +26,7 @@ Test(import_directives, leave_vendored_code_untouched_from_a_file_beside_the_dri
         double_quoted("{'path': ['vendor'],\n"
                       " 'assume': {'asyncio.to_thread': {'takes': [3, null]},\n"
                       "            'read': {'never_suspends': true, 'returns': 'OK'}},\n"
-                      " 'allow': {'modem.py:5': 'swallowed-cancel'},\n"
+                      " 'allow': {'modem.py:5': 'swallowed-cancel'}, 'explore': {'cancel': []},\n"
                       " 'expect': [{'no_hazard': '*'}, {'order': [{'kind': 'log', 'at': 1}]}]}"));
     const char *driver = "import asyncio, modem\n"
                          "async def main():\n"
@@ -35,7 +35,7 @@ Test(import_directives, leave_vendored_code_untouched_from_a_file_beside_the_dri
                          "    task.cancel()\n"
                          "    await task\n";
     assert_status(cancelsim_on("check", driver), 0);
-    assert_status(run_shell("sed -i /allow/d app.cancelsim.json"), 0);
+    assert_status(run_shell("sed -i \"s/'allow': [^}]*},//\" app.cancelsim.json"), 0);
     Finished denied = cancelsim_on("check", driver);
     assert_status(denied, 1);
     assert_contains(denied.out, "modem.py:5");

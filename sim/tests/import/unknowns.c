@@ -43,9 +43,10 @@ Test(import_unknowns, a_camera_read_may_outlast_its_timeout) {
     assert_status(slow, 1);
     assert_contains(slow.out, "app.py:5");
     assert_contains(slow.out, "camera.read is unknown");
-    assert_status(cancelsim_on("explore", formatted("%s  # cancelsim: takes=[0.1, 1.5]%s",
-                                                    halves[0], halves[1])),
-                  0);
+    assert_status(
+        cancelsim_on("explore --allow lost-cancel",
+                     formatted("%s  # cancelsim: takes=[0.1, 1.5]%s", halves[0], halves[1])),
+        0);
 }
 
 Test(import_unknowns, a_shutdown_gather_raises_no_alarm) {
@@ -151,8 +152,10 @@ Test(import_unknowns, a_random_duration_covers_its_range) {
                          "        assert False\n"
                          "async def nap():\n"
                          "    await asyncio.sleep(random.uniform(0.1, ";
-    assert_status(cancelsim_on("explore", formatted("%s0.9))\n", source)), 0);
-    assert_status(cancelsim_on("explore", formatted("%s1.1))\n", source)), 1);
+    assert_status(cancelsim_on("explore --runtime cpython-3.13", formatted("%s0.9))\n", source)),
+                  0);
+    assert_status(cancelsim_on("explore --runtime cpython-3.13", formatted("%s1.1))\n", source)),
+                  1);
 }
 
 Test(import_unknowns, the_opening_example_leaks_and_its_mend_does_not) {
@@ -165,13 +168,15 @@ Test(import_unknowns, the_opening_example_leaks_and_its_mend_does_not) {
 
 Test(import_unknowns, the_models_of_the_library_make_no_choice_of_an_unknown_value) {
     Finished search = cancelsim_on(
-        "explore", "class Base(abc.ABC):\n    log = logging.getLogger()\n    @abc.abstractmethod\n "
-                   "   def go(self): ...\n"
-                   "class Mixed(lib.Mixin, Base): pass\n"
-                   "class Code(enum.Enum):\n    A = config.A\n    B = config.B\n"
-                   "@dataclasses.dataclass\nclass Job(lib.Model):\n    wait: float = config.WAIT\n"
-                   "async def main():\n    Mixed(); copy.deepcopy([config.LINK])\n"
-                   "    assert len(Code) == 2 and list(dataclasses.asdict(Job())) == ['wait']\n");
+        "explore --runtime cpython-3.13",
+        "# cancelsim: explore={'cancel': []}\n"
+        "class Base(abc.ABC):\n    log = logging.getLogger()\n    @abc.abstractmethod\n "
+        "   def go(self): ...\n"
+        "class Mixed(lib.Mixin, Base): pass\n"
+        "class Code(enum.Enum):\n    A = config.A\n    B = config.B\n"
+        "@dataclasses.dataclass\nclass Job(lib.Model):\n    wait: float = config.WAIT\n"
+        "async def main():\n    Mixed(); copy.deepcopy([config.LINK])\n"
+        "    assert len(Code) == 2 and list(dataclasses.asdict(Job())) == ['wait']\n");
     assert_status(search, 0);
-    assert_contains(search.out, "by 1 branches");
+    assert_contains(search.out, " 1 run followed to the end");
 }

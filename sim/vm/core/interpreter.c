@@ -168,7 +168,19 @@ INLINED void observe_await(Machine *machine, Value outcome) {
         settle_cancel(machine, outcome);
 }
 
+RARE static void tell_await(Machine *machine, const Instruction *await) {
+    event_emit(machine, (Event){.kind = EVENT_AWAIT_BEGAN,
+                                .task = machine->task,
+                                .site = machine->code->places[await->pc].site});
+}
+
+INLINED void begin_await(const Cursor *at, const Instruction *await) {
+    if (G_UNLIKELY(at->machine->observed & event_bit(EVENT_AWAIT_BEGAN)))
+        tell_await(at->machine, await);
+}
+
 INLINED bool await_native(Cursor *at) {
+    begin_await(at, at->now);
     Value outcome = run_native(at);
     if (G_UNLIKELY(outcome != SUSPENDED && outcome != ENTERED))
         observe_await(at->machine, outcome);
@@ -188,6 +200,7 @@ INLINED bool call_function(Cursor *at) {
 }
 
 INLINED bool await_call(Cursor *at) {
+    begin_await(at, at->now + 1);
     Frame *callee = new_callee(at);
     at->frame->pc++;
     at->frame->extent.end = at->now->top;

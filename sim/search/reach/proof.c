@@ -1,0 +1,230 @@
+// Code that no run reached is either dead or lies beyond a bound. A probe tells them apart: a short
+// search with that one bound far higher, which judges nothing. Take
+//
+//   if await a() is None and await b() is None and await c() is None:
+//       await save()
+//
+// Two guesses never get to save(). A probe with ten does, and so does one with three, so the whole
+// search is made again with three. `if DEBUG: await dump()` is reached by no probe, and is left.
+#include "search/reach/proof.h"
+
+#include "check/expectations.h"
+#include "runtime/runtime.h"
+
+enum {
+    PROBE_STATES = 5000,
+    PROBE_STEPS = 10000000,
+    MOST_RAISED_BY = 3,
+    RAISED_SEARCH_STATES = 300000,
+};
+
+typedef struct Bound {
+    const char *key; // in the explore block
+    size_t offset;   // of its uint32_t in an Exploration
+    uint32_t far;    // how much higher the first probe puts it
+    // To raise it asks more of the program, so a failure that comes of that is not its verdict.
+    bool is_demand;
+} Bound;
+
+static const Bound bounds[] = {
+    {"guesses", offsetof(Exploration, guesses), 8, false},
+    {"ties", offsetof(Exploration, ties), 2, false},
+    {"max_cancels", offsetof(Exploration, max_cancels), 2, true},
+};
+
+typedef struct Prover {
+    Scenario scenario; // a shallow copy, with the bounds of `result`
+    const SearchOptions *options;
+    const Code *code;
+    SearchResult *result;
+    GArray *known; // of ReachPoint: all that is reached within those bounds
+} Prover;
+
+static uint32_t *value_of_bound(Scenario *scenario, const Bound *bound) {
+    return (uint32_t *)(void *)((char *)&scenario->explore + bound->offset);
+}
+
+static SearchResult *search_watched(const Prover *prover, const Scenario *scenario,
+                                    SearchOptions options) {
+    g_autoptr(Reach) reach = reach_new(prover->code);
+    options.observer = reach_observer(reach);
+    SearchResult *result = search_run(scenario, &options);
+    result->reached = reach_points(reach);
+    result->gaps = g_array_ref(reach_gaps(reach));
+    result->bounds = scenario->explore;
+    return result;
+}
+
+static SearchResult *probe(const Prover *prover, Scenario scenario, int64_t until_ns) {
+    SearchOptions options = *prover->options;
+    options.allowed = ~(HazardSet)0;
+    options.denied = 0;
+    options.all = false;
+    options.shard = options.shard_count = 1;
+    options.max_states = PROBE_STATES;
+    options.limits.steps = MIN(options.limits.steps, PROBE_STEPS);
+    options.until_ns = scenario.until_ns = until_ns;
+    scenario.explore.expectations.count = 0;
+    return search_watched(prover, &scenario, options);
+}
+
+// A line where every hazard is allowed is one that the user does not ask about.
+static bool is_wanted(const Prover *prover, uint32_t index) {
+    const ReachPoint *point = &g_array_index(prover->known, ReachPoint, index);
+    const HazardSet all = (HazardSet)((1ULL << HAZARD_COUNT) - 1);
+    return !point->is_reached && (prover->scenario.program.sites[point->site].allowed & all) != all;
+}
+
+// The first point that only the probe reaches, or NULL.
+static const ReachPoint *probe_beyond(const Prover *prover, Scenario scenario, int64_t until_ns) {
+    SearchResult *result = probe(prover, scenario, until_ns);
+    const ReachPoint *found = NULL;
+    for (uint32_t i = 0; !found && i < prover->known->len; i++)
+        if (is_wanted(prover, i) && g_array_index(result->reached, ReachPoint, i).is_reached)
+            found = &g_array_index(prover->known, ReachPoint, i);
+    search_result_free(result);
+    return found;
+}
+
+static int64_t own_until(const Prover *prover) {
+    return search_until_ns(&prover->scenario, prover->options);
+}
+
+static Scenario raised_by(const Prover *prover, const Bound *bound, uint32_t more) {
+    Scenario raised = prover->scenario;
+    *value_of_bound(&raised, bound) += more;
+    return raised;
+}
+
+// Takes the reason over.
+static void leave_undecided(Prover *prover, char *reason) {
+    prover->result->verdict = VERDICT_UNDECIDED;
+    g_free(prover->result->unfinished);
+    prover->result->unfinished = reason;
+}
+
+static void blame(Prover *prover, const ReachPoint *point, const char *advice) {
+    GString *text = g_string_new(point->kind == REACH_AWAIT ? "the await" : "the except clause");
+    write_site(text, " at ", &prover->scenario.program, point->site);
+    g_string_append_printf(text, " lies beyond the bounds; %s", advice);
+    leave_undecided(prover, g_string_free(text, false));
+}
+
+static void adopt(Prover *prover, SearchResult *result) {
+    search_result_free(prover->result);
+    prover->result = result;
+    prover->scenario.explore = result->bounds;
+    g_clear_pointer(&prover->known, g_array_unref);
+    prover->known = g_array_copy(result->reached);
+}
+
+// Shards must all have the same bounds.
+static bool search_again(Prover *prover, const Bound *bound, uint32_t more) {
+    SearchOptions options = *prover->options;
+    if (more > MOST_RAISED_BY || options.shard_count > 1)
+        return false;
+    options.max_states = MIN(options.max_states, RAISED_SEARCH_STATES);
+    Scenario raised = raised_by(prover, bound, more);
+    SearchResult *result = search_watched(prover, &raised, options);
+    bool is_settled =
+        result->verdict == VERDICT_HOLDS || (result->verdict == VERDICT_FAILS && !bound->is_demand);
+    if (is_settled)
+        adopt(prover, result);
+    else
+        search_result_free(result);
+    return is_settled;
+}
+
+// Returns whether the bound was in the way. One of 0 is a kind of run that the user has left out.
+static bool look_beyond(Prover *prover, const Bound *bound) {
+    uint32_t value = *value_of_bound(&prover->scenario, bound);
+    if (value == 0 || value > UNLIMITED - bound->far - 1)
+        return false;
+    int64_t until_ns = own_until(prover);
+    const ReachPoint *point = probe_beyond(prover, raised_by(prover, bound, bound->far), until_ns);
+    if (!point)
+        return false;
+    uint32_t more = 1;
+    while (more < bound->far && !probe_beyond(prover, raised_by(prover, bound, more), until_ns))
+        more = MIN(more < MOST_RAISED_BY ? more + 1 : 2 * more, bound->far);
+    if (!search_again(prover, bound, more)) {
+        g_autofree char *advice =
+            g_strdup_printf("add `# cancelsim: explore={\"%s\": %u}`", bound->key, value + more);
+        blame(prover, point, advice);
+    }
+    return true;
+}
+
+// With little else that varies, a probe gets far into a run.
+static void look_past_until(Prover *prover) {
+    if (own_until(prover) == NO_TIME || !prover->result->coverage.at_until)
+        return;
+    Scenario narrow = prover->scenario;
+    narrow.explore.max_cancels = narrow.explore.ties = 0;
+    const ReachPoint *point = probe_beyond(prover, narrow, NO_TIME);
+    if (!point)
+        point = probe_beyond(prover, prover->scenario, NO_TIME);
+    if (point)
+        blame(prover, point, "it comes after `until`, so raise that or leave it out");
+}
+
+static bool may_miss_code(const Prover *prover) {
+    for (uint32_t i = 0; prover->result->verdict == VERDICT_HOLDS && i < prover->known->len; i++)
+        if (is_wanted(prover, i))
+            return true;
+    return false;
+}
+
+static void look_beyond_bounds(Prover *prover) {
+    // A higher bound may bring code into reach that another bound then cuts short.
+    for (size_t i = 0; i < G_N_ELEMENTS(bounds) && may_miss_code(prover);)
+        i = look_beyond(prover, &bounds[i]) ? 0 : i + 1;
+    if (may_miss_code(prover))
+        look_past_until(prover);
+}
+
+// A shard sees only a part, so a probe stands for the others. Returns how many cancels that makes.
+static uint64_t add_other_shards(Prover *prover) {
+    SearchResult *whole = probe(prover, prover->scenario, own_until(prover));
+    for (uint32_t i = 0; i < prover->known->len; i++)
+        g_array_index(prover->known, ReachPoint, i).is_reached |=
+            g_array_index(whole->reached, ReachPoint, i).is_reached;
+    uint64_t cancels = whole->coverage.cancels;
+    search_result_free(whole);
+    return cancels;
+}
+
+static void judge_reach(Prover *prover) {
+    const Exploration *explore = &prover->scenario.explore;
+    uint64_t cancels = prover->result->coverage.cancels;
+    if (prover->options->shard_count > 1)
+        cancels += add_other_shards(prover);
+    if (prover->scenario.is_python)
+        look_beyond_bounds(prover);
+    cancels += prover->result->coverage.cancels;
+    if (prover->result->verdict != VERDICT_HOLDS || cancels || !explore->cancel_count ||
+        !explore->max_cancels)
+        return;
+    leave_undecided(
+        prover, g_strdup(explore->cancels_entry
+                             ? "no cancel could be tried, since the main task never waits; choose "
+                               "a coroutine that does, or set max_cancels to 0"
+                             : "no cancel could be tried, since no task that `cancel` names was "
+                               "ever waiting; name one that the trace shows"));
+}
+
+SearchResult *search_for_proof(const Scenario *scenario, const SearchOptions *options) {
+    int64_t began_us = g_get_monotonic_time();
+    Code *code = runtime_compile(&scenario->program, options->runtime);
+    Prover prover = {.scenario = *scenario, .options = options, .code = code};
+    adopt(&prover, search_watched(&prover, scenario, *options));
+    if (prover.result->verdict == VERDICT_HOLDS)
+        judge_reach(&prover);
+    if (prover.result->verdict == VERDICT_HOLDS && options->interrupted &&
+        atomic_load(options->interrupted))
+        leave_undecided(&prover, g_strdup("it was interrupted"));
+    prover.result->coverage.seconds = (double)(g_get_monotonic_time() - began_us) / G_USEC_PER_SEC;
+    g_array_unref(prover.known);
+    code_free(code);
+    return prover.result;
+}

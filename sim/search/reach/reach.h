@@ -1,0 +1,42 @@
+// Which of the user's awaits and handlers the runs of a program have got to.
+#pragma once
+
+#include "vm/compiler/compile.h"
+
+typedef enum ReachKind {
+    REACH_AWAIT,   // `await`, `async with` or `async for`
+    REACH_HANDLER, // an `except` clause
+} ReachKind;
+
+// Sites of one kind at one line and column are one point.
+typedef struct ReachPoint {
+    ReachKind kind;
+    SiteId site;
+    bool is_reached;
+    bool is_cancelled; // a cancel was delivered while a task waited there
+} ReachPoint;
+
+typedef struct Reach Reach;
+
+// It keeps the program, and not the code.
+Reach *reach_new(const Code *code);
+void reach_free(Reach *reach);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reach, reach_free)
+
+// For any number of machines that run that program, on any threads.
+Observer *reach_observer(Reach *reach);
+
+// Of Assumption, as in gaps.h. It lasts as long as a reference to it does.
+GArray *reach_gaps(const Reach *reach);
+// An array of ReachPoint in order of place, for the caller to free. No machine may be running.
+GArray *reach_points(const Reach *reach);
+
+typedef struct ReachCounts {
+    uint32_t awaits;
+    uint32_t awaits_reached;
+    uint32_t awaits_cancelled;
+    uint32_t handlers;
+    uint32_t handlers_reached;
+} ReachCounts;
+
+ReachCounts reach_count(const GArray *points);
