@@ -32,6 +32,8 @@ static const struct {
     {"decorate", BUILTIN_DECORATE, ON_ALL},
     {"optional", BUILTIN_OPTIONAL, ON_ALL},
     {"unmodelled", BUILTIN_UNMODELLED, ON_ALL},
+    {"is_unknown", BUILTIN_IS_UNKNOWN, ON_ALL},
+    {"libm", BUILTIN_LIBM, ON_ALL},
     {"refuse", BUILTIN_REFUSE, ON_ALL},
     {"sleep_ms", BUILTIN_SLEEP_MS, ON_CPYTHON},
     {"wait_for_ms", BUILTIN_WAIT_FOR_MS, ON_CPYTHON},

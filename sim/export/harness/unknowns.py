@@ -1,5 +1,6 @@
 """Stands in for what an imported program uses and nobody has defined, as the simulator does."""
 
+import math
 from typing import Any
 
 from common import between, choose, io
@@ -148,6 +149,14 @@ def optional(name: str) -> None:
 
 def unmodelled(reason: str) -> Any:
     return unknown()
+
+
+def is_unknown(value: Any) -> bool:
+    return isinstance(value, unknown)
+
+
+def libm(name: str, *numbers: Any) -> Any:
+    return _lenient(getattr(math, name))(*numbers)
 
 
 def refuse(reason: Any) -> None:

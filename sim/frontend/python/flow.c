@@ -204,6 +204,9 @@ static bool surely(Place place, const Syntax *node, uint32_t depth) {
     Meaning meaning = meaning_of(place, node);
     if (meaning.variable)
         return variable_is_surely_unknown(place, meaning.variable, depth);
+    // Each runtime may have a model of its own.
+    if (syntax_is_reference(node) && meanings_of(place, node).count > 1)
+        return false;
     // The program may have put something of its own on an unknown object.
     for (const Syntax *part = node; syntax_kind(part) == AST_Attribute;
          part = syntax_field(part, "value"))

@@ -125,7 +125,8 @@ static cJSON *translate_subscript(Writer writer, const Syntax *node) {
     Meaning meaning = meaning_of(writer.place, container);
     if ((definition && definition->kind == SCOPE_CLASS &&
          !class_takes_keys(place_in(writer.place, definition->parent), definition->node)) ||
-        meaning_is(meaning, TREAT_BUILTIN) || meaning_is(meaning, TREAT_MODEL))
+        meaning_is(meaning, TREAT_BUILTIN) ||
+        (meaning_is(meaning, TREAT_MODEL) && !g_str_equal(meaning.name, "os.environ")))
         return value; // Queue[int] does what Queue does.
     if (syntax_kind(key) != AST_Slice)
         return form_index(value, translate_value(writer, key));

@@ -42,7 +42,7 @@ class Firefox(Browser):
         if not program:
             raise RuntimeError("firefox-esr is not on PATH, and FIREFOX is not set")
         self.profile = Path(tempfile.mkdtemp())
-        lines = [f'user_pref("{key}", {json.dumps(value)});\n' for key, value in PREFERENCES.items()]
+        lines = [f"user_pref({json.dumps(each)[1:-1]});\n" for each in PREFERENCES.items()]
         (self.profile / "user.js").write_text("".join(lines))
         flags = ["--headless", "--marionette", "--remote-allow-system-access", "--no-remote"]
         self.process = subprocess.Popen(

@@ -68,7 +68,8 @@ PLAIN_TIMEOUT = {
     "coroutines": {
         "main": [
             {"create_task": "bystander"},
-            {"try": [{"wait_for": "grab", "timeout": 2}], "except": [{"type": "TimeoutError", "do": []}]},
+            {"try": [{"wait_for": "grab", "timeout": 2}],
+             "except": [{"type": "TimeoutError", "do": []}]},
         ],
         "grab": [{"try": [{"sleep": 5}], "finally": [{"log": "closed"}]}],
         "bystander": [{"sleep": 1}],

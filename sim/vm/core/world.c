@@ -5,8 +5,9 @@
 #include "vm/core/time/deadline.h"
 #include "vm/objects/classes/class.h"
 
+// A time that a search varies is as good as unknown to a library.
 NATIVE(world_is_unknown) {
-    return boolean_value(is_unknown(args[0]));
+    return boolean_value(is_unknown(args[0]) || is_varying(args[0]));
 }
 
 NATIVE(world_listen) {

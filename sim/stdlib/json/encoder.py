@@ -1,0 +1,2 @@
+# runtimes: ON_CPYTHON
+from ._encoder import JSONEncoder as JSONEncoder
