@@ -3,33 +3,51 @@
 
 #define CPYTHON RUNTIME_CPYTHON_3_13
 
-Test(objects_limits, what_is_not_known_exactly_is_refused) {
+Test(objects_limits, what_is_not_modelled_is_unknown_and_listed) {
     static const struct {
         RuntimeId runtime;
+        const char *expression;
+        const char *gap;
+    } cases[] = {
+        {CPYTHON, "2 ** 62", "beyond 63 bits"},
+        {CPYTHON, "list({'a', 'b'})", "order of this set"},
+        {CPYTHON, "sorted({'a', 'b'}, key=len)", "order of this set"},
+        {CPYTHON, "{1, 8}", "order of this set"},
+        {RUNTIME_MICROPYTHON, "list({object(): 1, object(): 2}.values())", "order of this dict"},
+        {CPYTHON, "object()", "the text of"},
+        {CPYTHON, "f'{id(main):x}'", "id()"},
+        {CPYTHON, "[x for x in id(main)]", "id()"},
+        {CPYTHON, "'a'.expandtabs()", "str.expandtabs"},
+        {CPYTHON, "'%a' % 1", "template"},
+        {CPYTHON, "{range(2): 1}", "as a key"},
+        {CPYTHON, "(data := bytearray(2)).reverse(), data[0]", "unknown from here on"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        Ran ran = objects_run_body(
+            formatted(" try: print(%s)\n except BaseException: assert False", cases[i].expression),
+            cases[i].runtime);
+        cr_assert_eq(ran.outcome, OUTCOME_RETURNED, "%s: %s", cases[i].expression, ran.reason);
+        assert_contains(ran.gaps, cases[i].gap);
+    }
+}
+
+Test(objects_limits, a_large_integer_keeps_its_size) {
+    Ran ran = objects_run_body(" print(bool(2 ** 64 - 1 < 5), bool(-(1 << 63) < 5))", CPYTHON);
+    cr_assert_str_eq(ran.logs, "False True\n");
+}
+
+Test(objects_limits, what_bears_on_scheduling_is_refused) {
+    static const struct {
         const char *body;
         const char *reason;
     } cases[] = {
-        {CPYTHON, " print(2 ** 62)", "beyond 63 bits"},
-        {CPYTHON, " print(list({'a', 'b'}))", "order of this set"},
-        {CPYTHON, " print(sorted({'a', 'b'}, key=len))", "order of this set"},
-        {CPYTHON, " print({1, 8})", "order of this set"},
-        {RUNTIME_MICROPYTHON, " print(list({object(): 1, object(): 2}.values()))",
-         "order of this dict"},
-        {CPYTHON, " print(object())", "its address"},
-        {CPYTHON, " print(id(main))", "id()"},
-        {CPYTHON, " import enum\n class D(enum.IntEnum): A = 1\n await asyncio.sleep(D.A)",
-         "not modelled"},
-        {CPYTHON, " try: 'a' * 'b'\n except TypeError as e: print(e)", "wording"},
-        {CPYTHON, " print('a'.expandtabs())", "str.expandtabs"},
-        {CPYTHON, " class Stack(list): pass\n Stack()", "subclass of list"},
-        {CPYTHON, " a = []\n a.append(a)\n print(a)", "contains itself"},
-        {CPYTHON, " a = ()\n for _ in range(9999): a = (a,)\n {a}", "nested over"},
-        {CPYTHON,
-         " def g():\n  try: yield\n  finally: print('closed')\n a = [g()]\n next(a[0])\n a.clear()",
+        {" a = []\n a.append(a)\n print(a)", "contains itself"},
+        {" a = ()\n for _ in range(9999): a = (a,)\n {a}", "nested over"},
+        {" def g():\n  try: yield\n  finally: print('closed')\n a = [g()]\n next(a[0])\n a.clear()",
          "let go before its end"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        Ran ran = objects_run_body(cases[i].body, cases[i].runtime);
+        Ran ran = objects_run_body(cases[i].body, CPYTHON);
         cr_assert_eq(ran.outcome, OUTCOME_REFUSED, "%s", cases[i].body);
         assert_contains(ran.reason, cases[i].reason);
         cr_assert_str_empty(ran.logs);

@@ -7,10 +7,13 @@
 typedef struct Listener {
     Observer observer;
     GString *logs;
+    GString *gaps;
 } Listener;
 
 static void notice(Observer *self, Machine *machine, const Event *event) {
-    GString *logs = ((Listener *)self)->logs;
+    if (event->kind == EVENT_MARKED && event->reason != MARK_OF_GAP)
+        return;
+    GString *logs = event->kind == EVENT_LOG ? ((Listener *)self)->logs : ((Listener *)self)->gaps;
     write_logged(machine, event->subject, logs);
     g_string_append_c(logs, '\n');
 }
@@ -29,14 +32,14 @@ Scenario *objects_import(const char *path) {
 Ran objects_run(const Scenario *scenario, RuntimeId runtime, bool collect_always) {
     Code *code = runtime_compile(&scenario->program, runtime);
     Machine *machine = machine_new(&default_limits);
-    Listener listener = {{event_bit(EVENT_LOG), notice}, g_string_new(NULL)};
+    Listener listener = {{event_bit(EVENT_LOG) | event_bit(EVENT_MARKED), notice}, g_string_new(NULL), g_string_new(NULL)};
     machine_load(machine, code);
     machine->collect_always = collect_always;
     machine_observe(machine, &listener.observer);
     machine_start(machine);
     machine_run(machine);
     Ran ran = {machine->state.outcome, keep(g_string_free(listener.logs, false)),
-               formatted("%s", machine->reason->str),
+               formatted("%s", machine->reason->str), keep(g_string_free(listener.gaps, false)),
                default_limits.steps - (uint64_t)machine->state.steps_left};
     machine_free(machine);
     code_free(code);

@@ -8,6 +8,7 @@ typedef struct Ran {
     Outcome outcome;
     const char *logs; // each with its newline
     const char *reason;
+    const char *gaps; // in the model, each with its newline
     uint64_t steps;
 } Ran;
 

@@ -15,6 +15,7 @@ static void check_recording(const Scenario *scenario, const cJSON *recording) {
             Ran ran = objects_run(scenario, runtime, collect_always);
             cr_assert_eq(ran.outcome, OUTCOME_RETURNED, "on %s: %s\n%s", item->valuestring,
                          ran.reason, ran.logs);
+            cr_assert_str_empty(ran.gaps, "on %s: %s", item->valuestring, ran.gaps);
             cr_assert_str_eq(ran.logs, wanted->str, "on %s it logs:\n%s", item->valuestring,
                              ran.logs);
         }

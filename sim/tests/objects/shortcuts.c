@@ -39,7 +39,7 @@ Test(objects_shortcuts, never_wrap_round) {
                                          EDGES " top -= bottom"};
     for (size_t i = 0; i < G_N_ELEMENTS(bodies); i++) {
         Ran ran = objects_run_body(bodies[i], RUNTIME_CPYTHON_3_13);
-        cr_assert_eq(ran.outcome, OUTCOME_REFUSED, "%s", bodies[i]);
+        assert_contains(ran.gaps, "beyond 63 bits");
         assert_contains(ran.reason, "beyond 63 bits");
     }
 }

@@ -75,8 +75,10 @@ APART Value native_call(Machine *machine, Native *native, const Signature *signa
     };
     uint32_t first = arguments->self != UNBOUND;
     uint32_t rest = signature->takes_rest ? arguments->count : 0;
+    bool is_open = arguments->keywords != UNBOUND && keywords_are_open(machine, arguments->keywords);
+    uint32_t given = MIN(arguments->count, rest + signature->positional);
     uint32_t total = first + rest + signature->named + signature->takes_keywords;
-    if (arguments->count > rest + signature->positional)
+    if (given < arguments->count && !is_open)
         return mismatch(machine, name, "was given too many arguments");
     if (keyword_count(machine, arguments) && machine_is_on(machine, signature->positional_on))
         return mismatch(machine, name, "takes no keyword arguments");
@@ -85,7 +87,7 @@ APART Value native_call(Machine *machine, Native *native, const Signature *signa
                        ? small
                        : (Value *)((Vector *)heap_new_with_items(machine, TYPE_VALUES, total) + 1);
     bound[0] = arguments->self;
-    for (uint32_t i = 0; i < arguments->count; i++)
+    for (uint32_t i = 0; i < given; i++)
         bound[first + i] = arguments->values[i];
 
     Value *named = bound + first + rest;
@@ -98,9 +100,12 @@ APART Value native_call(Machine *machine, Native *native, const Signature *signa
         if (bind_keyword(machine, name, place < 0 ? NULL : &named[place], others, pair) == RAISED)
             return RAISED;
     }
-    for (uint32_t i = 0; i < signature->required; i++)
-        if (named[i] == UNBOUND)
+    for (uint32_t i = 0; i < signature->required; i++) {
+        if (named[i] == UNBOUND && !is_open)
             return mismatch(machine, name, "is missing a required argument");
+        if (named[i] == UNBOUND)
+            named[i] = unknown_named(machine, "argument");
+    }
     return native(machine, bound, total);
 }
 
@@ -127,7 +132,7 @@ static Value bind_positional(Machine *machine, const Function *function, Frame *
             frame->slots[i] = value;
         } else if (function->takes_rest) {
             values_push(machine, &((Sequence *)object_of(machine, *rest))->items, value);
-        } else {
+        } else if (!keywords_are_open(machine, arguments->keywords)) {
             return mismatch(machine, program_text(machine->program, function->name),
                             "was given too many arguments");
         }
@@ -156,8 +161,9 @@ APART static Frame *bind_by_the_rules(Machine *machine, Value callee, const Argu
 
     Value *others =
         function->takes_keywords ? &frame->slots[parameter_count + function->takes_rest] : NULL;
+    bool is_open = keywords_are_open(machine, arguments->keywords);
     if (others)
-        *others = dict_new(machine);
+        *others = is_open ? keywords_opened(machine, UNBOUND) : dict_new(machine);
     for (uint32_t i = 0; i < keyword_count(machine, arguments); i++) {
         Value pair[2];
         dict_entry(machine, arguments->keywords, i, &pair[0], &pair[1]);
@@ -168,6 +174,8 @@ APART static Frame *bind_by_the_rules(Machine *machine, Value callee, const Argu
     for (uint32_t i = 0; i < parameter_count; i++) {
         if (frame->slots[i] == UNBOUND)
             frame->slots[i] = default_of(machine, function, closure, i);
+        if (frame->slots[i] == UNBOUND && is_open)
+            frame->slots[i] = unknown_named(machine, program_text(machine->program, function->locals[i]));
         if (frame->slots[i] == UNBOUND) {
             mismatch(machine, name, "is missing a required argument");
             return NULL;

@@ -38,7 +38,9 @@ NATIVE(operation_list) {
     return sequence_new(machine, TYPE_LIST, args, count);
 }
 
+// The list's `object.flags` is 1 once it has taken in an unknown.
 NATIVE(operation_extend) {
+    ((Object *)object_of(machine, args[0]))->flags |= is_unknown(args[1]);
     return list_extend(machine, args[0], args[1]) == RAISED ? RAISED : args[0];
 }
 
@@ -71,22 +73,11 @@ NATIVE(operation_unpack) {
 }
 
 NATIVE(operation_field) {
-    size_t start = machine->scratch->len;
-    Value written =
-        write_field(machine, args[0], (uint32_t)integer_of(args[1]), args[2], machine->scratch);
-    Value text = string_from_scratch(machine, start);
-    return written == RAISED ? RAISED : text;
+    return text_of_field(machine, args[0], (uint32_t)integer_of(args[1]), args[2]);
 }
 
 NATIVE(operation_join) {
-    size_t start = machine->scratch->len;
-    Ref parts = sequence_items(machine, args[0]);
-    for (uint32_t i = 0; i < vector_length(machine, parts); i++) {
-        Chars part = string_chars(machine, values_in(machine, parts)[i]);
-        machine_charge(machine, part.length / sizeof(Value));
-        g_string_append_len(machine->scratch, part.bytes, part.length);
-    }
-    return string_from_scratch(machine, start);
+    return text_of_parts(machine, args[0]);
 }
 
 NATIVE(operation_closure) {
@@ -110,8 +101,7 @@ NATIVE(operation_count) {
             continue;
         number_of(machine, args[i], &number);
         if (count == 3 || i + 1 < count || !(fabs(number) < INT32_MAX))
-            machine_refuse(machine,
-                           "MicroPython counts this range in floats, which is not modelled");
+            return unmodelled(machine, "MicroPython counts this range in floats, which is not modelled");
         bounds[i] = integer_value((int64_t)ceil(number));
     }
     return builtin_range(machine, bounds, G_N_ELEMENTS(bounds));
@@ -125,10 +115,14 @@ NATIVE(operation_call) {
     return call_value(machine, args[0], args + 1, count - 1, UNBOUND);
 }
 
+static Value keywords_beside(Machine *machine, Value list, Value keywords) {
+    return ((const Object *)object_of(machine, list))->flags ? keywords_opened(machine, keywords)
+                                                             : keywords;
+}
+
 NATIVE(operation_call_spread) {
     Ref items = sequence_items(machine, args[1]);
-    return call_value(machine, args[0], values_in(machine, items), vector_length(machine, items),
-                      args[2]);
+    return call_value(machine, args[0], values_in(machine, items), vector_length(machine, items), keywords_beside(machine, args[1], args[2]));
 }
 
 // Gives the attribute or, so that no bound method need be made, the name of a native method.
@@ -155,6 +149,5 @@ HOT NATIVE(operation_call_found) {
 
 NATIVE(operation_call_found_spread) {
     Ref items = sequence_items(machine, args[2]);
-    return call_found(machine, args, values_in(machine, items), vector_length(machine, items),
-                      args[3]);
+    return call_found(machine, args, values_in(machine, items), vector_length(machine, items), keywords_beside(machine, args[2], args[3]));
 }

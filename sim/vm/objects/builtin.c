@@ -21,7 +21,7 @@ static Value builtin_describe(Machine *machine, Value self, GString *out) {
              (!has_type(self, TYPE_NATIVE_CLASS) || payload_of(self) == TYPE_NONE))
         g_string_append_printf(out, "<class '%s'>", name);
     else
-        machine_refuse(machine, "the text of %s is not modelled", name);
+        return write_unmodelled(machine, self, out);
     return NONE;
 }
 
@@ -54,7 +54,7 @@ static Value builtin_get(Machine *machine, Value self, Value name) {
         found = class_common_attribute(machine, self, name);
     if (found == DECLINED && !is_protocol_name(string_text(machine, name)) &&
         !is_model_mark(string_text(machine, name)))
-        machine_refuse(machine, "%s.%s is not modelled", class_name(machine, self),
+        return unmodelled(machine, "%s.%s is not modelled", class_name(machine, self),
                        string_text(machine, name));
     return found == DECLINED ? raise_no_attribute(machine, self, name) : found;
 }
@@ -72,13 +72,13 @@ static Value exception_class_call(Machine *machine, Value self, const Value *arg
         return raise_unworded(machine, CLASS_TYPE_ERROR, "%s() takes no keyword arguments",
                               class_name(machine, self));
     if (payload_of(self) == CLASS_OS_ERROR && !on_micropython(machine))
-        self = VALUE_OF(TYPE_EXCEPTION_CLASS, os_error_class(machine, args, count));
+        self = VALUE_OF(TYPE_EXCEPTION_CLASS, os_error_class(args, count));
     return exception_create(machine, self, args, count);
 }
 
 static Value native_class_call(Machine *machine, Value self, G_GNUC_UNUSED const Value *args,
                                G_GNUC_UNUSED uint32_t count, G_GNUC_UNUSED Value keywords) {
-    machine_refuse(machine, "calling the class %s is not modelled", class_name(machine, self));
+    return unmodelled(machine, "calling the class %s is not modelled", class_name(machine, self));
 }
 
 static const Method class_methods[] = {

@@ -229,8 +229,7 @@ NATIVE(builtin_callable) {
     return boolean_value(is_function(value) || machine_type(machine, value)->call);
 }
 
-// What a callable calls in the end, or the callable itself.
-static Value innermost_callable(const Machine *machine, Value callable) {
+Value innermost_callable(const Machine *machine, Value callable) {
     for (;;) {
         const Object *object = is_object(callable) ? object_of(machine, callable) : NULL;
         Value inner = UNBOUND;
@@ -253,7 +252,7 @@ NATIVE(builtin_is_coroutine_function) {
     if (has_type(function, TYPE_BOUND_METHOD)
             ? is_asyncios(bound_method_self(machine, function))
             : has_type(function, TYPE_BUILTIN) && payload_of(function) < ASYNCIO_BUILTIN_COUNT)
-        machine_refuse(machine, "iscoroutinefunction() of asyncio's own functions is not modelled");
+        return unmodelled(machine, "iscoroutinefunction() of asyncio's own functions is not modelled");
     return boolean_value(is_function(function) &&
                          machine->program->functions[function_of(machine, function)].kind ==
                              FUNCTION_COROUTINE);

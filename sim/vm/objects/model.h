@@ -91,6 +91,10 @@ typedef struct Model {
     Value open_line;  // printed so far without a line end, or UNBOUND
     Value generators; // a set of those that generator_release.c watches, or UNBOUND
     Value assigned;   // attributes set on native objects, by (object, name); or UNBOUND
+    Value written;    // see Draft in text.h
+    Ref callers;      // TYPE_VALUES: callbacks of unknown code that wait for a loop to start
+    Ref askings;      // TYPE_COUNTERS: guess.c's count of questions in the callback `asked_in`
+    uint32_t asked_in;
 } Model;
 
 Model *model_of(Machine *machine);
@@ -104,10 +108,12 @@ static inline const char *worded(const Machine *machine, const char *cpython,
 }
 
 Value raise_with(Machine *machine, ExceptionId id, Value argument);
-// A TypeError, or a refusal if the value is unknown or varies.
+// A TypeError, or a gap if the value is unknown.
 Value raise_wrong_type(Machine *machine, Value value, const char *wanted);
 // The same for work without side effects, whose result is unknown if the value is.
 Value wrong_type(Machine *machine, Value value, const char *wanted);
+// Whether the outcome is what `unmodelled` gives.
+bool is_gap(const Machine *machine, Value outcome);
 bool raised_a(const Machine *machine, Value outcome, ExceptionId id);
 void refuse_if_varying(Machine *machine, Value value);
 // The built-in type that the value would be an instance of, were it not an import's model of a
@@ -166,17 +172,55 @@ Value flag_from(Machine *machine, Value argument);
 // number.c
 
 Value integer_new(Machine *machine, int64_t integer);
-_Noreturn void refuse_large_integer(Machine *machine);
 Value number_operate(Machine *machine, Operator op, Value left, Value right);
 // A whole float as an integer.
 Value integer_from_float(Machine *machine, double whole);
 
-// unknown.c
+// unknown/
 
 // A fresh unknown that was computed from this one.
 Value unknown_from(Machine *machine, Value source);
+// What int() or float() makes of one, or RAISED.
+Value unknown_converted(Machine *machine, Value source, Value class);
+// Text that was written with this unknown in it.
+Value unknown_text(Machine *machine, Value source, Value text);
+Value unknown_large_integer(Machine *machine, double about);
+Value unknown_range(Machine *machine, Value count);
+Value unknown_item(Machine *machine, Value self, Value key);
 // The unknown answer to a question about an unknown, which is the same when asked again.
-Value unknown_answer(Machine *machine, Value self, Operator question, Value other);
+Value unknown_answer(Machine *machine, Value self, uint32_t question, Value other);
+Value unknown_is_instance(Machine *machine, Value self, Value classes);
+// `left is right`, where one is unknown.
+Value unknown_is(Machine *machine, Value left, Value right);
+// An unknown that was found among its owner's attributes, or what it has since changed to.
+Value unknown_read_again(Machine *machine, Value owner, Value attributes, Value found);
+// A class's own plain value, or what its unknown base is guessed to have put in the instance.
+Value unknown_base_setting(Machine *machine, Value instance, Value name, Value member);
+// An unknown base class may call the methods that are named as handlers.
+void hand_over_handlers(Machine *machine, Value instance);
+
+// For a key that a table lacks, where it or any of the table's is unknown: the table's key that it
+// is taken to be, or UNBOUND. With `is_required`, a miss would be an error.
+Value unknown_key(Machine *machine, Value table, Value key, bool is_required);
+void unknown_note_key(Machine *machine, Value key, Value table);
+// The same for the items of a sequence, as an index or NONE; DECLINED if nothing is unknown.
+Value unknown_index(Machine *machine, Value sequence, Value item, bool is_required);
+// The integer that an unknown index is taken to be.
+Value unknown_position(Machine *machine, Value key, int64_t length);
+// The name of the owner's method that an unknown is taken to be, or UNBOUND.
+Value unknown_attribute_name(Machine *machine, Value owner, Value name);
+// Whether a table whose order is not known is walked backwards.
+bool guess_reversal(Machine *machine, Value table);
+
+// Whether its items are only None, numbers, text and unknowns.
+bool holds_plain_data(Machine *machine, Value container);
+// Marks a gap in the trace, and gives an unknown to fill it.
+Value gap_note(Machine *machine, Value reason);
+// Puts one unknown in place of a container, wherever the program holds it.
+void become_unknown(Machine *machine, Value known);
+// `unmodelled`, for a change to a container.
+Value unmodelled_change(Machine *machine, Value known, const char *what);
+
 // A fresh unknown that is read from `owner`, and called `owner_label.name`.
 Value unknown_member(Machine *machine, Value owner, const char *owner_label, Value name);
 const char *unknown_label(const Machine *machine, Value unknown);

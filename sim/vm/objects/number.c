@@ -13,13 +13,9 @@ Value float_new(Machine *machine, double number) {
     return value_of(machine, boxed);
 }
 
-void refuse_large_integer(Machine *machine) {
-    machine_refuse(machine, "integers beyond 63 bits are not modelled");
-}
-
 Value integer_new(Machine *machine, int64_t integer) {
     if (integer < INTEGER_MIN || integer > INTEGER_MAX)
-        refuse_large_integer(machine);
+        return unknown_large_integer(machine, (double)integer);
     return integer_value(integer);
 }
 
@@ -28,7 +24,7 @@ Value integer_from_float(Machine *machine, double whole) {
         return raise_unworded(machine, isnan(whole) ? CLASS_VALUE_ERROR : CLASS_OVERFLOW_ERROR,
                               "cannot convert this float to an integer");
     if (fabs(whole) > (double)INTEGER_MAX)
-        refuse_large_integer(machine);
+        return unknown_large_integer(machine, whole);
     return integer_new(machine, (int64_t)whole);
 }
 
@@ -56,7 +52,7 @@ static Value float_power(Machine *machine, double base, double exponent) {
     if (isfinite(power) || !isfinite(base) || !isfinite(exponent))
         return float_new(machine, power);
     if (isnan(power))
-        machine_refuse(machine, "complex numbers are not modelled");
+        return unmodelled(machine, "complex numbers are not modelled");
     return on_micropython(machine)
                ? float_new(machine, power)
                : raise_unworded(machine, CLASS_OVERFLOW_ERROR, "the power is out of range");
@@ -104,37 +100,41 @@ static Value float_operate(Machine *machine, Operator op, double left, double ri
     }
 }
 
-static int64_t product(Machine *machine, int64_t left, int64_t right) {
-    int64_t result;
-    if (__builtin_mul_overflow(left, right, &result))
-        refuse_large_integer(machine);
-    return result;
+static Value integer_multiply(Machine *machine, int64_t left, int64_t right) {
+    int64_t product;
+    return __builtin_mul_overflow(left, right, &product)
+               ? unknown_large_integer(machine, (double)left * (double)right)
+               : integer_new(machine, product);
 }
 
 static Value integer_power(Machine *machine, int64_t base, int64_t exponent) {
     if (exponent < 0)
         return float_power(machine, (double)base, (double)exponent);
+    double about = pow((double)base, (double)exponent);
+    if (fabs(about) > 0x1.8p62)
+        return unknown_large_integer(machine, about);
     int64_t power = 1;
     for (; exponent; exponent >>= 1) {
         if (exponent & 1)
-            power = product(machine, power, base);
+            power *= base;
         if (exponent > 1)
-            base = product(machine, base, base);
+            base *= base;
     }
     return integer_new(machine, power);
 }
 
-static void require_exact_as_double(Machine *machine, int64_t integer) {
-    if (imaxabs(integer) > EXACT_IN_DOUBLE)
-        machine_refuse(machine, "this use of an integer beyond 53 bits is not modelled");
+static Value require_exact_as_double(Machine *machine, int64_t integer) {
+    return imaxabs(integer) > EXACT_IN_DOUBLE
+               ? unmodelled(machine, "this use of an integer beyond 53 bits is not modelled")
+               : NONE;
 }
 
 static Value integer_divide(Machine *machine, Operator op, int64_t left, int64_t right) {
     if (right == 0)
         return raise_zero_division(machine, op, false);
     if (op == OPERATOR_DIVIDE) {
-        require_exact_as_double(machine, left);
-        require_exact_as_double(machine, right);
+        TRY(require_exact_as_double(machine, left));
+        TRY(require_exact_as_double(machine, right));
         return float_new(machine, (double)left / (double)right);
     }
     bool rounded_up = left % right != 0 && (left < 0) != (right < 0);
@@ -148,8 +148,8 @@ static Value integer_shift(Machine *machine, Operator op, int64_t left, int64_t 
     if (op == OPERATOR_SHIFT_RIGHT || left == 0)
         return integer_value(left >> MIN(bits, 63));
     if (bits > 62)
-        refuse_large_integer(machine);
-    return integer_new(machine, product(machine, left, INT64_C(1) << bits));
+        return unknown_large_integer(machine, ldexp((double)left, (int)MIN(bits, INT32_MAX)));
+    return integer_multiply(machine, left, INT64_C(1) << bits);
 }
 
 static Value integer_operate(Machine *machine, Operator op, int64_t left, int64_t right) {
@@ -159,7 +159,7 @@ static Value integer_operate(Machine *machine, Operator op, int64_t left, int64_
     case OPERATOR_SUBTRACT:
         return integer_new(machine, left - right);
     case OPERATOR_MULTIPLY:
-        return integer_new(machine, product(machine, left, right));
+        return integer_multiply(machine, left, right);
     case OPERATOR_DIVIDE:
     case OPERATOR_FLOOR_DIVIDE:
     case OPERATOR_MODULO:
@@ -202,7 +202,7 @@ Value number_operate(Machine *machine, Operator op, Value left, Value right) {
     if (!number_of(machine, left, &left_number) || !number_of(machine, right, &right_number))
         return DECLINED;
     if (is_comparison(op) && left_number == right_number && (left_is_whole || right_is_whole))
-        require_exact_as_double(machine, left_is_whole ? left_integer : right_integer);
+        TRY(require_exact_as_double(machine, left_is_whole ? left_integer : right_integer));
     return float_operate(machine, op, left_number, right_number);
 }
 

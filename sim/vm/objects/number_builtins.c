@@ -6,7 +6,7 @@
 
 // A number's text without its surrounding spaces and the underscores between its digits.
 static Value literal_of(Machine *machine, Value text) {
-    require_ascii(machine, text, "reading a number");
+    TRY(require_ascii(machine, text, "reading a number"));
     Value bare = text_strip(machine, (Value[]){text, UNBOUND}, 2);
     Chars chars = text_chars(machine, bare);
     size_t start = machine->scratch->len;
@@ -15,7 +15,7 @@ static Value literal_of(Machine *machine, Value text) {
                          g_ascii_isxdigit(chars.bytes[i - 1]) &&
                          g_ascii_isxdigit(chars.bytes[i + 1]);
         if (chars.bytes[i] == '_' && !separates && on_micropython(machine))
-            machine_refuse(machine, "MicroPython's reading of stray underscores is not modelled");
+            return text_finish(machine, TYPE_STRING, start, unmodelled(machine, "MicroPython's reading of stray underscores is not modelled"));
         if (!separates)
             g_string_append_c(machine->scratch, chars.bytes[i]);
     }
@@ -33,8 +33,10 @@ static Value raise_bad_literal(Machine *machine, const char *problem, RuntimeSet
 
 static Value integer_parse(Machine *machine, Value text, int64_t base) {
     if (base < 2 || base > 36)
-        machine_refuse(machine, "int() with a base outside 2 to 36 is not modelled");
-    Chars literal = string_chars(machine, literal_of(machine, text));
+        return unmodelled(machine, "int() with a base outside 2 to 36 is not modelled");
+    Value bare = literal_of(machine, text);
+    TRY(bare);
+    Chars literal = string_chars(machine, bare);
     const char *at = literal.bytes;
     bool negative = *at == '-';
     at += negative || *at == '+';
@@ -50,12 +52,14 @@ static Value integer_parse(Machine *machine, Value text, int64_t base) {
                                         "invalid syntax for integer with base 10"),
                                  base == 10 ? ON_ALL : 0, text);
     if (errno == ERANGE)
-        refuse_large_integer(machine);
+        return unknown_large_integer(machine, negative ? -0x1p63 : 0x1p63);
     return integer_new(machine, negative ? -integer : integer);
 }
 
 static Value float_parse(Machine *machine, Value text) {
-    Chars literal = string_chars(machine, literal_of(machine, text));
+    Value bare = literal_of(machine, text);
+    TRY(bare);
+    Chars literal = string_chars(machine, bare);
     char *end;
     double number = g_ascii_strtod(literal.bytes, &end);
     // C also reads hexadecimal floats and NaNs with a payload.
@@ -87,6 +91,8 @@ NATIVE(builtin_int) {
     int64_t base = 10;
     if (args[0] == UNBOUND)
         return integer_value(0);
+    if (is_unknown(args[0]))
+        return unknown_converted(machine, args[0], BUILTIN_VALUE(INT));
     if (args[1] != UNBOUND && !integer_from(args[1], &base))
         return wrong_type(machine, args[1], "an integer");
     if (is_text(args[0]))
@@ -106,6 +112,8 @@ NATIVE(builtin_float) {
     double number = 0;
     if (args[0] == UNBOUND || number_of(machine, args[0], &number))
         return float_new(machine, number);
+    if (is_unknown(args[0]))
+        return unknown_converted(machine, args[0], BUILTIN_VALUE(FLOAT));
     return is_text(args[0]) ? float_parse(machine, args[0])
                             : convert_other(machine, args[0], "__float__");
 }
@@ -140,7 +148,7 @@ static Value float_round(Machine *machine, double number, int64_t places) {
     if (!isfinite(number))
         return float_new(machine, number);
     if (places < 0 || places > 50)
-        machine_refuse(machine, "round() of a float is modelled for 0 to 50 places");
+        return unmodelled(machine, "round() of a float is modelled for 0 to 50 places");
     size_t start = machine->scratch->len;
     write_float_styled(machine, fabs(number), 'f', (int)places, machine->scratch);
     double rounded = g_ascii_strtod(machine->scratch->str + start, NULL);
@@ -161,7 +169,7 @@ NATIVE(builtin_round) {
         return float_round(machine, number, places);
     refuse_if_varying(machine, args[0]);
     if (has_type(args[0], TYPE_BOOLEAN) || user_class_of(machine, args[0]))
-        machine_refuse(machine, "round() of a %s is not modelled", type_name_of(machine, args[0]));
+        return unmodelled(machine, "round() of a %s is not modelled", type_name_of(machine, args[0]));
     return wrong_type(machine, args[0], "a number");
 }
 
@@ -182,7 +190,7 @@ NATIVE(builtin_pow) {
 static Value integer_in_base(Machine *machine, Value value, char style) {
     int64_t integer;
     if (!integer_from(value, &integer) && on_micropython(machine) && !is_unknown(value))
-        machine_refuse(machine,
+        return unmodelled(machine,
                        "MicroPython's hex(), oct() and bin() are modelled for integers only");
     if (!integer_from(value, &integer))
         return wrong_type(machine, value, "an integer");

@@ -1,5 +1,5 @@
 // Python's data model, as the interpreter and the runtimes use it. Whatever returns a Value may
-// return RAISED. What cannot be modelled exactly is refused with machine_refuse.
+// return RAISED. What cannot be modelled exactly is `unmodelled`.
 #pragma once
 
 #include "vm/core/exception.h"
@@ -65,6 +65,7 @@ static inline bool is_unknown(Value value) {
     return has_type(value, TYPE_UNKNOWN);
 }
 
+Value unknown_named(Machine *machine, const char *label);
 // What an unknown callee was read from as an attribute, or UNBOUND.
 Value unknown_receiver(const Machine *machine, Value callee);
 // A call of it ends: NONE, or RAISED where a search guesses that it fails.
@@ -112,6 +113,10 @@ Value set_members(Machine *machine, Value iterable);
 void members_in_walk_order(Machine *machine, Value *members, uint32_t count);
 
 Value dict_new(Machine *machine);
+// The keywords of a call with `*unknown` or `**unknown` are open: the callee gets an unknown for
+// each argument that it lacks, and none that it has no room for. Either may be given UNBOUND.
+Value keywords_opened(Machine *machine, Value keywords);
+bool keywords_are_open(const Machine *machine, Value keywords);
 // For `{...}` with this many pairs, on which MicroPython's order depends.
 Value dict_display(Machine *machine, uint32_t pair_count);
 uint32_t dict_length(const Machine *machine, Value dict);
@@ -145,6 +150,9 @@ Value iterable_unpack(Machine *machine, Value iterable, uint32_t count, int32_t 
 Value write_str(Machine *machine, Value value, GString *out);
 // One field of an f-string. `conversion` is 0, 's' or 'r', and `spec` a string or UNBOUND.
 Value write_field(Machine *machine, Value value, uint32_t conversion, Value spec, GString *out);
+// The same as a string, and a list of such strings joined. Either is unknown if a part is.
+Value text_of_field(Machine *machine, Value value, uint32_t conversion, Value spec);
+Value text_of_parts(Machine *machine, Value parts);
 // As a scenario's `log` shows a value. It runs none of the user's code, and is the same on every
 // runtime but for the digits of a float.
 void write_logged(Machine *machine, Value value, GString *out);

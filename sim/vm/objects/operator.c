@@ -186,18 +186,20 @@ static Value dispatch(Machine *machine, Operator op, Value left, Value right, bo
     return raise_unsupported(machine, op, left, right, in_place);
 }
 
-// There is only one empty tuple.
-static bool are_one_object(const Machine *machine, Value left, Value right) {
-    return left == right || (has_type(left, TYPE_TUPLE) && has_type(right, TYPE_TUPLE) &&
-                             !sequence_count(machine, left) && !sequence_count(machine, right));
+static Value are_one_object(Machine *machine, Value left, Value right) {
+    if (left != right && (is_unknown(left) || is_unknown(right)))
+        return unknown_is(machine, left, right);
+    // There is only one empty tuple.
+    return boolean_value(left == right || (has_type(left, TYPE_TUPLE) && has_type(right, TYPE_TUPLE) &&
+                             !sequence_count(machine, left) && !sequence_count(machine, right)));
 }
 
 Value operator_apply(Machine *machine, Operator op, Value left, Value right) {
     switch (op) {
     case OPERATOR_IS:
-        return boolean_value(are_one_object(machine, left, right));
+        return are_one_object(machine, left, right);
     case OPERATOR_IS_NOT:
-        return boolean_value(!are_one_object(machine, left, right));
+        return negated(are_one_object(machine, left, right));
     case OPERATOR_NOT:
         return negated(truth_of(machine, left));
     case OPERATOR_IN:

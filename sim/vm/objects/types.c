@@ -14,7 +14,9 @@ const PythonType model_type = {
              .name = "model",
              .fixed = {.size = sizeof(Model),
                        .values = FIELD(Model, open_line) | FIELD(Model, generators) |
-                                 FIELD(Model, assigned)}}};
+                                 FIELD(Model, assigned) | FIELD(Model, written),
+.refs = FIELD(Model, callers) | FIELD(Model, askings),
+.trace = FIELD(Model, asked_in)}}};
 
 const Type *const python_types[] = {
     &none_type.type,
@@ -148,7 +150,7 @@ RuntimeSet where_named_plainly(const Machine *machine, Value value) {
 Value class_of_value(Machine *machine, Value value) {
     refuse_if_varying(machine, value);
     if (has_loose_name(machine, value))
-        machine_refuse(machine, "the class of this %s is not modelled",
+        return unmodelled(machine, "the class of this %s is not modelled",
                        type_name_of(machine, value));
     if (is_unknown(value))
         return attribute_named(machine, value, string_named(machine, "__class__"));
@@ -221,7 +223,7 @@ static Value derives_from_any(Machine *machine, Value asked, Value class, Value 
     if (is_class(bases) || is_unknown(bases))
         return derives_from_one(machine, asked, class, bases);
     if (has_type(bases, TYPE_BUILTIN) && strchr(builtin_info[payload_of(bases)].name, '.'))
-        machine_refuse(machine, "%s as a class is not modelled",
+        return unmodelled(machine, "%s as a class is not modelled",
                        builtin_info[payload_of(bases)].name);
     if (!has_type(bases, TYPE_TUPLE))
         return raise_wrong_type(machine, bases, "a class or a tuple of classes");
@@ -243,7 +245,9 @@ NATIVE(builtin_type_of) {
 NATIVE(builtin_isinstance) {
     refuse_if_varying(machine, args[0]);
     if (is_unknown(args[0]))
-        return unknown_answer(machine, args[0], OPERATOR_IS, args[1]);
+        return unknown_is_instance(machine, args[0], args[1]);
+    if (has_type(args[0], TYPE_OPAQUE))
+        return raise_wrong_type(machine, args[0], "an object");
     return derives_from_any(machine, args[0], class_by_id(machine, args[0]), args[1]);
 }
 

@@ -45,12 +45,22 @@ static bool may_have(const Machine *machine, Value self, const char *name) {
            !lists_word("__wrapped__ __dataclass_fields__ __name__", name);
 }
 
+static Value unmodelled_attribute(Machine *machine, Value self, const char *name) {
+    // Such a method may step a coroutine or wake a task.
+    if (machine_type(machine, self)->resume ? lists_word("close send throw pend_throw", name)
+                                            : is_asyncios(self) && *name != '_')
+        machine_refuse(machine, "%s.%s is not modelled", type_name_of(machine, self), name);
+    if (has_type(self, TYPE_BYTEARRAY) && lists_word("insert pop remove resize reverse", name))
+        return unmodelled_change(machine, self, name);
+    return unmodelled(machine, "%s.%s is not modelled", type_name_of(machine, self), name);
+}
+
 Value raise_no_attribute(Machine *machine, Value self, Value name) {
     const char *text = string_text(machine, name);
     refuse_if_varying(machine, self);
     if (may_have(machine, self, text) ||
         (machine_type(machine, self)->resume && string_is(machine, name, "__name__")))
-        machine_refuse(machine, "%s.%s is not modelled", type_name_of(machine, self), text);
+        return unmodelled_attribute(machine, self, text);
     if (is_class(self))
         return raise_message(machine, CLASS_ATTRIBUTE_ERROR,
                              "type object '%s' has no attribute '%s'", class_name(machine, self),
@@ -64,7 +74,7 @@ Value native_attribute(Machine *machine, TypeId owner, Value self, Value name) {
     if (symbol == NO_SYMBOL) {
         for (const Method *row = machine->types[owner]->methods; row && row->name; row++)
             if (string_is(machine, name, row->name))
-                machine_refuse(machine, "reaching %s by a computed name is not modelled",
+                return unmodelled(machine, "reaching %s by a computed name is not modelled",
                                row->name);
         return DECLINED;
     }
@@ -163,7 +173,7 @@ Value attribute_set_named(Machine *machine, Value self, Value name, Value value)
         return raise_unworded(machine, CLASS_ATTRIBUTE_ERROR,
                               "a '%s' object takes no attribute '%s'", type_name_of(machine, self),
                               string_text(machine, name));
-    machine_refuse(machine, "setting %s on a %s object is not modelled", string_text(machine, name),
+    return unmodelled(machine, "setting %s on a %s object is not modelled", string_text(machine, name),
                    type_name_of(machine, self));
 }
 
@@ -179,16 +189,19 @@ Value method_call_named(Machine *machine, Value self, const char *name, const Va
 }
 
 NATIVE(builtin_getattr) {
-    if (!is_string(args[1]))
-        return wrong_type(machine, args[1], "a string");
-    Value found = attribute_named(machine, args[0], args[1]);
+    Value name = is_unknown(args[1]) ? unknown_attribute_name(machine, args[0], args[1]) : args[1];
+    if (name == UNBOUND)
+        return unknown_item(machine, args[1], args[0]);
+    if (!is_string(name))
+        return raise_wrong_type(machine, name, "a string");
+    Value found = attribute_named(machine, args[0], name);
     return args[2] != UNBOUND && raised_a(machine, found, CLASS_ATTRIBUTE_ERROR) ? args[2] : found;
 }
 
 NATIVE(builtin_hasattr) {
     if (!is_string(args[1]))
         return wrong_type(machine, args[1], "a string");
-    if (is_unknown(args[0]))
+    if (is_unknown(args[0]) && !is_model_mark(string_text(machine, args[1])))
         return unknown_answer(machine, args[0], OPERATOR_IS_NOT, args[1]);
     Value found = attribute_named(machine, args[0], args[1]);
     // To MicroPython a property is there even if it fails.

@@ -124,7 +124,7 @@ static Value class_store(Machine *machine, Value self, Value name, Value value) 
         (has_type(value, TYPE_PROPERTY) ||
          lists_word("__new__ __setattr__ __delattr__ __del__ __getattribute__",
                     string_text(machine, name))))
-        machine_refuse(machine, "setting %s on a class that has instances is not modelled",
+        return unmodelled(machine, "setting %s on a class that has instances is not modelled",
                        string_text(machine, name));
     if (value != UNBOUND)
         return table_set(machine, members, name, value);
@@ -169,7 +169,7 @@ static Value class_describe(Machine *machine, Value self, GString *out) {
     Value module = table_get(machine, members, string_named(machine, "__module__"));
     Value path = table_get(machine, members, string_named(machine, "__qualname__"));
     if (!is_string(module) || !is_string(path))
-        machine_refuse(machine, "the text of this class is not modelled; print its __name__");
+        return write_unmodelled(machine, self, out);
     g_string_append_printf(out, "<class '%s.%s'>", string_text(machine, module),
                            string_text(machine, path));
     return NONE;

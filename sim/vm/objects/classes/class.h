@@ -173,6 +173,8 @@ typedef enum WrapperKind {
 
 Value bound_method_new(Machine *machine, Value function, Value self);
 Value bound_native_new(Machine *machine, TypeId owner, Symbol name, Value self);
+// What a callable calls in the end, or the callable itself.
+Value innermost_callable(const Machine *machine, Value callable);
 // Its receiver.
 Value bound_method_self(const Machine *machine, Value method);
 // Of a function, coroutine or generator of the user's; else DECLINED.
@@ -197,7 +199,7 @@ Value exception_args(Machine *machine, Value exception);
 Value exception_write_str(Machine *machine, Value self, GString *out);
 Value exception_write_repr(Machine *machine, Value self, GString *out);
 // The class that OSError(...) makes of these arguments on CPython.
-ExceptionId os_error_class(Machine *machine, const Value *args, uint32_t count);
+ExceptionId os_error_class(const Value *args, uint32_t count);
 bool is_group(const Machine *machine, Value value);
 // Checks and keeps the arguments of a new group.
 Value group_initialise(Machine *machine, Value group, const Value *args, uint32_t count);

@@ -96,6 +96,8 @@ Value class_instantiate(Machine *machine, Value self, const Value *args, uint32_
     if (user_class_of(machine, instance) != class &&
         !class_derives(machine, class_of_value(machine, instance), self))
         return instance;
+    if (class->object.flags & CLASS_HAS_UNKNOWN_BASE)
+        hand_over_handlers(machine, instance);
     Value initialiser =
         class_find(machine, user_class_of(machine, instance), symbol_value(SYMBOL_INIT), UNBOUND);
     if (initialiser != UNBOUND) {
@@ -175,8 +177,8 @@ APART static Value missing_attribute(Machine *machine, Value self, Value name) {
             : special_call(machine, self, "__getattr__", name);
     if (found != DECLINED)
         return found;
-    if (class ? !(class->object.flags & CLASS_HAS_UNKNOWN_BASE)
-              : !is_unknown(class_held(machine, self)))
+    bool is_open = class ? class->object.flags & CLASS_HAS_UNKNOWN_BASE : is_unknown(class_held(machine, self));
+    if ((!is_open && (!exception_is_guessed(machine, self) || is_protocol)) || is_model_mark(string_text(machine, name)))
         return raise_no_attribute(machine, self, name);
     found = unknown_member(machine, self, type_name_of(machine, self), name);
     table_set(machine, attributes_of(machine, self, true), name, found);
@@ -189,7 +191,7 @@ Value instance_get(Machine *machine, Value self, Value name) {
     Value attributes = attributes_of(machine, self, false);
     Value found = attributes == UNBOUND ? UNBOUND : table_get(machine, attributes, name);
     if (found != UNBOUND)
-        return found;
+        return is_unknown(found) ? unknown_read_again(machine, self, attributes, found) : found;
     Value member = class ? class_find(machine, class, name, UNBOUND) : UNBOUND;
     if (has_type(member, TYPE_PROPERTY)) {
         found = property_get(machine, member, self, name);
@@ -198,6 +200,8 @@ Value instance_get(Machine *machine, Value self, Value name) {
                           special_find(machine, self, "__getattr__") != UNBOUND;
         return falls_back ? missing_attribute(machine, self, name) : found;
     }
+    if (member != UNBOUND && class->object.flags & CLASS_HAS_UNKNOWN_BASE)
+        member = unknown_base_setting(machine, self, name, member);
     if (member != UNBOUND)
         return member_bind(machine, member, self, value_of(machine, class));
     found = inherited_attribute(machine, self, name);

@@ -64,7 +64,7 @@ Value instance_length(Machine *machine, Value self) {
     Value length = special_call(machine, self, "__len__", UNBOUND);
     if (is_signal(length) || is_unknown(length) || (is_integer(length) && integer_of(length) >= 0))
         return length;
-    machine_refuse(machine, "a __len__ that returns no count is not modelled");
+    return unmodelled(machine, "a __len__ that returns no count is not modelled");
 }
 
 Value instance_truth(Machine *machine, Value self) {
@@ -72,7 +72,7 @@ Value instance_truth(Machine *machine, Value self) {
     if (result == DECLINED)
         result = instance_length(machine, self);
     else if (result != RAISED && !has_type(result, TYPE_BOOLEAN) && !is_unknown(result))
-        machine_refuse(machine, "a __bool__ that returns no bool is not modelled");
+        return unmodelled(machine, "a __bool__ that returns no bool is not modelled");
     if (is_signal(result))
         return result == RAISED ? RAISED : VALUE_TRUE;
     return truth_of(machine, result);
@@ -83,7 +83,7 @@ Value write_special(Machine *machine, Value self, const char *name, Value argume
     if (is_signal(text))
         return text;
     if (!is_string(text) && !is_unknown(text))
-        machine_refuse(machine, "a %s that returns no string is not modelled", name);
+        return unmodelled(machine, "a %s that returns no string is not modelled", name);
     return write_str(machine, text, out);
 }
 
@@ -93,10 +93,7 @@ Value instance_describe(Machine *machine, Value self, GString *out) {
         return outcome;
     if (is_exception(self))
         return exception_write_repr(machine, self, out);
-    machine_refuse(
-        machine,
-        "the text of a %s object has its address, which is not modelled; give it a __repr__",
-        type_name_of(machine, self));
+    return write_unmodelled(machine, self, out);
 }
 
 Value instance_iterate(Machine *machine, Value self) {

@@ -45,7 +45,7 @@ NATIVE(builtin_super) {
         stands_as_class(machine, args[0], args[1]) ? args[1] : class_of_value(machine, args[1]);
     if (!has_type(args[0], TYPE_CLASS) || !has_type(class, TYPE_CLASS) ||
         !class_derives(machine, class, args[0]))
-        machine_refuse(machine,
+        return unmodelled(machine,
                        "super() is modelled for a class of the program's and its instance");
     Super *super = heap_new(machine, TYPE_SUPER, sizeof *super);
     super->class = args[0];

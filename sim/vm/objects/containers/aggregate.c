@@ -33,7 +33,7 @@ Value iterable_unpack(Machine *machine, Value iterable, uint32_t count, int32_t 
     Value parts = list_new(machine);
     if (is_unknown(iterable)) {
         for (uint32_t i = 0; i < count; i++)
-            sequence_push(machine, parts, item_get(machine, iterable, integer_value(i)));
+            sequence_push(machine, parts, unknown_item(machine, iterable, integer_value(i)));
         return parts;
     }
     if (!machine_type(machine, iterable)->iterate && !on_micropython(machine) &&
@@ -157,7 +157,7 @@ NATIVE(builtin_sum) {
         total = operator_apply(machine, OPERATOR_ADD, total, item);
         TRY(total);
         if (unordered && !is_integer(total))
-            refuse_unordered(machine, args[0]);
+            note_unordered(machine, args[0]);
     }
 }
 

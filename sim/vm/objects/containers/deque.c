@@ -75,6 +75,13 @@ static NATIVE(deque_extend_left) {
     return deque_add_all(machine, args[0], args[1], true);
 }
 
+static NATIVE(deque_insert) {
+    if (sequence_count(machine, args[0]) == deque_of(machine, args[0])->bound)
+        return raise_message(machine, CLASS_INDEX_ERROR, "deque already at its maximum size");
+    deque_of(machine, args[0])->stamp = 0;
+    return sequence_method_insert(machine, args, count);
+}
+
 static NATIVE(deque_pop) {
     return deque_take(machine, args[0], sequence_count(machine, args[0]) - 1);
 }
@@ -84,7 +91,7 @@ static NATIVE(deque_pop_left) {
 }
 
 static NATIVE(deque_remove) {
-    Value index = sequence_find(machine, args[0], args[1], 0);
+    Value index = sequence_locate(machine, args[0], args[1], true);
     TRY(index);
     if (index == NONE)
         return raise_unworded(machine, CLASS_VALUE_ERROR, "deque.remove(x): x not in deque");
@@ -131,8 +138,7 @@ static Value deque_set_item(Machine *machine, Value self, Value key, Value value
     if (value == UNBOUND && on_micropython(machine))
         return DECLINED;
     int64_t index;
-    TRY(position_required(
-        machine, index_resolve(machine, self, key, sequence_count(machine, self), &index)));
+    TRY(index_resolve(machine, self, index_taken(machine, self, key), sequence_count(machine, self), &index));
     if (value == UNBOUND)
         deque_take(machine, self, (uint32_t)index);
     else
@@ -144,7 +150,7 @@ static Value deque_operate(Machine *machine, Operator op, Value left, Value righ
     if (on_micropython(machine))
         return DECLINED;
     if (op == OPERATOR_ADD || op == OPERATOR_MULTIPLY)
-        machine_refuse(machine, "arithmetic on a deque is not modelled");
+        return unmodelled(machine, "arithmetic on a deque is not modelled");
     return sequence_operate(machine, op, left, right);
 }
 
@@ -171,6 +177,7 @@ static const Method deque_methods[] = {
     {"extend", deque_extend, "/ iterable", ON_ALL},
     {"extendleft", deque_extend_left, "/ iterable", ON_CPYTHON},
     {"index", sequence_method_index, "/ value start= stop=", ON_CPYTHON},
+    {"insert", deque_insert, "/ index value", ON_CPYTHON},
     {"maxlen", deque_bound, NULL, ON_CPYTHON},
     {"pop", deque_pop, "", ON_ALL},
     {"popleft", deque_pop_left, "", ON_ALL},
@@ -185,7 +192,6 @@ const PythonType deque_type = {
              .name = "deque",
              .fixed = {.size = sizeof(Deque), .refs = FIELD(Sequence, items) | FIELD(Deque, stamp)},
              .methods = deque_methods,
-             .unmodelled = "insert",
              .operate = deque_operate,
              .describe = deque_describe,
              .iterate = cursor_new},
@@ -199,6 +205,9 @@ NATIVE(builtin_deque) {
     int64_t bound = -1;
     if (on_micropython(machine) ? is_absent(args[1]) : args[2] != UNBOUND)
         return raise_unworded(machine, CLASS_TYPE_ERROR, "deque() takes an iterable and a bound");
+    // An unknown bound is taken to be large.
+    if (is_unknown(args[1]))
+        return deque_new(machine, args[0], -1, false);
     if (!is_absent(args[1]) && !integer_from(args[1], &bound))
         return raise_wrong_type(machine, args[1], "an integer");
     if (!is_absent(args[1]) && bound < 0)

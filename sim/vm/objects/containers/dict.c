@@ -1,5 +1,5 @@
 // dict, OrderedDict and defaultdict, and their views.
-#include "vm/objects/classes/class.h"
+#include "vm/objects/unknown/unknown.h"
 
 Value dict_new(Machine *machine) {
     Value dict = table_new(machine, TYPE_DICT);
@@ -12,6 +12,16 @@ Value dict_display(Machine *machine, uint32_t pair_count) {
     if (on_micropython(machine))
         slots_allocate(machine, table_of(machine, dict), pair_count);
     return dict;
+}
+
+Value keywords_opened(Machine *machine, Value keywords) {
+    keywords = keywords == UNBOUND ? dict_new(machine) : keywords;
+    table_of(machine, keywords)->object.flags |= TABLE_OPEN;
+    return keywords;
+}
+
+bool keywords_are_open(const Machine *machine, Value keywords) {
+    return keywords != UNBOUND && table_of(machine, keywords)->object.flags & TABLE_OPEN;
 }
 
 uint32_t dict_length(const Machine *machine, Value dict) {
@@ -33,18 +43,20 @@ Value dict_get(Machine *machine, Value dict, Value key) {
 static Value keys_to_copy(Machine *machine, Value dict, Value source) {
     if (is_unordered(machine, source)) {
         if (has_type(dict, TYPE_ORDERED_DICT))
-            refuse_unordered(machine, source);
+            note_unordered(machine, source);
         table_lose_order(table_of(machine, dict));
     }
     return items_in_any_order(machine, source);
 }
 
 Value dict_merge(Machine *machine, Value dict, Value other, bool for_call) {
+    if (is_unknown(other) || (is_dict(other) && keywords_are_open(machine, other)))
+        keywords_opened(machine, dict);
     if (is_unknown(other))
         return NONE;
     bool acts_as_dict = special_find(machine, other, "keys") != UNBOUND;
     if (acts_as_dict && on_micropython(machine))
-        machine_refuse(machine, "a class that acts as a mapping is not modelled here");
+        return unmodelled(machine, "a class that acts as a mapping is not modelled here");
     if (!is_dict(other) && !acts_as_dict)
         return raise_wrong_type(machine, other, "a mapping");
     Value keys = acts_as_dict ? special_call(machine, other, "keys", UNBOUND) : other;
@@ -52,6 +64,10 @@ Value dict_merge(Machine *machine, Value dict, Value other, bool for_call) {
     TRY(keys = keys_to_copy(machine, dict, keys));
     for (uint32_t i = 0; i < sequence_count(machine, keys); i++) {
         Value key = sequence_values(machine, keys)[i];
+        if (for_call && is_unknown(key)) {
+            keywords_opened(machine, dict);
+            continue;
+        }
         if (for_call && !is_string(key))
             return raise_wrong_type(machine, key, "a string for a keyword");
         if (for_call && table_get(machine, dict, key) != UNBOUND)
@@ -99,12 +115,12 @@ static Value dict_fill(Machine *machine, Value dict, const Value *args, uint32_t
 }
 
 static Value dict_get_item(Machine *machine, Value self, Value key) {
-    Value value = table_get(machine, self, key);
+    Value factory = table_of(machine, self)->factory;
+    Value value = table_look_up(machine, self, key, is_absent(factory));
     if (value != UNBOUND)
         return value;
-    Value factory = table_of(machine, self)->factory;
     if (is_absent(factory))
-        return is_unknown(key) && dict_length(machine, self)
+        return is_unknown(key) && dict_length(machine, self) && !draws_conclusions(machine)
                    ? unknown_from(machine, key)
                    : raise_with(machine, CLASS_KEY_ERROR, key);
     value = call_value(machine, factory, NULL, 0, UNBOUND);
@@ -114,7 +130,7 @@ static Value dict_get_item(Machine *machine, Value self, Value key) {
 }
 
 static Value dict_take(Machine *machine, Value self, Value key, Value fallback) {
-    Value value = table_remove(machine, self, key);
+    Value value = table_take(machine, self, key, fallback == UNBOUND);
     if (value != UNBOUND)
         return value;
     return fallback != UNBOUND ? fallback : raise_with(machine, CLASS_KEY_ERROR, key);
@@ -204,7 +220,7 @@ static Value dict_describe(Machine *machine, Value self, GString *out) {
 }
 
 static NATIVE(dict_method_get) {
-    Value value = table_get(machine, args[0], args[1]);
+    Value value = table_look_up(machine, args[0], args[1], false);
     return value == UNBOUND ? or_none(args[2]) : value;
 }
 
@@ -213,7 +229,7 @@ static NATIVE(dict_pop) {
 }
 
 static NATIVE(dict_set_default) {
-    Value value = table_get(machine, args[0], args[1]);
+    Value value = table_look_up(machine, args[0], args[1], false);
     if (value != UNBOUND)
         return value;
     TRY(table_set(machine, args[0], args[1], or_none(args[2])));
@@ -244,10 +260,16 @@ static NATIVE(ordered_dict_pop_item) {
 }
 
 static NATIVE(ordered_dict_move_to_end) {
-    if (args[2] != UNBOUND && args[2] != VALUE_TRUE)
-        machine_refuse(machine, "move_to_end(last=False) is not modelled");
+    Value last = args[2] == UNBOUND ? VALUE_TRUE : truth_of(machine, args[2]);
+    TRY(last);
     Value value = dict_take(machine, args[0], args[1], UNBOUND);
-    return value == RAISED ? RAISED : table_set(machine, args[0], args[1], value);
+    TRY(value);
+    if (last == VALUE_TRUE)
+        return table_set(machine, args[0], args[1], value);
+    Value rest = table_copy(machine, TYPE_ORDERED_DICT, args[0]);
+    table_clear(table_of(machine, args[0]));
+    TRY(table_set(machine, args[0], args[1], value));
+    return dict_merge(machine, args[0], rest, false);
 }
 
 static NATIVE(dict_method_update) {
@@ -273,7 +295,7 @@ static NATIVE(dict_items) {
 
 NATIVE(dict_from_keys) {
     if (args[0] != BUILTIN_VALUE(DICT))
-        machine_refuse(machine, "fromkeys() is modelled for dict only");
+        return unmodelled(machine, "fromkeys() is modelled for dict only");
     Value keys = sequence_from(machine, TYPE_LIST, args[1]);
     TRY(keys);
     bool sized = python_type(machine, args[1])->length;
@@ -320,6 +342,8 @@ const PythonType ordered_dict_type = DICT_TYPE(TYPE_ORDERED_DICT, "OrderedDict",
 const PythonType default_dict_type = DICT_TYPE(TYPE_DEFAULT_DICT, "defaultdict", 2);
 
 NATIVE(builtin_dict) {
+    if (count == 2 && is_unknown(args[0]) && args[1] == UNBOUND && draws_conclusions(machine))
+        return unknown_from(machine, args[0]);
     return dict_fill(machine, table_new(machine, TYPE_DICT), args, count);
 }
 

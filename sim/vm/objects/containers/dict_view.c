@@ -34,7 +34,7 @@ static Value view_operate(Machine *machine, Operator op, Value left, Value right
     if (on_micropython(machine) || right == UNBOUND)
         return DECLINED;
     if (!is_comparison(op) && !(is_set_like(left) && is_set_like(right)))
-        machine_refuse(machine, "an operator on a dict's view is modelled with a set or a view");
+        return unmodelled(machine, "an operator on a dict's view is modelled with a set or a view");
     left = as_set(machine, left);
     TRY(left);
     right = as_set(machine, right);

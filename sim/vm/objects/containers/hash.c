@@ -64,8 +64,8 @@ static Value hash_of_instance(Machine *machine, Value self, uint64_t *hash) {
     if (has_type(result, TYPE_OPAQUE))
         return hash_of(
             machine, is_identity(machine, result) ? result : opaque_content(machine, result), hash);
-    *hash = result;
-    return is_integer(result) ? NONE : raise_wrong_type(machine, result, "an integer");
+    *hash = is_unknown(result) ? 0 : result;
+    return is_integer(result) || is_unknown(result) ? NONE : raise_wrong_type(machine, result, "an integer");
 }
 
 // Whole floats and booleans hash as the integers that they equal.
@@ -83,7 +83,7 @@ APART static Value hash_of_compound(Machine *machine, Value value, uint64_t *has
         return hash_of_instance(machine, value, hash);
     if (has_type(value, TYPE_DICT_VIEW) || has_type(value, TYPE_SLICE) ||
         has_type(value, TYPE_RANGE) || (has_type(value, TYPE_DEQUE) && on_micropython(machine)))
-        machine_refuse(machine, "a %s as a key is not modelled", type_name_of(machine, value));
+        return unmodelled(machine, "a %s as a key is not modelled", type_name_of(machine, value));
     return is_no_key(value) ? raise_unhashable(machine, value) : NONE;
 }
 

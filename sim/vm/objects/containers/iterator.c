@@ -115,13 +115,14 @@ NATIVE(builtin_reversed) {
         return own;
     if (is_dict(source) || has_type(source, TYPE_DICT_VIEW)) {
         if (on_micropython(machine))
-            machine_refuse(machine, "reversed() of a dict is not modelled on MicroPython");
+            return unmodelled(machine, "reversed() of a dict is not modelled on MicroPython");
         source = sequence_from(machine, TYPE_LIST, source);
     }
     if (is_unknown(source) || !python_type(machine, source)->get_item)
         return wrong_type(machine, source, "a sequence");
     Value length = length_of(machine, source);
-    TRY(length);
+    if (!is_integer(length))
+        return length;
     Cursor *cursor = object_of(machine, cursor_new(machine, source));
     cursor->object.flags = 1;
     cursor->position = integer_of(length) - 1;

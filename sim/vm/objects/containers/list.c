@@ -2,16 +2,16 @@
 #include "vm/objects/containers/sequence.h"
 
 static Value list_set_slice(Machine *machine, Value self, Value slice, Value iterable) {
-    if (on_micropython(machine) && iterable != UNBOUND && !is_sequence(iterable))
+    if (on_micropython(machine) && iterable != UNBOUND && !is_sequence(iterable) && !is_unknown(iterable))
         return raise_wrong_type(machine, iterable, "a list or tuple");
     Value items =
         iterable == UNBOUND ? list_new(machine) : sequence_from(machine, TYPE_LIST, iterable);
     TRY(items);
     Span span;
     uint32_t length = sequence_count(machine, self);
-    TRY(position_required(machine, slice_resolve(machine, slice, length, &span)));
+    TRY(change_resolved(machine, self, slice_resolve(machine, slice, length, &span)));
     if (span.step != 1)
-        machine_refuse(machine, "changing a slice that has a step is not modelled");
+        return unmodelled_change(machine, self, "changing a slice that has a step");
     uint32_t end = (uint32_t)(span.start + span.count);
     if (end < length)
         sequence_push_all(machine, items, sequence_values(machine, self) + end, length - end);
@@ -23,12 +23,12 @@ static Value list_set_item(Machine *machine, Value self, Value key, Value value)
     if (has_type(key, TYPE_SLICE))
         return list_set_slice(machine, self, key, value);
     int64_t index;
-    Value outcome = index_resolve(machine, self, key, sequence_count(machine, self), &index);
+    Value outcome = index_resolve(machine, self, index_taken(machine, self, key), sequence_count(machine, self), &index);
     if (raised_a(machine, outcome, CLASS_INDEX_ERROR) &&
         (!on_micropython(machine) || value == UNBOUND))
         return raise_worded(machine, CLASS_INDEX_ERROR, ON_CPYTHON,
                             "list assignment index out of range");
-    TRY(position_required(machine, outcome));
+    TRY(outcome);
     if (value == UNBOUND)
         sequence_take(machine, self, (uint32_t)index);
     else
@@ -60,9 +60,9 @@ static NATIVE(list_method_extend) {
     return list_extend(machine, args[0], args[1]);
 }
 
-static NATIVE(list_insert) {
+NATIVE(sequence_method_insert) {
     int64_t index;
-    if (!integer_from(args[1], &index))
+    if (!integer_from(index_taken(machine, args[0], args[1]), &index))
         return raise_wrong_type(machine, args[1], "an integer");
     int64_t length = sequence_count(machine, args[0]);
     index = index < 0 ? MAX(index + length, 0) : MIN(index, length);
@@ -75,7 +75,7 @@ static NATIVE(list_insert) {
 static NATIVE(list_pop) {
     int64_t length = sequence_count(machine, args[0]);
     int64_t index = -1;
-    if (args[1] != UNBOUND && !integer_from(args[1], &index))
+    if (args[1] != UNBOUND && !integer_from(index_taken(machine, args[0], args[1]), &index))
         return raise_wrong_type(machine, args[1], "an integer");
     if (length == 0)
         return raise_message(machine, CLASS_INDEX_ERROR, "pop from empty list");
@@ -86,7 +86,7 @@ static NATIVE(list_pop) {
 }
 
 static NATIVE(list_remove) {
-    Value index = sequence_find(machine, args[0], args[1], 0);
+    Value index = sequence_locate(machine, args[0], args[1], true);
     TRY(index);
     if (index == NONE)
         return raise_message(
@@ -121,7 +121,7 @@ static const Method list_methods[] = {
     {"count", sequence_method_count, "/ value", ON_ALL},
     {"extend", list_method_extend, "/ iterable", ON_ALL},
     {"index", sequence_method_index, "/ value start= stop=", ON_ALL},
-    {"insert", list_insert, "/ index object", ON_ALL},
+    {"insert", sequence_method_insert, "/ index object", ON_ALL},
     {"pop", list_pop, "/ index=", ON_ALL},
     {"remove", list_remove, "/ value", ON_ALL},
     {"reverse", list_reverse, "", ON_ALL},

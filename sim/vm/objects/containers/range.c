@@ -55,7 +55,7 @@ static Value range_contains(Machine *machine, Value self, Value item) {
 
 static Value range_get_item(Machine *machine, Value self, Value key) {
     if (has_type(key, TYPE_SLICE))
-        machine_refuse(machine, "a slice of a range is not modelled");
+        return unmodelled(machine, "a slice of a range is not modelled");
     Span span = range_span(machine, self);
     int64_t index;
     Value outcome = index_resolve(machine, self, key, span.count, &index);
@@ -64,7 +64,7 @@ static Value range_get_item(Machine *machine, Value self, Value key) {
 
 static Value range_operate(Machine *machine, Operator op, Value left, Value right) {
     if (is_equality(op) && type_of(left) == type_of(right))
-        machine_refuse(machine, "comparing ranges is not modelled");
+        return unmodelled(machine, "comparing ranges is not modelled");
     return DECLINED;
 }
 
@@ -98,6 +98,8 @@ const PythonType range_iterator_type = {.type = {.id = TYPE_RANGE_ITERATOR,
 
 NATIVE(builtin_range) {
     int64_t given[3] = {0, 0, 1};
+    if (is_unknown(args[0]) && args[1] == UNBOUND)
+        return unknown_range(machine, args[0]);
     for (int i = 0; i < 3; i++)
         if (args[i] != UNBOUND && !integer_from(args[i], &given[i]))
             return wrong_type(machine, args[i], "an integer");
@@ -117,7 +119,7 @@ NATIVE(builtin_counting) {
     int64_t given[2] = {0, 1};
     for (int i = 0; i < 2; i++)
         if (args[i] != UNBOUND && (!integer_from(args[i], &given[i]) || ABS(given[i]) > largest[i]))
-            machine_refuse(machine, "itertools.count is modelled for small integers only");
+            return unmodelled(machine, "itertools.count is modelled for small integers only");
     // No limit on steps lets a run get this far.
     return counter_new(machine, (Span){given[0], given[1], INT64_C(1) << 38});
 }

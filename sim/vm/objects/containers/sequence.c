@@ -86,12 +86,26 @@ Value sequence_find(Machine *machine, Value sequence, Value item, uint32_t start
     return NONE;
 }
 
+Value sequence_locate(Machine *machine, Value sequence, Value item, bool is_required) {
+    for (uint32_t i = 0; i < sequence_count(machine, sequence); i++) {
+        Value other = sequence_values(machine, sequence)[i];
+        Value index = is_unknown(item) || is_unknown(other) ? unknown_index(machine, sequence, item, is_required) : DECLINED;
+        if (index != DECLINED)
+            return index;
+        machine_charge(machine, 1);
+        Value equal = values_equal(machine, other, item);
+        if (equal != VALUE_FALSE)
+            return equal == RAISED ? RAISED : integer_value(i);
+    }
+    return NONE;
+}
+
 Value sequence_length(Machine *machine, Value self) {
     return integer_value(sequence_count(machine, self));
 }
 
 Value sequence_contains(Machine *machine, Value self, Value item) {
-    Value index = sequence_find(machine, self, item, 0);
+    Value index = sequence_locate(machine, self, item, false);
     return index == RAISED ? RAISED : boolean_value(index != NONE);
 }
 
@@ -113,6 +127,9 @@ static Value sequence_slice(Machine *machine, Value self, Value slice) {
 Value sequence_get_item(Machine *machine, Value self, Value key) {
     if (has_type(key, TYPE_SLICE))
         return sequence_slice(machine, self, key);
+    // Locks and the like must not turn into unknowns.
+    if (is_unknown(key) && !holds_plain_data(machine, self))
+        key = index_taken(machine, self, key);
     int64_t index;
     Value outcome = index_resolve(machine, self, key, sequence_count(machine, self), &index);
     return outcome == NONE ? sequence_values(machine, self)[index] : outcome;
@@ -197,7 +214,7 @@ NATIVE(sequence_method_index) {
     TRY(position_required(machine,
                           slice_resolve(machine, slice_new(machine, args[2], args[3], NONE),
                                         sequence_count(machine, args[0]), &span)));
-    Value index = sequence_find(machine, args[0], args[1], (uint32_t)span.start);
+    Value index = span.start ? sequence_find(machine, args[0], args[1], (uint32_t)span.start) : sequence_locate(machine, args[0], args[1], true);
     if (index == RAISED || (index != NONE && integer_of(index) < span.start + span.count))
         return index;
     return raise_worded(machine, CLASS_VALUE_ERROR, ON_MICROPYTHON, "object not in sequence");

@@ -38,6 +38,8 @@ void sequence_reverse(Machine *machine, Value sequence);
 Value sequence_take(Machine *machine, Value sequence, uint32_t index);
 // The first index of an equal item from `start` on, NONE or RAISED.
 Value sequence_find(Machine *machine, Value sequence, Value item, uint32_t start);
+// The same from the start, where a miss would be an error or not.
+Value sequence_locate(Machine *machine, Value sequence, Value item, bool is_required);
 // The items' reprs between commas.
 Value sequence_write_items(Machine *machine, Value sequence, GString *out);
 
@@ -47,7 +49,7 @@ Value sequence_contains(Machine *machine, Value self, Value item);
 Value sequence_get_item(Machine *machine, Value self, Value key);
 Value sequence_operate(Machine *machine, Operator op, Value left, Value right);
 Value sequence_describe(Machine *machine, Value self, GString *out);
-Native sequence_method_count, sequence_method_index;
+Native sequence_method_count, sequence_method_index, sequence_method_insert;
 
 #define SEQUENCE_TYPE(type_id, type_name, rows)                                                    \
     .type = {.id = (type_id),                                                                      \
@@ -72,8 +74,11 @@ Value slice_resolve(Machine *machine, Value slice, int64_t length, Span *span);
 Value slice_resolve_plain(Machine *machine, Value slice, int64_t length, Span *span);
 // Turns a key into a position below `length`. NONE, RAISED or an unknown.
 Value index_resolve(Machine *machine, Value container, Value key, int64_t length, int64_t *index);
-// For the outcome of these where the container is to change, and an unknown will not do.
+// For the outcome of these where an unknown will not do, and where the container is to change.
 Value position_required(Machine *machine, Value outcome);
+Value change_resolved(Machine *machine, Value container, Value outcome);
+// Any key as it is, but an integer for an unknown.
+Value index_taken(Machine *machine, Value sequence, Value key);
 
 // An iterator over anything that has get_item, by position.
 Value cursor_new(Machine *machine, Value source);

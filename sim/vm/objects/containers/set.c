@@ -139,11 +139,11 @@ static NATIVE(set_add) {
 }
 
 static NATIVE(set_discard) {
-    return or_none(table_remove(machine, args[0], args[1]));
+    return or_none(table_take(machine, args[0], args[1], false));
 }
 
 static NATIVE(set_remove) {
-    Value found = table_remove(machine, args[0], args[1]);
+    Value found = table_take(machine, args[0], args[1], true);
     return found == UNBOUND ? raise_with(machine, CLASS_KEY_ERROR, args[1]) : found;
 }
 
@@ -201,6 +201,10 @@ static NATIVE(set_difference_update) {
     return change_by_each(machine, OPERATOR_SUBTRACT, args[0], args, count);
 }
 
+static NATIVE(set_symmetric_difference_update) {
+    return change_by_each(machine, OPERATOR_BIT_XOR, args[0], args, count);
+}
+
 static NATIVE(set_is_subset) {
     return is_subset(machine, args[0], args[1]);
 }
@@ -216,7 +220,7 @@ static NATIVE(set_is_disjoint) {
 }
 
 enum {
-    CHANGING_METHOD_COUNT = 8
+    CHANGING_METHOD_COUNT = 9
 };
 
 // The methods that change a set come first, and a frozenset has the rest.
@@ -228,6 +232,7 @@ static const Method set_methods[] = {
     {"intersection_update", set_intersection_update, "*", ON_ALL},
     {"pop", set_pop, "", ON_ALL},
     {"remove", set_remove, "/ element", ON_ALL},
+    {"symmetric_difference_update", set_symmetric_difference_update, "/ other", ON_ALL},
     {"update", set_method_update, "*", ON_ALL},
     [CHANGING_METHOD_COUNT] = {"copy", set_copy, "", ON_ALL},
     {"difference", set_difference, "*", ON_ALL},
@@ -248,7 +253,7 @@ const PythonType set_type = {
     .type = {.id = TYPE_SET,
              .name = "set",
              .methods = set_methods,
-             .unmodelled = "__contains__ symmetric_difference_update",
+             .unmodelled = "__contains__",
              SET_SLOTS},
     .length = table_length,
     .contains = table_contains,

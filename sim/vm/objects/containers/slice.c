@@ -33,7 +33,7 @@ Value slice_resolve(Machine *machine, Value slice, int64_t length, Span *span) {
             return wrong_type(machine, bounds[i], "an integer");
     int64_t step = given[2];
     if (step == 0 && on_micropython(machine))
-        machine_refuse(machine, "a step of zero is not modelled on MicroPython");
+        return unmodelled(machine, "a step of zero is not modelled on MicroPython");
     if (step == 0)
         return raise_message(machine, CLASS_VALUE_ERROR, "slice step cannot be zero");
     bool backwards = step < 0;
@@ -70,6 +70,15 @@ Value index_resolve(Machine *machine, Value container, Value key, int64_t length
 
 Value position_required(Machine *machine, Value outcome) {
     return is_unknown(outcome) ? raise_wrong_type(machine, outcome, "a position") : outcome;
+}
+
+Value change_resolved(Machine *machine, Value container, Value outcome) {
+    return is_unknown(outcome) ? unmodelled_change(machine, container, "a change at an unknown place")
+                               : outcome;
+}
+
+Value index_taken(Machine *machine, Value sequence, Value key) {
+    return is_unknown(key) ? unknown_position(machine, key, sequence_count(machine, sequence)) : key;
 }
 
 static NATIVE(slice_start) {

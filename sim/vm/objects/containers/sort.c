@@ -133,7 +133,7 @@ NATIVE(builtin_sorted) {
         sort_in_place(machine, list, args[1], args[2], unordered || on_micropython(machine));
     TRY(tied);
     if (unordered && tied == VALUE_TRUE)
-        refuse_unordered(machine, args[0]);
+        note_unordered(machine, args[0]);
     return list;
 }
 

@@ -1,5 +1,5 @@
 #include "vm/objects/containers/table.h"
-#include "vm/objects/text/text.h"
+#include "vm/objects/unknown/unknown.h"
 
 enum {
     // Up to this many entries are searched one by one, and have no gaps.
@@ -22,7 +22,7 @@ static Ref vector_copy(Machine *machine, Ref values) {
 Value table_copy(Machine *machine, TypeId type, Value source) {
     const Table *from = table_of(machine, source);
     Table *copy = table_of(machine, table_new(machine, type));
-    copy->object.flags = from->object.flags & (TABLE_MIXED | TABLE_ORDER_LOST);
+    copy->object.flags = from->object.flags & (uint16_t)~TABLE_SORTED;
     copy->entries = vector_copy(machine, from->entries);
     copy->slots = vector_copy(machine, from->slots);
     copy->factory = from->factory;
@@ -185,6 +185,10 @@ APART static void table_append(Machine *machine, Table *table, Entry entry, uint
     table->object.flags &= (uint16_t)~TABLE_SORTED;
     if (!is_simple_key(entry.key))
         table->object.flags |= TABLE_MIXED;
+    if (is_unknown(entry.key)) {
+        table->object.flags |= TABLE_HAS_UNKNOWN;
+        unknown_note_key(machine, entry.key, value_of(machine, table));
+    }
     if (on_micropython(machine))
         slots_add(machine, table, entry.key);
 }
@@ -228,7 +232,7 @@ Value table_remove(Machine *machine, Value self, Value key) {
     *entry = (Entry){UNBOUND, UNBOUND};
     table->stamp = 0;
     if (--table->count == 0)
-        table->object.flags &= (uint16_t)~TABLE_MIXED;
+        table->object.flags &= (uint16_t)~(TABLE_MIXED | TABLE_HAS_UNKNOWN);
     trim_gaps(machine, table);
     return value;
 }
@@ -237,10 +241,28 @@ Value table_length(Machine *machine, Value self) {
     return integer_value(table_of(machine, self)->count);
 }
 
+typedef Value Access(Machine *machine, Value self, Value key);
+
+static inline Value access_by_any_key(Machine *machine, Access *access, Value self, Value key, bool is_required) {
+    Value found = access(machine, self, key);
+    if (found != UNBOUND || !(is_unknown(key) || table_of(machine, self)->object.flags & (TABLE_HAS_UNKNOWN | TABLE_OPEN)))
+        return found;
+    key = unknown_key(machine, self, key, is_required);
+    return key == UNBOUND ? UNBOUND : access(machine, self, key);
+}
+
+Value table_look_up(Machine *machine, Value self, Value key, bool is_required) {
+    return access_by_any_key(machine, table_get, self, key, is_required);
+}
+
+Value table_take(Machine *machine, Value self, Value key, bool is_required) {
+    return access_by_any_key(machine, table_remove, self, key, is_required);
+}
+
 Value table_contains(Machine *machine, Value self, Value key) {
-    Value found = table_get(machine, self, key);
+    Value found = table_look_up(machine, self, key, false);
     TRY(found);
-    if (found == UNBOUND && is_unknown(key) && table_of(machine, self)->count)
+    if (found == UNBOUND && is_unknown(key) && table_of(machine, self)->count && !draws_conclusions(machine))
         return truth_of(machine, unknown_answer(machine, key, OPERATOR_NOT_IN, NONE));
     return boolean_value(found != UNBOUND);
 }

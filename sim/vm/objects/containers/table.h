@@ -14,6 +14,8 @@ enum {
     TABLE_MIXED = 1,      // has had a key that can equal one with other bits
     TABLE_ORDER_LOST = 2, // the real table's layout is not known
     TABLE_SORTED = 4,     // a set whose entries are in the order of a walk
+    TABLE_HAS_UNKNOWN = 8, // among its keys
+    TABLE_OPEN = 16, // it took in an unknown mapping, and so may have any other key
 };
 
 typedef struct Table {
@@ -70,6 +72,10 @@ void table_compact(Machine *machine, Table *table);
 // Each gives the key's value, UNBOUND or RAISED.
 Value table_get(Machine *machine, Value self, Value key);
 Value table_remove(Machine *machine, Value self, Value key);
+// The same for a key of the program's, which may be unknown or match one that is. With
+// `is_required`, a miss would be an error.
+Value table_look_up(Machine *machine, Value self, Value key, bool is_required);
+Value table_take(Machine *machine, Value self, Value key, bool is_required);
 Value table_set(Machine *machine, Value self, Value key, Value value); // NONE or RAISED
 Native table_method_clear, dict_from_keys;
 Value table_length(Machine *machine, Value self);
@@ -94,11 +100,12 @@ typedef struct DictView {
 
 // Of a dict, set or view: a list in the order of insertion, for work that no order bears on.
 Value table_list(Machine *machine, Value iterable);
-// Of the same: an iterator in the real order, or else it refuses.
+// Of the same: an iterator in the real order, where that is known.
 Value table_iterate(Machine *machine, Value iterable);
 // Whether it is a dict, set or view whose real order is not known.
 bool is_unordered(Machine *machine, Value iterable);
-_Noreturn void refuse_unordered(Machine *machine, Value iterable);
+// Marks the gap, where the order bears on the result.
+void note_unordered(Machine *machine, Value iterable);
 // A new list of any iterable's items, in some order if the real one is not known.
 Value items_in_any_order(Machine *machine, Value iterable);
 // The first key in the real order, of a table that has one.

@@ -1,5 +1,5 @@
 // The order in which a program sees a dict or a set. Where the real one rests on addresses or on
-// the hashes of CPython's strings, it is refused; sets of tasks have the order that the format
+// the hashes of CPython's strings, that is a gap; sets of tasks have the order that the format
 // gives.
 #include "vm/core/chooser.h"
 #include "vm/core/task.h"
@@ -90,12 +90,10 @@ bool is_unordered(Machine *machine, Value iterable) {
     return (is_dict(table) || is_set(table)) && order_of(machine, table) == ORDER_UNKNOWN;
 }
 
-void refuse_unordered(Machine *machine, Value iterable) {
-    machine_refuse(machine,
-                   "the order of this %s rests on hashes or addresses, which are not modelled; "
-                   "sort it, or use %s",
-                   is_set(iterable) ? "set" : "dict",
-                   is_set(iterable) ? "a list" : "an OrderedDict");
+void note_unordered(Machine *machine, Value iterable) {
+    gap_note(machine, string_named(machine, is_set(iterable)
+        ? "the order of this set rests on hashes, and is taken to be that of insertion"
+        : "the order of this dict rests on hashes, and is taken to be that of insertion"));
 }
 
 static Value part_of(Machine *machine, Entry entry, TablePart part) {
@@ -125,13 +123,15 @@ Value items_in_any_order(Machine *machine, Value iterable) {
 
 static Value keys_in_order(Machine *machine, Value self, Order order) {
     if (order == ORDER_UNKNOWN)
-        refuse_unordered(machine, self);
+        note_unordered(machine, self);
     const Table *table = table_of(machine, self);
     machine_charge(machine, table->count / 4);
     Value keys = order == ORDER_OF_SLOTS ? list_new(machine) : table_list(machine, self);
     for (uint32_t i = 0; i < vector_length(machine, table->slots) && order == ORDER_OF_SLOTS; i++)
         if (values_in(machine, table->slots)[i] != UNBOUND)
             sequence_push(machine, keys, values_in(machine, table->slots)[i]);
+    if (order == ORDER_UNKNOWN && guess_reversal(machine, self))
+        sequence_reverse(machine, keys);
     if (order == ORDER_ASCENDING)
         list_sort(machine, keys, UNBOUND, UNBOUND);
     if (order == ORDER_OF_TASKS)

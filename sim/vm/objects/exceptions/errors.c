@@ -24,14 +24,17 @@ Value opaque_content(const Machine *machine, Value opaque) {
     return ((const Opaque *)object_of(machine, opaque))->content;
 }
 
-static _Noreturn void refuse_opaque(Machine *machine, Value self) {
-    const Opaque *opaque = object_of(machine, self);
-    machine_refuse(machine, "the program looks into %s, which is not modelled",
-                   string_text(machine, opaque->what));
+static const char *opaque_what(const Machine *machine, Value self) {
+    return string_text(machine, ((const Opaque *)object_of(machine, self))->what);
 }
 
-static Value opaque_describe(Machine *machine, Value self, G_GNUC_UNUSED GString *out) {
-    refuse_opaque(machine, self);
+static Value look_into(Machine *machine, Value self) {
+    return unmodelled(machine, "%s is not modelled", opaque_what(machine, self));
+}
+
+static Value opaque_describe(Machine *machine, Value self, GString *out) {
+    write_logged(machine, self, out);
+    return write_gap(machine, "%s is not modelled", opaque_what(machine, self));
 }
 
 bool is_identity(const Machine *machine, Value value) {
@@ -50,11 +53,11 @@ static Value opaque_operate(Machine *machine, Operator op, Value left, Value rig
             op, boolean_value(opaque_content(machine, left) == opaque_content(machine, right)));
     if (is_equality(op) && (left == NONE || right == NONE))
         return DECLINED;
-    refuse_opaque(machine, has_type(left, TYPE_OPAQUE) ? left : right);
+    return look_into(machine, has_type(left, TYPE_OPAQUE) ? left : right);
 }
 
 static Value opaque_look_up(Machine *machine, Value self, G_GNUC_UNUSED Value key) {
-    refuse_opaque(machine, self);
+    return look_into(machine, self);
 }
 
 const PythonType opaque_type = {
@@ -93,8 +96,6 @@ void refuse_if_varying(Machine *machine, Value value) {
         machine->chooser->note_need(machine->chooser, machine, value);
     if (is_varying(value))
         machine_refuse(machine, "this use of a time that varies cannot be explored exactly");
-    if (has_type(value, TYPE_OPAQUE))
-        refuse_opaque(machine, value);
 }
 
 Value stands_for(Machine *machine, Value value) {
@@ -111,11 +112,13 @@ void refuse_if_stand_in(Machine *machine, Value value) {
 Value raise_wrong_type(Machine *machine, Value value, const char *wanted) {
     refuse_if_varying(machine, value);
     refuse_if_stand_in(machine, value);
+    if (has_type(value, TYPE_OPAQUE))
+        return look_into(machine, value);
     if (is_unknown(value))
-        machine_refuse(machine, "%s is unknown, and %s is needed here; give it a value",
+        return unmodelled(machine, "%s is unknown, and %s is needed here",
                        unknown_label(machine, value), wanted);
     if (special_find(machine, value, "__index__") != UNBOUND)
-        machine_refuse(machine, "__index__ is not modelled");
+        return unmodelled(machine, "__index__ is not modelled");
     return raise_unworded(machine, CLASS_TYPE_ERROR, "%s is needed, not '%s'", wanted,
                           type_name_of(machine, value));
 }
@@ -123,6 +126,11 @@ Value raise_wrong_type(Machine *machine, Value value, const char *wanted) {
 Value wrong_type(Machine *machine, Value value, const char *wanted) {
     return is_unknown(value) ? unknown_from(machine, value)
                              : raise_wrong_type(machine, value, wanted);
+}
+
+bool is_gap(const Machine *machine, Value outcome) {
+    return outcome == RAISED &&
+           ((const Object *)object_of(machine, machine->exception))->state == EXCEPTION_OF_GAP;
 }
 
 bool raised_a(const Machine *machine, Value outcome, ExceptionId id) {

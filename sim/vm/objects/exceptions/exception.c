@@ -151,6 +151,8 @@ static Value cpython_attribute(Machine *machine, Value self, Value name) {
 Value exception_attribute(Machine *machine, Value self, Value name) {
     if (string_is(machine, name, "args"))
         return exception_args(machine, self);
+    if (exception_is_guessed(machine, self) && *string_text(machine, name) != '_')
+        return DECLINED;
     if (!on_micropython(machine))
         return cpython_attribute(machine, self, name);
     if (string_is(machine, name, "value") || string_is(machine, name, "errno"))
@@ -189,14 +191,14 @@ static NATIVE(exception_init) {
 }
 
 static NATIVE(exception_str) {
-    size_t start = machine->scratch->len;
-    return text_finish(machine, TYPE_STRING, start,
+    Draft draft = draft_begin(machine);
+    return draft_finish(machine, draft, TYPE_STRING,
                        exception_write_str(machine, args[0], machine->scratch));
 }
 
 static NATIVE(exception_repr) {
-    size_t start = machine->scratch->len;
-    return text_finish(machine, TYPE_STRING, start,
+    Draft draft = draft_begin(machine);
+    return draft_finish(machine, draft, TYPE_STRING,
                        exception_write_repr(machine, args[0], machine->scratch));
 }
 

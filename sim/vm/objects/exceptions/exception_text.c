@@ -47,11 +47,9 @@ static int error_index(Value number) {
     return -1;
 }
 
-ExceptionId os_error_class(Machine *machine, const Value *args, uint32_t count) {
+ExceptionId os_error_class(const Value *args, uint32_t count) {
     int index = count >= 2 ? error_index(args[0]) : -1;
-    if (count > 2 || (index >= 0 && errors[index].class == EXCEPTION_COUNT))
-        machine_refuse(machine, "an OSError about a file or a child process is not modelled");
-    return index < 0 ? CLASS_OS_ERROR : errors[index].class;
+    return index < 0 || errors[index].class == EXCEPTION_COUNT ? CLASS_OS_ERROR : errors[index].class;
 }
 
 // DECLINED unless it is an OSError that shows its number.
@@ -68,7 +66,7 @@ static Value write_os_error(Machine *machine, Value self, const Value *args, uin
         return count == 2 ? write_str(machine, args[1], out) : NONE;
     }
     if (count > 2)
-        machine_refuse(machine, "an OSError about a file is not modelled");
+        write_gap(machine, "an OSError about a file is not modelled");
     if (count < 2)
         return DECLINED;
     g_string_append(out, "[Errno ");
@@ -91,7 +89,7 @@ Value exception_write_str(Machine *machine, Value self, GString *out) {
         return NONE;
     if (count > 1 && (exception_is_a(machine, self, CLASS_INCOMPLETE_READ_ERROR) ||
                       exception_is_a(machine, self, CLASS_UNICODE_DECODE_ERROR)))
-        machine_refuse(machine, "the text of a %s is not modelled", type_name_of(machine, self));
+        write_gap(machine, "the text of a %s is not modelled", type_name_of(machine, self));
     const Value *items = sequence_values(machine, args);
     Value outcome = write_os_error(machine, self, items, count, out);
     if (outcome != DECLINED)

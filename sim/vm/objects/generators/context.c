@@ -24,6 +24,10 @@ static Value subject_of(const Machine *machine, Value context) {
     return ((const Context *)object_of(machine, context))->subject;
 }
 
+Value suppressed_by(const Machine *machine, Value manager) {
+    return has_type(manager, TYPE_SUPPRESS) ? subject_of(machine, manager) : UNBOUND;
+}
+
 Value context_enter(Machine *machine, Value manager, bool asynchronous) {
     return call_method(machine, manager, asynchronous ? SYMBOL_AENTER : SYMBOL_ENTER, NULL, 0,
                        UNBOUND);
@@ -174,9 +178,9 @@ static const Method null_context_methods[] = {
     {0},
 };
 
-static Value refuse_decorating(Machine *machine, Value self, G_GNUC_UNUSED const Value *args,
+static Value unmodelled_decorating(Machine *machine, Value self, G_GNUC_UNUSED const Value *args,
                                G_GNUC_UNUSED uint32_t count, G_GNUC_UNUSED Value keywords) {
-    machine_refuse(machine, "calling a %s, as a decorator does, is not modelled",
+    return unmodelled(machine, "calling a %s, as a decorator does, is not modelled",
                    type_name_of(machine, self));
 }
 
@@ -186,7 +190,7 @@ static Value refuse_decorating(Machine *machine, Value self, G_GNUC_UNUSED const
             .id = (type_id),                                                                       \
             .name = (type_name),                                                                   \
             .methods = (rows),                                                                     \
-            .call = refuse_decorating,                                                             \
+            .call = unmodelled_decorating,                                                             \
             .unmodelled = "enter_result gen thing",                                                \
             .fixed = {.size = sizeof(Context), .values = FIELD(Context, subject)}                  \
         }                                                                                          \
@@ -204,7 +208,7 @@ const PythonType async_generator_context_type =
 
 Value generator_context_new(Machine *machine, Value generator, bool asynchronous) {
     if (!has_type(generator, asynchronous ? TYPE_ASYNC_GENERATOR : TYPE_GENERATOR))
-        machine_refuse(machine, "a context manager is modelled over %s generator only",
+        return unmodelled(machine, "a context manager is modelled over %s generator only",
                        asynchronous ? "an asynchronous" : "a plain");
     return context_new(
         machine, asynchronous ? TYPE_ASYNC_GENERATOR_CONTEXT : TYPE_GENERATOR_CONTEXT, generator);

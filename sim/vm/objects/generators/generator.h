@@ -43,6 +43,9 @@ typedef enum StepKind {
 // The awaitable of asend(value), athrow(value) or aclose().
 Value async_step_new(Machine *machine, Value generator, StepKind kind, Value value);
 
+// The classes of a contextlib.suppress, or UNBOUND for any other manager.
+Value suppressed_by(const Machine *machine, Value manager);
+
 // What contextmanager and asynccontextmanager make of a call's generator.
 Value generator_context_new(Machine *machine, Value generator, bool asynchronous);
 

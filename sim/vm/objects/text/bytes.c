@@ -10,20 +10,20 @@ Value bytes_from_symbol(Machine *machine, Symbol symbol) {
 }
 
 // Every encoding that is modelled agrees with UTF-8 on ASCII.
-static void require_encoding(Machine *machine, Value encoding, Chars chars) {
+static Value require_encoding(Machine *machine, Value encoding, Chars chars) {
     static const char *const names[] = {"utf-8", "utf8", "ascii", "latin-1", "latin1"};
     if (encoding == UNBOUND)
-        return;
+        return NONE;
     for (size_t i = 0; is_string(encoding) && i < G_N_ELEMENTS(names); i++)
         if (g_ascii_strcasecmp(string_text(machine, encoding), names[i]) == 0 &&
             (*names[i] == 'u' || chars_are_ascii(chars)))
-            return;
-    machine_refuse(machine, "encodings other than UTF-8 are modelled for ASCII text only");
+            return NONE;
+    return unmodelled(machine, "encodings other than UTF-8 are modelled for ASCII text only");
 }
 
 NATIVE(string_encode) {
     Chars chars = string_chars(machine, args[0]);
-    require_encoding(machine, args[1], chars);
+    TRY(require_encoding(machine, args[1], chars));
     return text_new(machine, TYPE_BYTES, chars.bytes, chars.length);
 }
 
@@ -40,11 +40,11 @@ static bool is_utf8(Chars chars) {
 
 NATIVE(bytes_decode) {
     Chars chars = text_chars(machine, args[0]);
-    require_encoding(machine, args[1], chars);
+    TRY(require_encoding(machine, args[1], chars));
     if (is_utf8(chars))
         return string_new(machine, chars.bytes, chars.length);
     if (args[2] != UNBOUND)
-        machine_refuse(machine, "the `errors` of decode() is not modelled");
+        return unmodelled(machine, "the `errors` of decode() is not modelled");
     return raise_unworded(
         machine, on_micropython(machine) ? CLASS_UNICODE_ERROR : CLASS_UNICODE_DECODE_ERROR,
         "the bytes are not UTF-8");
@@ -70,7 +70,7 @@ static Value write_byte(Machine *machine, Value item, GString *out) {
     if (!integer_from(item, &integer))
         return raise_wrong_type(machine, item, "an integer");
     if ((integer < 0 || integer > UINT8_MAX) && on_micropython(machine))
-        machine_refuse(machine, "a byte out of range is not modelled on MicroPython");
+        return unmodelled(machine, "a byte out of range is not modelled on MicroPython");
     if (integer < 0 || integer > UINT8_MAX)
         return raise_unworded(machine, CLASS_VALUE_ERROR, "a byte must be in range(0, 256)");
     g_string_append_c(out, (char)integer);
@@ -82,7 +82,7 @@ static Value write_bytes_of(Machine *machine, Value source, GString *out) {
         write_chars(out, text_chars(machine, source));
         return NONE;
     }
-    if (is_string(source) || !machine_type(machine, source)->iterate)
+    if (is_unknown(source) || is_string(source) || !machine_type(machine, source)->iterate)
         return raise_wrong_text(machine, NONE, source);
     Value items = sequence_from(machine, TYPE_LIST, source);
     TRY(items);
@@ -96,11 +96,11 @@ static Value binary_from(Machine *machine, TypeId type, const Value *args) {
         return unknown_from(machine, args[0]);
     if (is_string(args[0]) && args[1] != UNBOUND) {
         Chars chars = string_chars(machine, args[0]);
-        require_encoding(machine, args[1], chars);
+        TRY(require_encoding(machine, args[1], chars));
         return text_new(machine, type, chars.bytes, chars.length);
     }
     if (has_type(args[0], TYPE_BOOLEAN) || (is_integer(args[0]) && integer_of(args[0]) < 0))
-        machine_refuse(machine, "a count of bytes that is negative or a bool is not modelled");
+        return unmodelled(machine, "a count of bytes that is negative or a bool is not modelled");
     size_t start = machine->scratch->len;
     Value outcome = NONE;
     if (is_integer(args[0]))
@@ -124,12 +124,14 @@ static Value bytearray_splice(Machine *machine, Value self, Span span, Value sou
     Value bytes =
         text_finish(machine, TYPE_BYTES, start,
                     source == UNBOUND ? NONE : write_bytes_of(machine, source, machine->scratch));
+    if (is_gap(machine, bytes))
+        become_unknown(machine, self);
     TRY(bytes);
     Chars added = text_chars(machine, bytes);
     Ref *contents = &((ByteArray *)object_of(machine, self))->contents;
     int64_t tail = vector_length(machine, *contents) - (span.start + span.count);
     if (tail < 0 || span.step != 1)
-        machine_refuse(machine, "this change to a bytearray is not modelled");
+        return unmodelled_change(machine, self, "this change");
     vector_reserve(machine, contents, TYPE_BYTES, added.length);
     char *at = (char *)vector_items(machine, *contents, 1) + span.start;
     if (added.length != span.count) {
@@ -147,13 +149,13 @@ Value bytearray_set_item(Machine *machine, Value self, Value key, Value value) {
     if (value == UNBOUND && on_micropython(machine))
         return DECLINED;
     if (has_type(key, TYPE_SLICE)) {
-        if (on_micropython(machine) && !is_binary(value))
+        if (on_micropython(machine) && !is_binary(value) && !is_unknown(value))
             return raise_message(machine, CLASS_NOT_IMPLEMENTED_ERROR,
                                  "array/bytes required on right side");
-        TRY(position_required(machine, slice_resolve_plain(machine, key, length, &span)));
+        TRY(change_resolved(machine, self, slice_resolve_plain(machine, key, length, &span)));
         return bytearray_splice(machine, self, span, value);
     }
-    TRY(position_required(machine, index_resolve(machine, self, key, length, &span.start)));
+    TRY(change_resolved(machine, self, index_resolve(machine, self, key, length, &span.start)));
     return bytearray_splice(machine, self, span,
                             value == UNBOUND ? UNBOUND
                                              : sequence_new(machine, TYPE_LIST, &value, 1));
@@ -176,33 +178,34 @@ NATIVE(bytearray_clear) {
 
 Value bytearray_update(Machine *machine, Operator op, Value self, Value other) {
     if (op == OPERATOR_MULTIPLY)
-        machine_refuse(machine, "*= on a bytearray is not modelled");
-    if (op != OPERATOR_ADD || !is_binary(other))
+        return unmodelled_change(machine, self, "*=");
+    if (op != OPERATOR_ADD || (!is_binary(other) && !is_unknown(other)))
         return DECLINED;
-    bytearray_extend(machine, (Value[]){self, other}, 2);
+    TRY(bytearray_extend(machine, (Value[]){self, other}, 2));
     return self;
 }
 
-static bool is_little_endian(Machine *machine, Value order) {
+// VALUE_TRUE, VALUE_FALSE or RAISED.
+static Value is_little_endian(Machine *machine, Value order, Value is_signed) {
+    if (is_signed != UNBOUND && is_signed != VALUE_FALSE)
+        return unmodelled(machine, "signed conversions between integers and bytes are not modelled");
+    if (order == UNBOUND && machine_is_on(machine, SINCE_3_11))
+        return VALUE_FALSE;
     if (!is_string(order) ||
         (!string_is(machine, order, "little") && !string_is(machine, order, "big")))
-        machine_refuse(machine, "the byte order must be given, as \"little\" or \"big\"");
-    return string_is(machine, order, "little");
-}
-
-static void require_unsigned(Machine *machine, Value is_signed) {
-    if (is_signed != UNBOUND && is_signed != VALUE_FALSE)
-        machine_refuse(machine, "signed conversions between integers and bytes are not modelled");
+        return unmodelled(machine, "a byte order other than \"little\" or \"big\" is not modelled");
+    return boolean_value(string_is(machine, order, "little"));
 }
 
 NATIVE(integer_to_bytes) {
-    bool little = is_little_endian(machine, args[2]);
-    require_unsigned(machine, args[3]);
+    Value order = is_little_endian(machine, args[2], args[3]);
+    TRY(order);
+    bool little = order == VALUE_TRUE;
     int64_t integer = integer_of(args[0]);
     int64_t length = integer_of(args[1]);
     if (!is_integer(args[1]) || length < 1 || length > 64 ||
         (integer < 0 && on_micropython(machine)))
-        machine_refuse(machine, "this use of to_bytes() is not modelled");
+        return unmodelled(machine, "this use of to_bytes() is not modelled");
     if (integer < 0 || (length < 8 && integer >> 8 * length))
         return raise_unworded(machine, CLASS_OVERFLOW_ERROR, "the integer does not fit");
     char bytes[64];
@@ -213,9 +216,10 @@ NATIVE(integer_to_bytes) {
 
 NATIVE(integer_from_bytes) {
     if (args[0] != BUILTIN_VALUE(INT))
-        machine_refuse(machine, "from_bytes() is modelled for int only");
-    bool little = is_little_endian(machine, args[2]);
-    require_unsigned(machine, args[3]);
+        return unmodelled(machine, "from_bytes() is modelled for int only");
+    Value order = is_little_endian(machine, args[2], args[3]);
+    TRY(order);
+    bool little = order == VALUE_TRUE;
     Value bytes = is_integer(args[1])
                       ? raise_wrong_type(machine, args[1], "bytes")
                       : binary_from(machine, TYPE_BYTES, (Value[]){args[1], UNBOUND});
@@ -225,7 +229,7 @@ NATIVE(integer_from_bytes) {
     int64_t integer = 0;
     for (uint32_t i = 0; i < chars.length; i++) {
         if (integer > INTEGER_MAX >> 8)
-            refuse_large_integer(machine);
+            return unknown_large_integer(machine, 0x1p63);
         integer = integer << 8 | (uint8_t)chars.bytes[little ? chars.length - 1 - i : i];
     }
     return integer_value(integer);
@@ -238,7 +242,7 @@ NATIVE(builtin_chr) {
     if (code < 0 || code > 0x10ffff)
         return raise_unworded(machine, CLASS_VALUE_ERROR, "chr() arg not in range(0x110000)");
     if (!g_unichar_validate((gunichar)code))
-        machine_refuse(machine, "lone surrogates are not modelled");
+        return unmodelled(machine, "lone surrogates are not modelled");
     char bytes[6];
     return string_new(machine, bytes, (size_t)g_unichar_to_utf8((gunichar)code, bytes));
 }

@@ -122,14 +122,15 @@ static double micropython_rounded(Machine *machine, double number, char style, i
                  : style == 'e' ? precision - exponent
                                 : MAX(precision, 1) - 1 - exponent;
     if (places + exponent >= DBL_DIG || precision > DBL_DIG || number < DBL_MIN)
-        machine_refuse(machine, "MicroPython's floats are modelled to %d formatted digits",
-                       DBL_DIG);
+{       write_gap(machine, "MicroPython's floats are modelled to %d formatted digits", DBL_DIG);
+return number; }
     return (double)scaled((long double)micropython_digits(number, places), -places);
 }
 
 void write_float_styled(Machine *machine, double number, char style, int precision, GString *out) {
     if (precision > MAX_PRECISION)
-        machine_refuse(machine, "floats are modelled to %d formatted digits", MAX_PRECISION);
+{ write_gap(machine, "floats are modelled to %d formatted digits", MAX_PRECISION);
+precision = MAX_PRECISION; }
     if (on_micropython(machine) && number != 0)
         number = micropython_rounded(machine, number, style, precision);
     char text[FLOAT_TEXT_SIZE];

@@ -10,8 +10,10 @@ enum {
 int format_read_number(Machine *machine, const char **at) {
     int number = 0;
     for (; g_ascii_isdigit(**at); ++*at)
-        if ((number = number * 10 + g_ascii_digit_value(**at)) > MAX_WIDTH)
-            machine_refuse(machine, "a format is modelled up to a width of %d", MAX_WIDTH);
+        if ((number = number * 10 + g_ascii_digit_value(**at)) > MAX_WIDTH) {
+            write_gap(machine, "a format is modelled up to a width of %d", MAX_WIDTH);
+            number = 0;
+        }
     return number;
 }
 
@@ -54,11 +56,11 @@ static void pad(Machine *machine, FormatSpec spec, size_t start, size_t body, GS
     Chars fill = spec.fill.length ? spec.fill : (Chars){" ", 1};
     if (on_micropython(machine) && (spec.width || spec.precision >= 0) &&
         (fill.length > 1 || (size_t)length != out->len - start))
-        machine_refuse(machine, "MicroPython's padding is modelled for ASCII text only");
+        write_gap(machine, "MicroPython's padding is modelled for ASCII text only");
     if (spare <= 0)
         return;
     if (spec.group && (spec.align == '=' || on_micropython(machine)) && *fill.bytes == '0')
-        machine_refuse(machine, "grouping digits that are padded with zeros is not modelled");
+        write_gap(machine, "grouping digits that are padded with zeros is not modelled");
     size_t before = (size_t)(spec.align == '<'   ? 0
                              : spec.align == '^' ? spare / 2
                                                  : spare) *
@@ -85,7 +87,7 @@ static Value raise_bad_format(Machine *machine, FormatSpec spec, Value value) {
     if (on_micropython(machine) &&
         (!spec.style || strchr(is_string(value) ? "s" : "bdeEfFgGoxX%", spec.style)) &&
         !is_float(value))
-        machine_refuse(machine, "this format is not modelled on MicroPython");
+        return write_gap(machine, "this format is not modelled on MicroPython");
     return raise_unworded(machine, CLASS_VALUE_ERROR, "this format does not suit a '%s'",
                           type_name_of(machine, value));
 }
@@ -122,14 +124,14 @@ static void write_general(Machine *machine, double number, int precision, GStrin
     if (strpbrk(out->str + start, ".e"))
         return;
     if (out->len - start == (size_t)precision)
-        machine_refuse(machine, "this precision without a style is not modelled; add g or f");
+        write_gap(machine, "this precision without a style is not modelled; add g or f");
     g_string_append(out, ".0");
 }
 
 static void write_float(Machine *machine, double number, FormatSpec spec, GString *out) {
     if (spec.alternate ||
         (on_micropython(machine) && (spec.group || (!isfinite(number) && spec.width))))
-        machine_refuse(machine, "this format of a float is not modelled");
+        write_gap(machine, "this format of a float is not modelled");
     size_t start = out->len;
     write_sign(signbit(number) && !isnan(number), spec, out);
     size_t body = out->len;
@@ -177,7 +179,14 @@ Value write_formatted(Machine *machine, Value value, FormatSpec spec, GString *o
     return NONE;
 }
 
+Value write_str_as_gap(Machine *machine, Value value, GString *out) {
+    TRY(write_str(machine, value, out));
+    return is_varying(value) ? write_gap(machine, "a time that varies has no exact text") : NONE;
+}
+
 Value write_field(Machine *machine, Value value, uint32_t conversion, Value spec, GString *out) {
+    if (is_unknown(spec))
+        return write_str(machine, spec, out);
     Chars text = string_chars(machine, spec == UNBOUND ? symbol_value(SYMBOL_EMPTY) : spec);
     if (!conversion && !on_micropython(machine) && user_class_of(machine, value)) {
         Value outcome = write_special(machine, value, "__format__",
@@ -187,30 +196,27 @@ Value write_field(Machine *machine, Value value, uint32_t conversion, Value spec
     }
     if (text.length == 0 || is_unknown(value))
         return (conversion == 'r' ? write_repr : write_str)(machine, value, out);
-    refuse_if_varying(machine, value);
-    if (conversion)
-        value = (conversion == 'r' ? builtin_repr
-                                   : builtin_str)(machine, (Value[]){value, UNBOUND, UNBOUND}, 3);
+    value = conversion ? text_of_field(machine, value, conversion, UNBOUND) : native_of(machine, value);
     TRY(value);
+    if (!is_formattable(value))
+        return write_str_as_gap(machine, value, out);
     double number;
     bool is_number = number_of(machine, value, &number);
     FormatSpec parsed;
     if (!is_number && !is_string(value) && on_micropython(machine))
-        machine_refuse(machine, "a format for a %s is not modelled on MicroPython",
+        return write_gap(machine, "a format for a %s is not modelled on MicroPython",
                        type_name_of(machine, value));
     if (!is_number && !is_string(value))
         return raise_message(machine, CLASS_TYPE_ERROR,
                              "unsupported format string passed to %s.__format__",
                              type_name_of(machine, value));
     if (!spec_parse(machine, text, is_number, &parsed))
-        machine_refuse(machine, "the format \"%s\" is not modelled", text.bytes);
+        return write_gap(machine, "the format \"%s\" is not modelled", text.bytes);
     return write_formatted(machine, value, parsed, out);
 }
 
 NATIVE(builtin_format) {
     if (args[1] != UNBOUND && !is_string(args[1]))
         return wrong_type(machine, args[1], "a string");
-    size_t start = machine->scratch->len;
-    return text_finish(machine, TYPE_STRING, start,
-                       write_field(machine, args[0], 0, args[1], machine->scratch));
+    return text_of_field(machine, args[0], 0, args[1]);
 }

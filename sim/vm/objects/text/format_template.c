@@ -11,8 +11,8 @@ typedef struct Fillers {
     Value named;   // a dict or UNBOUND
 } Fillers;
 
-static _Noreturn void refuse_template(Machine *machine) {
-    machine_refuse(machine, "this format template is malformed, or is not modelled");
+static Value unmodelled_template(Machine *machine) {
+    return unmodelled(machine, "this format template is malformed, or is not modelled");
 }
 
 static FormatSpec percent_spec(Machine *machine, const char **at) {
@@ -32,27 +32,28 @@ static FormatSpec percent_spec(Machine *machine, const char **at) {
         spec.precision = format_read_number(machine, at);
     }
     spec.style = **at;
-    if (!spec.style || !strchr("srcdiuoxXeEfFgG", spec.style))
-        refuse_template(machine);
-    ++*at;
+    *at += spec.style != 0;
     return spec;
 }
 
 static Value write_percent_text(Machine *machine, Value template, Value value, FormatSpec spec,
                                 GString *out) {
-    if (is_binary(template)) {
+    // MicroPython formats bytes as it does a string.
+    if (is_binary(template) && (!on_micropython(machine) || is_binary(value))) {
         if (spec.style != 's' || !is_binary(value) || spec.width || spec.precision >= 0)
-            refuse_template(machine);
+            return unmodelled_template(machine);
         write_chars(out, text_chars(machine, value));
         return NONE;
     }
     if (spec.style == 'c' && !is_integer(value))
-        refuse_template(machine);
+        return unmodelled_template(machine);
     Native *convert = spec.style == 'r'   ? builtin_repr
                       : spec.style == 'c' ? builtin_chr
                                           : builtin_str;
     Value text = convert(machine, (Value[]){value, UNBOUND, UNBOUND}, 3);
     TRY(text);
+    if (is_unknown(text))
+        return write_str(machine, text, out);
     FormatSpec plain = {
         .align = spec.align == '<' ? '<' : '>', .width = spec.width, .precision = spec.precision};
     return write_formatted(machine, text, plain, out);
@@ -61,14 +62,17 @@ static Value write_percent_text(Machine *machine, Value template, Value value, F
 static Value write_percent(Machine *machine, Value template, Value value, FormatSpec spec,
                            GString *out) {
     double number;
-    if (is_unknown(value))
-        return write_str(machine, value, out);
+    if (!spec.style || !strchr("srcdiuoxXeEfFgG", spec.style))
+        return unmodelled_template(machine);
+    if (!is_formattable(value))
+        return write_str_as_gap(machine, value, out);
     if (strchr("src", spec.style))
         return write_percent_text(machine, template, value, spec, out);
+    value = native_of(machine, value);
     if (!number_of(machine, value, &number) || (is_float(value) && strchr("oxX", spec.style)))
         return raise_wrong_type(machine, value, "a number for the format");
     if (strchr("diuoxX", spec.style) && spec.precision >= 0)
-        refuse_template(machine);
+        return unmodelled_template(machine);
     if (strchr("diu", spec.style)) {
         spec.style = 'd';
         value = is_float(value) ? integer_from_float(machine, trunc(number)) : value;
@@ -82,7 +86,7 @@ static Value percent_argument(Machine *machine, const char **at, Fillers *argume
     if (**at == '(') {
         const char *end = strchr(*at, ')');
         if (!end || arguments->named == UNBOUND)
-            refuse_template(machine);
+            return unmodelled_template(machine);
         Value key = string_new(machine, *at + 1, (size_t)(end - *at - 1));
         *at = end + 1;
         return item_get(machine, arguments->named, key);
@@ -118,9 +122,9 @@ Value text_interpolate(Machine *machine, Value template, Value values) {
     if (is_unknown(values))
         return unknown_from(machine, values);
     if (has_type(template, TYPE_BYTEARRAY))
-        refuse_template(machine);
-    if (stands_for(machine, values) == BUILTIN_VALUE(TUPLE))
-        refuse_if_stand_in(machine, values);
+        return unmodelled_template(machine);
+    if (has_type(native_of(machine, values), TYPE_TUPLE))
+        values = native_of(machine, values);
     Fillers arguments = {.positional = &values, .count = 1, .named = UNBOUND};
     if (on_micropython(machine)
             ? is_dict(values)
@@ -132,8 +136,8 @@ Value text_interpolate(Machine *machine, Value template, Value values) {
         arguments.positional = sequence_values(machine, values);
         arguments.count = sequence_count(machine, values);
     }
-    size_t start = machine->scratch->len;
-    return text_finish(machine, type_of(template), start,
+    Draft draft = draft_begin(machine);
+    return draft_finish(machine, draft, type_of(template),
                        write_interpolated(machine, template, arguments, machine->scratch));
 }
 
@@ -183,7 +187,7 @@ static Value write_template_field(Machine *machine, const char **at, Fillers *ar
         TRY(unnest(machine, spec));
     }
     if (*(*at)++ != '}')
-        refuse_template(machine);
+        return unmodelled_template(machine);
     return write_field(machine, value, conversion, spec, out);
 }
 
@@ -201,7 +205,7 @@ static Value write_template(Machine *machine, const char **at, const char *end, 
             TRY(write_template_field(machine, at, arguments, out));
             require_room(machine, out);
         } else {
-            refuse_template(machine);
+            return unmodelled_template(machine);
         }
     }
     return NONE;
@@ -211,8 +215,8 @@ NATIVE(string_format) {
     Fillers arguments = {.positional = args + 1, .count = count - 2, .named = args[count - 1]};
     Chars chars = string_chars(machine, args[0]);
     const char *at = chars.bytes;
-    size_t start = machine->scratch->len;
-    return text_finish(
-        machine, TYPE_STRING, start,
+    Draft draft = draft_begin(machine);
+    return draft_finish(
+        machine, draft, TYPE_STRING,
         write_template(machine, &at, at + chars.length, &arguments, machine->scratch));
 }

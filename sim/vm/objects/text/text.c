@@ -90,9 +90,8 @@ bool text_is_narrow(Machine *machine, Value text) {
     return chars_are_ascii(chars);
 }
 
-void require_ascii(Machine *machine, Value text, const char *method) {
-    if (!text_is_narrow(machine, text))
-        machine_refuse(machine, "%s is modelled for ASCII text only", method);
+Value require_ascii(Machine *machine, Value text, const char *method) {
+    return text_is_narrow(machine, text) ? NONE : unmodelled(machine, "%s is modelled for ASCII text only", method);
 }
 
 uint32_t text_offset(Machine *machine, Value text, int64_t position) {
@@ -140,7 +139,7 @@ Value text_contains(Machine *machine, Value self, Value item) {
 
 Value raise_wrong_text(Machine *machine, Value text, Value other) {
     if (on_micropython(machine) && is_text(other))
-        machine_refuse(machine, "mixing str and bytes is not modelled on MicroPython");
+        return unmodelled(machine, "mixing str and bytes is not modelled on MicroPython");
     return raise_wrong_type(machine, other, is_string(text) ? "a string" : "bytes");
 }
 
@@ -194,7 +193,7 @@ static Value text_repeat(Machine *machine, Value text, Value factor) {
     if (!integer_from(factor, &times))
         return DECLINED;
     if (has_type(text, TYPE_BYTEARRAY) && on_micropython(machine))
-        machine_refuse(machine, "repeating a bytearray is not modelled on MicroPython");
+        return unmodelled(machine, "repeating a bytearray is not modelled on MicroPython");
     size_t start = machine->scratch->len;
     write_repeated(machine, machine->scratch, text_chars(machine, text), times);
     return text_finish(machine, type_of(text), start, NONE);

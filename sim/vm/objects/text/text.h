@@ -62,6 +62,19 @@ static inline Value text_like(Machine *machine, Value text, Chars chars) {
 }
 // As string_from_scratch, unless the writing RAISED.
 Value text_finish(Machine *machine, TypeId type, size_t start, Value outcome);
+
+// Text that is being written to the machine's scratch. It is unknown if an unknown goes into it,
+// which Model.written then holds, or the reason why a part is not modelled.
+typedef struct Draft {
+    size_t start;
+    Value outer; // what the draft around it has had so far
+} Draft;
+
+Draft draft_begin(Machine *machine);
+Value draft_finish(Machine *machine, Draft draft, TypeId type, Value outcome);
+// Makes the draft unknown, for want of a model. Returns NONE.
+G_GNUC_PRINTF(2, 3) Value write_gap(Machine *machine, const char *format, ...);
+
 Chars text_chars(const Machine *machine, Value text);
 bool chars_equal(Chars left, Chars right);
 bool chars_are_ascii(Chars chars);
@@ -95,11 +108,13 @@ Native string_encode, string_format, bytes_decode, bytes_hex, bytearray_append, 
 Value bytearray_set_item(Machine *machine, Value self, Value key, Value value);
 Value bytearray_update(Machine *machine, Operator op, Value self, Value other);
 // Rules of case and spacing beyond ASCII are not modelled.
-void require_ascii(Machine *machine, Value text, const char *method);
+Value require_ascii(Machine *machine, Value text, const char *method);
 
 // Logs a line that was left open.
 void print_finish(Machine *machine);
 Value write_repr(Machine *machine, Value value, GString *out);
+// Stands in for a repr that is not modelled.
+Value write_unmodelled(Machine *machine, Value value, GString *out);
 void write_repeated(Machine *machine, GString *out, Chars chars, int64_t times);
 void write_float_repr(const Machine *machine, double number, GString *out);
 // `style` is e, f or g, and the number is finite and not negative.
@@ -119,6 +134,11 @@ typedef struct FormatSpec {
 
 // Reads the digits at `*at`, if any.
 int format_read_number(Machine *machine, const char **at);
+static inline bool is_formattable(Value value) {
+    return !is_unknown(value) && !is_varying(value) && !has_type(value, TYPE_OPAQUE);
+}
+// For any other value.
+Value write_str_as_gap(Machine *machine, Value value, GString *out);
 Value write_formatted(Machine *machine, Value value, FormatSpec spec, GString *out);
 // template % values
 Value text_interpolate(Machine *machine, Value template, Value values);

@@ -9,16 +9,17 @@ typedef enum Casing {
 } Casing;
 
 // MicroPython knows only ASCII, and leaves the rest as it is.
-static Chars chars_by_ascii_rules(Machine *machine, Value text) {
+static Value chars_by_ascii_rules(Machine *machine, Value text, Chars *chars) {
     if (!on_micropython(machine))
-        require_ascii(machine, text, "the case or class of a character");
-    Chars chars = text_chars(machine, text);
-    machine_charge(machine, chars.length / 16);
-    return chars;
+        TRY(require_ascii(machine, text, "the case or class of a character"));
+    *chars = text_chars(machine, text);
+    machine_charge(machine, chars->length / 16);
+    return NONE;
 }
 
 static Value recase(Machine *machine, Value text, Casing casing) {
-    Chars chars = chars_by_ascii_rules(machine, text);
+    Chars chars;
+    TRY(chars_by_ascii_rules(machine, text, &chars));
     size_t start = machine->scratch->len;
     for (uint32_t i = 0; i < chars.length; i++) {
         bool upper = casing == CASING_UPPER || (casing != CASING_LOWER && i == 0) ||
@@ -53,12 +54,14 @@ static uint32_t count_of_class(Chars chars, GAsciiType class) {
 }
 
 static Value is_all(Machine *machine, Value text, GAsciiType class) {
-    Chars chars = chars_by_ascii_rules(machine, text);
+    Chars chars;
+    TRY(chars_by_ascii_rules(machine, text, &chars));
     return boolean_value(chars.length && count_of_class(chars, class) == chars.length);
 }
 
 static Value has_only_case(Machine *machine, Value text, GAsciiType class) {
-    Chars chars = chars_by_ascii_rules(machine, text);
+    Chars chars;
+    TRY(chars_by_ascii_rules(machine, text, &chars));
     uint32_t cased = count_of_class(chars, class);
     return boolean_value(cased && cased == count_of_class(chars, G_ASCII_ALPHA));
 }
@@ -101,7 +104,7 @@ static Value justify(Machine *machine, const Value *args, char align) {
         fill = text_chars(machine, args[2]);
     }
     if (on_micropython(machine))
-        require_ascii(machine, args[0], "MicroPython's center()");
+        TRY(require_ascii(machine, args[0], "MicroPython's center()"));
     int64_t spare = MAX(width - integer_of(text_length(machine, args[0])), 0);
     int64_t before = align == '<' ? 0 : spare;
     if (align == '^')

@@ -19,7 +19,7 @@ static Value window_of(Machine *machine, const Value *args, Chars *window) {
     bool past = span.start > head.count || (is_integer(args[2]) && integer_of(args[2]) > length);
     if (past && on_micropython(machine) && is_text(args[1]) &&
         text_chars(machine, args[1]).length == 0)
-        machine_refuse(machine,
+        return unmodelled(machine,
                        "looking for empty text past the end is not modelled on MicroPython");
     return past ? VALUE_FALSE : NONE;
 }
@@ -66,9 +66,8 @@ NATIVE(text_rindex) {
     return find(machine, args, true, true);
 }
 
-static void require_content(Machine *machine, Chars wanted, const char *method) {
-    if (wanted.length == 0)
-        machine_refuse(machine, "%s of empty text is not modelled", method);
+static Value require_content(Machine *machine, Chars wanted, const char *method) {
+    return wanted.length ? NONE : unmodelled(machine, "%s of empty text is not modelled", method);
 }
 
 NATIVE(text_count) {
@@ -78,7 +77,7 @@ NATIVE(text_count) {
     Chars rest;
     TRY(window_of(machine, args, &rest));
     Chars wanted = text_chars(machine, needle);
-    require_content(machine, wanted, "count()");
+    TRY(require_content(machine, wanted, "count()"));
     int64_t matches = 0;
     for (int64_t offset; (offset = chars_find(machine, rest, wanted, false)) >= 0; matches++)
         rest = chars_after(rest, offset + wanted.length);
@@ -94,7 +93,7 @@ NATIVE(text_replace) {
         return wrong_type(machine, args[3], "an integer");
     Chars rest = text_chars(machine, args[0]);
     Chars old = text_chars(machine, args[1]);
-    require_content(machine, old, "replace()");
+    TRY(require_content(machine, old, "replace()"));
     size_t start = machine->scratch->len;
     for (int64_t offset; most-- != 0 && (offset = chars_find(machine, rest, old, false)) >= 0;) {
         write_chars(machine->scratch, chars_before(rest, offset));

@@ -44,7 +44,7 @@ static Value strip(Machine *machine, const Value *args, bool left, bool right) {
     if (!is_absent(args[1]) && !is_same_kind_of_text(args[0], args[1]))
         return wrong_text(machine, args[0], args[1]);
     if (!is_absent(args[1]) && on_micropython(machine))
-        require_ascii(machine, args[1], "MicroPython's strip()");
+        TRY(require_ascii(machine, args[1], "MicroPython's strip()"));
     Chars chars = text_chars(machine, args[0]);
     machine_charge(machine, chars.length / 64);
     if (left)
@@ -184,9 +184,9 @@ NATIVE(text_join) {
         return unknown_from(machine, args[1]);
     Value parts = sequence_from(machine, TYPE_LIST, args[1]);
     TRY(parts);
-    const Value *part = sequence_values(machine, parts);
+    Value *part = sequence_values(machine, parts);
     for (uint32_t i = 0; i < sequence_count(machine, parts); i++)
-        if (!is_same_kind_of_text(args[0], part[i]))
+        if (!is_same_kind_of_text(args[0], part[i] = native_of(machine, part[i])))
             return wrong_text(machine, args[0], part[i]);
     size_t start = machine->scratch->len;
     for (uint32_t i = 0; i < sequence_count(machine, parts); i++) {

@@ -53,12 +53,17 @@ Value text_describe(Machine *machine, Value self, GString *out) {
     return NONE;
 }
 
+Value write_unmodelled(Machine *machine, Value value, GString *out) {
+    g_string_append_printf(out, "<%s>", is_class(value) || has_type(value, TYPE_BUILTIN) ? class_name(machine, value) : type_name_of(machine, value));
+    return write_gap(machine, "the text of a %s object is not modelled", type_name_of(machine, value));
+}
+
 Value write_repr(Machine *machine, Value value, GString *out) {
     const Type *type = machine_type(machine, value);
     if (!type->describe)
-        machine_refuse(machine,
-                       "the text of a %s object is not modelled; print something else about it",
-                       type_name_of(machine, value));
+        return write_unmodelled(machine, value, out);
+    if (is_unknown(value) && !is_string(model_of(machine)->written))
+        model_of(machine)->written = value;
     require_room(machine, out);
     if (is_text(value))
         machine_charge(machine, text_chars(machine, value).length / 8);
@@ -136,8 +141,7 @@ void write_logged(Machine *machine, Value value, GString *out) {
 }
 
 NATIVE(builtin_repr) {
-    size_t start = machine->scratch->len;
-    return text_finish(machine, TYPE_STRING, start, write_repr(machine, args[0], machine->scratch));
+    return text_of_field(machine, args[0], 'r', UNBOUND);
 }
 
 NATIVE(builtin_str) {
@@ -146,9 +150,7 @@ NATIVE(builtin_str) {
     if (args[1] != UNBOUND || args[2] != UNBOUND)
         return is_binary(args[0]) ? bytes_decode(machine, args, count)
                                   : raise_wrong_text(machine, NONE, args[0]);
-    size_t start = machine->scratch->len;
-    return text_finish(machine, TYPE_STRING, start,
-                       args[0] == UNBOUND ? NONE : write_str(machine, args[0], machine->scratch));
+    return args[0] == UNBOUND ? symbol_value(SYMBOL_EMPTY) : text_of_field(machine, args[0], 's', UNBOUND);
 }
 
 static void log_line(Machine *machine, Value line) {
@@ -204,13 +206,16 @@ NATIVE(builtin_print) {
     Value file = args[count - 2];
     if (!is_absent(file) &&
         !(is_unknown(file) && strcmp(unknown_label(machine, file), "sys.stdout") == 0))
-        machine_refuse(machine, "printing to a file is not modelled");
+        return unmodelled(machine, "printing to a file is not modelled");
     if (args[count - 1] != UNBOUND && on_micropython(machine))
         return raise_message(machine, CLASS_TYPE_ERROR, "extra keyword arguments given");
-    size_t start = machine->scratch->len;
+    Draft draft = draft_begin(machine);
     Value outcome = write_printed(machine, args, count - 4, machine->scratch);
     // What came before a failure has been printed.
     Value failure = machine->exception;
-    print_text(machine, string_from_scratch(machine, start));
+    size_t length = machine->scratch->len - draft.start;
+    Value text = string_new(machine, machine->scratch->str + draft.start, length);
+    draft_finish(machine, draft, TYPE_STRING, NONE);
+    print_text(machine, text);
     return outcome == RAISED ? raise_value(machine, failure) : NONE;
 }

@@ -1,6 +1,20 @@
-// Calling an unknown: a marker in the trace, or an io if the call is awaited.
+// Calling an unknown: a marker in the trace, or an io if the call is awaited. All that there is to
+// go by is its name.
 #include "vm/core/steps.h"
 #include "vm/objects/unknown/unknown.h"
+
+// These raise nothing, and do nothing with their arguments.
+static const char reporters[] = "debug info warn warning error exception critical fatal log trace "
+                                "print logger deprecated";
+// These change no argument.
+static const char readers[] = "write writelines send sendall sendto put publish emit dump dumps "
+                              "save store post format encode pack join execute request get";
+// These change their receiver.
+static const char changers[] = "add append appendleft clear discard extend insert pop popleft "
+                               "popitem put remove setdefault update";
+// These give the same for the same receiver.
+static const char conversions[] = "casefold decode encode hex lower strip upper";
+static const char identifier_makers[] = "uuid token urandom nonce unique new next generate gen";
 
 static Value callee_behind(const Machine *machine, Value callee) {
     Role role = role_of(machine, callee);
@@ -13,9 +27,8 @@ Value unknown_receiver(const Machine *machine, Value callee) {
     return role_of(machine, callee) == ROLE_MEMBER ? unknown_of(machine, callee)->origin : UNBOUND;
 }
 
-Value unknown_call_end(G_GNUC_UNUSED Machine *machine, G_GNUC_UNUSED Value callee,
-                       G_GNUC_UNUSED Value label) {
-    return NONE;
+Value unknown_call_end(Machine *machine, G_GNUC_UNUSED Value callee, Value label) {
+    return guess_failure(machine, string_text(machine, label), CLASS_EXCEPTION);
 }
 
 // A chain of calls, each on the last one's result, must not keep them all.
@@ -26,21 +39,72 @@ static void forget_earlier_call(Machine *machine, Value callee) {
         unknown_of(machine, callee)->origin = UNBOUND;
 }
 
-Value unknown_call(Machine *machine, Value self, G_GNUC_UNUSED const Value *args,
-                   G_GNUC_UNUSED uint32_t count, G_GNUC_UNUSED Value keywords) {
+static bool is_method_among(const Machine *machine, Value callee, const char *names) {
+    return is_unknown(unknown_receiver(machine, callee)) && draws_conclusions(machine) &&
+           lists_word(names, string_text(machine, unknown_of(machine, callee)->detail));
+}
+
+static Value result_of(Machine *machine, Value callee, const char *label, bool has_arguments) {
+    Value receiver = unknown_receiver(machine, callee);
+    Value name = unknown_of(machine, callee)->detail;
+    // An __exit__ swallows nothing.
+    if (name == symbol_value(SYMBOL_EXIT))
+        return NONE;
+    bool converts = is_method_among(machine, callee, conversions);
+    Value result =
+        converts && !has_arguments ? fact_find(machine, receiver, QUESTION_MADE, name) : UNBOUND;
+    if (result != UNBOUND)
+        return result;
+    result = unknown_new(machine, label_joined(machine, label, "()", ""), ROLE_RESULT, callee);
+    const char *dot = strrchr(label, '.');
+    uint16_t *flags = &unknown_of(machine, result)->object.flags;
+    // A class gives an instance.
+    if (converts || g_ascii_isupper(*(dot ? dot + 1 : label)))
+        *flags |= UNKNOWN_IS_SOMETHING;
+    if (converts ? unknown_has(machine, receiver, UNKNOWN_IS_FRESH)
+                 : label_has_word(label, identifier_makers) &&
+                       label_has_word(label, "uuid hex urlsafe bytes urandom nonce id key tag"))
+        *flags |= UNKNOWN_IS_FRESH | UNKNOWN_IS_SOMETHING;
+    if (converts && !has_arguments)
+        fact_keep(machine, receiver, QUESTION_MADE, name, result);
+    return result;
+}
+
+static void pass_arguments(Machine *machine, Value label, const Value *args, uint32_t count,
+                           Value keywords) {
+    Value all = sequence_new(machine, TYPE_LIST, args, count);
+    for (uint32_t i = 0; keywords != UNBOUND && i < dict_length(machine, keywords); i++) {
+        Entry entry;
+        dict_entry(machine, keywords, i, &entry.key, &entry.value);
+        sequence_push(machine, all, entry.value);
+    }
+    bool may_change = !label_has_word(string_text(machine, label), readers);
+    for (uint32_t i = 0; i < sequence_count(machine, all); i++) {
+        hand_over(machine, label, sequence_values(machine, all)[i]);
+        if (may_change)
+            guess_change(machine, label, sequence_values(machine, all)[i]);
+    }
+}
+
+Value unknown_call(Machine *machine, Value self, const Value *args, uint32_t count,
+                   Value keywords) {
     Value callee = callee_behind(machine, self);
     Value label = unknown_of(machine, self)->label;
+    const char *text = string_text(machine, label);
+    bool is_awaited = role_of(machine, self) == ROLE_AWAITED;
+    bool is_quiet = !is_awaited && label_has_word(text, reporters);
     forget_earlier_call(machine, callee);
-    // An __exit__ swallows nothing.
-    Value result =
-        unknown_of(machine, callee)->name == symbol_value(SYMBOL_EXIT)
-            ? NONE
-            : unknown_new(machine, label_joined(machine, unknown_label(machine, self), "()", ""),
-                          ROLE_RESULT, callee);
-    if (role_of(machine, self) == ROLE_AWAITED)
+    Value result = result_of(machine, callee, text, count || keywords != UNBOUND);
+    if (is_method_among(machine, callee, changers))
+        facts_forget(machine, unknown_receiver(machine, callee));
+    if (!is_quiet && may_guess(machine))
+        pass_arguments(machine, label, args, count, keywords);
+    start_waiting_callbacks(machine);
+    if (is_awaited)
         return io_for_call(machine, label, callee, result);
     TRY(call_value(machine, BUILTIN_VALUE(MARK), &label, 1, UNBOUND));
-    TRY(unknown_call_end(machine, callee, label));
+    if (!is_quiet)
+        TRY(unknown_call_end(machine, callee, label));
     return result;
 }
 
@@ -49,11 +113,13 @@ Value unknown_await_method(Machine *machine, Value self, Symbol name, Value resu
     Value label = name == SYMBOL_AWAIT ? unknown_of(machine, maker)->label
                                        : label_joined(machine, unknown_label(machine, self), ".",
                                                       program_text(machine->program, name));
+    unknown_of(machine, self)->object.flags |= UNKNOWN_IS_SOMETHING;
+    start_waiting_callbacks(machine);
     return await_value(machine, io_for_call(machine, label, maker, result));
 }
 
 Value unknown_await(Machine *machine, Value self) {
-    return unknown_await_method(machine, self, SYMBOL_AWAIT, unknown_from(machine, self));
+    return unknown_await_method(machine, self, SYMBOL_AWAIT, unknown_like(machine, self));
 }
 
 static Value callee_in_role(Machine *machine, Value callee, Value label, Role role) {
@@ -72,17 +138,8 @@ NATIVE(builtin_called) {
 }
 
 NATIVE(builtin_decorate) {
-    return is_unknown(args[0]) ? args[1] : call_value(machine, args[0], &args[1], 1, UNBOUND);
-}
-
-NATIVE(builtin_optional) {
-    if (!is_string(args[0]) || !chooser_pick(machine, CHOICE_MISSING, 2))
-        return NONE;
-    return raise_message(
-        machine, on_micropython(machine) ? CLASS_IMPORT_ERROR : CLASS_MODULE_NOT_FOUND_ERROR,
-        "%so module named '%s'", worded(machine, "N", "n"), string_text(machine, args[0]));
-}
-
-NATIVE(builtin_unmodelled) {
-    return unmodelled(machine, "%s", is_string(args[0]) ? string_text(machine, args[0]) : "?");
+    if (!is_unknown(args[0]))
+        return call_value(machine, args[0], &args[1], 1, UNBOUND);
+    hand_over(machine, unknown_of(machine, args[0])->label, args[1]);
+    return args[1];
 }

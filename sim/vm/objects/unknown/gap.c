@@ -62,3 +62,32 @@ Value gap_note(Machine *machine, Value reason) {
                                 .subject = reason});
     return builtin_unknown(machine, &(Value){UNBOUND}, 1);
 }
+
+void become_unknown(Machine *machine, Value known) {
+    Value unknown = unknown_named(machine, type_name_of(machine, known));
+    unknown_of(machine, unknown)->object.flags = UNKNOWN_IS_SOMETHING;
+    fact_keep(machine, unknown, QUESTION_INSTANCE, class_of_value(machine, known), VALUE_TRUE);
+    for (Ref ref = sizeof *machine; ref < machine->state.heap_top;) {
+        Object *object = heap_at(machine, ref);
+        const Type *type = machine->types[object->type];
+        // Variables, items and attributes all lie in these. A field elsewhere expects its type.
+        if (object->type == TYPE_VALUES || object->type == TYPE_FRAME) {
+            Value *items = (Value *)((char *)object + type->fixed.size);
+            const Extent *extent = object_extent(type, object);
+            for (uint32_t i = extent->first; i < extent->end; i++)
+                items[i] = items[i] == known ? unknown : items[i];
+        }
+        ref += (Ref)type_object_size(type, object);
+    }
+}
+
+Value unmodelled_change(Machine *machine, Value known, const char *what) {
+    Value outcome = unmodelled(machine, "%s is not modelled, so the %s is unknown from here on", what,
+                               type_name_of(machine, known));
+    become_unknown(machine, known);
+    return outcome;
+}
+
+NATIVE(builtin_unmodelled) {
+    return gap_note(machine, is_string(args[0]) ? args[0] : symbol_value(SYMBOL_EMPTY));
+}

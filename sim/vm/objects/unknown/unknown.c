@@ -1,30 +1,22 @@
 // A value of which nothing is known. Whatever is read from it is unknown too, and the same when
-// read again; its truth is chosen once; awaiting it is an io.
+// read again; awaiting it is an io.
 #include "vm/objects/unknown/unknown.h"
-#include "vm/core/steps.h"
+
+#include <math.h>
 
 enum {
     // A longer label stops growing, so that a loop over unknowns comes back to a state it has seen.
     MAX_LABEL_BYTES = 80,
-    MAX_ITEMS = 2,
+    MAX_TEXT_BYTES = 256,
 };
-
-typedef struct UnknownIterator {
-    Object object;
-    uint32_t given;
-    Value source;
-} UnknownIterator;
-
-typedef struct UnknownStep {
-    Coroutine coroutine;
-    Value iterator;
-} UnknownStep;
 
 Value unknown_new(Machine *machine, Value label, Role role, Value origin) {
     Unknown *unknown = heap_new(machine, TYPE_UNKNOWN, sizeof *unknown);
     unknown->object.state = (uint8_t)role;
     unknown->label = label;
     unknown->origin = origin;
+    unknown->low = -INFINITY;
+    unknown->high = INFINITY;
     return value_of(machine, unknown);
 }
 
@@ -38,15 +30,60 @@ Value unknown_maker(const Machine *machine, Value self) {
                                                                               : self;
 }
 
-Value unknown_from(Machine *machine, Value source) {
+Value unknown_like(Machine *machine, Value source) {
     return unknown_new(machine, unknown_of(machine, source)->label, ROLE_PLAIN, UNBOUND);
+}
+
+static Value made_from(Machine *machine, Value made, Value source, uint16_t flags) {
+    unknown_of(machine, made)->object.flags |=
+        flags | (unknown_of(machine, source)->object.flags & UNKNOWN_IS_FRESH);
+    return made;
+}
+
+Value unknown_from(Machine *machine, Value source) {
+    return made_from(machine, unknown_like(machine, source), source, UNKNOWN_IS_SOMETHING);
+}
+
+Value unknown_converted(Machine *machine, Value source, Value class) {
+    Value made = fact_find(machine, source, QUESTION_MADE, class);
+    if (made != UNBOUND && draws_conclusions(machine))
+        return made;
+    TRY(guess_failure(machine, class_name(machine, class), CLASS_VALUE_ERROR));
+    made = made_from(machine, unknown_from(machine, source), source,
+                     class == BUILTIN_VALUE(INT) ? UNKNOWN_IS_WHOLE : 0);
+    fact_keep(machine, source, QUESTION_MADE, class, made);
+    return made;
+}
+
+Value unknown_text(Machine *machine, Value source, Value text) {
+    const Unknown *part = unknown_of(machine, source);
+    Chars label = string_chars(machine, part->label);
+    if (part->object.state == ROLE_TEXT && chars_equal(label, string_chars(machine, text)))
+        return source;
+    if (part->object.state == ROLE_TEXT && label.length > MAX_TEXT_BYTES)
+        text = part->label;
+    Value made = fact_find(machine, source, QUESTION_MADE, text);
+    if (made == UNBOUND) {
+        made = made_from(machine, unknown_new(machine, text, ROLE_TEXT, UNBOUND), source,
+                         UNKNOWN_IS_SOMETHING | (part->object.flags & UNKNOWN_IS_COUNTED));
+        fact_keep(machine, source, QUESTION_MADE, text, made);
+    }
+    return made;
+}
+
+Value unknown_large_integer(Machine *machine, double about) {
+    Value self = gap_note(machine, string_named(machine, "integers beyond 63 bits are not modelled"));
+    Unknown *large = unknown_of(machine, self);
+    large->object.flags = UNKNOWN_IS_SOMETHING | UNKNOWN_IS_LARGE;
+    large->low = large->high = about;
+    return self;
 }
 
 Value label_joined(Machine *machine, const char *head, const char *joint, const char *tail) {
     size_t start = machine->scratch->len;
     g_string_append(machine->scratch, head);
     if (strlen(head) < MAX_LABEL_BYTES)
-        g_string_append_printf(machine->scratch, "%s%s", joint, tail);
+        g_string_append(g_string_append(machine->scratch, joint), tail);
     return string_from_scratch(machine, start);
 }
 
@@ -56,75 +93,116 @@ Value unknown_member(Machine *machine, Value owner, const char *owner_label, Val
     Value member =
         unknown_new(machine, label_joined(machine, owner_label, ".", string_text(machine, name)),
                     ROLE_MEMBER, is_far ? UNBOUND : owner);
-    unknown_of(machine, member)->name = name;
+    unknown_of(machine, member)->detail = name;
+    unknown_of(machine, member)->last_read = (uint32_t)machine->state.callbacks;
+    return is_unknown(owner) ? made_from(machine, member, owner, 0) : member;
+}
+
+Value unknown_read_again(Machine *machine, Value owner, Value attributes, Value found) {
+    Unknown *member = unknown_of(machine, found);
+    uint32_t last_read = member->last_read;
+    if (member->object.state != ROLE_MEMBER || member->origin != owner)
+        return found;
+    member->last_read = (uint32_t)machine->state.callbacks;
+    // One that has attributes of its own is an object that the program works with.
+    if (last_read == member->last_read || member->attributes != UNBOUND ||
+        !has_facts(machine, found) || !guess(machine, CHOICE_CHANGED, 2))
+        return found;
+    tell_surprise(machine, "%s has changed", unknown_label(machine, found));
+    Value next = unknown_new(machine, member->label, ROLE_MEMBER, owner);
+    unknown_of(machine, next)->detail = member->detail;
+    unknown_of(machine, next)->last_read = member->last_read;
+    table_set(machine, attributes, member->detail, next);
+    return next;
+}
+
+Value unknown_base_setting(Machine *machine, Value instance, Value name, Value member) {
+    bool is_plain = member == NONE || is_text(member) || number_of(machine, member, &(double){0});
+    if (!may_guess(machine) || !is_plain || !has_type(instance, TYPE_INSTANCE) ||
+        g_str_has_prefix(string_text(machine, name), "__"))
+        return member;
+    if (guess(machine, CHOICE_CHANGED, 2)) {
+        member = unknown_member(machine, instance, type_name_of(machine, instance), name);
+        tell_surprise(machine, "a base class has set %s", unknown_label(machine, member));
+    }
+    table_set(machine, ((const Instance *)object_of(machine, instance))->attributes, name, member);
     return member;
 }
 
-static Value kept_by(Machine *machine, Value self) {
+static Value attributes_of(Machine *machine, Value self) {
     Unknown *unknown = unknown_of(machine, self);
-    if (unknown->kept == UNBOUND)
-        unknown->kept = dict_new(machine);
-    return unknown->kept;
+    if (unknown->attributes == UNBOUND)
+        unknown->attributes = dict_new(machine);
+    return unknown->attributes;
 }
 
-static Value question_key(Machine *machine, Operator question, Value other) {
-    return pair_new(machine, integer_value(question), other);
-}
-
-Value unknown_answer(Machine *machine, Value self, Operator question, Value other) {
-    if (!is_plainly_hashable(machine, other))
-        return unknown_from(machine, self);
-    Value key = question_key(machine, question, other);
-    Value answer = table_get(machine, kept_by(machine, self), key);
-    if (answer == UNBOUND)
-        table_set(machine, kept_by(machine, self), key, answer = unknown_from(machine, self));
-    return answer;
-}
-
-static Value unknown_set(Machine *machine, Value self, Value name, Value value) {
-    if (value != UNBOUND)
-        return table_set(machine, kept_by(machine, self), name, value);
-    table_remove(machine, kept_by(machine, self), name);
-    return NONE;
-}
-
-static Value iterator_new(Machine *machine, Value source) {
-    UnknownIterator *iterator = heap_new(machine, TYPE_UNKNOWN_ITERATOR, sizeof *iterator);
-    iterator->source = source;
-    return value_of(machine, iterator);
-}
-
-Value unknown_attribute(Machine *machine, Value self, Value name) {
-    Value found = table_get(machine, kept_by(machine, self), name);
-    if (found == UNBOUND)
-        unknown_set(machine, self, name,
-                    found = unknown_member(machine, self, unknown_label(machine, self), name));
-    return found;
+static Value special_attribute(Machine *machine, Value self, Value name) {
+    if (name == symbol_value(SYMBOL_AITER) || name == symbol_value(SYMBOL_ANEXT))
+        return native_attribute(machine, TYPE_UNKNOWN_ITERATOR, unknown_iterate(machine, self),
+                                name);
+    if (name == symbol_value(SYMBOL_AENTER) || name == symbol_value(SYMBOL_AEXIT) ||
+        name == symbol_value(SYMBOL_AWAIT))
+        return protocol_attribute(machine, self, name);
+    if (is_model_mark(string_text(machine, name)) && draws_conclusions(machine))
+        return raise_no_attribute(machine, self, name);
+    return DECLINED;
 }
 
 static Value unknown_get(Machine *machine, Value self, Value name) {
-    if (name == symbol_value(SYMBOL_AITER) || name == symbol_value(SYMBOL_ANEXT))
-        return native_attribute(machine, TYPE_UNKNOWN_ITERATOR, iterator_new(machine, self), name);
-    Value found = name == symbol_value(SYMBOL_AENTER) || name == symbol_value(SYMBOL_AEXIT) ||
-                          name == symbol_value(SYMBOL_AWAIT)
-                      ? protocol_attribute(machine, self, name)
-                      : DECLINED;
-    return found == DECLINED ? unknown_attribute(machine, self, name) : found;
+    Value resolved = unknown_resolved(machine, self);
+    if (has_type(resolved, TYPE_INSTANCE))
+        return attribute_named(machine, resolved, name);
+    Value attributes = attributes_of(machine, self);
+    Value found = table_get(machine, attributes, name);
+    if (found != UNBOUND)
+        return is_unknown(found) ? unknown_read_again(machine, self, attributes, found) : found;
+    if ((found = special_attribute(machine, self, name)) != DECLINED)
+        return found;
+    found = unknown_member(machine, self, unknown_label(machine, self), name);
+    TRY(guess_failure(machine, unknown_label(machine, found), CLASS_ATTRIBUTE_ERROR));
+    table_set(machine, attributes, name, found);
+    return found;
 }
 
-// An item is kept as the answer to a question that no operator asks.
+static Value unknown_set(Machine *machine, Value self, Value name, Value value) {
+    if (value == UNBOUND) {
+        table_remove(machine, attributes_of(machine, self), name);
+        return NONE;
+    }
+    hand_over(machine,
+              label_joined(machine, unknown_label(machine, self), ".", string_text(machine, name)),
+              value);
+    return table_set(machine, attributes_of(machine, self), name, value);
+}
+
+Value unknown_item(Machine *machine, Value self, Value key) {
+    Value item = fact_find(machine, self, QUESTION_ITEM, key);
+    if (item == UNBOUND)
+        fact_keep(machine, self, QUESTION_ITEM, key, item = unknown_like(machine, self));
+    return item;
+}
+
 static Value unknown_get_item(Machine *machine, Value self, Value key) {
-    return unknown_answer(machine, self, OPERATOR_COUNT, key);
+    if (has_type(key, TYPE_SLICE))
+        return unknown_from(machine, self);
+    if (fact_find(machine, self, QUESTION_ITEM, key) == UNBOUND &&
+        comparison_implied(machine, self, OPERATOR_IN, key) != VALUE_TRUE)
+        TRY(guess_failure(machine, unknown_label(machine, self), CLASS_LOOKUP_ERROR));
+    return unknown_item(machine, self, key);
 }
 
 static Value unknown_set_item(Machine *machine, Value self, Value key, Value value) {
-    return is_plainly_hashable(machine, key)
-               ? unknown_set(machine, self, question_key(machine, OPERATOR_COUNT, key), value)
-               : NONE;
-}
-
-static Value unknown_length(Machine *machine, Value self) {
-    return unknown_answer(machine, self, OPERATOR_IS, BUILTIN_VALUE(LEN));
+    if (has_type(key, TYPE_SLICE))
+        return NONE;
+    if (draws_conclusions(machine)) {
+        unknown_of(machine, self)->truth = value == UNBOUND ? UNBOUND : VALUE_TRUE;
+        fact_keep(machine, self, QUESTION_LENGTH, NONE, UNBOUND);
+        comparison_learn(machine, self, OPERATOR_IN, key, value != UNBOUND);
+    }
+    if (value != UNBOUND)
+        hand_over(machine, unknown_of(machine, self)->label, value);
+    fact_keep(machine, self, QUESTION_ITEM, key, value);
+    return NONE;
 }
 
 static Value unknown_contains(Machine *machine, Value self, Value item) {
@@ -132,7 +210,7 @@ static Value unknown_contains(Machine *machine, Value self, Value item) {
 }
 
 static Value unknown_async_enter(Machine *machine, Value self) {
-    return unknown_await_method(machine, self, SYMBOL_AENTER, unknown_from(machine, self));
+    return unknown_await_method(machine, self, SYMBOL_AENTER, unknown_like(machine, self));
 }
 
 static Value unknown_async_exit(Machine *machine, Value self,
@@ -140,57 +218,62 @@ static Value unknown_async_exit(Machine *machine, Value self,
     return unknown_await_method(machine, self, SYMBOL_AEXIT, NONE);
 }
 
+// Limits such as 2 ** 64 - 1 stay far above any integer that is modelled.
+static Value large_operate(Machine *machine, Operator op, Value self, Value right) {
+    double about = unknown_of(machine, self)->low;
+    bool is_near = (op == OPERATOR_ADD || op == OPERATOR_SUBTRACT) && is_integer(right) &&
+                   fabs(about) - fabs((double)integer_of(right)) > 0x1.8p62;
+    return is_near || op == OPERATOR_NEGATE
+               ? unknown_large_integer(machine, is_near ? about : -about)
+               : unknown_from(machine, self);
+}
+
 static Value unknown_operate(Machine *machine, Operator op, Value left, Value right) {
+    if (is_comparison(op))
+        return unknown_compare(machine, op, left, right);
     Value self = is_unknown(left) ? left : right;
-    if (!is_comparison(op))
-        return unknown_from(machine, self);
-    if (left == right)
-        return comparison_of(op, 0);
-    Value other = self == left ? right : left;
-    op = self == left ? op : comparison_mirrored(op);
-    // Each comparison is kept together with its opposite.
-    Operator opposite = op == OPERATOR_NOT_EQUAL       ? OPERATOR_EQUAL
-                        : op == OPERATOR_GREATER_EQUAL ? OPERATOR_LESS
-                        : op == OPERATOR_LESS_EQUAL    ? OPERATOR_GREATER
-                                                       : op;
-    Value answer = unknown_answer(machine, self, opposite, other);
-    return opposite == op
-               ? answer
-               : unknown_new(machine, unknown_of(machine, self)->label, ROLE_NEGATION, answer);
-}
-
-// True unless the chooser says otherwise.
-static Value choose_truth(Machine *machine, ChoiceKind kind) {
-    return boolean_value(choose_aloud(machine, kind, 2) == 0);
-}
-
-static Value unknown_truth(Machine *machine, Value self) {
-    Unknown *unknown = unknown_of(machine, self);
-    if (unknown->object.state == ROLE_NEGATION)
-        return negated(truth_of(machine, unknown->origin));
-    if (unknown->truth == UNBOUND)
-        unknown->truth = choose_truth(machine, CHOICE_TRUTH);
-    return unknown->truth;
+    if (unknown_has(machine, left, UNKNOWN_IS_LARGE))
+        return large_operate(machine, op, left, right);
+    Value known[] = {unknown_resolved(machine, left), unknown_resolved(machine, right)};
+    if (is_integer(known[0]) && is_integer(known[1]) && op <= OPERATOR_MULTIPLY)
+        return number_operate(machine, op, known[0], known[1]);
+    if (op == OPERATOR_ADD && (is_string(left) || is_string(right))) {
+        Draft draft = draft_begin(machine);
+        write_str(machine, left, machine->scratch);
+        return draft_finish(machine, draft, TYPE_STRING, write_str(machine, right, machine->scratch));
+    }
+    bool is_step = op == OPERATOR_ADD && is_integer(right);
+    return made_from(machine, unknown_from(machine, self), self, is_step ? UNKNOWN_IS_COUNTED : 0);
 }
 
 static Value unknown_describe(Machine *machine, Value self, GString *out) {
-    g_string_append_printf(out, "<%s>", unknown_label(machine, self));
+    g_string_append_printf(out, role_of(machine, self) == ROLE_TEXT ? "%s" : "<%s>",
+                           unknown_label(machine, self));
     return NONE;
+}
+
+static Value unknown_next(Machine *machine, Value self) {
+    TRY(guess_failure(machine, unknown_label(machine, self), CLASS_STOP_ITERATION));
+    return unknown_like(machine, self);
 }
 
 const PythonType unknown_type = {
     .type = {.id = TYPE_UNKNOWN,
              .name = "unknown",
              .fixed = {.size = sizeof(Unknown),
+                       .refs = FIELD(Unknown, facts),
                        .values = FIELD(Unknown, label) | FIELD(Unknown, origin) |
-                                 FIELD(Unknown, name) | FIELD(Unknown, truth) |
-                                 FIELD(Unknown, kept)},
+                                 FIELD(Unknown, detail) | FIELD(Unknown, truth) |
+                                 FIELD(Unknown, value) | FIELD(Unknown, attributes),
+                       // Between callbacks it is always in the past.
+                       .trace = FIELD(Unknown, last_read)},
              .get_attribute = attribute_get_by_name,
              .call = unknown_call,
              .operate = unknown_operate,
              .truth = unknown_truth,
              .describe = unknown_describe,
-             .iterate = iterator_new,
+             .iterate = unknown_iterate,
+             .next = unknown_next,
              .await = unknown_await,
              .async_enter = unknown_async_enter,
              .async_exit = unknown_async_exit},
@@ -202,58 +285,11 @@ const PythonType unknown_type = {
     .set_named = unknown_set,
 };
 
-static Value iterator_step(Machine *machine, Value self) {
-    UnknownIterator *iterator = object_of(machine, self);
-    if (iterator->given == MAX_ITEMS || choose_truth(machine, CHOICE_MORE_ITEMS) == VALUE_FALSE) {
-        iterator->given = MAX_ITEMS;
-        return EXHAUSTED;
-    }
-    iterator->given++;
-    return unknown_from(machine, iterator->source);
+Value unknown_named(Machine *machine, const char *label) {
+    return unknown_new(machine, string_named(machine, label), ROLE_PLAIN, UNBOUND);
 }
-
-static Value step_resume(Machine *machine, Coroutine *self, Value sent) {
-    Value iterator = ((const UnknownStep *)self)->iterator;
-    if (!self->object.flags) {
-        self->object.flags = 1;
-        sent = unknown_await_method(machine,
-                                    ((const UnknownIterator *)object_of(machine, iterator))->source,
-                                    SYMBOL_ANEXT, NONE);
-    }
-    if (is_signal(sent))
-        return sent;
-    Value item = iterator_step(machine, iterator);
-    return item == EXHAUSTED ? raise_class(machine, CLASS_STOP_ASYNC_ITERATION) : item;
-}
-
-static NATIVE(iterator_async_next) {
-    UnknownStep *step = heap_new(machine, TYPE_UNKNOWN_STEP, sizeof *step);
-    step->iterator = args[0];
-    return value_of(machine, step);
-}
-
-static const Method iterator_methods[] = {
-    {"__aiter__", method_self, "", ON_ALL},
-    {"__anext__", iterator_async_next, "", ON_ALL},
-    {0},
-};
-
-const PythonType unknown_iterator_type = {
-    .type = {.id = TYPE_UNKNOWN_ITERATOR,
-             .name = "iterator",
-             .fixed = {.size = sizeof(UnknownIterator), .values = FIELD(UnknownIterator, source)},
-             .methods = iterator_methods,
-             .iterate = iterator_self,
-             .next = iterator_step}};
-
-const PythonType unknown_step_type = {.type = {.id = TYPE_UNKNOWN_STEP,
-                                               .name = "__anext__",
-                                               .fixed = {.size = sizeof(UnknownStep),
-                                                         .refs = COROUTINE_REFS,
-                                                         .values = FIELD(UnknownStep, iterator)},
-                                               .resume = step_resume}};
 
 NATIVE(builtin_unknown) {
-    return unknown_new(machine, is_string(args[0]) ? args[0] : string_named(machine, "unknown"),
-                       ROLE_PLAIN, UNBOUND);
+    return is_string(args[0]) ? unknown_new(machine, args[0], ROLE_PLAIN, UNBOUND)
+                              : unknown_named(machine, "unknown");
 }

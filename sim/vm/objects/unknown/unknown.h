@@ -1,25 +1,52 @@
-// What the parts of an unknown value share.
+// What the parts of an unknown value share. docs/unknowns.md says what one can be.
 #pragma once
 
+#include "vm/core/chooser.h"
 #include "vm/objects/generators/generator.h"
 
 typedef enum Role {
     ROLE_PLAIN,
     ROLE_RESULT,   // of calling `origin`
+    ROLE_MEMBER,   // the attribute `detail` of `origin`
+    ROLE_ANSWER,   // whether `question` holds of `origin` and `detail`
     ROLE_NEGATION, // of `origin`
-    ROLE_MEMBER,   // the attribute `name` of `origin`
+    ROLE_TEXT,     // its label is how it prints
     ROLE_AWAITED,  // stands for the callee `origin` in one call, which is an io
     ROLE_CALLED,   // the same for a plain call
 } Role;
 
+// Bits of `object.flags`.
+enum {
+    UNKNOWN_IS_SOMETHING = 1, // it is not None
+    UNKNOWN_IS_WHOLE = 2,     // if it is a number
+    UNKNOWN_IS_FRESH = 4,     // a new identifier, or made from one
+    UNKNOWN_IS_COUNTED = 8,   // a step from another unknown, as the next of a sequence number
+    UNKNOWN_IS_LARGE = 16,    // an integer beyond the model's, which is about `low`
+};
+
+// What can be asked of an unknown and another value, besides an Operator.
+typedef enum Question {
+    QUESTION_ITEM = OPERATOR_COUNT,
+    QUESTION_LENGTH,
+    QUESTION_INSTANCE, // isinstance
+    QUESTION_MADE,     // what the other, a text or a builtin or a method's name, makes of it
+    QUESTION_KEY_OF,   // it has been put in that table
+} Question;
+
 // `object.state` is its Role.
 typedef struct Unknown {
     Object object;
+    uint32_t question;
     Value label;
     Value origin; // UNBOUND once it is forgotten
-    Value name;
-    Value truth; // UNBOUND until it is chosen
-    Value kept;  // a dict of attributes by name, and of answers by (question, other); or UNBOUND
+    Value detail;
+    Value truth;      // UNBOUND until it is settled
+    Value value;      // what it has turned out to equal, or UNBOUND
+    Value attributes; // a dict, or UNBOUND
+    double low;       // the least and the most that it can be, if it is a number
+    double high;
+    Ref facts;          // TYPE_VALUES: a question, the other value and the answer, for each
+    uint32_t last_read; // the callback in which it was last read as an attribute
 } Unknown;
 
 static inline Unknown *unknown_of(const Machine *machine, Value value) {
@@ -30,13 +57,64 @@ static inline Role role_of(const Machine *machine, Value unknown) {
     return unknown_of(machine, unknown)->object.state;
 }
 
+static inline bool unknown_has(const Machine *machine, Value value, uint16_t flags) {
+    return is_unknown(value) && unknown_of(machine, value)->object.flags & flags;
+}
+
+// False only in the replay of a witness from before answers followed from one another.
+static inline bool draws_conclusions(const Machine *machine) {
+    return !machine->chooser || !machine->chooser->predates_guesses;
+}
+
+// Whether any guess can be other than 0.
+static inline bool may_guess(const Machine *machine) {
+    return machine->chooser && !machine->chooser->predates_guesses;
+}
+
 // unknown.c
 
 Value unknown_new(Machine *machine, Value label, Role role, Value origin);
+// A new unknown of the same label, which may be anything.
+Value unknown_like(Machine *machine, Value source);
 // `head`, and the rest unless that is long already.
 Value label_joined(Machine *machine, const char *head, const char *joint, const char *tail);
-// The attribute of that name, as one that nothing has assigned is.
-Value unknown_attribute(Machine *machine, Value self, Value name);
+
+// facts.c
+
+// The answer that is kept, or UNBOUND. Keeping UNBOUND forgets it.
+Value fact_find(Machine *machine, Value self, uint32_t question, Value other);
+void fact_keep(Machine *machine, Value self, uint32_t question, Value other, Value answer);
+bool has_facts(const Machine *machine, Value self);
+void facts_forget(Machine *machine, Value self);
+// What any value has turned out to equal, or else the value.
+Value unknown_resolved(const Machine *machine, Value value);
+// VALUE_TRUE or VALUE_FALSE if what is known settles `self op other`, else UNBOUND. The operator is
+// ==, < or >.
+Value comparison_implied(Machine *machine, Value self, Operator op, Value other);
+void comparison_learn(Machine *machine, Value self, Operator op, Value other, bool holds);
+Value unknown_truth(Machine *machine, Value self);
+Value unknown_length(Machine *machine, Value self);
+Value unknown_compare(Machine *machine, Operator op, Value left, Value right);
+
+// guess.c
+
+// 0 in a plain run. Follow any other answer with tell_surprise.
+uint32_t guess(Machine *machine, ChoiceKind kind, uint32_t count);
+G_GNUC_PRINTF(2, 3) void tell_surprise(Machine *machine, const char *format, ...);
+// Either is as ordinary as the other, though a plain run takes true.
+bool choose_truth(Machine *machine, ChoiceKind kind, Value about);
+// Counts a test of a settled truth, and says whether one step has gone on testing for too long.
+bool is_spinning(Machine *machine);
+// How a surprise names a value. The text is good until the heap is collected.
+const char *shown(Machine *machine, Value value);
+// Whether a word of the label's last name, as in `a.read_into`, is one of these.
+bool label_has_word(const char *label, const char *words);
+
+// raising.c
+
+// NONE, or RAISED with a class that a handler around this step names. For a call that is any class;
+// for other work, one that derives from `family`.
+Value guess_failure(Machine *machine, const char *label, ExceptionId family);
 
 // call.c
 
@@ -45,7 +123,14 @@ Value unknown_await(Machine *machine, Value self);
 // Awaits a special method that gives `result`.
 Value unknown_await_method(Machine *machine, Value self, Symbol name, Value result);
 
-// gap.c
+// handing.c
 
-// Marks a gap in the trace, and gives an unknown to fill it.
-Value gap_note(Machine *machine, Value reason);
+// Unknown code of that label gets hold of a value: it may call a function, and change data.
+void hand_over(Machine *machine, Value label, Value value);
+void guess_change(Machine *machine, Value label, Value value);
+// Starts the callbacks that were handed over before there was a loop.
+void start_waiting_callbacks(Machine *machine);
+
+// iteration.c
+
+Value unknown_iterate(Machine *machine, Value self);

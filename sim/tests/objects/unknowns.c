@@ -1,0 +1,105 @@
+// An unknown can be whatever the program tests it for, and stays consistent. Each case is the body
+// of main, where `net` is an unknown module.
+#include "tests/support/support.h"
+
+static Finished explore(const char *body) {
+    scratch_file("app.py", formatted("import asyncio, collections, contextlib, enum, net, uuid\n"
+                                     "def reach(): print('reached'); assert False\n"
+                                     "# cancelsim: explore={'max_cancels': 0}\n"
+                                     "async def main():\n%s\nasyncio.run(main())\n",
+                                     body));
+    return CANCELSIM("explore", "app.py", "--no-db", "--runtime", "cpython-3.13", "--jobs", "1",
+                     "--witness", "witness.json");
+}
+
+static void assert_each_reaches(const char *const *bodies) {
+    for (; *bodies; bodies++) {
+        Finished found = explore(*bodies);
+        cr_assert_eq(found.status, 1, "%s\n%s%s", *bodies, found.out, found.err);
+        Finished replayed = CANCELSIM("run", "witness.json", "--no-db");
+        cr_assert(strstr(replayed.out, "reached"), "%s\n%s%s", *bodies, replayed.out, replayed.err);
+    }
+}
+
+static void assert_each_holds(const char *const *bodies) {
+    for (; *bodies; bodies++) {
+        Finished searched = explore(*bodies);
+        cr_assert_eq(searched.status, 0, "%s\n%s%s", *bodies, searched.out, searched.err);
+    }
+}
+
+#define REACHES(...) assert_each_reaches((const char *const[]){__VA_ARGS__, NULL})
+#define HOLDS(...) assert_each_holds((const char *const[]){__VA_ARGS__, NULL})
+
+Test(objects_unknowns, may_be_any_value_that_is_tested_for) {
+    REACHES(" if await net.get() is None: reach()", " if net.get() is False: reach()",
+            " if net.get().kind is net.Kind.TEXT: reach()",
+            " Kind = enum.Enum('Kind', 'A B')\n if net.get() is Kind.B: reach()",
+            " match net.get():\n  case {'op': 1, 'to': [_, _]}: reach()",
+            " if f'{net.get()}!'.upper() == 'GO!': reach()",
+            " if net.get() not in 'a b c d e f g h'.split(): reach()");
+}
+
+Test(objects_unknowns, may_be_any_key_or_method_name) {
+    REACHES(" {'a': int, 'b': reach}[net.get()]()",
+            " if handler := {'a': reach}.get(net.get()): handler()",
+            " waiting = {uuid.uuid4(): reach}\n waiting.pop(await net.get(), int)()",
+            " [int, reach][net.get()]()",
+            " class Bot:\n  def on_quit(self): reach()\n getattr(Bot(), 'on_' + net.get())()");
+}
+
+Test(objects_unknowns, may_raise_what_a_handler_names) {
+    REACHES(" try: await net.send()\n except OSError as error: print(error.errno); reach()",
+            " try: net.send()\n except (net.Closed, KeyError): reach()",
+            " async def send(): await net.send()\n try: await send()\n except Exception: reach()",
+            " try: net.get()['id']\n except KeyError: reach()",
+            " try: int(net.text)\n except ValueError: reach()",
+            " with contextlib.suppress(OSError):\n  net.send()\n  return\n reach()");
+    HOLDS(" try: net.log.debug('a')\n except Exception: reach()",
+          " try: await net.send()\n except asyncio.CancelledError: reach()");
+}
+
+Test(objects_unknowns, may_change_things) {
+    REACHES(" up = bool(net.up)\n await asyncio.sleep(1)\n if up != bool(net.up): reach()",
+            " class Model(net.Base):\n  on = False\n if Model().on: reach()",
+            " data = bytearray(2)\n net.readinto(data)\n if data[0] == 7: reach()",
+            " found = []\n net.fill(found)\n for _ in found: reach()");
+    HOLDS(" up = bool(net.up)\n assert up == bool(net.up)",
+          " up = net.up\n before = bool(up)\n await asyncio.sleep(1)\n assert before == bool(up)",
+          " rows = [1]\n net.send(rows)\n net.log.info(rows)\n assert rows == [1]");
+}
+
+Test(objects_unknowns, may_call_what_they_are_handed) {
+    REACHES(" net.subscribe(lambda topic, data: reach())\n await net.serve()",
+            " async def handle(message): reach()\n net.on_message = handle\n await asyncio.sleep(1)",
+            " async def handle():\n  try: await asyncio.sleep(1)\n"
+            "  except asyncio.CancelledError: reach()\n net.spawn(handle())\n await asyncio.sleep(9)");
+}
+
+Test(objects_unknowns, stay_consistent) {
+    HOLDS(" x = net.get()\n if x == 'a': assert x != 'b' and x and x is not None",
+          " x = net.get()\n if x is None: assert not x and not isinstance(x, str)",
+          " n = net.get()\n if n > 5: assert n >= 3 and n != 0 and not n < 5",
+          " x = net.get()\n if isinstance(x, bool): assert isinstance(x, (int, str))\n"
+          " if isinstance(x, dict): assert not isinstance(x, list)",
+          " rows = net.get()\n assert len(list(rows)) == len(rows) == sum(1 for _ in rows)\n"
+          " assert bool(rows) == (len(rows) > 0)",
+          " keys = {str(uuid.uuid4()), str(uuid.uuid4())}\n"
+          " assert len(keys) == 2 and str(uuid.uuid4()) not in keys",
+          " x, table = net.get(), {'a': 1, 'b': 2}\n if x in table: assert table[x] == table[x]",
+          " x = net.get()\n assert f'{x}:1' in {f'{x}:1'} and x.lower() in {x.lower()}");
+}
+
+Test(objects_unknowns, end_a_loop_that_never_waits) {
+    HOLDS(" while net.more(): pass", " while net.queue: net.queue.pop()",
+          " while net.busy: net.work()", " i = 0\n while i < net.count: i += 1");
+}
+
+Test(objects_unknowns, can_be_used_anywhere) {
+    HOLDS(" def pair(a, b, *, c): pass\n pair(*net.args, **net.options)\n"
+          " pair(**{**net.options, 'c': 1})\n print({**net.options}['a'])",
+          " u, items, data = net.get(), [1, 2], bytearray(2)\n items[u] = 1\n items.insert(u, 0)\n"
+          " items.pop(u)\n items[u:] = []\n data[u] = 1\n data.extend(u)\n collections.deque([], u)",
+          " u = net.get()\n print(f'{u:>{u}}', '%d %5s' % (u, u), next(u), list(enumerate('a', u)))\n"
+          " a, *b = u\n setattr(u, u, u)\n print(type(u)(), hash(u), 'a'.ljust(u), bytes([u]))");
+}

@@ -1,0 +1,104 @@
+// Asking the chooser about unknowns.
+#include "vm/core/frame.h"
+#include "vm/core/steps.h"
+#include "vm/objects/unknown/unknown.h"
+
+// A loop that never waits would double the search with every round, and in a plain run might never
+// end. So these count the times that one step asks within one callback.
+enum {
+    FREE_ASKINGS = 3,     // after these, false is a surprise
+    ASKINGS_OF_TRUE = 16, // after these, the ordinary answer alternates
+    TESTS_OF_ONE_TRUTH = 1000,
+};
+
+typedef struct Asking {
+    uint32_t pc;
+    uint32_t times;
+} Asking;
+
+uint32_t guess(Machine *machine, ChoiceKind kind, uint32_t count) {
+    return may_guess(machine) && count > 1 ? chooser_pick(machine, kind, count) : 0;
+}
+
+void tell_surprise(Machine *machine, const char *format, ...) {
+    size_t start = machine->scratch->len;
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(machine->scratch, format, arguments);
+    va_end(arguments);
+    Value text = string_from_scratch(machine, start);
+    if (machine->chooser->note_surprise)
+        machine->chooser->note_surprise(machine->chooser, string_text(machine, text));
+    event_emit(machine, (Event){.kind = EVENT_CHOSE,
+                                .task = machine->task,
+                                .site = machine_site(machine),
+                                .subject = text});
+}
+
+NATIVE(builtin_guess) {
+    if (!is_string(args[0]) || !guess(machine, CHOICE_IS, 2))
+        return VALUE_FALSE;
+    tell_surprise(machine, "%s", string_text(machine, args[0]));
+    return VALUE_TRUE;
+}
+
+const char *shown(Machine *machine, Value value) {
+    if (is_unknown(value) || is_class(value))
+        return class_name(machine, value);
+    size_t start = machine->scratch->len;
+    if (is_text(value))
+        text_describe(machine, value, machine->scratch);
+    else
+        write_logged(machine, value, machine->scratch);
+    return string_text(machine, string_from_scratch(machine, start));
+}
+
+// How often the running step has been here before in this callback. `slot` tells uses apart.
+static uint32_t count_asking(Machine *machine, uint32_t slot) {
+    const Frame *frame = frame_around(machine, machine->running);
+    Model *model = model_of(machine);
+    if (model->asked_in != (uint32_t)machine->state.callbacks) {
+        model->asked_in = (uint32_t)machine->state.callbacks;
+        vector_truncate(machine, model->askings, 0);
+    }
+    uint32_t pc = 2 * (frame ? frame->pc : 0) + slot;
+    Asking *askings = vector_items(machine, model->askings, sizeof(uint32_t));
+    for (uint32_t i = 0; i < vector_length(machine, model->askings) / 2; i++)
+        if (askings[i].pc == pc)
+            return askings[i].times++;
+    *(uint32_t *)vector_push(machine, &model->askings, TYPE_COUNTERS, sizeof(uint32_t)) = pc;
+    *(uint32_t *)vector_push(machine, &model->askings, TYPE_COUNTERS, sizeof(uint32_t)) = 1;
+    return 0;
+}
+
+bool choose_truth(Machine *machine, ChoiceKind kind, Value about) {
+    uint32_t times = draws_conclusions(machine) ? count_asking(machine, 0) : 0;
+    if (times < FREE_ASKINGS)
+        return choose_aloud(machine, kind, 2) == 0;
+    bool ordinary = times < ASKINGS_OF_TRUE || times % 2;
+    if (times >= ASKINGS_OF_TRUE || !guess(machine, CHOICE_REPEATED, 2))
+        return ordinary;
+    tell_surprise(machine, "a test of %s is false", unknown_label(machine, about));
+    return false;
+}
+
+bool is_spinning(Machine *machine) {
+    return draws_conclusions(machine) && count_asking(machine, 1) % TESTS_OF_ONE_TRUTH ==
+                                             TESTS_OF_ONE_TRUTH - 1;
+}
+
+bool label_has_word(const char *label, const char *words) {
+    const char *dot = strrchr(label, '.');
+    char word[32];
+    for (const char *at = dot ? dot + 1 : label; *at;) {
+        size_t length = 0;
+        for (; g_ascii_isalpha(*at) && (!length || !g_ascii_isupper(*at)); at++)
+            if (length < sizeof word - 1)
+                word[length++] = g_ascii_tolower(*at);
+        word[length] = '\0';
+        if (lists_word(words, word))
+            return true;
+        at += !length;
+    }
+    return false;
+}

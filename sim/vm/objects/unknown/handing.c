@@ -1,0 +1,169 @@
+// What unknown code may do with what it is handed. It may call a function once, at any later time,
+// in a task of its own that it may cancel; and it may fill a container.
+#include "vm/core/frame.h"
+#include "vm/core/steps.h"
+#include "vm/core/time/clock.h"
+#include "vm/objects/unknown/unknown.h"
+
+typedef enum CallbackStage {
+    CALLBACK_FRESH,
+    CALLBACK_WAITING,
+    CALLBACK_RUNNING,
+} CallbackStage;
+
+// `coroutine.object.flags` is its CallbackStage.
+typedef struct UnknownCaller {
+    Coroutine coroutine;
+    Value label;
+    Value function; // or a coroutine
+    SiteId site;
+} UnknownCaller;
+
+static Value call_with_unknowns(Machine *machine, const UnknownCaller *caller) {
+    if (is_coroutine(machine, caller->function))
+        return caller->function;
+    return call_value(machine, caller->function, NULL, 0, keywords_opened(machine, UNBOUND));
+}
+
+static Value run_with_deadline(Machine *machine, Value result) {
+    if (result == RAISED || !is_coroutine(machine, result))
+        return result;
+    Value args[] = {result, clock_between(machine, float_new(machine, 0.001), NONE)};
+    return await_value(machine, call_value(machine, BUILTIN_VALUE(WAIT_FOR), args, 2, UNBOUND));
+}
+
+static Value caller_resume(Machine *machine, Coroutine *self, Value sent) {
+    const UnknownCaller *caller = (UnknownCaller *)self;
+    CallbackStage stage = self->object.flags++;
+    if (stage == CALLBACK_FRESH)
+        return await_value(machine, io_for_call(machine, caller->label, UNBOUND, NONE));
+    if (stage == CALLBACK_WAITING && sent != RAISED) {
+        machine->task->internal = false;
+        sent = run_with_deadline(machine, call_with_unknowns(machine, caller));
+    }
+    // What a callback raises is for the unknown code to deal with.
+    return raised_a(machine, sent, CLASS_EXCEPTION) ? NONE : sent;
+}
+
+const PythonType unknown_caller_type = {
+    .type = {.id = TYPE_UNKNOWN_CALLER,
+             COROUTINE_TYPE("callback", caller_resume),
+             .fixed = {.size = sizeof(UnknownCaller),
+                       .refs = COROUTINE_REFS,
+                       .values = FIELD(UnknownCaller, label) | FIELD(UnknownCaller, function)}}};
+
+static void start(Machine *machine, Value caller) {
+    Value task = call_value(machine, BUILTIN_VALUE(CREATE_TASK), &caller, 1, UNBOUND);
+    if (!has_type(task, TYPE_TASK))
+        return;
+    Task *started = object_of(machine, task);
+    started->site = ((const UnknownCaller *)object_of(machine, caller))->site;
+    started->internal = started->implicit = true;
+}
+
+void start_waiting_callbacks(Machine *machine) {
+    if (!machine->task || !machine->state.objects)
+        return;
+    Ref callers = model_of(machine)->callers;
+    model_of(machine)->callers = 0;
+    for (uint32_t i = 0; i < vector_length(machine, callers); i++)
+        start(machine, values_in(machine, callers)[i]);
+}
+
+static const char *name_of_callback(Machine *machine, Value function) {
+    Value name = function_attribute(machine, innermost_callable(machine, function),
+                                    string_named(machine, "__name__"));
+    return is_string(name) ? string_text(machine, name) : "what it was handed";
+}
+
+static bool is_callback(const Machine *machine, Value value) {
+    if (has_type(value, TYPE_FRAME))
+        return ((const Object *)object_of(machine, value))->state == COROUTINE_FRESH;
+    return is_function(value) || has_type(value, TYPE_BOUND_METHOD) ||
+           has_type(value, TYPE_PARTIAL) || has_type(value, TYPE_WRAPPER);
+}
+
+static void guess_callback(Machine *machine, Value label, Value function) {
+    if (!is_callback(machine, function) || !guess(machine, CHOICE_CALLBACK, 2))
+        return;
+    tell_surprise(machine, "%s is going to call %s", string_text(machine, label),
+                  name_of_callback(machine, function));
+    UnknownCaller *caller = heap_new(machine, TYPE_UNKNOWN_CALLER, sizeof *caller);
+    caller->label = label;
+    caller->function = function;
+    caller->site = machine_site(machine);
+    values_push(machine, &model_of(machine)->callers, value_of(machine, caller));
+    start_waiting_callbacks(machine);
+}
+
+// The items of a list, tuple or set, or the values of a dict; else UNBOUND.
+static Value contents_of(Machine *machine, Value value) {
+    if (is_sequence(value) || has_type(value, TYPE_DEQUE))
+        return value;
+    if (!is_dict(value))
+        return is_set(value) ? table_list(machine, value) : UNBOUND;
+    Value values = list_new(machine);
+    for (uint32_t i = 0; i < dict_length(machine, value); i++) {
+        Entry entry;
+        dict_entry(machine, value, i, &entry.key, &entry.value);
+        sequence_push(machine, values, entry.value);
+    }
+    return values;
+}
+
+void hand_over(Machine *machine, Value label, Value value) {
+    if (!may_guess(machine))
+        return;
+    Value contents = contents_of(machine, value);
+    guess_callback(machine, label, value);
+    for (uint32_t i = 0; contents != UNBOUND && i < sequence_count(machine, contents); i++)
+        guess_callback(machine, label, sequence_values(machine, contents)[i]);
+}
+
+void hand_over_handlers(Machine *machine, Value instance) {
+    const Class *class = user_class_of(machine, instance);
+    Value names = may_guess(machine) ? table_list(machine, class->members) : list_new(machine);
+    for (uint32_t i = 0; i < sequence_count(machine, names); i++) {
+        Value name = sequence_values(machine, names)[i];
+        Value member = table_get(machine, class->members, name);
+        if (is_function(member) && is_string(name) && *string_text(machine, name) != '_' &&
+            label_has_word(string_text(machine, name), "on handle received made lost"))
+            guess_callback(machine, string_named(machine, "its base class"),
+                           bound_method_new(machine, member, instance));
+    }
+}
+
+bool holds_plain_data(Machine *machine, Value container) {
+    Value contents = contents_of(machine, container);
+    for (uint32_t i = 0; contents != UNBOUND && i < sequence_count(machine, contents); i++) {
+        Value item = sequence_values(machine, contents)[i];
+        if (item != NONE && !is_text(item) && !is_unknown(item) &&
+            !number_of(machine, item, &(double){0}))
+            return false;
+    }
+    return true;
+}
+
+// Whether anything holds it besides the operands of the running call.
+static bool outlives_call(Machine *machine, Value value) {
+    if (!machine->running || machine->running->object.type != TYPE_FRAME)
+        return false;
+    Frame *frame = (Frame *)machine->running;
+    uint32_t end = frame->extent.end;
+    frame->extent.end = MIN(end, machine->code->instructions[frame->pc].top);
+    bool is_held = heap_reaches_all(machine, &value, 1);
+    frame->extent.end = end;
+    return is_held;
+}
+
+// Tasks, futures and the program's own objects are not for unknown code to lose.
+void guess_change(Machine *machine, Value label, Value value) {
+    bool can_change = has_type(value, TYPE_LIST) || is_dict(value) || has_type(value, TYPE_SET) ||
+                      has_type(value, TYPE_DEQUE) || has_type(value, TYPE_BYTEARRAY);
+    if (!can_change || !holds_plain_data(machine, value) || !outlives_call(machine, value) ||
+        !guess(machine, CHOICE_CHANGED, 2))
+        return;
+    tell_surprise(machine, "%s changes the %s that it is handed", string_text(machine, label),
+                  type_name_of(machine, value));
+    become_unknown(machine, value);
+}

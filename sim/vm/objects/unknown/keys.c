@@ -1,0 +1,185 @@
+// An unknown may be any key, position or method name that the program has.
+#include "vm/objects/unknown/unknown.h"
+
+enum {
+    MAX_CANDIDATES = 32
+};
+
+typedef struct Candidates {
+    Value keys[MAX_CANDIDATES];
+    uint32_t count;
+} Candidates;
+
+void unknown_note_key(Machine *machine, Value key, Value table) {
+    fact_keep(machine, key, QUESTION_KEY_OF, table, NONE);
+}
+
+// VALUE_TRUE, VALUE_FALSE, or UNBOUND if it is open. One of the two is unknown.
+static Value keys_match(Machine *machine, Value key, Value other) {
+    return is_unknown(key) ? comparison_implied(machine, key, OPERATOR_EQUAL, other)
+                           : comparison_implied(machine, other, OPERATOR_EQUAL, key);
+}
+
+// Gives the one that the key is known to be, or UNBOUND.
+static Value offer(Machine *machine, Candidates *candidates, Value key, Value other) {
+    Value match = is_unknown(key) || is_unknown(other) ? keys_match(machine, key, other) : VALUE_FALSE;
+    if (match == UNBOUND && candidates->count < MAX_CANDIDATES)
+        candidates->keys[candidates->count++] = other;
+    return match == VALUE_TRUE ? other : UNBOUND;
+}
+
+static void learn(Machine *machine, Value key, Value other, bool is_same) {
+    comparison_learn(machine, is_unknown(key) ? key : other, OPERATOR_EQUAL,
+                     is_unknown(key) ? other : key, is_same);
+}
+
+static void learn_none_is(Machine *machine, const Candidates *candidates, Value key) {
+    for (uint32_t i = 0; i < candidates->count; i++)
+        learn(machine, key, candidates->keys[i], false);
+}
+
+// Ordinarily the key is none of them or, if the program takes for granted that it is one, the first.
+static Value pick(Machine *machine, const Candidates *candidates, Value key, bool is_required) {
+    if (candidates->count == 0)
+        return UNBOUND;
+    uint32_t option = guess(machine, CHOICE_KEY, candidates->count + !is_required);
+    if (option == 0 && !is_required) {
+        learn_none_is(machine, candidates, key);
+        return UNBOUND;
+    }
+    Value chosen = candidates->keys[option - !is_required];
+    if (option)
+        tell_surprise(machine, "%s is %s", shown(machine, key), shown(machine, chosen));
+    learn(machine, key, chosen, true);
+    return chosen;
+}
+
+// A table that took in an unknown one may have any key.
+static Value guess_entry(Machine *machine, Value table, Value key, bool is_required) {
+    if (!is_required && !guess(machine, CHOICE_KEY, 2))
+        return UNBOUND;
+    if (!is_required)
+        tell_surprise(machine, "the %s has the key %s", type_name_of(machine, table),
+                      shown(machine, key));
+    table_set(machine, table, key, unknown_named(machine, shown(machine, key)));
+    return key;
+}
+
+// A fresh identifier is no other key. The next of a sequence may have been worked out twice.
+static bool is_new_beside(const Machine *machine, Value key, Value other, bool is_required) {
+    return unknown_has(machine, key, UNKNOWN_IS_FRESH) ||
+           (!is_required && is_unknown(other) && unknown_has(machine, key, UNKNOWN_IS_COUNTED));
+}
+
+Value unknown_key(Machine *machine, Value table, Value key, bool is_required) {
+    if (!draws_conclusions(machine))
+        return UNBOUND;
+    // It was in there beside the others, and so is none of them.
+    bool was_apart = is_unknown(key) && fact_find(machine, key, QUESTION_KEY_OF, table) != UNBOUND;
+    Candidates candidates = {0};
+    Value keys = table_list(machine, table);
+    machine_charge(machine, sequence_count(machine, keys));
+    for (uint32_t i = 0; !was_apart && i < sequence_count(machine, keys); i++) {
+        Value other = sequence_values(machine, keys)[i];
+        if (is_new_beside(machine, key, other, is_required))
+            continue;
+        if (offer(machine, &candidates, key, other) != UNBOUND)
+            return other;
+    }
+    Value chosen = pick(machine, &candidates, key, is_required);
+    return chosen == UNBOUND && table_of(machine, table)->object.flags & TABLE_OPEN
+               ? guess_entry(machine, table, key, is_required)
+               : chosen;
+}
+
+static bool may_equal_unknown(const Machine *machine, Value value) {
+    return is_unknown(value) || is_text(value) || value == NONE ||
+           number_of(machine, value, &(double){0}) || has_type(value, TYPE_INSTANCE);
+}
+
+static Value index_of(const Machine *machine, Value sequence, Value item) {
+    for (uint32_t i = 0; i < sequence_count(machine, sequence); i++)
+        if (sequence_values(machine, sequence)[i] == item)
+            return integer_value(i);
+    return NONE;
+}
+
+// The known items that equal it come first, as with the item itself.
+static Value known_index(Machine *machine, Value sequence, Value item) {
+    for (uint32_t i = 0; i < sequence_count(machine, sequence); i++) {
+        Value other = sequence_values(machine, sequence)[i];
+        Value equal = is_unknown(item) || is_unknown(other) ? boolean_value(item == other)
+                                                            : values_equal(machine, other, item);
+        if (equal != VALUE_FALSE)
+            return equal == RAISED ? RAISED : integer_value(i);
+    }
+    return NONE;
+}
+
+Value unknown_index(Machine *machine, Value sequence, Value item, bool is_required) {
+    if (!draws_conclusions(machine))
+        return DECLINED;
+    machine_charge(machine, sequence_count(machine, sequence));
+    Value index = known_index(machine, sequence, item);
+    if (index != NONE || !may_equal_unknown(machine, item))
+        return index;
+    Candidates candidates = {0};
+    for (uint32_t i = 0; i < sequence_count(machine, sequence); i++)
+        if (offer(machine, &candidates, item, sequence_values(machine, sequence)[i]) != UNBOUND)
+            return integer_value(i);
+    if (candidates.count == 0)
+        return NONE;
+    if (is_required ||
+        choose_truth(machine, CHOICE_TRUTH, is_unknown(item) ? item : candidates.keys[0]))
+        return index_of(machine, sequence, pick(machine, &candidates, item, true));
+    learn_none_is(machine, &candidates, item);
+    return NONE;
+}
+
+bool guess_reversal(Machine *machine, Value table) {
+    if (!guess(machine, CHOICE_KEY, 2))
+        return false;
+    tell_surprise(machine, "the %s has the opposite order", type_name_of(machine, table));
+    return true;
+}
+
+Value unknown_position(Machine *machine, Value key, int64_t length) {
+    Value resolved = unknown_resolved(machine, key);
+    if (is_integer(resolved))
+        return resolved;
+    Candidates candidates = {0};
+    for (int64_t i = 0; i < MIN(length, MAX_CANDIDATES); i++)
+        offer(machine, &candidates, key, integer_value(i));
+    Value chosen = pick(machine, &candidates, key, true);
+    return chosen == UNBOUND ? integer_value(0) : chosen;
+}
+
+// As in getattr(self, "on_" + kind), where the start of the name is known.
+static bool may_be_named(const Machine *machine, Value name, Value member_name) {
+    const char *text = string_text(machine, member_name);
+    if (role_of(machine, name) != ROLE_TEXT)
+        return *text != '_';
+    const char *start = unknown_label(machine, name);
+    size_t length = strcspn(start, "<");
+    return length ? strncmp(start, text, length) == 0 : *text != '_';
+}
+
+Value unknown_attribute_name(Machine *machine, Value owner, Value name) {
+    Value resolved = unknown_resolved(machine, name);
+    const Class *class = user_class_of(machine, owner);
+    if (is_string(resolved) || !class)
+        return is_string(resolved) ? resolved : UNBOUND;
+    Candidates candidates = {0};
+    for (uint32_t i = 0; i < sequence_count(machine, class->order); i++) {
+        Value base = sequence_values(machine, class->order)[i];
+        Value members = has_type(base, TYPE_CLASS) ? class_of(machine, base)->members : UNBOUND;
+        for (uint32_t k = 0; members != UNBOUND && k < dict_length(machine, members); k++) {
+            Entry entry;
+            dict_entry(machine, members, k, &entry.key, &entry.value);
+            if (is_string(entry.key) && is_function(innermost_callable(machine, entry.value)) &&
+                may_be_named(machine, name, entry.key))
+                offer(machine, &candidates, name, entry.key);
+        }
+    }
+    return may_guess(machine) ? pick(machine, &candidates, name, false) : UNBOUND;
+}
