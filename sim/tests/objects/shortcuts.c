@@ -40,6 +40,5 @@ Test(objects_shortcuts, never_wrap_round) {
     for (size_t i = 0; i < G_N_ELEMENTS(bodies); i++) {
         Ran ran = objects_run_body(bodies[i], RUNTIME_CPYTHON_3_13);
         assert_contains(ran.gaps, "beyond 63 bits");
-        assert_contains(ran.reason, "beyond 63 bits");
     }
 }

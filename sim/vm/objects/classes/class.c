@@ -103,7 +103,8 @@ static Value class_get(Machine *machine, Value self, Value name) {
         return member_bind(machine, above, self, class->metaclass);
     if (found == DECLINED)
         found = special_call(machine, self, "__getattr__", name);
-    if (found == DECLINED && class->object.flags & CLASS_HAS_UNKNOWN_BASE)
+    if (found == DECLINED && class->object.flags & CLASS_HAS_UNKNOWN_BASE &&
+        (!is_model_mark(string_text(machine, name)) || string_is(machine, name, "_has_unknown_base_")))
         return unknown_member(machine, self, class_name(machine, self), name);
     return found == DECLINED ? raise_no_attribute(machine, self, name) : found;
 }

@@ -1,5 +1,6 @@
 // What a run has found out about an unknown, and what follows from that. A question is put to the
 // chooser only if the answers so far leave it open: after `n > 5` was true, `n < 3` is false.
+#include "vm/core/frame.h"
 #include "vm/objects/unknown/unknown.h"
 
 #include <math.h>
@@ -334,14 +335,20 @@ Value unknown_compare(Machine *machine, Operator op, Value left, Value right) {
                : negated(answer);
 }
 
+static bool is_in_model(const Machine *machine) {
+    const Frame *frame = frame_around(machine, machine->running);
+    return frame && machine->program->functions[frame_function(machine, frame)].is_model;
+}
+
 Value unknown_is(Machine *machine, Value left, Value right) {
     Value self = is_unknown(left) ? left : right;
     Value other = self == left ? right : left;
     Role role = role_of(machine, self);
-    if (!draws_conclusions(machine))
-        return VALUE_FALSE;
+    // A model of a library writes `x is True` to ask whether that is known.
+    if (!draws_conclusions(machine) || is_in_model(machine))
+        return boolean_value(unknown_resolved(machine, self) == other);
     if (role == ROLE_ANSWER || role == ROLE_NEGATION)
-        return boolean_value(has_type(other, TYPE_BOOLEAN) && truth_of(machine, self) == other);
+        return boolean_value(unknown_of(machine, self)->truth == other);
     Value implied = comparison_implied(machine, self, OPERATOR_EQUAL, other);
     if (implied != UNBOUND)
         return implied;

@@ -11,6 +11,7 @@ typedef struct Candidates {
     Value family; // UNBOUND for any class
     Value classes[MAX_CLASSES];
     uint32_t count;
+    bool timeout_is_explained; // by an await in the `try` around this plain call
 } Candidates;
 
 static Value builtin_class(ExceptionId id) {
@@ -24,6 +25,8 @@ static bool can_be_raised(const Candidates *candidates, Value class) {
         return is_class(class) && class_derives(machine, class, candidates->family);
     if (is_unknown(class))
         return true;
+    if (class == builtin_class(CLASS_TIMEOUT_ERROR) && candidates->timeout_is_explained)
+        return false;
     return is_class(class) && class_derives(machine, class, builtin_class(CLASS_EXCEPTION)) &&
            !class_derives(machine, class, builtin_class(CLASS_BASE_EXCEPTION_GROUP));
 }
@@ -93,12 +96,29 @@ static void add_named(Candidates *candidates, const Frame *frame, const Node *no
         add_named(candidates, frame, node->items.at[i]);
 }
 
+static bool any_awaits(Nodes nodes);
+
+static bool awaits(const Node *node) {
+    return node && (node->kind == NODE_AWAIT || node->kind == NODE_ASYNC_WITH ||
+                    node->kind == NODE_ASYNC_FOR || awaits(node->first) || awaits(node->second) ||
+                    any_awaits(node->items) || any_awaits(node->body));
+}
+
+static bool any_awaits(Nodes nodes) {
+    for (uint32_t i = 0; i < nodes.count; i++)
+        if (awaits(nodes.at[i]))
+            return true;
+    return false;
+}
+
 static void add_block(Candidates *candidates, const Block *block) {
     const Node *node = block->region->node;
     if (block->region->kind == REGION_WITH)
         add_classes(candidates, suppressed_by(candidates->machine, block_owner(candidates->machine, block)));
     if (block->region->kind != REGION_CATCH || node->kind == NODE_HANDLER)
         return;
+    candidates->timeout_is_explained =
+        candidates->machine->running->object.type == TYPE_FRAME && any_awaits(node->body);
     for (uint32_t i = 0; i < node->items.count; i++)
         add_named(candidates, (const Frame *)block->coroutine, node->items.at[i]->first);
 }

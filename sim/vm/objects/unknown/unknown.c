@@ -98,6 +98,11 @@ Value unknown_member(Machine *machine, Value owner, const char *owner_label, Val
     return is_unknown(owner) ? made_from(machine, member, owner, 0) : member;
 }
 
+static bool is_setting(const Machine *machine, Value owner, const Unknown *member) {
+    return !strpbrk(string_text(machine, member->detail), G_CSET_a_2_z) ||
+           (is_unknown(owner) && label_has_word(unknown_label(machine, owner), "config settings options args"));
+}
+
 Value unknown_read_again(Machine *machine, Value owner, Value attributes, Value found) {
     Unknown *member = unknown_of(machine, found);
     uint32_t last_read = member->last_read;
@@ -106,7 +111,7 @@ Value unknown_read_again(Machine *machine, Value owner, Value attributes, Value 
     member->last_read = (uint32_t)machine->state.callbacks;
     // One that has attributes of its own is an object that the program works with.
     if (last_read == member->last_read || member->attributes != UNBOUND ||
-        !has_facts(machine, found) || !guess(machine, CHOICE_CHANGED, 2))
+        !has_facts(machine, found) || is_setting(machine, owner, member) || !guess(machine, CHOICE_CHANGED, 2))
         return found;
     tell_surprise(machine, "%s has changed", unknown_label(machine, found));
     Value next = unknown_new(machine, member->label, ROLE_MEMBER, owner);
