@@ -50,8 +50,6 @@ Test(import_input, refuses_what_the_models_of_the_library_cannot_tell) {
               "    print(len(tasks)); await asyncio.sleep(2)\n    print(len(tasks))\n",
          "app.py:2:", "only weak references hold this Task"},
         {"class A:\n    def __del__(self): print(1)\n" MAIN "A()\n", "app.py:4:", "__del__"},
-        {"P = collections.namedtuple('P', 'a b')\n" MAIN "'%s %s' % P(1, 2)\n",
-         "app.py:3:", "as a plain tuple"},
         {"class E(enum.IntEnum): A = 0\n" MAIN "[1][E.A]\n", "app.py:3:", "as a plain int"},
         {"class E(str, enum.Enum): A = 'a'\n" MAIN "isinstance(E.A, str)\n",
          "app.py:3:", "as a plain str"},

@@ -32,7 +32,9 @@ Scenario *objects_import(const char *path) {
 Ran objects_run(const Scenario *scenario, RuntimeId runtime, bool collect_always) {
     Code *code = runtime_compile(&scenario->program, runtime);
     Machine *machine = machine_new(&default_limits);
-    Listener listener = {{event_bit(EVENT_LOG) | event_bit(EVENT_MARKED), notice}, g_string_new(NULL), g_string_new(NULL)};
+    Listener listener = {{event_bit(EVENT_LOG) | event_bit(EVENT_MARKED), notice},
+                         g_string_new(NULL),
+                         g_string_new(NULL)};
     machine_load(machine, code);
     machine->collect_always = collect_always;
     machine_observe(machine, &listener.observer);

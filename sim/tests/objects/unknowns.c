@@ -70,10 +70,11 @@ Test(objects_unknowns, may_change_things) {
 }
 
 Test(objects_unknowns, may_call_what_they_are_handed) {
-    REACHES(" net.subscribe(lambda topic, data: reach())\n await net.serve()",
-            " async def handle(message): reach()\n net.on_message = handle\n await asyncio.sleep(1)",
-            " async def handle():\n  try: await asyncio.sleep(1)\n"
-            "  except asyncio.CancelledError: reach()\n net.spawn(handle())\n await asyncio.sleep(9)");
+    REACHES(
+        " net.subscribe(lambda topic, data: reach())\n await net.serve()",
+        " async def handle(message): reach()\n net.on_message = handle\n await asyncio.sleep(1)",
+        " async def handle():\n  try: await asyncio.sleep(1)\n"
+        "  except asyncio.CancelledError: reach()\n net.spawn(handle())\n await asyncio.sleep(9)");
 }
 
 Test(objects_unknowns, stay_consistent) {
@@ -96,10 +97,11 @@ Test(objects_unknowns, end_a_loop_that_never_waits) {
 }
 
 Test(objects_unknowns, can_be_used_anywhere) {
-    HOLDS(" def pair(a, b, *, c): pass\n pair(*net.args, **net.options)\n"
-          " pair(**{**net.options, 'c': 1})\n print({**net.options}['a'])",
-          " u, items, data = net.get(), [1, 2], bytearray(2)\n items[u] = 1\n items.insert(u, 0)\n"
-          " items.pop(u)\n items[u:] = []\n data[u] = 1\n data.extend(u)\n collections.deque([], u)",
-          " u = net.get()\n print(f'{u:>{u}}', '%d %5s' % (u, u), next(u), list(enumerate('a', u)))\n"
-          " a, *b = u\n setattr(u, u, u)\n print(type(u)(), hash(u), 'a'.ljust(u), bytes([u]))");
+    HOLDS(
+        " def pair(a, b, *, c): pass\n pair(*net.args, **net.options)\n"
+        " pair(**{**net.options, 'c': 1})\n print({**net.options}['a'])",
+        " u, items, data = net.get(), [1, 2], bytearray(2)\n items[u] = 1\n items.insert(u, 0)\n"
+        " items.pop(u)\n items[u:] = []\n data[u] = 1\n data.extend(u)\n collections.deque([], u)",
+        " u = net.get()\n print(f'{u:>{u}}', '%d %5s' % (u, u), next(u), list(enumerate('a', u)))\n"
+        " a, *b = u\n setattr(u, u, u)\n print(type(u)(), hash(u), 'a'.ljust(u), bytes([u]))");
 }

@@ -75,7 +75,8 @@ APART Value native_call(Machine *machine, Native *native, const Signature *signa
     };
     uint32_t first = arguments->self != UNBOUND;
     uint32_t rest = signature->takes_rest ? arguments->count : 0;
-    bool is_open = arguments->keywords != UNBOUND && keywords_are_open(machine, arguments->keywords);
+    bool is_open =
+        arguments->keywords != UNBOUND && keywords_are_open(machine, arguments->keywords);
     uint32_t given = MIN(arguments->count, rest + signature->positional);
     uint32_t total = first + rest + signature->named + signature->takes_keywords;
     if (given < arguments->count && !is_open)
@@ -104,7 +105,7 @@ APART Value native_call(Machine *machine, Native *native, const Signature *signa
         if (named[i] == UNBOUND && !is_open)
             return mismatch(machine, name, "is missing a required argument");
         if (named[i] == UNBOUND)
-            named[i] = unknown_named(machine, "argument");
+            named[i] = unknown_labelled(machine, "argument");
     }
     return native(machine, bound, total);
 }
@@ -175,7 +176,8 @@ APART static Frame *bind_by_the_rules(Machine *machine, Value callee, const Argu
         if (frame->slots[i] == UNBOUND)
             frame->slots[i] = default_of(machine, function, closure, i);
         if (frame->slots[i] == UNBOUND && is_open)
-            frame->slots[i] = unknown_named(machine, program_text(machine->program, function->locals[i]));
+            frame->slots[i] =
+                unknown_labelled(machine, program_text(machine->program, function->locals[i]));
         if (frame->slots[i] == UNBOUND) {
             mismatch(machine, name, "is missing a required argument");
             return NULL;

@@ -101,7 +101,8 @@ NATIVE(operation_count) {
             continue;
         number_of(machine, args[i], &number);
         if (count == 3 || i + 1 < count || !(fabs(number) < INT32_MAX))
-            return unmodelled(machine, "MicroPython counts this range in floats, which is not modelled");
+            return unmodelled(machine,
+                              "MicroPython counts this range in floats, which is not modelled");
         bounds[i] = integer_value((int64_t)ceil(number));
     }
     return builtin_range(machine, bounds, G_N_ELEMENTS(bounds));
@@ -122,7 +123,8 @@ static Value keywords_beside(Machine *machine, Value list, Value keywords) {
 
 NATIVE(operation_call_spread) {
     Ref items = sequence_items(machine, args[1]);
-    return call_value(machine, args[0], values_in(machine, items), vector_length(machine, items), keywords_beside(machine, args[1], args[2]));
+    return call_value(machine, args[0], values_in(machine, items), vector_length(machine, items),
+                      keywords_beside(machine, args[1], args[2]));
 }
 
 // Gives the attribute or, so that no bound method need be made, the name of a native method.
@@ -149,5 +151,6 @@ HOT NATIVE(operation_call_found) {
 
 NATIVE(operation_call_found_spread) {
     Ref items = sequence_items(machine, args[2]);
-    return call_found(machine, args, values_in(machine, items), vector_length(machine, items), keywords_beside(machine, args[2], args[3]));
+    return call_found(machine, args, values_in(machine, items), vector_length(machine, items),
+                      keywords_beside(machine, args[2], args[3]));
 }

@@ -55,7 +55,7 @@ static Value builtin_get(Machine *machine, Value self, Value name) {
     if (found == DECLINED && !is_protocol_name(string_text(machine, name)) &&
         !is_model_mark(string_text(machine, name)))
         return unmodelled(machine, "%s.%s is not modelled", class_name(machine, self),
-                       string_text(machine, name));
+                          string_text(machine, name));
     return found == DECLINED ? raise_no_attribute(machine, self, name) : found;
 }
 

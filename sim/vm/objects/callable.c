@@ -252,7 +252,8 @@ NATIVE(builtin_is_coroutine_function) {
     if (has_type(function, TYPE_BOUND_METHOD)
             ? is_asyncios(bound_method_self(machine, function))
             : has_type(function, TYPE_BUILTIN) && payload_of(function) < ASYNCIO_BUILTIN_COUNT)
-        return unmodelled(machine, "iscoroutinefunction() of asyncio's own functions is not modelled");
+        return unmodelled(machine,
+                          "iscoroutinefunction() of asyncio's own functions is not modelled");
     return boolean_value(is_function(function) &&
                          machine->program->functions[function_of(machine, function)].kind ==
                              FUNCTION_COROUTINE);

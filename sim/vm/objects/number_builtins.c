@@ -15,7 +15,9 @@ static Value literal_of(Machine *machine, Value text) {
                          g_ascii_isxdigit(chars.bytes[i - 1]) &&
                          g_ascii_isxdigit(chars.bytes[i + 1]);
         if (chars.bytes[i] == '_' && !separates && on_micropython(machine))
-            return text_finish(machine, TYPE_STRING, start, unmodelled(machine, "MicroPython's reading of stray underscores is not modelled"));
+            return text_finish(
+                machine, TYPE_STRING, start,
+                unmodelled(machine, "MicroPython's reading of stray underscores is not modelled"));
         if (!separates)
             g_string_append_c(machine->scratch, chars.bytes[i]);
     }
@@ -169,7 +171,8 @@ NATIVE(builtin_round) {
         return float_round(machine, number, places);
     refuse_if_varying(machine, args[0]);
     if (has_type(args[0], TYPE_BOOLEAN) || user_class_of(machine, args[0]))
-        return unmodelled(machine, "round() of a %s is not modelled", type_name_of(machine, args[0]));
+        return unmodelled(machine, "round() of a %s is not modelled",
+                          type_name_of(machine, args[0]));
     return wrong_type(machine, args[0], "a number");
 }
 
@@ -191,7 +194,7 @@ static Value integer_in_base(Machine *machine, Value value, char style) {
     int64_t integer;
     if (!integer_from(value, &integer) && on_micropython(machine) && !is_unknown(value))
         return unmodelled(machine,
-                       "MicroPython's hex(), oct() and bin() are modelled for integers only");
+                          "MicroPython's hex(), oct() and bin() are modelled for integers only");
     if (!integer_from(value, &integer))
         return wrong_type(machine, value, "an integer");
     size_t start = machine->scratch->len;

@@ -65,7 +65,7 @@ static inline bool is_unknown(Value value) {
     return has_type(value, TYPE_UNKNOWN);
 }
 
-Value unknown_named(Machine *machine, const char *label);
+Value unknown_labelled(Machine *machine, const char *label);
 // What an unknown callee was read from as an attribute, or UNBOUND.
 Value unknown_receiver(const Machine *machine, Value callee);
 // A call of it ends: NONE, or RAISED where a search guesses that it fails.

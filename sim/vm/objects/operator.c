@@ -190,8 +190,9 @@ static Value are_one_object(Machine *machine, Value left, Value right) {
     if (left != right && (is_unknown(left) || is_unknown(right)))
         return unknown_is(machine, left, right);
     // There is only one empty tuple.
-    return boolean_value(left == right || (has_type(left, TYPE_TUPLE) && has_type(right, TYPE_TUPLE) &&
-                             !sequence_count(machine, left) && !sequence_count(machine, right)));
+    return boolean_value(left == right ||
+                         (has_type(left, TYPE_TUPLE) && has_type(right, TYPE_TUPLE) &&
+                          !sequence_count(machine, left) && !sequence_count(machine, right)));
 }
 
 Value operator_apply(Machine *machine, Operator op, Value left, Value right) {

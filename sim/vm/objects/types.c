@@ -15,8 +15,8 @@ const PythonType model_type = {
              .fixed = {.size = sizeof(Model),
                        .values = FIELD(Model, open_line) | FIELD(Model, generators) |
                                  FIELD(Model, assigned) | FIELD(Model, written),
-.refs = FIELD(Model, callers) | FIELD(Model, askings),
-.trace = FIELD(Model, asked_in)}}};
+                       .refs = FIELD(Model, callers) | FIELD(Model, askings),
+                       .trace = FIELD(Model, asked_in)}}};
 
 const Type *const python_types[] = {
     &none_type.type,
@@ -151,7 +151,7 @@ Value class_of_value(Machine *machine, Value value) {
     refuse_if_varying(machine, value);
     if (has_loose_name(machine, value))
         return unmodelled(machine, "the class of this %s is not modelled",
-                       type_name_of(machine, value));
+                          type_name_of(machine, value));
     if (is_unknown(value))
         return attribute_named(machine, value, string_named(machine, "__class__"));
     Value class = class_by_id(machine, value);
@@ -224,7 +224,7 @@ static Value derives_from_any(Machine *machine, Value asked, Value class, Value 
         return derives_from_one(machine, asked, class, bases);
     if (has_type(bases, TYPE_BUILTIN) && strchr(builtin_info[payload_of(bases)].name, '.'))
         return unmodelled(machine, "%s as a class is not modelled",
-                       builtin_info[payload_of(bases)].name);
+                          builtin_info[payload_of(bases)].name);
     if (!has_type(bases, TYPE_TUPLE))
         return raise_wrong_type(machine, bases, "a class or a tuple of classes");
     nest(machine);

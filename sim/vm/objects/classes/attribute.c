@@ -75,7 +75,7 @@ Value native_attribute(Machine *machine, TypeId owner, Value self, Value name) {
         for (const Method *row = machine->types[owner]->methods; row && row->name; row++)
             if (string_is(machine, name, row->name))
                 return unmodelled(machine, "reaching %s by a computed name is not modelled",
-                               row->name);
+                                  row->name);
         return DECLINED;
     }
     const CachedMethod *found = method_find(machine, owner, symbol);
@@ -173,8 +173,8 @@ Value attribute_set_named(Machine *machine, Value self, Value name, Value value)
         return raise_unworded(machine, CLASS_ATTRIBUTE_ERROR,
                               "a '%s' object takes no attribute '%s'", type_name_of(machine, self),
                               string_text(machine, name));
-    return unmodelled(machine, "setting %s on a %s object is not modelled", string_text(machine, name),
-                   type_name_of(machine, self));
+    return unmodelled(machine, "setting %s on a %s object is not modelled",
+                      string_text(machine, name), type_name_of(machine, self));
 }
 
 Value attribute_set(Machine *machine, Value self, Symbol name, Value value) {

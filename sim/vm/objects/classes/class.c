@@ -104,7 +104,8 @@ static Value class_get(Machine *machine, Value self, Value name) {
     if (found == DECLINED)
         found = special_call(machine, self, "__getattr__", name);
     if (found == DECLINED && class->object.flags & CLASS_HAS_UNKNOWN_BASE &&
-        (!is_model_mark(string_text(machine, name)) || string_is(machine, name, "_has_unknown_base_")))
+        (!is_model_mark(string_text(machine, name)) ||
+         string_is(machine, name, "_has_unknown_base_")))
         return unknown_member(machine, self, class_name(machine, self), name);
     return found == DECLINED ? raise_no_attribute(machine, self, name) : found;
 }
@@ -126,7 +127,7 @@ static Value class_store(Machine *machine, Value self, Value name, Value value) 
          lists_word("__new__ __setattr__ __delattr__ __del__ __getattribute__",
                     string_text(machine, name))))
         return unmodelled(machine, "setting %s on a class that has instances is not modelled",
-                       string_text(machine, name));
+                          string_text(machine, name));
     if (value != UNBOUND)
         return table_set(machine, members, name, value);
     return table_remove(machine, members, name) == UNBOUND ? raise_no_attribute(machine, self, name)

@@ -25,6 +25,11 @@ typedef struct Class {
     Value metaclass; // a class of the program's, or UNBOUND
 } Class;
 
+// Bits of an instance's `object.flags`.
+enum {
+    INSTANCE_IS_MADE_UP = 1
+};
+
 typedef struct Instance {
     Object object;
     Value class;
@@ -98,6 +103,8 @@ Value class_common_attribute(Machine *machine, Value class, Value name);
 
 // instance.c: slots for instances and exceptions alike
 
+// An instance of a class that is no exception, for which none of its code has run.
+Value instance_allocate(Machine *machine, Value class);
 // What calling a class does, past any __call__ of its metaclass.
 Value class_instantiate(Machine *machine, Value self, const Value *args, uint32_t count,
                         Value keywords);
@@ -181,6 +188,15 @@ Value bound_method_self(const Machine *machine, Value method);
 Value function_attribute(Machine *machine, Value self, Value name);
 Value property_get(Machine *machine, Value property, Value self, Value name);
 Value property_set(Machine *machine, Value property, Value self, Value name, Value value);
+
+// made_up.c
+
+static inline bool is_made_up(const Machine *machine, Value value) {
+    return has_type(value, TYPE_INSTANCE) &&
+           ((const Object *)object_of(machine, value))->flags & INSTANCE_IS_MADE_UP;
+}
+// Makes and stores one that the instance lacks, or is DECLINED.
+Value made_up_attribute(Machine *machine, Value self, Value name);
 
 // weak_reference.c
 

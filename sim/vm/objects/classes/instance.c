@@ -63,6 +63,10 @@ static Value instance_new(Machine *machine, Value class, const Value *args, uint
         return exception_create(machine, class, args, count);
     if (traits & CLASS_IS_ABSTRACT)
         return raise_abstract(machine, class);
+    return instance_allocate(machine, class);
+}
+
+Value instance_allocate(Machine *machine, Value class) {
     Instance *instance = heap_new(machine, TYPE_INSTANCE, sizeof *instance);
     instance->class = class;
     instance->attributes = dict_new(machine);
@@ -177,10 +181,14 @@ APART static Value missing_attribute(Machine *machine, Value self, Value name) {
             : special_call(machine, self, "__getattr__", name);
     if (found != DECLINED)
         return found;
-    bool is_open = class ? class->object.flags & CLASS_HAS_UNKNOWN_BASE : is_unknown(class_held(machine, self));
-    if ((!is_open && (!exception_is_guessed(machine, self) || is_protocol)) || is_model_mark(string_text(machine, name)))
+    bool is_open = class ? class->object.flags & CLASS_HAS_UNKNOWN_BASE
+                         : is_unknown(class_held(machine, self));
+    is_open = is_open || ((exception_is_guessed(machine, self) || is_made_up(machine, self)) &&
+                          !g_str_has_prefix(string_text(machine, name), "__"));
+    if (!is_open || is_model_mark(string_text(machine, name)))
         return raise_no_attribute(machine, self, name);
-    found = unknown_member(machine, self, type_name_of(machine, self), name);
+    found = unknown_member(machine, self,
+                           is_made_up(machine, self) ? "self" : type_name_of(machine, self), name);
     table_set(machine, attributes_of(machine, self, true), name, found);
     return found;
 }
@@ -192,6 +200,8 @@ Value instance_get(Machine *machine, Value self, Value name) {
     Value found = attributes == UNBOUND ? UNBOUND : table_get(machine, attributes, name);
     if (found != UNBOUND)
         return is_unknown(found) ? unknown_read_again(machine, self, attributes, found) : found;
+    if (is_made_up(machine, self) && (found = made_up_attribute(machine, self, name)) != DECLINED)
+        return found;
     Value member = class ? class_find(machine, class, name, UNBOUND) : UNBOUND;
     if (has_type(member, TYPE_PROPERTY)) {
         found = property_get(machine, member, self, name);
@@ -223,7 +233,7 @@ static Value store(Machine *machine, Value self, Value name, Value value) {
     Value attributes = attributes_of(machine, self, true);
     if (value == UNBOUND && table_remove(machine, attributes, name) != UNBOUND)
         return NONE;
-    if (value != UNBOUND && (class ? has_room_for(machine, class, name)
+    if (value != UNBOUND && (class ? is_made_up(machine, self) || has_room_for(machine, class, name)
                                    : is_exception(self) && !on_micropython(machine)))
         return table_set(machine, attributes, name, value);
     return raise_unworded(machine, CLASS_ATTRIBUTE_ERROR, "'%s' object has no attribute '%s'",

@@ -46,7 +46,7 @@ NATIVE(builtin_super) {
     if (!has_type(args[0], TYPE_CLASS) || !has_type(class, TYPE_CLASS) ||
         !class_derives(machine, class, args[0]))
         return unmodelled(machine,
-                       "super() is modelled for a class of the program's and its instance");
+                          "super() is modelled for a class of the program's and its instance");
     Super *super = heap_new(machine, TYPE_SUPER, sizeof *super);
     super->class = args[0];
     super->self = args[1];

@@ -138,7 +138,8 @@ static Value deque_set_item(Machine *machine, Value self, Value key, Value value
     if (value == UNBOUND && on_micropython(machine))
         return DECLINED;
     int64_t index;
-    TRY(index_resolve(machine, self, index_taken(machine, self, key), sequence_count(machine, self), &index));
+    TRY(index_resolve(machine, self, index_taken(machine, self, key), sequence_count(machine, self),
+                      &index));
     if (value == UNBOUND)
         deque_take(machine, self, (uint32_t)index);
     else

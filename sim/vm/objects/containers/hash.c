@@ -65,7 +65,9 @@ static Value hash_of_instance(Machine *machine, Value self, uint64_t *hash) {
         return hash_of(
             machine, is_identity(machine, result) ? result : opaque_content(machine, result), hash);
     *hash = is_unknown(result) ? 0 : result;
-    return is_integer(result) || is_unknown(result) ? NONE : raise_wrong_type(machine, result, "an integer");
+    return is_integer(result) || is_unknown(result)
+               ? NONE
+               : raise_wrong_type(machine, result, "an integer");
 }
 
 // Whole floats and booleans hash as the integers that they equal.

@@ -2,7 +2,8 @@
 #include "vm/objects/containers/sequence.h"
 
 static Value list_set_slice(Machine *machine, Value self, Value slice, Value iterable) {
-    if (on_micropython(machine) && iterable != UNBOUND && !is_sequence(iterable) && !is_unknown(iterable))
+    if (on_micropython(machine) && iterable != UNBOUND && !is_sequence(iterable) &&
+        !is_unknown(iterable))
         return raise_wrong_type(machine, iterable, "a list or tuple");
     Value items =
         iterable == UNBOUND ? list_new(machine) : sequence_from(machine, TYPE_LIST, iterable);
@@ -23,7 +24,8 @@ static Value list_set_item(Machine *machine, Value self, Value key, Value value)
     if (has_type(key, TYPE_SLICE))
         return list_set_slice(machine, self, key, value);
     int64_t index;
-    Value outcome = index_resolve(machine, self, index_taken(machine, self, key), sequence_count(machine, self), &index);
+    Value outcome = index_resolve(machine, self, index_taken(machine, self, key),
+                                  sequence_count(machine, self), &index);
     if (raised_a(machine, outcome, CLASS_INDEX_ERROR) &&
         (!on_micropython(machine) || value == UNBOUND))
         return raise_worded(machine, CLASS_INDEX_ERROR, ON_CPYTHON,

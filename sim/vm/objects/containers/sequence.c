@@ -89,7 +89,9 @@ Value sequence_find(Machine *machine, Value sequence, Value item, uint32_t start
 Value sequence_locate(Machine *machine, Value sequence, Value item, bool is_required) {
     for (uint32_t i = 0; i < sequence_count(machine, sequence); i++) {
         Value other = sequence_values(machine, sequence)[i];
-        Value index = is_unknown(item) || is_unknown(other) ? unknown_index(machine, sequence, item, is_required) : DECLINED;
+        Value index = is_unknown(item) || is_unknown(other)
+                          ? unknown_index(machine, sequence, item, is_required)
+                          : DECLINED;
         if (index != DECLINED)
             return index;
         machine_charge(machine, 1);
@@ -214,7 +216,8 @@ NATIVE(sequence_method_index) {
     TRY(position_required(machine,
                           slice_resolve(machine, slice_new(machine, args[2], args[3], NONE),
                                         sequence_count(machine, args[0]), &span)));
-    Value index = span.start ? sequence_find(machine, args[0], args[1], (uint32_t)span.start) : sequence_locate(machine, args[0], args[1], true);
+    Value index = span.start ? sequence_find(machine, args[0], args[1], (uint32_t)span.start)
+                             : sequence_locate(machine, args[0], args[1], true);
     if (index == RAISED || (index != NONE && integer_of(index) < span.start + span.count))
         return index;
     return raise_worded(machine, CLASS_VALUE_ERROR, ON_MICROPYTHON, "object not in sequence");

@@ -73,12 +73,14 @@ Value position_required(Machine *machine, Value outcome) {
 }
 
 Value change_resolved(Machine *machine, Value container, Value outcome) {
-    return is_unknown(outcome) ? unmodelled_change(machine, container, "a change at an unknown place")
-                               : outcome;
+    return is_unknown(outcome)
+               ? unmodelled_change(machine, container, "a change at an unknown place")
+               : outcome;
 }
 
 Value index_taken(Machine *machine, Value sequence, Value key) {
-    return is_unknown(key) ? unknown_position(machine, key, sequence_count(machine, sequence)) : key;
+    return is_unknown(key) ? unknown_position(machine, key, sequence_count(machine, sequence))
+                           : key;
 }
 
 static NATIVE(slice_start) {

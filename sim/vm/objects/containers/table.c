@@ -232,7 +232,7 @@ Value table_remove(Machine *machine, Value self, Value key) {
     *entry = (Entry){UNBOUND, UNBOUND};
     table->stamp = 0;
     if (--table->count == 0)
-        table->object.flags &= (uint16_t)~(TABLE_MIXED | TABLE_HAS_UNKNOWN);
+        table->object.flags &= (uint16_t) ~(TABLE_MIXED | TABLE_HAS_UNKNOWN);
     trim_gaps(machine, table);
     return value;
 }
@@ -243,9 +243,11 @@ Value table_length(Machine *machine, Value self) {
 
 typedef Value Access(Machine *machine, Value self, Value key);
 
-static inline Value access_by_any_key(Machine *machine, Access *access, Value self, Value key, bool is_required) {
+static inline Value access_by_any_key(Machine *machine, Access *access, Value self, Value key,
+                                      bool is_required) {
     Value found = access(machine, self, key);
-    if (found != UNBOUND || !(is_unknown(key) || table_of(machine, self)->object.flags & (TABLE_HAS_UNKNOWN | TABLE_OPEN)))
+    if (found != UNBOUND || !(is_unknown(key) || table_of(machine, self)->object.flags &
+                                                     (TABLE_HAS_UNKNOWN | TABLE_OPEN)))
         return found;
     key = unknown_key(machine, self, key, is_required);
     return key == UNBOUND ? UNBOUND : access(machine, self, key);
@@ -262,7 +264,8 @@ Value table_take(Machine *machine, Value self, Value key, bool is_required) {
 Value table_contains(Machine *machine, Value self, Value key) {
     Value found = table_look_up(machine, self, key, false);
     TRY(found);
-    if (found == UNBOUND && is_unknown(key) && table_of(machine, self)->count && !draws_conclusions(machine))
+    if (found == UNBOUND && is_unknown(key) && table_of(machine, self)->count &&
+        !draws_conclusions(machine))
         return truth_of(machine, unknown_answer(machine, key, OPERATOR_NOT_IN, NONE));
     return boolean_value(found != UNBOUND);
 }

@@ -11,11 +11,11 @@ typedef struct Entry {
 
 // Bits of `object.flags`.
 enum {
-    TABLE_MIXED = 1,      // has had a key that can equal one with other bits
-    TABLE_ORDER_LOST = 2, // the real table's layout is not known
-    TABLE_SORTED = 4,     // a set whose entries are in the order of a walk
+    TABLE_MIXED = 1,       // has had a key that can equal one with other bits
+    TABLE_ORDER_LOST = 2,  // the real table's layout is not known
+    TABLE_SORTED = 4,      // a set whose entries are in the order of a walk
     TABLE_HAS_UNKNOWN = 8, // among its keys
-    TABLE_OPEN = 16, // it took in an unknown mapping, and so may have any other key
+    TABLE_OPEN = 16,       // it took in an unknown mapping, and so may have any other key
 };
 
 typedef struct Table {

@@ -91,9 +91,13 @@ bool is_unordered(Machine *machine, Value iterable) {
 }
 
 void note_unordered(Machine *machine, Value iterable) {
-    gap_note(machine, string_named(machine, is_set(iterable)
-        ? "the order of this set rests on hashes, and is taken to be that of insertion"
-        : "the order of this dict rests on hashes, and is taken to be that of insertion"));
+    gap_note(
+        machine,
+        string_named(
+            machine,
+            is_set(iterable)
+                ? "the order of this set rests on hashes, and is taken to be that of insertion"
+                : "the order of this dict rests on hashes, and is taken to be that of insertion"));
 }
 
 static Value part_of(Machine *machine, Entry entry, TablePart part) {

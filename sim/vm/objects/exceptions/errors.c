@@ -116,7 +116,7 @@ Value raise_wrong_type(Machine *machine, Value value, const char *wanted) {
         return look_into(machine, value);
     if (is_unknown(value))
         return unmodelled(machine, "%s is unknown, and %s is needed here",
-                       unknown_label(machine, value), wanted);
+                          unknown_label(machine, value), wanted);
     if (special_find(machine, value, "__index__") != UNBOUND)
         return unmodelled(machine, "__index__ is not modelled");
     return raise_unworded(machine, CLASS_TYPE_ERROR, "%s is needed, not '%s'", wanted,

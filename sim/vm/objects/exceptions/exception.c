@@ -193,13 +193,13 @@ static NATIVE(exception_init) {
 static NATIVE(exception_str) {
     Draft draft = draft_begin(machine);
     return draft_finish(machine, draft, TYPE_STRING,
-                       exception_write_str(machine, args[0], machine->scratch));
+                        exception_write_str(machine, args[0], machine->scratch));
 }
 
 static NATIVE(exception_repr) {
     Draft draft = draft_begin(machine);
     return draft_finish(machine, draft, TYPE_STRING,
-                       exception_write_repr(machine, args[0], machine->scratch));
+                        exception_write_repr(machine, args[0], machine->scratch));
 }
 
 static NATIVE(exception_add_note) {

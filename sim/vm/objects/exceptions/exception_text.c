@@ -49,7 +49,8 @@ static int error_index(Value number) {
 
 ExceptionId os_error_class(const Value *args, uint32_t count) {
     int index = count >= 2 ? error_index(args[0]) : -1;
-    return index < 0 || errors[index].class == EXCEPTION_COUNT ? CLASS_OS_ERROR : errors[index].class;
+    return index < 0 || errors[index].class == EXCEPTION_COUNT ? CLASS_OS_ERROR
+                                                               : errors[index].class;
 }
 
 // DECLINED unless it is an OSError that shows its number.

@@ -179,9 +179,9 @@ static const Method null_context_methods[] = {
 };
 
 static Value unmodelled_decorating(Machine *machine, Value self, G_GNUC_UNUSED const Value *args,
-                               G_GNUC_UNUSED uint32_t count, G_GNUC_UNUSED Value keywords) {
+                                   G_GNUC_UNUSED uint32_t count, G_GNUC_UNUSED Value keywords) {
     return unmodelled(machine, "calling a %s, as a decorator does, is not modelled",
-                   type_name_of(machine, self));
+                      type_name_of(machine, self));
 }
 
 #define CONTEXT_TYPE(type_id, type_name, rows)                                                     \
@@ -190,7 +190,7 @@ static Value unmodelled_decorating(Machine *machine, Value self, G_GNUC_UNUSED c
             .id = (type_id),                                                                       \
             .name = (type_name),                                                                   \
             .methods = (rows),                                                                     \
-            .call = unmodelled_decorating,                                                             \
+            .call = unmodelled_decorating,                                                         \
             .unmodelled = "enter_result gen thing",                                                \
             .fixed = {.size = sizeof(Context), .values = FIELD(Context, subject)}                  \
         }                                                                                          \
@@ -209,7 +209,7 @@ const PythonType async_generator_context_type =
 Value generator_context_new(Machine *machine, Value generator, bool asynchronous) {
     if (!has_type(generator, asynchronous ? TYPE_ASYNC_GENERATOR : TYPE_GENERATOR))
         return unmodelled(machine, "a context manager is modelled over %s generator only",
-                       asynchronous ? "an asynchronous" : "a plain");
+                          asynchronous ? "an asynchronous" : "a plain");
     return context_new(
         machine, asynchronous ? TYPE_ASYNC_GENERATOR_CONTEXT : TYPE_GENERATOR_CONTEXT, generator);
 }

@@ -188,7 +188,8 @@ Value bytearray_update(Machine *machine, Operator op, Value self, Value other) {
 // VALUE_TRUE, VALUE_FALSE or RAISED.
 static Value is_little_endian(Machine *machine, Value order, Value is_signed) {
     if (is_signed != UNBOUND && is_signed != VALUE_FALSE)
-        return unmodelled(machine, "signed conversions between integers and bytes are not modelled");
+        return unmodelled(machine,
+                          "signed conversions between integers and bytes are not modelled");
     if (order == UNBOUND && machine_is_on(machine, SINCE_3_11))
         return VALUE_FALSE;
     if (!is_string(order) ||

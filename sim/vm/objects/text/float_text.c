@@ -121,16 +121,18 @@ static double micropython_rounded(Machine *machine, double number, char style, i
     int places = style == 'f'   ? precision
                  : style == 'e' ? precision - exponent
                                 : MAX(precision, 1) - 1 - exponent;
-    if (places + exponent >= DBL_DIG || precision > DBL_DIG || number < DBL_MIN)
-{       write_gap(machine, "MicroPython's floats are modelled to %d formatted digits", DBL_DIG);
-return number; }
+    if (places + exponent >= DBL_DIG || precision > DBL_DIG || number < DBL_MIN) {
+        write_gap(machine, "MicroPython's floats are modelled to %d formatted digits", DBL_DIG);
+        return number;
+    }
     return (double)scaled((long double)micropython_digits(number, places), -places);
 }
 
 void write_float_styled(Machine *machine, double number, char style, int precision, GString *out) {
-    if (precision > MAX_PRECISION)
-{ write_gap(machine, "floats are modelled to %d formatted digits", MAX_PRECISION);
-precision = MAX_PRECISION; }
+    if (precision > MAX_PRECISION) {
+        write_gap(machine, "floats are modelled to %d formatted digits", MAX_PRECISION);
+        precision = MAX_PRECISION;
+    }
     if (on_micropython(machine) && number != 0)
         number = micropython_rounded(machine, number, style, precision);
     char text[FLOAT_TEXT_SIZE];

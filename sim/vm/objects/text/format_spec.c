@@ -196,7 +196,8 @@ Value write_field(Machine *machine, Value value, uint32_t conversion, Value spec
     }
     if (text.length == 0 || is_unknown(value))
         return (conversion == 'r' ? write_repr : write_str)(machine, value, out);
-    value = conversion ? text_of_field(machine, value, conversion, UNBOUND) : native_of(machine, value);
+    value =
+        conversion ? text_of_field(machine, value, conversion, UNBOUND) : native_of(machine, value);
     TRY(value);
     if (!is_formattable(value))
         return write_str_as_gap(machine, value, out);
@@ -205,7 +206,7 @@ Value write_field(Machine *machine, Value value, uint32_t conversion, Value spec
     FormatSpec parsed;
     if (!is_number && !is_string(value) && on_micropython(machine))
         return write_gap(machine, "a format for a %s is not modelled on MicroPython",
-                       type_name_of(machine, value));
+                         type_name_of(machine, value));
     if (!is_number && !is_string(value))
         return raise_message(machine, CLASS_TYPE_ERROR,
                              "unsupported format string passed to %s.__format__",

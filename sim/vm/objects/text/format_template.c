@@ -138,7 +138,7 @@ Value text_interpolate(Machine *machine, Value template, Value values) {
     }
     Draft draft = draft_begin(machine);
     return draft_finish(machine, draft, type_of(template),
-                       write_interpolated(machine, template, arguments, machine->scratch));
+                        write_interpolated(machine, template, arguments, machine->scratch));
 }
 
 static Value field_argument(Machine *machine, const char **at, Fillers *arguments) {

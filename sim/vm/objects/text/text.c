@@ -91,7 +91,9 @@ bool text_is_narrow(Machine *machine, Value text) {
 }
 
 Value require_ascii(Machine *machine, Value text, const char *method) {
-    return text_is_narrow(machine, text) ? NONE : unmodelled(machine, "%s is modelled for ASCII text only", method);
+    return text_is_narrow(machine, text)
+               ? NONE
+               : unmodelled(machine, "%s is modelled for ASCII text only", method);
 }
 
 uint32_t text_offset(Machine *machine, Value text, int64_t position) {

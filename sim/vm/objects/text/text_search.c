@@ -20,7 +20,7 @@ static Value window_of(Machine *machine, const Value *args, Chars *window) {
     if (past && on_micropython(machine) && is_text(args[1]) &&
         text_chars(machine, args[1]).length == 0)
         return unmodelled(machine,
-                       "looking for empty text past the end is not modelled on MicroPython");
+                          "looking for empty text past the end is not modelled on MicroPython");
     return past ? VALUE_FALSE : NONE;
 }
 

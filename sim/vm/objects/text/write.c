@@ -54,8 +54,12 @@ Value text_describe(Machine *machine, Value self, GString *out) {
 }
 
 Value write_unmodelled(Machine *machine, Value value, GString *out) {
-    g_string_append_printf(out, "<%s>", is_class(value) || has_type(value, TYPE_BUILTIN) ? class_name(machine, value) : type_name_of(machine, value));
-    return write_gap(machine, "the text of a %s object is not modelled", type_name_of(machine, value));
+    g_string_append_printf(out, "<%s>",
+                           is_class(value) || has_type(value, TYPE_BUILTIN)
+                               ? class_name(machine, value)
+                               : type_name_of(machine, value));
+    return write_gap(machine, "the text of a %s object is not modelled",
+                     type_name_of(machine, value));
 }
 
 Value write_repr(Machine *machine, Value value, GString *out) {
@@ -150,7 +154,8 @@ NATIVE(builtin_str) {
     if (args[1] != UNBOUND || args[2] != UNBOUND)
         return is_binary(args[0]) ? bytes_decode(machine, args, count)
                                   : raise_wrong_text(machine, NONE, args[0]);
-    return args[0] == UNBOUND ? symbol_value(SYMBOL_EMPTY) : text_of_field(machine, args[0], 's', UNBOUND);
+    return args[0] == UNBOUND ? symbol_value(SYMBOL_EMPTY)
+                              : text_of_field(machine, args[0], 's', UNBOUND);
 }
 
 static void log_line(Machine *machine, Value line) {

@@ -187,9 +187,9 @@ static bool holds_of_classes(const Machine *machine, Value classes, Value others
                              bool with_all) {
     bool is_first = has_type(classes, TYPE_TUPLE);
     if (!is_first && !has_type(others, TYPE_TUPLE))
-        return classes == others ? !with_all
-                                 : is_class(classes) && is_class(others) &&
-                                       test(machine, classes, others);
+        return classes == others
+                   ? !with_all
+                   : is_class(classes) && is_class(others) && test(machine, classes, others);
     Value tuple = is_first ? classes : others;
     bool needs_all = is_first || with_all;
     for (uint32_t i = 0; i < sequence_count(machine, tuple); i++) {
@@ -217,10 +217,13 @@ static Value instance_implied(Machine *machine, Value self, Value classes) {
         if (fact->question != integer_value(QUESTION_INSTANCE))
             continue;
         Value truth = settled_truth(machine, fact->answer);
-        if (truth == VALUE_TRUE && holds_of_classes(machine, fact->other, classes, class_derives, false))
+        if (truth == VALUE_TRUE &&
+            holds_of_classes(machine, fact->other, classes, class_derives, false))
             return VALUE_TRUE;
-        if (truth == VALUE_TRUE ? holds_of_classes(machine, fact->other, classes, are_apart, true)
-                                : truth == VALUE_FALSE && holds_of_classes(machine, classes, fact->other, class_derives, false))
+        if (truth == VALUE_TRUE
+                ? holds_of_classes(machine, fact->other, classes, are_apart, true)
+                : truth == VALUE_FALSE &&
+                      holds_of_classes(machine, classes, fact->other, class_derives, false))
             return VALUE_FALSE;
     }
     return UNBOUND;

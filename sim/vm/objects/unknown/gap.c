@@ -64,7 +64,7 @@ Value gap_note(Machine *machine, Value reason) {
 }
 
 void become_unknown(Machine *machine, Value known) {
-    Value unknown = unknown_named(machine, type_name_of(machine, known));
+    Value unknown = unknown_labelled(machine, type_name_of(machine, known));
     unknown_of(machine, unknown)->object.flags = UNKNOWN_IS_SOMETHING;
     fact_keep(machine, unknown, QUESTION_INSTANCE, class_of_value(machine, known), VALUE_TRUE);
     for (Ref ref = sizeof *machine; ref < machine->state.heap_top;) {
@@ -82,8 +82,8 @@ void become_unknown(Machine *machine, Value known) {
 }
 
 Value unmodelled_change(Machine *machine, Value known, const char *what) {
-    Value outcome = unmodelled(machine, "%s is not modelled, so the %s is unknown from here on", what,
-                               type_name_of(machine, known));
+    Value outcome = unmodelled(machine, "%s is not modelled, so the %s is unknown from here on",
+                               what, type_name_of(machine, known));
     become_unknown(machine, known);
     return outcome;
 }

@@ -83,8 +83,8 @@ bool choose_truth(Machine *machine, ChoiceKind kind, Value about) {
 }
 
 bool is_spinning(Machine *machine) {
-    return draws_conclusions(machine) && count_asking(machine, 1) % TESTS_OF_ONE_TRUTH ==
-                                             TESTS_OF_ONE_TRUTH - 1;
+    return draws_conclusions(machine) &&
+           count_asking(machine, 1) % TESTS_OF_ONE_TRUTH == TESTS_OF_ONE_TRUTH - 1;
 }
 
 bool label_has_word(const char *label, const char *words) {

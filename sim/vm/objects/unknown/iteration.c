@@ -42,10 +42,9 @@ static Value take(Machine *machine, UnknownIterator *iterator, bool is_stream) {
     is_stream = is_stream || !draws_conclusions(machine);
     if (!is_stream && iterator->length == UNBOUND)
         iterator->length = unknown_length(machine, iterator->source);
-    bool has_more =
-        iterator->given < (is_stream ? MAX_ITEMS : MAX_KNOWN_ITEMS) &&
-        (is_stream ? choose_truth(machine, CHOICE_MORE_ITEMS, iterator->source)
-                   : length_exceeds(machine, iterator->length, iterator->given));
+    bool has_more = iterator->given < (is_stream ? MAX_ITEMS : MAX_KNOWN_ITEMS) &&
+                    (is_stream ? choose_truth(machine, CHOICE_MORE_ITEMS, iterator->source)
+                               : length_exceeds(machine, iterator->length, iterator->given));
     if (!has_more) {
         iterator->given = MAX_KNOWN_ITEMS;
         return EXHAUSTED;

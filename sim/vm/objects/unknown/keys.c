@@ -22,7 +22,8 @@ static Value keys_match(Machine *machine, Value key, Value other) {
 
 // Gives the one that the key is known to be, or UNBOUND.
 static Value offer(Machine *machine, Candidates *candidates, Value key, Value other) {
-    Value match = is_unknown(key) || is_unknown(other) ? keys_match(machine, key, other) : VALUE_FALSE;
+    Value match =
+        is_unknown(key) || is_unknown(other) ? keys_match(machine, key, other) : VALUE_FALSE;
     if (match == UNBOUND && candidates->count < MAX_CANDIDATES)
         candidates->keys[candidates->count++] = other;
     return match == VALUE_TRUE ? other : UNBOUND;
@@ -38,7 +39,8 @@ static void learn_none_is(Machine *machine, const Candidates *candidates, Value 
         learn(machine, key, candidates->keys[i], false);
 }
 
-// Ordinarily the key is none of them or, if the program takes for granted that it is one, the first.
+// Ordinarily the key is none of them or, if the program takes for granted that it is one, the
+// first.
 static Value pick(Machine *machine, const Candidates *candidates, Value key, bool is_required) {
     if (candidates->count == 0)
         return UNBOUND;
@@ -61,7 +63,7 @@ static Value guess_entry(Machine *machine, Value table, Value key, bool is_requi
     if (!is_required)
         tell_surprise(machine, "the %s has the key %s", type_name_of(machine, table),
                       shown(machine, key));
-    table_set(machine, table, key, unknown_named(machine, shown(machine, key)));
+    table_set(machine, table, key, unknown_labelled(machine, shown(machine, key)));
     return key;
 }
 

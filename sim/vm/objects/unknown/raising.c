@@ -48,9 +48,10 @@ static void add_classes(Candidates *candidates, Value classes) {
 }
 
 static Value peek_attribute(Machine *machine, Value owner, Value name) {
-    Value attributes = is_unknown(owner)               ? unknown_of(machine, owner)->attributes
-                       : has_type(owner, TYPE_INSTANCE) ? ((Instance *)object_of(machine, owner))->attributes
-                                                        : UNBOUND;
+    Value attributes = is_unknown(owner) ? unknown_of(machine, owner)->attributes
+                       : has_type(owner, TYPE_INSTANCE)
+                           ? ((Instance *)object_of(machine, owner))->attributes
+                           : UNBOUND;
     Value found = attributes == UNBOUND ? UNBOUND : table_get(machine, attributes, name);
     if (found != UNBOUND)
         return found;
@@ -76,7 +77,8 @@ static Value peek(Machine *machine, const Frame *frame, const Node *node) {
             frame = heap_at(machine, frame->outer);
         return frame->slots[node->index];
     case NODE_ATTRIBUTE:
-        return peek_attribute(machine, peek(machine, frame, node->first), symbol_value(node->symbol));
+        return peek_attribute(machine, peek(machine, frame, node->first),
+                              symbol_value(node->symbol));
     case NODE_CONDITIONAL:
         if (node->first->kind != NODE_RUNS_ON)
             return UNBOUND;
@@ -114,7 +116,8 @@ static bool any_awaits(Nodes nodes) {
 static void add_block(Candidates *candidates, const Block *block) {
     const Node *node = block->region->node;
     if (block->region->kind == REGION_WITH)
-        add_classes(candidates, suppressed_by(candidates->machine, block_owner(candidates->machine, block)));
+        add_classes(candidates,
+                    suppressed_by(candidates->machine, block_owner(candidates->machine, block)));
     if (block->region->kind != REGION_CATCH || node->kind == NODE_HANDLER)
         return;
     candidates->timeout_is_explained =
@@ -125,7 +128,7 @@ static void add_block(Candidates *candidates, const Block *block) {
 
 // Its constructor is not run, since nobody knows the arguments.
 static Value raise_guessed(Machine *machine, Value class, const char *label) {
-    Value reason = unknown_named(machine, label);
+    Value reason = unknown_labelled(machine, label);
     Value exception = exception_create(
         machine, is_unknown(class) ? builtin_class(CLASS_EXCEPTION) : class, &reason, 1);
     Exception *raised = object_of(machine, exception);
@@ -137,8 +140,8 @@ static Value raise_guessed(Machine *machine, Value class, const char *label) {
 Value guess_failure(Machine *machine, const char *label, ExceptionId family) {
     if (!may_guess(machine))
         return NONE;
-    Candidates candidates = {
-        .machine = machine, .family = family == CLASS_EXCEPTION ? UNBOUND : builtin_class(family)};
+    Candidates candidates = {.machine = machine,
+                             .family = family == CLASS_EXCEPTION ? UNBOUND : builtin_class(family)};
     for (Block block = {0}; block_next(machine, machine->running, &block);)
         if (block.region)
             add_block(&candidates, &block);

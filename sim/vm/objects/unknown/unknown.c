@@ -72,7 +72,8 @@ Value unknown_text(Machine *machine, Value source, Value text) {
 }
 
 Value unknown_large_integer(Machine *machine, double about) {
-    Value self = gap_note(machine, string_named(machine, "integers beyond 63 bits are not modelled"));
+    Value self =
+        gap_note(machine, string_named(machine, "integers beyond 63 bits are not modelled"));
     Unknown *large = unknown_of(machine, self);
     large->object.flags = UNKNOWN_IS_SOMETHING | UNKNOWN_IS_LARGE;
     large->low = large->high = about;
@@ -100,7 +101,8 @@ Value unknown_member(Machine *machine, Value owner, const char *owner_label, Val
 
 static bool is_setting(const Machine *machine, Value owner, const Unknown *member) {
     return !strpbrk(string_text(machine, member->detail), G_CSET_a_2_z) ||
-           (is_unknown(owner) && label_has_word(unknown_label(machine, owner), "config settings options args"));
+           (is_unknown(owner) &&
+            label_has_word(unknown_label(machine, owner), "config settings options args"));
 }
 
 Value unknown_read_again(Machine *machine, Value owner, Value attributes, Value found) {
@@ -111,7 +113,8 @@ Value unknown_read_again(Machine *machine, Value owner, Value attributes, Value 
     member->last_read = (uint32_t)machine->state.callbacks;
     // One that has attributes of its own is an object that the program works with.
     if (last_read == member->last_read || member->attributes != UNBOUND ||
-        !has_facts(machine, found) || is_setting(machine, owner, member) || !guess(machine, CHOICE_CHANGED, 2))
+        !has_facts(machine, found) || is_setting(machine, owner, member) ||
+        !guess(machine, CHOICE_CHANGED, 2))
         return found;
     tell_surprise(machine, "%s has changed", unknown_label(machine, found));
     Value next = unknown_new(machine, member->label, ROLE_MEMBER, owner);
@@ -245,7 +248,8 @@ static Value unknown_operate(Machine *machine, Operator op, Value left, Value ri
     if (op == OPERATOR_ADD && (is_string(left) || is_string(right))) {
         Draft draft = draft_begin(machine);
         write_str(machine, left, machine->scratch);
-        return draft_finish(machine, draft, TYPE_STRING, write_str(machine, right, machine->scratch));
+        return draft_finish(machine, draft, TYPE_STRING,
+                            write_str(machine, right, machine->scratch));
     }
     bool is_step = op == OPERATOR_ADD && is_integer(right);
     return made_from(machine, unknown_from(machine, self), self, is_step ? UNKNOWN_IS_COUNTED : 0);
@@ -290,11 +294,11 @@ const PythonType unknown_type = {
     .set_named = unknown_set,
 };
 
-Value unknown_named(Machine *machine, const char *label) {
+Value unknown_labelled(Machine *machine, const char *label) {
     return unknown_new(machine, string_named(machine, label), ROLE_PLAIN, UNBOUND);
 }
 
 NATIVE(builtin_unknown) {
     return is_string(args[0]) ? unknown_new(machine, args[0], ROLE_PLAIN, UNBOUND)
-                              : unknown_named(machine, "unknown");
+                              : unknown_labelled(machine, "unknown");
 }

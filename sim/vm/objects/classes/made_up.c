@@ -1,0 +1,40 @@
+// Instances that a scan makes up. No constructor runs: each attribute is made on first use, by the
+// function of its name in a class's `__makers__`, or else is unknown.
+#include "vm/objects/classes/class.h"
+
+NATIVE(builtin_made_up) {
+    Value class = args[0];
+    if (!has_type(class, TYPE_CLASS) ||
+        class_of(machine, class)->object.flags & (CLASS_IS_EXCEPTION | CLASS_IS_METACLASS))
+        return unknown_labelled(
+            machine, is_class(class) || is_unknown(class) ? class_name(machine, class) : "unknown");
+    Value instance = instance_allocate(machine, class);
+    TRY(instance);
+    ((Object *)object_of(machine, instance))->flags |= INSTANCE_IS_MADE_UP;
+    return instance;
+}
+
+static Value maker_of(Machine *machine, const Class *class, Value name) {
+    Value key = string_named(machine, "__makers__");
+    for (uint32_t i = 0; i < sequence_count(machine, class->order); i++) {
+        Value base = sequence_values(machine, class->order)[i];
+        if (!has_type(base, TYPE_CLASS))
+            continue;
+        Value members = class_of(machine, base)->members;
+        Value makers = table_get(machine, members, key);
+        Value maker = is_dict(makers) ? table_get(machine, makers, name) : UNBOUND;
+        if (maker != UNBOUND || table_get(machine, members, name) != UNBOUND)
+            return maker;
+    }
+    return UNBOUND;
+}
+
+Value made_up_attribute(Machine *machine, Value self, Value name) {
+    Value maker = maker_of(machine, user_class_of(machine, self), name);
+    if (maker == UNBOUND)
+        return DECLINED;
+    Value made = call_value(machine, maker, &self, 1, UNBOUND);
+    TRY(made);
+    table_set(machine, ((const Instance *)object_of(machine, self))->attributes, name, made);
+    return made;
+}
