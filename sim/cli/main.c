@@ -2,6 +2,7 @@
 #include "cli/options.h"
 #include "program/scenario.h"
 
+#include <signal.h>
 #include <stdio.h>
 
 #define X(name) &command_##name,
@@ -76,6 +77,8 @@ static ExitStatus dispatch(char **arguments) {
 }
 
 int main(int count, char **arguments) {
+    // Past `ulimit -f` a write then fails as on a full disk, and is undone.
+    signal(SIGXFSZ, SIG_IGN);
     scenario_pool_json_memory();
     ExitStatus status = dispatch(arguments + (count > 0));
     return (int)(cli_flush() ? status : STATUS_BAD_INPUT);

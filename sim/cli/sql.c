@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "cli/backlog.h"
 #include "report/table.h"
 #include "store/query.h"
 #include "store/trace.h"
@@ -43,6 +44,7 @@ static ExitStatus fail_at(const Script *script, const char *place, const char *c
     uint32_t column;
     const char *start = locate_byte(script->text, place, &line, &column);
     Chars text = {start, (uint32_t)strcspn(start, "\r\n")};
+    backlog_finish();
     return cli_fail(error_from_diagnostic(diagnostic_new(script->name, line, column, text, cause)));
 }
 
@@ -57,7 +59,7 @@ static void print_harmlessly(GString *text) {
         line = newline ? newline + 1 : end;
     }
     g_string_truncate(text, 0);
-    cli_print(printable);
+    backlog_print(printable);
 }
 
 static bool print_rows(const Script *script, sqlite3_stmt *statement, bool is_first, GString *why) {
@@ -65,7 +67,7 @@ static bool print_rows(const Script *script, sqlite3_stmt *statement, bool is_fi
         return false;
     g_autoptr(GString) out = g_string_new(is_first || script->format == TABLE_JSON ? "" : "\n");
     void (*print)(GString *) =
-        script->format == TABLE_CSV && isatty(STDOUT_FILENO) ? print_harmlessly : cli_print;
+        script->format == TABLE_CSV && isatty(STDOUT_FILENO) ? print_harmlessly : backlog_print;
     Terminal terminal = {out, terminal_has_colour()};
     if (table_write(statement, script->format, terminal, print) != SQLITE_DONE) {
         g_string_assign(why, sqlite3_errmsg(sqlite3_db_handle(statement)));
@@ -103,7 +105,7 @@ static ExitStatus query_database(const Invocation *invocation, Script *script) {
     store_guard(store);
     ExitStatus status = error ? cli_fail_glib(g_steal_pointer(&error)) : run_script(store, script);
     store_close(store);
-    return status;
+    return backlog_finish() ? status : STATUS_BAD_INPUT;
 }
 
 static bool names_file(const char *operand) {

@@ -4,12 +4,15 @@ C_FILES := $(or $(ONLY),$(wildcard include/*.h) $(filter %.c %.h,$(FILES)))
 CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/cancelsim
 LINTERS := $(CACHE)/lint/bin
 
-.PHONY: format check-format tidy lint-python lint-shell
+.PHONY: format check-format check-layers tidy lint-python lint-shell
 format:
 	@clang-format -i $(C_FILES)
 
 check-format:
 	@clang-format --dry-run --Werror $(C_FILES)
+
+check-layers:
+	@sh sim/make/layers.sh
 
 tidy: $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 

@@ -9,10 +9,10 @@ packages() {
 build       gcc                 command -v ${CC:-cc}
 build       libc6-dev           test -e /usr/include/stdio.h
 build       pkg-config          command -v pkg-config
-build       libglib2.0-dev      pkg-config glib-2.0
-build       libsqlite3-dev      pkg-config sqlite3
-build       libcjson-dev        pkg-config libcjson
-build       libxxhash-dev       pkg-config libxxhash
+build       libglib2.0-dev      pkg-config --atleast-version=2.72 glib-2.0
+build       libsqlite3-dev      pkg-config --atleast-version=3.37 sqlite3
+build       libcjson-dev        pkg-config --atleast-version=1.7.13 libcjson
+build       libxxhash-dev       pkg-config --atleast-version=0.8 libxxhash
 demo,test   sqlite3             command -v sqlite3
 test        libcriterion-dev    pkg-config criterion
 build       python3             python3 -c 'import asyncio'

@@ -6,10 +6,6 @@
 #include "report/remark.h"
 #include "search/core/search.h"
 
-#define FOR_EACH_RUNTIME(id, runtimes)                                                             \
-    for (RuntimeId id = 0; (id) < RUNTIME_COUNT; (id)++)                                           \
-        if ((runtimes)&runtime_bit(id))
-
 typedef struct Summary {
     const Scenario *scenario;
     SearchOptions options;                // its runtime means nothing

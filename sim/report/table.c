@@ -1,5 +1,7 @@
 #include "report/table.h"
 
+#include "store/query.h"
+
 #include <string.h>
 
 enum {
@@ -9,32 +11,6 @@ enum {
     // A longer cell is written whole, but does not widen its column.
     MAX_COLUMN_WIDTH = 100,
 };
-
-static void write_value(GString *out, sqlite3_value *value) {
-    if (sqlite3_value_type(value) == SQLITE_BLOB) {
-        const unsigned char *bytes = sqlite3_value_blob(value);
-        for (int i = 0; i < sqlite3_value_bytes(value); i++)
-            g_string_append_printf(out, "%02x", bytes[i]);
-    } else if (sqlite3_value_text(value)) {
-        g_string_append_len(out, (const char *)sqlite3_value_text(value),
-                            sqlite3_value_bytes(value));
-    }
-}
-
-void json_sql_value(Json *json, const char *key, sqlite3_value *value) {
-    int type = sqlite3_value_type(value);
-    if (type == SQLITE_NULL) {
-        json_string(json, key, NULL);
-    } else if (type == SQLITE_INTEGER) {
-        json_integer(json, key, sqlite3_value_int64(value));
-    } else if (type == SQLITE_FLOAT) {
-        json_number(json, key, sqlite3_value_double(value));
-    } else {
-        g_autoptr(GString) text = g_string_new(NULL);
-        write_value(text, value);
-        json_bytes(json, key, text->str, text->len);
-    }
-}
 
 typedef struct Table {
     sqlite3_stmt *statement;
@@ -60,7 +36,8 @@ static int read_cell(Table *table, int column, bool is_heading) {
         return SQLITE_TEXT;
     }
     int type = sqlite3_column_type(table->statement, column);
-    write_value(g_string_truncate(table->cell, 0), sqlite3_column_value(table->statement, column));
+    write_sql_value(g_string_truncate(table->cell, 0),
+                    sqlite3_column_value(table->statement, column));
     return type;
 }
 

@@ -16,6 +16,3 @@ typedef enum TableFormat {
 // Returns SQLite's last status, which is SQLITE_DONE if all went well.
 int table_write(sqlite3_stmt *statement, TableFormat format, Terminal terminal,
                 void (*flush)(GString *text));
-
-// A blob becomes a string of hexadecimal digits.
-void json_sql_value(Json *json, const char *key, sqlite3_value *value);

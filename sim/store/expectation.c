@@ -3,8 +3,6 @@
 #include "store/query.h"
 #include "store/statement.h"
 
-#include "report/table.h"
-
 #include <string.h>
 
 enum {

@@ -54,7 +54,9 @@ bool query_prepare(Store *store, const char **text, sqlite3_stmt **statement, GS
     }
     bool would_write = status == SQLITE_OK || status == SQLITE_AUTH;
     g_string_append(why, would_write ? "a query may only read" : sqlite3_errmsg(store->connection));
+#if SQLITE_VERSION_NUMBER >= 3038000 // before, an error is placed at the start of its statement
     *text += MAX(sqlite3_error_offset(store->connection), 0);
+#endif
     while (g_ascii_isspace(**text))
         ++*text;
     sqlite3_finalize(g_steal_pointer(statement));
@@ -86,4 +88,30 @@ Store *store_open_run(Recording *recording, GError **error) {
     }
     store_guard(store);
     return store;
+}
+
+void write_sql_value(GString *out, sqlite3_value *value) {
+    if (sqlite3_value_type(value) == SQLITE_BLOB) {
+        const unsigned char *bytes = sqlite3_value_blob(value);
+        for (int i = 0; i < sqlite3_value_bytes(value); i++)
+            g_string_append_printf(out, "%02x", bytes[i]);
+    } else if (sqlite3_value_text(value)) {
+        g_string_append_len(out, (const char *)sqlite3_value_text(value),
+                            sqlite3_value_bytes(value));
+    }
+}
+
+void json_sql_value(Json *json, const char *key, sqlite3_value *value) {
+    int type = sqlite3_value_type(value);
+    if (type == SQLITE_NULL) {
+        json_string(json, key, NULL);
+    } else if (type == SQLITE_INTEGER) {
+        json_integer(json, key, sqlite3_value_int64(value));
+    } else if (type == SQLITE_FLOAT) {
+        json_number(json, key, sqlite3_value_double(value));
+    } else {
+        g_autoptr(GString) text = g_string_new(NULL);
+        write_sql_value(text, value);
+        json_bytes(json, key, text->str, text->len);
+    }
 }

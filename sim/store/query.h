@@ -1,6 +1,7 @@
 // Queries that somebody else wrote. They can only read.
 #pragma once
 
+#include "base/json_writer.h"
 #include "store/store.h"
 
 #include <sqlite3.h>
@@ -26,3 +27,7 @@ Store *store_open_run(Recording *recording, GError **error);
 // appends the first rows that came, one JSON array a line; for SQL_INVALID, why.
 SqlVerdict store_check_expectation(Store *store, const Scenario *scenario,
                                    const Expectation *expectation, GString *found);
+
+// In both, a blob becomes hexadecimal digits. As text, NULL is nothing.
+void write_sql_value(GString *out, sqlite3_value *value);
+void json_sql_value(Json *json, const char *key, sqlite3_value *value);

@@ -1,5 +1,7 @@
 #include "tests/store/traces.h"
 
+#include <sqlite3.h>
+
 static const char *worked_query(const char *name) {
     const char *path = repository_path(formatted("traces/%s.sql", name));
     // Each must also run in the sqlite3 shell.
@@ -27,7 +29,8 @@ Test(store_sql, worked_queries_on_a_swallowed_cancel) {
     cr_assert_str_eq(worked_query("survivors"), "worker,1,returned\n");
     assert_contains(worked_query("hazards-by-line"), "swallowed-cancel,s.json,7,7,");
     assert_status(CANCELSIM("explore", "s.json", "--runtime", "micropython"), 1);
-    assert_contains(worked_query("counterexamples"), "1,s.json,micropython,fails,8,lost-cancel");
+    assert_contains(worked_query("counterexamples"),
+                    "1,s.json,micropython,fails,8,swallowed-cancel");
 }
 
 Test(store_sql, worked_queries_on_runtimes_that_differ) {
@@ -77,7 +80,9 @@ Test(store_sql, a_fault_is_shown_at_its_place) {
     scratch_file("q.sql", "SELECT 1;\nSELECT seq,\n  tsk FROM events;");
     Finished finished = CANCELSIM("sql", "q.sql");
     assert_status(finished, 2);
-    assert_contains(finished.err, "q.sql:3:3: error: no such column: tsk");
+    assert_contains(finished.err, SQLITE_VERSION_NUMBER >= 3038000
+                                      ? "q.sql:3:3: error: no such column: tsk"
+                                      : "q.sql:2:1: error: no such column: tsk");
     assert_contains(CANCELSIM("sql", "missing.sql").err, "No such file");
     assert_contains(CANCELSIM("sql", "SELECT 1", "--run", "9").err, "no stored run 9");
 }

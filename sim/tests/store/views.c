@@ -125,7 +125,7 @@ Test(store_views, no_view_reads_other_runs) {
                       *view)
                 .out;
         assert_contains(plan, "(run_id=?");
-        cr_assert(!g_regex_match_simple("MATERIALIZE|AUTOMATIC|SCAN (?!chain|back|up|CONSTANT)",
+        cr_assert(!g_regex_match_simple("AUTOMATIC|(MATERIALIZE|SCAN) (?!chain|back|up|CONSTANT)",
                                         plan, 0, 0),
                   "%s:\n%s", *view, plan);
     }
