@@ -209,7 +209,7 @@ static void say_who_forbids(const Run *run, Draft *draft) {
 
 static void tell_death(Draft *draft, Machine *machine) {
     g_autoptr(GString) error = g_string_new(NULL);
-    write_logged(machine, machine->state.result, error);
+    exception_write_briefly(machine, machine->state.result, error);
     g_string_append(draft->message, "the program died of ");
     write_printable(draft->message, error->str, error->len);
     Seq last = ((const Exception *)object_of(machine, machine->state.result))->last_event;

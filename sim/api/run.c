@@ -2,6 +2,7 @@
 
 #include "check/endless.h"
 #include "check/hazards.h"
+#include "check/source.h"
 #include "search/witness/replay.h"
 
 void run_load(const Run *run) {
@@ -34,7 +35,7 @@ void run_play(const Run *run) {
         replay_run(machine, run->scenario->replay, run->checker);
         return;
     }
-    if (run->scenario->is_python) {
+    if (program_is_python(machine->program)) {
         checker_forbid_death(run->checker);
         endless_stop_by_itself(machine);
     }

@@ -185,9 +185,12 @@ void cancels_on_drop(Machine *machine, const Event *event) {
 }
 
 void cancels_on_uncancel(Machine *machine, const Event *event) {
-    const Object *cancel = heap_at_or_null(machine, event->task->waitable.cancel);
-    if (event->task->watch && (!cancel || cancel->flags & CANCEL_TAKEN_BACK))
-        suspicion_clear(machine, &watch_of(machine, event->task)->swallowed);
+    Watch *watch = heap_at_or_null(machine, event->task->watch);
+    const Suspicion *suspicion = watch ? heap_at_or_null(machine, watch->swallowed) : NULL;
+    if (suspicion &&
+        (((const Object *)heap_at(machine, suspicion->related))->flags & CANCEL_TAKEN_BACK ||
+         may_be_deadline(machine, heap_at(machine, suspicion->related))))
+        suspicion_clear(machine, &watch->swallowed);
 }
 
 // A cancel that was put aside is raised after all, or turned into a TimeoutError.

@@ -180,7 +180,7 @@ bool errors_on_drop(Machine *machine, const Event *event) {
                                 .teardown = teardown},
                      "@ %s, and its clean-up then raised %s",
                      is_cancellation(machine, event->subject) ? "was cancelled" : "timed out",
-                     logged_text(machine, event->other));
+                     exception_text(machine, event->other));
     return true;
 }
 

@@ -81,9 +81,9 @@ const char *task_name(Machine *machine, const Task *task) {
     return string_chars(machine, string_from_scratch(machine, start)).bytes;
 }
 
-const char *logged_text(Machine *machine, Value value) {
+const char *exception_text(Machine *machine, Value exception) {
     size_t start = machine->scratch->len;
-    write_logged(machine, value, machine->scratch);
+    exception_write_briefly(machine, exception, machine->scratch);
     return string_chars(machine, string_from_scratch(machine, start)).bytes;
 }
 
@@ -102,7 +102,9 @@ static void write_usual_message(Machine *machine, const Finding *finding, GStrin
     }
     g_string_append(out, messages[finding->hazard][0]);
     if (messages[finding->hazard][1]) {
-        if (is_string(finding->subject) || is_exception(finding->subject))
+        if (is_exception(finding->subject))
+            exception_write_briefly(machine, finding->subject, out);
+        else if (is_string(finding->subject))
             write_logged(machine, finding->subject, out);
         else
             g_string_append_printf(out, "a %s", type_name_of(machine, finding->subject));

@@ -115,7 +115,7 @@ Watch *watch_of(Machine *machine, Task *task);
 
 // Text for a message, which is good until the heap is next collected.
 const char *task_name(Machine *machine, const Task *task);
-const char *logged_text(Machine *machine, Value value);
+const char *exception_text(Machine *machine, Value exception);
 
 // Reports it in the hazard's usual words.
 void hazard_report(Machine *machine, const Finding *finding);

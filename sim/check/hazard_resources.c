@@ -59,6 +59,21 @@ static Suspicion *own_hold(Machine *machine, const Holds *holds, const Event *ev
     return NULL;
 }
 
+// The one that the task was started to release, else the oldest.
+static Suspicion *anothers_hold(const Machine *machine, const Holds *holds, const Task *task) {
+    enum {
+        MOST_SEARCHED = 64
+    };
+    const Ref *all = refs_in(machine, holds->suspicions);
+    for (uint32_t i = 0; task && i < MIN(vector_length(machine, holds->suspicions), MOST_SEARCHED);
+         i++) {
+        Suspicion *hold = heap_at(machine, all[i]);
+        if (hold->heir == ref_of(machine, task) && !hold->given_back)
+            return hold;
+    }
+    return heap_at(machine, all[0]);
+}
+
 // Ended holds are swept out together, and at once where a search would tell states apart by them.
 static void end_hold(Machine *machine, Holds *holds, Suspicion *hold) {
     hold->given_back = true;
@@ -90,7 +105,7 @@ void resources_on_return(Machine *machine, const Event *event) {
     if (!is_named && !holds->signals && event->task && !(hold && was_taken_here(machine, hold)))
         errors_on_unheld_release(machine, event);
     if (holds->count) {
-        hold = hold ? hold : heap_at(machine, refs_in(machine, holds->suspicions)[0]);
+        hold = hold ? hold : anothers_hold(machine, holds, event->task);
         end_hold(machine, holds, hold);
         if (hold->related)
             refs_remove(machine, watch_of(machine, heap_at(machine, hold->related))->holds, hold);

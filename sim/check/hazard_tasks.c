@@ -43,10 +43,10 @@ void tasks_on_finish(Machine *machine, const Event *event) {
         !is_error(machine, event->subject))
         return;
     const Exception *error = object_of(machine, event->subject);
-    suspect_outcome(machine,
-                    &(Finding){HAZARD_UNRETRIEVED_EXCEPTION, task,
-                               error->site ? error->site : event->site, event->seq, event->subject,
-                               is_teardown(machine, task->waitable.cancel), false});
+    suspect_outcome(machine, &(Finding){HAZARD_UNRETRIEVED_EXCEPTION, task,
+                                        error->site ? error->site : event->site, event->seq,
+                                        event->subject, is_teardown(machine, task->waitable.cancel),
+                                        exception_is_guessed(machine, event->subject)});
 }
 
 static Finding drop_finding(const Machine *machine, HazardId hazard, const Event *event) {

@@ -130,6 +130,8 @@ typedef struct Replay {
     uint32_t set_count;
     const ReplayedOutside *outside;
     uint32_t outside_count;
+    uint64_t repeats_after; // so many callbacks on, what is left until `until` comes round for
+                            // ever; or 0
 } Replay;
 
 // A file that sites may name. The first is always the scenario itself.

@@ -8,24 +8,6 @@ enum {
     DEFAULT_MAX_EXTERNAL_CALLS = 1,
 };
 
-static Expectations default_expectations(Builder *builder, SiteId site) {
-    static const HazardId hazards[] = {HAZARD_LOST_CANCEL, HAZARD_DROPPED_RESULT,
-                                       HAZARD_LEAKED_RESOURCE};
-    Expectation *expectations = NEW_KEPT(builder, Expectation, G_N_ELEMENTS(hazards));
-    for (size_t index = 0; index < G_N_ELEMENTS(hazards); index++) {
-        char text[64];
-        g_stpcpy(g_stpcpy(g_stpcpy(text, "{\"no_hazard\": \""), hazard_info[hazards[index]].name),
-                 "\"}");
-        expectations[index] = (Expectation){.kind = EXPECT_NO_HAZARD,
-                                            .site = site,
-                                            .source = keep_chars(builder, text),
-                                            .on = ON_ALL,
-                                            .within_ns = NO_TIME,
-                                            .hazards = 1U << hazards[index]};
-    }
-    return (Expectations){expectations, G_N_ELEMENTS(hazards)};
-}
-
 static External read_external(Builder *builder, const Json *json) {
     static const Field fields[] = {REQUIRED("do", STEPS), OPTIONAL("max", WHOLE),
                                    OPTIONAL("global", NAMES), END_OF_FIELDS};
@@ -104,14 +86,13 @@ void read_exploration(Builder *builder, const Json *json) {
                                  .ties = DEFAULT_TIES,
                                  .guesses = DEFAULT_GUESSES};
     BuildContext outer = builder->context;
-    SiteId site = 0;
     if (json) {
-        site = enter_site(builder, json, json->key_place);
+        enter_site(builder, json, json->key_place);
         check_fields(builder, json, "\"explore\"", fields, NULL);
         read_block(builder, exploration, json);
     }
     const Json *expect = json ? json_member(json, "expect") : NULL;
-    exploration->expectations =
-        expect ? read_expectations(builder, expect, true) : default_expectations(builder, site);
+    if (expect)
+        exploration->expectations = read_expectations(builder, expect, true);
     builder->context = outer;
 }

@@ -114,17 +114,11 @@ static void read_outside(Builder *builder, Replay *replay, const Json *list) {
 }
 
 void read_replay(Builder *builder, const Json *json) {
-    static const Field fields[] = {REQUIRED("version", WHOLE),
-                                   REQUIRED("runtime", STRING),
-                                   OPTIONAL("until", SECONDS),
-                                   OPTIONAL("durations", LIST),
-                                   OPTIONAL("choices", LIST),
-                                   OPTIONAL("timers", LIST),
-                                   OPTIONAL("sets", LIST),
-                                   OPTIONAL("outside", LIST),
-                                   OPTIONAL("guesses", LIST),
-                                   OPTIONAL("comment", ANY),
-                                   END_OF_FIELDS};
+    static const Field fields[] = {
+        REQUIRED("version", WHOLE),       REQUIRED("runtime", STRING), OPTIONAL("until", SECONDS),
+        OPTIONAL("repeats_after", WHOLE), OPTIONAL("durations", LIST), OPTIONAL("choices", LIST),
+        OPTIONAL("timers", LIST),         OPTIONAL("sets", LIST),      OPTIONAL("outside", LIST),
+        OPTIONAL("guesses", LIST),        OPTIONAL("comment", ANY),    END_OF_FIELDS};
     // A later version may have other keys.
     const Json *version = json_member(json, "version");
     if (read_whole(builder, version, INT64_MAX, REPLAY_VERSION) != REPLAY_VERSION)
@@ -141,6 +135,7 @@ void read_replay(Builder *builder, const Json *json) {
     replay->runtime = (RuntimeId)g_bit_nth_lsf(runtimes, -1);
     if (json_member(json, "until"))
         builder->scenario->until_ns = read_time_ns(builder, json_member(json, "until"));
+    replay->repeats_after = read_whole(builder, json_member(json, "repeats_after"), INT64_MAX, 0);
     replay->durations = read_durations(builder, json_section(json, "durations"));
     replay->choices = read_indices(builder, json_section(json, "choices"));
     replay->guesses = read_indices(builder, json_section(json, "guesses"));

@@ -56,7 +56,7 @@ static void add_picks(Expansion *expansion, const Walker *walker) {
 }
 
 // NULL if the walker's state is covered. What it has met lately will have been added before this.
-static Snapshot *save_if_new(const Cover *cover, Walker *walker) {
+static Snapshot *save_if_new(const Cover *cover, Walker *walker, bool *fails_for_ever) {
     if (walker->spin.status == SPIN_SUSPECTED)
         return walker_save(walker);
     Bounds bounds = walker_bounds(walker);
@@ -71,7 +71,7 @@ static Snapshot *save_if_new(const Cover *cover, Walker *walker) {
         relaxed_note_new_state(walker);
     } else {
         walker_look_ahead(walker, snapshot);
-        endless_look_ahead(walker, snapshot);
+        *fails_for_ever = endless_look_ahead(walker, snapshot);
     }
     if (snapshot->spin.status != SPIN_SUSPECTED)
         *met = exact;
@@ -85,7 +85,10 @@ static void follow_transition(const Cover *cover, Walker *walker, Expansion *exp
                            observe_transition(&expansion->observations, walker, arrival),
                        .pick_count = walker->decisions.picks->len};
     if (arrival == ARRIVED) {
-        reached.snapshot = save_if_new(cover, walker);
+        bool fails_for_ever = false;
+        reached.snapshot = save_if_new(cover, walker, &fails_for_ever);
+        if (fails_for_ever)
+            reached.candidate_count += observe_failures(&expansion->observations, walker);
         expansion->observations.coverage.rejoined += !reached.snapshot;
         observe_warnings(&expansion->observations, walker);
     }

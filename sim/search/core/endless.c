@@ -1,7 +1,13 @@
 #include "search/core/endless.h"
 
+#include "check/endless.h"
+#include "vm/core/memory/vector.h"
+
 enum {
-    MAX_TRANSITIONS = 100000
+    MAX_TRANSITIONS = 100000,
+    // A run that counts never comes back to a state. If its loops have no end in sight, this many
+    // waits stand for a lap.
+    WAITS_IN_COUNTING_LAP = 256,
 };
 
 static bool holds(const GArray *warnings, const Warning *wanted) {
@@ -11,54 +17,97 @@ static bool holds(const GArray *warnings, const Warning *wanted) {
     return false;
 }
 
-// The hazards that the run would have if it were stopped here, or NULL for none. It ends the run.
-static GArray *hazards_if_stopped(Walker *walker) {
+static void add_open_expectations(Walker *walker) {
+    uint32_t count;
+    const Failure *failures = checker_failures(walker->machine, &count);
+    for (uint32_t i = 0; i < count; i++)
+        if (failures[i].kind == FAILURE_EXPECTATION)
+            walker_note_open(walker, &(Warning){.hazard = HAZARD_COUNT,
+                                                .site = UINT32_MAX - failures[i].index,
+                                                .is_forbidden = true});
+}
+
+// Ends a run that has gone a lap, and returns what it leaves open for ever, or NULL for nothing.
+static GArray *end_lap(Walker *walker) {
     walker->is_stopping = true;
-    machine_end(walker->machine, OUTCOME_RUNNING, "it is looked at as if it were stopped");
+    machine_end(walker->machine, OUTCOME_RUNNING, "%s", "");
+    checker_finish(walker->checker, walker->machine);
+    add_open_expectations(walker);
     walker->is_stopping = false;
     return g_steal_pointer(&walker->at_stop);
 }
 
+// Whatever is open now. It ends the run.
+static GArray *open_questions(Walker *walker) {
+    endless_begin_last_lap(walker->machine);
+    return end_lap(walker);
+}
+
 static void keep_those_still_open(Walker *walker, GArray *open) {
     g_autofree Snapshot *here = walker_save(walker);
-    g_autoptr(GArray) still = hazards_if_stopped(walker);
+    g_autoptr(GArray) still = open_questions(walker);
     for (uint32_t i = open->len; i-- > 0;)
         if (!still || !holds(still, &g_array_index(open, Warning, i)))
             g_array_remove_index(open, i);
     walker_restore(walker, here);
 }
 
-// Whether the run comes back to a state, with what is left in `open` having been so all the way.
-static bool comes_round(Walker *walker, GArray *open) {
-    Spin watch = {0};
-    for (uint32_t i = 0; i < MAX_TRANSITIONS && open->len > 0; i++) {
+// Goes on to the next idle wait with nothing more from outside. False if the run ends or fails.
+static bool go_to_idle(Walker *walker, uint32_t *transitions) {
+    do {
         decisions_begin(&walker->decisions, (Picks){0});
-        if (walker_go(walker) != ARRIVED)
+        if (++*transitions > MAX_TRANSITIONS || walker_go(walker) != ARRIVED)
             return false;
-        if (walker->course.phase != WALKER_IDLE)
-            continue;
+    } while (walker->course.phase != WALKER_IDLE);
+    return true;
+}
+
+// Follows the run until it goes round, and returns how many waits a lap has. It gives up, with 0,
+// if the run ends, or once nothing is left of `open`, which may be NULL.
+static uint32_t find_lap(Walker *walker, GArray *open, uint32_t *transitions) {
+    Fingerprint mark = {0};
+    for (uint32_t waits = 1, marked_at = 0; go_to_idle(walker, transitions); waits++) {
         Fingerprint state = fingerprint_with_bounds(walker->fingerprint, walker_bounds(walker));
-        keep_those_still_open(walker, open);
-        if (spin_has_come_round(&watch, state))
-            return true;
+        if (open)
+            keep_those_still_open(walker, open);
+        if (open && open->len == 0)
+            return 0;
+        if (marked_at && fingerprint_equals(mark, state))
+            return waits - marked_at;
+        if (waits & (waits - 1))
+            continue;
+        if (waits >= WAITS_IN_COUNTING_LAP && program_goes_round(walker->machine))
+            return waits;
+        mark = state;
+        marked_at = waits;
     }
-    // It counts, or the like, and following it again would be no use.
-    for (uint32_t i = 0; i < open->len; i++)
-        g_hash_table_add(walker->given_up, warning_identity(&g_array_index(open, Warning, i)));
+    return 0;
+}
+
+// Unknown work may take any time, but not for ever: a lap in which it never ends shows nothing.
+static bool has_timer_from_before(const Machine *machine, uint32_t timers_made) {
+    const Timer *timers = vector_items(machine, machine->state.timers, sizeof(Timer));
+    for (uint32_t i = 0; i < vector_length(machine, machine->state.timers); i++)
+        if (timers[i].order <= timers_made && timers[i].deadline != NEVER)
+            return true;
     return false;
 }
 
-static void report(Walker *walker, const Warning *warning) {
-    if (!warning->is_forbidden) {
-        walker_warn(walker, warning->hazard, warning->site, warning->message);
-        return;
-    }
-    g_hash_table_add(walker->given_up, warning_identity(warning));
-    GString *text = g_string_new("a run that never ends has ");
-    g_string_append(text, hazard_info[warning->hazard].name);
-    write_site(text, " at ", &walker->plan->scenario->program, warning->site);
-    g_string_append(text, ", which is judged only at the end; --until gives a counterexample");
-    walker_doubt(walker, g_string_free(text, false));
+// Leaves the walker at the end of a lap, or returns false.
+static bool go_round(Walker *walker, GArray *open, uint32_t *transitions) {
+    uint32_t waits = find_lap(walker, open, transitions);
+    if (!waits)
+        return false;
+    uint32_t timers_made = walker->machine->state.timers_made;
+    endless_begin_last_lap(walker->machine);
+    while (waits-- > 0)
+        if (!go_to_idle(walker, transitions))
+            return false;
+    return !has_timer_from_before(walker->machine, timers_made);
+}
+
+bool endless_retrace(Walker *walker) {
+    return go_round(walker, NULL, &(uint32_t){0});
 }
 
 // Leaves out what is settled already, and returns a digest of the rest.
@@ -75,25 +124,44 @@ static size_t keep_unsettled(const Walker *walker, GArray *open) {
     return digest;
 }
 
-void endless_look_ahead(Walker *walker, Snapshot *snapshot) {
+static void give_up(Walker *walker, const GArray *open) {
+    for (uint32_t i = 0; i < open->len; i++)
+        g_hash_table_add(walker->given_up, warning_identity(&g_array_index(open, Warning, i)));
+}
+
+static bool judge_lap(Walker *walker) {
+    g_autoptr(GArray) standing = end_lap(walker);
+    bool fails = false;
+    for (uint32_t i = 0; standing && i < standing->len; i++) {
+        const Warning *warning = &g_array_index(standing, Warning, i);
+        fails |= warning->is_forbidden;
+        if (!warning->is_forbidden)
+            walker_warn(walker, warning->hazard, warning->site, warning->message);
+    }
+    return fails;
+}
+
+bool endless_look_ahead(Walker *walker, Snapshot *snapshot) {
     const Plan *plan = walker->plan;
     size_t followed = walker->decisions.picks->len == 0 ? snapshot->followed_hazards : 0;
     snapshot->followed_hazards = followed;
     if (snapshot->course.phase != WALKER_IDLE || plan->until_ns != NO_TIME || plan->options->all)
-        return;
-    g_autoptr(GArray) open = hazards_if_stopped(walker);
+        return false;
+    g_autoptr(GArray) open = open_questions(walker);
     snapshot->followed_hazards = open ? keep_unsettled(walker, open) : 0;
     if (snapshot->followed_hazards == 0 || snapshot->followed_hazards == followed)
-        return;
+        return false;
     walker_restore(walker, snapshot);
     walker_begin_looking_ahead(walker);
-    bool is_endless = comes_round(walker, open);
+    uint32_t transitions = 0;
+    bool is_endless = go_round(walker, open, &transitions);
     walker_end_looking_ahead(walker);
-    for (uint32_t i = 0; is_endless && i < open->len; i++)
-        report(walker, &g_array_index(open, Warning, i));
+    if (transitions > MAX_TRANSITIONS)
+        give_up(walker, open);
+    return is_endless && judge_lap(walker);
 }
 
 bool endless_has_open(Walker *walker) {
-    g_autoptr(GArray) open = hazards_if_stopped(walker);
+    g_autoptr(GArray) open = open_questions(walker);
     return open;
 }

@@ -9,5 +9,8 @@
 bool endless_has_open(Walker *walker);
 
 // Follows the run from a snapshot that the walker has just saved, with nothing more from outside,
-// and warns of each such hazard that stays for ever. It moves the walker.
-void endless_look_ahead(Walker *walker, Snapshot *snapshot);
+// and judges what stays open for ever. True if that fails it; the walker, which it moves, then has
+// the failures.
+bool endless_look_ahead(Walker *walker, Snapshot *snapshot);
+// Goes the same way again, to the end of the last lap. False if it finds none.
+bool endless_retrace(Walker *walker);

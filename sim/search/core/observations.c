@@ -26,6 +26,21 @@ void observe_warnings(Observations *observations, Walker *walker) {
     g_array_append_vals(observations->warnings, warnings, (guint)count);
 }
 
+uint32_t observe_failures(Observations *observations, const Walker *walker) {
+    uint32_t count;
+    const Failure *failures = walker_new_failures(walker, &count);
+    for (uint32_t i = 0; i < count; i++) {
+        Candidate *candidate = observe_candidate(
+            observations, walker,
+            fingerprint_extend((Fingerprint){0}, &failures[i], offsetof(Failure, seq)));
+        candidate->is_failure = true;
+        candidate->failure = failures[i];
+        observations->ran_away |=
+            walker->machine->state.outcome == OUTCOME_LIMIT && !walker->plan->options->all;
+    }
+    return count;
+}
+
 uint32_t observe_transition(Observations *observations, Walker *walker, Arrival arrival) {
     Machine *machine = walker->machine;
     const SearchOptions *options = walker->plan->options;
@@ -43,16 +58,7 @@ uint32_t observe_transition(Observations *observations, Walker *walker, Arrival 
     if (arrival == ARRIVED_REFUSED || arrival == ARRIVED_TOO_WIDE)
         return 0;
 
-    uint32_t count;
-    const Failure *failures = walker_new_failures(walker, &count);
-    for (uint32_t i = 0; i < count; i++) {
-        Candidate *candidate = observe_candidate(
-            observations, walker,
-            fingerprint_extend((Fingerprint){0}, &failures[i], offsetof(Failure, seq)));
-        candidate->is_failure = true;
-        candidate->failure = failures[i];
-        observations->ran_away |= machine->state.outcome == OUTCOME_LIMIT && !options->all;
-    }
+    uint32_t count = observe_failures(observations, walker);
     if (arrival != ARRIVED_AT_END || !options->all)
         return count;
     observe_candidate(observations, walker, fingerprint_ending(machine, walker->course.log));

@@ -15,6 +15,7 @@ static SearchResult *result_new(void) {
     result->failures = array_new(sizeof(Execution), execution_clear);
     result->runs = array_new(sizeof(Execution), execution_clear);
     result->warnings = array_new(sizeof(Warning), warning_clear);
+    result->unmatched = array_new(sizeof(SiteId), NULL);
     result->uncaught = array_new(sizeof(Warning), warning_clear);
     return result;
 }
@@ -90,6 +91,8 @@ bool pass_begin(Pass *pass, const Plan *plan) {
 }
 
 SearchResult *pass_end(Pass *pass) {
+    if (pass->walkers)
+        walkers_list_unmatched(pass->walkers, pass->result->unmatched);
     g_clear_pointer(&pass->walkers, walkers_free);
     visited_free(pass->visited);
     g_hash_table_unref(pass->candidates);

@@ -46,6 +46,8 @@ typedef struct Pass {
 // many candidates that added.
 uint32_t observe_transition(Observations *observations, Walker *walker, Arrival arrival);
 // Takes the warnings and the doubt that the walker has come upon since it was last asked.
+// Only the failures that the walker has just met.
+uint32_t observe_failures(Observations *observations, const Walker *walker);
 void observe_warnings(Observations *observations, Walker *walker);
 void observations_clear(Observations *observations);
 

@@ -1,7 +1,9 @@
 #include "search/core/search.h"
 
+#include "check/source.h"
 #include "runtime/runtime.h"
 #include "search/core/pass.h"
+#include "search/witness/witness.h"
 
 #include <sys/resource.h>
 #include <unistd.h>
@@ -73,6 +75,7 @@ void search_result_free(SearchResult *result) {
     g_array_unref(result->uncaught);
     g_clear_pointer(&result->gaps, g_array_unref);
     g_clear_pointer(&result->reached, g_array_unref);
+    g_array_unref(result->unmatched);
     g_free(result);
 }
 
@@ -187,6 +190,15 @@ static void try_without(Plan plan, uint32_t subtleties, GArray *failures) {
     g_array_sort(failures, compare_costs);
 }
 
+// Only in its plain run is an uncaught error the program's own doing.
+static void add_plain_death(const Plan *plan, SearchResult *result) {
+    Execution death = {0};
+    if (!result->uncaught->len || !program_is_python(&plan->scenario->program) ||
+        !witness_of_death(plan, &death))
+        return;
+    g_array_prepend_val(result->failures, death);
+}
+
 SearchResult *search_run(const Scenario *scenario, const SearchOptions *options) {
     Code *code = runtime_compile(&scenario->program, options->runtime);
     Plan plan = {.scenario = scenario,
@@ -209,6 +221,7 @@ SearchResult *search_run(const Scenario *scenario, const SearchOptions *options)
          is_for_proof && !result->failed_in_probe && subtleties > 0; subtleties--)
         try_without(plan, subtleties, result->failures);
     forgetting_free(plan.forgetting);
+    add_plain_death(&plan, result);
     code_free(code);
     conclude(result);
     result->coverage.seconds = (double)(g_get_monotonic_time() - plan.began_us) / G_USEC_PER_SEC;

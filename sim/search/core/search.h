@@ -99,8 +99,9 @@ typedef struct SearchResult {
     Coverage coverage;
     GArray *failures; // of Execution: each distinct one, the simplest first
     GArray *runs; // of Execution: under `all`, each distinct outcome and log that no failure has
-    GArray *uncaught; // of Warning: a program that dies early may hold for that reason alone
-    GArray *warnings; // of Warning
+    GArray *uncaught;  // of Warning: a program that dies early may hold for that reason alone
+    GArray *warnings;  // of Warning
+    GArray *unmatched; // of SiteId: each `whenever` or `order` whose first pattern no run matched
     // Only from search_for_proof.
     GArray *reached;    // of ReachPoint
     GArray *gaps;       // of Assumption: what the runs met that is not modelled

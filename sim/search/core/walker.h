@@ -165,6 +165,8 @@ bool spin_has_come_round(Spin *watch, Fingerprint state);
 
 // warnings.c
 void walker_note_hazard(Walker *walker, const Event *event);
+// Adds to `at_stop`, which takes the message over.
+void walker_note_open(Walker *walker, const Warning *warning);
 void walker_warn_of_uncaught(Walker *walker);
 void walker_warn(Walker *walker, HazardId hazard, SiteId site, const char *message);
 // It takes the text over.

@@ -68,3 +68,14 @@ void walkers_run(Walkers *walkers, uint32_t count, WalkerJob *job, void *context
         start_pool(walkers);
     pool_run(walkers->pool, count, do_job, walkers);
 }
+
+void walkers_list_unmatched(const Walkers *walkers, GArray *sites) {
+    Expectations expectations = walkers_own(walkers)->plan->scenario->explore.expectations;
+    for (uint32_t index = 0; index < expectations.count; index++) {
+        bool never = true;
+        for (uint32_t i = 0; i < walkers->all->len; i++)
+            never &= checker_never_triggered(((Walker *)walkers->all->pdata[i])->checker, index);
+        if (never)
+            g_array_append_val(sites, expectations.at[index].site);
+    }
+}

@@ -19,3 +19,6 @@ Walker *walkers_at(const Walkers *walkers, uint32_t index);
 
 // Returns once every job below `count` is done. Each walker does its jobs in rising order.
 void walkers_run(Walkers *walkers, uint32_t count, WalkerJob *job, void *context);
+
+// Adds the site of each expectation that checker_never_triggered for every walker.
+void walkers_list_unmatched(const Walkers *walkers, GArray *sites);

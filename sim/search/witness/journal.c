@@ -17,7 +17,7 @@ static void note_free(void *data) {
 Journal *journal_new(RuntimeId runtime, int64_t grain_ns) {
     Journal *journal = g_new(Journal, 1);
     *journal = (Journal){g_ptr_array_new_with_free_func(note_free), constraints_new(grain_ns),
-                         runtime, false};
+                         runtime, false, 0};
     return journal;
 }
 
@@ -146,6 +146,8 @@ char *journal_replay_block(const Journal *journal, int64_t until_ns) {
     json_string(&json, "runtime", runtime_name(journal->runtime));
     if (until_ns != NO_TIME)
         json_seconds(&json, "until", until_ns);
+    if (journal->repeats_after)
+        json_integer(&json, "repeats_after", (int64_t)journal->repeats_after);
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
         json_begin_array(&json, lists[list].key);
         uint32_t end =

@@ -30,6 +30,7 @@ typedef struct Journal {
     PathConstraints *path;
     RuntimeId runtime;
     bool has_event_between_callbacks;
+    uint64_t repeats_after; // as in Replay
 } Journal;
 
 Journal *journal_new(RuntimeId runtime, int64_t grain_ns);

@@ -1,5 +1,7 @@
 #include "search/witness/replay.h"
 
+#include "check/endless.h"
+#include "check/source.h"
 #include "vm/core/task.h"
 #include "vm/core/time/clock.h"
 #include "vm/core/time/numeric.h"
@@ -188,6 +190,11 @@ static void refuse_leftovers(const Replayer *replayer, Machine *machine) {
         }
 }
 
+static bool is_plain(const Replay *replay) {
+    return !replay->durations.count && !replay->choices.count && !replay->timers_count &&
+           !replay->set_count && !replay->outside_count;
+}
+
 void replay_run(Machine *machine, const Replay *replay, Checker *checker) {
     Replayer replayer = {.chooser = numeric_chooser,
                          .replay = replay,
@@ -198,11 +205,16 @@ void replay_run(Machine *machine, const Replay *replay, Checker *checker) {
     replayer.chooser.draw = draw;
     replayer.chooser.next_due = next_due;
     machine->chooser = &replayer.chooser;
+    if (is_plain(replay) && program_is_python(machine->program))
+        checker_forbid_death(checker);
     machine_start(machine);
     while (is_running(machine)) {
         let_events_happen(&replayer, machine, checker, false);
         if (machine_is_idle(machine)) {
             checker_when_idle(checker, machine);
+            if (replay->repeats_after && replay->repeats_after == machine->state.callbacks &&
+                !endless_last_lap(machine))
+                endless_begin_last_lap(machine);
             wait_for_event(&replayer, machine);
             continue;
         }

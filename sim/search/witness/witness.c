@@ -1,7 +1,9 @@
 #include "search/witness/witness.h"
 
+#include "check/endless.h"
 #include "check/hazards.h"
 #include "runtime/runtime.h"
+#include "search/core/endless.h"
 #include "search/witness/replay.h"
 
 #include <inttypes.h>
@@ -40,6 +42,13 @@ static uint64_t retrace(Walker *walker, const Trail *trail, Journal *journal) {
         walker_go(walker);
         if (state->steps_left >= 0 && (uint64_t)state->steps_left <= max_steps)
             steps = max_steps - (uint64_t)state->steps_left;
+    }
+    // One that has not failed yet fails by going round for ever.
+    uint32_t failure_count;
+    checker_failures(walker->machine, &failure_count);
+    if (state->outcome == OUTCOME_PENDING && !failure_count && endless_retrace(walker)) {
+        journal->repeats_after = endless_last_lap(walker->machine)->callbacks;
+        steps = max_steps - (uint64_t)state->steps_left;
     }
     walker->journal = NULL;
     walker->timing.path = NULL;
@@ -168,6 +177,8 @@ bool witness_make(Walker *walker, const Candidate *candidate, Execution *executi
         Outcome outcome = OUTCOME_REFUSED;
         if (!constraints_solve(journal->path, cautious))
             continue;
+        if (journal->repeats_after)
+            until_ns = constraints_time_ns(journal->path, end);
         agrees = try_witness(plan, journal, until_ns, candidate, execution, &outcome);
         // Whatever comes after the failure is no reason for its witness to be of no use.
         if (!has_ended && (outcome == OUTCOME_LIMIT || outcome == OUTCOME_REFUSED)) {
@@ -184,4 +195,22 @@ bool witness_make(Walker *walker, const Candidate *candidate, Execution *executi
     if (!agrees)
         execution_clear(execution);
     return agrees;
+}
+
+bool witness_of_death(const Plan *plan, Execution *execution) {
+    Journal *journal = journal_new(plan->options->runtime, 1);
+    int64_t until_ns = plan->until_ns != plan->scenario->until_ns ? plan->until_ns : NO_TIME;
+    bool dies = false;
+    for (Outcome death = OUTCOME_RAISED; !dies && death <= OUTCOME_CANCELLED; death++) {
+        Candidate candidate = {.is_failure = true, .failure = {FAILURE_OUTCOME, death}};
+        Outcome outcome = OUTCOME_REFUSED;
+        execution->steps = MIN(plan->options->limits.steps, STEPS_AT_FAILURE);
+        dies = try_witness(plan, journal, until_ns, &candidate, execution, &outcome);
+        if (outcome != OUTCOME_CANCELLED)
+            break;
+    }
+    journal_free(journal);
+    if (!dies)
+        execution_clear(execution);
+    return dies;
 }

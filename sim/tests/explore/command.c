@@ -62,17 +62,16 @@ Test(explore_command, python_that_crashes_by_itself_does_not_hold) {
         const char *body;
         int status;
     } cases[] = {
-        {"await link.open(); None.close()", 3},
-        {"{}['port']", 3},
+        {"await link.open(); None.close()", 1},
+        {"{}['port']", 1},
         {"{}['port']  # cancelsim: explore={'cancel': [], 'expect': [{'outcome': 'raised'}]}", 0},
-        {"await link.open(); raise OSError", 0},
+        {"await link.open(); raise OSError", 1},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         scratch_file("app.py", formatted("async def main():\n    %s\n", cases[i].body));
         Finished search = CANCELSIM("explore", "app.py", "--no-db");
         assert_status(search, cases[i].status);
-        assert_contains(search.out,
-                        cases[i].status ? "Error at app.py:2, so what follows" : "holds");
+        assert_contains(search.out, cases[i].status ? "the program died of" : "holds");
     }
 }
 

@@ -102,13 +102,11 @@ Test(explore_clock, a_loop_that_keeps_to_ticks_still_comes_back) {
 Test(explore_endless, an_exception_that_is_never_retrieved_needs_no_end_to_be_found) {
     const char *scenario = FAILING_CHILD
         "[{'create_task': 'bad', 'as': 't'}, {'while': true, 'do': [{'sleep': 1}]}]}}";
-    Finished warned = explore_text(scenario, "--no-db");
+    Finished warned = explore_text(scenario, "--no-db --allow all");
     assert_status(warned, 0);
-    assert_contains(warned.out, "some runs have unretrieved-exception");
-    Finished denied = explore_text(scenario, "--no-db --deny all");
-    assert_status(denied, 3);
-    assert_contains(denied.out, "a run that never ends has unretrieved-exception at s.json:1");
-    assert_status(explore_text(scenario, "--no-db --deny all --until 5"), 1);
+    assert_contains(warned.out, "unretrieved-exception");
+    assert_contains(explore_counterexample(scenario, ""), "unretrieved-exception at s.json:1");
+    assert_status(explore_text(scenario, "--no-db --until 5"), 1);
 }
 
 Test(explore_endless, an_exception_that_each_round_retrieves_is_no_hazard) {

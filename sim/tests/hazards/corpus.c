@@ -28,12 +28,14 @@ static void allow_at_each_step(cJSON *json, const char *hazard) {
 }
 
 Test(hazard_corpus, each_hazard_points_at_a_step_that_can_allow_it) {
-    for (HazardId id = 0; id <= HAZARD_LEAKED_RESOURCE; id++) {
+    for (HazardId id = 0; id < HAZARD_COUNT; id++) {
         const char *name = hazard_info[id].name;
         cJSON *root = cJSON_Parse(file_text(formatted("scenarios/hazards/%s.json", name)));
         allow_at_each_step(cJSON_GetObjectItem(root, "coroutines"), name);
-        cJSON_ReplaceItemInObject(root, "expect",
-                                  cJSON_Parse(formatted("[{\"no_hazard\": \"%s\"}]", name)));
+        cJSON_ReplaceItemInObject(
+            root, "expect",
+            cJSON_Parse(formatted("[{\"no_hazard\": \"%s\"}%s]", name,
+                                  id == HAZARD_STUCK_TASK ? ", {\"outcome\": \"deadlock\"}" : "")));
         scratch_file(formatted("allowed/%s.json", name), keep(cJSON_Print(root)));
         cJSON_Delete(root);
     }
@@ -42,7 +44,7 @@ Test(hazard_corpus, each_hazard_points_at_a_step_that_can_allow_it) {
 
 Test(hazard_corpus, the_docs_show_each_hazard_failing_and_mended) {
     const char *docs = file_text("docs/hazards.md");
-    for (HazardId id = 0; id <= HAZARD_LEAKED_RESOURCE; id++) {
+    for (HazardId id = 0; id < HAZARD_COUNT; id++) {
         const char *name = hazard_info[id].name;
         const char *mended = formatted("scenarios/hazards/%s-mended.json", name);
         assert_contains(docs, formatted("\n## %s\n", name));

@@ -79,6 +79,10 @@ struct Observer {
 
 // Text for the edge. Each appends to `out`.
 void event_write_detail(Machine *machine, const Event *event, GString *out);
+// An exception's arguments, as a log shows them. It runs none of the program.
+void exception_write_message(Machine *machine, Value exception, GString *out);
+// Its class, and that message if it has one.
+void exception_write_briefly(Machine *machine, Value exception, GString *out);
 void task_write_name(Machine *machine, const Task *task, GString *out);
 // The innermost coroutine of the user's in the event's task, or 0.
 FunctionId event_coroutine(Machine *machine, const Event *event);

@@ -109,3 +109,20 @@ void event_write_detail(Machine *machine, const Event *event, GString *out) {
             g_string_append_printf(out, " raised %s", type_name_of(machine, event->other));
     }
 }
+
+void exception_write_message(Machine *machine, Value exception, GString *out) {
+    Value args = ((const Exception *)object_of(machine, exception))->args;
+    Ref items = args == UNBOUND ? 0 : sequence_items(machine, args);
+    for (uint32_t i = 0; i < vector_length(machine, items); i++) {
+        g_string_append(out, i ? ", " : "");
+        write_logged(machine, values_in(machine, items)[i], out);
+    }
+}
+
+void exception_write_briefly(Machine *machine, Value exception, GString *out) {
+    g_string_append_printf(out, "%s: ", type_name_of(machine, exception));
+    size_t start = out->len;
+    exception_write_message(machine, exception, out);
+    if (out->len == start)
+        g_string_truncate(out, start - strlen(": "));
+}

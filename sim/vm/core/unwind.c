@@ -72,6 +72,9 @@ bool frame_unwind(Machine *machine, Frame *frame) {
     raised->seen_by = ref_or_zero(machine, machine->task);
     if (!raised->last_event)
         follow(machine, EVENT_RAISED, exception);
+    // A callback has no await at which a CancelledError would be given its place.
+    else if (!machine->task && machine->state.first_task && is_cancellation(machine, exception))
+        raised->site = machine_site(machine);
     uint32_t region = frame_place(machine, frame)->region;
     return region && leave_regions(machine, frame, region, exception);
 }
