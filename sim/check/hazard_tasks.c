@@ -1,6 +1,7 @@
 // Outcomes that nobody gets, children left behind, and what is unfinished when the program ends.
 #include "check/hazard_ledger.h"
 #include "check/source.h"
+#include "vm/core/time/wheel.h"
 #include "vm/objects/objects.h"
 
 // Exceptions that only steer the program are no errors.
@@ -230,6 +231,12 @@ static bool stands(Machine *machine, const Suspicion *suspicion, Outcome outcome
            hazard == HAZARD_DROPPED_RESULT;
 }
 
+static bool only_listens(const Machine *machine) {
+    return machine->state.listeners && machine->until_ns < 0 &&
+           (machine->chooser ? !vector_length(machine, machine->state.timers)
+                             : wheel_latest(machine) == machine->state.now);
+}
+
 APART void tasks_on_end(Machine *machine, const Event *event) {
     Outcome outcome = event->reason;
     if (outcome > OUTCOME_DEADLOCK)
@@ -241,11 +248,18 @@ APART void tasks_on_end(Machine *machine, const Event *event) {
         if (outcome < OUTCOME_RUNNING)
             report_skipped_cleanups(machine, task, !interrupted);
     }
-    FOR_EACH_SUSPICION(machine, suspicion)
-    if (stands(machine, suspicion, outcome))
-        suspicion_report(machine, suspicion);
+    // What stands while it only waits for the outside stands for ever, as it does after a lap.
+    Ledger *ledger = ledger_of(machine);
+    bool has_gone_round = ledger->is_endless;
+    if (outcome == OUTCOME_RUNNING && only_listens(machine))
+        endless_begin_last_lap(machine);
+    FOR_EACH_SUSPICION(machine, suspicion) {
+        if (stands(machine, suspicion, outcome))
+            suspicion_report(machine, suspicion);
+    }
     if (outcome == OUTCOME_DEADLOCK)
         waits_at_end(machine, lap_begin(machine), false);
-    else if (outcome == OUTCOME_RUNNING && ledger_of(machine)->is_endless)
-        waits_at_end(machine, ledger_of(machine)->lap, true);
+    else if (outcome == OUTCOME_RUNNING && ledger->is_endless)
+        waits_at_end(machine, ledger->lap, true);
+    ledger->is_endless = has_gone_round;
 }
