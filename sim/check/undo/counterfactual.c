@@ -230,11 +230,19 @@ static Value operate_on_time(Machine *machine, G_GNUC_UNUSED Operator op, G_GNUC
     return any_value(machine);
 }
 
+// What the fork does may depend on a value that the search has forgotten.
+static void note_need(Chooser *self, Machine *machine, Value value) {
+    Chooser *outer = ((Fork *)self)->copy->chooser;
+    if (outer->note_need)
+        outer->note_need(outer, machine, value);
+}
+
 Fork *fork_new(Machine *machine, Value cancellation) {
     Fork *fork = g_new0(Fork, 1);
     fork->chooser = numeric_chooser;
     fork->chooser.pick = pick;
     fork->chooser.read_clock = read_clock;
+    fork->chooser.note_need = note_need;
     fork->observer = (Observer){event_bit(EVENT_EFFECT) | event_bit(EVENT_RAISED), notice};
     fork->machine = machine;
     fork->copy = g_memdup2(machine, machine->state.heap_top);
@@ -260,7 +268,8 @@ static void isolate(Fork *fork) {
     machine->state.steps_left = MAX_STEPS;
     if (machine->chooser)
         machine->chooser = &fork->chooser;
-    for (TypeId id = FIRST_CHOOSER_TYPE; id < TYPE_COUNT; id++) {
+    // The first is of values that a search has forgotten, which know what to do in a fork.
+    for (TypeId id = FIRST_CHOOSER_TYPE + 1; id < TYPE_COUNT; id++) {
         const Type *type = machine->types[id];
         Type *inert = &fork->varying_types[id - FIRST_CHOOSER_TYPE];
         if (type)

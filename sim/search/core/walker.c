@@ -46,7 +46,7 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
 static void load_machine(Walker *walker) {
     const Plan *plan = walker->plan;
     Machine *machine = walker->machine;
-    machine_load(machine, plan->forgetting->code);
+    machine_load(machine, &plan->forgetting->running);
     machine_add_types(machine, reading_types);
     machine->chooser = &walker->chooser;
     machine->until_ns = plan->until_ns;
@@ -250,8 +250,7 @@ static Arrival conclude(Walker *walker) {
     if (has_ended(walker) && walker->machine->state.outcome != OUTCOME_REFUSED)
         checker_finish(walker->checker, walker->machine);
     if (walker->machine->state.outcome == OUTCOME_REFUSED) {
-        if (!walker->is_refusal_explained)
-            forgotten_blame_all(walker->machine);
+        forgotten_blame_all(walker->machine);
         return ARRIVED_REFUSED;
     }
     walker_warn_of_uncaught(walker);
@@ -272,8 +271,7 @@ Arrival walker_go(Walker *walker) {
     checker_failures(machine, &walker->failures_before);
     walker->cancelled = walker->too_wide = false;
     walker->offered = walker->latest_source = 0;
-    walker->is_refusal_explained = false;
-    walker->printer = NULL;
+    walker->is_refused_for_time = walker->has_named_need = false;
     Instant began = machine->state.now;
     WalkerPhase phase = walker->course.phase;
     walker->course.phase = WALKER_RUNNING;

@@ -136,9 +136,9 @@ typedef struct Walker {
     bool iteration_began;
     bool cancelled;
     bool too_wide;
-    bool is_refusal_explained; // the machine has said which value it needed
+    bool is_refused_for_time;
+    bool has_named_need;       // the machine has said which forgotten value it lacks
     ValueSource latest_source; // the highest of those that were forgotten
-    const Coroutine *printer;  // the frame that is calling print(), if nothing reads the log
     Instant last_fired;
     Instant stopped_by; // where `until` is free: the end of the wait that it cut
 

@@ -1,5 +1,6 @@
 #include "search/reduce/forgotten.h"
 
+#include "search/core/chooser.h"
 #include "search/core/walker.h"
 #include "search/reduce/liveness.h"
 #include "search/time/readings.h"
@@ -29,12 +30,14 @@ Forgetting *forgetting_new(const Code *plain) {
     forgetting->looked_at = g_new0(atomic_bool, source_count(forgetting));
     forgetting->horizon_ns = UNBOUNDED;
     instrument_natives(forgetting);
+    forgetting->running = *forgetting->code;
     return forgetting;
 }
 
 void forgetting_free(Forgetting *forgetting) {
     code_free(forgetting->code);
     g_free(forgetting->wrapped);
+    g_free(forgetting->prints);
     g_free(forgetting->dead_locals);
     g_free(forgetting->kept);
     g_free(forgetting->looked_at);
@@ -59,8 +62,10 @@ bool forgetting_learn(Forgetting *forgetting) {
     return true;
 }
 
-static Forgetting *forgetting_of(const Machine *machine) {
-    return walker_of(machine)->plan->forgetting;
+// A check may fork the run under a chooser of its own. A look there counts as any other, but there
+// is no walker to ask about time.
+static bool is_in_fork(const Machine *machine) {
+    return machine->chooser->pick != search_chooser.pick;
 }
 
 static bool is_from_clock(ValueSource source) {
@@ -79,7 +84,8 @@ Value forgotten_new(Machine *machine, ValueSource source, Value sample) {
     forgotten->object.state = kind_of(sample);
     forgotten->source = source;
     forgotten->sample = sample;
-    walker_of(machine)->latest_source = MAX(source, walker_of(machine)->latest_source);
+    if (!is_in_fork(machine))
+        walker_of(machine)->latest_source = MAX(source, walker_of(machine)->latest_source);
     return value_of(machine, forgotten);
 }
 
@@ -124,26 +130,39 @@ Value forgotten_look(Machine *machine, Value forgotten) {
         return forgotten;
     ValueSource source = source_of_all(machine, &forgotten, 1);
     if (is_from_clock(source))
-        reading_refuse(machine);
+        forgotten_refuse(machine);
     note_look(machine, source);
     return sample_of(machine, forgotten);
 }
 
+_Noreturn void forgotten_refuse(Machine *machine) {
+    if (!is_in_fork(machine))
+        walker_of(machine)->is_refused_for_time = true;
+    machine_refuse(machine,
+                   "this use of the clock cannot be explored: a time that varies can be "
+                   "computed with, compared, printed and waited for, but its value is needed here");
+}
+
 bool guess_about_time(Machine *machine) {
+    if (is_in_fork(machine))
+        return !chooser_pick(machine, CHOICE_TRUTH, 2);
     Walker *walker = walker_of(machine);
     if (!walker->plan->guesses_times)
-        reading_refuse(machine);
+        forgotten_refuse(machine);
     return decide(&walker->decisions, DECISION_FREE, 2);
 }
 
 void forgotten_note_need(Chooser *self, Machine *machine, Value value) {
-    (void)self;
-    if (is_forgotten(value) && !is_from_clock(forgotten_source(machine, value)))
-        note_look(machine, forgotten_source(machine, value));
-    walker_of(machine)->is_refusal_explained = true;
+    if (!is_forgotten(value) || is_from_clock(forgotten_source(machine, value)))
+        return;
+    note_look(machine, forgotten_source(machine, value));
+    if (self)
+        ((Walker *)self)->has_named_need = true;
 }
 
 void forgotten_blame_all(Machine *machine) {
+    if (walker_of(machine)->is_refused_for_time || walker_of(machine)->has_named_need)
+        return;
     heap_collect(machine);
     for (const void *object = heap_next(machine, NULL); object; object = heap_next(machine, object))
         forgotten_note_need(NULL, machine, value_of(machine, object));
@@ -225,7 +244,7 @@ static Value operate_on_clock(Machine *machine, Operator op, Value left, Value r
         return operator_apply(machine, op, first,
                               operator_apply(machine, OPERATOR_SUBTRACT, second, second));
     if (!is_rate && !is_total(op, first, second, !is_abstract(right)))
-        reading_refuse(machine);
+        forgotten_refuse(machine);
     Value result = operator_apply(machine, op, first, second);
     return result == RAISED ? RAISED : forgotten_from_clock(machine, result);
 }
@@ -252,7 +271,10 @@ static Value truth_of_forgotten(Machine *machine, Value self) {
 }
 
 Value forgotten_describe(Machine *machine, Value self, GString *out) {
-    bool is_unread = machine->running && walker_of(machine)->printer == machine->running;
+    const Frame *frame = (const Frame *)machine->running;
+    bool is_unread = frame && frame->coroutine.object.type == TYPE_FRAME &&
+                     forgetting_of(machine)->prints[frame->pc] &&
+                     !(machine->observed & event_bit(EVENT_LOG));
     return write_repr(machine, is_unread ? sample_of(machine, self) : forgotten_look(machine, self),
                       out);
 }

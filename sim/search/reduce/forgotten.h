@@ -16,9 +16,9 @@
 #include <stdatomic.h>
 
 enum {
-    TYPE_DRAWN = FIRST_CHOOSER_TYPE,
+    TYPE_FORGOTTEN = FIRST_CHOOSER_TYPE,
+    TYPE_DRAWN,
     TYPE_SPAN,
-    TYPE_FORGOTTEN,
 };
 
 // Where a value was forgotten: one of these, or past them the place of an instruction.
@@ -32,8 +32,10 @@ enum {
 
 // What the walkers of a pass, and of those that take its place, know about that.
 typedef struct Forgetting {
-    Code *code; // to run in place of the plain code
-    Native **wrapped;
+    Code running;     // a copy of `code`, by which a machine finds the rest
+    Code *code;       // to run in place of the plain code
+    Native **wrapped; // by instruction, as are the next two
+    bool *prints;
     uint64_t *dead_locals; // see liveness.h
     bool *kept;            // by ValueSource
     atomic_bool *looked_at;
@@ -53,6 +55,10 @@ void forgetting_free(Forgetting *forgetting);
 void forgetting_begin(Forgetting *forgetting, bool forgets_items);
 // Whether the pass must begin again. If so, what it looked at is kept from now on.
 bool forgetting_learn(Forgetting *forgetting);
+
+static inline Forgetting *forgetting_of(const Machine *machine) {
+    return (Forgetting *)machine->code;
+}
 
 extern const Type forgotten_type;
 
@@ -74,6 +80,7 @@ Value forgotten_describe(Machine *machine, Value self, GString *out);
 void forgotten_note_need(Chooser *self, Machine *machine, Value value);
 // A run has been refused, perhaps for a forgotten value that the machine did not name.
 void forgotten_blame_all(Machine *machine);
+_Noreturn void forgotten_refuse(Machine *machine);
 // The answer to a question about a time that nothing is known of, or a refusal.
 bool guess_about_time(Machine *machine);
 

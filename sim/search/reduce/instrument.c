@@ -1,6 +1,6 @@
-// The search's own copy of the code calls a wrapper in place of each native that computes or
-// prints. It hands on the samples of forgotten values, and forgets the result.
-#include "search/core/walker.h"
+// The search's own copy of the code calls a wrapper in place of each native that only
+// computes. It hands on the samples of forgotten values, and forgets the result.
+#include "search/reduce/forgotten.h"
 #include "search/reduce/liveness.h"
 #include "vm/core/frame.h"
 #include "vm/core/operations.h"
@@ -12,16 +12,7 @@ enum {
 };
 
 static Native *wrapped_native(const Machine *machine) {
-    return walker_of(machine)->plan->forgetting->wrapped[((const Frame *)machine->running)->pc];
-}
-
-static NATIVE(print_samples) {
-    Walker *walker = walker_of(machine);
-    const Coroutine *outer = walker->printer;
-    walker->printer = machine->observed & event_bit(EVENT_LOG) ? NULL : machine->running;
-    Value outcome = builtin_print(machine, args, count);
-    walker->printer = outer;
-    return outcome;
+    return forgetting_of(machine)->wrapped[((const Frame *)machine->running)->pc];
 }
 
 static bool is_display(Value value) {
@@ -129,12 +120,11 @@ static Native *wrapper_for(const Code *code, Native *native) {
         BuiltinId id;
         Native *wrapper;
     } builtins[] = {
-        {BUILTIN_PRINT, print_samples},  {BUILTIN_INT, compute_number},
-        {BUILTIN_FLOAT, compute_number}, {BUILTIN_ROUND, compute_number},
-        {BUILTIN_ABS, compute_number},   {BUILTIN_FLOOR, compute_number},
-        {BUILTIN_CEIL, compute_number},  {BUILTIN_MIN, compute_extreme},
-        {BUILTIN_MAX, compute_extreme},  {BUILTIN_STR, compute_text},
-        {BUILTIN_REPR, compute_text},
+        {BUILTIN_INT, compute_number},   {BUILTIN_FLOAT, compute_number},
+        {BUILTIN_ROUND, compute_number}, {BUILTIN_ABS, compute_number},
+        {BUILTIN_FLOOR, compute_number}, {BUILTIN_CEIL, compute_number},
+        {BUILTIN_MIN, compute_extreme},  {BUILTIN_MAX, compute_extreme},
+        {BUILTIN_STR, compute_text},     {BUILTIN_REPR, compute_text},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(builtins); i++)
         if (native == builtin_native(code->runtime, builtins[i].id))
@@ -156,9 +146,11 @@ static bool calls_format(const Code *code, const Instruction *call) {
 void instrument_natives(Forgetting *forgetting) {
     Code *code = forgetting->code;
     forgetting->wrapped = g_new0(Native *, code_length(code));
+    forgetting->prints = g_new0(bool, code_length(code));
     for (uint32_t pc = 0; pc < code_length(code); pc++) {
         Instruction *step = &code->instructions[pc];
         Native *wrapper = NULL;
+        forgetting->prints[pc] = step->opcode == OP_NATIVE && step->native == builtin_print;
         if (step->opcode == OP_BINARY && step->index == OPERATOR_MODULO && !step->kept) {
             step->opcode = OP_NATIVE;
             step->count = 2;

@@ -7,13 +7,13 @@ uint32_t code_length(const Code *code) {
     return last->entry + last->length;
 }
 
-// The locals that a nested function can read, at any time.
+// The locals that a nested function can get at, at any time.
 static uint64_t *find_captured(const Code *code) {
     const Function *functions = code->program->functions;
     uint64_t *captured = g_new0(uint64_t, code->program->function_count);
     for (uint32_t pc = 0; pc < code_length(code); pc++) {
         const Instruction *load = &code->instructions[pc];
-        if (load->opcode != OP_LOAD_OUTER)
+        if (load->opcode != OP_LOAD_OUTER && load->opcode != OP_STORE_OUTER)
             continue;
         FunctionId owner = code->places[pc].function;
         for (uint32_t level = 0; level < load->count; level++)

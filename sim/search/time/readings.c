@@ -30,13 +30,6 @@ enum {
     MAY_BE_LONGER = 2,
 };
 
-// A search starts again as one that is anchored or that guesses, so only then does a user see this.
-_Noreturn void reading_refuse(Machine *machine) {
-    machine_refuse(machine,
-                   "this use of the clock cannot be explored: a time that varies can be "
-                   "computed with, compared, printed and waited for, but its value is needed here");
-}
-
 static Timing *timing_of(const Machine *machine) {
     return &walker_of(machine)->timing;
 }
@@ -300,7 +293,7 @@ static Value truth_of_span(Machine *machine, Value self) {
 static Instant guess_instant(Walker *walker) {
     Timing *timing = &walker->timing;
     if (!walker->plan->guesses_times)
-        reading_refuse(walker->machine);
+        forgotten_refuse(walker->machine);
     require_room_for_variable(walker);
     return timing_vary(timing, walker->machine->state.now, timing->grain_ns, UNBOUNDED, true);
 }
@@ -353,15 +346,15 @@ Instant reading_instant(Chooser *self, Machine *machine, Value reading) {
 
 static Value refuse_operator(Machine *machine, G_GNUC_UNUSED Operator op, G_GNUC_UNUSED Value left,
                              G_GNUC_UNUSED Value right) {
-    reading_refuse(machine);
+    forgotten_refuse(machine);
 }
 
 static Value refuse_truth(Machine *machine, G_GNUC_UNUSED Value self) {
-    reading_refuse(machine);
+    forgotten_refuse(machine);
 }
 
 static Value refuse_text(Machine *machine, G_GNUC_UNUSED Value self, G_GNUC_UNUSED GString *out) {
-    reading_refuse(machine);
+    forgotten_refuse(machine);
 }
 
 static const Type drawn_type = {

@@ -16,6 +16,5 @@ Instant reading_instant(Chooser *self, Machine *machine, Value reading);
 
 // Some number of the type that the span stands for.
 Value reading_sample(Machine *machine, Value span);
-_Noreturn void reading_refuse(Machine *machine);
 // Between callbacks: brings the readings from beyond the horizon up to it.
 void readings_age(Walker *walker);
