@@ -220,6 +220,7 @@ typedef struct Program {
     FunctionId script;
     // A plain function that assigns the "globals" as the main task starts, or 0.
     FunctionId set_globals;
+    bool has_real_clocks; // as Python has them: the loop's does not start at zero
     // The loop is started by an entry that we chose, so the program's end is not the user's.
     bool is_open;
     const CallPair *pairs;

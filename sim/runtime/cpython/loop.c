@@ -74,6 +74,8 @@ static inline void begin_iteration(Machine *machine, Loop *loop) {
         loop_make_due(machine, owner);
     }
     loop->left_in_iteration = count;
+    if (!count)
+        polling_end(machine);
     if (count && sleeps == count && !machine->chooser)
         end_sleeps(machine, loop);
 }

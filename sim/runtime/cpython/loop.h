@@ -4,6 +4,7 @@
 #include "runtime/cpython/behaviours.h"
 #include "runtime/cpython/uses.h"
 #include "vm/core/time/deadline.h"
+#include "vm/core/time/polling.h"
 #include "vm/core/time/timers.h"
 #include "vm/objects/objects.h"
 

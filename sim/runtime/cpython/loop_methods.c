@@ -42,7 +42,7 @@ static Handle *handle_for(Machine *machine, const Value *args, uint32_t count, T
 
 static NATIVE(call_soon) {
     Handle *handle = handle_for(machine, args, count, TYPE_ASYNCIO_HANDLE);
-    if (!handle)
+    if (!handle || (!machine->task && loop_is_running(machine) && polling_count(machine) == RAISED))
         return RAISED;
     handle->timed.object.flags |= TIMER_DUE;
     loop_push(machine, self_of(machine, args), CALLBACK_TIMER, handle, NULL);

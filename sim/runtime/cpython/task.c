@@ -154,6 +154,8 @@ bool task_end_sleep(Machine *machine, Task *task, const Cancel *cancel) {
 APART Value task_give_way(Machine *machine) {
     if (!machine->task)
         machine_refuse(machine, "an await outside any task is not modelled");
+    if (polling_count(machine) == RAISED)
+        return RAISED;
     loop_call_soon(machine, CALLBACK_STEP, machine->task, NULL);
     return SUSPENDED;
 }

@@ -60,8 +60,13 @@ static Value set_sleep(Machine *machine, Value duration, int64_t unit_ns) {
         machine_refuse(
             machine,
             "MicroPython's sleep repeats a string a thousand times, which is not modelled");
-    if (clock_deadline(machine, duration, unit_ns, &deadline) == RAISED)
+    if (is_integer(duration) && integer_of(duration) > INTEGER_MAX / 2 / (unit_ns / MILLISECOND_NS))
+        return raise_message(machine, CLASS_OVERFLOW_ERROR, "ticks interval overflow");
+    Value positive = clock_deadline(machine, duration, unit_ns, &deadline);
+    if (positive == RAISED || (positive == VALUE_FALSE && polling_count(machine) == RAISED))
         return RAISED;
+    if (positive == VALUE_FALSE)
+        deadline = machine->state.now;
     MicroLoop *loop = micro_loop(machine);
     loop->sleep_is_set = true;
     loop->sleep_deadline = deadline;
@@ -195,15 +200,20 @@ static void run_task(Machine *machine, MicroTask *task) {
 }
 
 bool micro_is_idle(Machine *machine) {
-    return !micro_loop(machine)->ready.first && !poller_has_set_flag(machine);
+    bool is_idle = !micro_loop(machine)->ready.first && !poller_has_set_flag(machine);
+    if (is_idle)
+        polling_end(machine);
+    return is_idle;
 }
 
 HOT bool micro_step(Machine *machine) {
     MicroLoop *loop = micro_loop(machine);
     if (loop->polled && loop->main)
         poller_wake(machine);
-    if (!loop->ready.first || !loop->main)
+    if (!loop->ready.first || !loop->main) {
+        polling_end(machine);
         return false;
+    }
     MicroTask *task = heap_at(machine, loop->ready.first);
     line_remove(machine, &loop->ready, task);
     machine_count_callback(machine);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "vm/core/time/deadline.h"
+#include "vm/core/time/polling.h"
 #include "vm/core/time/timers.h"
 #include "vm/objects/objects.h"
 

@@ -1,6 +1,7 @@
 #include "search/time/readings.h"
 
 #include "search/core/walker.h"
+#include "vm/core/time/reading.h"
 #include "vm/objects/objects.h"
 
 #include <math.h>
@@ -158,7 +159,8 @@ static bool as_span(Machine *machine, Value value, uint32_t unit_ns, TimeSpan *s
     if (!number_of(machine, value, &number) || !(fabs(number) * unit_ns < (double)TIME_LIMIT_NS) ||
         (unit_ns != SECOND_NS && !is_integer(value)))
         return false;
-    int64_t length_ns = is_integer(value) ? integer_of(value) * unit_ns : llrint(number * unit_ns);
+    int64_t length_ns =
+        is_integer(value) ? integer_of(value) * unit_ns : reading_ns(machine, value);
     Instant now = machine->state.now;
     *span = (TimeSpan){
         .unit_ns = unit_ns, .from = now, .to = timing_add(timing_of(machine), now, length_ns)};

@@ -41,8 +41,10 @@ typedef struct State {
     Ref objects;        // Python's data model's own
     Ref hooks;          // TYPE_VALUES, by Hook
     uint32_t listeners; // signal handlers, interrupts and peers that may yet wake the loop
+    uint32_t polls;     // since the loop was last idle; see polling.h
     uint32_t outcome;   // an Outcome
     bool globals_set;
+    bool polls_clock; // it has been read since the first of those
     bool tell_idle;   // the hazard check wants EVENT_FELL_IDLE
     bool interrupted; // `interrupt_ns` has come
     // From here on, only the trace depends on it.

@@ -91,12 +91,38 @@ static NATIVE(time_ticks_ms) {
     return clock_read(machine, MILLISECOND_NS);
 }
 
+static NATIVE(time_ticks_us) {
+    return clock_read(machine, MILLISECOND_NS / 1000);
+}
+
+static NATIVE(time_now_ns) {
+    return clock_read(machine, 1);
+}
+
+static NATIVE(time_wall_clock) {
+    return clock_read_wall(machine, SECOND_NS);
+}
+
+static NATIVE(time_wall_clock_ns) {
+    return clock_read_wall(machine, 1);
+}
+
+// Ticks wrap round just past the largest small integer, and an interval is under half of that.
+#define LONGEST_INTERVAL (INTEGER_MAX / 2)
+
 static NATIVE(time_ticks_add) {
-    return operator_apply(machine, OPERATOR_ADD, args[0], args[1]);
+    if (is_integer(args[1]) && ABS(integer_of(args[1])) > LONGEST_INTERVAL)
+        return raise_message(machine, CLASS_OVERFLOW_ERROR, "ticks interval overflow");
+    if (!is_integer(args[0]) || !is_integer(args[1]))
+        return operator_apply(machine, OPERATOR_ADD, args[0], args[1]);
+    return integer_value((integer_of(args[0]) + integer_of(args[1])) & INTEGER_MAX);
 }
 
 static NATIVE(time_ticks_diff) {
-    return operator_apply(machine, OPERATOR_SUBTRACT, args[0], args[1]);
+    if (!is_integer(args[0]) || !is_integer(args[1]))
+        return operator_apply(machine, OPERATOR_SUBTRACT, args[0], args[1]);
+    int64_t ahead = (integer_of(args[0]) - integer_of(args[1])) & INTEGER_MAX;
+    return integer_value(ahead > LONGEST_INTERVAL ? ahead - INTEGER_MAX - 1 : ahead);
 }
 
 static Native *const shared_builtins[BUILTIN_COUNT] = {
@@ -112,6 +138,10 @@ static Native *const shared_builtins[BUILTIN_COUNT] = {
     [BUILTIN_BUSY] = time_sleep,
     [BUILTIN_BUSY_MS] = time_sleep_ms,
     [BUILTIN_NOW] = time_now,
+    [BUILTIN_NOW_NS] = time_now_ns,
+    [BUILTIN_WALL_CLOCK] = time_wall_clock,
+    [BUILTIN_WALL_CLOCK_NS] = time_wall_clock_ns,
+    [BUILTIN_TICKS_US] = time_ticks_us,
     [BUILTIN_TICKS_MS] = time_ticks_ms,
     [BUILTIN_TICKS_ADD] = time_ticks_add,
     [BUILTIN_TICKS_DIFF] = time_ticks_diff,

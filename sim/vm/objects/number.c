@@ -1,4 +1,5 @@
 // Arithmetic on integers, booleans and floats.
+#include "vm/core/time/reading.h"
 #include "vm/objects/text/text.h"
 
 #include <inttypes.h>
@@ -197,6 +198,11 @@ Value number_operate(Machine *machine, Operator op, Value left, Value right) {
                        !is_integer(right) && !on_micropython(machine);
         return logical ? boolean_value(integer_of(result)) : result;
     }
+    Value shifted = is_reading(machine, left) || is_reading(machine, right)
+                        ? reading_operate(machine, op, left, right)
+                        : DECLINED;
+    if (shifted != DECLINED)
+        return shifted;
     double left_number;
     double right_number;
     if (!number_of(machine, left, &left_number) || !number_of(machine, right, &right_number))

@@ -1,8 +1,14 @@
 #include "vm/core/time/clock.h"
 #include "vm/core/scheduler.h"
-#include "vm/objects/objects.h"
+#include "vm/core/time/reading.h"
 
 #include <math.h>
+
+// Where the real clocks stand as a run begins: eleven days after booting, early in 2027.
+enum {
+    UPTIME_SECONDS = 1000000,
+    EPOCH_SECONDS = 1800000000,
+};
 
 static bool fits_the_clock(double ticks) {
     const double limit = 9e18;
@@ -93,6 +99,11 @@ Value clock_between(Machine *machine, Value low, Value high) {
 Value clock_instant_at(Machine *machine, Value reading, Instant *instant) {
     if (is_unknown(reading))
         return clock_deadline(machine, reading, SECOND_NS, instant) == RAISED ? RAISED : NONE;
+    double number = 0;
+    if (machine->program->has_real_clocks &&
+        (type_of(reading) >= FIRST_CHOOSER_TYPE || number_of(machine, reading, &number)))
+        reading =
+            operator_apply(machine, OPERATOR_SUBTRACT, reading, integer_value(UPTIME_SECONDS));
     if (type_of(reading) < FIRST_CHOOSER_TYPE &&
         !clock_duration_ns(machine, reading, SECOND_NS, instant))
         return reject(machine, reading);
@@ -101,10 +112,25 @@ Value clock_instant_at(Machine *machine, Value reading, Instant *instant) {
     return NONE;
 }
 
+static Value read_from(Machine *machine, int64_t unit_ns, int64_t start_seconds) {
+    Chooser *chooser = machine->chooser;
+    machine->state.polls_clock |= machine->state.polls != 0;
+    Value elapsed = chooser ? chooser->read_clock(chooser, machine, unit_ns)
+                            : clock_reading(machine, machine->state.now, unit_ns);
+    if (!start_seconds)
+        return elapsed;
+    int64_t start_ns = start_seconds * SECOND_NS;
+    return operator_apply(machine, OPERATOR_ADD, elapsed,
+                          unit_ns == SECOND_NS ? reading_new(machine, start_ns)
+                                               : integer_value(start_ns / unit_ns));
+}
+
 Value clock_read(Machine *machine, int64_t unit_ns) {
-    if (machine->chooser)
-        return machine->chooser->read_clock(machine->chooser, machine, unit_ns);
-    return clock_reading(machine, machine->state.now, unit_ns);
+    return read_from(machine, unit_ns, machine->program->has_real_clocks ? UPTIME_SECONDS : 0);
+}
+
+Value clock_read_wall(Machine *machine, int64_t unit_ns) {
+    return read_from(machine, unit_ns, EPOCH_SECONDS);
 }
 
 Value clock_reading_after(Machine *machine, Value seconds) {

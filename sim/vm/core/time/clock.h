@@ -20,10 +20,12 @@ Value clock_between(Machine *machine, Value low, Value high);
 // The instant of a clock reading in seconds. Returns NONE or RAISED.
 Value clock_instant_at(Machine *machine, Value reading, Instant *instant);
 
-// Seconds are a float, and milliseconds an integer.
+// The loop's clock, and the time of day. Seconds are a float, and smaller units an integer.
 Value clock_read(Machine *machine, int64_t unit_ns);
+Value clock_read_wall(Machine *machine, int64_t unit_ns);
 // What the clock will read that many seconds from now.
 Value clock_reading_after(Machine *machine, Value seconds);
+// A time since the run began, as a plain number.
 Value clock_reading(Machine *machine, int64_t time_ns, int64_t unit_ns);
 
 static inline bool clock_is_future(Machine *machine, Instant instant) {
