@@ -41,19 +41,15 @@ static void warn_of_idle_expectations(const CancelsimLoadOptions *options, const
 static Scenario *load_python(const char *path, const CancelsimLoadOptions *options,
                              CancelsimError **error) {
     Diagnostic *diagnostic = NULL;
-    Imported *imported = import_file(path, options->entry,
-                                     limits_for_loading(options->limits).file_bytes, &diagnostic);
-    if (!imported) {
-        *error = error_from_diagnostic(diagnostic);
-        return NULL;
-    }
-    for (uint32_t i = 0; i < imported->warnings->len; i++)
-        warn(options, imported->warnings->pdata[i]);
+    g_autoptr(Project) project = project_new(limits_for_loading(options->limits).file_bytes);
+    ImportNotes notes;
     Scenario *scenario =
-        cancelsim_load_text(path, imported->text->str, imported->text->len, options->limits, error);
-    imported_free(imported);
-    if (scenario)
-        scenario->is_python = true;
+        import_file(project, path, &(ImportOptions){.entry = options->entry}, &notes, &diagnostic);
+    for (uint32_t i = 0; scenario && i < notes.warnings->len; i++)
+        warn(options, notes.warnings->pdata[i]);
+    g_ptr_array_unref(notes.warnings);
+    if (!scenario)
+        *error = error_from_diagnostic(diagnostic);
     return scenario;
 }
 

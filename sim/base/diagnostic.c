@@ -41,6 +41,14 @@ Diagnostic *diagnostic_for_file(const char *file, const char *cause) {
     return diagnostic_new(file, 0, 0, (Chars){0}, cause);
 }
 
+Diagnostic *diagnostic_copy(const Diagnostic *diagnostic) {
+    Diagnostic *copy = g_memdup2(diagnostic, sizeof *copy);
+    copy->file = g_strdup(copy->file);
+    copy->cause = g_strdup(copy->cause);
+    copy->excerpt = g_strdup(copy->excerpt);
+    return copy;
+}
+
 void diagnostic_free(Diagnostic *diagnostic) {
     if (!diagnostic)
         return;

@@ -18,6 +18,7 @@ Diagnostic *diagnostic_new(const char *file, uint32_t line, uint32_t column, Cha
                            const char *cause);
 // For a fault of the whole file.
 Diagnostic *diagnostic_for_file(const char *file, const char *cause);
+Diagnostic *diagnostic_copy(const Diagnostic *diagnostic);
 void diagnostic_free(Diagnostic *diagnostic);
 
 // Appends "file:line:column: error: cause", the excerpt and a caret, each with its newline.

@@ -8,27 +8,34 @@ static gboolean wants_driver;
 
 static const GOptionEntry options[] = {
     {"driver", 0, 0, G_OPTION_ARG_NONE, &wants_driver,
-     "Print the skeleton of a driver for a class or coroutine of the file", NULL},
+     "Print a driver for a class or coroutine of the file", NULL},
     {NULL, 0, 0, G_OPTION_ARG_NONE, NULL, NULL, NULL},
 };
 
-// What is printed can be run.
-static ExitStatus check_scenario(const Invocation *invocation, const Imported *imported) {
-    for (guint i = 0; i < imported->warnings->len; i++) {
-        CancelsimError *warning = warning_about(imported->warnings->pdata[i]);
+static void tell_notes(const Scenario *scenario, ImportNotes notes) {
+    for (guint i = 0; i < notes.warnings->len; i++) {
+        CancelsimError *warning = warning_about(notes.warnings->pdata[i]);
         fputs(warning->message, stderr);
         cancelsim_error_free(warning);
     }
-    CancelsimError *error = NULL;
-    Scenario *scenario = cancelsim_load_text(invocation->operands[0], imported->text->str,
-                                             imported->text->len, &invocation->limits, &error);
-    if (!scenario)
-        return cli_fail(error);
     if (scenario->assumption_count)
         fprintf(stderr, "assumptions: %u; awaits left unknown: %u of %u\n",
-                scenario->assumption_count, imported->unknown_await_count, imported->await_count);
-    cancelsim_scenario_free(scenario);
-    return STATUS_HOLDS;
+                scenario->assumption_count, notes.unknown_await_count, notes.await_count);
+}
+
+static char *import_scenario(Project *project, const char *path, const char *entry,
+                             Diagnostic **diagnostic) {
+    ImportNotes notes;
+    Scenario *scenario =
+        import_file(project, path, &(ImportOptions){.entry = entry}, &notes, diagnostic);
+    GString *text = g_string_new(NULL);
+    if (scenario) {
+        tell_notes(scenario, notes);
+        scenario_print(scenario, false, text);
+    }
+    g_ptr_array_unref(notes.warnings);
+    scenario_free(scenario);
+    return g_string_free(text, !scenario);
 }
 
 static ExitStatus run(const Invocation *invocation) {
@@ -37,15 +44,14 @@ static ExitStatus run(const Invocation *invocation) {
         return cli_fail_with("%s: import takes Python source, in a file whose name ends in .py",
                              path);
     Diagnostic *diagnostic = NULL;
-    Imported *imported = (wants_driver ? import_driver : import_file)(
-        path, invocation->entry, invocation->limits.file_bytes, &diagnostic);
-    if (!imported)
+    g_autoptr(Project) project = project_new(invocation->limits.file_bytes);
+    g_autofree char *text = (wants_driver ? import_driver : import_scenario)(
+        project, path, invocation->entry, &diagnostic);
+    if (!text)
         return cli_fail(error_from_diagnostic(diagnostic));
-    ExitStatus status = wants_driver ? STATUS_HOLDS : check_scenario(invocation, imported);
-    if (status == STATUS_HOLDS)
-        cli_print(imported->listing);
-    imported_free(imported);
-    return status;
+    g_autoptr(GString) output = g_string_new(text);
+    cli_print(output);
+    return STATUS_HOLDS;
 }
 
 const Command command_import = {

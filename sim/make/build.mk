@@ -24,7 +24,8 @@ SOURCES := $(filter-out $(PRELOADS),$(filter %.c,$(SHIPPED)))
 CLI_SOURCES := $(filter sim/cli/%,$(SOURCES))
 
 # Every such file becomes a C array; sim/base/embedded.h says how to name it.
-EMBEDDED := $(wildcard schema.sql) $(filter %.sql %.py %.js %.css %.html %.json %.txt,$(SHIPPED))
+EMBEDDED := $(wildcard schema.sql) $(filter %.sql %.py %.js %.css %.html %.json %.txt, \
+	$(filter-out sim/stdlib/%,$(SHIPPED)))
 EMBEDDED_SOURCES := $(patsubst %,embedded/%.c,$(EMBEDDED) $(PRELOADS:.c=) model_index)
 LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES),$(SOURCES)) $(EMBEDDED_SOURCES)
 
@@ -113,6 +114,6 @@ $(PRELOADS:%=$(BUILD)/embedded/%): $(BUILD)/embedded/%.c: $(BUILD)/preload/% sim
 	$(embed)
 
 $(BUILD)/embedded/model_index.c: sim/make/index_models.py $(filter sim/stdlib/%.py,$(FILES)) \
-		$(BUILD)/files sim/frontend/python/models.h sim/program/vocabulary.h
+		$(BUILD)/files $(addprefix sim/frontend/python/,models.h syntax.h parse.py) sim/program/program.h
 	@mkdir -p $(@D)
-	$(call show,index) python3 $(filter %.py,$^) > $@
+	$(call show,index) python3 $< $(filter sim/stdlib/%,$^) > $@

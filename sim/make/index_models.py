@@ -5,7 +5,9 @@ import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from runpy import run_path
 
+PARSER = run_path("sim/frontend/python/parse.py")
 RUNTIMES = re.compile(r"# runtimes: (.+)")
 
 
@@ -35,15 +37,32 @@ def name_rows(parts: tuple[str, ...], text: str) -> Iterator[str]:
             yield f'{{"{module}.{name}", "{".".join(parts)}.{name}", {runtimes}}},'
 
 
+def literal(reply: bytes) -> str:
+    escapes = [chr(byte) if chr(byte).isalpha() and byte < 128 else f"\\{byte:o}" for byte in range(256)]
+    pieces = (reply[start : start + 2000] for start in range(0, len(reply), 2000))
+    return "\n".join('"' + "".join(map(escapes.__getitem__, piece)) + '"' for piece in pieces)
+
+
+def assertions() -> Iterator[str]:
+    """That the parser numbers kinds and operators as the C does."""
+    for name, number in PARSER["KIND"].items():
+        yield f'_Static_assert(AST_{name} == {number}, "parse.py and syntax.h differ");'
+    for name, ours in (("BitXor", "BIT_XOR"), ("NotIn", "NOT_IN"), ("Invert", "INVERT")):
+        number = PARSER["OPERATOR"][name] >> 8
+        yield f'_Static_assert(OPERATOR_{ours} == {number}, "parse.py and program.h differ");'
+
+
 def main() -> None:
     files, names = [], []
-    print('#include "base/embedded.h"\n#include "frontend/python/models.h"')
+    print('#include "frontend/python/models.h"\n#include "frontend/python/syntax.h"')
+    print('#pragma GCC diagnostic ignored "-Woverlength-strings"', *assertions(), sep="\n")
     for path in map(Path, sys.argv[1:]):
         parts = path.with_suffix("").relative_to("sim/stdlib").parts
         symbol = "_".join(("stdlib", *parts, "py"))
-        rows = list(name_rows(parts, path.read_text(encoding="utf-8")))
-        print(f"EMBEDDED({symbol});")
-        files.append((bool(rows), f'{{MODELS_PACKAGE "{".".join(parts)}", embedded_{symbol}}},'))
+        text = path.read_text(encoding="utf-8")
+        rows = list(name_rows(parts, text))
+        print(f"static _Alignas(4) const char {symbol}[] = {literal(PARSER['tree_of'](text, ''))};")
+        files.append((bool(rows), f'{{MODELS_PACKAGE "{".".join(parts)}", {symbol}}},'))
         names += rows
     helpers_first = [row for _, row in sorted(files)]
     print("const ModelFile model_files[] = {", *helpers_first, "{0}};", sep="\n")

@@ -238,3 +238,7 @@ Diagnostic *check_named_runtimes(const Scenario *scenario);
 // scenario.c
 
 Diagnostic *diagnose_at(const Scenario *scenario, Site site, const char *cause);
+
+// print.c
+
+void write_json_string(GString *out, const char *text);

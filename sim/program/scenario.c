@@ -37,15 +37,17 @@ Diagnostic *scenario_diagnose(const Scenario *scenario, SiteId site, const char 
 char *scenario_text_with_replay(const Scenario *scenario, const char *replay) {
     Chars text = scenario->text;
     GString *out = g_string_new_len(text.bytes, text.length);
+    if (!text.length)
+        scenario_print(scenario, true, out);
     if (scenario->replay) {
         Chars old = scenario->replay_source;
         g_string_erase(out, old.bytes - text.bytes, old.length);
         g_string_insert(out, old.bytes - text.bytes, replay);
     } else {
-        const char *end = strrchr(text.bytes, '}');
+        const char *end = strrchr(out->str, '}');
         while (g_ascii_isspace(end[-1]))
             end--;
-        g_string_truncate(out, (size_t)(end - text.bytes));
+        g_string_truncate(out, (size_t)(end - out->str));
         g_string_append_printf(out, ",\n  \"replay\": %s\n}\n", replay);
     }
     return g_string_free(out, FALSE);

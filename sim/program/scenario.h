@@ -161,7 +161,11 @@ typedef struct Scenario {
     const char *name; // or NULL
     const char *description; // or NULL
 
-    bool is_python; // it was read from Python source
+    // If it was lowered from Python source. The text of open code is empty, for it is seldom
+    // wanted.
+    bool is_python;
+    const char *settings;            // what its directives say, as members of a JSON object
+    uint32_t lowered_function_count; // the later functions are made by the settings
 
     // `runtimes` in the order written, "cpython" newest first. All of them are supported.
     RuntimeId declared[RUNTIME_COUNT];
@@ -219,6 +223,8 @@ Chars scenario_source_line(const Scenario *scenario, SiteId site);
 G_GNUC_PRINTF(3, 4)
 Diagnostic *scenario_diagnose(const Scenario *scenario, SiteId site, const char *format, ...);
 
+// Appends one that was lowered from Python, as JSON.
+void scenario_print(const Scenario *scenario, bool with_sources, GString *out);
 // The scenario's text with this JSON as its `replay`, and every step still on its line. The caller
 // frees it.
 char *scenario_text_with_replay(const Scenario *scenario, const char *replay);

@@ -1,22 +1,27 @@
-// What can be told of a class before the run, from its statement and those of its bases.
+// What can be told of a class before the run, from its statement and those of its bases. `env` is
+// the scope around the statement.
 #pragma once
 
 #include "frontend/python/meaning.h"
 
 // Whether a base class or a decorator has no bearing on the run.
-bool is_type_only(Place place, const Syntax *node);
+bool is_type_only(Env env, const Syntax *node);
 // `Pool` of `Pool[int]`.
-Syntax *without_type_arguments(Syntax *base);
-bool is_decorated_with(Place place, const Syntax *statement, const char *dotted);
+const Syntax *without_type_arguments(const Syntax *base);
+bool is_decorated_with(Env env, const Syntax *statement, const char *dotted);
 
-bool class_is_enum(Place place, const Syntax *statement);
+typedef bool ClassTest(Env env, const Syntax *statement);
+// Whether it holds of the class, or of a base that is the user's.
+bool class_or_base(Env env, const Syntax *statement, ClassTest *test);
+
+bool class_is_enum(Env env, const Syntax *statement);
 // The model that takes the place of `int` or `str` among an enum's bases, or NULL.
-const char *enum_mixin(Place place, const Syntax *statement, const Syntax *base);
+const char *enum_mixin(Env env, const Syntax *statement, const Syntax *base);
 // Whether its annotations are read: by a decorator, or as a named tuple's fields.
-bool class_needs_annotations(Place place, const Syntax *statement);
+bool class_needs_annotations(Env env, const Syntax *statement);
 // Whether making it calls a metaclass or an __init_subclass__ of the user's.
-bool class_is_watched(Place place, const Syntax *statement);
+bool class_is_watched(Env env, const Syntax *statement);
 // Whether `Class[key]` runs code, where it is otherwise only a hint to a type checker.
-bool class_takes_keys(Place place, const Syntax *statement);
+bool class_takes_keys(Env env, const Syntax *statement);
 // Whether the node is `vars(cls)`, `type(self).__dict__` or the like.
-bool lists_members_of_class(Place place, const Syntax *node);
+bool lists_members_of_class(Env env, const Syntax *node);

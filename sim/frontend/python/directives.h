@@ -3,56 +3,65 @@
 
 #include "frontend/python/importer.h"
 
-// Where something was said.
-typedef struct Remark {
+// Something that a directive says, and where.
+typedef struct Said {
     Module *module;
-    SourceFile *file;
-    Syntax *node;
-} Remark;
+    const SourceFile *file;
+    const Syntax *node;
+} Said;
 
 // What is assumed of the call on a line, or of every call of a name.
 typedef struct Assumed {
-    Remark remark;
+    Said said;
     const char *name; // NULL for a line
     uint32_t line;
-    Syntax *takes; // these three may be NULL
-    Syntax *returns;
-    GPtrArray *raises; // of Syntax: classes
+    const Syntax *takes; // these two may be NULL
+    const Syntax *returns;
+    List raises; // of Syntax: classes
     bool never_suspends;
     const Syntax *call; // the last that it was applied to
 } Assumed;
 
 typedef struct Allowed {
-    Remark remark;    // its node is the hazards
+    Said said;
+    HazardSet hazards;
     const char *path; // the end of the file's
     uint32_t line;
-    bool used;
+    bool is_used;
 } Allowed;
 
-// A key of the scenario's top level, with its value as the remark's node.
+// A key of the scenario's top level, with its value as what is said.
 typedef struct Setting {
-    Remark remark;
+    Said said;
     const char *key;
 } Setting;
 
 typedef struct Directives {
-    GPtrArray *assumed;
-    GArray *allowed;
-    GArray *settings;
+    List assumed;
+    List allowed;
+    List settings;
     GHashTable *applied; // an Assumed for each call
     const char *entry;
 } Directives;
 
-// directives.c
-
-void directives_read(Module *module);
+// `path` is that of the module's file.
+void directives_read(Module *module, const char *path);
 // Decides which assumption, if any, stands in for a call or an unknown name.
-Assumed *directives_apply(Place place, const Syntax *node);
+Assumed *directives_apply(Env env, const Syntax *node);
 Assumed *directives_applied(const Importer *importer, const Syntax *node);
+// The hazards that are allowed anywhere on these lines.
+HazardSet directives_allow(Env env, uint32_t first_line, uint32_t last_line);
 // Complains of those that nothing was found for.
 void directives_check_use(Importer *importer);
 
-// settings.c
+// Where the Python in an assumption is read, when it is applied at `env`.
+static inline Env assumed_env(Env env, const Assumed *assumed) {
+    return assumed->name ? env_in(env, assumed->said.module->scope) : env;
+}
 
-// Reaches the Python and the names in a part of a directive. `key` is that part's own.
-void setting_reach(Place place, Syntax *node, const char *key);
+// A bare word does for a string. "" for any other node.
+static inline const char *directive_word(const Syntax *node) {
+    return syntax_is(node, AST_Name) || syntax_is(node, AST_Str) ? node->name : "";
+}
+// The same where it may have hyphens, as in `allow=swallowed-cancel`.
+const char *directive_hyphenated(Importer *importer, const Syntax *node);

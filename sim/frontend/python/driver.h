@@ -1,5 +1,5 @@
-// The skeleton of a driver: a short script that builds a library's object, stubs its edges and
-// starts two clients.
+// A driver: a short script that builds a library's object, stubs its edges and starts three
+// clients.
 #pragma once
 
 #include "frontend/python/importer.h"

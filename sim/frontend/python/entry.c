@@ -1,157 +1,183 @@
 #include "frontend/python/entry.h"
 
-void entry_displace_script(Importer *importer) {
-    Place place = {importer, importer->main->scope, ON_ALL};
-    SYNTAX_EACH (statement, place.scope->node, "body")
-        if (!syntax_is_function(statement) && starts_loop(place, statement))
-            syntax_add(statement, FACT_SKIPPED);
+List required_parameters(const Scope *function) {
+    List required = {0};
+    const Syntax *first = function ? function->node->items : NULL;
+    if (first && function->parent->kind == SCOPE_CLASS &&
+        !is_decorated_with(env_of(function->parent), function->node, "staticmethod"))
+        first = first->next;
+    SYNTAX_EACH (parameter, first)
+        if (!parameter->value && parameter->number != PARAMETER_REST &&
+            parameter->number != PARAMETER_KEYWORDS)
+            list_add(function->module->importer, &required, parameter);
+    return required;
 }
 
-GPtrArray *required_parameters(const Scope *function) {
-    const Syntax *signature = syntax_field(function->node, "args");
-    GPtrArray *parameters = positional_parameters(function->node);
-    g_ptr_array_set_size(parameters,
-                         MAX((int)parameters->len - syntax_count(signature, "defaults"), 0));
-    bool is_static = false;
-    SYNTAX_EACH (decorator, function->node, "decorator_list")
-        is_static |= syntax_is(decorator, "id", "staticmethod");
-    if (function->parent->kind == SCOPE_CLASS && parameters->len && !is_static)
-        g_ptr_array_remove_index(parameters, 0);
-    const Syntax *initial = syntax_first(signature, "kw_defaults");
-    for (Syntax *parameter = syntax_first(signature, "kwonlyargs"); parameter && initial;
-         parameter = parameter->next, initial = initial->next)
-        if (cJSON_IsNull(initial))
-            g_ptr_array_add(parameters, parameter);
-    return parameters;
-}
-
+// That of its last definition of this kind.
 static Scope *opened_by(const Variable *variable, SyntaxKind kind) {
-    for (guint i = variable ? variable->definitions->len : 0; i-- > 0;)
-        if (syntax_kind(definition_at(variable, i)->node) == kind)
-            return scope_opened_by(definition_at(variable, i)->scope,
-                                   definition_at(variable, i)->node);
-    return NULL;
+    Scope *scope = NULL;
+    for (const Definition *each = variable ? variable->definitions : NULL; each; each = each->next)
+        if (each->node->kind == kind)
+            scope = scope_opened_by(each->scope, each->node);
+    return scope;
 }
 
-static void collect_names(const Syntax *node, const char *own_name, GHashTable *names) {
-    if (syntax_kind(node) == AST_Name && !syntax_is(node, "id", own_name))
-        g_hash_table_add(names, (char *)syntax_text(node, "id"));
-    for (const Syntax *child = node->child; child; child = child->next)
-        collect_names(child, own_name, names);
-}
-
-// Appends the coroutines that could be named, and returns the only one that no other code uses.
-static const char *list_candidates(const Scope *module, GString *list) {
-    g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
-    SYNTAX_EACH (statement, module->node, "body")
-        if (syntax_is_function(statement) || syntax_kind(statement) == AST_ClassDef)
-            collect_names(statement, syntax_text(statement, "name"), used);
+// Lists the coroutines that could be named, and returns the only one that no other code uses.
+static const char *list_candidates(Importer *importer, const char **list) {
+    const Syntax *body = importer->main->scope->node->body;
+    GHashTable *used = importer_table(importer);
+    SYNTAX_EACH (statement, body)
+        SYNTAX_WITHIN (node, statement)
+            if (node->kind == AST_Name && statement->body && statement->target &&
+                !same_text(node->name, statement->name))
+                g_hash_table_add(used, (char *)node->name);
     const char *unused = NULL;
     uint32_t count = 0;
-    SYNTAX_EACH (statement, module->node, "body") {
-        const char *name = syntax_text(statement, "name");
-        SYNTAX_EACH (method, syntax_kind(statement) == AST_ClassDef ? statement : NULL, "body")
-            if (syntax_kind(method) == AST_AsyncFunctionDef && *syntax_text(method, "name") != '_')
-                g_string_append_printf(list, ", %s.%s", name, syntax_text(method, "name"));
-        if (syntax_kind(statement) != AST_AsyncFunctionDef)
-            continue;
-        g_string_append_printf(list, ", %s", name);
-        if (!g_hash_table_contains(used, name)) {
-            unused = name;
+    SYNTAX_EACH (statement, body) {
+        SYNTAX_EACH (method, statement->kind == AST_ClassDef ? statement->body : NULL)
+            if (syntax_is_coroutine(method) && *method->name != '_' && strlen(*list) < 400)
+                *list = joined(importer, *list, ", ", statement->name, ".", method->name, NULL);
+        if (syntax_is_coroutine(statement) && strlen(*list) < 400)
+            *list = joined(importer, *list, ", ", statement->name, NULL);
+        if (syntax_is_coroutine(statement) && !g_hash_table_contains(used, statement->name)) {
+            unused = statement->name;
             count++;
         }
     }
     return count == 1 ? unused : NULL;
 }
 
-static Entry find_entry(const Scope *module, const char *name) {
-    g_auto(GStrv) parts = g_strsplit(name, ".", 2);
-    Entry entry = {.variable = parts[0] ? scope_own(module, parts[0]) : NULL};
-    const Scope *owner = parts[0] && parts[1] ? opened_by(entry.variable, AST_ClassDef) : NULL;
+static Entry find_entry(Importer *importer, const char *name) {
+    const char *dot = strchr(name, '.');
+    Entry entry = {.variable = scope_own(importer->main->scope,
+                                         dot ? text_before(importer, name, dot) : name)};
+    const Scope *owner = dot ? opened_by(entry.variable, AST_ClassDef) : NULL;
     entry.is_method = owner != NULL;
-    entry.function =
-        opened_by(owner ? scope_own(owner, parts[1]) : entry.variable, AST_AsyncFunctionDef);
+    entry.function = opened_by(owner ? scope_own(owner, dot + 1)
+                               : dot ? NULL
+                                     : entry.variable,
+                               AST_FunctionDef);
     entry.constructor = owner ? opened_by(scope_own(owner, "__init__"), AST_FunctionDef) : NULL;
-    return entry;
+    return entry.function && entry.function->node->is_async ? entry : (Entry){0};
 }
 
 static void make_parameters_unknown(const Scope *function, bool is_also_called) {
-    g_autoptr(GPtrArray) parameters = function ? required_parameters(function) : g_ptr_array_new();
-    for (guint i = 0; i < parameters->len; i++) {
-        Variable *variable = scope_own(function, syntax_text(parameters->pdata[i], "arg"));
-        if (!variable)
-            continue;
+    List required = required_parameters(function);
+    LIST_EACH (const Syntax, parameter, required) {
+        Variable *variable = scope_own(function, parameter->name);
         variable->starts_unknown = true;
         variable->may_be_known = is_also_called;
     }
 }
 
-Entry entry_reach(Importer *importer, const char *name) {
-    const Scope *module = importer->main->scope;
-    g_autoptr(GString) candidates = g_string_new(NULL);
-    const char *only = list_candidates(module, candidates);
-    Entry entry = find_entry(module, name ? name : "main");
-    if (!entry.function && !name && only)
-        entry = find_entry(module, only);
-    if (!entry.function) {
-        const char *problem =
-            name ? importer_text(importer, "there is no coroutine \"%s\" to run", name)
-                 : "nothing here calls asyncio.run";
-        import_fail(importer, importer->main->file, NULL, "%s%s%.400s", problem,
-                    candidates->len ? "; name one of these with --entry:"
-                                    : ", and it defines no coroutine",
-                    candidates->len ? candidates->str + 1 : "");
-        return (Entry){0};
+// A fragment's `global running` names a variable that the code around it has set.
+static void make_unset_globals_unknown(const Scope *module) {
+    LIST_EACH (Variable, variable, module->own) {
+        variable->starts_unknown = variable->needed && variable->definitions;
+        DEFINITIONS (definition, variable)
+            variable->starts_unknown &=
+                definition->scope != module || !facts_of(module, definition->statement)->needed;
+        variable->starts_unknown &=
+            !variable->definitions || variable->definitions->node->kind != AST_Alias;
     }
+}
+
+Entry entry_reach(Importer *importer, const char *name) {
+    const char *candidates = "";
+    const char *only = list_candidates(importer, &candidates);
+    Entry entry = find_entry(importer, name ? name : "main");
+    if (!entry.function && !name && only)
+        entry = find_entry(importer, only);
+    if (!entry.function)
+        import_fail(importer, importer->main->file, NULL, "%s%s%s",
+                    name ? phrase(importer->builder, "there is no coroutine \"%s\" to run", name)
+                         : "nothing here calls asyncio.run",
+                    *candidates ? "; name one of these with --entry:"
+                                : ", and it defines no coroutine",
+                    candidates + (*candidates != '\0'));
     reach_variable(entry.variable, ON_ALL);
-    reach_attribute(importer, syntax_text(entry.function->node, "name"));
+    reach_attribute(importer, entry.function->node->name);
     reach_finish(importer);
     make_parameters_unknown(entry.function, entry.is_method || entry.variable->is_named);
     make_parameters_unknown(entry.constructor, true);
+    make_unset_globals_unknown(importer->main->scope);
     Scope *owner = entry.function->parent;
-    owner->is_fragment =
-        entry.is_method && !entry.constructor && !syntax_first(owner->node, "bases");
+    owner->is_fragment = entry.is_method && !entry.constructor && !owner->node->items;
     return entry;
 }
 
-static cJSON *unknown_arguments(Writer writer, const Scope *function) {
-    cJSON *arguments = cJSON_CreateArray();
-    g_autoptr(GPtrArray) parameters = function ? required_parameters(function) : g_ptr_array_new();
-    g_autoptr(GPtrArray) positional = positional_parameters(function ? function->node : NULL);
-    for (guint i = 0; i < parameters->len; i++) {
-        const char *name = syntax_text(parameters->pdata[i], "arg");
-        cJSON *value = form_unknown(name);
-        import_assume(writer.place, parameters->pdata[i], "the argument %s is unknown", name);
-        form_push(arguments, g_ptr_array_find(positional, parameters->pdata[i], NULL)
-                                 ? value
-                                 : form_with(form_named("keyword", name), "value", value));
+static Nodes unknown_arguments(Env env, const Scope *function) {
+    Builder *builder = builder_of(env);
+    Nodes arguments = NO_NODES;
+    List required = required_parameters(function);
+    LIST_EACH (const Syntax, parameter, required) {
+        const Node *value = unknown_value(env, parameter->name);
+        import_assume(env, parameter, "the argument %s is unknown", parameter->name);
+        nodes_push(builder, &arguments,
+                   parameter->number == PARAMETER_KEYWORD_ONLY
+                       ? node_named(builder, NODE_KEYWORD, parameter->name, value)
+                       : value);
     }
     return arguments;
 }
 
 // Whoever names a method of an abstract class wants it run, and has no subclass to give.
-static cJSON *made_concrete(Writer writer, Entry entry, cJSON *class) {
-    import_assume(writer.place, entry.function->parent->node,
-                  "%s can be made, even if it is abstract", entry.variable->name);
-    cJSON *arguments = FORM_LIST(cJSON_Duplicate(class, true), form_string("__abstractmethods__"),
-                                 cJSON_CreateArray());
-    return form_after(FORM_LIST(form_builtin_call("setattr", arguments)), class);
+static const Node *made_concrete(Env env, Entry entry, const Node *class) {
+    Builder *builder = builder_of(env);
+    import_assume(env, entry.function->parent->node, "%s can be made, even if it is abstract",
+                  entry.variable->name);
+    Nodes arguments = NODES(builder, class, node_string(builder, "__abstractmethods__"),
+                            node_new(builder, NODE_LIST));
+    return node_after(builder, NODES(builder, call_builtin(env, BUILTIN_SETATTR, arguments)),
+                      class);
 }
 
-cJSON *entry_step(Writer writer, Entry entry) {
-    const Syntax *node = entry.function->node;
-    cJSON *callee = translate_variable(writer, entry.variable);
+static const Node *lower_entry_call(Env env, Entry entry) {
+    Builder *builder = builder_of(env);
+    const Node *callee = lower_variable(env, entry.variable);
     if (!entry.is_method)
-        return with_source(
-            writer, node,
-            form_new("run", form_apply(callee, unknown_arguments(writer, entry.function))));
-    if (g_hash_table_size(writer.place.importer->reach->required_methods) > 0)
-        callee = made_concrete(writer, entry, callee);
-    // The object is made within the loop, as its constructor may make tasks.
-    cJSON *object = form_apply(callee, unknown_arguments(writer, entry.constructor));
-    cJSON *call =
-        form_method(object, syntax_text(node, "name"), unknown_arguments(writer, entry.function));
-    cJSON *main = form_with(form_named("def", "main"), "async", cJSON_CreateTrue());
-    form_with(main, "do", FORM_LIST(form_new("return", form_new("await", call))));
-    return with_source(writer, node, form_new("run", form_apply(main, NULL)));
+        return node_apply(builder, callee, unknown_arguments(env, entry.function));
+    if (g_hash_table_size(env.importer->reach->required_methods) > 0)
+        callee = made_concrete(env, entry, callee);
+    const Node *object = node_apply(builder, callee, unknown_arguments(env, entry.constructor));
+    return node_method(builder, object, entry.function->node->name,
+                       unknown_arguments(env, entry.function));
+}
+
+// A context manager is entered around an unknown await, and each item of a generator is handed to
+// one.
+static const Node *lower_use(Env env, Entry entry, const Node *call) {
+    Builder *builder = builder_of(env);
+    const Syntax *node = entry.function->node;
+    if (!syntax_list_has(node->body, HAS_YIELD))
+        return node_with(builder, NODE_RETURN, node_with(builder, NODE_AWAIT, call, NULL), NULL);
+    const Node *work = node_apply(
+        builder, call_builtin(env, BUILTIN_AWAITED, NODES(builder, unknown_value(env, "work"))),
+        NO_NODES);
+    bool is_manager = is_decorated_with(env_in(env, entry.function->parent), node,
+                                        "contextlib.asynccontextmanager");
+    Node *use = node_with(builder, is_manager ? NODE_ASYNC_WITH : NODE_ASYNC_FOR, call, NULL);
+    use->body = NODES(builder, node_with(builder, NODE_AWAIT, work, NULL));
+    import_assume(env, node, "whoever uses %s awaits unknown work %s", node->name,
+                  is_manager ? "inside it" : "after each item");
+    return use;
+}
+
+const Node *lower_entry(Env env, Entry entry) {
+    Builder *builder = builder_of(env);
+    BuildContext outer = enter_node(env, entry.function->node);
+    const Node *coroutine = NULL;
+    if (entry.is_method || syntax_list_has(entry.function->node->body, HAS_YIELD)) {
+        // An object is made within the loop, as its constructor may make tasks.
+        BuildContext around;
+        Draft *main = function_begin(env, "main", &around);
+        main->is_async = true;
+        intern(builder, "main")->names_entry = intern(builder, "main")->names_coroutine = true;
+        main->function.body = NODES(builder, lower_use(env, entry, lower_entry_call(env, entry)));
+        builder->context = around;
+        coroutine = node_apply(builder, function_value(env, main), NO_NODES);
+    } else {
+        coroutine = lower_entry_call(env, entry);
+    }
+    return leave(env, outer, node_with(builder, NODE_RUN, coroutine, NULL));
 }

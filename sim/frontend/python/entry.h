@@ -1,7 +1,7 @@
 // The coroutine that is run where the script starts none itself, or where the user names another.
 #pragma once
 
-#include "frontend/python/translate.h"
+#include "frontend/python/lower.h"
 
 typedef struct Entry {
     Variable *variable; // the coroutine, or its class; NULL if there is no entry
@@ -10,11 +10,9 @@ typedef struct Entry {
     bool is_method;
 } Entry;
 
-// Leaves out the statements by which the script starts a loop.
-void entry_displace_script(Importer *importer);
 // Finds and reaches it. With no name it is `main`, or the one coroutine that no other uses.
 Entry entry_reach(Importer *importer, const char *name);
-// The step that runs it, with an unknown value for each argument that it needs.
-cJSON *entry_step(Writer writer, Entry entry);
-// Those of a function's parameters that have no default, but for a method's first.
-GPtrArray *required_parameters(const Scope *function);
+// The statement that runs it, with an unknown value for each argument that it needs.
+const Node *lower_entry(Env env, Entry entry);
+// Those of a function's parameters that have no default, but for a method's first. It may be NULL.
+List required_parameters(const Scope *function);

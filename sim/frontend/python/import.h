@@ -1,29 +1,40 @@
-// Python source as input. The user's python3 parses it, and never runs it; the tree is lowered
-// here to the JSON text of a scenario, which scenario_load reads. Any thread may import.
+// Python source as input. It is parsed, never run, and lowered to a Scenario. Any thread may
+// import.
 #pragma once
 
-#include "base/diagnostic.h"
+#include "frontend/python/project.h"
+#include "program/scenario.h"
 
-typedef struct Imported {
-    GString *text;       // the scenario; it lists its own "assumptions"
-    GString *listing;    // for people: the same without its "sources"; or the driver
-    GPtrArray *warnings; // of Diagnostic, for standard error
+// What a lowering of open code adds to an import; see lower.h.
+typedef struct OpenCode OpenCode;
+
+typedef struct ImportOptions {
+    // The coroutine or test to run in place of the script's own start of a loop, or NULL.
+    const char *entry;
+    // Where modules are looked for, ending with NULL. If it is NULL itself, as Python would.
+    const char *const *roots;
+    // The runtimes to lower for, or 0 for all. Those that cannot run the program are left out too.
+    RuntimeSet runtimes;
+    const OpenCode *open; // or NULL
+} ImportOptions;
+
+typedef struct ImportNotes {
+    GPtrArray *warnings; // of Diagnostic; the caller frees it, also after an error
     uint32_t await_count;
     uint32_t unknown_await_count;
-} Imported;
+} ImportNotes;
 
 // Whether a path names Python source rather than a scenario.
 bool import_is_python(const char *path);
 
-// These return NULL and set `diagnostic`, which the caller frees, for bad input. `entry` names the
-// coroutine to run in place of the script's own asyncio.run, or is NULL. `file_bytes` is the limit
-// on a scenario, of which each Python file may have an eighth.
-Imported *import_file(const char *path, const char *entry, uint64_t file_bytes,
-                      Diagnostic **diagnostic);
-// The same for one module as import_dump.py prints it. It starts no process and reads no file.
-Imported *import_tree(const char *dump, size_t length, Diagnostic **diagnostic);
-// The Python text of a driver for the classes and coroutines of a module, or for `entry` alone.
-Imported *import_driver(const char *path, const char *entry, uint64_t file_bytes,
-                        Diagnostic **diagnostic);
+// Returns NULL and sets `diagnostic`, which the caller frees, for bad input. `notes` may be NULL.
+// The scenario may outlive the project.
+Scenario *import_file(Project *project, const char *path, const ImportOptions *options,
+                      ImportNotes *notes, Diagnostic **diagnostic);
 
-void imported_free(Imported *imported);
+// The Python text of a driver for the classes and coroutines of a module, or for `entry` alone.
+char *import_driver(Project *project, const char *path, const char *entry, Diagnostic **diagnostic);
+
+// Whether a file is a program to check: it starts a loop, awaits at its top level or has a
+// directive about the whole run. It reads no other file.
+bool source_is_program(const SourceFile *file);

@@ -1,188 +1,154 @@
 // The importer's memory, and what it reports.
 #include "frontend/python/importer.h"
 
-#include "frontend/python/forms.h"
-
-typedef struct Owned {
-    void *thing;
-    GDestroyNotify destroy;
-} Owned;
-
-static void free_diagnostic(void *diagnostic) {
-    diagnostic_free(diagnostic);
-}
-
 static void free_table(void *table) {
     g_hash_table_unref(table);
 }
 
-static void free_list(void *list) {
-    g_ptr_array_unref(list);
-}
-
-static void free_array(void *array) {
-    g_array_unref(array);
-}
-
-static void free_tree(void *tree) {
-    cJSON_Delete(tree);
-}
-
-Importer *importer_new(void) {
-    Importer *importer = g_new0(Importer, 1);
-    importer->strings = g_string_chunk_new(4096);
-    importer->owned = g_array_new(false, false, sizeof(Owned));
-    importer->modules = importer_table(importer);
-    importer->parsed = importer_list(importer);
-    importer->files = importer_list(importer);
-    importer->roots = importer_list(importer);
-    importer->scopes = importer_node_table(importer);
-    importer->patched = importer_table(importer);
-    importer->patches = importer_table(importer);
-    importer->stored = importer_table(importer);
-    importer->methods = importer_table(importer);
-    importer->said = importer_table(importer);
-    importer->supported = ON_ALL;
-    importer->requirements = importer_tree(importer, cJSON_CreateArray());
-    importer->assumptions = importer_tree(importer, cJSON_CreateArray());
-    importer->warnings = g_ptr_array_new_with_free_func(free_diagnostic);
-    return importer;
-}
-
-void importer_free(Importer *importer) {
-    for (guint i = 0; i < importer->owned->len; i++) {
-        Owned owned = g_array_index(importer->owned, Owned, i);
-        owned.destroy(owned.thing);
-    }
-    if (importer->error)
-        diagnostic_free(importer->error);
-    g_ptr_array_unref(importer->warnings);
-    g_array_unref(importer->owned);
-    g_string_chunk_free(importer->strings);
-    g_free(importer);
-}
-
-void *importer_own(Importer *importer, void *thing, GDestroyNotify destroy) {
-    Owned owned = {thing, destroy};
-    g_array_append_val(importer->owned, owned);
-    return thing;
-}
-
-void *importer_allocate(Importer *importer, size_t size) {
-    return importer_own(importer, g_malloc0(size), g_free);
+static GHashTable *table_new(Importer *importer, GHashFunc hash, GEqualFunc equal) {
+    return builder_own(importer->builder, g_hash_table_new(hash, equal), free_table);
 }
 
 GHashTable *importer_table(Importer *importer) {
-    return importer_own(importer, g_hash_table_new(g_str_hash, g_str_equal), free_table);
+    return table_new(importer, g_str_hash, g_str_equal);
 }
 
-GHashTable *importer_node_table(Importer *importer) {
-    return importer_own(importer, g_hash_table_new(NULL, NULL), free_table);
+GHashTable *importer_pointer_table(Importer *importer) {
+    return table_new(importer, NULL, NULL);
 }
 
-GPtrArray *importer_list(Importer *importer) {
-    return importer_own(importer, g_ptr_array_new(), free_list);
+// A ScopedName is a key of `variables`.
+static guint scoped_name_hash(const void *key) {
+    const ScopedName *name = key;
+    return g_str_hash(name->name) + g_direct_hash(name->scope);
 }
 
-void importer_file_under(Importer *importer, GHashTable *table, const char *name, void *item) {
-    if (!g_hash_table_contains(table, name))
-        g_hash_table_insert(table, (char *)name, importer_list(importer));
-    g_ptr_array_add(g_hash_table_lookup(table, name), item);
+static gboolean same_scoped_name(const void *left, const void *right) {
+    const ScopedName *first = left;
+    const ScopedName *second = right;
+    return first->scope == second->scope && same_text(first->name, second->name);
 }
 
-GArray *importer_array(Importer *importer, size_t item_size) {
-    return importer_own(importer, g_array_new(false, false, (guint)item_size), free_array);
+Importer *importer_new(Builder *builder, Project *project) {
+    Importer *importer = NEW_SCRATCH(builder, Importer, 1);
+    importer->builder = builder;
+    importer->project = project;
+    importer->modules = importer_table(importer);
+    importer->variables = table_new(importer, scoped_name_hash, same_scoped_name);
+    importer->patched = importer_table(importer);
+    importer->patches = importer_table(importer);
+    importer->stored = importer_table(importer);
+    importer->cited = importer_pointer_table(importer);
+    importer->said = importer_table(importer);
+    return importer;
 }
 
-Syntax *importer_tree(Importer *importer, Syntax *tree) {
-    return importer_own(importer, tree, free_tree);
-}
-
-G_GNUC_PRINTF(2, 0)
-static const char *text_from(Importer *importer, const char *format, va_list arguments) {
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    return g_string_chunk_insert_const(importer->strings, text);
-}
-
-#define FORMAT_TEXT(text, importer, format)                                                        \
-    va_list arguments;                                                                             \
-    va_start(arguments, format);                                                                   \
-    const char *text = text_from(importer, format, arguments);                                     \
-    va_end(arguments)
-
-const char *importer_text(Importer *importer, const char *format, ...) {
-    FORMAT_TEXT(text, importer, format);
+const char *joined(Importer *importer, ...) {
+    va_list parts;
+    size_t length = 0;
+    va_start(parts, importer);
+    for (const char *part = NULL; (part = va_arg(parts, const char *));)
+        length += strlen(part);
+    va_end(parts);
+    char *text = NEW_SCRATCH(importer->builder, char, length + 1);
+    char *end = text;
+    va_start(parts, importer);
+    for (const char *part = NULL; (part = va_arg(parts, const char *));)
+        end = g_stpcpy(end, part);
+    va_end(parts);
     return text;
 }
 
-const char *importer_label(Importer *importer, const Syntax *node) {
-    g_autoptr(GString) label = g_string_new(NULL);
+const char *text_before(Importer *importer, const char *text, const char *end) {
+    return scratch_text(importer->builder, text, end ? (size_t)(end - text) : 0);
+}
+
+void list_add(Importer *importer, List *list, const void *item) {
+    list->at = with_room(importer->builder, list->at, list->count, sizeof item);
+    list->at[list->count++] = (void *)item;
+}
+
+List *list_named(Importer *importer, GHashTable *table, const char *name) {
+    List *list = g_hash_table_lookup(table, name);
+    if (!list)
+        g_hash_table_insert(table, (char *)name, list = IMPORTER_NEW(importer, List));
+    return list;
+}
+
+const char *label_of(Importer *importer, const Syntax *node) {
+    GString *label = g_string_new(NULL);
     syntax_write_label(node, label);
-    return g_string_chunk_insert_const(importer->strings, label->str);
+    return builder_own(importer->builder, g_string_free(label, false), g_free);
 }
 
-SourceFile *source_file_new(Importer *importer, const char *path, const char *text) {
-    SourceFile *file = importer_allocate(importer, sizeof *file);
-    file->path = importer_own(importer, g_utf8_make_valid(path, -1), g_free);
-    file->text = importer_own(importer, g_utf8_make_valid(text, -1), g_free);
-    file->lines = importer_list(importer);
-    for (const char *line = file->text; line;) {
-        g_ptr_array_add(file->lines, (char *)line);
-        const char *end = strchr(line, '\n');
-        line = end ? end + 1 : NULL;
+Site site_in_file(Importer *importer, const SourceFile *file, const Syntax *node) {
+    Builder *builder = importer->builder;
+    gpointer symbol = NULL;
+    if (!g_hash_table_lookup_extended(importer->cited, file, NULL, &symbol)) {
+        Chars text = file->lines.text;
+        text.bytes = keep_text(builder, text.bytes, text.length);
+        symbol = GUINT_TO_POINTER(add_source(builder, file->path, text));
+        g_hash_table_insert(importer->cited, (SourceFile *)file, symbol);
     }
-    g_ptr_array_add(importer->files, file);
-    return file;
+    return (Site){.file = GPOINTER_TO_UINT(symbol), .line = node->line, .column = node->column};
 }
 
-Chars source_file_line(const SourceFile *file, uint32_t line) {
-    const char *start = line && line <= file->lines->len ? file->lines->pdata[line - 1] : "";
-    return (Chars){start, (uint32_t)strcspn(start, "\n")};
-}
-
-static uint32_t column_of(const SourceFile *file, const Syntax *node) {
-    Chars line = source_file_line(file, syntax_line(node));
-    return 1 + (uint32_t)g_utf8_strlen(line.bytes, MIN(syntax_byte_column(node), line.length));
-}
-
-const char *source_file_site(Importer *importer, SourceFile *file, const Syntax *node) {
-    file->cited = true;
-    return importer_text(importer, "%s:%u:%u", file->path, MAX(syntax_line(node), 1),
-                         column_of(file, node));
+Site site_of(Env env, const Syntax *node) {
+    const Module *module = env.scope->module;
+    if (!module->file->is_model)
+        return site_in_file(env.importer, module->file, node);
+    const Scope *outermost = env.scope;
+    while (outermost->parent && outermost->parent->parent)
+        outermost = outermost->parent;
+    const Variable *model =
+        scope_own(module->scope, (outermost->parent ? outermost->node : node)->name);
+    SiteId use = model && model->first_use ? model->first_use : module->first_use;
+    return env.importer->builder->sites[use ? use : env.importer->builder->script->function.site];
 }
 
 static Diagnostic *diagnose(const SourceFile *file, const Syntax *node, const char *cause) {
-    uint32_t line = syntax_line(node);
-    return diagnostic_new(file->path, line, column_of(file, node), source_file_line(file, line),
-                          cause);
+    return node ? diagnostic_new(file->path, node->line, node->column,
+                                 lines_at(&file->lines, node->line), cause)
+                : diagnostic_for_file(file->path, cause);
 }
 
 // A line is told each thing once, however often the walks come to it.
 static bool is_news(Importer *importer, const SourceFile *file, const Syntax *node,
                     const char *text) {
-    const char *key = importer_text(importer, "%s:%u:%s", file->path, syntax_line(node), text);
-    return !file->built_in && g_hash_table_add(importer->said, (char *)key);
+    return g_hash_table_add(importer->said, (char *)phrase(importer->builder, "%s:%u:%s",
+                                                           file->path, node->line, text));
 }
+
+#define FORMAT_TEXT(text, importer, format)                                                        \
+    va_list arguments;                                                                             \
+    va_start(arguments, format);                                                                   \
+    const char *text = phrase_from((importer)->builder, format, arguments);                        \
+    va_end(arguments)
 
 void import_fail(Importer *importer, const SourceFile *file, const Syntax *node, const char *format,
                  ...) {
     FORMAT_TEXT(cause, importer, format);
-    if (!importer->error)
-        importer->error = diagnose(file, node, cause);
+    reject_with(importer->builder, diagnose(file, node, cause));
 }
 
 void import_warn(Importer *importer, const SourceFile *file, const Syntax *node, const char *format,
                  ...) {
+    if (!importer->notes || file->is_model)
+        return;
     FORMAT_TEXT(cause, importer, format);
     if (is_news(importer, file, node, cause))
-        g_ptr_array_add(importer->warnings, diagnose(file, node, cause));
+        g_ptr_array_add(importer->notes->warnings, diagnose(file, node, cause));
 }
 
-void import_assume(Place place, const Syntax *node, const char *format, ...) {
-    FORMAT_TEXT(text, place.importer, format);
-    if (!is_news(place.importer, place_file(place), node, text))
+void import_assume(Env env, const Syntax *node, const char *format, ...) {
+    Importer *importer = env.importer;
+    if (importer->open || in_model(env))
         return;
-    const char *site = source_file_site(place.importer, place_file(place), node);
-    form_push(place.importer->assumptions,
-              form_with_name(form_named("source", site), "text", text));
+    FORMAT_TEXT(text, importer, format);
+    if (!is_news(importer, env.scope->module->file, node, text))
+        return;
+    Assumption *assumption = IMPORTER_NEW(importer, Assumption);
+    *assumption = (Assumption){add_site(importer->builder, site_of(env, node)),
+                               keep_chars(importer->builder, text).bytes};
+    list_add(importer, &importer->assumptions, assumption);
 }

@@ -1,48 +1,44 @@
 // Marks each node with the runtimes that can come to it, given the tests and imports before it.
 #include "frontend/python/meaning.h"
 
-typedef struct Walk {
-    Place place;
+typedef struct Marking {
+    Env env;
     unsigned facts;
-} Walk;
+} Marking;
 
-static RuntimeSet mark(Walk walk, Syntax *node);
+static RuntimeSet mark(Marking marking, const Syntax *node);
 
-static Walk walk_on(Walk walk, RuntimeSet runtimes) {
-    walk.place.live &= runtimes;
-    return walk;
+static Marking marking_on(Marking marking, RuntimeSet runtimes) {
+    marking.env.live &= runtimes;
+    return marking;
 }
 
 // These return the runtimes that can go on to the next statement.
-static RuntimeSet mark_block(Walk walk, Syntax *node, const char *field) {
-    SYNTAX_EACH (statement, node, field)
-        walk.place.live = mark(walk, statement);
-    return walk.place.live;
+static RuntimeSet mark_block(Marking marking, const Syntax *block) {
+    SYNTAX_EACH (statement, block)
+        marking.env.live = mark(marking, statement);
+    return marking.env.live;
 }
 
-static bool ends_by_leaving(const Syntax *node, const char *field) {
-    const Syntax *first = syntax_first(node, field);
-    SyntaxKind last = syntax_kind(first ? first->prev : NULL);
-    return last == AST_Return || last == AST_Raise || last == AST_Break || last == AST_Continue;
+static bool ends_by_leaving(const Syntax *block) {
+    const Syntax *last = syntax_last(block);
+    return last && (last->kind == AST_Return || last->kind == AST_Raise ||
+                    last->kind == AST_Break || last->kind == AST_Continue);
 }
 
-static RuntimeSet mark_if(Walk walk, Syntax *node) {
-    Syntax *test = syntax_field(node, "test");
-    Truth truth = settle_truth(walk.place, test);
-    mark(walk, test);
-    if (syntax_kind(node) == AST_IfExp) {
-        mark(walk_on(walk, ~truth.fails), syntax_field(node, "body"));
-        mark(walk_on(walk, ~truth.holds), syntax_field(node, "orelse"));
-        return walk.place.live;
-    }
-    RuntimeSet after = mark_block(walk_on(walk, ~truth.fails), node, "body") |
-                       mark_block(walk_on(walk, ~truth.holds), node, "orelse");
-    return after & ~(ends_by_leaving(node, "body") ? truth.holds : 0) &
-           ~(ends_by_leaving(node, "orelse") ? truth.fails : 0);
+static RuntimeSet mark_if(Marking marking, const Syntax *node) {
+    Truth truth = settle_truth(marking.env, node->test);
+    bool is_value = node->kind == AST_IfExp;
+    mark(marking, node->test);
+    RuntimeSet after =
+        mark_block(marking_on(marking, ~truth.fails), is_value ? node->value : node->body) |
+        mark_block(marking_on(marking, ~truth.holds), is_value ? node->second : node->orelse);
+    return after & ~(ends_by_leaving(node->body) ? truth.holds : 0) &
+           ~(ends_by_leaving(node->orelse) ? truth.fails : 0);
 }
 
 static bool is_named(const Syntax *type, const char *const *names) {
-    SYNTAX_EACH (item, type, "elts")
+    SYNTAX_EACH (item, syntax_is(type, AST_Tuple) ? type->items : NULL)
         if (is_named(item, names))
             return true;
     return g_strv_contains(names, syntax_last_name(type));
@@ -51,131 +47,137 @@ static bool is_named(const Syntax *type, const char *const *names) {
 static bool catches_failed_import(const Syntax *handler) {
     static const char *const names[] = {"ImportError", "ModuleNotFoundError", "Exception",
                                         "BaseException", NULL};
-    const Syntax *type = syntax_field(handler, "type");
-    return !type || is_named(type, names);
+    return !handler->value || is_named(handler->value, names);
 }
 
 // Imports, and then flags: nothing in it can fail but an import, and nothing is done before that.
 static bool only_imports(const Syntax *node) {
-    bool imports = false;
-    bool assigns = false;
-    SYNTAX_EACH (statement, node, "body") {
-        SyntaxKind kind = syntax_kind(statement);
-        SyntaxKind value = syntax_kind(syntax_field(statement, "value"));
-        if ((kind == AST_Import || kind == AST_ImportFrom) && !assigns)
-            imports = true;
-        else if (kind == AST_Assign && (value == AST_Constant || value == AST_Name))
-            assigns = true;
-        else
-            return false;
-    }
-    return imports && !syntax_first(node, "finalbody");
+    const Syntax *statement = node->body;
+    while (syntax_is(statement, AST_Import) || syntax_is(statement, AST_ImportFrom))
+        statement = statement->next;
+    bool imports = statement != node->body;
+    while (syntax_is(statement, AST_Assign) &&
+           (syntax_is_constant(statement->value) || syntax_is(statement->value, AST_Name)))
+        statement = statement->next;
+    return imports && !statement && !node->second;
 }
 
 static bool does_without(const Syntax *node, const Syntax *handler) {
     static const char *const names[] = {"ImportError", "ModuleNotFoundError", NULL};
-    SYNTAX_EACH (statement, handler, "body")
-        if (syntax_contains(statement, AST_Raise) ||
-            strcmp(syntax_last_name(syntax_field(syntax_field(statement, "value"), "func")),
-                   "exit") == 0)
+    if (!handler || syntax_has(handler, HAS_RAISE))
+        return false;
+    SYNTAX_EACH (statement, handler->body)
+        if (same_text(syntax_last_name(syntax_callee(statement->value)), "exit"))
             return false;
-    return handler && (is_named(syntax_field(handler, "type"), names) || only_imports(node));
+    return is_named(handler->value, names) || only_imports(node);
 }
 
-static void mark_try(Walk walk, Syntax *node) {
+static bool imports_optional_module(const Scope *scope, const Syntax *node) {
+    SYNTAX_EACH (statement, node->body)
+        SYNTAX_EACH (alias, statement->kind == AST_Assign ? NULL : statement->items)
+            if (live_at(scope, alias) && import_is_optional(scope, statement, alias))
+                return true;
+    return false;
+}
+
+static void mark_try(Marking marking, const Syntax *node) {
     static const char *const missing_names[] = {"AttributeError", "NameError", NULL};
-    Walk body = walk;
-    Syntax *fallback = NULL;
-    SYNTAX_EACH (handler, node, "handlers") {
+    Marking body = marking;
+    const Syntax *fallback = NULL;
+    SYNTAX_EACH (handler, node->items) {
         if (!fallback && catches_failed_import(handler))
             fallback = handler;
-        if (is_named(syntax_field(handler, "type"), missing_names))
+        if (is_named(handler->value, missing_names))
             body.facts |= FACT_GUARDS_NAME;
     }
     body.facts |= fallback ? FACT_GUARDS_IMPORT : 0;
     body.facts |= does_without(node, fallback) ? FACT_OPTIONAL : 0;
-    RuntimeSet imported = mark_block(body, node, "body");
-    bool is_certain = fallback && only_imports(node);
-    if (is_certain && !syntax_field(fallback, "name") && !syntax_contains(fallback, AST_Raise))
-        syntax_add(node, FACT_SETTLED);
-    SYNTAX_EACH (handler, node, "handlers")
-        mark(walk_on(walk, !is_certain ? ON_ALL : handler == fallback ? ~imported : 0), handler);
-    mark_block(walk_on(walk, imported), node, "orelse");
-    mark_block(walk, node, "finalbody");
+    if (fallback &&
+        (syntax_find(fallback->body, AST_Import) || syntax_find(fallback->body, AST_ImportFrom)))
+        body.facts |= FACT_REPLACEABLE;
+    RuntimeSet imported = mark_block(body, node->body);
+    bool is_certain =
+        fallback && only_imports(node) && !imports_optional_module(marking.env.scope, node);
+    if (is_certain && !fallback->target && !syntax_has(fallback, HAS_RAISE))
+        add_facts(marking.env.scope, node, FACT_SETTLED);
+    SYNTAX_EACH (handler, node->items)
+        mark(marking_on(marking, !is_certain           ? ON_ALL
+                                 : handler == fallback ? ~imported
+                                                       : 0),
+             handler);
+    mark_block(marking_on(marking, imported), node->orelse);
+    mark_block(marking, node->second);
 }
 
-static RuntimeSet mark_import(Walk walk, Syntax *node) {
-    SYNTAX_EACH (alias, node, "names") {
-        if (walk.facts & FACT_GUARDS_IMPORT)
-            walk.place.live &= import_runtimes(walk.place.scope->module, node, alias);
-        syntax_set_live(alias, walk.place.live);
+static void set_live(Env env, const Syntax *node) {
+    facts_of(env.scope, node)->dead = (uint8_t)(ON_ALL & ~env.live);
+}
+
+static RuntimeSet mark_import(Marking marking, const Syntax *node) {
+    SYNTAX_EACH (alias, node->items) {
+        if (marking.facts & FACT_GUARDS_IMPORT)
+            marking.env.live &= import_runtimes(marking.env.scope->module, node, alias);
+        set_live(marking.env, alias);
     }
-    return walk.place.live;
+    return marking.env.live;
+}
+
+static void mark_chain(Marking marking, const Syntax *node) {
+    SYNTAX_EACH (operand, node->items) {
+        Truth truth = settle_truth(marking.env, operand);
+        mark(marking, operand);
+        marking = marking_on(marking, node->kind == AST_Or ? ~truth.holds : ~truth.fails);
+    }
 }
 
 // A program may give a runtime what it lacks: `asyncio.sleep_ms = lambda ms: ...`
-static void note_patch(Place place, Syntax *statement) {
-    Syntax *target = syntax_first(statement, "targets");
-    const Syntax *owner = syntax_field(target, "value");
-    if (syntax_kind(target) != AST_Attribute || syntax_kind(owner) != AST_Name ||
-        !name_is_reserved_module(outside_name_of(place, owner)))
+static void note_patch(Env env, const Syntax *statement) {
+    const Syntax *target = statement->target;
+    if (target->kind != AST_Attribute || target->value->kind != AST_Name ||
+        !name_is_reserved_module(outside_name_of(env, target->value)))
         return;
-    Importer *importer = place.importer;
-    Meaning meaning = meaning_of(place, target);
+    Meaning meaning = meaning_of(env, target);
     if (meaning.kind != MEANS_OUTSIDE || meaning.outside.runtimes == ON_ALL)
         return;
-    Variable *patch = scope_add_variable(importer->main->scope, meaning.name);
-    Definition definition = {place.scope, statement, target, NULL, false};
-    g_array_append_val(patch->definitions, definition);
-    g_hash_table_insert(importer->patches, (char *)meaning.name, patch);
+    Variable *patch = scope_add_variable(env.importer->main->scope, meaning.name);
+    variable_define(patch,
+                    (Definition){.scope = env.scope, .statement = statement, .node = target});
+    g_hash_table_insert(env.importer->patches, (char *)meaning.name, patch);
 }
 
-static void mark_children(Walk walk, Syntax *node) {
-    for (Syntax *child = node->child; child; child = child->next)
-        if (child->child && !(syntax_is_function(node) && child == syntax_field(node, "body")))
-            mark(walk, child);
+// The body of a function or a class waits until it is reached.
+static void mark_children(Marking marking, const Syntax *node) {
+    bool is_definition = node->kind == AST_FunctionDef || node->kind == AST_ClassDef;
+    if (node->kind == AST_Lambda || syntax_is_comprehension(node))
+        marking.env.scope = scope_opened_by(marking.env.scope, node);
+    SYNTAX_CHILDREN (child, node) {
+        if (is_definition && child == node->body)
+            break;
+        mark(marking, child);
+    }
 }
 
-static RuntimeSet mark(Walk walk, Syntax *node) {
-    if (!node)
-        return walk.place.live;
-    syntax_set_live(node, walk.place.live);
-    syntax_add(node, walk.facts);
-    switch (syntax_has(node, FACT_SKIPPED) ? AST_Constant : syntax_kind(node)) {
-    case AST_Constant:
-        break;
-    case AST_If:
-    case AST_IfExp:
-        return mark_if(walk, node);
-    case AST_Import:
-    case AST_ImportFrom:
-        return mark_import(walk, node);
-    case AST_Try:
-        mark_try(walk, node);
-        break;
-    case AST_BoolOp: {
-        Walk rest = walk;
-        SYNTAX_EACH (operand, node, "values") {
-            Truth truth = settle_truth(rest.place, operand);
-            mark(rest, operand);
-            rest = walk_on(rest, syntax_is(node, "op", "Or") ? ~truth.holds : ~truth.fails);
-        }
-        break;
-    }
-    default:
-        if (syntax_kind(node) == AST_Assign && walk.place.scope->kind == SCOPE_MODULE)
-            note_patch(walk.place, node);
-        if (syntax_kind(node) == AST_ClassDef || syntax_kind(node) == AST_Lambda ||
-            syntax_is_comprehension(node))
-            walk.place.scope = scope_opened_by(walk.place.scope, node);
-        mark_children(walk, node);
-    }
-    return walk.place.live;
+static RuntimeSet mark(Marking marking, const Syntax *node) {
+    set_live(marking.env, node);
+    add_facts(marking.env.scope, node, marking.facts);
+    if (node->kind == AST_If || node->kind == AST_IfExp)
+        return mark_if(marking, node);
+    if (node->kind == AST_Import || node->kind == AST_ImportFrom)
+        return mark_import(marking, node);
+    if (node->kind == AST_Assign && marking.env.scope->kind == SCOPE_MODULE)
+        note_patch(marking.env, node);
+    if (node->kind == AST_Try)
+        mark_try(marking, node);
+    else if (node->kind == AST_And || node->kind == AST_Or)
+        mark_chain(marking, node);
+    else
+        mark_children(marking, node);
+    return marking.env.live;
 }
 
 void liveness_analyse(Scope *scope) {
-    if (scope->analysed)
+    if (scope->is_analysed)
         return;
-    scope->analysed = true;
-    mark_block((Walk){{scope->module->importer, scope, ON_ALL}, 0}, scope->node, "body");
+    scope->is_analysed = true;
+    mark_block((Marking){env_of(scope), 0}, scope->node->body);
 }

@@ -14,11 +14,11 @@ typedef enum MeaningKind {
 
 typedef struct Meaning {
     MeaningKind kind;
+    RuntimeSet on; // where it means this
     Variable *variable;
     Module *module;
     const char *name;
     OutsideName outside;
-    RuntimeSet on; // where it means this
 } Meaning;
 
 // One for each different meaning on the live runtimes.
@@ -27,22 +27,47 @@ typedef struct Meanings {
     uint32_t count;
 } Meanings;
 
+// A question about one runtime. Answering it finds the others that would have the same answer, so
+// most questions are asked once for all.
+typedef struct Query {
+    Importer *importer;
+    RuntimeId runtime;
+    RuntimeSet *alike;
+    uint32_t depth;
+} Query;
+
+// Asks about each runtime of `live` that no earlier answer has covered. After the body, `alike`
+// holds those that this one covers.
+#define FOR_EACH_QUERY(query, importer, live, alike)                                               \
+    for (RuntimeSet query##_rest = (live), alike = query##_rest; query##_rest;                     \
+         (alike) = query##_rest &= ~(alike))                                                       \
+        for (Query query = {importer, (RuntimeId)g_bit_nth_lsf(query##_rest, -1), &(alike), 0},    \
+                   *query##_once = &(query);                                                       \
+             query##_once; query##_once = NULL)
+
+static inline bool query_is_on(Query query, RuntimeSet runtimes) {
+    bool is_on = runtimes & runtime_bit(query.runtime);
+    *query.alike &= is_on ? runtimes : ~runtimes;
+    return is_on;
+}
+
 // meaning.c
 
-Meaning meaning_on(Scope *scope, const Syntax *node, RuntimeId runtime);
-Meanings meanings_of(Place place, const Syntax *node);
-// Its meaning where that is the same on every live runtime, and otherwise MEANS_VALUE.
-Meaning meaning_of(Place place, const Syntax *node);
-// What an import statement binds to one of its names.
-Meanings meanings_of_import(Place place, const Definition *definition);
-Meaning meaning_outside(const char *dotted);
+Meaning meaning_on(Query query, Scope *scope, const Syntax *node);
+Meanings meanings_of(Env env, const Syntax *node);
+// Its meaning where that is the same on every live runtime, and otherwise MEANS_VALUE. Any node
+// will do, and so will NULL.
+Meaning meaning_of(Env env, const Syntax *node);
+// What an Alias of an import statement binds.
+Meanings meanings_of_import(Env env, const Syntax *statement, const Syntax *alias);
+Meaning meaning_outside(Query query, const char *dotted);
 // The dotted name, if it is not the user's; otherwise "".
-const char *outside_name_of(Place place, const Syntax *node);
+const char *outside_name_of(Env env, const Syntax *node);
 // The class or function statement that it surely names, with the scope that this opens; or NULL.
-Scope *meaning_definition(Place place, const Syntax *node);
+Scope *meaning_definition(Env env, const Syntax *node);
 RuntimeSet definition_live(const Definition *definition);
-// An optional module that is neither the user's nor Python's own is taken not to be installed.
-bool import_is_absent(Module *module, const Syntax *statement, const Syntax *alias);
+// Whether it imports a module that is neither the user's nor Python's own, and can do without.
+bool import_is_optional(const Scope *scope, const Syntax *statement, const Syntax *alias);
 // The runtimes on which one name of an import statement can be imported.
 RuntimeSet import_runtimes(Module *module, const Syntax *statement, const Syntax *alias);
 
@@ -75,7 +100,7 @@ typedef struct Settled {
     uint32_t count;
 } Settled;
 
-Settled settle(Scope *scope, const Syntax *node, RuntimeId runtime);
+Settled settle(Query query, Scope *scope, const Syntax *node);
 
 // Where a test of the runtime is known to hold, and to fail. Elsewhere only the run can tell.
 typedef struct Truth {
@@ -83,4 +108,4 @@ typedef struct Truth {
     RuntimeSet fails;
 } Truth;
 
-Truth settle_truth(Place place, const Syntax *test);
+Truth settle_truth(Env env, const Syntax *test);

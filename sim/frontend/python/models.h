@@ -1,4 +1,4 @@
-// The tables that sim/make/index_models.py makes of sim/stdlib. Each ends with a row of zeros.
+// The tables that sim/make/index_models.py makes of sim/stdlib.
 #pragma once
 
 #include "program/vocabulary.h"
@@ -7,7 +7,7 @@
 
 typedef struct ModelFile {
     const char *module;
-    const char *text;
+    const char *reply; // its tree, as parse.py sends it
 } ModelFile;
 
 typedef struct ModelName {
@@ -16,6 +16,7 @@ typedef struct ModelName {
     RuntimeSet runtimes;
 } ModelName;
 
-// Those that only help come first, since the others may inherit from their classes.
+// Each ends with a row of zeros. The files that only help come first, since the others may inherit
+// from their classes.
 extern const ModelFile model_files[];
 extern const ModelName model_names[];

@@ -1,171 +1,248 @@
 // Finds the user's modules as Python would, and reads them only when they are asked for.
-#include "frontend/python/directives.h"
-#include "frontend/python/names.h"
+//
+// Parts of Python's library that the machine lacks are written in the Python that it has, in
+// sim/stdlib. Those models are imported as the user's own modules are, and so only what a program
+// uses becomes part of its scenario.
+#include "frontend/python/lower.h"
+#include "frontend/python/models.h"
+#include "frontend/python/parser.h"
 
-#include <errno.h>
-#include <glib/gstdio.h>
-
-enum {
-    SCENARIO_BYTES_PER_SOURCE_BYTE = 8
-};
+// The tree of a folder that has no __init__.py, and of the script that imports open code.
+static const Syntax empty_tree = {
+    .kind = AST_Module, .size = 1, .line = 1, .column = 1, .name = ""};
+static const SourceFile empty_file = {
+    .path = "", .lines = {.text = {"", 0}}, .tree = &empty_tree, .is_model = true};
 
 static const char *path_in(Importer *importer, const char *folder, const char *name) {
-    return strcmp(folder, ".") == 0
-               ? importer_text(importer, "%s", name)
-               : importer_own(importer, g_build_filename(folder, name, NULL), g_free);
+    if (!*folder || strcmp(folder, ".") == 0)
+        return name;
+    return joined(importer, folder, g_str_has_suffix(folder, "/") ? "" : "/", name, NULL);
 }
 
-static const char *folder_of(Importer *importer, const char *path) {
-    return importer_own(importer, g_path_get_dirname(path), g_free);
+static const char *owned(Importer *importer, char *text) {
+    return builder_own(importer->builder, text, g_free);
+}
+
+static bool is_file(Importer *importer, const char *path) {
+    return project_path_kind(importer->project, path) == PATH_FILE;
 }
 
 static bool is_package(Importer *importer, const char *folder) {
-    return g_file_test(path_in(importer, folder, "__init__.py"), G_FILE_TEST_IS_REGULAR);
+    return is_file(importer, path_in(importer, folder, "__init__.py"));
 }
 
 static const char *parent_name(Importer *importer, const char *name) {
-    const char *dot = strrchr(name, '.');
-    return importer_text(importer, "%.*s", dot ? (int)(dot - name) : 0, name);
+    return text_before(importer, name, strrchr(name, '.'));
 }
 
-// A script inside a package may import it absolutely or relatively, as under `python -m`.
-static void place_main(Importer *importer, Module *main) {
-    const char *folder = folder_of(importer, main->file->path);
-    g_ptr_array_add(importer->roots, (char *)folder);
-    g_ptr_array_add(importer->roots, (char *)path_in(importer, folder, "lib"));
-    const char *root = importer_own(importer, g_canonicalize_filename(folder, NULL), g_free);
-    while (strlen(root) > 1 && is_package(importer, root)) {
-        g_autofree char *name = g_path_get_basename(root);
-        main->package =
-            importer_text(importer, "%s%s%s", name, *main->package ? "." : "", main->package);
-        root = folder_of(importer, root);
+static const char *dotted_name(Importer *importer, const char *package, const char *name) {
+    return joined(importer, package, *package && *name ? "." : "", name, NULL);
+}
+
+// A file inside a package may import it absolutely or relatively, as under `python -m`. Returns the
+// package's name.
+static const char *find_package(Importer *importer, const char *folder) {
+    const char *package = "";
+    const char *root = owned(importer, g_canonicalize_filename(folder, NULL));
+    for (; strlen(root) > 1 && is_package(importer, root);
+         root = owned(importer, g_path_get_dirname(root))) {
+        package = dotted_name(importer, owned(importer, g_path_get_basename(root)), package);
+        folder = strcmp(owned(importer, g_path_get_basename(folder)), ".") == 0 ||
+                         g_str_has_suffix(folder, "..")
+                     ? path_in(importer, folder, "..")
+                     : owned(importer, g_path_get_dirname(folder));
     }
-    if (*main->package)
-        g_ptr_array_add(importer->roots, (char *)root);
-    const char *listed = g_getenv("PYTHONPATH");
-    g_auto(GStrv) folders = g_strsplit(listed ? listed : "", ":", 0);
-    for (char **more = folders; *more; more++)
-        g_ptr_array_add(importer->roots, (char *)importer_text(importer, "%s", *more));
+    importer->package_root = folder;
+    return package;
 }
 
-Module *module_new(Importer *importer, const char *name, const char *path, Syntax *dump) {
-    Module *module = importer_allocate(importer, sizeof *module);
-    bool opens_package = importer->main && g_str_has_suffix(path, "__init__.py");
-    syntax_prepare(dump);
-    rewrite_runners(dump);
-    if (!g_str_has_prefix(name, MODELS_PACKAGE))
-        importer->has_private_names |= rewrite_private_names(dump, importer->private_names);
+static void add_usual_roots(Importer *importer, const char *folder) {
+    list_add(importer, &importer->roots, importer->package_root);
+    if (folder != importer->package_root)
+        list_add(importer, &importer->roots, folder);
+    list_add(importer, &importer->roots, path_in(importer, folder, "lib"));
+    const char *listed = g_getenv("PYTHONPATH");
+    for (const char *at = listed ? listed : "", *end = NULL; *at; at = end + (*end == ':')) {
+        end = strchrnul(at, ':');
+        list_add(importer, &importer->installed, text_before(importer, at, end));
+    }
+}
+
+static Module *module_new(Importer *importer, const char *name, const SourceFile *file,
+                          bool is_package) {
+    Module *module = IMPORTER_NEW(importer, Module);
     *module = (Module){
         .importer = importer,
         .name = name,
-        .package = opens_package ? name : parent_name(importer, name),
-        .folder = opens_package ? folder_of(importer, path) : NULL,
-        .file = source_file_new(importer, path, syntax_text(dump, "text")),
-        .dump = dump,
-        .stars = importer_array(importer, sizeof(Definition)),
-        .whole = !opens_package && !strchr(name, '.'),
+        .package = is_package ? name : parent_name(importer, name),
+        .is_package = is_package,
+        .file = file,
+        .facts = NEW_SCRATCH(importer->builder, NodeFacts, file->tree->size),
+        .is_whole = !is_package && !strchr(name, '.') && !importer->open,
+        .is_forgiven = importer->open && !file->is_model,
+        .keeps_methods = file->is_model,
     };
     g_hash_table_insert(importer->modules, (char *)name, module);
-    g_ptr_array_add(importer->parsed, module);
-    if (!importer->main) {
-        importer->main = module;
-        if (importer->reads_files)
-            place_main(importer, module);
-    }
-    directives_read(module);
+    list_add(importer, &importer->parsed, module);
     scope_collect_module(module);
     return module;
 }
 
-static Syntax *parse_file(Importer *importer, const char *path, const char *mode) {
-    GStatBuf status;
-    const char *fault =
-        g_stat(path, &status) != 0 ? g_strerror(errno)
-        : !S_ISREG(status.st_mode) ? "it is not a file"
-        : (uint64_t)status.st_size > importer->max_source_bytes
-            ? "it is larger than an eighth of the limit on a file's size (--max-file-size)"
-            : NULL;
-    if (fault && !importer->error)
-        importer->error = diagnostic_new(path, 0, 0, (Chars){"", 0},
-                                         importer_text(importer, "cannot read it: %s", fault));
-    return parse_python(importer, path, mode, "");
+static _Noreturn void fail_as(Importer *importer, const SourceFile *file) {
+    reject_with(importer->builder, diagnostic_copy(file->error));
 }
 
-Module *module_read_main(Importer *importer, const char *path, uint64_t file_bytes) {
-    importer->max_source_bytes = file_bytes / SCENARIO_BYTES_PER_SOURCE_BYTE;
-    importer->reads_files = true;
-    Syntax *dump = parse_file(importer, path, "script");
-    return dump ? module_new(importer, "__main__", path, dump) : NULL;
+void modules_begin(Importer *importer, const char *path, const char *const *roots) {
+    const SourceFile *file = project_file(importer->project, path);
+    if (file->error)
+        fail_as(importer, file);
+    site_in_file(importer, file, file->tree);
+    const char *folder = owned(importer, g_path_get_dirname(path));
+    const char *stem = parent_name(importer, owned(importer, g_path_get_basename(path)));
+    bool opens_package = strcmp(stem, "__init__") == 0;
+    const char *name =
+        dotted_name(importer, find_package(importer, folder), opens_package ? "" : stem);
+    name = importer->open && importer->open->module ? importer->open->module : name;
+    for (const char *const *root = roots; root && *root; root++)
+        list_add(importer, &importer->roots, *root);
+    if (!roots)
+        add_usual_roots(importer, folder);
+    if (importer->open)
+        importer->main = module_new(importer, "__main__", &empty_file, false);
+    importer->subject = module_new(importer, name, file, opens_package);
+    importer->subject->is_whole = !importer->open;
+    importer->subject->keeps_methods = importer->open;
+    importer->main = importer->open ? importer->main : importer->subject;
+    g_hash_table_insert(importer->modules, "__main__", importer->main);
+    directives_read(importer->subject, path);
 }
 
-// A model stands in for an installed package, but not for the one that is being checked.
-static bool is_replaced_by_model(Importer *importer, const char *name) {
+void modules_rename_script(Importer *importer) {
+    Module *script = importer->main;
+    g_hash_table_remove(importer->modules, script->name);
+    script->name = "__main__";
+}
+
+// A model stands in for an installed package, but not for the one that is being checked. A file
+// stands in for a model only beside the script, and for a module of Python's also in a `lib`.
+static bool may_lie_in(Importer *importer, const char *root, const char *name) {
     size_t length = strcspn(name, ".");
-    const char *own = importer->main->package;
-    return name_is_modelled_module(name) &&
-           (strcspn(own, ".") != length || strncmp(own, name, length) != 0);
+    const char *own = importer->subject->package;
+    if (strcspn(own, ".") == length && strncmp(own, name, length) == 0)
+        return true;
+    if (name_is_modelled_module(name))
+        return root == importer->package_root && !importer->open && !strchr(name, '.') &&
+               !is_package(importer, path_in(importer, root, name));
+    return !name_is_listed_module(name) || root == importer->package_root ||
+           g_str_has_suffix(root, "lib");
 }
 
 // The module's file, or for a package that has none its folder.
-static const char *find_module(Importer *importer, const char *name) {
-    if (!importer->reads_files || !*name || strchr(name, '/') || name_is_reserved_module(name))
+static const char *find_among(Importer *importer, List roots, const char *name) {
+    if (!*name || strchr(name, '/') || name_is_reserved_module(name))
         return NULL;
-    g_autofree char *relative = g_strdelimit(g_strdup(name), ".", '/');
-    if (is_replaced_by_model(importer, name)) {
-        const char *stub =
-            path_in(importer, importer->roots->pdata[0], importer_text(importer, "%s.py", name));
-        return g_file_test(stub, G_FILE_TEST_IS_REGULAR) ? stub : NULL;
-    }
+    const char *relative = g_strdelimit((char *)joined(importer, name, NULL), ".", '/');
     const char *bare_folder = NULL;
-    for (guint i = 0; i < importer->roots->len; i++) {
-        const char *stem = path_in(importer, importer->roots->pdata[i], relative);
-        if (is_package(importer, stem))
+    LIST_EACH (const char, root, roots) {
+        const char *stem = path_in(importer, root, relative);
+        if (!may_lie_in(importer, root, name))
+            continue;
+        bool is_folder = project_path_kind(importer->project, stem) == PATH_FOLDER;
+        if (is_folder && is_package(importer, stem))
             return path_in(importer, stem, "__init__.py");
-        const char *file = importer_text(importer, "%s.py", stem);
-        if (g_file_test(file, G_FILE_TEST_IS_REGULAR))
+        const char *file = joined(importer, stem, ".py", NULL);
+        if (is_file(importer, file))
             return file;
-        if (!bare_folder && g_file_test(stem, G_FILE_TEST_IS_DIR) && !name_is_listed_module(name))
+        if (!bare_folder && is_folder && !name_is_listed_module(name))
             bare_folder = stem;
     }
     return bare_folder;
+}
+
+static const char *find_module(Importer *importer, const char *name, bool *is_installed) {
+    const char *path = find_among(importer, importer->roots, name);
+    *is_installed = !path;
+    return path ? path : find_among(importer, importer->installed, name);
+}
+
+// Each is decoded once for the whole process.
+static const SourceFile *model_file(const char *name) {
+    static GMutex lock;
+    static GHashTable *decoded;
+    const ModelFile *row = model_files;
+    while (row->module && strcmp(row->module, name) != 0)
+        row++;
+    if (!row->module)
+        return NULL;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    decoded = decoded ? decoded : g_hash_table_new(NULL, NULL);
+    SourceFile *file = g_hash_table_lookup(decoded, row);
+    if (!file) {
+        file = g_memdup2(&(SourceFile){.path = row->module, .is_model = true}, sizeof *file);
+        reply_decode((const Reply *)(const void *)row->reply, file);
+        g_hash_table_insert(decoded, (ModelFile *)row, file);
+    }
+    return file;
+}
+
+static const SourceFile *file_of_module(Importer *importer, const char *name, const char *path,
+                                        bool is_installed) {
+    const OpenCode *open = importer->open;
+    if (!path)
+        return g_str_has_prefix(name, MODELS_PACKAGE) ? model_file(name) : NULL;
+    if (!is_file(importer, path))
+        return &empty_file;
+    if (open && open->max_modules && ++importer->read_count > open->max_modules)
+        return NULL;
+    const SourceFile *file = project_file(importer->project, path);
+    if (file->error && !open && !is_installed)
+        fail_as(importer, file);
+    return file->error ? NULL : file;
 }
 
 bool module_exists(Importer *importer, const char *name) {
     gpointer module = NULL;
     if (g_hash_table_lookup_extended(importer->modules, name, NULL, &module))
         return module != NULL;
-    if (model_module(importer, name) || find_module(importer, name))
-        return true;
-    g_hash_table_insert(importer->modules, (char *)importer_text(importer, "%s", name), NULL);
-    return false;
+    return g_str_has_prefix(name, MODELS_PACKAGE)
+               ? model_file(name) != NULL
+               : find_module(importer, name, &(bool){false}) != NULL;
 }
 
 Module *module_named(Importer *importer, const char *name) {
-    if (!module_exists(importer, name))
+    gpointer known = NULL;
+    if (g_hash_table_lookup_extended(importer->modules, name, NULL, &known))
+        return known;
+    bool is_installed = false;
+    const char *path = find_module(importer, name, &is_installed);
+    const SourceFile *file = file_of_module(importer, name, path, is_installed);
+    if (!file) {
+        g_hash_table_insert(importer->modules, (char *)name, NULL);
         return NULL;
-    Module *module = g_hash_table_lookup(importer->modules, name);
-    const char *path = module ? NULL : find_module(importer, name);
-    if (!path)
-        return module;
-    bool is_bare = g_file_test(path, G_FILE_TEST_IS_DIR);
-    Syntax *dump =
-        is_bare ? importer_tree(importer, cJSON_CreateObject()) : parse_file(importer, path, "");
-    if (!dump)
-        return NULL;
-    module = module_new(importer, importer_text(importer, "%s", name),
-                        is_bare ? path_in(importer, path, "__init__.py") : path, dump);
+    }
+    Module *module = module_new(importer, name, file,
+                                file == &empty_file || g_str_has_suffix(file->path, "__init__.py"));
+    if (is_installed && !file->is_model) {
+        module->is_whole = false;
+        module->is_forgiven = true;
+    }
+    if (!file->is_model)
+        directives_read(module, path);
     liveness_analyse(module->scope);
     return module;
 }
 
-const char *module_imported_from(const Module *module, const Syntax *statement) {
-    Importer *importer = module->importer;
-    const char *name = syntax_text(statement, "module");
-    int level = syntax_integer(statement, "level");
-    if (level <= 0)
-        return name;
+const char *module_imported(const Module *module, const Syntax *statement, const Syntax *alias) {
+    if (statement->kind == AST_Import || !statement->number)
+        return (statement->kind == AST_Import ? alias : statement)->name;
     const char *package = module->package;
-    while (--level > 0 && *package)
-        package = parent_name(importer, package);
-    return importer_text(importer, "%s%s%s", package, *package && *name ? "." : "", name);
+    for (uint32_t level = 1; level < statement->number && *package; level++)
+        package = parent_name(module->importer, package);
+    return dotted_name(module->importer, package, statement->name);
+}
+
+Variable *model_named(Importer *importer, const char *dotted) {
+    const Module *module = module_named(
+        importer, joined(importer, MODELS_PACKAGE, parent_name(importer, dotted), NULL));
+    return module ? scope_own(module->scope, last_component(dotted)) : NULL;
 }

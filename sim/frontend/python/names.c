@@ -2,7 +2,11 @@
 
 #include "frontend/python/models.h"
 
-#include <glib.h>
+#include <string.h>
+
+enum {
+    MAX_NAME_BYTES = 255
+};
 
 typedef struct NameRow {
     const char *dotted;
@@ -16,7 +20,8 @@ typedef struct ModuleRow {
 } ModuleRow;
 
 static const NameRow names[] = {
-#define NAME(dotted, treatment, detail, runtimes) {dotted, {TREAT_##treatment, detail, runtimes}},
+#define NAME(dotted, treatment, detail, runtimes)                                                  \
+    {dotted, {TREAT_##treatment, detail, runtimes, 0}},
 #define MODULE(name, same_as, runtimes)
 #include "frontend/python/names.def"
 #undef MODULE
@@ -31,105 +36,174 @@ static const ModuleRow modules[] = {
 #undef NAME
 };
 
-static bool lies_in(const char *dotted, const char *module) {
-    size_t length = strlen(module);
-    return strncmp(dotted, module, length) == 0 && (dotted[length] == '.' || !dotted[length]);
+// All that the tables say of one dotted name.
+typedef struct Listing {
+    OutsideName on[RUNTIME_COUNT];
+    bool is_treated; // `on` is filled
+    RuntimeSet real; // the real interpreters that have it as a name of a module, or 0
+    RuntimeSet importers;
+    const char *same_as; // of a module
+    bool is_modelled;    // of a package
+    bool is_recorded;    // of a module: `real` is known for each public name in it
+} Listing;
+
+static Listing *listing_made(GHashTable *index, const char *dotted) {
+    Listing *listing = g_hash_table_lookup(index, dotted);
+    if (!listing)
+        g_hash_table_insert(index, g_strdup(dotted), listing = g_new0(Listing, 1));
+    return listing;
 }
 
-// The machine's own builtins and exceptions, and then the table's rows, by name.
-static GHashTable *index_new(void) {
-    static OutsideName all[BUILTIN_COUNT + EXCEPTION_COUNT + G_N_ELEMENTS(names)];
+static void treat(GHashTable *index, const char *dotted, OutsideName name) {
+    Listing *listing = listing_made(index, dotted);
+    listing->is_treated = true;
+    for (RuntimeId id = 0; id < RUNTIME_COUNT; id++)
+        listing->on[id] = name;
+}
+
+// A model takes the place of a builtin on its own runtimes alone.
+static void add_model(GHashTable *index, const ModelName *row) {
+    OutsideName model = {TREAT_MODEL, row->model, 0, 0};
+    Listing *listing = listing_made(index, row->dotted);
+    Treatment before = listing->on[0].treatment;
+    if (before != TREAT_BUILTIN && before != TREAT_EXCEPTION && !listing->is_modelled)
+        treat(index, row->dotted, model);
+    RuntimeSet runtimes = listing->on[0].runtimes | row->runtimes;
+    for (RuntimeId id = 0; id < RUNTIME_COUNT; id++) {
+        listing->on[id] = row->runtimes & runtime_bit(id) ? model : listing->on[id];
+        listing->on[id].runtimes = runtimes;
+    }
+    listing->is_modelled = true;
+    g_autofree char *package = g_strndup(row->dotted, strcspn(row->dotted, "."));
+    listing_made(index, package)->is_modelled = true;
+}
+
+static void add_recorded(GHashTable *index, const char *module, RuntimeSet runtimes,
+                         const char *words) {
+    bool is_prefixed = *module && strcmp(module, "builtins") != 0;
+    listing_made(index, module)->is_recorded = is_prefixed;
+    for (const char *end = NULL; (end = strchr(words, ' ')); words = end + 1) {
+        char dotted[MAX_NAME_BYTES + 1];
+        char *last = is_prefixed ? g_stpcpy(g_stpcpy(dotted, module), ".") : dotted;
+        g_strlcpy(last, words, (size_t)(end - words) + 1);
+        Listing *listing = listing_made(index, dotted);
+        *(*module ? &listing->real : &listing->importers) = runtimes;
+    }
+}
+
+static void *index_new(G_GNUC_UNUSED void *unused) {
     GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
-    OutsideName *next = all;
-    for (const BuiltinInfo *info = builtin_info; info < builtin_info + BUILTIN_COUNT; info++) {
-        *next = (OutsideName){TREAT_BUILTIN, info->name, info->runtimes};
-        g_hash_table_insert(index, (char *)info->name, next++);
-    }
-    for (const ExceptionInfo *info = exception_info; info < exception_info + EXCEPTION_COUNT;
-         info++) {
-        *next = (OutsideName){TREAT_EXCEPTION, info->name, info->runtimes};
-        g_hash_table_insert(index, (char *)info->python, next++);
-    }
+#define X(module, runtimes, words) add_recorded(index, module, runtimes, words);
+#include "frontend/python/interpreters.def"
+#undef X
+    for (BuiltinId id = 0; id < BUILTIN_COUNT; id++)
+        treat(index, builtin_info[id].name,
+              (OutsideName){TREAT_BUILTIN, builtin_info[id].name, builtin_info[id].runtimes, id});
+    for (ExceptionId id = 0; id < EXCEPTION_COUNT; id++)
+        treat(index, exception_info[id].python,
+              (OutsideName){TREAT_EXCEPTION, exception_info[id].name, exception_info[id].runtimes,
+                            id});
     for (const NameRow *row = names; row < names + G_N_ELEMENTS(names); row++) {
-        *next = row->name;
-        if (next->treatment == TREAT_SAME_AS) {
-            *next = *(const OutsideName *)g_hash_table_lookup(index, row->name.detail);
-            next->runtimes &= row->name.runtimes;
-        }
-        g_hash_table_insert(index, (char *)row->dotted, next++);
+        OutsideName name = row->name.treatment == TREAT_SAME_AS
+                               ? listing_made(index, row->name.detail)->on[0]
+                               : row->name;
+        name.runtimes &= row->name.runtimes;
+        treat(index, row->dotted, name);
+    }
+    for (const ModelName *row = model_names; row->dotted; row++)
+        add_model(index, row);
+    for (const ModuleRow *row = modules; row < modules + G_N_ELEMENTS(modules); row++) {
+        Listing *listing = listing_made(index, row->name);
+        listing->importers = row->runtimes;
+        listing->same_as = *row->same_as ? row->same_as : NULL;
+        listing->is_modelled |= listing->same_as != NULL;
     }
     return index;
 }
 
-static OutsideName listed_name(const char *dotted) {
-    static GHashTable *index;
-    static gsize is_ready;
-    if (g_once_init_enter(&is_ready)) {
-        index = index_new();
-        g_once_init_leave(&is_ready, 1);
+// Of the first `length` bytes. Never NULL.
+static const Listing *listing_of(const char *dotted, size_t length) {
+    static GOnce once = G_ONCE_INIT;
+    static const Listing nothing;
+    char name[MAX_NAME_BYTES + 1];
+    if (dotted[length] && length <= MAX_NAME_BYTES) {
+        name[length] = '\0';
+        dotted = memcpy(name, dotted, length);
     }
-    const OutsideName *found = g_hash_table_lookup(index, dotted);
-    g_autofree char *outer = found ? NULL : g_strdup(dotted);
-    for (char *dot = NULL; !found && (dot = strrchr(outer, '.'));) {
-        *dot = '\0';
-        found = g_hash_table_lookup(index, outer);
-    }
-    if (found)
-        return *found;
-    if (g_str_has_prefix(dotted, "asyncio."))
-        return (OutsideName){TREAT_REFUSED, "it is no part of the asyncio that is modelled",
-                             ON_ALL};
-    return (OutsideName){TREAT_UNKNOWN, "", ON_ALL};
+    const Listing *listing = g_hash_table_lookup(g_once(&once, index_new, NULL), dotted);
+    return listing ? listing : &nothing;
 }
 
-OutsideName name_look_up_on(const char *dotted, RuntimeSet wanted) {
-    OutsideName name = listed_name(dotted);
-    bool is_native = name.treatment == TREAT_BUILTIN || name.treatment == TREAT_EXCEPTION;
-    RuntimeSet runtimes = is_native ? name.runtimes : 0;
-    for (const ModelName *row = model_names; row->dotted; row++) {
-        if (!lies_in(dotted, row->dotted))
-            continue;
-        if (!runtimes || (row->runtimes & wanted))
-            name = (OutsideName){TREAT_MODEL, row->model, 0};
-        name.runtimes = runtimes |= row->runtimes;
-    }
+static size_t length_of_parent(const char *dotted, size_t length) {
+    const char *dot = memrchr(dotted, '.', length);
+    return dot ? (size_t)(dot - dotted) : 0;
+}
+
+bool name_runtimes(const char *dotted, RuntimeSet *runtimes) {
+    size_t length = strlen(dotted);
+    size_t parent = length_of_parent(dotted, length);
+    *runtimes = listing_of(dotted, length)->real;
+    return *runtimes ||
+           (parent && dotted[parent + 1] != '_' && listing_of(dotted, parent)->is_recorded);
+}
+
+OutsideName name_look_up_on(const char *dotted, RuntimeId runtime, RuntimeSet *alike) {
+    size_t length = strlen(dotted);
+    const Listing *listing = listing_of(dotted, length);
+    // A module such as asyncio.subprocess is a name only once it has been imported.
+    RuntimeSet real = listing->real && !listing->importers ? listing->real : ON_ALL;
+    while (!listing->is_treated && (length = length_of_parent(dotted, length)))
+        listing = listing_of(dotted, length);
+    if (!listing->is_treated)
+        return (OutsideName){TREAT_UNKNOWN, "", real, 0};
+    OutsideName name = listing->on[runtime];
+    name.runtimes &= real | ON_MICROPYTHON;
+    for (RuntimeId id = 0; id < RUNTIME_COUNT; id++)
+        if (listing->on[id].detail != name.detail)
+            *alike &= ~runtime_bit(id);
     return name;
 }
 
 OutsideName name_look_up(const char *dotted) {
-    return name_look_up_on(dotted, ON_ALL);
+    return name_look_up_on(dotted, RUNTIME_MICROPYTHON - 1, &(RuntimeSet){0});
 }
 
-bool name_is_modelled_module(const char *module) {
-    g_autofree char *package = g_strndup(module, strcspn(module, "."));
-    for (const ModelName *row = model_names; row->dotted; row++)
-        if (lies_in(row->dotted, package))
-            return true;
-    return false;
-}
-
-static const ModuleRow *package_of(const char *module) {
-    for (size_t i = 0; i < G_N_ELEMENTS(modules); i++)
-        if (lies_in(module, modules[i].name))
-            return &modules[i];
-    return NULL;
+bool name_has_own_row(const char *dotted) {
+    return listing_of(dotted, strlen(dotted))->is_treated;
 }
 
 const char *name_of_module(const char *module) {
-    const ModuleRow *row = package_of(module);
-    return row && *row->same_as && strcmp(module, row->name) == 0 ? row->same_as : module;
+    const char *same_as = listing_of(module, strlen(module))->same_as;
+    return same_as ? same_as : module;
+}
+
+// Those of the module or else of its nearest package, or 0.
+static RuntimeSet importers_of(const char *module) {
+    RuntimeSet importers = 0;
+    for (size_t length = strlen(module); length && !importers;
+         length = length_of_parent(module, length))
+        importers = listing_of(module, length)->importers;
+    return importers;
 }
 
 RuntimeSet name_module_runtimes(const char *module) {
-    const ModuleRow *row = package_of(module);
-    return row ? row->runtimes : ON_ALL;
+    RuntimeSet importers = importers_of(module);
+    return importers ? importers : ON_ALL;
 }
 
 bool name_is_listed_module(const char *module) {
-    return package_of(module) != NULL;
+    return importers_of(module) != 0;
+}
+
+bool name_is_modelled_module(const char *module) {
+    return listing_of(module, strcspn(module, "."))->is_modelled;
 }
 
 bool name_is_reserved_module(const char *module) {
-    return lies_in(module, "asyncio") || lies_in(module, "uasyncio") || lies_in(module, "time") ||
-           lies_in(module, "sys") || lies_in(module, "cancelsim");
+    static const char *const reserved[] = {"asyncio", "uasyncio", "time", "sys", "cancelsim"};
+    size_t length = strcspn(module, ".");
+    for (size_t i = 0; i < G_N_ELEMENTS(reserved); i++)
+        if (strlen(reserved[i]) == length && strncmp(module, reserved[i], length) == 0)
+            return true;
+    return false;
 }

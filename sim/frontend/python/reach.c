@@ -5,50 +5,62 @@ void reach_start(Importer *importer) {
     // Python's own functions call these on the user's objects.
     static const char *const implied[] = {"acquire", "aclose", "close",
                                           "keys",    "locked", "release"};
-    Reach *reach = importer->reach = importer_allocate(importer, sizeof(Reach));
-    *reach = (Reach){.work = importer_array(importer, sizeof(Found)),
-                     .attributes = importer_table(importer),
+    Reach *reach = importer->reach = IMPORTER_NEW(importer, Reach);
+    *reach = (Reach){.attributes = importer_table(importer),
                      .mentioned = importer_table(importer),
                      .waiting = importer_table(importer),
                      .required_methods = importer_table(importer),
                      .error_names = importer_table(importer),
-                     .variables = importer_list(importer),
-                     .flows = importer_array(importer, sizeof(Found)),
                      .functions = importer_table(importer),
                      .unknown_attributes = importer_table(importer),
                      .unknown_results = importer_table(importer),
-                     .preferences = importer_array(importer, sizeof(Preference)),
                      .first_run_line = UINT32_MAX};
     for (size_t i = 0; i < G_N_ELEMENTS(implied); i++)
         reach_attribute(importer, implied[i]);
 }
 
-static void queue(Place place, Syntax *statement) {
-    g_array_append_vals(place.importer->reach->work, &(Found){place, statement}, 1);
+void found_add(List *list, Env env, const Syntax *node) {
+    Found *found = IMPORTER_NEW(env.importer, Found);
+    *found = (Found){env, node};
+    list_add(env.importer, list, found);
 }
 
 void reach_module(Module *module) {
-    if (!module || module->reached)
+    if (!module || module->is_reached)
         return;
-    module->reached = true;
-    if (module->scope->node)
-        queue((Place){module->importer, module->scope, ON_ALL}, module->scope->node);
+    module->is_reached = true;
+    if (module->is_forgiven)
+        skip_loop_starts(module);
+    found_add(&module->importer->reach->work, env_of(module->scope), module->scope->node);
 }
 
-void reach_meanings(Place place, Meanings meanings) {
+// A model's own lines mean nothing to the user, so it takes the place of its first use. Its
+// helpers, and the models that it uses, take the same.
+static void reach_named(Env env, const Syntax *node, Variable *variable) {
+    Module *home = variable->scope->module;
+    if (home->file->is_model && !variable->first_use && !variable->scope->parent) {
+        variable->first_use = add_site(env.importer->builder, site_of(env, node));
+        home->first_use = home->first_use ? home->first_use : variable->first_use;
+    }
+    if (!variable->is_named && variable->scope->kind != SCOPE_COMPREHENSION)
+        g_hash_table_add(env.importer->reach->mentioned, (char *)variable->name);
+    variable->is_named = true;
+    reach_variable(variable, env.live);
+}
+
+void reach_model(Env env, const Syntax *node, const char *name) {
+    Variable *model = model_named(env.importer, name);
+    if (model)
+        reach_named(env, node, model);
+}
+
+void reach_meanings(Env env, const Syntax *node, Meanings meanings) {
     for (const Meaning *meaning = meanings.at; meaning < meanings.at + meanings.count; meaning++) {
-        Variable *variable = meaning_is(*meaning, TREAT_MODEL)
-                                 ? model_named(place.importer, meaning->outside.detail)
-                                 : meaning->variable;
         reach_module(meaning->module);
-        if (variable) {
-            Module *home = variable->scope->module;
-            if (home->file->built_in && !home->first_use)
-                home->first_use = place.scope->module->first_use;
-            variable->is_named = true;
-            g_hash_table_add(place.importer->reach->mentioned, (char *)variable->name);
-            reach_variable(variable, meaning->on);
-        }
+        if (meaning_is(*meaning, TREAT_MODEL))
+            reach_model(env_on(env, meaning->on), node, meaning->outside.detail);
+        else if (meaning->variable)
+            reach_named(env_on(env, meaning->on), node, meaning->variable);
     }
 }
 
@@ -57,41 +69,46 @@ void reach_variable(Variable *variable, RuntimeSet live) {
         return;
     Importer *importer = variable->scope->module->importer;
     if (!variable->needed)
-        g_ptr_array_add(importer->reach->variables, variable);
+        list_add(importer, &importer->reach->variables, variable);
     variable->needed |= live;
     reach_module(variable->scope->module);
-    for (guint i = 0; i < variable->definitions->len; i++) {
-        const Definition *definition = definition_at(variable, i);
-        Place place = {importer, definition->scope, live & definition_live(definition)};
-        if (syntax_kind(definition->node) == AST_alias)
-            reach_meanings(place, meanings_of_import(place, definition));
+    DEFINITIONS (definition, variable) {
+        Env env = env_on(env_of(definition->scope), live & definition_live(definition));
+        if (definition->node->kind == AST_Alias)
+            reach_meanings(env, definition->node,
+                           meanings_of_import(env, definition->statement, definition->node));
         else if (definition->statement && definition->scope->kind <= SCOPE_CLASS)
-            queue(place, definition->statement);
+            found_add(&importer->reach->work, env, definition->statement);
     }
 }
 
 void reach_attribute(Importer *importer, const char *name) {
     g_hash_table_add(importer->reach->mentioned, (char *)name);
     reach_methods_named(importer, name);
+    // `_Pool__fill` is the method `__fill`.
+    const char *private = *name == '_' ? strstr(name + 1, "__") : NULL;
+    if (private && is_private_name(private))
+        reach_methods_named(importer, private);
 }
 
 void reach_methods_named(Importer *importer, const char *name) {
     Reach *reach = importer->reach;
-    const GArray *methods = g_hash_table_add(reach->attributes, (char *)name)
-                                ? g_hash_table_lookup(reach->waiting, name)
-                                : NULL;
-    if (methods)
-        g_array_append_vals(reach->work, methods->data, methods->len);
+    const List *methods = g_hash_table_add(reach->attributes, (char *)name)
+                              ? g_hash_table_lookup(reach->waiting, name)
+                              : NULL;
+    for (uint32_t i = 0; methods && i < methods->count; i++)
+        list_add(importer, &reach->work, methods->at[i]);
 }
 
 void reach_finish(Importer *importer) {
-    GArray *work = importer->reach->work;
-    for (guint i = 0; i < work->len; i++) {
-        Found found = g_array_index(work, Found, i);
-        reach_statement(found.place, found.node);
+    Reach *reach = importer->reach;
+    for (uint32_t i = 0; i < reach->work.count || reach->modules_seen < importer->parsed.count;) {
+        const Found *found = i < reach->work.count ? reach->work.at[i++] : NULL;
         // A module that a name was followed through is imported too, for the imports that it makes.
-        while (i + 1 == work->len && importer->reach->modules_seen < importer->parsed->len)
-            reach_module(importer->parsed->pdata[importer->reach->modules_seen++]);
+        if (found)
+            reach_statement(found->env, found->node);
+        else
+            reach_module(importer->parsed.at[reach->modules_seen++]);
     }
-    g_array_set_size(work, 0);
+    reach->work = (List){0};
 }

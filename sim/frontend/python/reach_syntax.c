@@ -1,283 +1,253 @@
 // The walk of a statement that is reached, which notes all that it names.
-#include "frontend/python/class_traits.h"
-#include "frontend/python/directives.h"
-#include "frontend/python/reach.h"
+#include "frontend/python/lower.h"
 
-static void visit_block(Place place, const Syntax *node, const char *field) {
-    SYNTAX_EACH (statement, node, field) {
-        Place here = place_on(place, syntax_live(statement));
-        if (!here.live || syntax_has(statement, FACT_SKIPPED) ||
-            (place.scope->kind == SCOPE_MODULE && waits_to_be_named(here, statement)) ||
-            (place.scope->kind == SCOPE_CLASS && waits_to_be_called(here, statement)))
-            continue;
-        reach_statement(here, statement);
-    }
+static void reach_each(Env env, const Syntax *list) {
+    SYNTAX_EACH (node, list)
+        reach_node(env, node);
 }
 
-static void note_error_name(Place place, const Syntax *node) {
-    SYNTAX_EACH (item, node, "elts")
-        note_error_name(place, item);
-    Meaning meaning =
-        meaning_of(place, syntax_kind(node) == AST_Call ? syntax_field(node, "func") : node);
-    if (meaning_is(meaning, TREAT_UNKNOWN) &&
-        (syntax_kind(node) != AST_Call ||
-         g_ascii_isupper(*syntax_last_name(syntax_field(node, "func")))))
-        g_hash_table_add(place.importer->reach->error_names, (char *)meaning.name);
+static void visit_in_block(Env env, const Syntax *statement) {
+    env.live &= live_at(env.scope, statement);
+    if (env.live && !(env.scope->kind == SCOPE_MODULE && waits_to_be_named(env, statement)) &&
+        !(env.scope->kind == SCOPE_CLASS && waits_to_be_called(env, statement)))
+        reach_statement(env, statement);
+}
+
+static void visit_body(Env env, Scope *scope) {
+    liveness_analyse(scope);
+    SYNTAX_EACH (statement, scope->node->body)
+        visit_in_block(env_in(env, scope), statement);
+}
+
+static void note_error_name(Env env, const Syntax *node) {
+    SYNTAX_EACH (item, syntax_is_sequence(node) ? node->items : NULL)
+        note_error_name(env, item);
+    const Syntax *callee = syntax_callee(node);
+    Meaning meaning = meaning_of(env, callee ? callee : node);
+    if (meaning_is(meaning, TREAT_UNKNOWN) && (!callee || g_ascii_isupper(*callee->name)))
+        g_hash_table_add(env.importer->reach->error_names, (char *)meaning.name);
 }
 
 // Returns whether an assumption by name stands in for the node's callee.
-static bool visit_assumption(Place place, const Syntax *node) {
-    const Assumed *assumed = directives_apply(place, node);
+static bool visit_assumption(Env env, const Syntax *node) {
+    const Assumed *assumed = directives_apply(env, node);
     if (!assumed)
         return false;
-    Place there = assumed->name ? place_in(place, assumed->remark.module->scope) : place;
-    setting_reach(there, assumed->returns, "returns");
-    setting_reach(there, assumed->takes, "returns");
-    for (guint i = 0; assumed->raises && i < assumed->raises->len; i++) {
-        note_error_name(there, assumed->raises->pdata[i]);
-        reach_node(there, assumed->raises->pdata[i]);
+    Env there = assumed_env(env, assumed);
+    reach_node(there, assumed->returns);
+    reach_node(there, assumed->takes);
+    LIST_EACH (const Syntax, class, assumed->raises) {
+        note_error_name(there, class);
+        reach_node(there, class);
     }
     return assumed->name != NULL;
 }
 
-// A model's own lines mean nothing to the user, so it takes the place of its first use. The
-// helpers of a model, and the models that it uses, take the same.
-static Variable *note_use_of_model(Place place, const Syntax *node, const char *name) {
-    Variable *model = model_named(place.importer, name);
-    if (!model || model->first_use)
-        return model;
-    Module *home = model->scope->module;
-    model->first_use = place_file(place)->built_in
-                           ? place.scope->module->first_use
-                           : source_file_site(place.importer, place_file(place), node);
-    home->first_use = home->first_use ? home->first_use : model->first_use;
-    return model;
-}
-
-static void visit_outside(Place place, const Syntax *node, Meaning meaning) {
-    if (meaning_is(meaning, TREAT_MODEL))
-        note_use_of_model(place, node, meaning.outside.detail);
-    bool names_class = strcmp(meaning.name, "super") == 0 || strcmp(meaning.name, "__class__") == 0;
-    if (names_class && scope_class(place.scope))
-        scope_class(place.scope)->uses_class_cell = true;
-    if (strcmp(meaning.name, "sys.platform") == 0 || strcmp(meaning.name, "os.name") == 0)
-        import_assume(place, node, "%s is that of Linux", meaning.name);
-    if (strcmp(meaning.name, "sys.maxsize") == 0)
-        import_assume(place, node,
-                      "sys.maxsize is 2**62 - 1, the largest integer that is modelled");
+static void visit_outside(Env env, const Syntax *node, Meaning meaning) {
+    if ((same_text(meaning.name, "super") || same_text(meaning.name, "__class__")) &&
+        scope_class(env.scope))
+        scope_class(env.scope)->uses_class_cell = true;
+    if (same_text(meaning.name, "sys.platform") || same_text(meaning.name, "os.name"))
+        import_assume(env, node, "%s is that of Linux", meaning.name);
+    if (same_text(meaning.name, "sys.maxsize"))
+        import_assume(env, node, "sys.maxsize is 2**62 - 1, the largest integer that is modelled");
     if (meaning_is(meaning, TREAT_UNKNOWN))
-        visit_assumption(place, node);
-    Reach *reach = place.importer->reach;
-    reach->runs_itself |= meaning_is(meaning, TREAT_RUN);
-    if (meaning_is(meaning, TREAT_RUN) && place.scope == place.importer->main->scope)
-        reach->first_run_line = MIN(reach->first_run_line, syntax_line(node));
-    if (!syntax_has(node, FACT_GUARDS_NAME))
-        require_runtimes(place, node, meaning.outside.runtimes, meaning.name);
+        visit_assumption(env, node);
+    if (!has_fact(env.scope, node, FACT_GUARDS_NAME))
+        require_runtimes(env, node, meaning.outside.runtimes, meaning.name);
 }
 
-static void visit_reference(Place place, Syntax *node) {
-    Meanings meanings = meanings_of(place, node);
-    reach_meanings(place, meanings);
+static void visit_reference(Env env, const Syntax *node) {
+    Meanings meanings = meanings_of(env, node);
+    reach_meanings(env, node, meanings);
     for (const Meaning *meaning = meanings.at; meaning < meanings.at + meanings.count; meaning++) {
         if (meaning->kind == MEANS_VALUE) {
-            reach_attribute(place.importer, syntax_text(node, "attr"));
-            place.importer->reach->reads_annotations |= syntax_is(node, "attr", "__annotations__");
-            reach_node(place_on(place, meaning->on), syntax_field(node, "value"));
+            reach_attribute(env.importer, node->name);
+            env.importer->reach->reads_annotations |= same_text(node->name, "__annotations__");
+            reach_node(env_on(env, meaning->on), node->value);
         } else if (meaning->kind == MEANS_OUTSIDE) {
-            visit_outside(place_on(place, meaning->on), node, *meaning);
-        } else if (meaning->variable && !syntax_is(node, "ctx", "Store")) {
+            visit_outside(env_on(env, meaning->on), node, *meaning);
+        } else if (meaning->variable && !node->is_stored) {
             meaning->variable->scope->members_are_read = true;
             const Definition *definition = variable_definition(meaning->variable);
-            meaning->variable->is_read_early |= definition && place.scope == definition->scope &&
-                                                syntax_line(node) < syntax_line(definition->node);
+            meaning->variable->is_read_early |=
+                definition && env.scope == definition->scope && node->line < definition->node->line;
         }
     }
 }
 
-static void visit_call(Place place, Syntax *call) {
-    Syntax *callee = syntax_field(call, "func");
-    const Syntax *first = syntax_first(call, "args");
-    const char *name = outside_name_of(place, callee);
-    Module *module = place.scope->module;
-    flow_note_call(place, call);
-    if (!visit_assumption(place, call) || syntax_has_effects(callee))
-        reach_node(place, callee);
-    if ((strcmp(name, "getattr") == 0 || strcmp(name, "hasattr") == 0) && first &&
-        !syntax_string(first->next) && !module->file->built_in &&
-        (module->whole || syntax_kind(first->next) != AST_Name)) {
-        reach_all_methods(module);
-        reach_all_methods(place.importer->main);
-    }
-    Reach *reach = place.importer->reach;
-    reach->prints_in_parts |= syntax_keyword(call, "end") != NULL;
-    reach->runs_itself |=
-        syntax_is(callee, "attr", "run_until_complete") || syntax_is(callee, "attr", "run_forever");
-    if (strcmp(name, "typing.cast") == 0 && first)
-        reach_node(place, first->next);
-    else
-        reach_node(place, syntax_field(call, "args"));
-    reach_node(place, syntax_field(call, "keywords"));
-}
-
-static void visit_function(Place place, Syntax *node) {
-    Scope *scope = scope_opened_by(place.scope, node);
-    reach_node(place, syntax_field(node, "decorator_list"));
-    reach_node(place, syntax_field(node, "args"));
-    // A decorator may keep it, and Python calls a special method by itself.
-    if (syntax_first(node, "decorator_list") || g_str_has_suffix(syntax_text(node, "name"), "__"))
-        g_hash_table_add(place.importer->reach->mentioned, (char *)syntax_text(node, "name"));
-    if (syntax_kind(node) == AST_Lambda) {
-        reach_node(place_in(place, scope), syntax_field(node, "body"));
+// `locals()` and `globals()` give every variable of their scope.
+static void visit_namespace(Env env, const Syntax *call) {
+    const Scope *scope = namespace_of(env, call);
+    if (!scope)
         return;
-    }
-    if (!scope->analysed) {
-        importer_file_under(place.importer, place.importer->reach->functions,
-                            syntax_text(node, "name"), scope);
-        if (syntax_is(node, "name", "__init__"))
-            importer_file_under(place.importer, place.importer->reach->functions,
-                                syntax_text(place.scope->node, "name"), scope);
-    }
-    liveness_analyse(scope);
-    visit_block(place_in(place, scope), node, "body");
+    reach_model(env, call, namespace_model(scope));
+    scope->module->keeps_variables |= !scope->parent;
+    LIST_EACH (Variable, variable, scope->own)
+        reach_variable(variable, env.live);
 }
 
-static void visit_class(Place place, Syntax *node) {
-    Scope *scope = scope_opened_by(place.scope, node);
-    reach_node(place, syntax_field(node, "decorator_list"));
-    SYNTAX_EACH (base, node, "bases") {
-        Syntax *bare = without_type_arguments(base);
+static void visit_call(Env env, const Syntax *call) {
+    const Syntax *first = call->items;
+    const char *name = outside_name_of(env, call->value);
+    Module *module = env.scope->module;
+    Reach *reach = env.importer->reach;
+    if (!visit_assumption(env, call) || syntax_has(call->value, HAS_EFFECTS))
+        reach_node(env, call->value);
+    if ((same_text(name, "getattr") || same_text(name, "hasattr")) && first && first->next &&
+        !syntax_string(first->next) && !in_model(env) &&
+        (module->is_whole || first->next->kind != AST_Name)) {
+        reach_all_methods(module);
+        reach_all_methods(env.importer->main);
+    }
+    if (!in_model(env) && is_loop_start(env, call)) {
+        reach->runs_itself = true;
+        if (env.scope == env.importer->main->scope)
+            reach->first_run_line = MIN(reach->first_run_line, call->line);
+    }
+    visit_namespace(env, call);
+    const Syntax *asked = attribute_asked_for(env, call);
+    if (asked)
+        reach_meanings(env, call, meanings_of(env, asked));
+    reach_each(env, same_text(name, "typing.cast") && first ? first->next : first);
+    reach_each(env, call->keywords);
+}
+
+// Whether open code can afford to go into a function.
+static bool is_afforded(Env env, const Scope *function) {
+    const OpenCode *open = env.importer->open;
+    Reach *reach = env.importer->reach;
+    if (!open || !open->max_reached_nodes || function->is_analysed || in_model(env) ||
+        env.scope->module == env.importer->subject || env.scope->kind > SCOPE_CLASS)
+        return true;
+    if (reach->node_count >= open->max_reached_nodes) {
+        add_facts(env.scope, function->node, FACT_CUT);
+        return false;
+    }
+    reach->node_count += function->node->size;
+    return true;
+}
+
+static void visit_function(Env env, const Syntax *node) {
+    Importer *importer = env.importer;
+    Scope *scope = scope_opened_by(env.scope, node);
+    if (node->kind == AST_FunctionDef && !is_afforded(env, scope))
+        return;
+    reach_each(env, node->decorators);
+    reach_each(env, node->items);
+    // A decorator may keep it, and Python calls a special method by itself.
+    if (node->decorators || g_str_has_suffix(node->name, "__"))
+        g_hash_table_add(importer->reach->mentioned, (char *)node->name);
+    if (!scope->is_analysed && node->kind == AST_FunctionDef) {
+        list_add(importer, list_named(importer, importer->reach->functions, node->name), scope);
+        if (same_text(node->name, "__init__"))
+            list_add(importer,
+                     list_named(importer, importer->reach->functions, env.scope->node->name),
+                     scope);
+    }
+    reach_node(env_in(env, scope), node->value);
+    visit_body(env, scope);
+}
+
+static void visit_class(Env env, const Syntax *node) {
+    Scope *scope = scope_opened_by(env.scope, node);
+    reach_each(env, node->decorators);
+    SYNTAX_EACH (base, node->items) {
+        const Syntax *bare = without_type_arguments(base);
         if (g_str_has_suffix(syntax_last_name(bare), "Error") ||
             g_str_has_suffix(syntax_last_name(bare), "Exception"))
-            note_error_name(place, bare);
-        if (enum_mixin(place, node, base))
-            reach_variable(note_use_of_model(place, base, enum_mixin(place, node, base)),
-                           place.live);
-        else if (!is_type_only(place, base))
-            reach_node(place, bare);
+            note_error_name(env, bare);
+        if (enum_mixin(env, node, base))
+            reach_model(env, base, enum_mixin(env, node, base));
+        else if (!is_type_only(env, base))
+            reach_node(env, bare);
     }
-    reach_node(place, syntax_field(node, "keywords"));
-    if (syntax_first(node, "keywords"))
-        require_runtimes(place, node, ON_CPYTHON, "a keyword in a class statement");
+    reach_each(env, node->keywords);
     // A hook may look through the members.
-    if (class_is_watched(place, node) && place.scope->module->whole)
-        reach_all_methods(place.scope->module);
-    if (is_decorated_with(place, node, "typing.runtime_checkable"))
-        for (guint i = 0; i < scope->own->len; i++)
-            g_hash_table_add(place.importer->reach->required_methods,
-                             (char *)((const Variable *)scope->own->pdata[i])->name);
-    visit_block(place_in(place, scope), node, "body");
+    if (scope->module->is_whole && class_is_watched(env, node))
+        reach_all_methods(scope->module);
+    if (is_decorated_with(env, node, "typing.runtime_checkable"))
+        LIST_EACH (Variable, member, scope->own)
+            g_hash_table_add(env.importer->reach->required_methods, (char *)member->name);
+    visit_body(env, scope);
 }
 
-static void visit_import(Place place, Syntax *statement) {
-    require_for_import(place, statement);
-    const Module *module = place.scope->module;
-    if (!module->whole)
-        return;
-    bool is_from = syntax_kind(statement) == AST_ImportFrom;
-    SYNTAX_EACH (alias, statement, "names") {
-        const char *name =
-            is_from ? module_imported_from(module, statement) : syntax_text(alias, "name");
-        reach_module(module_named(place.importer, name));
-        if (is_from)
-            reach_module(module_named(place.importer, importer_text(place.importer, "%s.%s", name,
-                                                                    syntax_text(alias, "name"))));
+static void visit_import(Env env, const Syntax *statement) {
+    require_for_import(env, statement);
+    SYNTAX_EACH (alias, env.scope->module->is_whole ? statement->items : NULL) {
+        const char *name = module_imported(env.scope->module, statement, alias);
+        reach_module(module_named(env.importer, name));
+        if (statement->kind == AST_ImportFrom)
+            reach_module(
+                module_named(env.importer, joined(env.importer, name, ".", alias->name, NULL)));
     }
 }
 
-static void visit_children(Place place, Syntax *node) {
-    bool has_blocks = syntax_kind(node) != AST_IfExp;
-    for (Syntax *child = node->child; child; child = child->next) {
-        SyntaxKind first = syntax_kind(cJSON_IsArray(child) ? child->child : NULL);
-        if (has_blocks && child->string && first >= AST_FunctionDef && first <= AST_Continue)
-            visit_block(place, node, child->string);
-        else if (child->child)
-            reach_node(place, child);
+// Its first iterable alone belongs to the scope around it.
+static void visit_comprehension(Env env, const Syntax *node) {
+    Env inside = env_in(env, scope_opened_by(env.scope, node));
+    SYNTAX_EACH (clause, node->items) {
+        require_for_node(env, clause);
+        reach_node(clause == node->items ? env : inside, clause->value);
+        reach_node(inside, clause->target);
+        reach_each(inside, clause->items);
     }
-}
-
-// The model that the translation of the node will call, or NULL.
-static const char *helper_for(const Syntax *node) {
-    switch (syntax_kind(node)) {
-    case AST_MatchSequence:
-        return "patterns.is_sequence";
-    case AST_MatchMapping:
-        return "patterns.is_mapping";
-    case AST_MatchClass:
-        return syntax_first(node, "patterns") ? "patterns.class_arguments" : NULL;
-    case AST_UnaryOp:
-        return syntax_is(node, "op", "UAdd") ? "functions.positive" : NULL;
-    default:
-        return NULL;
-    }
+    reach_node(inside, node->value);
 }
 
 // It may be a name for getattr, a path for attrgetter, or a template with "{0.name}".
 static void visit_text(Importer *importer, const char *text) {
+    if (strchr(text, ' ') && !strchr(text, '{'))
+        return;
     reach_attribute(importer, text);
-    if (!strchr(text, '.') || (strchr(text, ' ') && !strchr(text, '{')))
-        return;
-    g_auto(GStrv) parts = g_strsplit(text, ".", 0);
-    for (char **part = parts; *part; part++)
-        reach_attribute(importer,
-                        importer_text(importer, "%.*s", (int)strcspn(*part, "[!:}"), *part));
-}
-
-static void note_flows(Place place, Syntax *node) {
-    SyntaxKind kind = syntax_kind(node);
-    Reach *reach = place.importer->reach;
-    if (kind == AST_Await || kind == AST_YieldFrom)
-        flow_mark_awaited(place, syntax_field(node, "value"));
-    if (kind == AST_Raise || kind == AST_ExceptHandler)
-        note_error_name(place, syntax_field(node, kind == AST_Raise ? "exc" : "type"));
-    if (kind == AST_Return || kind == AST_Assign || kind == AST_AnnAssign)
-        g_array_append_vals(reach->flows, &(Found){place, node}, 1);
-    if (kind == AST_MatchClass)
-        SYNTAX_EACH (name, node, "kwd_attrs")
-            reach_attribute(place.importer, cJSON_IsString(name) ? name->valuestring : "");
-}
-
-void reach_node(Place place, Syntax *node) {
-    place.live &= syntax_live(node);
-    if (!node || !place.live || place.importer->error)
-        return;
-    SyntaxKind kind = syntax_kind(node);
-    if (!place_file(place)->built_in && lists_members_of_class(place, node))
-        reach_all_methods(place.scope->module);
-    require_for_node(place, node);
-    note_flows(place, node);
-    if (helper_for(node))
-        reach_variable(note_use_of_model(place, node, helper_for(node)), place.live);
-    if (syntax_is_reference(node)) {
-        visit_reference(place, node);
-    } else if (kind == AST_Constant) {
-        if (syntax_string(node))
-            visit_text(place.importer, syntax_string(node));
-    } else if (kind == AST_Call) {
-        visit_call(place, node);
-    } else if (syntax_is_function(node) || kind == AST_Lambda) {
-        visit_function(place, node);
-    } else if (kind == AST_ClassDef) {
-        visit_class(place, node);
-    } else if (kind == AST_Import || kind == AST_ImportFrom) {
-        visit_import(place, node);
-    } else if (syntax_is_comprehension(node)) {
-        // Its first iterable alone belongs to the scope around it.
-        Place inside = place_in(place, scope_opened_by(place.scope, node));
-        Syntax *outermost = syntax_field(syntax_first(node, "generators"), "iter");
-        reach_node(place, outermost);
-        SYNTAX_EACH (generator, node, "generators")
-            for (Syntax *part = generator->child; part; part = part->next)
-                reach_node(inside, part == outermost ? NULL : part);
-        for (Syntax *part = node->child; part; part = part->next)
-            reach_node(inside, cJSON_IsObject(part) ? part : NULL);
-    } else if (kind != AST_TypeAlias) {
-        visit_children(place, node);
+    for (const char *part = strchr(text, '.') ? text : NULL; part; part = strchr(part, '.')) {
+        part += *part == '.';
+        reach_attribute(importer, text_before(importer, part, part + strcspn(part, ".[!:}")));
     }
 }
 
-void reach_statement(Place place, Syntax *statement) {
-    if (!(place.live & syntax_live(statement) & ~syntax_needed(statement)))
+static void visit_parts(Env env, const Syntax *node) {
+    if (helper_model(node))
+        reach_model(env, node, helper_model(node));
+    if (node->kind == AST_Raise || node->kind == AST_Handler)
+        note_error_name(env, node->value);
+    SYNTAX_EACH (keyword, node->kind == AST_MatchClass ? node->keywords : NULL)
+        reach_attribute(env.importer, keyword->name);
+    SYNTAX_CHILDREN (child, node)
+        (syntax_is_statement(child) ? visit_in_block : reach_node)(env, child);
+}
+
+void reach_node(Env env, const Syntax *node) {
+    env.live &= live_at(env.scope, node);
+    if (!node || !env.live)
         return;
-    syntax_add_needed(statement, place.live & syntax_live(statement));
-    reach_node(place, statement);
+    require_for_node(env, node);
+    flow_note(env, node);
+    if (!in_model(env) && lists_members_of_class(env, node))
+        reach_all_methods(env.scope->module);
+    if (syntax_is_reference(node))
+        visit_reference(env, node);
+    else if (node->kind == AST_Str)
+        visit_text(env.importer, node->name);
+    else if (node->kind == AST_Call)
+        visit_call(env, node);
+    else if (node->kind == AST_FunctionDef || node->kind == AST_Lambda)
+        visit_function(env, node);
+    else if (node->kind == AST_ClassDef)
+        visit_class(env, node);
+    else if (node->kind == AST_Import || node->kind == AST_ImportFrom)
+        visit_import(env, node);
+    else if (syntax_is_comprehension(node))
+        visit_comprehension(env, node);
+    else if (node->kind != AST_Directive)
+        visit_parts(env, node);
+}
+
+void reach_statement(Env env, const Syntax *statement) {
+    NodeFacts *facts = facts_of(env.scope, statement);
+    RuntimeSet live = env.live & live_at(env.scope, statement);
+    if (!(live & ~(RuntimeSet)facts->needed) || facts->facts & FACT_SKIPPED)
+        return;
+    facts->needed |= (uint8_t)live;
+    reach_node(env, statement);
 }

@@ -3,94 +3,90 @@
 #include "frontend/python/reach.h"
 
 void reach_all_methods(Module *module) {
-    Reach *reach = module->importer->reach;
     if (module->keeps_methods)
         return;
     module->keeps_methods = true;
-    GHashTableIter names;
-    gpointer list = NULL;
-    g_hash_table_iter_init(&names, reach->waiting);
-    while (g_hash_table_iter_next(&names, NULL, &list))
-        for (guint i = 0; i < ((GArray *)list)->len; i++)
-            if (g_array_index((GArray *)list, Found, i).place.scope->module == module)
-                g_array_append_val(reach->work, g_array_index((GArray *)list, Found, i));
+    LIST_EACH (Found, method, module->waiting_methods)
+        list_add(module->importer, &module->importer->reach->work, method);
 }
 
 // Whether it calls the user's own code or asyncio, as making a task or filling a registry does.
-static bool calls_known_code(Place place, const Syntax *node, bool is_called) {
-    Meaning meaning = is_called ? meaning_of(place, node) : (Meaning){.kind = MEANS_NOTHING};
+static bool calls_known_code(Env env, const Syntax *node, bool is_called) {
+    Meaning meaning = meaning_of(env, is_called ? node : NULL);
     if (meaning.kind == MEANS_OUTSIDE)
-        return g_str_has_prefix(meaning.name, "asyncio.") || strcmp(meaning.name, "print") == 0;
+        return g_str_has_prefix(meaning.name, "asyncio.") || same_text(meaning.name, "print");
     if (meaning.kind == MEANS_VARIABLE)
         return true;
-    if (!node || syntax_kind(node) == AST_Lambda)
+    if (!node || (!is_called && !syntax_has(node, HAS_CALL)))
         return false;
-    for (const Syntax *child = node->child; child; child = child->next) {
-        bool is_callee = child == syntax_field(node, "func") ||
-                         (is_called && child == syntax_field(node, "value"));
-        if (child->child && calls_known_code(place, child, is_callee))
-            return true;
-    }
-    return false;
-}
-
-static bool has_known_decorator(Place place, const Syntax *statement) {
-    SYNTAX_EACH (decorator, statement, "decorator_list")
-        if (calls_known_code(place, decorator, true))
+    SYNTAX_CHILDREN (child, node)
+        if (calls_known_code(env, child,
+                             child == node->value && (is_called || node->kind == AST_Call)))
             return true;
     return false;
 }
 
-static bool body_calls_known_code(Place place, Syntax *node) {
-    Place inside = place_in(place, scope_opened_by(place.scope, node));
-    SYNTAX_EACH (statement, node, "body")
-        if (!syntax_is_function(statement) && calls_known_code(inside, statement, false))
+static bool any_calls_known_code(Env env, const Syntax *list, bool are_called) {
+    SYNTAX_EACH (node, list)
+        if (node->kind != AST_FunctionDef && calls_known_code(env, node, are_called))
             return true;
     return false;
 }
 
-bool waits_to_be_named(Place place, Syntax *statement) {
-    const Module *module = place.scope->module;
-    SyntaxKind kind = syntax_kind(statement);
-    if (kind == AST_ClassDef && module->whole &&
-        (class_is_watched(place, statement) || body_calls_known_code(place, statement)))
-        return false;
-    if (kind == AST_ClassDef || syntax_is_function(statement))
-        return !module->whole || !(has_known_decorator(place, statement) ||
-                                   calls_known_code(place, syntax_field(statement, "args"), false));
-    const Syntax *target =
-        kind == AST_Assign ? syntax_first(statement, "targets") : syntax_field(statement, "target");
-    if ((kind != AST_Assign && kind != AST_AnnAssign) || syntax_kind(target) != AST_Name ||
-        syntax_count(statement, "targets") > 1)
-        return false;
-    const Syntax *value = syntax_field(statement, "value");
-    return is_type_only(place, value) ||
-           (module != place.importer->main &&
-            !(module->whole && calls_known_code(place, value, false)));
+static bool body_calls_known_code(Env env, const Syntax *node) {
+    return any_calls_known_code(env_in(env, scope_opened_by(env.scope, node)), node->body, false);
 }
 
-bool waits_to_be_called(Place place, Syntax *method) {
-    Reach *reach = place.importer->reach;
-    const Module *module = place.scope->module;
-    const char *name = syntax_text(method, "name");
-    if (!syntax_is_function(method))
+// An unknown decorator may call what it is handed, as a framework calls its handlers.
+static bool has_effects_of_its_own(Env env, const Syntax *definition) {
+    if (definition->kind == AST_ClassDef &&
+        (class_is_watched(env, definition) || body_calls_known_code(env, definition)))
+        return true;
+    SYNTAX_EACH (decorator, definition->kind == AST_FunctionDef ? definition->decorators : NULL)
+        if (meaning_is(meaning_of(env, syntax_callee(decorator) ? decorator->value : decorator),
+                       TREAT_UNKNOWN))
+            return true;
+    return any_calls_known_code(env, definition->decorators, true) ||
+           (definition->kind == AST_FunctionDef &&
+            any_calls_known_code(env, definition->items, false));
+}
+
+bool waits_to_be_named(Env env, const Syntax *statement) {
+    const Module *module = env.scope->module;
+    if (statement->kind == AST_ClassDef || statement->kind == AST_FunctionDef)
+        return module->is_whole ? !has_effects_of_its_own(env, statement)
+                                : module != env.importer->subject;
+    if (statement->kind != AST_Assign || statement->target->kind != AST_Name ||
+        statement->target->next)
         return false;
-    // The machine refuses a __del__ that is kept. One that only warns, or is a library's, is not.
-    if (strcmp(name, "__del__") == 0 && !(module->whole && body_calls_known_code(place, method))) {
-        import_assume(place, method, "__del__ is never called");
+    return module == env.importer->main || module->is_whole
+               ? is_type_only(env, statement->value) ||
+                     (module != env.importer->main &&
+                      !calls_known_code(env, statement->value, false))
+               : true;
+}
+
+bool waits_to_be_called(Env env, const Syntax *method) {
+    Reach *reach = env.importer->reach;
+    Module *module = env.scope->module;
+    const char *name = method->name;
+    if (method->kind != AST_FunctionDef)
+        return false;
+    // A __del__ that only warns, or is a library's, is left out.
+    if (same_text(name, "__del__") && !(module->is_whole && body_calls_known_code(env, method))) {
+        import_assume(env, method, "__del__ is never called");
         return true;
     }
-    if (is_decorated_with(place, method, "abc.abstractmethod")) {
+    if (is_decorated_with(env, method, "abc.abstractmethod")) {
         g_hash_table_add(reach->required_methods, (char *)name);
         return false;
     }
     if (g_str_has_suffix(name, "__") || module->keeps_methods ||
         g_hash_table_contains(reach->attributes, name) ||
-        (module->whole && has_known_decorator(place, method)))
+        (module->is_whole && any_calls_known_code(env, method->decorators, true)))
         return false;
-    if (!g_hash_table_contains(reach->waiting, name))
-        g_hash_table_insert(reach->waiting, (char *)name,
-                            importer_array(place.importer, sizeof(Found)));
-    g_array_append_vals(g_hash_table_lookup(reach->waiting, name), &(Found){place, method}, 1);
+    found_add(&module->waiting_methods, env, method);
+    list_add(env.importer, list_named(env.importer, reach->waiting, name),
+             module->waiting_methods.at[module->waiting_methods.count - 1]);
     return true;
 }

@@ -1,257 +1,173 @@
-// Which names each scope binds, and where: Python's symbol table.
+// Which statements bind each name. A scope is looked into only when something asks about it.
 #include "frontend/python/importer.h"
 
-static Scope *scope_new(Module *module, ScopeKind kind, Scope *parent, Syntax *node) {
-    Importer *importer = module->importer;
-    Scope *scope = importer_allocate(importer, sizeof *scope);
-    *scope = (Scope){.kind = kind,
-                     .module = module,
-                     .parent = parent,
-                     .node = node,
-                     .variables = importer_table(importer),
-                     .own = importer_list(importer)};
-    return scope;
+Variable *scope_own(const Scope *scope, const char *name) {
+    return g_hash_table_lookup(scope->module->importer->variables, &(ScopedName){scope, name});
 }
 
-// Modules share the scenario's globals, and a class's members are variables of the scope around it.
-static const char *spelling_in(const Scope *scope, const char *name) {
-    Importer *importer = scope->module->importer;
-    if (scope->kind == SCOPE_CLASS)
-        return spelling_in(scope->parent, importer_text(importer, "%s.%s",
-                                                        syntax_text(scope->node, "name"), name));
-    if (scope->kind == SCOPE_MODULE && scope->module != importer->main)
-        return importer_text(importer, "%s.%s", scope->module->name, name);
-    return name;
+static void give_name(Scope *scope, const char *name, Variable *variable) {
+    ScopedName *key = IMPORTER_NEW(scope->module->importer, ScopedName);
+    *key = (ScopedName){scope, name};
+    g_hash_table_insert(scope->module->importer->variables, key, variable);
 }
 
 Variable *scope_add_variable(Scope *scope, const char *name) {
-    Variable *variable = g_hash_table_lookup(scope->variables, name);
+    Variable *variable = scope_own(scope, name);
     if (variable)
         return variable;
-    Importer *importer = scope->module->importer;
-    variable = importer_allocate(importer, sizeof *variable);
-    *variable = (Variable){.scope = scope,
-                           .name = name,
-                           .spelling = spelling_in(scope, name),
-                           .definitions = importer_array(importer, sizeof(Definition))};
-    g_hash_table_insert(scope->variables, (char *)name, variable);
-    g_ptr_array_add(scope->own, variable);
+    variable = IMPORTER_NEW(scope->module->importer, Variable);
+    *variable = (Variable){.scope = scope, .name = name};
+    give_name(scope, name, variable);
+    list_add(scope->module->importer, &scope->own, variable);
     return variable;
 }
 
-static void define(Scope *home, const char *name, Definition definition) {
-    if (*name)
-        g_array_append_val(scope_add_variable(home, name)->definitions, definition);
+void variable_define(Variable *variable, Definition definition) {
+    Definition *added = IMPORTER_NEW(variable->scope->module->importer, Definition);
+    *added = definition;
+    *(variable->definitions ? &variable->last_definition->next : &variable->definitions) = added;
+    variable->last_definition = added;
 }
 
-// `module.name = stub` makes that name a variable, whatever the module itself binds it to.
-static void note_stored_attribute(Scope *scope, const Syntax *target) {
-    Importer *importer = scope->module->importer;
-    const Syntax *root = target;
-    while (syntax_kind(root) == AST_Attribute)
-        root = syntax_field(root, "value");
-    const Variable *variable = syntax_kind(root) == AST_Name ? scope_find(scope, root) : NULL;
-    char *name = (char *)syntax_text(target, "attr");
-    g_hash_table_add(importer->stored, name);
-    if (variable && variable->definitions->len &&
-        syntax_kind(definition_at(variable, 0)->node) == AST_alias)
-        g_hash_table_add(importer->patched, name);
-}
-
-static void collect_target(Definition definition, Syntax *target) {
-    SyntaxKind kind = syntax_kind(target);
-    definition.node = target;
-    if (kind == AST_Name) {
-        define(definition.scope, syntax_text(target, "id"), definition);
-    } else if (kind == AST_Starred) {
+static void collect_target(Scope *home, Definition definition, const Syntax *target) {
+    if (target->kind == AST_Name) {
+        definition.node = definition.node ? definition.node : target;
+        variable_define(scope_add_variable(home, target->name), definition);
+    } else if (target->kind == AST_Starred) {
         definition.value = NULL;
-        collect_target(definition, syntax_field(target, "value"));
-    } else if (kind == AST_Tuple || kind == AST_List) {
+        collect_target(home, definition, target->value);
+    } else if (syntax_is_sequence(target)) {
         definition.is_part = true;
-        SYNTAX_EACH (item, target, "elts")
-            collect_target(definition, item);
+        SYNTAX_EACH (item, target->items)
+            collect_target(home, definition, item);
     }
 }
 
-static void collect_import(Scope *scope, Syntax *statement) {
-    SYNTAX_EACH (alias, statement, "names") {
-        const char *name = syntax_text(alias, syntax_field(alias, "asname") ? "asname" : "name");
-        Definition definition = {scope, statement, alias, NULL, false};
-        if (strcmp(name, "*") == 0)
-            g_array_append_val(scope->module->stars, definition);
-        else
-            define(scope,
-                   importer_text(scope->module->importer, "%.*s", (int)strcspn(name, "."), name),
-                   definition);
-    }
+static void collect_bindings(Scope *scope, const Syntax *statement, const Syntax *node) {
+    SyntaxKind kind = node->kind;
+    Definition definition = {.scope = scope, .statement = statement};
+    definition.is_part = kind == AST_For || kind == AST_Clause || kind == AST_WithItem;
+    if (definition.is_part || kind == AST_Assign || kind == AST_NamedExpr)
+        definition.value = node->value;
+    else if (kind != AST_AugAssign && kind != AST_Delete)
+        definition.node = node;
+    Scope *home = scope;
+    while (kind == AST_NamedExpr && home->kind == SCOPE_COMPREHENSION)
+        home = home->parent;
+    SYNTAX_EACH (target, node->target)
+        if (kind != AST_Assign || node->value)
+            collect_target(home, definition, target);
+        else if (scope->kind == SCOPE_FUNCTION && target->kind == AST_Name)
+            scope_add_variable(scope, target->name);
+    if (kind == AST_Alias && !node->target)
+        list_add(scope->module->importer, &scope->module->stars,
+                 memcpy(IMPORTER_NEW(scope->module->importer, Definition), &definition,
+                        sizeof definition));
 }
 
 static void collect_declaration(Scope *scope, const Syntax *statement) {
-    SYNTAX_EACH (item, statement, "names") {
-        const char *name = cJSON_IsString(item) ? item->valuestring : "?";
-        Scope *home = syntax_kind(statement) == AST_Global ? NULL : scope->parent;
-        while (home && (home->kind == SCOPE_CLASS || !g_hash_table_contains(home->variables, name)))
+    SYNTAX_EACH (item, statement->items) {
+        Scope *home = statement->kind == AST_Global ? NULL : scope->parent;
+        while (home && (home->kind == SCOPE_CLASS || !scope_own(home, item->name)))
             home = home->parent;
-        Variable *variable = scope_add_variable(home ? home : scope->module->scope, name);
-        g_hash_table_insert(scope->variables, (char *)name, variable);
+        give_name(scope, item->name,
+                  scope_add_variable(home ? home : scope->module->scope, item->name));
     }
 }
 
-// The field that holds what a node assigns to, and the field whose value it gets.
-static const struct {
-    SyntaxKind kind;
-    bool is_part;
-    const char *target;
-    const char *value;
-} binders[] = {
-    {AST_Assign, false, "targets", "value"},
-    {AST_AnnAssign, false, "target", "value"},
-    {AST_AugAssign, false, "target", ""},
-    {AST_Delete, false, "targets", ""},
-    {AST_For, true, "target", "iter"},
-    {AST_AsyncFor, true, "target", "iter"},
-    {AST_comprehension, true, "target", "iter"},
-    {AST_withitem, true, "optional_vars", "context_expr"},
-};
-
-static void collect_bindings(Scope *scope, Syntax *statement, Syntax *node) {
-    SyntaxKind kind = syntax_kind(node);
-    for (size_t i = 0; i < G_N_ELEMENTS(binders); i++) {
-        if (binders[i].kind != kind)
-            continue;
-        Syntax *target = syntax_field(node, binders[i].target);
-        Definition definition = {scope, statement, NULL, syntax_field(node, binders[i].value),
-                                 binders[i].is_part};
-        if (kind == AST_AnnAssign && !definition.value) {
-            if (scope->kind == SCOPE_FUNCTION && syntax_kind(target) == AST_Name)
-                scope_add_variable(scope, syntax_text(target, "id"));
-            return;
-        }
-        if (!cJSON_IsArray(target))
-            collect_target(definition, target);
-        SYNTAX_EACH (item, node, binders[i].target)
-            collect_target(definition, item);
-    }
-    Definition named = {scope, statement, node, NULL, false};
-    if (kind == AST_NamedExpr) {
-        Scope *home = scope;
-        while (home->kind == SCOPE_COMPREHENSION)
-            home = home->parent;
-        named.value = syntax_field(node, "value");
-        define(home, syntax_text(syntax_field(node, "target"), "id"), named);
-    } else if (kind == AST_MatchMapping) {
-        define(scope, syntax_text(node, "rest"), named);
-    } else if (kind == AST_ExceptHandler || kind == AST_MatchAs || kind == AST_MatchStar ||
-               kind == AST_ClassDef || syntax_is_function(node)) {
-        define(scope, syntax_text(node, "name"), named);
-    } else if (kind == AST_Attribute && syntax_is(node, "ctx", "Store")) {
-        note_stored_attribute(scope, node);
-    }
+static bool opens_scope(const Syntax *node) {
+    return node->kind == AST_FunctionDef || node->kind == AST_ClassDef || node->kind == AST_Lambda;
 }
 
-static void collect(Scope *scope, Syntax *statement, Syntax *node) {
-    SyntaxKind kind = syntax_kind(node);
-    if (!node || syntax_has(node, FACT_SKIPPED))
-        return;
-    if (kind >= AST_FunctionDef && kind <= AST_Continue)
-        statement = node;
-    if (kind == AST_Import || kind == AST_ImportFrom)
-        collect_import(scope, node);
-    else if (kind == AST_Global || kind == AST_Nonlocal)
+static void collect(Scope *scope, const Syntax *statement, const Syntax *node) {
+    statement = syntax_is_statement(node) ? node : statement;
+    if (node->kind == AST_Global || node->kind == AST_Nonlocal)
         collect_declaration(scope, node);
-    else
+    else if (node->target || node->kind == AST_Alias)
         collect_bindings(scope, statement, node);
-    // What has a scope of its own waits until this one is complete, for `nonlocal` to see it.
+    // No statement lies in an expression, and so only := binds there.
+    bool is_expression = node->kind > AST_Continue && node->kind < AST_MatchValue;
+    if (opens_scope(node) || (is_expression && !syntax_has(node, HAS_BINDING)))
+        return;
     if (syntax_is_comprehension(node))
         scope_opened_by(scope, node);
-    else if (!syntax_is_function(node) && kind != AST_ClassDef && kind != AST_Lambda)
-        for (Syntax *child = node->child; child; child = child->next)
-            if (child->child)
-                collect(scope, statement, child);
-}
-
-static void open_inner_scopes(Scope *scope, Syntax *node) {
-    if (syntax_has(node, FACT_SKIPPED))
-        return;
-    if (syntax_is_function(node) || syntax_kind(node) == AST_ClassDef)
-        scope_opened_by(scope, node);
     else
-        for (Syntax *child = node ? node->child : NULL; child; child = child->next)
-            open_inner_scopes(scope, child);
+        SYNTAX_CHILDREN (child, node)
+            collect(scope, statement, child);
 }
 
-static void collect_body(Scope *scope) {
-    collect(scope, NULL, syntax_field(scope->node, "body"));
-    open_inner_scopes(scope, syntax_field(scope->node, "body"));
+// A scope that says `global` or `nonlocal` defines another's variables, and so cannot wait.
+static void open_declaring_scopes(Scope *scope, const Syntax *node) {
+    SYNTAX_CHILDREN (child, node)
+        if (syntax_has(child, HAS_DECLARATION) && opens_scope(child))
+            scope_opened_by(scope, child);
+        else if (syntax_has(child, HAS_DECLARATION))
+            open_declaring_scopes(scope, child);
 }
 
-static void collect_parameters(Scope *scope, Syntax *node) {
-    if (syntax_kind(node) == AST_arg)
-        define(scope, syntax_text(node, "arg"), (Definition){.scope = scope, .node = node});
-    else if (node && syntax_kind(node) == AST_OTHER)
-        for (Syntax *child = node->child; child; child = child->next)
-            collect_parameters(scope, child);
+static void collect_scope(Scope *scope) {
+    const Syntax *node = scope->node;
+    SYNTAX_EACH (parameter, scope->kind == SCOPE_FUNCTION ? node->items : NULL)
+        variable_define(scope_add_variable(scope, parameter->name),
+                        (Definition){.scope = scope, .node = parameter});
+    SYNTAX_EACH (clause, scope->kind == SCOPE_COMPREHENSION ? node->items : NULL)
+        collect(scope, NULL, clause);
+    SYNTAX_EACH (part, node->body ? node->body : node->value)
+        collect(scope, NULL, part);
+    open_declaring_scopes(scope, node);
 }
 
-// No keyword can name a parameter that is spelled so.
-static void hide_positional_only(Scope *scope) {
-    SYNTAX_EACH (parameter, syntax_field(scope->node, "args"), "posonlyargs") {
-        Variable *variable = scope_own(scope, syntax_text(parameter, "arg"));
-        if (variable)
-            variable->spelling = importer_text(scope->module->importer, "%s/", variable->name);
-    }
-}
-
-const char *scope_parameter_spelling(const Scope *function, const Syntax *parameter) {
-    const Variable *variable = scope_own(function, syntax_text(parameter, "arg"));
-    return variable ? variable->spelling : "";
-}
-
-Scope *scope_opened_by(Scope *outer, Syntax *node) {
+Scope *scope_opened_by(Scope *outer, const Syntax *node) {
     Importer *importer = outer->module->importer;
-    Scope *scope = g_hash_table_lookup(importer->scopes, node);
-    if (scope)
-        return scope;
-    ScopeKind kind = syntax_kind(node) == AST_ClassDef ? SCOPE_CLASS
-                     : syntax_is_comprehension(node)   ? SCOPE_COMPREHENSION
-                                                       : SCOPE_FUNCTION;
-    scope = scope_new(outer->module, kind, outer, node);
-    g_hash_table_insert(importer->scopes, node, scope);
-    if (outer->kind == SCOPE_CLASS && outer->module == importer->main)
-        importer_file_under(importer, importer->methods, syntax_text(node, "name"), scope);
-    if (kind == SCOPE_COMPREHENSION) {
-        for (Syntax *child = node->child; child; child = child->next)
-            collect(scope, NULL, child);
-    } else {
-        collect_parameters(scope, syntax_field(node, "args"));
-        hide_positional_only(scope);
-        collect_body(scope);
-    }
+    // A file may be imported under two names.
+    Scope **found = &outer->module->scopes[node->id % SCOPE_BUCKETS];
+    while (*found && (*found)->node != node)
+        found = &(*found)->next_in_bucket;
+    if (*found)
+        return *found;
+    Scope *scope = *found = IMPORTER_NEW(importer, Scope);
+    *scope = (Scope){.kind = node->kind == AST_ClassDef      ? SCOPE_CLASS
+                             : syntax_is_comprehension(node) ? SCOPE_COMPREHENSION
+                                                             : SCOPE_FUNCTION,
+                     .module = outer->module,
+                     .parent = outer,
+                     .node = node};
+    collect_scope(scope);
     return scope;
 }
 
-void scope_collect_module(Module *module) {
-    module->scope = scope_new(module, SCOPE_MODULE, NULL, syntax_field(module->dump, "tree"));
-    collect_body(module->scope);
+// `module.name = stub` makes that name a variable, whatever the module itself binds it to.
+static void note_stored_attribute(const Module *module, const Syntax *target) {
+    const Syntax *root = target;
+    while (root->kind == AST_Attribute)
+        root = root->value;
+    const Variable *variable = root->kind == AST_Name ? scope_own(module->scope, root->name) : NULL;
+    if (variable && variable->definitions && variable->definitions->node->kind == AST_Alias)
+        g_hash_table_add(module->importer->patched, (char *)target->name);
+    if (!module->importer->open)
+        g_hash_table_add(module->importer->stored, (char *)target->name);
 }
 
-Variable *scope_own(const Scope *scope, const char *name) {
-    return g_hash_table_lookup(scope->variables, name);
+void scope_collect_module(Module *module) {
+    module->scope = IMPORTER_NEW(module->importer, Scope);
+    *module->scope = (Scope){.kind = SCOPE_MODULE, .module = module, .node = module->file->tree};
+    collect_scope(module->scope);
+    for (uint32_t i = 0; i < module->file->stored_attribute_count; i++)
+        note_stored_attribute(module, module->file->stored_attributes[i]);
 }
 
 // A class body reads the outer name until it has bound its own.
 static bool is_bound_before(const Variable *member, const Syntax *name) {
-    if (!member->definitions->len || !syntax_is(name, "ctx", "Load"))
-        return true;
-    const Definition *first = definition_at(member, 0);
-    return first->is_part || syntax_end_line(first->statement) < syntax_line(name);
+    const Definition *first = member->definitions;
+    return !first || name->is_stored || first->is_part || member->scope->kind != SCOPE_CLASS ||
+           first->statement + first->statement->size <= name;
 }
 
 Variable *scope_find(const Scope *scope, const Syntax *name) {
     for (const Scope *outer = scope; outer; outer = outer->parent) {
-        Variable *variable = scope_own(outer, syntax_text(name, "id"));
-        if (variable &&
-            (outer->kind != SCOPE_CLASS || (outer == scope && is_bound_before(variable, name))))
+        Variable *variable =
+            outer->kind != SCOPE_CLASS || outer == scope ? scope_own(outer, name->name) : NULL;
+        if (variable && (outer->kind != SCOPE_CLASS || is_bound_before(variable, name)))
             return variable;
     }
     return NULL;
@@ -264,6 +180,41 @@ Scope *scope_class(const Scope *scope) {
     return outer;
 }
 
+const char *scope_qualified_name(const Scope *scope) {
+    const Scope *outer = scope->parent;
+    if (!outer || !outer->parent)
+        return scope->node->name;
+    return joined(scope->module->importer, scope_qualified_name(outer),
+                  outer->kind == SCOPE_CLASS ? "." : ".<locals>.", scope->node->name, NULL);
+}
+
+const char *scope_mangled(const Scope *scope, const char *name) {
+    if (!is_private_name(name) || scope->module->file->is_model)
+        return name;
+    const Scope *owner = scope->kind == SCOPE_CLASS ? scope : scope_class(scope);
+    const char *prefix = owner ? owner->node->name + strspn(owner->node->name, "_") : "";
+    return *prefix ? joined(scope->module->importer, "_", prefix, name, NULL) : name;
+}
+
 const Definition *variable_definition(const Variable *variable) {
-    return variable && variable->definitions->len == 1 ? definition_at(variable, 0) : NULL;
+    return variable && variable->definitions == variable->last_definition ? variable->definitions
+                                                                          : NULL;
+}
+
+// Modules share the program's globals, and a class's members are variables of the scope around it.
+static const char *spelling_in(const Scope *scope, const char *name) {
+    Importer *importer = scope->module->importer;
+    if (scope->kind == SCOPE_CLASS)
+        return spelling_in(scope->parent, joined(importer, scope->node->name, ".", name, NULL));
+    if (scope->kind == SCOPE_MODULE && scope->module != importer->main)
+        return joined(importer, scope->module->name, ".", name, NULL);
+    return name;
+}
+
+const char *variable_spelling(const Variable *variable) {
+    const Syntax *first = variable->definitions ? variable->definitions->node : NULL;
+    // No keyword can name a parameter that is spelled so.
+    if (syntax_is(first, AST_Parameter) && first->number == PARAMETER_POSITIONAL_ONLY)
+        return joined(variable->scope->module->importer, variable->name, "/", NULL);
+    return spelling_in(variable->scope, variable->name);
 }

@@ -5,15 +5,9 @@ enum {
     MAX_VARIABLES_FOLLOWED = 6
 };
 
-typedef struct Question {
-    Scope *scope;
-    RuntimeId runtime;
-    uint32_t depth;
-} Question;
-
 static const Settled unsettled = {.kind = SETTLED_NOT};
 
-static Settled evaluate(Question question, const Syntax *node);
+static Settled evaluate(Query query, Scope *scope, const Syntax *node);
 
 static Settled fact(SettledKind kind, int64_t integer) {
     return (Settled){.kind = kind, .about_runtime = true, .integer = integer};
@@ -28,110 +22,116 @@ static bool is_true(Settled value) {
            (value.text && *value.text);
 }
 
-static Settled version_of(const char *release, uint32_t count) {
-    Settled version = {.kind = SETTLED_NUMBERS, .about_runtime = true, .count = count};
-    g_auto(GStrv) parts = g_strsplit(release, ".", 3);
-    for (size_t i = 0; parts[i]; i++)
-        version.numbers[i] = g_ascii_strtoll(parts[i], NULL, 10);
+// MicroPython says that it implements Python 3.4.
+static Settled version_of(Query query, bool is_of_language) {
+    query_is_on(query, runtime_bit(query.runtime));
+    bool is_old = is_of_language && query.runtime == RUNTIME_MICROPYTHON;
+    Settled version = {
+        .kind = SETTLED_NUMBERS, .about_runtime = true, .count = is_old ? 3 : MAX_VERSION_PARTS};
+    char *rest = (char *)(is_old ? "3.4.0" : runtime_release(query.runtime));
+    for (size_t i = 0; *rest; i++)
+        version.numbers[i] = g_ascii_strtoll(rest + (i > 0), &rest, 10);
     return version;
 }
 
-static Settled evaluate_outside(Question question, Meaning meaning) {
-    static const char *const version_parts[] = {"sys.version_info.major", "sys.version_info.minor",
-                                                "sys.version_info.micro"};
-    bool is_micropython = question.runtime == RUNTIME_MICROPYTHON;
-    const char *release = runtime_release(question.runtime);
-    // MicroPython says that it implements Python 3.4.
-    Settled version =
-        is_micropython ? version_of("3.4.0", 3) : version_of(release, MAX_VERSION_PARTS);
-    for (size_t i = 0; i < G_N_ELEMENTS(version_parts); i++)
-        if (strcmp(meaning.name, version_parts[i]) == 0)
-            return fact(SETTLED_INTEGER, version.numbers[i]);
-    if (strcmp(meaning.name, "sys.version_info") == 0)
-        return version;
-    if (strcmp(meaning.name, "sys.implementation.version") == 0)
-        return version_of(release, MAX_VERSION_PARTS);
-    if (strcmp(meaning.name, "sys.hexversion") == 0)
+static Settled evaluate_system(Query query, const char *name) {
+    static const char *const parts[] = {"version_info.major", "version_info.minor",
+                                        "version_info.micro"};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        if (same_text(name, parts[i]))
+            return fact(SETTLED_INTEGER, version_of(query, true).numbers[i]);
+    if (same_text(name, "version_info") || same_text(name, "implementation.version"))
+        return version_of(query, *name == 'v');
+    if (same_text(name, "hexversion")) {
+        Settled version = version_of(query, true);
         return fact(SETTLED_INTEGER, version.numbers[0] << 24 | version.numbers[1] << 16 |
                                          version.numbers[2] << 8 | 0xf0);
-    if (strcmp(meaning.name, "sys.implementation.name") == 0)
-        return text_fact(is_micropython ? "micropython" : "cpython");
-    if (strcmp(meaning.name, "sys.platform") == 0)
-        return text_fact("linux");
-    if (strcmp(meaning.name, "os.name") == 0)
+    }
+    if (same_text(name, "implementation.name"))
+        return text_fact(query_is_on(query, ON_MICROPYTHON) ? "micropython" : "cpython");
+    return same_text(name, "platform") ? text_fact("linux") : unsettled;
+}
+
+static Settled evaluate_outside(Query query, const Scope *scope, const char *name) {
+    if (g_str_has_prefix(name, "sys."))
+        return evaluate_system(query, name + strlen("sys."));
+    if (same_text(name, "os.name"))
         return text_fact("posix");
-    if (strcmp(meaning.name, "__name__") == 0)
-        return text_fact(question.scope->module->name);
-    if (strcmp(meaning.name, "__debug__") == 0 || g_str_has_suffix(meaning.name, "TYPE_CHECKING"))
-        return fact(SETTLED_BOOLEAN, *meaning.name == '_');
+    if (same_text(name, "__name__"))
+        return text_fact(scope->module->name);
+    if (same_text(name, "__debug__") || g_str_has_suffix(name, "TYPE_CHECKING"))
+        return fact(SETTLED_BOOLEAN, *name == '_');
     return unsettled;
 }
 
 // A flag such as HAVE_TIMEOUT is settled if just one of its assignments can run on the runtime.
-static Settled evaluate_variable(Question question, const Variable *variable) {
+static Settled evaluate_variable(Query query, const Variable *variable) {
     const Definition *only = NULL;
-    for (guint i = 0; i < variable->definitions->len; i++) {
-        const Definition *definition = definition_at(variable, i);
-        if (!(definition_live(definition) & runtime_bit(question.runtime)))
+    DEFINITIONS (definition, variable) {
+        if (!query_is_on(query, definition_live(definition)))
             continue;
         if (only)
             return unsettled;
         only = definition;
     }
-    if (!only || only->is_part || only->scope != variable->scope ||
-        ++question.depth > MAX_VARIABLES_FOLLOWED ||
-        g_hash_table_contains(variable->scope->module->importer->patched, variable->name))
+    if (!only || !only->value || only->is_part || only->scope != variable->scope ||
+        ++query.depth > MAX_VARIABLES_FOLLOWED ||
+        g_hash_table_contains(query.importer->patched, variable->name))
         return unsettled;
-    question.scope = only->scope;
-    Settled value = evaluate(question, only->value);
-    value.about_runtime |= variable->definitions->len > 1;
+    Settled value = evaluate(query, only->scope, only->value);
+    value.about_runtime |=
+        !variable_definition(variable) || same_text(variable->name, "TYPE_CHECKING");
     return value;
 }
 
-static Settled evaluate_reference(Question question, const Syntax *node) {
-    Meaning meaning = meaning_on(question.scope, node, question.runtime);
+static Settled evaluate_reference(Query query, Scope *scope, const Syntax *node) {
+    Meaning meaning = meaning_on(query, scope, node);
     if (meaning.kind == MEANS_VARIABLE)
-        return evaluate_variable(question, meaning.variable);
-    Settled value = meaning.kind == MEANS_OUTSIDE ? evaluate_outside(question, meaning) : unsettled;
+        return evaluate_variable(query, meaning.variable);
+    Settled value =
+        meaning.kind == MEANS_OUTSIDE ? evaluate_outside(query, scope, meaning.name) : unsettled;
     // What `try: import x` has bound, where `except ImportError` binds None.
-    const Variable *named = syntax_kind(node) == AST_Name ? scope_find(question.scope, node) : NULL;
-    bool is_optional = named && named->definitions->len > 1 && meaning.kind != MEANS_NOTHING;
+    const Variable *named = node->kind == AST_Name ? scope_find(scope, node) : NULL;
+    bool is_optional =
+        named && named->definitions != named->last_definition && meaning.kind != MEANS_NOTHING;
     return value.kind == SETTLED_NOT && is_optional ? fact(SETTLED_OBJECT, 0) : value;
 }
 
 static Settled evaluate_constant(const Syntax *node) {
-    if (syntax_string(node))
-        return (Settled){.kind = SETTLED_TEXT, .text = syntax_string(node)};
-    if (syntax_is(node, "type", "bool"))
-        return (Settled){.kind = SETTLED_BOOLEAN, .integer = syntax_is(node, "value", "True")};
-    if (syntax_is(node, "type", "int"))
-        return (Settled){.kind = SETTLED_INTEGER,
-                         .integer = g_ascii_strtoll(syntax_text(node, "value"), NULL, 10)};
-    return syntax_is(node, "type", "NoneType") ? (Settled){.kind = SETTLED_NONE} : unsettled;
+    switch (node->kind) {
+    case AST_Str:
+        return (Settled){.kind = SETTLED_TEXT, .text = node->name};
+    case AST_Bool:
+        return (Settled){.kind = SETTLED_BOOLEAN, .integer = node->number};
+    case AST_Int:
+        return (Settled){.kind = SETTLED_INTEGER, .integer = g_ascii_strtoll(node->name, NULL, 10)};
+    default:
+        return node->kind == AST_NoneValue ? (Settled){.kind = SETTLED_NONE} : unsettled;
+    }
 }
 
 static Settled evaluate_tuple(const Syntax *node) {
     Settled tuple = {.kind = SETTLED_NUMBERS};
-    SYNTAX_EACH (item, node, "elts") {
-        Settled number = evaluate_constant(item);
-        if (number.kind != SETTLED_INTEGER || tuple.count == MAX_VERSION_PARTS)
+    SYNTAX_EACH (item, node->items) {
+        if (item->kind != AST_Int || tuple.count == MAX_VERSION_PARTS)
             return unsettled;
-        tuple.numbers[tuple.count++] = number.integer;
+        tuple.numbers[tuple.count++] = evaluate_constant(item).integer;
     }
     return tuple;
 }
 
-static Settled evaluate_subscript(Question question, const Syntax *node) {
-    Settled version = evaluate(question, syntax_field(node, "value"));
-    const Syntax *slice = syntax_field(node, "slice");
-    bool is_slice = syntax_kind(slice) == AST_Slice;
-    Settled index = evaluate_constant(is_slice ? syntax_field(slice, "upper") : slice);
-    if (version.kind != SETTLED_NUMBERS || !version.about_runtime ||
-        index.kind != SETTLED_INTEGER || index.integer < 0 || index.integer > (is_slice ? 3 : 2) ||
-        syntax_field(slice, "step") || is_true(evaluate_constant(syntax_field(slice, "lower"))))
+static Settled evaluate_subscript(Query query, Scope *scope, const Syntax *node) {
+    const Syntax *lower = node->second->kind == AST_Slice ? node->second->items : NULL;
+    Settled index = evaluate_constant(lower ? lower->next : node->second);
+    if (index.kind != SETTLED_INTEGER || index.integer < 0 || index.integer > (lower ? 3 : 2) ||
+        (lower && (lower->next->next->kind != AST_NoneValue || !syntax_is_constant(lower) ||
+                   is_true(evaluate_constant(lower)))))
+        return unsettled;
+    Settled version = evaluate(query, scope, node->value);
+    if (version.kind != SETTLED_NUMBERS || !version.about_runtime)
         return unsettled;
     version.count = (uint32_t)index.integer;
-    return is_slice ? version : fact(SETTLED_INTEGER, version.numbers[index.integer]);
+    return lower ? version : fact(SETTLED_INTEGER, version.numbers[index.integer]);
 }
 
 static int order_of(Settled left, Settled right) {
@@ -145,140 +145,142 @@ static int order_of(Settled left, Settled right) {
     return (int)left.count - (int)right.count;
 }
 
-// 1 or 0, or -1 if it is not settled.
-static int is_among(Question question, Settled needle, const Syntax *container) {
-    Settled whole = evaluate(question, container);
-    if (needle.text && whole.text)
-        return strstr(whole.text, needle.text) != NULL;
-    int found = syntax_first(container, "elts") ? 0 : -1;
-    SYNTAX_EACH (node, container, "elts") {
-        Settled item = evaluate(question, node);
-        if (item.kind != needle.kind)
-            return -1;
-        found |= order_of(needle, item) == 0;
-    }
-    return found;
+static Answer answer_of(bool truth) {
+    return truth ? ANSWER_YES : ANSWER_NO;
 }
 
-static int compare(const char *name, Settled left, Settled right) {
+static Answer test_membership(Query query, Scope *scope, Settled needle, const Syntax *comparison) {
+    const Syntax *container = comparison->value;
+    const char *whole = evaluate(query, scope, container).text;
+    if (!(needle.text && whole) && !syntax_is_sequence(container))
+        return ANSWER_UNASKED;
+    bool is_found = whole && strstr(whole, needle.text);
+    SYNTAX_EACH (node, whole ? NULL : container->items) {
+        Settled item = evaluate(query, scope, node);
+        if (item.kind != needle.kind)
+            return ANSWER_UNASKED;
+        is_found |= order_of(needle, item) == 0;
+    }
+    return answer_of(is_found == (comparison->op == OPERATOR_IN));
+}
+
+static Answer compare(Operator op, Settled left, Settled right) {
     bool has_none = left.kind == SETTLED_NONE || right.kind == SETTLED_NONE;
     if (right.kind == SETTLED_NOT)
-        return -1;
-    if (g_str_has_prefix(name, "Is"))
-        return has_none ? (left.kind == right.kind) == (strcmp(name, "Is") == 0) : -1;
+        return ANSWER_UNASKED;
+    if (op == OPERATOR_IS || op == OPERATOR_IS_NOT)
+        return has_none ? answer_of((left.kind == right.kind) == (op == OPERATOR_IS))
+                        : ANSWER_UNASKED;
     if (left.kind != right.kind || has_none || left.kind == SETTLED_OBJECT)
-        return -1;
+        return ANSWER_UNASKED;
     int order = order_of(left, right);
     if (order == 0)
-        return strcmp(name, "Eq") == 0 || g_str_has_suffix(name, "E");
-    return *name == 'N' || *name == (order < 0 ? 'L' : 'G');
+        return answer_of(op == OPERATOR_EQUAL || op == OPERATOR_LESS_EQUAL ||
+                         op == OPERATOR_GREATER_EQUAL);
+    bool wants_less = op == OPERATOR_LESS || op == OPERATOR_LESS_EQUAL;
+    return answer_of(op == OPERATOR_NOT_EQUAL ||
+                     (op != OPERATOR_EQUAL && wants_less == (order < 0)));
 }
 
-static Settled evaluate_comparison(Question question, const Syntax *node) {
-    Settled left = evaluate(question, syntax_field(node, "left"));
+static Settled evaluate_comparison(Query query, Scope *scope, const Syntax *node) {
+    Settled left = evaluate(query, scope, node->value);
     Settled result = {.kind = SETTLED_BOOLEAN, .about_runtime = left.about_runtime, .integer = 1};
-    const Syntax *operand = syntax_first(node, "comparators");
-    SYNTAX_EACH (op, node, "ops") {
-        if (left.kind == SETTLED_NOT || !cJSON_IsString(op) || !operand)
+    SYNTAX_EACH (comparison, node->items) {
+        if (left.kind == SETTLED_NOT)
             return unsettled;
-        Settled right = evaluate(question, operand);
-        bool is_membership = g_str_has_suffix(op->valuestring, "In");
-        int holds = is_membership ? is_among(question, left, operand)
-                                  : compare(op->valuestring, left, right);
-        if (holds < 0)
+        Settled right = evaluate(query, scope, comparison->value);
+        Answer holds = comparison->op >= OPERATOR_IN
+                           ? test_membership(query, scope, left, comparison)
+                           : compare(comparison->op, left, right);
+        if (holds == ANSWER_UNASKED)
             return unsettled;
-        result.integer &= is_membership && *op->valuestring == 'N' ? !holds : holds;
+        result.integer &= holds == ANSWER_YES;
         result.about_runtime |= right.about_runtime;
         left = right;
-        operand = operand->next;
     }
     return result;
 }
 
-static Settled evaluate_hasattr(Question question, const Syntax *object, const char *name) {
-    Meaning owner = meaning_on(question.scope, object, question.runtime);
+static Settled evaluate_hasattr(Query query, Scope *scope, const Syntax *object) {
+    const char *name = syntax_string(object->next);
+    Meaning owner = meaning_on(query, scope, object);
     if (owner.kind != MEANS_OUTSIDE || !name)
         return unsettled;
-    if (strcmp(owner.name, "sys.implementation") == 0 && strcmp(name, "_mpy") == 0)
-        return fact(SETTLED_BOOLEAN, question.runtime == RUNTIME_MICROPYTHON);
-    g_autofree char *dotted = g_strdup_printf("%s.%s", owner.name, name);
-    OutsideName found = name_look_up(dotted);
-    bool is_known = found.treatment != TREAT_UNKNOWN && found.treatment != TREAT_REFUSED;
-    return is_known && name_is_reserved_module(owner.name) && !strchr(owner.name, '.')
-               ? fact(SETTLED_BOOLEAN, (found.runtimes & runtime_bit(question.runtime)) != 0)
+    if (same_text(owner.name, "sys.implementation") && same_text(name, "_mpy"))
+        return fact(SETTLED_BOOLEAN, query_is_on(query, ON_MICROPYTHON));
+    RuntimeSet runtimes = 0;
+    return name_runtimes(joined(query.importer, owner.name, ".", name, NULL), &runtimes)
+               ? fact(SETTLED_BOOLEAN, query_is_on(query, runtimes))
                : unsettled;
 }
 
-static Settled evaluate_call(Question question, const Syntax *node) {
-    const Syntax *callee = syntax_field(node, "func");
-    const Syntax *argument = syntax_first(node, "args");
-    const char *last = syntax_last_name(callee);
-    if (strcmp(last, "startswith") == 0 && syntax_string(argument)) {
-        Settled whole = evaluate(question, syntax_field(callee, "value"));
+static Settled evaluate_call(Query query, Scope *scope, const Syntax *node) {
+    const Syntax *callee = node->value;
+    if (syntax_is_named(callee, AST_Attribute, "startswith") && syntax_string(node->items)) {
+        Settled whole = evaluate(query, scope, callee->value);
         return whole.text && whole.about_runtime
-                   ? fact(SETTLED_BOOLEAN, g_str_has_prefix(whole.text, syntax_string(argument)))
+                   ? fact(SETTLED_BOOLEAN, g_str_has_prefix(whole.text, node->items->name))
                    : unsettled;
     }
-    if (strcmp(last, "python_implementation") == 0)
-        return text_fact(question.runtime == RUNTIME_MICROPYTHON ? "MicroPython" : "CPython");
-    if (strcmp(last, "hasattr") == 0 && argument && !scope_find(question.scope, callee))
-        return evaluate_hasattr(question, argument, syntax_string(argument->next));
+    if (same_text(syntax_last_name(callee), "python_implementation"))
+        return text_fact(query_is_on(query, ON_MICROPYTHON) ? "MicroPython" : "CPython");
+    if (syntax_is_named(callee, AST_Name, "hasattr") && node->items && !scope_find(scope, callee))
+        return evaluate_hasattr(query, scope, node->items);
     return unsettled;
 }
 
-static Settled evaluate_chain(Question question, const Syntax *node) {
+static Settled evaluate_chain(Query query, Scope *scope, const Syntax *node) {
     Settled value = unsettled;
     bool about_runtime = false;
-    SYNTAX_EACH (operand, node, "values") {
-        value = evaluate(question, operand);
+    SYNTAX_EACH (operand, node->items) {
+        value = evaluate(query, scope, operand);
         about_runtime |= value.about_runtime;
-        if (value.kind == SETTLED_NOT || is_true(value) == syntax_is(node, "op", "Or"))
+        if (value.kind == SETTLED_NOT || is_true(value) == (node->kind == AST_Or))
             break;
     }
     value.about_runtime = about_runtime;
     return value;
 }
 
-static Settled evaluate(Question question, const Syntax *node) {
-    switch (syntax_kind(node)) {
-    case AST_Constant:
-        return evaluate_constant(node);
+static Settled evaluate(Query query, Scope *scope, const Syntax *node) {
+    switch (node->kind) {
     case AST_Tuple:
         return evaluate_tuple(node);
     case AST_Name:
     case AST_Attribute:
-        return evaluate_reference(question, node);
+        return evaluate_reference(query, scope, node);
     case AST_Subscript:
-        return evaluate_subscript(question, node);
+        return evaluate_subscript(query, scope, node);
     case AST_Compare:
-        return evaluate_comparison(question, node);
+        return evaluate_comparison(query, scope, node);
     case AST_Call:
-        return evaluate_call(question, node);
-    case AST_BoolOp:
-        return evaluate_chain(question, node);
+        return evaluate_call(query, scope, node);
+    case AST_And:
+    case AST_Or:
+        return evaluate_chain(query, scope, node);
     case AST_UnaryOp: {
-        Settled operand = evaluate(question, syntax_field(node, "operand"));
-        if (operand.kind == SETTLED_NOT || !syntax_is(node, "op", "Not"))
-            return unsettled;
-        return (Settled){SETTLED_BOOLEAN, operand.about_runtime, .integer = !is_true(operand)};
+        Settled operand =
+            node->op == OPERATOR_NOT ? evaluate(query, scope, node->value) : unsettled;
+        return operand.kind == SETTLED_NOT ? unsettled
+                                           : (Settled){SETTLED_BOOLEAN, operand.about_runtime,
+                                                       .integer = !is_true(operand)};
     }
     default:
-        return unsettled;
+        return evaluate_constant(node);
     }
 }
 
-Settled settle(Scope *scope, const Syntax *node, RuntimeId runtime) {
-    Settled value = evaluate((Question){scope, runtime, 0}, node);
+Settled settle(Query query, Scope *scope, const Syntax *node) {
+    Settled value = evaluate(query, scope, node);
     return value.about_runtime ? value : unsettled;
 }
 
-Truth settle_truth(Place place, const Syntax *test) {
+Truth settle_truth(Env env, const Syntax *test) {
     Truth truth = {0, 0};
-    for (RuntimeId runtime = 0; runtime < RUNTIME_COUNT; runtime++) {
-        Settled value =
-            place.live & runtime_bit(runtime) ? settle(place.scope, test, runtime) : unsettled;
+    FOR_EACH_QUERY (query, env.importer, env.live, alike) {
+        Settled value = settle(query, env.scope, test);
         if (value.kind != SETTLED_NOT)
-            *(is_true(value) ? &truth.holds : &truth.fails) |= runtime_bit(runtime);
+            *(is_true(value) ? &truth.holds : &truth.fails) |= alike;
     }
     return truth;
 }

@@ -8,7 +8,8 @@ typedef struct FuzzTarget {
     bool (*run)(const char *bytes, size_t length);
     // A cheap test that a mutant is worth running, or NULL to take any.
     bool (*admits)(const char *bytes, size_t length);
-    int byte_mutation_percent; // the other mutations keep the input JSON
+    bool is_python;
+    int byte_mutation_percent; // the other mutations keep the input JSON, or move lines of Python
 } FuzzTarget;
 
 extern const FuzzTarget fuzz_loader, fuzz_lowering, fuzz_engine;
@@ -21,3 +22,5 @@ void fuzz_check_diagnostic(Diagnostic *diagnostic);
 // Changes one place in a JSON text, mostly to something that has a like place in `donor`. Returns
 // new text, to be freed, or NULL if either is not JSON.
 char *fuzz_mutate_json(GRand *random, Chars text, Chars donor);
+// The same for Python: a line or a word of `donor` takes the place of one.
+char *fuzz_mutate_python(GRand *random, Chars text, Chars donor);

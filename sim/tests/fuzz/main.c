@@ -16,10 +16,11 @@ size_t LLVMFuzzerCustomCrossOver(const char *bytes, size_t length, const char *d
                                  size_t donor_length, char *out, size_t room, unsigned seed);
 
 // Returns the length of the mutant put in `out`, or 0.
-static size_t mutate_json(Chars text, Chars donor, char *out, size_t room, unsigned seed) {
+static size_t mutate_structure(Chars text, Chars donor, char *out, size_t room, unsigned seed) {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     for (int tries = 0; tries < MUTATION_TRIES; tries++) {
-        g_autofree char *mutant = fuzz_mutate_json(random, text, donor);
+        g_autofree char *mutant =
+            (fuzz_target.is_python ? fuzz_mutate_python : fuzz_mutate_json)(random, text, donor);
         if (!mutant)
             break;
         size_t length = strlen(mutant);
@@ -33,14 +34,14 @@ size_t LLVMFuzzerCustomMutator(char *bytes, size_t length, size_t room, unsigned
     Chars text = {bytes, (uint32_t)length};
     size_t mutated = 0;
     if ((int)(seed % 100) >= fuzz_target.byte_mutation_percent)
-        mutated = mutate_json(text, text, bytes, room, seed);
+        mutated = mutate_structure(text, text, bytes, room, seed);
     return mutated ? mutated : LLVMFuzzerMutate(bytes, length, room);
 }
 
 size_t LLVMFuzzerCustomCrossOver(const char *bytes, size_t length, const char *donor,
                                  size_t donor_length, char *out, size_t room, unsigned seed) {
-    return mutate_json((Chars){bytes, (uint32_t)length}, (Chars){donor, (uint32_t)donor_length},
-                       out, room, seed);
+    return mutate_structure((Chars){bytes, (uint32_t)length},
+                            (Chars){donor, (uint32_t)donor_length}, out, room, seed);
 }
 
 int LLVMFuzzerTestOneInput(const char *bytes, size_t length) {

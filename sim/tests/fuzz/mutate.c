@@ -98,3 +98,30 @@ char *fuzz_mutate_json(GRand *random, Chars text, Chars donor) {
     cJSON_Delete(donor_root);
     return mutant;
 }
+
+// The start of a line after its indentation, or of a word.
+static Chars any_piece(GRand *random, Chars text, bool is_line) {
+    const char *ends = is_line ? "\n" : " \n(),:";
+    const char *start = text.bytes + below(random, text.length);
+    while (start > text.bytes && !strchr(ends, start[-1]))
+        start--;
+    const char *end = text.bytes + text.length;
+    while (start < end && *start == ' ')
+        start++;
+    uint32_t length = 0;
+    while (start + length < end && !strchr(ends, start[length]))
+        length++;
+    return (Chars){start, length};
+}
+
+char *fuzz_mutate_python(GRand *random, Chars text, Chars donor) {
+    if (!text.length || !donor.length)
+        return NULL;
+    bool is_line = g_rand_boolean(random);
+    Chars old = any_piece(random, text, is_line);
+    Chars new = any_piece(random, donor, is_line);
+    const char *rest = old.bytes + old.length;
+    return g_strdup_printf("%.*s%.*s%.*s", (int)(old.bytes - text.bytes), text.bytes,
+                           (int)new.length, new.bytes, (int)(text.bytes + text.length - rest),
+                           rest);
+}

@@ -6,8 +6,7 @@ mkdir -p "$folder"
 find scenarios sim/tests -name '*.json' -o -name '*.py' | while read -r file; do
     seed=$folder/$(echo "$file" | tr / -)
     case $target:$file in
-    lowering:*.py) python3 -I sim/frontend/python/import_dump.py "$file" >"$seed" ;;
     engine:*.py) "$cancelsim" import "$file" 2>/dev/null | jq -c 'del(.sources, ..|.source?)' >"$seed" ;;
-    engine:*.json | loader:*.json) cp "$file" "$seed" ;;
+    engine:*.json | loader:*.json | lowering:*.py) cp "$file" "$seed" ;;
     esac || rm "$seed"
 done

@@ -1,5 +1,4 @@
 // Files as people save them, entries, refusals, and the promise that nothing is run.
-#include "frontend/python/import.h"
 #include "tests/import/importing.h"
 
 Test(import_input, reads_files_as_they_are_saved) {
@@ -184,14 +183,4 @@ Test(import_input, writes_a_driver_that_runs_and_finds_the_leak) {
     assert_contains(file_text(scratch_path("driver.py")), "Pool(StubLink(), unknown_size)");
     assert_status(CANCELSIM("run", "driver.py", "--no-db"), 0);
     assert_status(CANCELSIM("explore", "driver.py", "--no-db"), 1);
-}
-
-Test(import_input, a_malformed_tree_is_an_error) {
-    static const char *const dumps[] = {
-        "", "[]", "{\"tree\": {\"_\": \"Module\", \"body\": [{\"_\": \"Assign\"}, 3]}}"};
-    for (size_t i = 0; i < G_N_ELEMENTS(dumps); i++) {
-        Diagnostic *diagnostic = NULL;
-        cr_assert_null(import_tree(dumps[i], strlen(dumps[i]), &diagnostic));
-        diagnostic_free(diagnostic);
-    }
 }

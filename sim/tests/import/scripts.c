@@ -1,12 +1,16 @@
 // Each script must log what the real interpreters printed, which is recorded beside it.
-#include "frontend/python/syntax.h"
 #include "tests/import/importing.h"
 
+#include <cJSON.h>
 #include <glob.h>
 
-static const char *joined_lines(const Syntax *recording) {
+#define EACH_OF(item, object, key)                                                                 \
+    for (const cJSON *item = cJSON_GetObjectItem(object, key)->child; (item) != NULL;              \
+         (item) = (item)->next)
+
+static const char *joined_lines(const cJSON *recording) {
     GString *text = g_string_new(NULL);
-    SYNTAX_EACH (line, recording, "prints")
+    EACH_OF (line, recording, "prints")
         g_string_append_printf(text, "%s\n", line->valuestring);
     return keep(g_string_free(text, false));
 }
@@ -17,7 +21,7 @@ static void check_script(const char *path) {
     cJSON *recordings = cJSON_Parse(file_text(recorded));
     RuntimeSet covered = 0;
     for (const cJSON *recording = recordings->child; recording; recording = recording->next)
-        SYNTAX_EACH (runtime, recording, "runtimes") {
+        EACH_OF (runtime, recording, "runtimes") {
             covered |= runtime_set_named(runtime->valuestring);
             cr_assert_str_eq(logs_on(scenario, runtime->valuestring), joined_lines(recording),
                              "%s on %s logs:\n%s", path, runtime->valuestring,

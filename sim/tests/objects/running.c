@@ -20,12 +20,9 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
 
 Scenario *objects_import(const char *path) {
     Diagnostic *diagnostic = NULL;
-    Imported *imported = import_file(path, NULL, default_load_limits.file_bytes, &diagnostic);
-    cr_assert(imported, "%s: %s", path, diagnostic ? diagnostic->cause : "");
-    Scenario *scenario = scenario_load(path, imported->text->str, imported->text->len,
-                                       &default_load_limits, &diagnostic);
+    g_autoptr(Project) project = project_new(default_load_limits.file_bytes);
+    Scenario *scenario = import_file(project, path, &(ImportOptions){0}, NULL, &diagnostic);
     cr_assert(scenario, "%s: %s", path, diagnostic ? diagnostic->cause : "");
-    imported_free(imported);
     return scenario;
 }
 

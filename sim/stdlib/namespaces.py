@@ -1,0 +1,58 @@
+"""What the import of `globals()` and `locals()` calls, with a function for each variable."""
+
+from typing import Any
+
+
+def snapshot(readers: Any) -> Any:
+    bound = {}
+    for name, read in readers.items():
+        try:  # noqa: SIM105
+            bound[name] = read()
+        except NameError:
+            pass
+    return bound
+
+
+class Globals:
+    def __init__(self, readers: Any, writers: Any) -> None:
+        self.readers = readers
+        self.writers = writers
+
+    def __getitem__(self, name: Any) -> Any:
+        return self.copy()[name]
+
+    def __setitem__(self, name: Any, value: Any) -> None:
+        if name in self.writers:
+            self.writers[name](value)
+        else:
+            ADDED[name] = value
+
+    def __contains__(self, name: Any) -> bool:
+        return name in self.copy()
+
+    def __iter__(self) -> Any:
+        return iter(self.copy())
+
+    def __len__(self) -> int:
+        return len(self.copy())
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.copy(), name)
+
+    def copy(self) -> Any:
+        bound = snapshot(self.readers)
+        bound.update(ADDED)
+        return bound
+
+    def setdefault(self, name: Any, value: Any = None) -> Any:
+        if name not in self:
+            self[name] = value
+        return self[name]
+
+    def update(self, *others: Any, **named: Any) -> None:
+        for name, value in dict(*others, **named).items():
+            self[name] = value
+
+
+# The names that only `globals()` has bound. Code that names one finds an unknown value.
+ADDED: Any = {}
