@@ -4,10 +4,13 @@
 Condition *condition_new(Machine *machine, Value lock) {
     if (is_absent(lock) || is_unknown(lock))
         lock = asyncio_lock(machine, NULL, 0);
-    if (!has_type(lock, TYPE_ASYNCIO_LOCK))
+    const Lock *native = has_type(native_of(machine, lock), TYPE_ASYNCIO_LOCK)
+                             ? object_of(machine, native_of(machine, lock))
+                             : NULL;
+    if (!native || native->instance)
         machine_refuse(machine, "a Condition on a %s is not modelled", type_name_of(machine, lock));
     Condition *condition = heap_new(machine, TYPE_ASYNCIO_CONDITION, sizeof *condition);
-    condition->lock = payload_of(lock);
+    condition->lock = ref_of(machine, native);
     return condition;
 }
 

@@ -81,10 +81,10 @@ CALLBACK(future_on_release) {
     return NONE;
 }
 
-APART Value future_cancel(Machine *machine, Waitable *future, Cancel *cancel) {
+Value future_cancel_natively(Machine *machine, Waitable *future, Cancel *cancel) {
     future_mark_retrieved(future);
     if (future->object.type == TYPE_TASK)
-        return task_cancel(machine, (CPythonTask *)future, cancel);
+        return task_cancel_natively(machine, (CPythonTask *)future, cancel);
     if (future_is_done(future))
         return VALUE_FALSE;
     if (future->object.type == TYPE_ASYNCIO_NAP)
@@ -97,6 +97,13 @@ APART Value future_cancel(Machine *machine, Waitable *future, Cancel *cancel) {
         shield_note_cancel(machine, future, cancel);
     future_settle(machine, future, FUTURE_CANCELLED, value_of(machine, cancel));
     return VALUE_TRUE;
+}
+
+APART Value future_cancel(Machine *machine, Waitable *future, Cancel *cancel) {
+    Value accepted = G_UNLIKELY(future->object.flags & FUTURE_SUBCLASSED)
+                         ? future_cancel_by_override(machine, future, cancel)
+                         : DECLINED;
+    return accepted == DECLINED ? future_cancel_natively(machine, future, cancel) : accepted;
 }
 
 Value future_cancelled_error(Machine *machine, Waitable *future) {
@@ -211,13 +218,14 @@ static Waitable *task_for(Machine *machine, Value awaitable) {
     Value task = awaitable == RAISED ? RAISED : task_create(machine, awaitable, &(TaskOptions){0});
     if (task == RAISED)
         return NULL;
-    ((Task *)object_of(machine, task))->implicit = true;
-    return object_of(machine, task);
+    Waitable *future = future_in(machine, task);
+    ((Task *)future)->implicit = true;
+    return future;
 }
 
 APART Waitable *future_on_loop(Machine *machine, Value awaitable, Loop *loop) {
-    if (is_future(awaitable)) {
-        Waitable *future = object_of(machine, awaitable);
+    Waitable *future = future_in(machine, awaitable);
+    if (future) {
         if (future_loop(machine, future) == loop)
             return future;
         raise_message(machine, CLASS_VALUE_ERROR,
@@ -232,8 +240,9 @@ APART Waitable *future_on_loop(Machine *machine, Value awaitable, Loop *loop) {
 }
 
 Waitable *future_from(Machine *machine, Value awaitable) {
-    if (is_future(awaitable))
-        return object_of(machine, awaitable);
+    Waitable *future = future_in(machine, awaitable);
+    if (future)
+        return future;
     if (G_LIKELY(loop_is_running(machine)))
         return task_for(machine, awaitable);
     Value coroutine = coroutine_for(machine, awaitable);
@@ -247,13 +256,13 @@ NATIVE(asyncio_ensure_future) {
                            : future_on_loop(machine, args[0], loop_given(machine, args[1]));
     if (future && future->object.type == TYPE_TASK)
         ((Task *)future)->implicit = false;
-    return future ? value_of(machine, future) : RAISED;
+    return future ? future_value(machine, future) : RAISED;
 }
 
 NATIVE(asyncio_is_future) {
     if (is_unknown(args[0]))
         return unknown_answer(machine, args[0], OPERATOR_IS,
                               VALUE_OF(TYPE_BUILTIN, BUILTIN_FUTURE));
-    return boolean_value(is_future(args[0]) ||
+    return boolean_value(future_in(machine, args[0]) ||
                          special_find(machine, args[0], "_asyncio_future_blocking") != UNBOUND);
 }

@@ -26,6 +26,7 @@ enum {
 enum {
     FUTURE_KIND_SHIFT = 8,
     FUTURE_KIND_BITS = 0x1f << FUTURE_KIND_SHIFT, // the CallbackKind of `waiter`
+    FUTURE_SUBCLASSED = 1 << 14,
     FUTURE_UNRETRIEVED = 1 << 13,                 // see loop_report_unretrieved
 };
 
@@ -46,6 +47,7 @@ typedef struct CPythonTask {
 typedef struct TaskExtra {
     Object object;
     Ref context;
+    Ref instance; // of a subclass. Other futures keep theirs in `cancel`.
     Value name; // in place of the one that the trace knows it by
     Value coroutine;
 } TaskExtra;
@@ -63,13 +65,30 @@ TaskExtra *task_extra(Machine *machine, CPythonTask *task);
 extern const Method future_methods[];
 Value future_describe(Machine *machine, Value self, GString *out);
 Value future_set_attribute(Machine *machine, Value self, Symbol name, Value value);
+void future_adopt(Machine *machine, Value self, Value instance);
 #define FUTURE_TYPE(class_name, rows)                                                              \
     .name = (class_name), .methods = (rows), .await = future_await_value,                          \
-    .describe = future_describe, .set_attribute = future_set_attribute
+    .adopt = future_adopt, .describe = future_describe, .set_attribute = future_set_attribute
 
 static inline bool is_future(Value value) {
     return has_type(value, TYPE_TASK) ||
            (type_of(value) >= TYPE_ASYNCIO_FUTURE && type_of(value) <= TYPE_ASYNCIO_SHIELD);
+}
+
+// The future as the program has it, which may be as an instance of a subclass.
+static inline Value future_value(const Machine *machine, const Waitable *future) {
+    if (G_LIKELY(!(future->object.flags & FUTURE_SUBCLASSED)))
+        return value_of(machine, future);
+    if (future->object.type != TYPE_TASK)
+        return value_at(machine, future->cancel);
+    const TaskExtra *extra = heap_at(machine, ((const CPythonTask *)future)->extra);
+    return value_at(machine, extra->instance);
+}
+
+// The other way round. NULL if the value is no future.
+static inline Waitable *future_in(const Machine *machine, Value value) {
+    value = is_future(value) || has_type(value, TYPE_FRAME) ? value : native_of(machine, value);
+    return is_future(value) ? object_of(machine, value) : NULL;
 }
 
 static inline Loop *future_loop(const Machine *machine, const Waitable *future) {
@@ -121,6 +140,9 @@ static inline bool future_release(Machine *machine, Waitable *future, Value resu
 
 // Of any kind of future. Returns VALUE_TRUE, VALUE_FALSE or RAISED.
 Value future_cancel(Machine *machine, Waitable *future, Cancel *cancel);
+// Its two halves: a subclass's cancel(), which is DECLINED if there is none, and asyncio's own.
+Value future_cancel_by_override(Machine *machine, const Waitable *future, const Cancel *cancel);
+Value future_cancel_natively(Machine *machine, Waitable *future, Cancel *cancel);
 // A CancelledError for those who ask for its result.
 Value future_cancelled_error(Machine *machine, Waitable *future);
 // The result or exception of a future that is done and not cancelled, which has now been looked at.
@@ -159,7 +181,14 @@ Waitable *task_create_internal(Machine *machine, Coroutine *coroutine); // NULL 
 Value task_start_eagerly(Machine *machine, CPythonTask *task);
 Native task_method_get_name, task_method_set_name;
 Value task_take_turn(Machine *machine, CallbackKind kind, CPythonTask *task, void *argument);
-Value task_cancel(Machine *machine, CPythonTask *task, Cancel *cancel);
+Value task_cancel_natively(Machine *machine, CPythonTask *task, Cancel *cancel);
+
+static inline Value task_cancel(Machine *machine, CPythonTask *task, Cancel *cancel) {
+    return G_UNLIKELY(task->task.waitable.object.flags & FUTURE_SUBCLASSED)
+               ? future_cancel(machine, &task->task.waitable, cancel)
+               : task_cancel_natively(machine, task, cancel);
+}
+
 uint32_t task_uncancel(Machine *machine, CPythonTask *task);
 Value task_sleep(Machine *machine, Value duration, int64_t unit_ns);
 Value task_give_way(Machine *machine);

@@ -2,6 +2,7 @@
 #include "runtime/cpython/context.h"
 #include "runtime/cpython/describe.h"
 #include "runtime/cpython/handle.h"
+#include "vm/core/call.h"
 #include "vm/objects/classes/class.h"
 
 // Also loop.create_future(), whose receiver is the loop.
@@ -37,7 +38,30 @@ NATIVE(future_method_cancel) {
     bool wakes = has_type(args[0], TYPE_TASK)
                      ? ((const Task *)future)->awaited || future->object.flags & TASK_SLEEPING
                      : future->waiter;
-    return unless_closed(machine, future, wakes, future_cancel(machine, future, cancel));
+    return unless_closed(machine, future, wakes, future_cancel_natively(machine, future, cancel));
+}
+
+void future_adopt(Machine *machine, Value self, Value instance) {
+    Waitable *future = object_of(machine, self);
+    if (override_of(machine, instance, "add_done_callback") != UNBOUND)
+        machine_refuse(machine, "a future with its own add_done_callback is not modelled");
+    future->object.flags |= FUTURE_SUBCLASSED;
+    *(has_type(self, TYPE_TASK) ? &task_extra(machine, (CPythonTask *)future)->instance
+                                : &future->cancel) = payload_of(instance);
+}
+
+RARE Value future_cancel_by_override(Machine *machine, const Waitable *future, const Cancel *cancel) {
+    Value method = override_of(machine, future_value(machine, future), "cancel");
+    if (method == UNBOUND)
+        return DECLINED;
+    // A task or a gather that passes a cancel on always gives its message.
+    Value keywords = dict_new(machine);
+    if (cancel->target)
+        item_set(machine, keywords, string_named(machine, "msg"),
+                 cancel->message ? sequence_values(machine, value_at(machine, cancel->message))[0]
+                                 : NONE);
+    Value accepted = call_value(machine, method, NULL, 0, keywords);
+    return accepted == RAISED ? RAISED : truth_of(machine, accepted);
 }
 
 NATIVE(future_method_done) {
@@ -121,7 +145,7 @@ NATIVE(future_property_callbacks) {
     for (uint32_t place = 0; place < future_callback_count(machine, future); place++) {
         Callback callback = future_callback_at(machine, future, place);
         Handle *handle = heap_at(machine, callback.target);
-        Value pair[2] = {unknown_named(machine, "callback"), contextvars_context(machine, NULL, 0)};
+        Value pair[2] = {unknown_labelled(machine, "callback"), contextvars_context(machine, NULL, 0)};
         if (callback.kind == CALLBACK_USER) {
             pair[0] = handle->function;
             pair[1] = context_in(machine, &handle->context);
@@ -146,7 +170,7 @@ NATIVE(future_property_log_traceback) {
 
 NATIVE(future_property_source_traceback) {
     return future_loop(machine, self_of(machine, args))->debug
-               ? unknown_named(machine, "Future._source_traceback")
+               ? unknown_labelled(machine, "Future._source_traceback")
                : NONE;
 }
 

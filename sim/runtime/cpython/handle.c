@@ -61,7 +61,7 @@ APART Value handle_fire(Machine *machine, void *owner) {
 
 CALLBACK(handle_on_done) {
     return run(machine, target,
-               sequence_new(machine, TYPE_TUPLE, &(Value){value_of(machine, argument)}, 1));
+               sequence_new(machine, TYPE_TUPLE, &(Value){future_value(machine, argument)}, 1));
 }
 
 static Handle *self_of(const Machine *machine, const Value *args) {

@@ -1,5 +1,6 @@
 // Event and Lock.
 #include "runtime/cpython/locks.h"
+#include "vm/objects/classes/class.h"
 
 static NATIVE(is_on) {
     return boolean_value(((const Object *)object_of(machine, args[0]))->state);
@@ -137,12 +138,41 @@ NATIVE(lock_method_release) {
     return lock_release(machine, lock_of(machine, args[0]));
 }
 
+// `held` is what acquire() gave.
+static Value resume_entering(Machine *machine, Coroutine *self, Value sent) {
+    if (!self->object.flags++)
+        sent = await_value(machine, ((const Waiting *)self)->held);
+    return is_signal(sent) ? sent : NONE;
+}
+
+const Type asyncio_entering_type = WAITING_TYPE(TYPE_ASYNCIO_ENTERING, "__aenter__", resume_entering);
+
+RARE Value subclass_enter(Machine *machine, Ref instance) {
+    Value acquiring = method_call_named(machine, value_at(machine, instance), "acquire", NULL, 0);
+    TRY(acquiring);
+    return await_value(
+        machine, waiting_new(machine, TYPE_ASYNCIO_ENTERING, heap_at(machine, instance), acquiring));
+}
+
+RARE Value subclass_exit(Machine *machine, Ref instance) {
+    TRY(method_call_named(machine, value_at(machine, instance), "release", NULL, 0));
+    return NONE;
+}
+
 HOT Value lock_enter(Machine *machine, Value self) {
-    return lock_acquire(machine, lock_of(machine, self), NONE);
+    Lock *lock = lock_of(machine, self);
+    return lock->instance ? subclass_enter(machine, lock->instance) : lock_acquire(machine, lock, NONE);
 }
 
 HOT Value lock_exit(Machine *machine, Value self, G_GNUC_UNUSED Value exception) {
-    return lock_release(machine, lock_of(machine, self));
+    Lock *lock = lock_of(machine, self);
+    return lock->instance ? subclass_exit(machine, lock->instance) : lock_release(machine, lock);
+}
+
+static void adopt(Machine *machine, Value self, Value instance) {
+    if (override_of(machine, instance, "acquire") != UNBOUND ||
+        override_of(machine, instance, "release") != UNBOUND)
+        lock_of(machine, self)->instance = payload_of(instance);
 }
 
 static NATIVE(lock_waiters) {
@@ -176,9 +206,10 @@ const Type asyncio_lock_type = {
     .id = TYPE_ASYNCIO_LOCK,
     .name = "Lock",
     .fixed = {.size = sizeof(Lock),
-              .refs = FIELD(Resource, holds) | LINE_REFS(Lock, waiters) | FIELD(Lock, holder)},
+              .refs = FIELD(Resource, holds) | LINE_REFS(Lock, waiters) | FIELD(Lock, holder) | FIELD(Lock, instance)},
     .methods = lock_methods,
     .describe = lock_describe,
+    .adopt = adopt,
     .async_enter = lock_enter,
     .async_exit = lock_exit,
 };

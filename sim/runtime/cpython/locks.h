@@ -90,11 +90,16 @@ typedef struct Lock {
     Resource resource;
     Line waiters;
     Ref holder; // to name in a deadlock
+    Ref instance; // of a subclass
 } Lock;
 
 // Awaits its acquire(), which is to give `result`.
 Value lock_acquire(Machine *machine, Lock *lock, Value result);
 Value lock_release(Machine *machine, Lock *lock);
+
+// The two ends of `async with` for a subclass, which may have its own acquire() and release().
+Value subclass_enter(Machine *machine, Ref instance);
+Value subclass_exit(Machine *machine, Ref instance);
 
 // What a Lock and a Condition have in common.
 Native lock_method_locked, lock_method_acquire, lock_method_release;

@@ -37,6 +37,7 @@
     X(EVENT_WAIT, event_wait_type) \
     X(LOCK, lock_type) \
     X(LOCK_ACQUIRE, lock_acquire_type) \
+    X(ENTERING, entering_type) \
     X(SEMAPHORE, semaphore_type) \
     X(BOUNDED_SEMAPHORE, bounded_semaphore_type) \
     X(SEMAPHORE_ACQUIRE, semaphore_acquire_type) \
@@ -225,8 +226,10 @@ Native loop_call_exception_handler, loop_set_exception_handler;
 // A TypeError if an argument is given that only those versions take; else NONE.
 Value keyword_since(Machine *machine, Value argument, RuntimeSet versions, const char *name);
 
-// What the model does not keep.
-Value unknown_named(Machine *machine, const char *label);
+// The method by which the instance of a subclass replaces asyncio's, or UNBOUND. 0 is no instance.
+static inline Value override_in(Machine *machine, Ref instance, const char *name) {
+    return G_UNLIKELY(instance) ? override_of(machine, value_at(machine, instance), name) : UNBOUND;
+}
 
 static inline Value value_or_none(const Machine *machine, Ref ref) {
     return ref ? value_at(machine, ref) : NONE;

@@ -117,7 +117,3 @@ Value keyword_since(Machine *machine, Value argument, RuntimeSet versions, const
     return raise_unworded(machine, CLASS_TYPE_ERROR, "got an unexpected keyword argument '%s'",
                           name);
 }
-
-Value unknown_named(Machine *machine, const char *label) {
-    return builtin_unknown(machine, &(Value){string_named(machine, label)}, 1);
-}

@@ -8,6 +8,7 @@ struct Queue {
     Line getters;
     Line putters;
     Ref finished; // an Event
+    Ref instance; // of a subclass
     bool is_shut_down;
     bool is_internal;
     int64_t most_items;
@@ -86,12 +87,40 @@ static int64_t count_items(Machine *machine, const Queue *queue) {
                                                  : count_contained(machine, queue);
 }
 
-static bool is_empty(Machine *machine, const Queue *queue) {
-    return !count_items(machine, queue);
+// One of the queue's methods as asyncio calls it, so that a subclass can have its own. It takes
+// `item` unless that is UNBOUND.
+static inline Value dispatch(Machine *machine, const Queue *queue, const char *name, Native *own,
+                             Value item) {
+    Value method = override_in(machine, queue->instance, name);
+    if (method == UNBOUND)
+        return own(machine, (Value[]){value_of(machine, queue), item}, 2);
+    return call_value(machine, method, &item, item != UNBOUND, UNBOUND);
 }
 
-static bool is_full(Machine *machine, const Queue *queue) {
-    return queue->most_items > 0 && count_items(machine, queue) >= queue->most_items;
+static NATIVE(size) {
+    return integer_value(count_items(machine, self_of(machine, args)));
+}
+
+static NATIVE(empty) {
+    return boolean_value(!count_items(machine, self_of(machine, args)));
+}
+
+static NATIVE(full) {
+    const Queue *queue = self_of(machine, args);
+    if (queue->most_items <= 0)
+        return VALUE_FALSE;
+    Value items = dispatch(machine, queue, "qsize", size, UNBOUND);
+    TRY(items);
+    return is_integer(items)
+               ? boolean_value(integer_of(items) >= queue->most_items)
+               : operator_apply(machine, OPERATOR_GREATER_EQUAL, items, queue->maxsize);
+}
+
+// Whether a getter or a putter has to wait: VALUE_TRUE, VALUE_FALSE or RAISED.
+static Value is_blocked(Machine *machine, const Queue *queue, bool gets) {
+    Value answer = gets ? dispatch(machine, queue, "empty", empty, UNBOUND)
+                        : dispatch(machine, queue, "full", full, UNBOUND);
+    return has_type(answer, TYPE_BOOLEAN) || answer == RAISED ? answer : truth_of(machine, answer);
 }
 
 // _put() and _get(). A priority queue uses heapq, which decides the order of equal items.
@@ -120,9 +149,11 @@ static NATIVE(remove_item) {
 }
 
 Value queue_put_now(Machine *machine, Queue *queue, Value item) {
-    if (queue->is_shut_down || is_full(machine, queue))
+    Value blocked = queue->is_shut_down ? VALUE_TRUE : is_blocked(machine, queue, false);
+    TRY(blocked);
+    if (blocked == VALUE_TRUE)
         return raise_class(machine, queue->is_shut_down ? CLASS_QUEUE_SHUT_DOWN : CLASS_QUEUE_FULL);
-    TRY(store_item(machine, (Value[]){value_of(machine, queue), item}, 2));
+    TRY(dispatch(machine, queue, "_put", store_item, item));
     if (machine->task)
         task_note(machine, EVENT_ITEM_SETTLED, machine->task);
 
@@ -132,11 +163,18 @@ Value queue_put_now(Machine *machine, Queue *queue, Value item) {
     return NONE;
 }
 
-static Value get_now(Machine *machine, Queue *queue) {
-    if (is_empty(machine, queue))
+static NATIVE(put_nowait) {
+    return queue_put_now(machine, self_of(machine, args), args[1]);
+}
+
+static NATIVE(get_nowait) {
+    Queue *queue = self_of(machine, args);
+    Value blocked = is_blocked(machine, queue, true);
+    TRY(blocked);
+    if (blocked == VALUE_TRUE)
         return raise_class(machine,
                            queue->is_shut_down ? CLASS_QUEUE_SHUT_DOWN : CLASS_QUEUE_EMPTY);
-    Value item = remove_item(machine, &(Value){value_of(machine, queue)}, 1);
+    Value item = dispatch(machine, queue, "_get", remove_item, UNBOUND);
     TRY(item);
     line_release(machine, &queue->putters, 1, NONE);
     if (!queue->is_internal)
@@ -151,11 +189,14 @@ HOT static Value resume_transfer(Machine *machine, Coroutine *self, Value sent) 
     Queue *queue = heap_at(machine, waiting->owner);
     bool gets = self->object.type == TYPE_ASYNCIO_QUEUE_GET;
     Line *line = gets ? &queue->getters : &queue->putters;
-    bool blocked = gets ? is_empty(machine, queue) : is_full(machine, queue);
+    Value thrown = machine->exception;
+    Value must_wait = is_blocked(machine, queue, gets);
+    TRY(must_wait);
+    bool blocked = must_wait == VALUE_TRUE;
     if (sent == RAISED) {
         if (!future_is_cancelled(waiting_leave(machine, waiting, line)) && !blocked)
             line_release(machine, line, 1, NONE);
-        return RAISED;
+        return raise_value(machine, thrown);
     }
     if (blocked && !queue->is_shut_down) {
         // The getters' line has the binding of the whole queue.
@@ -163,7 +204,8 @@ HOT static Value resume_transfer(Machine *machine, Coroutine *self, Value sent) 
             TRY(line_bind(machine, &queue->getters, value_of(machine, queue)));
         return waiting_join(machine, waiting, line);
     }
-    return gets ? get_now(machine, queue) : queue_put_now(machine, queue, waiting->held);
+    return gets ? dispatch(machine, queue, "get_nowait", get_nowait, UNBOUND)
+                : dispatch(machine, queue, "put_nowait", put_nowait, waiting->held);
 }
 
 static Value resume_join(Machine *machine, Coroutine *self, Value sent) {
@@ -190,14 +232,6 @@ static NATIVE(join) {
     return waiting_new(machine, TYPE_ASYNCIO_QUEUE_JOIN, object_of(machine, args[0]), NONE);
 }
 
-static NATIVE(get_nowait) {
-    return get_now(machine, object_of(machine, args[0]));
-}
-
-static NATIVE(put_nowait) {
-    return queue_put_now(machine, object_of(machine, args[0]), args[1]);
-}
-
 static NATIVE(task_done) {
     Queue *queue = object_of(machine, args[0]);
     if (queue->unfinished <= 0)
@@ -214,8 +248,8 @@ static NATIVE(shut_down) {
     queue->is_shut_down = true;
     if (args[1] != UNBOUND && truth_of(machine, args[1]) == VALUE_TRUE) {
         queue->unfinished = MAX(queue->unfinished - count_items(machine, queue), 0);
-        while (!is_empty(machine, queue))
-            TRY(remove_item(machine, args, 1));
+        while (is_blocked(machine, queue, true) == VALUE_FALSE)
+            TRY(dispatch(machine, queue, "_get", remove_item, UNBOUND));
         if (!queue->unfinished)
             event_set(machine, heap_at(machine, queue->finished));
     }
@@ -225,20 +259,8 @@ static NATIVE(shut_down) {
     return NONE;
 }
 
-static NATIVE(size) {
-    return integer_value(count_items(machine, self_of(machine, args)));
-}
-
 static NATIVE(most_items) {
     return self_of(machine, args)->maxsize;
-}
-
-static NATIVE(empty) {
-    return boolean_value(is_empty(machine, object_of(machine, args[0])));
-}
-
-static NATIVE(full) {
-    return boolean_value(is_full(machine, object_of(machine, args[0])));
 }
 
 static NATIVE(getters) {
@@ -276,6 +298,13 @@ static NATIVE(initialise) {
     return NONE;
 }
 
+static void adopt(Machine *machine, Value self, Value instance) {
+    Queue *queue = object_of(machine, self);
+    queue->instance = payload_of(instance);
+    if (dispatch(machine, queue, "_init", initialise, queue->maxsize) == RAISED)
+        machine_refuse(machine, "a queue whose _init() fails is not modelled");
+}
+
 static Value set_attribute(Machine *machine, Value self, Symbol name, Value value) {
     Queue *queue = object_of(machine, self);
     const char *text = program_text(machine->program, name);
@@ -300,7 +329,7 @@ static void describe_line(Machine *machine, const char *name, const Line *line, 
 static void describe_contents(Machine *machine, Value self, GString *out) {
     const Queue *queue = object_of(machine, self);
     describe_field(machine, "maxsize=", queue->maxsize, out);
-    if (!is_empty(machine, queue))
+    if (count_items(machine, queue))
         describe_field(machine,
                        " _queue=", sequence_from(machine, TYPE_LIST, container(machine, &self, 1)),
                        out);
@@ -359,10 +388,10 @@ static const Method queue_methods[] = {
 #define QUEUE_TYPE(type_id, class_name)                                                            \
     {                                                                                              \
         .id = (type_id), .name = (class_name), .methods = queue_methods,                           \
-        .set_attribute = set_attribute, .describe = describe, .fixed = {                           \
+        .set_attribute = set_attribute, .adopt = adopt, .describe = describe, .fixed = {                           \
             .size = sizeof(Queue),                                                                 \
             .refs = FIELD(Queue, items) | LINE_REFS(Queue, getters) | LINE_REFS(Queue, putters) |  \
-                    FIELD(Queue, finished),                                                        \
+                    FIELD(Queue, finished) | FIELD(Queue, instance),                                                        \
             .values = FIELD(Queue, maxsize) | FIELD(Queue, container),                             \
             .trace = WIDE_FIELD(Queue, uncounted)                                                  \
         }                                                                                          \

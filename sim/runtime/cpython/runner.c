@@ -288,9 +288,9 @@ static Value run_main(Machine *machine, Loop *loop, Value coroutine, Value conte
     TRY(prepare_to_run(machine, loop));
     Value task = task_create(machine, coroutine, &(TaskOptions){.context = context});
     TRY(task);
-    ((Task *)object_of(machine, task))->implicit = true;
+    ((Task *)future_in(machine, task))->implicit = true;
     loop->interrupted = false;
-    begin_phase(machine, PHASE_MAIN, object_of(machine, task));
+    begin_phase(machine, PHASE_MAIN, future_in(machine, task));
     return machine_enter_run(machine);
 }
 

@@ -6,6 +6,7 @@ typedef struct Semaphore {
     int64_t bound; // negative for none
     Line waiters;
     uint32_t woken; // with a permit, and yet to run
+    Ref instance;   // of a subclass
 } Semaphore;
 
 static Value semaphore_new(Machine *machine, Value permits, bool bounded) {
@@ -92,13 +93,24 @@ static NATIVE(permits) {
     return integer_value(((const Semaphore *)object_of(machine, args[0]))->permits);
 }
 
+static Ref *instance_of(const Machine *machine, Value self) {
+    return &((Semaphore *)object_of(machine, self))->instance;
+}
+
+static void adopt(Machine *machine, Value self, Value instance) {
+    *instance_of(machine, self) = payload_of(instance);
+}
+
 HOT static Value enter(Machine *machine, Value self) {
+    if (*instance_of(machine, self))
+        return subclass_enter(machine, *instance_of(machine, self));
     return await_value(machine, waiting_new(machine, TYPE_ASYNCIO_SEMAPHORE_ACQUIRE,
                                             object_of(machine, self), NONE));
 }
 
 HOT static Value leave(Machine *machine, Value self, G_GNUC_UNUSED Value exception) {
-    return release(machine, &self, 1);
+    Ref instance = *instance_of(machine, self);
+    return instance ? subclass_exit(machine, instance) : release(machine, &self, 1);
 }
 
 Line *semaphore_line(Machine *machine, Value semaphore) {
@@ -162,9 +174,9 @@ static const Method bounded_methods[] = {
 #define SEMAPHORE_TYPE(type_id, class_name, rows)                                                  \
     {                                                                                              \
         .id = (type_id), .name = (class_name), .methods = (rows), .set_attribute = set_attribute,  \
-        .describe = describe, .async_enter = enter, .async_exit = leave, .fixed = {                \
+        .adopt = adopt, .describe = describe, .async_enter = enter, .async_exit = leave, .fixed = {                \
             .size = sizeof(Semaphore),                                                             \
-            .refs = FIELD(Resource, holds) | LINE_REFS(Semaphore, waiters)                         \
+            .refs = FIELD(Resource, holds) | LINE_REFS(Semaphore, waiters) | FIELD(Semaphore, instance)                         \
         }                                                                                          \
     }
 

@@ -58,7 +58,7 @@ CALLBACK(shield_on_late_error) {
 NATIVE(asyncio_shield) {
     Waitable *inner = future_from(machine, args[0]);
     if (!inner || future_is_done(inner))
-        return inner ? value_of(machine, inner) : RAISED;
+        return inner ? future_value(machine, inner) : RAISED;
     Shield *outer = heap_new(machine, TYPE_ASYNCIO_SHIELD, sizeof *outer);
     outer->future.loop = inner->loop;
     outer->inner = ref_of(machine, inner);

@@ -27,7 +27,7 @@ RARE static Value go_round_again(Machine *machine, CPythonTask *task) {
     return NONE;
 }
 
-HOT Value task_cancel(Machine *machine, CPythonTask *task, Cancel *cancel) {
+HOT Value task_cancel_natively(Machine *machine, CPythonTask *task, Cancel *cancel) {
     Waitable *future = &task->task.waitable;
     if (future_is_done(future)) {
         cancel_ignore(machine, cancel, &task->task);

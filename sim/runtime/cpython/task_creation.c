@@ -9,7 +9,7 @@ const Type asyncio_task_extra_type = {
     .id = TYPE_ASYNCIO_TASK_EXTRA,
     .name = "MISSING",
     .fixed = {.size = sizeof(TaskExtra),
-              .refs = FIELD(TaskExtra, context),
+              .refs = FIELD(TaskExtra, context) | FIELD(TaskExtra, instance),
               .values = FIELD(TaskExtra, name) | FIELD(TaskExtra, coroutine)},
 };
 
@@ -82,11 +82,11 @@ static Value call_factory(Machine *machine, Value coroutine, const TaskOptions *
     Value task = call_value(machine, loop->task_factory,
                             (Value[]){value_of(machine, loop), coroutine}, 2, keywords);
     TRY(task);
-    if (!has_type(task, TYPE_TASK))
+    if (!has_type(native_of(machine, task), TYPE_TASK))
         machine_refuse(machine, "a task factory that gives a %s is not modelled",
                        type_name_of(machine, task));
     if (!passes_all && !is_absent(options->name))
-        TRY(task_method_set_name(machine, (Value[]){task, options->name}, 2));
+        TRY(task_method_set_name(machine, (Value[]){native_of(machine, task), options->name}, 2));
     return task;
 }
 
@@ -104,7 +104,7 @@ APART static Value create_by_factory(Machine *machine, Value coroutine,
     // 3.13 names a factory's task even if it was given no name.
     if (task != RAISED && !passes_name && behaves(machine, TASKS_ARE_MADE_WITH_THEIR_NAMES) &&
         is_absent(options->name) && program_uses(machine, USES_NAMES))
-        task_method_set_name(machine, (Value[]){task, NONE}, 2);
+        task_method_set_name(machine, (Value[]){native_of(machine, task), NONE}, 2);
     return task;
 }
 
@@ -117,7 +117,7 @@ HOT Value task_create(Machine *machine, Value coroutine, const TaskOptions *opti
 Waitable *task_create_internal(Machine *machine, Coroutine *coroutine) {
     Value task =
         task_create(machine, value_of(machine, coroutine), &(TaskOptions){.internal = true});
-    return task == RAISED ? NULL : object_of(machine, task);
+    return task == RAISED ? NULL : future_in(machine, task);
 }
 
 // `args` begin with the coroutine. `eager_on` are the versions that take eager_start here.

@@ -1,4 +1,5 @@
 #include "runtime/cpython/describe.h"
+#include "vm/core/call.h"
 #include "vm/objects/classes/class.h"
 
 enum {
@@ -17,6 +18,7 @@ typedef struct Group {
     Ref errors; // TYPE_VALUES
     Ref emptied;
     Ref fatal; // a KeyboardInterrupt or SystemExit
+    Ref instance; // of a subclass
     uint32_t task_count;
     SiteId site;
 } Group;
@@ -64,8 +66,8 @@ APART static Ref children_in_walk_order(Machine *machine, const Group *group) {
     return ordered;
 }
 
-// These two return NONE or RAISED.
-APART static Value abort_group(Machine *machine, Group *group, Value why) {
+// These three return NONE or RAISED.
+static Value cancel_children(Machine *machine, Group *group, Value why) {
     group->object.flags |= ABORTING;
     Ref children = machine->chooser || has(group, OUT_OF_ORDER)
                        ? children_in_walk_order(machine, group)
@@ -77,6 +79,13 @@ APART static Value abort_group(Machine *machine, Group *group, Value why) {
                 RAISED)
             return RAISED;
     return NONE;
+}
+
+APART static Value abort_group(Machine *machine, Group *group, Value why) {
+    Value method = override_in(machine, group->instance, "_abort");
+    if (method == UNBOUND)
+        return cancel_children(machine, group, why);
+    return call_value(machine, method, NULL, 0, UNBOUND) == RAISED ? RAISED : NONE;
 }
 
 APART static Value abort_with_parent(Machine *machine, Group *group, Value why) {
@@ -158,7 +167,7 @@ HOT static NATIVE(create_task) {
     Value made = task_create_from(machine, args + 1);
     if (made == RAISED)
         return RAISED;
-    Waitable *task = object_of(machine, made);
+    Waitable *task = future_in(machine, made);
     task->object.flags |= TASK_IN_GROUP;
     if (((const Task *)task)->serial != machine->state.tasks_made)
         group->object.flags |= OUT_OF_ORDER;
@@ -324,7 +333,11 @@ static NATIVE(is_aborting) {
 }
 
 static NATIVE(abort_children) {
-    return abort_group(machine, object_of(machine, args[0]), NONE);
+    return cancel_children(machine, object_of(machine, args[0]), NONE);
+}
+
+static void adopt(Machine *machine, Value self, Value instance) {
+    ((Group *)object_of(machine, self))->instance = payload_of(instance);
 }
 
 static Value describe(Machine *machine, Value self, GString *out) {
@@ -358,10 +371,11 @@ const Type asyncio_group_type = {
     .name = "TaskGroup",
     .fixed = {.size = sizeof(Group),
               .refs = FIELD(Group, parent) | FIELD(Group, tasks) | FIELD(Group, errors) |
-                      FIELD(Group, emptied) | FIELD(Group, fatal),
+                      FIELD(Group, emptied) | FIELD(Group, fatal) | FIELD(Group, instance),
               .unordered = FIELD(Group, tasks)},
     .methods = group_methods,
     .describe = describe,
+    .adopt = adopt,
     .async_enter = enter_group,
     .async_exit = exit_group,
 };

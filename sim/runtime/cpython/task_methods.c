@@ -14,7 +14,7 @@ NATIVE(asyncio_current_task) {
     if (!loop)
         return RAISED;
     return machine->task && future_loop(machine, &machine->task->waitable) == loop
-               ? value_of(machine, machine->task)
+               ? future_value(machine, &machine->task->waitable)
                : NONE;
 }
 
@@ -33,8 +33,11 @@ NATIVE(asyncio_all_tasks) {
     if (!loop)
         return RAISED;
     Ref tasks = tasks_unfinished(machine, loop);
-    return set_from(machine, sequence_new(machine, TYPE_LIST, values_in(machine, tasks),
-                                          vector_length(machine, tasks)));
+    Value members = list_new(machine);
+    for (uint32_t i = 0; i < vector_length(machine, tasks); i++)
+        sequence_push(machine, members,
+                      future_value(machine, object_of(machine, values_in(machine, tasks)[i])));
+    return set_from(machine, members);
 }
 
 static CPythonTask *self_of(const Machine *machine, const Value *args) {
@@ -85,7 +88,7 @@ NATIVE(task_method_get_name) {
     bool is_named = task->task.waitable.object.flags & TASK_NAMED;
     // A search takes states that differ only in these numbers for the same.
     if (!is_named && machine->chooser)
-        return task_extra(machine, task)->name = unknown_named(machine, "Task.get_name()");
+        return task_extra(machine, task)->name = unknown_labelled(machine, "Task.get_name()");
     size_t start = machine->scratch->len;
     if (is_named)
         task_write_name(machine, &(Task){.name = task->task.name}, machine->scratch);
@@ -114,12 +117,12 @@ static NATIVE(get_stack) {
     const Waitable *task = object_of(machine, args[0]);
     Value frames = list_new(machine);
     if (!future_is_done(task) || task->object.state == FUTURE_RAISED)
-        sequence_push(machine, frames, unknown_named(machine, "Task.frame"));
+        sequence_push(machine, frames, unknown_labelled(machine, "Task.frame"));
     return frames;
 }
 
 static NATIVE(print_stack) {
-    Value print = unknown_named(machine, "Task.print_stack");
+    Value print = unknown_labelled(machine, "Task.print_stack");
     return call_value(machine, print, NULL, 0, UNBOUND) == RAISED ? RAISED : NONE;
 }
 

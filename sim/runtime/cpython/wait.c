@@ -2,7 +2,7 @@
 #include "vm/objects/classes/class.h"
 
 bool is_single_awaitable(const Machine *machine, Value value) {
-    return is_future(value) || asyncio_takes_for_coroutine(machine, value);
+    return future_in(machine, value) || asyncio_takes_for_coroutine(machine, value);
 }
 
 // An unknown among several is taken for a future, which some other code will settle.
@@ -19,8 +19,8 @@ Value members_to_futures(Machine *machine, Value members) {
     uint32_t futures = 0;
     for (uint32_t i = 0; i < vector_length(machine, items); i++) {
         Value member = values_in(machine, items)[i];
-        if (is_future(member))
-            values_in(machine, items)[futures++] = member;
+        if (future_in(machine, member))
+            values_in(machine, items)[futures++] = native_of(machine, member);
         else if (is_unknown(member))
             values_in(machine, items)[futures++] =
                 value_of(machine, future_for_unknown(machine, member));
@@ -88,9 +88,11 @@ CALLBACK(wait_on_child_done) {
     return NONE;
 }
 
-static void replace_unknowns(Machine *machine, Wait *wait) {
+static void unwrap_members(Machine *machine, Wait *wait) {
     for (uint32_t i = 0; i < sequence_count(machine, wait->futures); i++) {
         Value *member = &sequence_values(machine, wait->futures)[i];
+        if (future_in(machine, *member))
+            *member = native_of(machine, *member);
         if (!is_unknown(*member))
             continue;
         Value future = value_of(machine, future_for_unknown(machine, *member));
@@ -104,7 +106,7 @@ static void replace_unknowns(Machine *machine, Wait *wait) {
 // As the caller gave it.
 static Value member_for(Machine *machine, const Wait *wait, Value future) {
     Value unknown = wait->unknowns == UNBOUND ? UNBOUND : dict_get(machine, wait->unknowns, future);
-    return unknown == UNBOUND ? future : unknown;
+    return unknown == UNBOUND ? future_value(machine, object_of(machine, future)) : unknown;
 }
 
 // Leaves a list of distinct futures in `futures`. Returns NONE or RAISED.
@@ -131,7 +133,7 @@ static Value check_arguments(Machine *machine, Wait *wait) {
     if (members == RAISED)
         return RAISED;
     wait->futures = members;
-    replace_unknowns(machine, wait);
+    unwrap_members(machine, wait);
     if (!behaves(machine, WAIT_REFUSES_COROUTINES))
         return members_to_futures(machine, members);
     Ref items = sequence_items(machine, members);

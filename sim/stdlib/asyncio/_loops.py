@@ -1,0 +1,95 @@
+"""The classes of loops, their policies, and the small functions that the machine lacks."""
+# runtimes: ON_CPYTHON
+
+import asyncio
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+
+class _LoopClass(type):
+    def __instancecheck__(cls, instance: Any) -> Any:
+        if cls in type(instance).__mro__:
+            return True
+        return "_is_native_" in vars(cls) and type(instance).__name__ == "_UnixSelectorEventLoop"
+
+
+class AbstractEventLoop(metaclass=_LoopClass):
+    _is_native_ = True
+
+
+class BaseEventLoop(AbstractEventLoop):
+    _is_native_ = True
+
+
+class SelectorEventLoop(BaseEventLoop):
+    _is_native_ = True
+
+    def __new__(cls, selector: Any = None) -> Any:
+        return asyncio.new_event_loop() if cls is SelectorEventLoop else object.__new__(cls)
+
+
+EventLoop = SelectorEventLoop  # runtimes: SINCE_3_13
+
+
+class AbstractEventLoopPolicy:
+    pass
+
+
+class DefaultEventLoopPolicy(AbstractEventLoopPolicy):
+    """Every policy is taken to make asyncio's own loops."""
+
+    def get_event_loop(self) -> Any:
+        return asyncio.get_event_loop()
+
+    def set_event_loop(self, loop: Any) -> None:
+        asyncio.set_event_loop(loop)
+
+    def new_event_loop(self) -> Any:
+        return asyncio.new_event_loop()
+
+
+_policies: list[Any] = []
+
+
+def get_event_loop_policy() -> Any:
+    if not _policies:
+        _policies.append(DefaultEventLoopPolicy())
+    return _policies[0]
+
+
+def set_event_loop_policy(policy: Any) -> None:
+    _policies[:] = [policy] if isinstance(policy, AbstractEventLoopPolicy) is True else []
+
+
+def create_eager_task_factory(custom_task_constructor: Any) -> Any:  # runtimes: SINCE_3_12
+    def factory(loop: Any, coro: Any, **keywords: Any) -> Any:
+        return custom_task_constructor(coro, loop=loop, **{"eager_start": True, **keywords})
+
+    return factory
+
+
+def coroutine(func: Callable[..., Any]) -> Any:  # runtimes: ON_CPYTHON & ~SINCE_3_11
+    class Awaitable:
+        def __init__(self, generator: Any) -> None:
+            self.generator = generator
+
+        def __await__(self) -> Any:
+            return self.generator
+
+    @wraps(func)
+    async def wrapper(*args: Any, **kwargs: Any) -> Any:
+        result = func(*args, **kwargs)
+        if inspect.isawaitable(result):
+            return await result
+        return await Awaitable(result) if asyncio.iscoroutine(result) else result
+
+    return wrapper
+
+
+def run_until_complete(main_task: Any) -> Any:  # runtimes: ON_MICROPYTHON
+    return asyncio.get_event_loop().run_until_complete(main_task)
+
+
+Loop = asyncio.get_event_loop()  # runtimes: ON_MICROPYTHON
