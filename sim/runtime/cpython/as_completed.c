@@ -151,7 +151,8 @@ static Value resume_next_completion(Machine *machine, Coroutine *self, Value sen
     }
     if (sent == NONE)
         return timeout_translate(machine, completions->site, completions->last_event, UNBOUND);
-    return next->gives_future ? future_value(machine, object_of(machine, sent)) : future_result(machine, object_of(machine, sent));
+    return next->gives_future ? future_value(machine, object_of(machine, sent))
+                              : future_result(machine, object_of(machine, sent));
 }
 
 const Type asyncio_completions_type = {

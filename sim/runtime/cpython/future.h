@@ -27,7 +27,7 @@ enum {
     FUTURE_KIND_SHIFT = 8,
     FUTURE_KIND_BITS = 0x1f << FUTURE_KIND_SHIFT, // the CallbackKind of `waiter`
     FUTURE_SUBCLASSED = 1 << 14,
-    FUTURE_UNRETRIEVED = 1 << 13,                 // see loop_report_unretrieved
+    FUTURE_UNRETRIEVED = 1 << 13, // see loop_report_unretrieved
 };
 
 // A count of cancels above this is only known to be large.
@@ -48,7 +48,7 @@ typedef struct TaskExtra {
     Object object;
     Ref context;
     Ref instance; // of a subclass. Other futures keep theirs in `cancel`.
-    Value name; // in place of the one that the trace knows it by
+    Value name;   // in place of the one that the trace knows it by
     Value coroutine;
 } TaskExtra;
 
@@ -67,8 +67,8 @@ Value future_describe(Machine *machine, Value self, GString *out);
 Value future_set_attribute(Machine *machine, Value self, Symbol name, Value value);
 void future_adopt(Machine *machine, Value self, Value instance);
 #define FUTURE_TYPE(class_name, rows)                                                              \
-    .name = (class_name), .methods = (rows), .await = future_await_value,                          \
-    .adopt = future_adopt, .describe = future_describe, .set_attribute = future_set_attribute
+    .name = (class_name), .methods = (rows), .await = future_await_value, .adopt = future_adopt,   \
+    .describe = future_describe, .set_attribute = future_set_attribute
 
 static inline bool is_future(Value value) {
     return has_type(value, TYPE_TASK) ||

@@ -50,7 +50,8 @@ void future_adopt(Machine *machine, Value self, Value instance) {
                                 : &future->cancel) = payload_of(instance);
 }
 
-RARE Value future_cancel_by_override(Machine *machine, const Waitable *future, const Cancel *cancel) {
+RARE Value future_cancel_by_override(Machine *machine, const Waitable *future,
+                                     const Cancel *cancel) {
     Value method = override_of(machine, future_value(machine, future), "cancel");
     if (method == UNBOUND)
         return DECLINED;
@@ -145,7 +146,8 @@ NATIVE(future_property_callbacks) {
     for (uint32_t place = 0; place < future_callback_count(machine, future); place++) {
         Callback callback = future_callback_at(machine, future, place);
         Handle *handle = heap_at(machine, callback.target);
-        Value pair[2] = {unknown_labelled(machine, "callback"), contextvars_context(machine, NULL, 0)};
+        Value pair[2] = {unknown_labelled(machine, "callback"),
+                         contextvars_context(machine, NULL, 0)};
         if (callback.kind == CALLBACK_USER) {
             pair[0] = handle->function;
             pair[1] = context_in(machine, &handle->context);

@@ -145,13 +145,14 @@ static Value resume_entering(Machine *machine, Coroutine *self, Value sent) {
     return is_signal(sent) ? sent : NONE;
 }
 
-const Type asyncio_entering_type = WAITING_TYPE(TYPE_ASYNCIO_ENTERING, "__aenter__", resume_entering);
+const Type asyncio_entering_type =
+    WAITING_TYPE(TYPE_ASYNCIO_ENTERING, "__aenter__", resume_entering);
 
 RARE Value subclass_enter(Machine *machine, Ref instance) {
     Value acquiring = method_call_named(machine, value_at(machine, instance), "acquire", NULL, 0);
     TRY(acquiring);
-    return await_value(
-        machine, waiting_new(machine, TYPE_ASYNCIO_ENTERING, heap_at(machine, instance), acquiring));
+    return await_value(machine, waiting_new(machine, TYPE_ASYNCIO_ENTERING,
+                                            heap_at(machine, instance), acquiring));
 }
 
 RARE Value subclass_exit(Machine *machine, Ref instance) {
@@ -161,7 +162,8 @@ RARE Value subclass_exit(Machine *machine, Ref instance) {
 
 HOT Value lock_enter(Machine *machine, Value self) {
     Lock *lock = lock_of(machine, self);
-    return lock->instance ? subclass_enter(machine, lock->instance) : lock_acquire(machine, lock, NONE);
+    return lock->instance ? subclass_enter(machine, lock->instance)
+                          : lock_acquire(machine, lock, NONE);
 }
 
 HOT Value lock_exit(Machine *machine, Value self, G_GNUC_UNUSED Value exception) {
@@ -206,7 +208,8 @@ const Type asyncio_lock_type = {
     .id = TYPE_ASYNCIO_LOCK,
     .name = "Lock",
     .fixed = {.size = sizeof(Lock),
-              .refs = FIELD(Resource, holds) | LINE_REFS(Lock, waiters) | FIELD(Lock, holder) | FIELD(Lock, instance)},
+              .refs = FIELD(Resource, holds) | LINE_REFS(Lock, waiters) | FIELD(Lock, holder) |
+                      FIELD(Lock, instance)},
     .methods = lock_methods,
     .describe = lock_describe,
     .adopt = adopt,

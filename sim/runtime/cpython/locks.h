@@ -89,7 +89,7 @@ void event_set(Machine *machine, AsyncEvent *event);
 typedef struct Lock {
     Resource resource;
     Line waiters;
-    Ref holder; // to name in a deadlock
+    Ref holder;   // to name in a deadlock
     Ref instance; // of a subclass
 } Lock;
 

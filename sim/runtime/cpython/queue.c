@@ -388,10 +388,10 @@ static const Method queue_methods[] = {
 #define QUEUE_TYPE(type_id, class_name)                                                            \
     {                                                                                              \
         .id = (type_id), .name = (class_name), .methods = queue_methods,                           \
-        .set_attribute = set_attribute, .adopt = adopt, .describe = describe, .fixed = {                           \
+        .set_attribute = set_attribute, .adopt = adopt, .describe = describe, .fixed = {           \
             .size = sizeof(Queue),                                                                 \
             .refs = FIELD(Queue, items) | LINE_REFS(Queue, getters) | LINE_REFS(Queue, putters) |  \
-                    FIELD(Queue, finished) | FIELD(Queue, instance),                                                        \
+                    FIELD(Queue, finished) | FIELD(Queue, instance),                               \
             .values = FIELD(Queue, maxsize) | FIELD(Queue, container),                             \
             .trace = WIDE_FIELD(Queue, uncounted)                                                  \
         }                                                                                          \

@@ -174,9 +174,11 @@ static const Method bounded_methods[] = {
 #define SEMAPHORE_TYPE(type_id, class_name, rows)                                                  \
     {                                                                                              \
         .id = (type_id), .name = (class_name), .methods = (rows), .set_attribute = set_attribute,  \
-        .adopt = adopt, .describe = describe, .async_enter = enter, .async_exit = leave, .fixed = {                \
+        .adopt = adopt, .describe = describe, .async_enter = enter, .async_exit = leave,           \
+        .fixed = {                                                                                 \
             .size = sizeof(Semaphore),                                                             \
-            .refs = FIELD(Resource, holds) | LINE_REFS(Semaphore, waiters) | FIELD(Semaphore, instance)                         \
+            .refs = FIELD(Resource, holds) | LINE_REFS(Semaphore, waiters) |                       \
+                    FIELD(Semaphore, instance)                                                     \
         }                                                                                          \
     }
 

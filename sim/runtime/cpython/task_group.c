@@ -17,7 +17,7 @@ typedef struct Group {
     Ref tasks;  // those without TASK_IN_GROUP have left it
     Ref errors; // TYPE_VALUES
     Ref emptied;
-    Ref fatal; // a KeyboardInterrupt or SystemExit
+    Ref fatal;    // a KeyboardInterrupt or SystemExit
     Ref instance; // of a subclass
     uint32_t task_count;
     SiteId site;

@@ -1,4 +1,4 @@
-"""The assertions of a TestCase. One about an unknown value cannot be judged, and is taken to hold."""
+"""The assertions of a TestCase. One about an unknown value cannot be judged, so it holds."""
 
 import re
 from collections.abc import Callable

@@ -120,7 +120,9 @@ class NonCallableMock:
         return self._adopt_(child, name)
 
     def _adopt_(self, value: Any, name: str) -> Any:
-        is_free = isinstance(value, NonCallableMock) is True and not (value._parent_ or value._name_)
+        is_free = isinstance(value, NonCallableMock) is True and not (
+            value._parent_ or value._name_
+        )
         if is_free and value not in self._line_():
             value._parent_ = (self,)
             value._name_ = name
@@ -275,7 +277,9 @@ def _special(name: str, result: Any = DEFAULT, convert: Any = None) -> Any:
     def get(self: Any) -> Any:
         if not self._spec_has_(name):
             raise AttributeError(name)
-        method: Any = AsyncMock() if name in ("__aenter__", "__aexit__", "__anext__") else MagicMock()
+        method: Any = (
+            AsyncMock() if name in ("__aenter__", "__aexit__", "__anext__") else MagicMock()
+        )
         method.return_value = result
         if convert:
             method.side_effect = lambda: convert(method.return_value)
@@ -385,7 +389,9 @@ class PropertyMock(Mock):
         self(value)
 
 
-def create_autospec(spec: Any, spec_set: bool = False, instance: bool = False, **kwargs: Any) -> Any:
+def create_autospec(
+    spec: Any, spec_set: bool = False, instance: bool = False, **kwargs: Any
+) -> Any:
     """It has the attributes of `spec`, but checks no call against a signature."""
     if inspect.iscoroutinefunction(spec) is True:
         return AsyncMock(**kwargs)

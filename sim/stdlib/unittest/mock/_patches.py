@@ -106,7 +106,9 @@ class _Replacement(_Patch):
         if self.autospec:
             spec = original if self.autospec is True else self.autospec
             return _create_autospec(spec, **self.settings)
-        specs = {key: original if spec is True else spec for key, spec in self.specs.items() if spec}
+        specs = {
+            key: original if spec is True else spec for key, spec in self.specs.items() if spec
+        }
         if self.new_callable:
             return self.new_callable(**specs, **self.settings)
         maker = _AsyncMock if inspect.iscoroutinefunction(original) is True else _MagicMock
@@ -159,7 +161,7 @@ class _Patcher:
 
     def __call__(self, target: str, /, *args: Any, **kwargs: Any) -> _Patch:
         def find_owner() -> None:
-            refuse("this target of patch() is not modelled; use patch.object on a class or instance")
+            refuse("this target of patch() is not modelled; use patch.object")
 
         return _Replacement(find_owner, target.rpartition(".")[2], *args, **kwargs)
 
