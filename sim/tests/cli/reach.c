@@ -1,0 +1,111 @@
+// What a verdict says of the code that was reached, and where it is given.
+#include "tests/support/support.h"
+
+#define LEAK "await lock.acquire(); await net.write(); lock.release()"
+
+static void write_program(const char *path, const char *directive, const char *body) {
+    scratch_file(path, formatted("import asyncio, net  %s\nlock = asyncio.Lock()\n"
+                                 "async def main():\n%s\nasyncio.run(main())\n",
+                                 directive, body));
+}
+
+static Finished explore(const char *directive, const char *body) {
+    write_program("app.py", directive, body);
+    return CANCELSIM("explore", "app.py", "--no-db", "--runtime", "cpython-3.13");
+}
+
+Test(cli_reach, dead_code_is_listed_and_is_no_obstacle) {
+    Finished finished = explore("", "    await asyncio.sleep(1)\n"
+                                    "    async with lock: pass\n"
+                                    "    if len([]):\n"
+                                    "        try: await asyncio.sleep(2)\n"
+                                    "        except OSError: pass");
+    assert_status(finished, 0);
+    cr_assert(g_str_has_prefix(finished.out, "holds: no run fails in app.py on cpython-3.13\n"));
+    assert_contains(finished.out, "reached: 2 of 3 awaits, and cancelled 1; 0 of 1 except clause\n"
+                                  "  never reached: app.py:7: try: await asyncio.sleep(2)\n"
+                                  "  never reached: app.py:8: except OSError: pass\n");
+}
+
+Test(cli_reach, code_past_until_leaves_no_verdict) {
+    const char *body = "    for tick in range(100): await asyncio.sleep(1)\n    " LEAK;
+    Finished finished = explore("# cancelsim: until=10", body);
+    assert_status(finished, 3);
+    assert_contains(finished.out, "the await at app.py:5 lies beyond the bounds");
+    assert_status(run_shell("for k in 1 2; do cancelsim explore app.py --runtime cpython-3.13 "
+                            "--shard $k/2 --db s.db; done; cancelsim merge s.db --no-db"),
+                  3);
+    assert_status(explore("# cancelsim: until=10", formatted("%s # cancelsim: allow='all'", body)),
+                  0);
+    assert_status(explore("# cancelsim: until=200", body), 1);
+}
+
+#define AFTER_TWO_CANCELS(steps)                                                                   \
+    "    try: await asyncio.sleep(1)\n"                                                            \
+    "    except asyncio.CancelledError:\n"                                                         \
+    "        try: await asyncio.sleep(1)\n"                                                        \
+    "        except asyncio.CancelledError: " steps "\n"                                           \
+    "        raise"
+
+Test(cli_reach, a_handler_of_a_second_cancel_raises_that_bound) {
+    Finished sound = explore("", AFTER_TWO_CANCELS("raise"));
+    assert_status(sound, 0);
+    assert_contains(sound.out, "up to 2 outside cancels");
+    Finished broken = explore("", AFTER_TWO_CANCELS("assert False"));
+    assert_status(broken, 3);
+    assert_contains(broken.out, "explore={\"max_cancels\": 2}");
+    assert_status(explore("# cancelsim: explore={'max_cancels': 0}", AFTER_TWO_CANCELS("raise")),
+                  0);
+}
+
+Test(cli_reach, a_search_that_could_cancel_nothing_is_no_pass) {
+    Finished finished = explore("", "    net.send()");
+    assert_status(finished, 3);
+    assert_contains(finished.out, "no cancel could be tried");
+    assert_status(explore("# cancelsim: explore={'cancel': []}", "    net.send()"), 0);
+}
+
+#define WAIT_FOR "    await asyncio.wait_for(asyncio.sleep(1), 2)"
+
+Test(cli_reach, the_verdict_names_the_versions_of_the_project_on_which_it_fails) {
+    write_program("src/app.py", "", WAIT_FOR);
+    Finished every = CANCELSIM("explore", "src/app.py", "--no-db");
+    assert_status(every, 1);
+    assert_contains(every.out, "on cpython-3.10 and 3.11; no run fails on cpython-3.12 to 3.15\n");
+    scratch_file("pyproject.toml", "[project]\nrequires-python = '>=3.14'\n");
+    assert_contains(CANCELSIM("explore", "src/app.py", "--no-db").out,
+                    "holds: no run fails in src/app.py on cpython-3.14 and 3.15\n");
+    scratch_file("pyproject.toml", "[tool.cancelsim]\nallow = ['lost-cancel']\n");
+    scratch_file(".python-version", "3.11\n");
+    assert_contains(CANCELSIM("check", "src", "--no-db").out, "1 run, 1 search: 2 passed");
+    assert_contains(CANCELSIM("run", "src/app.py", "--no-db").out, "on cpython-3.11\n");
+}
+
+Test(cli_reach, check_searches_python_and_leaves_out_other_json) {
+    write_program("app.py", "", "    " LEAK);
+    scratch_file("package.json", "{\"main\": \"index.js\", \"scripts\": {\"test\": \"jest\"}}");
+    scratch_file("tsconfig.json", "{\n  // strict\n  \"compilerOptions\": {},\n}");
+    Finished finished = CANCELSIM("check", ".", "--no-db", "--runtime", "cpython-3.13");
+    assert_status(finished, 1);
+    assert_contains(finished.out, "2 JSON files left out as no scenarios");
+    assert_status(CANCELSIM("check", ".", "--no-db", "--allow", "all"), 0);
+    assert_status(CANCELSIM("check", "package.json", "--no-db"), 2);
+    static const char *const slips[] = {"{\"corutines\": {\"main\": []}}", "{\"coroutines\": {", "",
+                                        "{\"main\": [{\"sleep\": 1}]}"};
+    for (size_t i = 0; i < G_N_ELEMENTS(slips); i++) {
+        scratch_file("slips/a.json", slips[i]);
+        assert_contains(CANCELSIM("check", "slips", "--no-db").err, "slips/a.json");
+    }
+}
+
+Test(cli_reach, explore_has_annotations_and_junit) {
+    write_program("app.py", "", "    " LEAK);
+    Finished finished =
+        CANCELSIM("explore", "./app.py", "--no-db", "--format", "github", "--junit", "r.xml");
+    assert_status(finished, 1);
+    assert_contains(finished.out, "\n::error file=app.py,line=4,");
+    cr_assert_str_eq(run_shell("xmllint --xpath 'count(//failure)' r.xml").out, "6\n");
+    scratch_file("app.py", "def (");
+    assert_status(CANCELSIM("explore", "app.py", "--no-db", "--junit", "r.xml"), 2);
+    cr_assert_str_eq(run_shell("xmllint --xpath 'count(//error)' r.xml").out, "1\n");
+}
