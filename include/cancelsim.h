@@ -85,7 +85,8 @@ typedef struct CancelsimEvent {
     const char *detail;
     size_t detail_length; // a log line may hold a zero byte
     CancelsimPlace place;
-    bool internal; // the runtime's own plumbing, which no expectation matches
+    bool internal;       // the runtime's own plumbing, which no expectation matches
+    const char *message; // of the exception that a `raised` event has; a stored trace lacks it
 } CancelsimEvent;
 
 typedef enum CancelsimFindingKind {

@@ -1,11 +1,14 @@
 #include "api/event_text.h"
 
+#include "vm/objects/objects.h"
+
 #include <string.h>
 
 #define ELLIPSIS "..."
 
 enum {
-    MAX_KEPT_DETAIL_BYTES = 2000
+    MAX_KEPT_DETAIL_BYTES = 2000,
+    MAX_MESSAGE_BYTES = 200,
 };
 
 CancelsimPlace place_of_site(const Program *program, SiteId site) {
@@ -34,6 +37,11 @@ CancelsimEvent event_as_text(Machine *machine, const Event *event, GString *buff
     g_string_truncate(buffer, 0);
     size_t task = append_name(machine, event->task, buffer);
     size_t actor = append_name(machine, event->actor, buffer);
+    size_t message = buffer->len;
+    if (event->kind == EVENT_RAISED && is_exception(event->subject))
+        exception_write_message(machine, event->subject, buffer);
+    g_string_truncate(buffer, MIN(buffer->len, message + MAX_MESSAGE_BYTES));
+    g_string_append_c(buffer, '\0');
     size_t detail = buffer->len;
     event_write_detail(machine, event, buffer);
     return (CancelsimEvent){
@@ -49,6 +57,7 @@ CancelsimEvent event_as_text(Machine *machine, const Event *event, GString *buff
         .detail_length = buffer->len - detail,
         .place = place_of_site(program, event->site),
         .internal = event->internal,
+        .message = buffer->str + message,
     };
 }
 
@@ -57,6 +66,7 @@ CancelsimEvent event_kept(const CancelsimEvent *event, GStringChunk *chunk) {
     kept.task = g_string_chunk_insert(chunk, event->task);
     kept.actor = g_string_chunk_insert(chunk, event->actor);
     kept.coroutine = g_string_chunk_insert(chunk, event->coroutine);
+    kept.message = g_string_chunk_insert(chunk, event->message);
     bool is_long = event->detail_length > MAX_KEPT_DETAIL_BYTES;
     char *detail = g_string_chunk_insert_len(
         chunk, event->detail, (gssize)MIN(event->detail_length, MAX_KEPT_DETAIL_BYTES));

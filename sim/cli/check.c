@@ -6,7 +6,7 @@ static gboolean update_option;
 
 static bool can_write_junit(const Invocation *invocation, const GPtrArray *jobs) {
     for (uint32_t i = 0; i < jobs->len; i++)
-        if (!cli_spares_input(invocation->junit, ((const Job *)jobs->pdata[i])->path))
+        if (!cli_spares_input(invocation->junit, ((const CheckedFile *)jobs->pdata[i])->path))
             return false;
     return true;
 }
@@ -21,7 +21,7 @@ static ExitStatus run(const Invocation *invocation) {
         return STATUS_BAD_INPUT;
     g_autoptr(ConfigReader) reader = config_reader_new();
     for (uint32_t i = 0; i < jobs->len; i++) {
-        Job *job = jobs->pdata[i];
+        CheckedFile *job = jobs->pdata[i];
         job->invocation = *invocation;
         cli_read_project(&job->invocation, reader, job->path, &job->error);
     }
@@ -33,7 +33,7 @@ static ExitStatus run(const Invocation *invocation) {
                    .updates_goldens = update_option,
                    .keeps_results = invocation->database || invocation->json,
                    .colour = !invocation->json && terminal_has_colour()};
-    Report report = {.check = &check, .out = out, .output.invocation = invocation};
+    CheckReport report = {.check = &check, .out = out, .output.invocation = invocation};
     return check_all(&check, &report);
 }
 

@@ -7,7 +7,7 @@
 #include "report/summary.h"
 
 // One file.
-typedef struct Job {
+typedef struct CheckedFile {
     char *path;
     bool is_named;  // on the command line, rather than found in a folder
     uint32_t depth; // how many parts of the path name it within its folder
@@ -25,7 +25,7 @@ typedef struct Job {
     CancelsimResult *results[RUNTIME_COUNT];
     Recording *recordings[RUNTIME_COUNT];
     Summary searches;
-} Job;
+} CheckedFile;
 
 typedef struct Check {
     const Invocation *invocation;
@@ -38,8 +38,8 @@ typedef struct Check {
 
 // check_files.c
 
-// A Job for each scenario that the operands stand for, in a stable order. NULL on an error, which
-// is printed.
+// A CheckedFile for each scenario that the operands stand for, in a stable order. NULL on an error,
+// which is printed.
 GPtrArray *check_find_files(const Invocation *invocation);
 // For a file that failed to load.
 bool is_plainly_no_scenario(const char *path);
@@ -48,14 +48,14 @@ void check_name_goldens(GPtrArray *jobs, const char *folder);
 // check_job.c. Any thread may do these, each to a job of its own.
 
 // It does nothing the second time.
-void job_load(const Check *check, Job *job);
-void job_run(const Check *check, Job *job, CancelsimSimulator *simulator);
+void job_load(const Check *check, CheckedFile *job);
+void job_run(const Check *check, CheckedFile *job, CancelsimSimulator *simulator);
 // Frees all that running it made.
-void job_clear(Job *job);
+void job_clear(CheckedFile *job);
 
 // check_report.c
 
-typedef struct Report {
+typedef struct CheckReport {
     const Check *check;
     GString *out;
     Json json;
@@ -64,18 +64,18 @@ typedef struct Report {
     uint64_t warnings;
     uint64_t other_files; // JSON that is no scenario
     uint64_t goldens_updated;
-} Report;
+} CheckReport;
 
-void report_begin(Report *report);
-void report_job(Report *report, Job *job, CancelsimSimulator *simulator);
-ExitStatus report_end(Report *report, bool was_stored);
+void report_begin(CheckReport *report);
+void report_job(CheckReport *report, CheckedFile *job, CancelsimSimulator *simulator);
+ExitStatus report_end(CheckReport *report, bool was_stored);
 
 // check_schedule.c
 
 // Loads, runs, stores and reports every job, on several threads.
-ExitStatus check_all(Check *check, Report *report);
+ExitStatus check_all(Check *check, CheckReport *report);
 
 // check_remarks.c
 
 // Turns the job's results, searches and error into cases and remarks.
-void job_remark(const Check *check, Job *job);
+void job_remark(const Check *check, CheckedFile *job);

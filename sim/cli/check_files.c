@@ -7,13 +7,13 @@
 
 static void job_free(void *job) {
     job_clear(job);
-    g_free(((Job *)job)->path);
-    g_free(((Job *)job)->golden);
+    g_free(((CheckedFile *)job)->path);
+    g_free(((CheckedFile *)job)->golden);
     g_free(job);
 }
 
-static Job *add_job(GPtrArray *jobs, const char *path, uint32_t depth) {
-    Job *job = g_new0(Job, 1);
+static CheckedFile *add_job(GPtrArray *jobs, const char *path, uint32_t depth) {
+    CheckedFile *job = g_new0(CheckedFile, 1);
     job->path = g_strdup(path);
     job->depth = depth;
     g_ptr_array_add(jobs, job);
@@ -109,14 +109,14 @@ static bool part_namesakes(GPtrArray *jobs, char **paths) {
     g_autoptr(GHashTable) owners = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) shared = g_hash_table_new(g_str_hash, g_str_equal);
     for (uint32_t i = 0; i < jobs->len; i++) {
-        char *name = (char *)path_tail(paths[i], ((Job *)jobs->pdata[i])->depth);
+        char *name = (char *)path_tail(paths[i], ((CheckedFile *)jobs->pdata[i])->depth);
         const char *owner = g_hash_table_lookup(owners, name);
         if (owner && strcmp(owner, paths[i]) != 0)
             g_hash_table_add(shared, name);
         g_hash_table_insert(owners, name, paths[i]);
     }
     for (uint32_t i = 0; i < jobs->len; i++) {
-        Job *job = jobs->pdata[i];
+        CheckedFile *job = jobs->pdata[i];
         job->depth += g_hash_table_contains(shared, path_tail(paths[i], job->depth)) != 0;
     }
     return g_hash_table_size(shared) > 0;
@@ -132,9 +132,9 @@ static char *golden_path(const char *folder, const char *name) {
 void check_name_goldens(GPtrArray *jobs, const char *folder) {
     g_auto(GStrv) paths = g_new0(char *, jobs->len + 1);
     for (uint32_t i = 0; i < jobs->len; i++)
-        paths[i] = g_canonicalize_filename(((Job *)jobs->pdata[i])->path, NULL);
+        paths[i] = g_canonicalize_filename(((CheckedFile *)jobs->pdata[i])->path, NULL);
     for (uint32_t i = 0; i < jobs->len; i++) {
-        Job *job = jobs->pdata[i];
+        CheckedFile *job = jobs->pdata[i];
         for (uint32_t depth = job->depth; path_tail(paths[i], depth++) > paths[i] + 1;) {
             g_autofree char *longer = golden_path(folder, path_tail(paths[i], depth));
             if (g_file_test(longer, G_FILE_TEST_EXISTS))
@@ -144,7 +144,7 @@ void check_name_goldens(GPtrArray *jobs, const char *folder) {
     while (part_namesakes(jobs, paths))
         continue;
     for (uint32_t i = 0; i < jobs->len; i++) {
-        Job *job = jobs->pdata[i];
+        CheckedFile *job = jobs->pdata[i];
         job->golden = golden_path(folder, path_tail(paths[i], job->depth));
     }
 }

@@ -5,13 +5,13 @@
 #include "frontend/python/import.h"
 
 static void note_warning(const CancelsimError *warning, void *context) {
-    Job *job = context;
+    CheckedFile *job = context;
     remarks_add(&job->remarks, (Remark){.kind = CASE_RUN, .runtimes = ON_ALL},
                 (CancelsimPlace){warning->file, warning->line, warning->column}, warning->cause,
                 warning->message);
 }
 
-void job_load(const Check *check, Job *job) {
+void job_load(const Check *check, CheckedFile *job) {
     if (job->remarks.path)
         return;
     job->remarks = remarks_new(job->path);
@@ -37,8 +37,8 @@ void job_load(const Check *check, Job *job) {
     job->searches.options.jobs = MAX(invocation->jobs / check->jobs->len, 1);
 }
 
-static void run_on(const Check *check, Job *job, RuntimeId runtime, CancelsimSimulator *simulator,
-                   Golden *found) {
+static void run_on(const Check *check, CheckedFile *job, RuntimeId runtime,
+                   CancelsimSimulator *simulator, Golden *found) {
     CancelsimOptions options = job->invocation.options;
     options.runtime = runtime_name(runtime);
     GoldenWriter writer = {0};
@@ -51,7 +51,7 @@ static void run_on(const Check *check, Job *job, RuntimeId runtime, CancelsimSim
         found->traces[runtime] = golden_end(&writer, job->results[runtime]);
 }
 
-static bool run_has_hazard(const Job *job, RuntimeId runtime, const Warning *warning) {
+static bool run_has_hazard(const CheckedFile *job, RuntimeId runtime, const Warning *warning) {
     const CancelsimResult *result = job->results[runtime];
     CancelsimPlace place = place_of_site(&job->scenario->program, warning->site);
     for (size_t i = 0; i < result->finding_count; i++)
@@ -70,7 +70,7 @@ static bool has_runaway(const CancelsimResult *result) {
     return false;
 }
 
-static void explore(Job *job) {
+static void explore(CheckedFile *job) {
     const Scenario *scenario = job->scenario;
     if (scenario->replay || !(scenario->explore.declared || scenario->is_python))
         return;
@@ -89,7 +89,7 @@ static void explore(Job *job) {
 }
 
 // Under --runtime, the other runtimes' traces stay as they are.
-static void update_golden(const Check *check, Job *job, const char *old_text, Golden *old,
+static void update_golden(const Check *check, CheckedFile *job, const char *old_text, Golden *old,
                           Golden *found) {
     for (RuntimeId id = 0; check->invocation->runtimes && id < RUNTIME_COUNT; id++)
         if (!found->traces[id])
@@ -100,7 +100,7 @@ static void update_golden(const Check *check, Job *job, const char *old_text, Go
         job->golden_was_updated = replace_file(job->golden, text->str, &job->error);
 }
 
-static void settle_golden(const Check *check, Job *job, Golden *found) {
+static void settle_golden(const Check *check, CheckedFile *job, Golden *found) {
     g_autofree char *text = NULL;
     g_autoptr(GError) problem = NULL;
     if (!g_file_get_contents(job->golden, &text, NULL, &problem) &&
@@ -120,7 +120,7 @@ static void settle_golden(const Check *check, Job *job, Golden *found) {
 }
 
 // A runaway takes seconds and has failed the file, so under the full limit one is enough.
-static void run_on_each(const Check *check, Job *job, CancelsimSimulator *simulator,
+static void run_on_each(const Check *check, CheckedFile *job, CancelsimSimulator *simulator,
                         Golden *found) {
     bool is_slow =
         check->invocation->limits.steps >= default_limits.steps && !check->updates_goldens;
@@ -135,7 +135,7 @@ static void run_on_each(const Check *check, Job *job, CancelsimSimulator *simula
     }
 }
 
-static void drop_results(Job *job) {
+static void drop_results(CheckedFile *job) {
     for (RuntimeId id = 0; id < RUNTIME_COUNT; id++) {
         g_clear_pointer(&job->results[id], cancelsim_result_free);
         g_clear_pointer(&job->recordings[id], recording_free);
@@ -144,7 +144,7 @@ static void drop_results(Job *job) {
     g_clear_pointer(&job->scenario, cancelsim_scenario_free);
 }
 
-void job_run(const Check *check, Job *job, CancelsimSimulator *simulator) {
+void job_run(const Check *check, CheckedFile *job, CancelsimSimulator *simulator) {
     Golden found = {0};
     run_on_each(check, job, simulator, &found);
     job->searches.simulator = simulator;
@@ -158,7 +158,7 @@ void job_run(const Check *check, Job *job, CancelsimSimulator *simulator) {
         drop_results(job);
 }
 
-void job_clear(Job *job) {
+void job_clear(CheckedFile *job) {
     drop_results(job);
     if (job->remarks.path)
         remarks_clear(&job->remarks);

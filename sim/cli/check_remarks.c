@@ -16,7 +16,7 @@ static guint hash_finding(const void *key) {
     return finding->place.line * 127 + finding->place.column;
 }
 
-static void remark_on_finding(const Check *check, Job *job, const CancelsimFinding *finding,
+static void remark_on_finding(const Check *check, CheckedFile *job, const CancelsimFinding *finding,
                               RuntimeSet runtimes) {
     g_autoptr(GString) title = g_string_new(NULL);
     g_autoptr(GString) text = g_string_new(NULL);
@@ -27,16 +27,16 @@ static void remark_on_finding(const Check *check, Job *job, const CancelsimFindi
                 finding->place, title->str, text->str);
 }
 
-typedef struct Shared {
+typedef struct SharedFinding {
     const CancelsimFinding *finding; // as the leading runtime has it
     RuntimeSet runtimes;
-} Shared;
+} SharedFinding;
 
 static void share(GHashTable *by_finding, GPtrArray *in_order, const CancelsimFinding *finding,
                   RuntimeId runtime) {
-    Shared *shared = g_hash_table_lookup(by_finding, finding);
+    SharedFinding *shared = g_hash_table_lookup(by_finding, finding);
     if (!shared) {
-        shared = g_new0(Shared, 1);
+        shared = g_new0(SharedFinding, 1);
         g_hash_table_insert(by_finding, (void *)finding, shared);
         g_ptr_array_add(in_order, shared);
     }
@@ -45,7 +45,7 @@ static void share(GHashTable *by_finding, GPtrArray *in_order, const CancelsimFi
         shared->finding = finding;
 }
 
-static void remark_on_findings(const Check *check, Job *job) {
+static void remark_on_findings(const Check *check, CheckedFile *job) {
     g_autoptr(GHashTable) by_finding = g_hash_table_new(hash_finding, are_same_finding);
     g_autoptr(GPtrArray) in_order = g_ptr_array_new_with_free_func(g_free);
     for (RuntimeId id = 0; id < RUNTIME_COUNT; id++) {
@@ -55,12 +55,12 @@ static void remark_on_findings(const Check *check, Job *job) {
                 share(by_finding, in_order, &result->findings[i], id);
     }
     for (uint32_t i = 0; i < in_order->len; i++) {
-        const Shared *shared = in_order->pdata[i];
+        const SharedFinding *shared = in_order->pdata[i];
         remark_on_finding(check, job, shared->finding, shared->runtimes);
     }
 }
 
-static void remark_on_runs(const Check *check, Job *job) {
+static void remark_on_runs(const Check *check, CheckedFile *job) {
     bool has_findings = false;
     for (RuntimeId id = 0; id < RUNTIME_COUNT; id++) {
         if (job->results[id]) {
@@ -72,7 +72,7 @@ static void remark_on_runs(const Check *check, Job *job) {
         remark_on_findings(check, job);
 }
 
-static void remark_on_untried(Job *job) {
+static void remark_on_untried(CheckedFile *job) {
     const char *title = "not tried after a runaway";
     g_autoptr(GString) text = g_string_new(NULL);
     terminal_quote((Terminal){text, false}, STYLE_PLAIN, job->path);
@@ -87,7 +87,7 @@ static void remark_on_untried(Job *job) {
             remarks_add_case(&job->remarks, CASE_RUN, runtime_bit(id));
 }
 
-void job_remark(const Check *check, Job *job) {
+void job_remark(const Check *check, CheckedFile *job) {
     remark_on_runs(check, job);
     remarks_add_searches(&job->remarks, &job->searches, check->colour);
     if (job->untried)

@@ -14,7 +14,7 @@ static const struct {
     [CASE_BAD_INPUT] = {"refused as bad input", "bad_input", STYLE_BAD},
 };
 
-void report_begin(Report *report) {
+void report_begin(CheckReport *report) {
     report->json = (Json){.out = report->out, .line_depth = JSON_LINE_DEPTH};
     if (report->check->invocation->json) {
         json_begin_object(&report->json, NULL);
@@ -22,7 +22,7 @@ void report_begin(Report *report) {
     }
 }
 
-static void print_remark(Report *report, const Remark *remark) {
+static void print_remark(CheckReport *report, const Remark *remark) {
     if (!*remark->text)
         return;
     ci_annotate(&report->output, remark);
@@ -35,7 +35,7 @@ static void print_remark(Report *report, const Remark *remark) {
         ci_print(&report->output, text);
 }
 
-static void json_golden(Json *json, const Job *job) {
+static void json_golden(Json *json, const CheckedFile *job) {
     json_begin_object(json, "golden");
     json_string(json, "path", job->golden);
     json_boolean(json, "updated", job->golden_was_updated);
@@ -49,7 +49,8 @@ static void json_golden(Json *json, const Job *job) {
     json_end_object(json);
 }
 
-static void json_job(Report *report, Job *job, CaseStatus worst, CancelsimSimulator *simulator) {
+static void json_job(CheckReport *report, CheckedFile *job, CaseStatus worst,
+                     CancelsimSimulator *simulator) {
     Json *json = &report->json;
     json_begin_object(json, NULL);
     json_string(json, "scenario", job->path);
@@ -75,7 +76,7 @@ static void json_job(Report *report, Job *job, CaseStatus worst, CancelsimSimula
     cli_print(report->out);
 }
 
-void report_job(Report *report, Job *job, CancelsimSimulator *simulator) {
+void report_job(CheckReport *report, CheckedFile *job, CancelsimSimulator *simulator) {
     if (job->is_no_scenario) {
         report->other_files++;
         return;
@@ -104,7 +105,7 @@ static void say_count(GString *out, uint64_t count, const char *one, const char 
         g_string_append_printf(out, ", %" PRIu64 " %s", count, count == 1 ? one : several);
 }
 
-static void say_totals(const Report *report) {
+static void say_totals(const CheckReport *report) {
     GString *out = report->out;
     write_counted(out, report->check->jobs->len - report->other_files, "scenario");
     say_count(out, report->cases[CASE_RUN], "run", "runs");
@@ -126,7 +127,7 @@ static void say_totals(const Report *report) {
     g_string_append_c(out, '\n');
 }
 
-static void json_totals(Report *report, bool passed) {
+static void json_totals(CheckReport *report, bool passed) {
     Json *json = &report->json;
     json_end_array(json);
     json_begin_object(json, "totals");
@@ -144,7 +145,7 @@ static void json_totals(Report *report, bool passed) {
     g_string_append_c(report->out, '\n');
 }
 
-ExitStatus report_end(Report *report, bool was_stored) {
+ExitStatus report_end(CheckReport *report, bool was_stored) {
     const uint64_t *counts = report->output.statuses;
     bool has_none = !report->cases[CASE_RUN] && !counts[CASE_BAD_INPUT];
     ExitStatus status = counts[CASE_BAD_INPUT] || has_none || !was_stored ? STATUS_BAD_INPUT

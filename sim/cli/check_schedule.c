@@ -16,7 +16,7 @@ enum {
 
 typedef struct Schedule {
     Check *check;
-    Report *report;
+    CheckReport *report;
     CancelsimDatabase *database;
     bool store_failed;
     GPtrArray *simulators; // one for each worker
@@ -33,7 +33,7 @@ static bool store_runs(const Schedule *schedule, CancelsimError **error) {
     g_autoptr(GPtrArray) recordings = g_ptr_array_new();
     g_autoptr(GPtrArray) results = g_ptr_array_new();
     for (uint32_t i = schedule->reported; i < schedule->done; i++) {
-        Job *job = schedule->check->jobs->pdata[i];
+        CheckedFile *job = schedule->check->jobs->pdata[i];
         for (RuntimeId id = 0; !job->error && id < RUNTIME_COUNT; id++) {
             if (job->recordings[id]) {
                 g_ptr_array_add(recordings, job->recordings[id]);
@@ -56,7 +56,7 @@ static bool store_runs(const Schedule *schedule, CancelsimError **error) {
 static bool store_searches(const Schedule *schedule, CancelsimSimulator *simulator,
                            CancelsimError **error) {
     for (uint32_t i = schedule->reported; i < schedule->done; i++) {
-        Job *job = schedule->check->jobs->pdata[i];
+        CheckedFile *job = schedule->check->jobs->pdata[i];
         job->searches.simulator = simulator;
         if (!job->error && !summary_store(&job->searches, schedule->database, error))
             return false;
@@ -72,7 +72,7 @@ static void end_batch(Schedule *schedule, CancelsimSimulator *simulator) {
         schedule->store_failed = true;
     }
     for (; schedule->reported < schedule->done; schedule->reported++) {
-        Job *job = schedule->check->jobs->pdata[schedule->reported];
+        CheckedFile *job = schedule->check->jobs->pdata[schedule->reported];
         report_job(schedule->report, job, simulator);
         job_clear(job);
     }
@@ -82,8 +82,8 @@ static void end_batch(Schedule *schedule, CancelsimSimulator *simulator) {
 
 static void collect_finished(Schedule *schedule, CancelsimSimulator *simulator) {
     GPtrArray *jobs = schedule->check->jobs;
-    while (schedule->done < jobs->len && ((Job *)jobs->pdata[schedule->done])->is_done) {
-        const Job *job = jobs->pdata[schedule->done++];
+    while (schedule->done < jobs->len && ((CheckedFile *)jobs->pdata[schedule->done])->is_done) {
+        const CheckedFile *job = jobs->pdata[schedule->done++];
         for (RuntimeId id = 0; id < RUNTIME_COUNT; id++) {
             schedule->batch_runs += job->results[id] != NULL;
             schedule->batch_events += job->results[id] ? job->results[id]->event_count : 0;
@@ -121,7 +121,7 @@ static void take_turn(uint32_t worker, uint32_t index, void *context) {
     }
     g_mutex_lock(&schedule->lock);
     for (uint32_t i = first; i < end; i++)
-        ((Job *)check->jobs->pdata[i])->is_done = true;
+        ((CheckedFile *)check->jobs->pdata[i])->is_done = true;
     collect_finished(schedule, schedule->simulators->pdata[worker]);
     g_mutex_unlock(&schedule->lock);
 }
@@ -130,7 +130,7 @@ static void take_turn(uint32_t worker, uint32_t index, void *context) {
 static bool open_database(Schedule *schedule, Pool *pool) {
     pool_run(pool, schedule->check->jobs->len, load_job, schedule->check);
     for (uint32_t i = 0; i < schedule->check->jobs->len; i++)
-        if (((Job *)schedule->check->jobs->pdata[i])->error)
+        if (((CheckedFile *)schedule->check->jobs->pdata[i])->error)
             return true;
     CancelsimError *error = NULL;
     schedule->database = cancelsim_database_open(schedule->check->invocation->database, &error);
@@ -150,7 +150,7 @@ static ExitStatus check_with(Schedule *schedule, Pool *pool) {
     return report_end(schedule->report, !schedule->store_failed);
 }
 
-ExitStatus check_all(Check *check, Report *report) {
+ExitStatus check_all(Check *check, CheckReport *report) {
     const Invocation *invocation = check->invocation;
     g_autoptr(GPtrArray) simulators =
         g_ptr_array_new_with_free_func((GDestroyNotify)cancelsim_simulator_free);

@@ -34,7 +34,7 @@ static const struct {
 };
 
 // The shared options as they were typed.
-typedef struct Typed {
+typedef struct TypedOptions {
     char **operands;
     char **runtimes;
     char *database;
@@ -50,7 +50,7 @@ typedef struct Typed {
     char *limits[G_N_ELEMENTS(limit_options)];
     gboolean verbose;
     gboolean help;
-} Typed;
+} TypedOptions;
 
 static uint64_t *limit_at(CancelsimLimits *limits, size_t index) {
     return (uint64_t *)(void *)((char *)limits + limit_options[index].offset);
@@ -62,7 +62,7 @@ static void add_option(GArray *entries, const char *name, GOptionArg type, void 
     g_array_append_val(entries, entry);
 }
 
-static void add_limit_options(GArray *entries, Typed *typed, GStringChunk *text) {
+static void add_limit_options(GArray *entries, TypedOptions *typed, GStringChunk *text) {
     CancelsimLimits defaults = limits_filled(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(limit_options); i++) {
         bool in_bytes = limit_options[i].in_bytes;
@@ -80,7 +80,7 @@ static const char *formats_offered(uint32_t shared) {
                                  : "text or json";
 }
 
-static void add_shared_options(GArray *entries, uint32_t shared, Typed *typed) {
+static void add_shared_options(GArray *entries, uint32_t shared, TypedOptions *typed) {
     if (shared & OPTION_RUNTIME)
         add_option(entries, "runtime", G_OPTION_ARG_FILENAME_ARRAY, &typed->runtimes, "R",
                    "cpython-3.10 to cpython-3.15, micropython, cpython or all");
@@ -118,7 +118,7 @@ static void add_shared_options(GArray *entries, uint32_t shared, Typed *typed) {
                    "Use N threads (default: one for each core)");
 }
 
-static GArray *entries_of(const Command *command, Typed *typed, GStringChunk *text) {
+static GArray *entries_of(const Command *command, TypedOptions *typed, GStringChunk *text) {
     GArray *entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
     add_shared_options(entries, command->shared_options, typed);
     for (const GOptionEntry *own = command->options; own && own->long_name; own++)
@@ -228,7 +228,7 @@ static uint32_t core_count(void) {
                                                              : g_get_num_processors();
 }
 
-static bool read_amounts(const Typed *typed, Invocation *invocation) {
+static bool read_amounts(const TypedOptions *typed, Invocation *invocation) {
     invocation->limits = limits_filled(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(limit_options); i++)
         if (typed->limits[i] &&
@@ -242,7 +242,8 @@ static bool read_amounts(const Typed *typed, Invocation *invocation) {
     return true;
 }
 
-static bool read_operands(const Command *command, const Typed *typed, Invocation *invocation) {
+static bool read_operands(const Command *command, const TypedOptions *typed,
+                          Invocation *invocation) {
     static char *none[] = {NULL};
     invocation->operands = typed->operands ? typed->operands : none;
     invocation->operand_count = g_strv_length(invocation->operands);
@@ -257,7 +258,7 @@ static bool read_operands(const Command *command, const Typed *typed, Invocation
     return false;
 }
 
-static bool read_database(const Typed *typed, Invocation *invocation) {
+static bool read_database(const TypedOptions *typed, Invocation *invocation) {
     if (typed->database && typed->no_database)
         cli_fail_with("--db and --no-db cannot go together");
     else if (typed->database && !*typed->database)
@@ -267,7 +268,7 @@ static bool read_database(const Typed *typed, Invocation *invocation) {
     return invocation->database || (typed->no_database && !typed->database);
 }
 
-static ExitStatus run_typed(const Command *command, const Typed *typed) {
+static ExitStatus run_typed(const Command *command, const TypedOptions *typed) {
     g_autofree char *deny = typed->deny ? g_strjoinv(",", typed->deny) : NULL;
     g_autofree char *allow = typed->allow ? g_strjoinv(",", typed->allow) : NULL;
     Invocation invocation = {.entry = typed->entry,
@@ -301,7 +302,7 @@ static ExitStatus print_help(const Command *command, GOptionContext *context) {
 }
 
 ExitStatus command_invoke(const Command *command, char **arguments) {
-    Typed typed = {0};
+    TypedOptions typed = {0};
     g_autoptr(GStringChunk) text = g_string_chunk_new(1024);
     g_autoptr(GArray) entries = entries_of(command, &typed, text);
     g_autoptr(GOptionContext) context = g_option_context_new(command->operands);

@@ -40,6 +40,7 @@ void json_event(Json *json, const char *key, const CancelsimEvent *event) {
     json_text(json, "coroutine", event->coroutine);
     json_string(json, "kind", event->kind);
     json_bytes(json, "detail", event->detail, event->detail_length);
+    json_text(json, "message", event->message);
     json_text(json, "actor", event->actor);
     json_count(json, "cause_seq", (int64_t)event->cause_seq);
     json_place_fields(json, event->place);

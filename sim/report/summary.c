@@ -70,42 +70,42 @@ uint32_t summary_failure_count(const Summary *summary, RuntimeSet runtimes) {
     return shared->len;
 }
 
-typedef struct Excerpt {
+typedef struct TimelineWindow {
     Timeline *timeline;
     uint64_t first;
     uint64_t last;
-} Excerpt;
+} TimelineWindow;
 
 static bool show_event(const CancelsimEvent *event, void *context) {
-    const Excerpt *excerpt = context;
-    if (event->seq >= excerpt->first && event->seq <= excerpt->last)
-        timeline_add(event, excerpt->timeline);
-    return event->seq < excerpt->last;
+    const TimelineWindow *window = context;
+    if (event->seq >= window->first && event->seq <= window->last)
+        timeline_add(event, window->timeline);
+    return event->seq < window->last;
 }
 
 static void say_run(Terminal terminal, const Summary *summary, const Execution *execution) {
-    Excerpt excerpt = {.first = MAX(execution->failed_at, EVENTS_BEFORE + 1) - EVENTS_BEFORE};
-    excerpt.last = excerpt.first + EVENTS_BEFORE + EVENTS_AFTER;
+    TimelineWindow window = {.first = MAX(execution->failed_at, EVENTS_BEFORE + 1) - EVENTS_BEFORE};
+    window.last = window.first + EVENTS_BEFORE + EVENTS_AFTER;
     g_string_append_c(terminal.out, '\n');
-    if (excerpt.first > 1)
-        terminal_say(terminal, STYLE_DIM, "... after %" PRIu64 " events\n", excerpt.first - 1);
-    excerpt.timeline = timeline_new(terminal, "", false);
+    if (window.first > 1)
+        terminal_say(terminal, STYLE_DIM, "... after %" PRIu64 " events\n", window.first - 1);
+    window.timeline = timeline_new(terminal, "", false);
     if (summary->scenario->is_python)
-        timeline_set_home(excerpt.timeline, summary->scenario->path);
+        timeline_set_home(window.timeline, summary->scenario->path);
     Summary plain = *summary;
     plain.run_options.trace_all = false;
     CancelsimError *error = NULL;
-    CancelsimResult *run = summary_run(&plain, execution, show_event, &excerpt,
+    CancelsimResult *run = summary_run(&plain, execution, show_event, &window,
                                        &(RunExtras){.skip_evidence = true}, &error);
-    timeline_end(excerpt.timeline);
+    timeline_end(window.timeline);
     if (!run) {
         g_string_append(terminal.out, error->message);
         cancelsim_error_free(error);
         return;
     }
-    if (run->event_count > excerpt.last)
+    if (run->event_count > window.last)
         terminal_say(terminal, STYLE_DIM, "... and %" PRIu64 " more\n",
-                     run->event_count - excerpt.last);
+                     run->event_count - window.last);
     for (size_t i = 0; i < run->finding_count; i++)
         if (run->findings[i].severity != CANCELSIM_WARNING) {
             g_string_append_c(terminal.out, '\n');
@@ -166,7 +166,26 @@ static void say_warnings(Terminal terminal, const Summary *summary, RuntimeSet r
         terminal_say(terminal, STYLE_DIM, "  --deny NAME gives a counterexample for one\n");
 }
 
+// Only a finished search can tell.
+static void say_unmatched(Terminal terminal, const Summary *summary, RuntimeSet runtimes) {
+    g_autoptr(GHashTable) told = g_hash_table_new(NULL, NULL);
+    FOR_EACH_RUNTIME (id, runtimes & summary_runtimes_with(summary, VERDICT_HOLDS)) {
+        const GArray *sites = summary->results[id]->unmatched;
+        for (uint32_t i = 0; sites && i < sites->len; i++) {
+            SiteId site = g_array_index(sites, SiteId, i);
+            if (!g_hash_table_add(told, GUINT_TO_POINTER(site)))
+                continue;
+            terminal_say(terminal, STYLE_WARNING, "\nwarning: ");
+            g_string_append(terminal.out, "no run matched the first pattern of the expectation");
+            write_site(terminal.out, " at ", &summary->scenario->program, site);
+            g_string_append_printf(terminal.out, ", so on %s it tested nothing\n",
+                                   runtime_name(id));
+        }
+    }
+}
+
 void terminal_counterexamples(Terminal terminal, const Summary *summary, RuntimeSet runtimes) {
     say_failures(terminal, summary, runtimes);
     say_warnings(terminal, summary, runtimes);
+    say_unmatched(terminal, summary, runtimes);
 }

@@ -134,6 +134,12 @@ static void json_search(Json *json, const Summary *summary, RuntimeId runtime) {
     json_all_found(json, "runs", summary, runtime, result->runs);
     json_warnings(json, "warnings", summary, result->warnings);
     json_warnings(json, "uncaught", summary, result->uncaught);
+    json_begin_array(json, "unmatched");
+    for (uint32_t i = 0; result->unmatched && i < result->unmatched->len; i++)
+        json_place(json, NULL,
+                   place_of_site(&summary->scenario->program,
+                                 g_array_index(result->unmatched, SiteId, i)));
+    json_end_array(json);
     json_assumptions(json, summary->scenario);
     json_gaps(json, summary->scenario, result->gaps);
     json_end_object(json);

@@ -12,6 +12,9 @@ static char *gist_of(const SearchResult *search) {
         const Warning *warning = &g_array_index(search->warnings, Warning, i);
         g_string_append_printf(gist, " %u@%u", warning->hazard, warning->site);
     }
+    for (uint32_t i = 0;
+         search->unmatched && search->verdict == VERDICT_HOLDS && i < search->unmatched->len; i++)
+        g_string_append_printf(gist, " @%u", g_array_index(search->unmatched, SiteId, i));
     return g_string_free(gist, FALSE);
 }
 
@@ -42,9 +45,11 @@ static void remark_on_group(Remarks *remarks, const Summary *summary, RuntimeSet
     } else if (search->verdict == VERDICT_UNDECIDED) {
         about.status = CASE_UNDECIDED;
         title = "explore has no verdict";
-    } else if (g_array_index(search->warnings, Warning, 0).site) {
-        place = place_of_site(&summary->scenario->program,
-                              g_array_index(search->warnings, Warning, 0).site);
+    } else {
+        SiteId site = search->warnings->len ? g_array_index(search->warnings, Warning, 0).site
+                                            : g_array_index(search->unmatched, SiteId, 0);
+        title = search->warnings->len ? title : "an expectation tested nothing";
+        place = site ? place_of_site(&summary->scenario->program, site) : place;
     }
     g_autoptr(GString) text = g_string_new(NULL);
     Terminal terminal = {text, colour};

@@ -12,16 +12,16 @@ enum {
     MAX_COLUMN_WIDTH = 100,
 };
 
-typedef struct Table {
+typedef struct TableWriter {
     sqlite3_stmt *statement;
     int column_count;
     int status;
     Terminal terminal;
     void (*flush)(GString *text);
     GString *cell;
-} Table;
+} TableWriter;
 
-static bool next_row(Table *table) {
+static bool next_row(TableWriter *table) {
     if (table->terminal.out->len > FLUSH_BYTES)
         table->flush(table->terminal.out);
     if (table->status == SQLITE_ROW)
@@ -30,7 +30,7 @@ static bool next_row(Table *table) {
 }
 
 // Puts a value, or the column's name, in `table->cell`. Returns its SQLite type.
-static int read_cell(Table *table, int column, bool is_heading) {
+static int read_cell(TableWriter *table, int column, bool is_heading) {
     if (is_heading) {
         g_string_assign(table->cell, sqlite3_column_name(table->statement, column));
         return SQLITE_TEXT;
@@ -42,7 +42,7 @@ static int read_cell(Table *table, int column, bool is_heading) {
 }
 
 // A query may give two columns one name, where an object would keep only the last.
-static GPtrArray *distinct_names(const Table *table) {
+static GPtrArray *distinct_names(const TableWriter *table) {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     for (int i = 0; i < table->column_count; i++) {
         const char *given = sqlite3_column_name(table->statement, i);
@@ -56,7 +56,7 @@ static GPtrArray *distinct_names(const Table *table) {
     return names;
 }
 
-static void write_json(Table *table) {
+static void write_json(TableWriter *table) {
     g_autoptr(GPtrArray) names = distinct_names(table);
     Json json = {.out = table->terminal.out, .line_depth = 1};
     json_begin_array(&json, NULL);
@@ -91,7 +91,7 @@ static void write_csv_text(GString *out, const GString *cell) {
         g_string_append_c(out, '"');
 }
 
-static void write_csv(Table *table) {
+static void write_csv(TableWriter *table) {
     GString *out = table->terminal.out;
     for (bool is_heading = true; is_heading || next_row(table); is_heading = false) {
         for (int i = 0; i < table->column_count; i++) {
@@ -112,7 +112,7 @@ typedef struct ColumnShape {
 } ColumnShape;
 
 // Adds the printable text of each cell, and fits `shapes` to it unless that is NULL.
-static void hold_row(Table *table, GPtrArray *held, ColumnShape *shapes, bool is_heading) {
+static void hold_row(TableWriter *table, GPtrArray *held, ColumnShape *shapes, bool is_heading) {
     for (int i = 0; i < table->column_count; i++) {
         int type = read_cell(table, i, is_heading);
         GString *text = g_string_new(NULL);
@@ -127,7 +127,7 @@ static void hold_row(Table *table, GPtrArray *held, ColumnShape *shapes, bool is
     }
 }
 
-static void write_text_row(Table *table, char *const *cells, const ColumnShape *shapes,
+static void write_text_row(TableWriter *table, char *const *cells, const ColumnShape *shapes,
                            Style style) {
     GString *line = g_string_truncate(table->cell, 0);
     size_t owed = 0; // spaces, written only if something follows
@@ -144,7 +144,7 @@ static void write_text_row(Table *table, char *const *cells, const ColumnShape *
     g_string_append_c(table->terminal.out, '\n');
 }
 
-static void write_text(Table *table) {
+static void write_text(TableWriter *table) {
     g_autofree ColumnShape *shapes = g_new0(ColumnShape, (size_t)table->column_count);
     g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func(g_free);
     hold_row(table, held, shapes, true);
@@ -162,7 +162,8 @@ static void write_text(Table *table) {
 int table_write(sqlite3_stmt *statement, TableFormat format, Terminal terminal,
                 void (*flush)(GString *text)) {
     g_autoptr(GString) cell = g_string_new(NULL);
-    Table table = {statement, sqlite3_column_count(statement), SQLITE_ROW, terminal, flush, cell};
+    TableWriter table = {statement, sqlite3_column_count(statement), SQLITE_ROW, terminal, flush,
+                         cell};
     if (format == TABLE_JSON)
         write_json(&table);
     else if (format == TABLE_CSV)

@@ -199,6 +199,10 @@ bool timeline_add(const CancelsimEvent *event, void *context) {
     write_line(timeline, event->place);
     end_cell(timeline, COLUMN_LINE, &start);
     terminal_what_happened((Terminal){cells, timeline->terminal.colour}, event);
+    if (event->message && *event->message) {
+        g_string_append(cells, ": ");
+        write_printable(cells, event->message, strlen(event->message));
+    }
     end_cell(timeline, COLUMN_WHAT, &start);
     if (++timeline->row_count >= ROWS_HELD_BACK)
         write_rows(timeline);

@@ -5,12 +5,12 @@ enum {
     LISTED_TASKS = 12
 };
 
-typedef struct Question {
+typedef struct WhyQuestion {
     Trace *trace;
     const char *subject;
     uint32_t limit;
     Answers answers;
-} Question;
+} WhyQuestion;
 
 static void clear_answer(void *item) {
     Answer *answer = item;
@@ -33,7 +33,7 @@ static GArray *read_chain(Trace *trace, Seq seq) {
 }
 
 // NULL once there are enough.
-static Answer *add_answer(Question *question, Seq seq) {
+static Answer *add_answer(WhyQuestion *question, Seq seq) {
     GArray *list = question->answers.list;
     question->answers.has_more = list->len == question->limit;
     if (question->answers.has_more)
@@ -44,13 +44,13 @@ static Answer *add_answer(Question *question, Seq seq) {
     return &g_array_index(list, Answer, list->len - 1);
 }
 
-static void answer_event(Question *question, Seq seq) {
+static void answer_event(WhyQuestion *question, Seq seq) {
     Answer *answer = add_answer(question, seq);
     if (answer && answer->chain->len > 0)
         answer_word_event(question->trace, answer);
 }
 
-static bool answer_from(Question *question, const char *statement) {
+static bool answer_from(WhyQuestion *question, const char *statement) {
     Store *store = question->trace->store;
     sqlite3_stmt *row = statement_start(store, statement, "isu", question->trace->run_id,
                                         question->subject, question->limit + 1);
@@ -59,7 +59,7 @@ static bool answer_from(Question *question, const char *statement) {
     return question->answers.list->len > 0;
 }
 
-static void answer_hazards(Question *question) {
+static void answer_hazards(WhyQuestion *question) {
     g_autoptr(GArray) hazards =
         trace_hazards(question->trace, question->subject, question->limit + 1);
     for (guint i = 0; i < hazards->len; i++) {
@@ -72,7 +72,7 @@ static void answer_hazards(Question *question) {
 
 // Each of these returns whether the subject is of its kind.
 
-static bool ask_of_task(Question *question) {
+static bool ask_of_task(WhyQuestion *question) {
     Trace *trace = question->trace;
     uint32_t task_id =
         (uint32_t)statement_run(trace->store, "task_named", "is", trace->run_id, question->subject);
@@ -83,7 +83,7 @@ static bool ask_of_task(Question *question) {
     return task_id != 0;
 }
 
-static bool ask_of_number(Question *question) {
+static bool ask_of_number(WhyQuestion *question) {
     guint64 seq = 0;
     if (!g_ascii_string_to_unsigned(question->subject, 10, 0, UINT32_MAX, &seq, NULL))
         return false;
@@ -96,7 +96,7 @@ static bool ask_of_number(Question *question) {
     return true;
 }
 
-static bool ask_of_hazard(Question *question) {
+static bool ask_of_hazard(WhyQuestion *question) {
     for (HazardId id = 0; id < HAZARD_COUNT; id++) {
         if (g_str_equal(hazard_info[id].name, question->subject)) {
             answer_hazards(question);
@@ -107,7 +107,7 @@ static bool ask_of_hazard(Question *question) {
     return false;
 }
 
-static bool ask_of_known_exception(Question *question) {
+static bool ask_of_known_exception(WhyQuestion *question) {
     for (ExceptionId id = 0; id < EXCEPTION_COUNT; id++) {
         if (g_str_equal(exception_info[id].name, question->subject) ||
             g_str_equal(exception_info[id].python, question->subject)) {
@@ -121,7 +121,7 @@ static bool ask_of_known_exception(Question *question) {
 }
 
 // From 3.12 the work under wait_for is no task of its own, but people still call it by its name.
-static bool ask_of_coroutine(Question *question) {
+static bool ask_of_coroutine(WhyQuestion *question) {
     Trace *trace = question->trace;
     if (answer_from(question, "why_coroutine"))
         return true;
@@ -132,7 +132,7 @@ static bool ask_of_coroutine(Question *question) {
     return true;
 }
 
-static void fail_unknown(const Question *question) {
+static void fail_unknown(const WhyQuestion *question) {
     Trace *trace = question->trace;
     g_autoptr(GString) names = g_string_new(NULL);
     sqlite3_stmt *row =
@@ -146,9 +146,9 @@ static void fail_unknown(const Question *question) {
 }
 
 Answers why_ask(Trace *trace, const char *subject, uint32_t limit) {
-    Question question = {trace, subject, limit,
-                         .answers = {.list = g_array_new(FALSE, FALSE, sizeof(Answer)),
-                                     .nothing = g_string_new(NULL)}};
+    WhyQuestion question = {trace, subject, limit,
+                            .answers = {.list = g_array_new(FALSE, FALSE, sizeof(Answer)),
+                                        .nothing = g_string_new(NULL)}};
     g_array_set_clear_func(question.answers.list, clear_answer);
     if (!subject) {
         answer_from(&question, "why_anything");

@@ -13,14 +13,14 @@ enum {
     SHOWN_BYTES = 200,
 };
 
-typedef struct Job {
+typedef struct QueryJob {
     Store *store;
     char *sql;
     uint32_t max_rows;
     GPtrArray *rows; // each a GPtrArray of sqlite3_value
     GString *fault;
     GAsyncQueue *done;
-} Job;
+} QueryJob;
 
 // SQLite has one limit for the whole process, so it is lowered only while some query runs.
 static void count_running_query(int change) {
@@ -50,7 +50,7 @@ static void free_row(void *row) {
     g_ptr_array_unref(row);
 }
 
-static int collect_rows(Job *job, sqlite3_stmt *statement) {
+static int collect_rows(QueryJob *job, sqlite3_stmt *statement) {
     int status = SQLITE_ROW;
     while (job->rows->len < job->max_rows && (status = sqlite3_step(statement)) == SQLITE_ROW) {
         GPtrArray *row = g_ptr_array_new_with_free_func(free_value);
@@ -65,7 +65,7 @@ static int collect_rows(Job *job, sqlite3_stmt *statement) {
     return status;
 }
 
-static void run_statement(Job *job, sqlite3_stmt *statement) {
+static void run_statement(QueryJob *job, sqlite3_stmt *statement) {
     if (!query_bind_run(statement, 1, job->fault))
         return;
     int status = collect_rows(job, statement);
@@ -75,7 +75,7 @@ static void run_statement(Job *job, sqlite3_stmt *statement) {
         g_string_assign(job->fault, sqlite3_errmsg(job->store->connection));
 }
 
-static void run_query(Job *job) {
+static void run_query(QueryJob *job) {
     const char *text = job->sql;
     sqlite3_stmt *statement = NULL;
     sqlite3_stmt *second = NULL;
@@ -91,7 +91,7 @@ static void run_query(Job *job) {
 }
 
 static void clear_job(void *memory) {
-    Job *job = memory;
+    QueryJob *job = memory;
     g_ptr_array_unref(job->rows);
     g_string_free(job->fault, TRUE);
     g_async_queue_unref(job->done);
@@ -100,7 +100,7 @@ static void clear_job(void *memory) {
 }
 
 static void *work(void *memory) {
-    Job *job = memory;
+    QueryJob *job = memory;
     count_running_query(1);
     run_query(job);
     count_running_query(-1);
@@ -109,7 +109,7 @@ static void *work(void *memory) {
     return NULL;
 }
 
-static bool finishes_in_time(Job *job) {
+static bool finishes_in_time(QueryJob *job) {
     GThread *thread = g_thread_new("sql", work, g_atomic_rc_box_acquire(job));
     bool in_time = g_async_queue_timeout_pop(job->done, (guint64)QUERY_SECONDS * G_USEC_PER_SEC);
     if (!in_time) {
@@ -185,13 +185,13 @@ SqlVerdict store_check_expectation(Store *store, const Scenario *scenario,
         g_string_append(found, "an earlier query has not stopped");
         return SQL_INVALID;
     }
-    Job *job = g_atomic_rc_box_new(Job);
-    *job = (Job){.store = g_atomic_rc_box_acquire(store),
-                 .sql = g_strdup(expectation->sql),
-                 .max_rows = expectation->rows.count + SHOWN_ROWS,
-                 .rows = g_ptr_array_new_with_free_func(free_row),
-                 .fault = g_string_new(NULL),
-                 .done = g_async_queue_new()};
+    QueryJob *job = g_atomic_rc_box_new(QueryJob);
+    *job = (QueryJob){.store = g_atomic_rc_box_acquire(store),
+                      .sql = g_strdup(expectation->sql),
+                      .max_rows = expectation->rows.count + SHOWN_ROWS,
+                      .rows = g_ptr_array_new_with_free_func(free_row),
+                      .fault = g_string_new(NULL),
+                      .done = g_async_queue_new()};
     SqlVerdict verdict = SQL_INVALID;
     if (!finishes_in_time(job)) {
         g_string_append_printf(found, "the query did not finish within %d seconds", QUERY_SECONDS);

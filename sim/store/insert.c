@@ -58,7 +58,7 @@ int64_t store_insert_run(Store *store, Recording *recording) {
     statement_run(store, "add_tasks", "ip", run_id, recording);
     insert_hazards(store, run_id, recording);
     for (uint32_t i = 0; i < recording->stretches->len; i++) {
-        Stretch stretch = g_array_index(recording->stretches, Stretch, i);
+        SeqRange stretch = g_array_index(recording->stretches, SeqRange, i);
         statement_run(store, "add_stretch", "iuu", run_id, stretch.first, stretch.last);
     }
     statement_run(store, "add_events", "ip", run_id, recording);

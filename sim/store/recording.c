@@ -83,11 +83,12 @@ static bool is_routine(const Event *event) {
 }
 
 static void add_to_stretch(GArray *stretches, Seq seq) {
-    Stretch *last = stretches->len ? &g_array_index(stretches, Stretch, stretches->len - 1) : NULL;
+    SeqRange *last =
+        stretches->len ? &g_array_index(stretches, SeqRange, stretches->len - 1) : NULL;
     if (last && seq - last->last <= STRETCH_GAP_EVENTS)
         last->last = seq;
     else
-        g_array_append_vals(stretches, &(Stretch){seq, seq}, 1);
+        g_array_append_vals(stretches, &(SeqRange){seq, seq}, 1);
 }
 
 static uint32_t serial_of(const Task *task) {
@@ -183,7 +184,7 @@ Recording *recording_start(Machine *machine, const Scenario *scenario, uint32_t 
     recording->site_is_used = g_new0(bool, scenario->program.site_count);
     recording->text = g_string_new(NULL);
     recording->strings = g_string_chunk_new(1024);
-    recording->stretches = g_array_new(FALSE, FALSE, sizeof(Stretch));
+    recording->stretches = g_array_new(FALSE, FALSE, sizeof(SeqRange));
     recording->sites = g_array_new(FALSE, FALSE, sizeof(SiteRecord));
     recording->files = g_array_new(FALSE, FALSE, sizeof(FileRecord));
     machine_observe(machine, &recording->observer);

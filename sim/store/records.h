@@ -49,10 +49,10 @@ typedef struct SiteRecord {
     bool assumed;
 } SiteRecord;
 
-typedef struct Stretch {
+typedef struct SeqRange {
     Seq first;
     Seq last;
-} Stretch;
+} SeqRange;
 
 typedef struct FileRecord {
     const char *path;

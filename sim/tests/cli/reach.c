@@ -109,3 +109,18 @@ Test(cli_reach, explore_has_annotations_and_junit) {
     assert_status(CANCELSIM("explore", "app.py", "--no-db", "--junit", "r.xml"), 2);
     cr_assert_str_eq(run_shell("xmllint --xpath 'count(//error)' r.xml").out, "1\n");
 }
+
+Test(cli_reach, a_pattern_that_no_run_matched_is_pointed_out) {
+    write_program("app.py",
+                  "# cancelsim: explore={'expect': [{'whenever': 'opne', 'then': 'shut'}]}",
+                  "    print('open'); await net.write()");
+    assert_contains(CANCELSIM("explore", "app.py", "--no-db").out,
+                    "no run matched the first pattern of the expectation at app.py:1");
+    assert_contains(CANCELSIM("check", "app.py", "--no-db").out, "an expectation tested nothing");
+}
+
+Test(cli_reach, a_raised_exception_shows_its_message) {
+    write_program("app.py", "",
+                  "    try: raise OSError('no \\x1b[route')\n    except OSError: pass");
+    assert_contains(CANCELSIM("run", "app.py", "--no-db").out, "raised: OSError: no \\x1b[route\n");
+}
