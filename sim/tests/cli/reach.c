@@ -35,7 +35,7 @@ Test(cli_reach, code_past_until_leaves_no_verdict) {
     assert_status(run_shell("for k in 1 2; do cancelsim explore app.py --runtime cpython-3.13 "
                             "--shard $k/2 --db s.db; done; cancelsim merge s.db --no-db"),
                   3);
-    assert_status(explore("# cancelsim: until=10", formatted("%s # cancelsim: allow='all'", body)),
+    assert_status(explore("# cancelsim: until=10", formatted("%s # cancelsim: allow='*'", body)),
                   0);
     assert_status(explore("# cancelsim: until=200", body), 1);
 }
