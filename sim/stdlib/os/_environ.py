@@ -3,7 +3,7 @@
 # runtimes: ON_CPYTHON
 from typing import Any
 
-from cancelsim import Unworded, choose, is_unknown, unknown  # type: ignore[import-not-found]
+from cancelsim import Unworded, guess, is_unknown, unknown  # type: ignore[import-not-found]
 
 _outside = unknown("os.environ")
 
@@ -34,7 +34,7 @@ class _Environ:
         if key not in self._settled:
             if default is None:
                 return _outside[key]
-            self._settled[key] = _outside[key] if choose(2) else None
+            self._settled[key] = _outside[key] if guess(f"{key} is set in the environment") else None
         value = self._settled[key]
         return value if is_unknown(value) or value is not None else default
 

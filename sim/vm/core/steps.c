@@ -1,4 +1,5 @@
 #include "vm/core/steps.h"
+#include "vm/core/answer.h"
 #include "vm/core/call.h"
 #include "vm/core/time/clock.h"
 #include "vm/core/time/deadline.h"
@@ -57,7 +58,8 @@ uint32_t choose_aloud(Machine *machine, ChoiceKind kind, uint32_t count) {
 static NATIVE(step_choose) {
     if (!is_integer(args[0]) || integer_of(args[0]) < 1 || integer_of(args[0]) > INT32_MAX)
         return raise_message(machine, CLASS_VALUE_ERROR, "there is nothing to choose from");
-    return integer_value(choose_aloud(machine, CHOICE_VALUE, (uint32_t)integer_of(args[0])));
+    uint32_t index = choose_aloud(machine, CHOICE_VALUE, (uint32_t)integer_of(args[0]));
+    return note_answer(machine, ASKED_CHOICE, UNBOUND, integer_value(index));
 }
 
 static Value block_for(Machine *machine, Value duration, int64_t unit_ns) {

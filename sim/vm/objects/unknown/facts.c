@@ -1,5 +1,6 @@
 // What a run has found out about an unknown, and what follows from that. A question is put to the
 // chooser only if the answers so far leave it open: after `n > 5` was true, `n < 3` is false.
+#include "vm/core/answer.h"
 #include "vm/core/frame.h"
 #include "vm/objects/unknown/unknown.h"
 
@@ -343,9 +344,7 @@ static bool is_in_model(const Machine *machine) {
     return frame && machine->program->functions[frame_function(machine, frame)].is_model;
 }
 
-Value unknown_is(Machine *machine, Value left, Value right) {
-    Value self = is_unknown(left) ? left : right;
-    Value other = self == left ? right : left;
+static Value identity_of(Machine *machine, Value self, Value other) {
     Role role = role_of(machine, self);
     // A model of a library writes `x is True` to ask whether that is known.
     if (!draws_conclusions(machine) || is_in_model(machine))
@@ -364,6 +363,12 @@ Value unknown_is(Machine *machine, Value left, Value right) {
     if (holds || !has_type(other, TYPE_BOOLEAN))
         comparison_learn(machine, self, OPERATOR_EQUAL, other, holds);
     return boolean_value(holds);
+}
+
+Value unknown_is(Machine *machine, Value left, Value right) {
+    Value self = is_unknown(left) ? left : right;
+    return note_answer(machine, ASKED_IDENTITY, self,
+                       identity_of(machine, self, self == left ? right : left));
 }
 
 // Truth and length.
@@ -436,5 +441,5 @@ Value unknown_truth(Machine *machine, Value self) {
         truth = boolean_value(choose_truth(machine, CHOICE_TRUTH, self));
         truth_learn(machine, self, truth == VALUE_TRUE);
     }
-    return unknown->truth = truth;
+    return unknown->truth = note_answer(machine, ASKED_TRUTH, self, truth);
 }

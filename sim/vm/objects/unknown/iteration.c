@@ -1,5 +1,6 @@
 // Loops over an unknown. A collection has one length, and the same items each time; a stream has
 // new ones.
+#include "vm/core/answer.h"
 #include "vm/objects/unknown/unknown.h"
 
 enum {
@@ -45,6 +46,7 @@ static Value take(Machine *machine, UnknownIterator *iterator, bool is_stream) {
     bool has_more = iterator->given < (is_stream ? MAX_ITEMS : MAX_KNOWN_ITEMS) &&
                     (is_stream ? choose_truth(machine, CHOICE_MORE_ITEMS, iterator->source)
                                : length_exceeds(machine, iterator->length, iterator->given));
+    note_answer(machine, ASKED_MORE_ITEMS, iterator->source, boolean_value(has_more));
     if (!has_more) {
         iterator->given = MAX_KNOWN_ITEMS;
         return EXHAUSTED;
