@@ -240,6 +240,8 @@ Waitable *gather_quietly(Machine *machine, Ref awaitables);
 Value gather_cancel(Machine *machine, Waitable *future, Cancel *cancel);
 // Whether the way in which this child has ended leaves the gather waiting for the others.
 bool gather_only_counts(const Waitable *future, const Waitable *child);
+// For a search: all that a child's callback does if an earlier one is to end the gather.
+void gather_count_off(Waitable *future);
 bool gather_is_cancelling(const Waitable *future);
 const Ref *gather_children(const Waitable *future, uint32_t *count);
 

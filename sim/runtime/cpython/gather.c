@@ -31,6 +31,10 @@ bool gather_only_counts(const Waitable *future, const Waitable *child) {
            child->object.state == FUTURE_RETURNED;
 }
 
+void gather_count_off(Waitable *future) {
+    ((Gathering *)future)->unfinished--;
+}
+
 bool gather_is_cancelling(const Waitable *future) {
     return future->object.flags & CANCEL_REQUESTED;
 }

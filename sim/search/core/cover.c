@@ -181,10 +181,22 @@ static void expansion_clear(void *expansion) {
     g_array_unref(((Expansion *)expansion)->picks);
 }
 
+// Until then nothing may depend on the computer that the shard runs on.
+static bool awaits_dealing(const Pass *pass) {
+    return pass->plan->shard_count > 1 && !pass->dealt;
+}
+
+// Waves grow with the search, so that whatever takes turns with it gets its share early. All that
+// one reaches must fit in memory at once.
+static uint64_t wave_length(const Cover *cover) {
+    uint64_t length = MAX(cover->branches / BRANCHES_PER_STATE_OF_A_WAVE, SMALLEST_WAVE);
+    uint64_t state_bytes = cover->frontier.bytes / cover->frontier.count;
+    uint64_t reached_bytes = MIN(state_bytes * BRANCHES_PER_EXPANSION, MAX(state_bytes, BYTES_PER_EXPANSION));
+    return awaits_dealing(cover->pass) ? length : CLAMP(cover->pass->plan->options->max_bytes / reached_bytes, 1, length);
+}
+
 static void follow_wave(Cover *cover, uint32_t queue) {
-    // Waves grow with the search, so that whatever takes turns with it gets its share early.
-    uint64_t most = MAX(cover->branches / BRANCHES_PER_STATE_OF_A_WAVE, SMALLEST_WAVE);
-    frontier_take(&cover->frontier, queue, most, g_array_set_size(cover->wave, 0));
+    frontier_take(&cover->frontier, queue, wave_length(cover), g_array_set_size(cover->wave, 0));
     while (cover->expansions->len < cover->wave->len) {
         Expansion expansion = {.reached = g_array_new(false, false, sizeof(Reached)),
                                .picks = g_array_sized_new(false, false, sizeof(Pick), 1)};
@@ -222,11 +234,6 @@ static bool has_looked_enough(Cover *cover) {
     else
         return false;
     return true;
-}
-
-// Until then nothing may depend on the computer that the shard runs on.
-static bool awaits_dealing(const Pass *pass) {
-    return pass->plan->shard_count > 1 && !pass->dealt;
 }
 
 static uint32_t choose_queue(Cover *cover) {

@@ -16,13 +16,27 @@ enum {
     STATES_WITHOUT_SUBTLETIES = 5000,
 };
 
-// A search must end with its report, and not with an allocation that fails.
 static uint64_t default_bytes(void) {
     uint64_t available = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 2;
-    struct rlimit cap;
-    if (getrlimit(RLIMIT_AS, &cap) == 0)
-        available = MIN(available, cap.rlim_cur / 8);
     return MIN(available, (uint64_t)DEFAULT_SEARCH_GIB << 30);
+}
+
+// A search must end with its report, and not with an allocation that fails. Each thread has three
+// machines, and a canonical form takes a dozen times the room of its heap.
+static SearchOptions within_address_space(SearchOptions options) {
+    enum {
+        CAP_PER_STATE_BUDGET = 8,
+        CAP_PER_HEAP = 128,
+        CAP_PER_THREAD_BYTES = 1 << 29,
+        MOST_THREADS = 4,
+    };
+    struct rlimit cap;
+    if (getrlimit(RLIMIT_AS, &cap) != 0 || cap.rlim_cur == RLIM_INFINITY)
+        return options;
+    options.max_bytes = MIN(options.max_bytes, cap.rlim_cur / CAP_PER_STATE_BUDGET);
+    options.limits.memory_bytes = MIN(options.limits.memory_bytes, cap.rlim_cur / CAP_PER_HEAP);
+    options.jobs = (uint32_t)MIN(options.jobs, CLAMP(cap.rlim_cur / CAP_PER_THREAD_BYTES, 1, MOST_THREADS));
+    return options;
 }
 
 SearchOptions search_default_options(RuntimeId runtime) {
@@ -199,7 +213,9 @@ static void add_plain_death(const Plan *plan, SearchResult *result) {
     g_array_prepend_val(result->failures, death);
 }
 
-SearchResult *search_run(const Scenario *scenario, const SearchOptions *options) {
+SearchResult *search_run(const Scenario *scenario, const SearchOptions *wanted) {
+    const SearchOptions fitted = within_address_space(*wanted);
+    const SearchOptions *options = &fitted;
     Code *code = runtime_compile(&scenario->program, options->runtime);
     Plan plan = {.scenario = scenario,
                  .options = options,

@@ -89,6 +89,16 @@ static bool is_invisible(const Machine *machine, uint32_t index) {
            (future_is_done(outer) || has_later_sibling(machine, index));
 }
 
+// Whether it is a gather's, and an earlier one will have ended that.
+static bool comes_too_late(const Machine *machine, uint32_t index) {
+    const Callback *ready = ready_items(machine);
+    for (uint32_t i = 0; i < index && ready[index].kind == CALLBACK_GATHERED; i++)
+        if (ready[i].kind == CALLBACK_GATHERED && ready[i].target == ready[index].target &&
+            !gather_only_counts(heap_at(machine, ready[i].target), heap_at(machine, ready[i].argument)))
+            return true;
+    return false;
+}
+
 static void step(Machine *machine, uint32_t index) {
     ready_move(machine, index, 0);
     loop_of(machine)->left_in_iteration = 1;
@@ -106,6 +116,9 @@ static void settle(Walker *walker) {
         const Callback *callback = &ready_items(machine)[i];
         const Object *target = heap_at(machine, callback->target);
         if (callback->kind == CALLBACK_TIMER && !(target->flags & TIMER_DUE)) {
+            vector_remove(machine, loop_of(machine)->ready, i);
+        } else if (comes_too_late(machine, i)) {
+            gather_count_off(heap_at(machine, callback->target));
             vector_remove(machine, loop_of(machine)->ready, i);
         } else if (is_invisible(machine, i)) {
             step(machine, i);

@@ -1,6 +1,7 @@
 #include "tests/reduce/crowds.h"
 
 #include <glib.h>
+#include <stdbool.h>
 
 // In a template, `@` is a step, `%` is a mark, `^` is a digit below 3 and `~` is something to await.
 // Templates are JSON with ' for ".

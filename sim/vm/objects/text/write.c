@@ -167,6 +167,9 @@ static void log_line(Machine *machine, Value line) {
 
 // Logs each line that the text ends, and keeps the rest for later.
 static void print_text(Machine *machine, Value text) {
+    // Whoever shows or stores a line makes several copies of it.
+    if (string_chars(machine, text).length > machine->heap_limit / 32)
+        heap_stop_full(machine);
     if (machine->state.objects && model_of(machine)->open_line != UNBOUND) {
         text = text_operate(machine, OPERATOR_ADD, model_of(machine)->open_line, text);
         model_of(machine)->open_line = UNBOUND;
