@@ -1,4 +1,5 @@
 #include "check/undo/act.h"
+#include "vm/core/chooser.h"
 #include "vm/objects/classes/class.h"
 
 enum {
@@ -42,9 +43,23 @@ Act act_of(Machine *machine, const Event *event) {
                  integer_value(effect->node->index), operands[0]};
 }
 
+// A search may have forgotten the value, and must then keep it.
+static void look_at(const Machine *machine, Value value) {
+    if (is_varying(value) && machine->chooser->note_need)
+        machine->chooser->note_need(machine->chooser, (Machine *)machine, value);
+}
+
+static bool is_plain_data(Value value) {
+    return is_integer(value) || is_string(value) || is_varying(value);
+}
+
 bool is_same(const Machine *machine, Value left, Value right) {
     if (left == right)
         return true;
+    if (is_plain_data(left) && is_plain_data(right)) {
+        look_at(machine, left);
+        look_at(machine, right);
+    }
     if (is_string(left) && is_string(right))
         return chars_equal(string_chars(machine, left), string_chars(machine, right));
     if (!has_type(left, TYPE_TUPLE) || !has_type(right, TYPE_TUPLE))
@@ -104,6 +119,7 @@ bool container_has(Machine *machine, Value container, Value item) {
 }
 
 bool is_lowered(const Machine *machine, Value value) {
+    look_at(machine, value);
     return is_absent(value) || value == VALUE_FALSE || value == integer_value(0) ||
            (is_string(value) && !string_chars(machine, value).length);
 }

@@ -191,8 +191,11 @@ static bool awaits_dealing(const Pass *pass) {
 static uint64_t wave_length(const Cover *cover) {
     uint64_t length = MAX(cover->branches / BRANCHES_PER_STATE_OF_A_WAVE, SMALLEST_WAVE);
     uint64_t state_bytes = cover->frontier.bytes / cover->frontier.count;
-    uint64_t reached_bytes = MIN(state_bytes * BRANCHES_PER_EXPANSION, MAX(state_bytes, BYTES_PER_EXPANSION));
-    return awaits_dealing(cover->pass) ? length : CLAMP(cover->pass->plan->options->max_bytes / reached_bytes, 1, length);
+    uint64_t reached_bytes =
+        MIN(state_bytes * BRANCHES_PER_EXPANSION, MAX(state_bytes, BYTES_PER_EXPANSION));
+    return awaits_dealing(cover->pass)
+               ? length
+               : CLAMP(cover->pass->plan->options->max_bytes / reached_bytes, 1, length);
 }
 
 static void follow_wave(Cover *cover, uint32_t queue) {

@@ -35,7 +35,8 @@ static SearchOptions within_address_space(SearchOptions options) {
         return options;
     options.max_bytes = MIN(options.max_bytes, cap.rlim_cur / CAP_PER_STATE_BUDGET);
     options.limits.memory_bytes = MIN(options.limits.memory_bytes, cap.rlim_cur / CAP_PER_HEAP);
-    options.jobs = (uint32_t)MIN(options.jobs, CLAMP(cap.rlim_cur / CAP_PER_THREAD_BYTES, 1, MOST_THREADS));
+    options.jobs =
+        (uint32_t)MIN(options.jobs, CLAMP(cap.rlim_cur / CAP_PER_THREAD_BYTES, 1, MOST_THREADS));
     return options;
 }
 

@@ -94,7 +94,8 @@ static bool comes_too_late(const Machine *machine, uint32_t index) {
     const Callback *ready = ready_items(machine);
     for (uint32_t i = 0; i < index && ready[index].kind == CALLBACK_GATHERED; i++)
         if (ready[i].kind == CALLBACK_GATHERED && ready[i].target == ready[index].target &&
-            !gather_only_counts(heap_at(machine, ready[i].target), heap_at(machine, ready[i].argument)))
+            !gather_only_counts(heap_at(machine, ready[i].target),
+                                heap_at(machine, ready[i].argument)))
             return true;
     return false;
 }

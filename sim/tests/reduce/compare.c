@@ -12,14 +12,19 @@ char *reduction_program(uint32_t seed) {
     RuntimeId runtime = reduction_runtime(seed);
     if (seed % 5)
         return generate_crowd(seed, runtime);
-    g_autofree char *program = generate_scenario(seed, (Profile){runtime, 8, EVERY_FEATURE & ~FEATURE_MISUSE});
+    g_autofree char *program =
+        generate_scenario(seed, (Profile){runtime, 8, EVERY_FEATURE & ~FEATURE_MISUSE});
     return g_strconcat("{\"explore\": {\"ties\": 1, \"expect\": []},\n", program + 1, NULL);
 }
 
 static void add_warnings(GHashTable *findings, const GArray *warnings) {
     for (uint32_t i = 0; i < warnings->len; i++) {
         const Warning *warning = &g_array_index(warnings, Warning, i);
-        g_hash_table_add(findings, g_strdup_printf("%s at site %u", warning->hazard == HAZARD_COUNT ? "an uncaught error" : hazard_info[warning->hazard].name, warning->site));
+        g_hash_table_add(findings, g_strdup_printf("%s at site %u",
+                                                   warning->hazard == HAZARD_COUNT
+                                                       ? "an uncaught error"
+                                                       : hazard_info[warning->hazard].name,
+                                                   warning->site));
     }
 }
 
@@ -28,14 +33,16 @@ static GHashTable *findings_of(const SearchResult *result) {
     add_warnings(findings, result->warnings);
     add_warnings(findings, result->uncaught);
     for (uint32_t i = 0; i < result->failures->len; i++) {
-        g_auto(GStrv) parts = g_strsplit(g_array_index(result->failures, Execution, i).failure, "; ", 0);
+        g_auto(GStrv) parts =
+            g_strsplit(g_array_index(result->failures, Execution, i).failure, "; ", 0);
         for (char **part = parts; *part; part++)
             g_hash_table_add(findings, g_strdup(*part));
     }
     return findings;
 }
 
-static void note_missing(GString *out, const char *how, const SearchResult *has, const SearchResult *lacks) {
+static void note_missing(GString *out, const char *how, const SearchResult *has,
+                         const SearchResult *lacks) {
     g_autoptr(GHashTable) wanted = findings_of(has);
     g_autoptr(GHashTable) found = findings_of(lacks);
     GHashTableIter each;
@@ -45,16 +52,19 @@ static void note_missing(GString *out, const char *how, const SearchResult *has,
             g_string_append_printf(out, "%s %s; ", how, (char *)finding);
 }
 
-static SearchResult *search_with(const Scenario *scenario, SearchOptions options, Reduction reduction) {
+static SearchResult *search_with(const Scenario *scenario, SearchOptions options,
+                                 Reduction reduction) {
     options.reduction = reduction;
     options.max_states *= reduction == REDUCE_NOTHING ? 1 : 4;
     return search_run(scenario, &options);
 }
 
-static void compare_results(const Scenario *scenario, SearchOptions options, const SearchResult *plain, ReductionTotals *totals, GString *out) {
+static void compare_results(const Scenario *scenario, SearchOptions options,
+                            const SearchResult *plain, ReductionTotals *totals, GString *out) {
     SearchResult *reduced = search_with(scenario, options, REDUCE_AT_ONCE);
     if (reduced->verdict != plain->verdict)
-        g_string_append_printf(out, "%s becomes %s; ", verdict_name(plain->verdict), verdict_name(reduced->verdict));
+        g_string_append_printf(out, "%s becomes %s; ", verdict_name(plain->verdict),
+                               verdict_name(reduced->verdict));
     note_missing(out, "loses", plain, reduced);
     note_missing(out, "invents", reduced, plain);
     search_result_free(reduced);
@@ -71,7 +81,8 @@ static void compare_results(const Scenario *scenario, SearchOptions options, con
 char *compare_reductions(uint32_t seed, uint64_t max_states, ReductionTotals *totals) {
     g_autofree char *text = reduction_program(seed);
     Diagnostic *diagnostic = NULL;
-    Scenario *scenario = scenario_load("random.json", text, strlen(text), &default_load_limits, &diagnostic);
+    Scenario *scenario =
+        scenario_load("random.json", text, strlen(text), &default_load_limits, &diagnostic);
     if (!scenario) {
         char *cause = g_strdup(diagnostic->cause);
         diagnostic_free(diagnostic);

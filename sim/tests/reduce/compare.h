@@ -6,9 +6,9 @@
 typedef struct ReductionTotals {
     uint32_t compared;
     uint32_t failing;
-    uint32_t proved;   // by relaxed runs alone
-    uint32_t skipped;  // too large without the reductions, or refused
-    uint64_t findings; // failures and warnings
+    uint32_t proved;     // by relaxed runs alone
+    uint32_t skipped;    // too large without the reductions, or refused
+    uint64_t findings;   // failures and warnings
     uint32_t unreplayed; // searches that found a failure and could not replay it
     uint32_t faults;
 } ReductionTotals;

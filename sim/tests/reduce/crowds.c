@@ -3,8 +3,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
-// In a template, `@` is a step, `%` is a mark, `^` is a digit below 3 and `~` is something to await.
-// Templates are JSON with ' for ".
+// In a template, `@` is a step, `%` is a mark, `^` is a digit below 3 and `~` is something to
+// await. Templates are JSON with ' for ".
 typedef struct Template {
     RuntimeSet runtimes;
     const char *text;
@@ -32,7 +32,8 @@ static const Template simple_steps[] = {
     {ON_ALL, "{'set': '$event'}"},
     {ON_ALL, "{'clear': '$event'}"},
     {ON_ALL, "{'let': 'count', 'value': {'+': ['$count', 1]}}"},
-    {ON_ALL, "{'let': 'count', 'value': {'+': ['$count', 1]}}, {'if': {'==': ['$count', ^]}, 'then': [%]}"},
+    {ON_ALL,
+     "{'let': 'count', 'value': {'+': ['$count', 1]}}, {'if': {'==': ['$count', ^]}, 'then': [%]}"},
     {ON_ALL, "{'let': 'last', 'value': '$i'}"},
     {ON_ALL, "{'if': {'==': ['$last', ^]}, 'then': [%]}, {'let': 'last', 'value': '$i'}"},
     {ON_ALL, "{'if': {'==': ['$last', 'stage']}, 'then': [%]}"},
@@ -44,7 +45,8 @@ static const Template simple_steps[] = {
     {ON_CPYTHON, "{'if': {'locked': '$permits'}, 'then': [%]}"},
     {ON_CPYTHON, "{'if': {'==': [{'await': {'get': '$queue'}}, ^]}, 'then': [%]}"},
     {ON_CPYTHON, "{'await': '$future'}"},
-    {ON_CPYTHON, "{'if': {'not': {'done': '$future'}}, 'then': [{'set_result': '$future', 'value': 1}]}"},
+    {ON_CPYTHON,
+     "{'if': {'not': {'done': '$future'}}, 'then': [{'set_result': '$future', 'value': 1}]}"},
     {ON_CPYTHON, "{'call_soon': 'tick'}"},
     {ON_CPYTHON, "{'call_later': 'tick', 'delay': ^}"},
     {ON_CPYTHON, "{'shield': {'call': 'helper'}}"},
@@ -57,16 +59,24 @@ static const Template compound_steps[] = {
     {ON_ALL, "{'try': [~], 'finally': [@]}"},
     {ON_ALL, "{'try': [@], 'except': [{'type': 'CancelledError', 'do': [@, 'raise']}]}"},
     {ON_ALL, "{'try': [~], 'except': [{'type': 'CancelledError', 'do': [@]}]}"},
-    {ON_ALL, "{'try': [~], 'except': [{'type': 'CancelledError', 'do': [{'append': '$order', 'value': '$i'}, 'raise']}]}"},
-    {ON_ALL, "{'try': [{'wait_for': ~, 'timeout': ^}], 'except': [{'type': 'Exception', 'do': [@]}]}"},
-    {ON_ALL, "{'let': 'count', 'value': {'+': ['$count', 1]}}, {'try': [~], 'finally': [{'let': 'count', 'value': {'-': ['$count', 1]}}]}, {'if': {'==': ['$count', ^]}, 'then': [%]}"},
+    {ON_ALL, "{'try': [~], 'except': [{'type': 'CancelledError', 'do': [{'append': '$order', "
+             "'value': '$i'}, 'raise']}]}"},
+    {ON_ALL,
+     "{'try': [{'wait_for': ~, 'timeout': ^}], 'except': [{'type': 'Exception', 'do': [@]}]}"},
+    {ON_ALL,
+     "{'let': 'count', 'value': {'+': ['$count', 1]}}, {'try': [~], 'finally': [{'let': 'count', "
+     "'value': {'-': ['$count', 1]}}]}, {'if': {'==': ['$count', ^]}, 'then': [%]}"},
     {ON_CPYTHON, "{'with': '$permits', 'do': [@]}"},
-    {SINCE_3_11, "{'try': [{'with_timeout': ^, 'do': [@]}], 'except': [{'type': 'TimeoutError', 'do': [%]}]}"},
-    {SINCE_3_11, "{'try': [{'with_timeout': 1, 'do': [{'with': '$permits', 'do': [~]}]}], 'except': [{'type': 'TimeoutError', 'do': [@]}]}"},
+    {SINCE_3_11,
+     "{'try': [{'with_timeout': ^, 'do': [@]}], 'except': [{'type': 'TimeoutError', 'do': [%]}]}"},
+    {SINCE_3_11, "{'try': [{'with_timeout': 1, 'do': [{'with': '$permits', 'do': [~]}]}], "
+                 "'except': [{'type': 'TimeoutError', 'do': [@]}]}"},
 };
 
 #define CLIENT "{'call': 'client', 'args': ['$i']}"
-#define LISTED "{'let': 'tasks', 'value': []}, {'repeat': '$size', 'as': 'i', 'do': [{'append': '$tasks', 'value': {'create_task': " CLIENT "}}]}, "
+#define LISTED                                                                                     \
+    "{'let': 'tasks', 'value': []}, {'repeat': '$size', 'as': 'i', 'do': [{'append': '$tasks', "   \
+    "'value': {'create_task': " CLIENT "}}]}, "
 #define CANCELLED "{'for_each': '$tasks', 'as': 't', 'do': [{'cancel': '$t'}]}"
 #define RESULTS "{'if': {'==': [{'index': '$results', 'at': 0}, ^]}, 'then': [%]}"
 
@@ -75,14 +85,21 @@ static const Template launches[] = {
     {ON_ALL, LISTED "{'gather': '$tasks', 'return_exceptions': true}"},
     {ON_ALL, LISTED "{'gather': '$tasks', 'return_exceptions': true, 'as': 'results'}, " RESULTS},
     {ON_ALL, LISTED "@"},
-    {ON_ALL, LISTED "{'try': [~], 'finally': [" CANCELLED ", {'gather': '$tasks', 'return_exceptions': true}]}"},
+    {ON_ALL, LISTED "{'try': [~], 'finally': [" CANCELLED
+                    ", {'gather': '$tasks', 'return_exceptions': true}]}"},
     {ON_ALL, LISTED "~, " CANCELLED ", {'sleep': 0}, @"},
-    {ON_ALL, LISTED "~, {'cancel': {'index': '$tasks', 'at': 1}}, {'gather': '$tasks', 'return_exceptions': true}"},
+    {ON_ALL, LISTED "~, {'cancel': {'index': '$tasks', 'at': 1}}, {'gather': '$tasks', "
+                    "'return_exceptions': true}"},
     {ON_ALL, LISTED "{'for_each': '$tasks', 'as': 't', 'do': [{'await': '$t'}, @]}"},
     {ON_ALL, LISTED "{'wait_for': {'gather': '$tasks'}, 'timeout': 1}"},
-    {ON_CPYTHON, LISTED "{'wait': '$tasks', 'return_when': 'FIRST_COMPLETED', 'as': ['done', 'rest']}, {'for_each': '$rest', 'as': 't', 'do': [{'cancel': '$t'}]}, @"},
-    {SINCE_3_11, "{'task_group': 'g', 'do': [{'repeat': '$size', 'as': 'i', 'do': [{'create_task': " CLIENT ", 'group': '$g'}]}]}"},
-    {SINCE_3_11, "{'task_group': 'g', 'do': [{'repeat': '$size', 'as': 'i', 'do': [{'create_task': " CLIENT ", 'group': '$g'}]}, @]}"},
+    {ON_CPYTHON, LISTED "{'wait': '$tasks', 'return_when': 'FIRST_COMPLETED', 'as': ['done', "
+                        "'rest']}, {'for_each': '$rest', 'as': 't', 'do': [{'cancel': '$t'}]}, @"},
+    {SINCE_3_11,
+     "{'task_group': 'g', 'do': [{'repeat': '$size', 'as': 'i', 'do': [{'create_task': " CLIENT
+     ", 'group': '$g'}]}]}"},
+    {SINCE_3_11,
+     "{'task_group': 'g', 'do': [{'repeat': '$size', 'as': 'i', 'do': [{'create_task': " CLIENT
+     ", 'group': '$g'}]}, @]}"},
 };
 
 static const Template bounds[] = {
@@ -96,8 +113,7 @@ static const Template bounds[] = {
 };
 
 // Whoever waits is mostly released in the end, or few programs would hold.
-#define RELEASER                                                                                   \
-    "{'sleep': 3}, {'set': '$event'}, {'sleep': 3}, {'set': '$event'}"
+#define RELEASER "{'sleep': 3}, {'set': '$event'}, {'sleep': 3}, {'set': '$event'}"
 
 typedef struct CrowdWriter {
     GString *out;
@@ -123,7 +139,10 @@ static const char *pick_from(CrowdWriter *writer, const Template *templates, uin
 static void expand(CrowdWriter *writer, const char *text, uint32_t depth) {
     for (; *text; text++) {
         if (*text == '@')
-            expand(writer, below(writer, 2 + 3 * depth) ? PICK(writer, simple_steps) : PICK(writer, compound_steps), depth + 1);
+            expand(writer,
+                   below(writer, 2 + 3 * depth) ? PICK(writer, simple_steps)
+                                                : PICK(writer, compound_steps),
+                   depth + 1);
         else if (*text == '~')
             expand(writer, PICK(writer, waits), depth + 1);
         else if (*text == '^')
@@ -139,18 +158,30 @@ char *generate_crowd(uint32_t seed, RuntimeId runtime) {
     CrowdWriter writer = {g_string_new(NULL), g_rand_new_with_seed(seed), runtime, 0};
     uint32_t size = below(&writer, 3) ? 2 : 3;
     g_string_append_printf(writer.out, "{\"globals\": {\"size\": %u, ", size);
-    expand(&writer, "'count': 0, 'last': null, 'order': [], 'other': null, 'began': {'now': null}, 'lock': {'new': 'Lock'}, 'event': {'new': 'Event'}", 0);
+    expand(&writer,
+           "'count': 0, 'last': null, 'order': [], 'other': null, 'began': {'now': null}, 'lock': "
+           "{'new': 'Lock'}, 'event': {'new': 'Event'}",
+           0);
     if (runtime != RUNTIME_MICROPYTHON)
-        expand(&writer, ", 'permits': {'new': 'Semaphore', 'size': {'+': [1, ^]}}, 'future': {'new': 'Future'}, 'queue': {'new': 'Queue', 'size': ^}", 0);
-    expand(&writer, "},\n'functions': {'tick': [{'if': {'==': ['$last', ^]}, 'then': [{'let': 'last', 'value': 'stage'}]}]},"
-           "\n'coroutines': {'helper': [{'io': 'y'}], 'bystander': [{'let': 'i', 'value': 2}, ", 0);
+        expand(&writer,
+               ", 'permits': {'new': 'Semaphore', 'size': {'+': [1, ^]}}, 'future': {'new': "
+               "'Future'}, 'queue': {'new': 'Queue', 'size': ^}",
+               0);
+    expand(&writer,
+           "},\n'functions': {'tick': [{'if': {'==': ['$last', ^]}, 'then': [{'let': 'last', "
+           "'value': 'stage'}]}]},"
+           "\n'coroutines': {'helper': [{'io': 'y'}], 'bystander': [{'let': 'i', 'value': 2}, ",
+           0);
     expand(&writer, below(&writer, 2) ? "@" : below(&writer, 2) ? RELEASER : "'pass'", 1);
     expand(&writer, "],\n'client': {'params': ['i'], 'do': [", 0);
     expand(&writer, size == 3 || below(&writer, 2) ? "@, @" : "@, @, @", 0);
     expand(&writer, below(&writer, 2) ? ", {'return': '$i'}]}," : "]},", 0);
     expand(&writer, "\n'main': [{'create_task': 'bystander', 'as': 'other'}, {'try': [", 0);
     expand(&writer, PICK(&writer, launches), 1);
-    expand(&writer, "], 'finally': [{'if': {'==': ['$order', [1, 0]]}, 'then': [%]}, {'if': {'==': ['$order', [0, 1]]}, 'then': [%]}]}]},\n'explore': {", 0);
+    expand(&writer,
+           "], 'finally': [{'if': {'==': ['$order', [1, 0]]}, 'then': [%]}, {'if': {'==': "
+           "['$order', [0, 1]]}, 'then': [%]}]}]},\n'explore': {",
+           0);
     expand(&writer, PICK(&writer, bounds), 0);
     expand(&writer, ", 'expect': []}}\n", 0);
     g_rand_free(writer.dice);

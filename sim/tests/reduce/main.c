@@ -12,7 +12,8 @@ int main(int argc, char **argv) {
     const GOptionEntry entries[] = {
         {"count", 0, 0, G_OPTION_ARG_INT, &count, "How many programs to compare", "N"},
         {"seed", 0, 0, G_OPTION_ARG_INT, &first_seed, "The first program's", "N"},
-        {"max-states", 0, 0, G_OPTION_ARG_INT, &max_states, "Skip one that has more, unreduced", "N"},
+        {"max-states", 0, 0, G_OPTION_ARG_INT, &max_states, "Skip one that has more, unreduced",
+         "N"},
         {"print", 0, 0, G_OPTION_ARG_NONE, &prints, "Print the first program and stop", NULL},
         {0},
     };
@@ -32,10 +33,13 @@ int main(int argc, char **argv) {
         uint32_t unreplayed = totals.unreplayed;
         g_autofree char *difference = compare_reductions(seed, (uint64_t)max_states, &totals);
         if (difference || totals.unreplayed > unreplayed)
-            printf("seed %u on %s: %s\n", seed, runtime_name(reduction_runtime(seed)), difference ? difference : "a failure was not replayed");
+            printf("seed %u on %s: %s\n", seed, runtime_name(reduction_runtime(seed)),
+                   difference ? difference : "a failure was not replayed");
         fflush(stdout);
     }
-    printf("%u programs compared, with %" PRIu64 " findings; %u fail and %u are proved by relaxed runs; %u skipped; %u differ\n",
-           totals.compared, totals.findings, totals.failing, totals.proved, totals.skipped, totals.faults);
+    printf("%u programs compared, with %" PRIu64
+           " findings; %u fail and %u are proved by relaxed runs; %u skipped; %u differ\n",
+           totals.compared, totals.findings, totals.failing, totals.proved, totals.skipped,
+           totals.faults);
     return totals.faults > 0;
 }
