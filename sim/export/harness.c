@@ -11,6 +11,11 @@ EMBEDDED(export_harness_board_py);
 EMBEDDED(export_harness_record_py);
 EMBEDDED(export_harness_record_cpython_py);
 EMBEDDED(export_harness_record_board_py);
+EMBEDDED(export_regression_harms_py);
+EMBEDDED(export_regression_loading_py);
+EMBEDDED(export_regression_objects_py);
+EMBEDDED(export_regression_running_py);
+EMBEDDED(export_regression_stubs_py);
 
 #define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 
@@ -82,9 +87,14 @@ static void read_module(const char *source, GArray *definitions) {
     }
 }
 
-static GArray *read_harness(RuntimeSet runtimes) {
+static GArray *definitions_new(void) {
     GArray *definitions = g_array_new(false, false, sizeof(Definition));
     g_array_set_clear_func(definitions, definition_clear);
+    return definitions;
+}
+
+static GArray *read_harness(RuntimeSet runtimes) {
+    GArray *definitions = definitions_new();
     read_module(embedded_export_harness_common_py, definitions);
     read_module(embedded_export_harness_unknowns_py, definitions);
     read_module(embedded_export_harness_record_py, definitions);
@@ -132,7 +142,7 @@ static void note_mentioned(const char *text, GHashTable *mentioned) {
         size_t length = strspn(at, NAME_CHARACTERS);
         if (length && (at == text || at[-1] != '.'))
             g_hash_table_add(mentioned, g_strndup(at, length));
-        if (g_str_has_prefix(at, "\"\"\""))
+        if (g_str_has_prefix(at, "\"\"\"") && strstr(at + 3, "\"\"\""))
             at = strstr(at + 3, "\"\"\"") + 3;
         else if (g_str_has_prefix(at, "def "))
             at += strcspn(at, "(");
@@ -152,9 +162,20 @@ static void write_mentioned(const GArray *definitions, GHashTable *mentioned, co
     }
 }
 
-void harness_write(RuntimeId runtime, const char *wanted, GString *out) {
-    g_autoptr(GArray) definitions = read_harness(runtime_bit(runtime));
-    g_autoptr(GHashTable) mentioned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+static int by_name(const void *one, const void *other) {
+    return strcmp(((const Definition *)one)->name, ((const Definition *)other)->name);
+}
+
+static void write_imports(const GArray *definitions, GHashTable *mentioned, GString *out) {
+    g_autoptr(GArray) sorted = g_array_new(false, false, sizeof(Definition));
+    g_array_sort(g_array_append_vals(sorted, definitions->data, definitions->len), by_name);
+    write_mentioned(sorted, mentioned, "import ", out);
+    write_mentioned(sorted, mentioned, "from ", out);
+}
+
+// The names in `wanted`, or if it is NULL all, and those that their definitions mention.
+static GHashTable *names_needed(const GArray *definitions, const char *wanted) {
+    GHashTable *mentioned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (uint32_t i = 0; i < (wanted ? 1 : definitions->len); i++)
         note_mentioned(wanted ? wanted : g_array_index(definitions, Definition, i).name, mentioned);
     for (uint32_t known = 0; known < g_hash_table_size(mentioned);) {
@@ -163,13 +184,32 @@ void harness_write(RuntimeId runtime, const char *wanted, GString *out) {
             if (g_hash_table_contains(mentioned, g_array_index(definitions, Definition, i).name))
                 note_mentioned(g_array_index(definitions, Definition, i).text, mentioned);
     }
+    return mentioned;
+}
+
+void regression_harness_write(const char *test, GString *out) {
+    g_autoptr(GArray) definitions = definitions_new();
+    read_module(embedded_export_regression_harms_py, definitions);
+    read_module(embedded_export_regression_running_py, definitions);
+    read_module(embedded_export_regression_objects_py, definitions);
+    read_module(embedded_export_regression_loading_py, definitions);
+    read_module(embedded_export_regression_stubs_py, definitions);
+    g_autoptr(GHashTable) mentioned = names_needed(definitions, test);
+    g_string_append(out, "from __future__ import annotations\n\n");
+    write_imports(definitions, mentioned, out);
+    g_string_append_printf(out, "\n\n%s\n\n# The rest is the same in every such test.\n", test);
+    write_mentioned(definitions, mentioned, NULL, out);
+}
+
+void harness_write(RuntimeId runtime, const char *wanted, GString *out) {
+    g_autoptr(GArray) definitions = read_harness(runtime_bit(runtime));
+    g_autoptr(GHashTable) mentioned = names_needed(definitions, wanted);
     // MicroPython has no module `typing`, and does not read annotations.
     if (runtime == RUNTIME_MICROPYTHON)
         g_hash_table_remove(mentioned, "Any");
     // The program has imported asyncio, unless this is the recorder.
     if (wanted)
         g_hash_table_remove(mentioned, "asyncio");
-    write_mentioned(definitions, mentioned, "import ", out);
-    write_mentioned(definitions, mentioned, "from ", out);
+    write_imports(definitions, mentioned, out);
     write_mentioned(definitions, mentioned, NULL, out);
 }

@@ -1,5 +1,4 @@
-// Python's literals. Whatever a text holds, it stays text.
-#include "export/printer.h"
+#include "export/literal.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "export/export.h"
+#include "export/literal.h"
 
 // Where a `def` that an expression needs can go: before the statement that is being written.
 typedef struct Hoisting {
@@ -87,7 +88,7 @@ static inline bool is_nested_function(const Printer *printer, const Node *node) 
     return node->kind == NODE_FUNCTION && function_of(printer, node->index)->parent;
 }
 
-// export_names.c
+// names.c
 
 // Whether `test` holds for the node or for one inside it. It does not look into functions.
 typedef bool NodeTest(Printer *printer, const Node *node, void *context);
@@ -103,15 +104,7 @@ const char *variable_name(const Printer *printer, const Node *variable);
 // The name, perhaps dotted, that writing just this node in that function brings in; or NULL.
 const char *implied_name(Printer *printer, const Node *node, FunctionId function);
 
-// export_literal.c
-
-// The inside of a string between double quotes. `special` lists characters to escape besides.
-void write_escaped(GString *out, Chars text, const char *special);
-void write_string(GString *out, const char *text);
-void write_bytes(GString *out, Chars code_points);
-void write_float(GString *out, double number);
-
-// export_expression.c
+// expression.c
 
 void print_expression(Printer *printer, const Node *node, Precedence least);
 void print_target(Printer *printer, const Node *target);
@@ -122,17 +115,17 @@ void print_bracketed(Printer *printer, const char *open, Nodes items, const char
 // As print_expression, but handed to that method of the recorder where there is one.
 void print_watched(Printer *printer, const Node *node, const char *method, Precedence least);
 
-// export_call.c
+// call.c
 
 void print_call(Printer *printer, const Node *call);
 void print_keyword(Printer *printer, const Node *keyword);
 void print_choose(Printer *printer, Nodes items);
 
-// export_format.c
+// format.c
 
 void print_format(Printer *printer, const Node *format);
 
-// export_definition.c
+// definition.c
 
 void print_function(Printer *printer, FunctionId id, const char *name);
 // A function or a class in an expression.
@@ -142,13 +135,13 @@ void print_class_value(Printer *printer, const Node *class);
 bool print_definition(Printer *printer, const char *name, const Node *value);
 bool is_lambda(Printer *printer, FunctionId id);
 
-// export_statement.c
+// statement.c
 
 void print_line(Printer *printer, const char *beginning);
 void print_blank_lines(Printer *printer);
 void print_statements(Printer *printer, Nodes statements);
 
-// export_unknown.c
+// unknown.c
 
 bool program_has_unknowns(Printer *printer);
 // As print_expression, but within a call of `adapter`, which may be NULL, if it could be unknown.
@@ -158,7 +151,7 @@ const char *argument_adapter(const Node *callee, uint32_t position);
 // Whether it calls one of Python's builtins that would not take an unknown.
 bool needs_lenience(const Printer *printer, const Node *call);
 
-// export_harness.c
+// harness.c
 
 // How a script for that runtime spells a builtin.
 const char *builtin_spelling(const Printer *printer, BuiltinId id);
@@ -166,3 +159,5 @@ const char *builtin_spelling(const Printer *printer, BuiltinId id);
 bool is_reserved(const char *name);
 // Appends the definitions that `wanted` mentions and those that they mention; all if it is NULL.
 void harness_write(RuntimeId runtime, const char *wanted, GString *out);
+// Appends the test between the imports and the definitions of regression/ that it needs.
+void regression_harness_write(const char *test, GString *out);

@@ -34,7 +34,8 @@ class _Environ:
         if key not in self._settled:
             if default is None:
                 return _outside[key]
-            self._settled[key] = _outside[key] if guess(f"{key} is set in the environment") else None
+            is_set = guess(f"{key} is set in the environment")
+            self._settled[key] = _outside[key] if is_set else None
         value = self._settled[key]
         return value if is_unknown(value) or value is not None else default
 

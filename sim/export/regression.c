@@ -1,0 +1,205 @@
+#include "export/regression.h"
+
+#include "export/printer.h"
+
+#include <string.h>
+
+// How a test looks for a failure, with a function of regression/harms.py.
+typedef struct Check {
+    const char *name;    // of the finding, or NULL for any
+    const char *pattern; // for its message. Each group is a name, so it is safe between quotes.
+    const char *harm;    // \1 and \2 are those groups
+    const char *watched; // the variable or attribute whose value it needs, or NULL
+} Check;
+
+// The first that fits is used.
+static const Check checks[] = {
+    {NULL, "(\\w+)\\(\\) is never called, though .*?(\\w+)\\(\\) has returned",
+     "calls_skipped(run, \"\\1\", once_done=\"\\2\")", NULL},
+    {NULL, "(\\w+)\\(\\) is never called", "calls_skipped(run, \"\\1\")", NULL},
+    {NULL, "^[^ \\[]*?(\\w+)(?:\\[.*\\])? (?:is left|keeps an entry)", "values_left_half_done(run)",
+     "\\1"},
+    {"unread-reply", "(\\w+)\\(\\) is left unread.*?(\\w+)\\(\\) takes",
+     "replies_left_unread(run, \"\\1\", \"\\2\")", NULL},
+    {"leaked-resource", "took a (?:Lock|\\w*Semaphore|permit|Condition)", "locks_left_held(run)",
+     NULL},
+    {"cancel-induced-error", "released it all the same", "releases_without_acquire(run)", NULL},
+    {"cancel-induced-error", "from being assigned", "errors_raised(run, \"UnboundLocalError\")",
+     NULL},
+    {"cancel-induced-error", "raise[ds] (\\w+)", "errors_raised(run, \"\\1\")", NULL},
+    {"cancel-induced-error", "", "errors_raised(run, \"CancelledError\")", NULL},
+    {"assert", "", "errors_raised(run, \"AssertionError\")", NULL},
+    {"raised", "died of (\\w+)", "complaints_of(run, \"\\1\")", NULL},
+    {"unretrieved-exception", "(\\w+(?:Error|Exception))", "complaints_of(run, \"\\1\")", NULL},
+    {"unawaited-coroutine", "(\\w+)\\(\\)", "complaints_of(run, \"\\1' was never awaited\")", NULL},
+    {"swallowed-cancel", "", "cancels_swallowed(run)", NULL},
+    {"defeated-timeout", "", "cancels_swallowed(run)", NULL},
+    {"lost-cancel", "", "tasks_that_outlived_a_cancel(run)", NULL},
+    {"stray-cancel", "", "tasks_cancelled_unasked(run)", NULL},
+    {"collateral-cancel", "", "tasks_cancelled_unasked(run)", NULL},
+    {"self-cancel", "", "tasks_that_cancelled_themselves(run)", NULL},
+    {"orphaned-task", "", "tasks_left_running(run)", NULL},
+    {"stuck-task", "", "tasks_left_waiting(run)", NULL},
+    {"deadlock", "", "tasks_left_waiting(run)", NULL},
+};
+
+typedef struct Assertion {
+    char *harm;
+    char *watched;
+} Assertion;
+
+static Assertion assertion_for(const CancelsimFinding *failure) {
+    g_autofree char *message = g_utf8_make_valid(failure->message, -1);
+    for (const Check *check = checks; check < checks + G_N_ELEMENTS(checks); check++) {
+        g_autoptr(GRegex) pattern = g_regex_new(check->pattern, 0, 0, NULL);
+        g_autoptr(GMatchInfo) match = NULL;
+        if ((check->name && !g_str_equal(check->name, failure->name)) ||
+            !g_regex_match(pattern, message, 0, &match))
+            continue;
+        return (Assertion){
+            g_match_info_expand_references(match, check->harm, NULL),
+            check->watched ? g_match_info_expand_references(match, check->watched, NULL) : NULL};
+    }
+    return (Assertion){0};
+}
+
+static void write_prose(GString *out, const char *before, const char *text) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_string_append(out, before);
+    write_escaped(out, (Chars){valid, (uint32_t)strcspn(valid, "\n")}, "");
+}
+
+static void write_docstring(GString *out, const Counterexample *counterexample) {
+    const CancelsimFinding *failure = counterexample->failure;
+    write_prose(out, "\"\"\"Regression test for ", failure->name);
+    write_prose(out, " at ", failure->place.file);
+    g_string_append_printf(out, ":%u, as cancelsim found it on %s.", failure->place.line,
+                           counterexample->result->runtime);
+    write_prose(out, "\n\nWhat goes wrong: ", failure->message);
+    if (*failure->mend)
+        write_prose(out, ".\nThe usual fix: ", failure->mend);
+    g_string_append(
+        out,
+        ".\n\nIt runs the real source on a virtual clock, with stubs for all else. Run it with\n"
+        "unittest or pytest on Python 3.10 or later, from the folder that its paths start in.\n"
+        "\"\"\"\n\n");
+}
+
+static void write_setting(GString *out, const char *name, const char *text) {
+    if (!text || !*text)
+        return;
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    write_string(g_string_append(g_string_append(g_string_append(out, "        "), name), "="),
+                 valid);
+    g_string_append(out, ",\n");
+}
+
+static void write_cancels(GString *out, const Replay *replay) {
+    if (!replay->outside_count)
+        return;
+    g_string_append(out, "        cancels=[");
+    for (uint32_t i = 0; i < replay->outside_count; i++)
+        write_string(g_string_append(out, i ? ", " : ""), replay->outside[i].task);
+    g_string_append(out, "],\n");
+}
+
+// Whether the plan has to say what this stub does. A call that raises or gives a known value does
+// so when it is awaited if it has durations, and otherwise at once.
+static bool is_unusual(const GArray *uses, const StubUse *use) {
+    for (guint i = 0; i < uses->len; i++) {
+        const StubUse *other = &g_array_index(uses, StubUse, i);
+        bool bears = other->table == use->table ||
+                     (use->table == STUB_DURATIONS && other->table >= STUB_RESULTS);
+        if (bears && other->name == use->name && !other->is_ordinary)
+            return true;
+    }
+    return false;
+}
+
+static void write_values(GString *out, const GArray *uses, guint first, bool is_list) {
+    const StubUse *use = &g_array_index(uses, StubUse, first);
+    g_string_append_printf(out, is_list ? "[%s" : "%s", use->value);
+    for (guint i = first + 1; is_list && i < uses->len; i++) {
+        const StubUse *other = &g_array_index(uses, StubUse, i);
+        if (other->table == use->table && other->name == use->name)
+            g_string_append_printf(out, ", %s", other->value);
+    }
+    g_string_append(out, is_list ? "]" : "");
+}
+
+static void write_table(GString *out, const GArray *uses, StubTable table, const char *name,
+                        bool has_lists) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GString) rows = g_string_new(NULL);
+    for (guint i = 0; i < uses->len; i++) {
+        const StubUse *use = &g_array_index(uses, StubUse, i);
+        if (use->table != table || !g_hash_table_add(seen, (void *)use->name) ||
+            !is_unusual(uses, use))
+            continue;
+        write_string(g_string_append(rows, rows->len ? ", " : ""), use->name);
+        write_values(g_string_append(rows, ": "), uses, i, has_lists);
+    }
+    if (rows->len)
+        g_string_append_printf(out, "        %s={%s},\n", name, rows->str);
+}
+
+static void write_plan(GString *out, const Scenario *witness, const Counterexample *counterexample,
+                       Assertion assertion) {
+    g_string_append(out, "def plan():\n    return Plan(\n");
+    write_setting(out, "file", counterexample->file);
+    write_setting(out, "entry", counterexample->entry);
+    write_setting(out, "function", counterexample->function);
+    write_setting(out, "awaiting", counterexample->awaited);
+    write_setting(out, "watching", assertion.watched);
+    write_cancels(out, witness->replay);
+    if (counterexample->timed_out_ns != NO_TIME)
+        g_string_append_printf(out, "        slow=%" G_GINT64_FORMAT ",\n",
+                               counterexample->timed_out_ns / 1000000000 + 2);
+#define X(id, name, has_lists) write_table(out, counterexample->uses, STUB_##id, name, has_lists);
+    STUB_TABLES(X)
+#undef X
+    g_string_append(out, "    )\n");
+}
+
+static void write_case(GString *out, const Counterexample *counterexample, Assertion assertion) {
+    g_autofree char *name =
+        g_strconcat(counterexample->function, "_has_no_", counterexample->failure->name, NULL);
+    g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
+    g_string_append_printf(out,
+                           "class Cancellation(unittest.TestCase):\n"
+                           "    def test_%s(self):\n"
+                           "        for run in runs_of(plan()):\n"
+                           "            harm = %s\n"
+                           "            self.assertFalse(harm, run)\n\n\n",
+                           name + strspn(name, "_"), assertion.harm);
+}
+
+static const char *obstacle_in(const Scenario *witness, const Counterexample *counterexample) {
+    if (!counterexample->file || !g_str_has_suffix(counterexample->file, ".py"))
+        return "it did not come from Python source; without --test it becomes a script";
+    for (uint32_t i = 0; i < witness->replay->outside_count; i++)
+        if (witness->replay->outside[i].kind != OUTSIDE_CANCEL)
+            return "it needs a signal or another event from outside, and a test sends only cancels";
+    return NULL;
+}
+
+bool export_test(const Scenario *witness, const Counterexample *counterexample, GString *out,
+                 CancelsimError **error) {
+    const char *obstacle = obstacle_in(witness, counterexample);
+    Assertion assertion = obstacle ? (Assertion){0} : assertion_for(counterexample->failure);
+    if (!assertion.harm) {
+        *error = obstacle ? error_new("%s cannot become a test: %s", witness->path, obstacle)
+                          : error_new("%s cannot become a test: there is no assertion for this %s",
+                                      witness->path, counterexample->failure->name);
+        return false;
+    }
+    g_autoptr(GString) test = g_string_new(NULL);
+    write_case(test, counterexample, assertion);
+    write_plan(test, witness, counterexample, assertion);
+    write_docstring(out, counterexample);
+    regression_harness_write(test->str, out);
+    g_string_append(out, "\n\nif __name__ == \"__main__\":\n    unittest.main()\n");
+    g_free(assertion.harm);
+    g_free(assertion.watched);
+    return true;
+}

@@ -1,0 +1,108 @@
+"""The harm that a regression test looks for. Each gives a list, which is empty if there is none."""
+
+import collections
+import re
+from typing import Any
+
+from running import Delivery, Run, name_of
+
+# A fix may well give a thing back by another call than the one that was missed.
+GIVING_BACK = r"_*(a?exit|a?close|abort|release|disconnect|shutdown|terminate|kill|discard)"
+
+
+def normal_run(run: Run) -> Run:
+    """The same with no cancel, and with every stub quick."""
+    return Run(run.plan, slow_wait=0)
+
+
+def telling_cancels(run: Run) -> list[Delivery]:
+    return [each for each in run.deliveries if run.plan.awaiting in each.line]
+
+
+def calls_skipped(run: Run, clean_up: str, once_done: str = "") -> list[str]:
+    """The clean-up is due after a cancel; if `once_done` is given, only once that has returned."""
+    skipped = []
+    for cancel in telling_cancels(run):
+        takes = [call for call in cancel.done_before if call.name == once_done]
+        if once_done and not takes:
+            continue
+        later = run.calls[run.calls.index(takes[-1]) + 1 if takes else cancel.calls_before :]
+        about_it = [call.name for call in later if takes and f"{once_done}()" in call.about]
+        if clean_up not in [call.name for call in later]:
+            if not any(re.match(GIVING_BACK, name) for name in about_it):
+                skipped.append(f"{clean_up}()")
+    return skipped
+
+
+def values_left_half_done(run: Run) -> list[str]:
+    """Those that had changed when the cancel came, and that stayed so."""
+    return [
+        f"{run.plan.watching} is {value!r}"
+        for cancel in telling_cancels(run)
+        for holder, value in cancel.values.items()
+        if run.first_values.get(holder, ...) != value == run.last_values.get(holder, ...)
+    ]
+
+
+def replies_left_unread(run: Run, send: str, read: str) -> list[str]:
+    unread = []
+    for cancel in telling_cancels(run):
+        for call in run.calls[cancel.calls_before :]:
+            if call.name == read or re.match(GIVING_BACK, call.name):
+                break
+            unread += [f"{send}() is called again"] if call.name == send else []
+    return unread
+
+
+def locks_left_held(run: Run) -> list[str]:
+    excess = sum(run.permits.values()) - max(sum(normal_run(run).permits.values()), 0)
+    return [f"{excess} more than after a normal run"] if excess > 0 else []
+
+
+def releases_without_acquire(run: Run) -> list[str]:
+    return [
+        f"{type(lock).__name__} has {-out} too many" for lock, out in run.permits.items() if out < 0
+    ]
+
+
+def errors_raised(run: Run, error: str) -> list[str]:
+    calls = [call for call in run.calls if call.name == run.plan.function and call.has_raised]
+    return [repr(call.error) for call in calls if type(call.error).__name__ == error]
+
+
+def cancels_swallowed(run: Run) -> list[str]:
+    calls = [each.call for each in telling_cancels(run) if each.call.task in run.cancelled]
+    return [f"{call.name}() went on" for call in calls if not call.has_raised]
+
+
+def tasks_that_outlived_a_cancel(run: Run) -> list[str]:
+    tasks = [task for task in run.cancelled if name_of(task) in run.plan.cancels]
+    return [name_of(task) for task in tasks if task in run.unfinished or not task.cancelled()]
+
+
+def tasks_cancelled_unasked(run: Run) -> list[str]:
+    """Those whose call of the function was ended by a cancel that nobody meant for them."""
+    calls = [each.call for each in run.deliveries if each.call.has_raised]
+    return [name_of(call.task) for call in calls if call.task not in run.reached_by_cancel]
+
+
+def tasks_that_cancelled_themselves(run: Run) -> list[str]:
+    return [name_of(task) for task, sender in run.cancelled.items() if sender is task]
+
+
+def tasks_left_running(run: Run) -> list[str]:
+    """Those that nobody cancelled, though an exception came out of the call that made them."""
+    makers = [call for call in run.waiting_when_raised if call.has_raised]
+    left = [task for call in makers for task in run.waiting_when_raised[call]]
+    return [name_of(task) for task in left if task not in run.reached_by_cancel]
+
+
+def tasks_left_waiting(run: Run) -> list[Any]:
+    """Those that a normal run finishes."""
+    stuck = collections.Counter(map(name_of, run.unfinished))
+    return list(stuck - collections.Counter(map(name_of, normal_run(run).unfinished)))
+
+
+def complaints_of(run: Run, words: str) -> list[str]:
+    """Warnings, errors that nobody retrieved, and the error that ended a script."""
+    return [complaint for complaint in run.complaints if words in complaint]

@@ -1,0 +1,398 @@
+"""Runs a project's code on a virtual clock, cancels it at each turn, and records what it does."""
+
+import asyncio
+import collections
+import contextlib
+import gc
+import itertools
+import linecache
+import pathlib
+import sys
+import types
+import unittest.mock
+import warnings
+from typing import Any
+
+from loading import Project
+from objects import call_entry
+from stubs import Call, Stub, instruction_at, last_name
+
+QUICK = 0.001  # seconds that a stub takes, unless the plan says otherwise
+STUB_DELAY = 1.0  # a delay or a timeout that is itself a stub
+MOST_TURNS = 2000  # a run that is any longer is taken to be endless
+MOST_CANCELLED_TURNS = 200
+OUTSIDE_METHODS = (
+    "add_ remove_ sock_ subprocess_ connect_ getaddrinfo getnameinfo sendfile start_tls "
+    "create_connection create_server create_datagram create_unix"
+).split()
+
+
+class Plan:
+    """What a counterexample does, in terms that outlast a change to the source."""
+
+    def __init__(self, file: str, **settings: Any) -> None:
+        self.file = find_file(file)
+        self.roots = [find_file(root) for root in settings.get("roots", ())] or [self.file.parent]
+        self.entry = settings.get("entry")
+        # It is given the module, and gives what is to be run. With none, the file is a script.
+        self.start: Any = settings.get("start", self.entry and call_entry)
+        self.module = settings.get("module", self.file.stem if self.start else "__main__")
+        self.function = settings.get("function")  # that has the bug
+        self.awaiting = settings.get("awaiting", "")  # a word in the await where a cancel shows it
+        self.watching = settings.get("watching")  # a variable or an attribute
+        self.cancels = settings.get("cancels", [])  # the tasks to cancel, by name
+        self.slow = settings.get("slow", 0)  # seconds that outlast a timeout, if one is to fire
+        # These go by a stub's last name. A list is for its uses in turn.
+        self.durations = settings.get("durations", {})
+        self.answers = settings.get("answers", {})
+        self.attributes = settings.get("attributes", {})
+        self.installed = settings.get("installed", {})
+        self.results = settings.get("results", {})
+        self.errors = settings.get("errors", {})
+
+
+def find_file(path: str) -> pathlib.Path:
+    """From the working folder, or from any folder above this file."""
+    folders = [pathlib.Path.cwd(), *pathlib.Path(__file__).resolve().parents]
+    for folder in folders:
+        if (folder / path).exists():
+            return (folder / path).resolve()
+    raise FileNotFoundError(path)
+
+
+class Stopped(BaseException):
+    """The run can go no further, or would never end."""
+
+
+class Task(asyncio.Task[Any]):
+    def cancel(self, *message: Any, **options: Any) -> bool:
+        if not self.done():
+            Stub.run.note_cancel(self)
+        return super().cancel(*message, **options)
+
+
+class VirtualLoop(asyncio.BaseEventLoop):
+    """Its clock jumps to the next timer, and it has stubs for sockets, processes and threads."""
+
+    def __init__(self, run: Any) -> None:
+        super().__init__()
+        self.run = run
+        self._selector = types.SimpleNamespace(select=run.take_turn)
+        self.set_exception_handler(lambda loop, context: run.note_complaint(context))
+        for name in dir(asyncio.AbstractEventLoop):
+            if name.startswith(tuple(OUTSIDE_METHODS)):
+                setattr(self, name, Stub(f"loop.{name}"))
+
+    def time(self) -> float:
+        return self.run.now
+
+    def call_at(self, when: Any, *callback: Any, **options: Any) -> Any:  # type: ignore[override]
+        when = self.time() + STUB_DELAY if isinstance(when, Stub) else when
+        return super().call_at(when, *callback, **options)
+
+    def create_task(self, coro: Any, **options: Any) -> Any:
+        task = Task(coro._stub_work() if isinstance(coro, Stub) else coro, loop=self, **options)
+        self.run.note_task(task)
+        return task
+
+    def run_in_executor(self, executor: Any, func: Any, *args: Any) -> Any:  # type: ignore[override]
+        return asyncio.ensure_future(Stub("run_in_executor")())
+
+    def _process_events(self, events: Any) -> None:
+        pass
+
+    def _write_to_self(self) -> None:
+        pass
+
+
+def summary(value: Any) -> Any:
+    """What is compared of a value from one run to another."""
+    if isinstance(value, Stub):
+        return "something"
+    if value is None or isinstance(value, (bool, int, float, str, bytes)):
+        return value
+    if isinstance(value, (list, dict, set, bytearray, collections.deque)):
+        return f"{len(value)} items"
+    if isinstance(value, asyncio.Event):
+        return "set" if value.is_set() else "clear"
+    if isinstance(value, asyncio.Queue):
+        return f"{value.qsize()} items"
+    return getattr(value, "_name_", None) if hasattr(type(value), "__members__") else "something"
+
+
+def name_of(task: Any) -> str:
+    is_named = not task.get_name().startswith("Task-")
+    return task.get_name() if is_named else getattr(task.get_coro(), "__name__", "task")
+
+
+class Delivery:
+    """A CancelledError that has come to the function that has the bug."""
+
+    def __init__(self, run: Any, frame: Any) -> None:
+        self.call = run.frames[frame]
+        self.line = linecache.getline(frame.f_code.co_filename, frame.f_lineno)
+        self.done_before = [call for call in run.calls if call.is_done]
+        self.calls_before = len(run.calls)
+        self.values = run.watched_values()
+
+
+class Run:
+    """One run, with cancels at these turns of the loop, and perhaps one stub that is slow."""
+
+    def __init__(self, plan: Plan, cancel_turns: Any = (), slow_wait: Any = None) -> None:
+        self.plan, self.cancel_turns, self.slow_wait = plan, cancel_turns, slow_wait
+        self.now, self.turn, self.waits = 1000.0, 0, 0
+        self.uses: Any = collections.Counter()
+        self.errors: dict[str, Any] = {}
+        self.is_over = False
+        self.story = "with the durations of the plan, and no cancel from outside"
+        self.calls: list[Call] = []
+        self.frames: dict[Any, Call] = {}
+        self.tasks: dict[Any, Any] = {}  # each with the call that made it
+        self.cancelled: dict[Any, Any] = {}  # tasks, each with the task that cancelled it
+        self.reached_by_cancel: set[Any] = set()
+        self.waiting_when_raised: dict[Call, list[Any]] = {}  # of the tasks that the call made
+        self.permits: Any = collections.Counter()  # how many are out, of each lock or semaphore
+        self.complaints: list[str] = []  # to the loop's exception handler, or as warnings
+        self.holders: dict[int, Any] = {}
+        self.first_values: dict[int, Any] = {}  # of what the plan watches, by its holder
+        self.last_values: dict[int, Any] = {}
+        self.deliveries: list[Delivery] = []
+        self.unfinished: list[Any] = []
+        self.play()
+
+    def __str__(self) -> str:
+        return self.story
+
+    def play(self) -> None:
+        Stub.run = self
+        self.project = Project(self.plan.roots)
+        self.loop = VirtualLoop(self)
+        with contextlib.ExitStack() as stack:
+            stack.callback(self.project.forget)
+            caught = stack.enter_context(warnings.catch_warnings(record=True))
+            warnings.simplefilter("always")
+            self.warnings = caught
+            self.patch_asyncio(stack)
+            module = self.project.add(self.plan.module, self.plan.file)
+            if self.plan.start:
+                self.project.execute(module)
+            stack.callback(self.stop_tracing, sys.gettrace(), sys.getprofile())
+            sys.settrace(self.trace)
+            sys.setprofile(self.note_built_in)
+            with contextlib.suppress(Stopped, asyncio.CancelledError, SystemExit):
+                self.run_program(module)
+            self.conclude()
+            self.clear_away()
+
+    def run_program(self, module: Any) -> None:
+        if self.plan.start:
+            self.loop.call_soon(lambda: asyncio.ensure_future(self.plan.start(module)))
+            self.loop.run_forever()  # until all has come to rest
+            return
+        try:
+            self.project.execute(module, is_strict=True)
+        except Exception as error:
+            self.note_complaint({"exception": error})
+
+    def patch_asyncio(self, stack: Any) -> None:
+        def new_loop() -> Any:
+            self.loop = VirtualLoop(self) if self.loop.is_closed() else self.loop
+            return self.loop
+
+        def patch(owner: Any, **members: Any) -> None:
+            stack.enter_context(unittest.mock.patch.multiple(owner, **members))
+
+        patch(asyncio.events, new_event_loop=new_loop, set_event_loop=lambda loop: None)
+        patch(asyncio.events, get_event_loop=new_loop)
+        patch(asyncio, new_event_loop=new_loop, set_event_loop=lambda loop: None)
+        patch(asyncio, get_event_loop=new_loop)
+        for cls in asyncio.Lock, asyncio.Semaphore:
+            patch(cls, **self.counting(cls.acquire, cls.release))
+
+    def counting(self, real_acquire: Any, real_release: Any) -> Any:
+        async def acquire(lock: Any) -> Any:
+            await real_acquire(lock)
+            self.permits[lock] += not self.is_over
+            return True
+
+        def release(lock: Any) -> None:
+            self.permits[lock] -= not self.is_over
+            real_release(lock)
+
+        return {"acquire": acquire, "release": release}
+
+    def stop_tracing(self, tracer: Any, profiler: Any) -> None:
+        sys.settrace(tracer)
+        sys.setprofile(profiler)
+
+    def conclude(self) -> None:
+        """Nothing that happens after this is recorded."""
+        if self.is_over:
+            return
+        self.unfinished = [task for task in self.tasks if not task.done()]
+        self.last_values = self.watched_values()
+        for task in self.tasks:
+            if task.done() and task._log_traceback:
+                self.note_complaint({"exception": task.exception()})
+        self.complaints += [str(warning.message) for warning in self.warnings or ()]
+        self.is_over = True
+
+    def clear_away(self) -> None:
+        for task in self.tasks:
+            task._log_destroy_pending = False
+            with contextlib.suppress(BaseException):
+                task.get_coro().close()
+        self.loop.close()
+        self.frames.clear()
+        gc.collect(1)
+
+    def take_turn(self, idle_time: Any) -> Any:
+        self.turn += 1
+        due = [place for place, turn in enumerate(self.cancel_turns) if turn == self.turn]
+        if any([self.cancel(self.plan.cancels[place]) for place in due]):
+            return []
+        if idle_time is None or self.turn % MOST_TURNS == 0:
+            self.conclude()
+            raise Stopped
+        self.now += idle_time
+        return []
+
+    def cancel(self, name: str) -> bool:
+        """A task that has not begun has nothing to get wrong, so it is left."""
+        stem, _, number = name.partition("#")
+        tasks = [task for task in self.tasks if name_of(task) == stem] or list(self.tasks)[:1]
+        task = dict(enumerate(tasks, 1)).get(int(number or 1))
+        calls = [call for call in self.calls if task and call.task is task]
+        if not task or not calls or not task.cancel():
+            return False
+        places = [f for f, call in self.frames.items() if call.task is task and not call.is_done]
+        place = next((f for f in reversed(places) if not self.frames[f].has_raised), None)
+        where = f", at {place.f_code.co_filename}:{place.f_lineno}" if place else ""
+        self.story = f"with {name} cancelled on turn {self.turn} of the loop{where}"
+        return True
+
+    def next_of(self, table: str, name: str, *defaults: Any) -> Any:
+        """Beyond the end of the plan's list, the defaults are used in turn, and then the last."""
+        values = [*getattr(self.plan, table).get(name, ()), *defaults]
+        self.uses[table, name] += 1
+        return values[min(self.uses[table, name], len(values)) - 1]
+
+    def answer(self, name: str) -> bool:
+        return self.next_of("answers", name, *self.plan.answers.get(name, [True])[-1:] * 8, False)
+
+    def duration_of(self, call: Call) -> float:
+        self.waits += 1
+        if self.slow_wait is None:
+            return self.next_of("durations", call.name, QUICK)
+        if self.slow_wait != self.waits:
+            return QUICK
+        self.story = f"with {call.name}() taking {self.plan.slow} s"
+        return self.plan.slow
+
+    def outcome_of(self, call: Call, stub: Stub) -> Any:
+        if error := self.next_of("errors", call.name, None):
+            call.is_done = False
+            scopes = list(self.holders.values())
+            scopes += [self.errors, vars(asyncio), self.project.builtins]
+            raise next((scope[error] for scope in scopes if error in scope), Exception)()
+        result = self.next_of("results", call.name, ...)
+        return stub if result is ... else result
+
+    def running_task(self) -> Any:
+        return asyncio.current_task(self.loop) if self.loop.is_running() else None
+
+    def note(self, name: str, is_done: bool = False) -> Call:
+        call = Call(last_name(name), is_done)
+        call.task = self.running_task()
+        if not self.is_over:
+            self.calls.append(call)
+        return call
+
+    def note_built_in(self, frame: Any, event: str, function: Any) -> None:
+        if event == "c_call" and self.project.owns(frame.f_code):
+            self.note(function.__name__, is_done=True)
+
+    def note_task(self, task: Any) -> None:
+        frame: Any = sys._getframe()
+        while frame and frame not in self.frames:
+            frame = frame.f_back
+        if not self.is_over and not self.is_shutting_down():
+            self.tasks[task] = self.frames.get(frame)
+
+    def is_shutting_down(self) -> bool:
+        return not self.loop.is_running() and any(task.done() for task in self.tasks)
+
+    def note_cancel(self, task: Any) -> None:
+        """asyncio also hands a cancel down to the task that is awaited, which nobody asked for."""
+        if self.is_over or self.is_shutting_down():
+            return
+        self.reached_by_cancel.add(task)
+        if sys._getframe(2).f_code is not Task.cancel.__code__:
+            self.cancelled[task] = self.running_task()
+
+    def note_complaint(self, context: Any) -> None:
+        if not self.is_over:
+            self.complaints.append(repr(context.get("exception") or context["message"]))
+
+    def watch(self, members: Any) -> None:
+        self.holders[id(members)] = members
+
+    def watched_values(self) -> dict[int, Any]:
+        name = self.plan.watching
+        return {key: summary(each[name]) for key, each in self.holders.items() if name in each}
+
+    def trace(self, frame: Any, event: str, argument: Any) -> Any:
+        is_called_by_project = frame.f_back and self.project.owns(frame.f_back.f_code)
+        if self.is_over or not self.project.owns(frame.f_code):
+            if is_called_by_project and frame.f_globals is not globals() and not self.is_over:
+                self.note(frame.f_code.co_name, is_done=True)
+            return None
+        if frame not in self.frames:
+            self.frames[frame] = self.note(frame.f_code.co_name)
+            self.watch_owner(frame)
+        self.frames[frame].has_raised = False
+        frame.f_trace_lines = False
+        return self.trace_call
+
+    def watch_owner(self, frame: Any) -> None:
+        self.watch(frame.f_globals)
+        if frame.f_code.co_name in ("__init__", "<module>"):
+            return
+        for value in frame.f_locals.values():
+            if type(value).__dictoffset__ and not isinstance(value, type):
+                self.watch(vars(value))
+        self.first_values = self.watched_values() | self.first_values
+
+    def trace_call(self, frame: Any, event: str, argument: Any) -> Any:
+        call = self.frames.get(frame)
+        if self.is_over or not call:
+            return None
+        if event == "return":
+            call.is_done = instruction_at(frame)[0].startswith("RETURN")
+            call.has_raised = not call.is_done and argument is None and call.error is not None
+            if call.has_raised:
+                children = [task for task, maker in self.tasks.items() if maker is call]
+                self.waiting_when_raised[call] = [task for task in children if not task.done()]
+        elif not issubclass(argument[0], (StopIteration, StopAsyncIteration)):
+            call.error = argument[1]
+            is_cancel = isinstance(call.error, asyncio.CancelledError)
+            if is_cancel and call.name == self.plan.function and not self.is_over:
+                self.deliveries.append(Delivery(self, frame))
+        return self.trace_call
+
+
+def runs_of(plan: Plan) -> list[Run]:
+    """The plan as it stands, and then with its cancel or its timeout at each place in turn."""
+    runs = [Run(plan)]
+    turns = range(1, min(runs[0].turn, MOST_CANCELLED_TURNS // len(plan.cancels or [1]) ** 2) + 2)
+    if plan.cancels:
+        choices = itertools.combinations_with_replacement(turns, len(plan.cancels))
+        runs += [Run(plan, cancel_turns=chosen) for chosen in choices]
+    elif plan.slow:
+        runs += [Run(plan, slow_wait=wait) for wait in turns[: runs[0].waits + 1]]
+    if not any(call.name == plan.function for run in runs for call in run.calls):
+        raise RuntimeError(f"no run came to {plan.function}(); see {runs[0].complaints}")
+    if not any(plan.awaiting in each.line for run in runs for each in run.deliveries):
+        plan.awaiting = ""  # it has been rewritten, so every await of the function is judged
+    return runs

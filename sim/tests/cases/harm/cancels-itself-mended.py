@@ -1,0 +1,22 @@
+# The mended form of cancels-itself.py.
+import asyncio
+import net
+
+class Client:
+    async def read_loop(self):
+        await net.read()
+        await self.close()
+
+    async def close(self):
+        if self.reader is not asyncio.current_task():
+            self.reader.cancel()
+        await asyncio.sleep(0)
+        net.transport.close()
+
+async def main():
+    client = Client()
+    client.reader = asyncio.create_task(client.read_loop())
+    await asyncio.wait([client.reader])
+
+# cancelsim: explore={"max_cancels": 0}
+asyncio.run(main())

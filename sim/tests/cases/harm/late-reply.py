@@ -1,0 +1,22 @@
+# The reply is set on a future that the timeout cancelled.
+import asyncio
+import net
+
+waiters = []
+
+async def request():
+    waiters.append(asyncio.get_running_loop().create_future())
+    return await waiters[-1]
+
+def on_reply(reply):
+    future = waiters.pop()
+    future.set_result(reply)
+
+async def main():
+    try:
+        await asyncio.wait_for(request(), 1)
+    except TimeoutError:
+        pass
+    on_reply(await net.receive())
+
+asyncio.run(main())
