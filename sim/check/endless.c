@@ -106,7 +106,7 @@ bool program_serves(const Machine *machine, bool has_outside_events) {
     bool entry_waits_for_tasks = false;
     bool some_task_serves = false;
     bool has_entry = program_runs_for_ever(machine);
-    FOR_EACH_TASK(machine, task) {
+    FOR_EACH_TASK (machine, task) {
         if (waits_for_its_own(machine, task))
             return false;
         bool serves = task_waits_for_good(machine, task) || sleeps_for_good(machine, task);
@@ -148,7 +148,7 @@ static bool goes_round(const Machine *machine, const Task *task) {
 // Each task that was there at the last look goes round an endless loop, or has waited ever since.
 static bool only_goes_round(const Machine *machine, const Ledger *ledger) {
     bool some_go_round = false;
-    FOR_EACH_TASK(machine, task) {
+    FOR_EACH_TASK (machine, task) {
         if (task->serial > ledger->tasks_made_by_lap || task->internal)
             continue;
         if (goes_round(machine, task))
@@ -159,7 +159,8 @@ static bool only_goes_round(const Machine *machine, const Ledger *ledger) {
             return false;
     }
     // A timer that is far off, such as a deadline, may yet end it.
-    return some_go_round && wheel_latest(machine) - machine->state.now < machine->state.now / 4;
+    return some_go_round && ledger->latest_at_lap <= machine->state.now &&
+           wheel_latest(machine) - machine->state.now < machine->state.now / 4;
 }
 
 void endless_on_idle(Machine *machine, G_GNUC_UNUSED const Event *event) {
@@ -176,6 +177,7 @@ void endless_on_idle(Machine *machine, G_GNUC_UNUSED const Event *event) {
                      "it only goes round its endless loops, so it was stopped after %u waits",
                      count);
     ledger->lap = lap_begin(machine);
+    ledger->latest_at_lap = wheel_latest(machine);
     ledger->tasks_made_by_lap = machine->state.tasks_made;
 }
 
@@ -197,7 +199,7 @@ const Lap *endless_last_lap(const Machine *machine) {
 
 bool program_goes_round(const Machine *machine) {
     bool some_go_round = false;
-    FOR_EACH_TASK(machine, task) {
+    FOR_EACH_TASK (machine, task) {
         bool loops = goes_round(machine, task);
         if (task->is_entry && !loops && (task->waitable.timer || !waits_for_tasks(machine, task)) &&
             !task_waits_for_good(machine, task))

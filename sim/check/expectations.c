@@ -360,6 +360,12 @@ bool checker_is_bad_ending(const Checker *checker, const Machine *machine) {
     return outcome_info[outcome].bad || (has_died && checker->forbids_death);
 }
 
+static SiteId place_of_death(const Machine *machine) {
+    return outcome_info[machine->state.outcome].bad
+               ? 0
+               : ((const Exception *)object_of(machine, machine->state.result))->site;
+}
+
 // An endless run has no end to judge, but it can leave a question open for ever.
 static void finish_lap(Checker *checker, Machine *machine, const Lap *lap) {
     for (uint32_t i = 0; i < checker->judged_count; i++) {
@@ -395,8 +401,10 @@ void checker_finish(Checker *checker, Machine *machine) {
     if (outcome == OUTCOME_REFUSED)
         return;
     if (checker_is_bad_ending(checker, machine) && !checker_expects_outcome(checker, outcome))
-        add_failure(checker, machine,
-                    (Failure){FAILURE_OUTCOME, outcome, 0, machine->state.last_seq}, UNBOUND);
+        add_failure(
+            checker, machine,
+            (Failure){FAILURE_OUTCOME, outcome, place_of_death(machine), machine->state.last_seq},
+            UNBOUND);
     if (outcome == OUTCOME_RUNNING)
         test_time_limits(checker, machine);
     for (uint32_t i = 0; i < checker->judged_count; i++) {

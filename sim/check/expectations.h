@@ -18,7 +18,7 @@ typedef enum FailureKind {
 typedef struct Failure {
     uint32_t kind; // a FailureKind
     uint32_t index;
-    SiteId site; // 0 but for an assertion or a hazard
+    SiteId site; // 0 but for an assertion, a hazard or a death
     Seq seq;     // the event at or after which it was found
 } Failure;
 

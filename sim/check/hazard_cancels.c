@@ -24,7 +24,7 @@ bool task_is_cleaning_up(const Machine *machine, const Task *task, Ref scope) {
 }
 
 bool program_goes_on(const Machine *machine) {
-    FOR_EACH_TASK(machine, task) {
+    FOR_EACH_TASK (machine, task) {
         if (task->is_entry && !task->internal)
             return !task->ever_cancelled ||
                    !(task->cancel_pending || task_is_cleaning_up(machine, task, 0));

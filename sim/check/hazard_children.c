@@ -286,7 +286,7 @@ static void report_unreferenced(Machine *machine, Ledger *ledger) {
     Census *census = NULL;
     Task *lost = NULL;
     ledger->has_loose_tasks = false;
-    FOR_EACH_TASK(machine, task) {
+    FOR_EACH_TASK (machine, task) {
         bool is_loose = task->watch && watch_of(machine, task)->is_loose;
         ledger->has_loose_tasks |= is_loose;
         if (!is_loose || !task->awaited || lost)

@@ -1,4 +1,5 @@
 #include "check/hazard_ledger.h"
+#include "check/source.h"
 #include "vm/objects/objects.h"
 
 static const Type ledger_type = {
@@ -101,6 +102,11 @@ static void write_usual_message(Machine *machine, const Finding *finding, GStrin
         return;
     }
     g_string_append(out, messages[finding->hazard][0]);
+    FunctionId function = machine->program->sites[finding->site].function;
+    if (finding->hazard == HAZARD_SWALLOWED_CANCEL &&
+        routine_calls(machine, &machine->code->routines[function], "cancel"))
+        g_string_append(out, "; to catch only the cancel of another task, raise again if "
+                             "current_task().cancelling()");
     if (messages[finding->hazard][1]) {
         if (is_exception(finding->subject))
             exception_write_briefly(machine, finding->subject, out);

@@ -99,6 +99,7 @@ typedef struct Ledger {
     uint32_t idle_count;
     uint32_t tasks_made_by_lap;
     Lap lap;
+    int64_t latest_at_lap; // the last deadline that there was then
 } Ledger;
 
 extern const Type *const hazard_types[];

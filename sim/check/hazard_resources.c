@@ -196,9 +196,9 @@ bool hold_has_leaked(Machine *machine, const Suspicion *hold, Outcome outcome) {
 
 bool resource_is_leaked(Machine *machine, Value resource) {
     Outcome outcome = machine->state.outcome;
-    FOR_EACH_SUSPICION(machine, hold)
-    if (hold->object.state == HAZARD_LEAKED_RESOURCE && hold->subject == resource &&
-        hold_has_leaked(machine, hold, outcome))
-        return true;
+    FOR_EACH_SUSPICION (machine, hold)
+        if (hold->object.state == HAZARD_LEAKED_RESOURCE && hold->subject == resource &&
+            hold_has_leaked(machine, hold, outcome))
+            return true;
     return false;
 }

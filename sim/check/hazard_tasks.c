@@ -231,6 +231,14 @@ static bool stands(Machine *machine, const Suspicion *suspicion, Outcome outcome
            hazard == HAZARD_DROPPED_RESULT;
 }
 
+// Had the program not been cancelled, it might have looked. A run that shows otherwise fails
+// anyway.
+static bool went_unseen_by_cancel(Machine *machine, const Suspicion *suspicion) {
+    return suspicion->object.state == HAZARD_UNRETRIEVED_EXCEPTION &&
+           ledger_of(machine)->entry_was_cancelled &&
+           !((const Task *)heap_at(machine, suspicion->task))->ever_cancelled;
+}
+
 static bool only_listens(const Machine *machine) {
     return machine->state.listeners && machine->until_ns < 0 &&
            (machine->chooser ? !vector_length(machine, machine->state.timers)
@@ -243,7 +251,7 @@ APART void tasks_on_end(Machine *machine, const Event *event) {
         return;
     bool interrupted = is_exception(event->subject) &&
                        exception_is_a(machine, event->subject, CLASS_KEYBOARD_INTERRUPT);
-    FOR_EACH_TASK(machine, task) {
+    FOR_EACH_TASK (machine, task) {
         cancels_at_end(machine, task);
         if (outcome < OUTCOME_RUNNING)
             report_skipped_cleanups(machine, task, !interrupted);
@@ -253,7 +261,8 @@ APART void tasks_on_end(Machine *machine, const Event *event) {
     bool has_gone_round = ledger->is_endless;
     if (outcome == OUTCOME_RUNNING && only_listens(machine))
         endless_begin_last_lap(machine);
-    FOR_EACH_SUSPICION(machine, suspicion) {
+    FOR_EACH_SUSPICION (machine, suspicion) {
+        suspicion->is_risk |= went_unseen_by_cancel(machine, suspicion);
         if (stands(machine, suspicion, outcome))
             suspicion_report(machine, suspicion);
     }

@@ -44,7 +44,7 @@ APART static void note_skipped_wake_ups(Machine *machine, const Frame *frame, Se
 }
 
 void waits_on_interruption(Machine *machine, const Event *event) {
-    if (!event->task)
+    if (!event->task || !machine->code->routines[0].may_wake)
         return;
     const Frame *innermost = users_innermost(machine, event->task);
     const Frame *frame = innermost;
@@ -85,9 +85,9 @@ static bool stands_in_line(Machine *machine, const Task *task, const Debt *debt)
 
 static bool note_lost_turn(Machine *machine, SiteId site, Value owner, Seq seq) {
     uint32_t waiting = 0;
-    FOR_EACH_TASK(machine, task)
-    waiting += task->awaited && !future_is_done(heap_at(machine, task->awaited)) &&
-               stands_in_line(machine, task, &(Debt){.site = site, .subject = owner});
+    FOR_EACH_TASK (machine, task)
+        waiting += task->awaited && !future_is_done(heap_at(machine, task->awaited)) &&
+                   stands_in_line(machine, task, &(Debt){.site = site, .subject = owner});
     if (waiting)
         debt_at(machine, site, owner, seq)->waiting = waiting;
     return waiting;
@@ -133,7 +133,7 @@ static bool is_stuck(const Task *task, Lap lap) {
 
 // Whether a task that is still going has the code to wake those who wait on this.
 static bool may_yet_wake(Machine *machine, Value object, Lap lap) {
-    FOR_EACH_TASK(machine, task) {
+    FOR_EACH_TASK (machine, task) {
         for (const Frame *frame = is_stuck(task, lap) ? NULL : users_innermost(machine, task);
              frame; frame = users_caller(machine, frame)) {
             const Routine *routine = routine_of(machine, frame);
@@ -157,7 +157,7 @@ static uint32_t line_of(const Machine *machine, SiteId site) {
 static void judge_lost_turn(Machine *machine, const Debt *debt, Lap lap) {
     uint32_t waiting = 0;
     Task *next = NULL;
-    FOR_EACH_TASK(machine, task) {
+    FOR_EACH_TASK (machine, task) {
         if (is_stuck(task, lap) && !has_run_since(task, debt->since) &&
             stands_in_line(machine, task, debt) && !waiting++)
             next = task;
@@ -173,7 +173,7 @@ static void judge_lost_turn(Machine *machine, const Debt *debt, Lap lap) {
 
 // A queue owes nothing to those who wait for an item. A lock that is owed has a leak of its own.
 static bool judge_skipped_wake_up(Machine *machine, const Debt *debt, Lap lap) {
-    FOR_EACH_TASK(machine, task) {
+    FOR_EACH_TASK (machine, task) {
         if (!is_stuck(task, lap) || !task_waits_on(machine, task, debt->subject) ||
             NAME_IS_ONE_OF(awaited_name(machine, task), "get", "put") ||
             resource_is_leaked(machine, debt->subject) || may_yet_wake(machine, debt->subject, lap))
@@ -197,20 +197,20 @@ static bool joins_in_vain(Machine *machine, const Task *task, Lap lap) {
     if (strcmp(awaited_name(machine, task), "join") != 0)
         return false;
     Value queue = peek_receiver(machine, frame, awaited_node(machine, frame));
-    FOR_EACH_TASK(machine, worker)
-    if (is_object(queue) && is_stuck(worker, lap) && task_waits_on(machine, worker, queue) &&
-        strcmp(awaited_name(machine, worker), "get") == 0)
-        return !may_yet_wake(machine, queue, lap);
+    FOR_EACH_TASK (machine, worker)
+        if (is_object(queue) && is_stuck(worker, lap) && task_waits_on(machine, worker, queue) &&
+            strcmp(awaited_name(machine, worker), "get") == 0)
+            return !may_yet_wake(machine, queue, lap);
     return false;
 }
 
 // The holder of the lock that the task waits for, or NULL.
 static const Task *blocker_of(Machine *machine, const Task *task) {
-    FOR_EACH_SUSPICION(machine, hold)
-    if (hold->object.state == HAZARD_LEAKED_RESOURCE && is_object(hold->subject) &&
-        strcmp(type_name_of(machine, hold->subject), "Lock") == 0 &&
-        task_waits_on(machine, task, hold->subject))
-        return heap_at_or_null(machine, hold->related);
+    FOR_EACH_SUSPICION (machine, hold)
+        if (hold->object.state == HAZARD_LEAKED_RESOURCE && is_object(hold->subject) &&
+            strcmp(type_name_of(machine, hold->subject), "Lock") == 0 &&
+            task_waits_on(machine, task, hold->subject))
+            return heap_at_or_null(machine, hold->related);
     return NULL;
 }
 
@@ -228,7 +228,7 @@ static bool waits_for_itself(Machine *machine, const Task *task, Lap lap) {
 
 // A deadlock among some tasks, which others that go on would hide.
 static void judge_partial_deadlock(Machine *machine, Lap lap) {
-    FOR_EACH_TASK(machine, task) {
+    FOR_EACH_TASK (machine, task) {
         const char *cause = !is_stuck(task, lap) ? NULL
                             : joins_in_vain(machine, task, lap)
                                 ? "an item was taken from the queue, and task_done() never called"

@@ -82,10 +82,28 @@ bool call_matters(const Machine *machine, const Node *call) {
                            "warn", "warning");
 }
 
+static bool is_same_key(const Machine *machine, Value left, Value right) {
+    return left == right ||
+           (is_string(left) && is_string(right) &&
+            strcmp(string_chars(machine, left).bytes, string_chars(machine, right).bytes) == 0);
+}
+
+// A real look-up might run an __eq__, or have a search guess at an unknown key.
+static Value peek_entry(const Machine *machine, Value dict, Value key) {
+    enum {
+        MOST_ENTRIES = 256
+    };
+    const Table *table = table_of(machine, dict);
+    uint32_t end = table_end(machine, table);
+    for (uint32_t at = end; at-- > table->first && end - at <= MOST_ENTRIES;)
+        if (is_same_key(machine, table_entry(machine, table, at)->key, key))
+            return table_entry(machine, table, at)->value;
+    return UNBOUND;
+}
+
 static Value peek_item(Machine *machine, Value container, Value key) {
-    if (is_dict(container) && key != UNBOUND && is_plainly_hashable(machine, key) &&
-        !is_unknown(key))
-        return dict_get(machine, container, key);
+    if (is_dict(container) && key != UNBOUND)
+        return peek_entry(machine, container, key);
     if (!has_type(container, TYPE_LIST) || !is_integer(key))
         return UNBOUND;
     int64_t length = vector_length(machine, sequence_items(machine, container));

@@ -31,7 +31,11 @@ void note_call(Compiler *compiler, const Node *call) {
     Routine *routine = &compiler->code->routines[compiler->function];
     const char *name = call_name(compiler->program, call);
     routine->may_wake |= call->first->kind == NODE_ATTRIBUTE && name_wakes(name);
+    compiler->code->routines[0].may_wake |= routine->may_wake; // which stands for any
     routine->makes_tasks |= name_makes_task(name);
+    // As a comprehension may, for the function around it.
+    compiler->code->routines[compiler->program->functions[compiler->function].parent].makes_tasks |=
+        routine->makes_tasks;
 }
 
 static NATIVE(operation_discard) {
