@@ -92,7 +92,8 @@ void cancels_on_delivery(Machine *machine, const Event *event) {
 
 void cancels_on_absorption(Machine *machine, const Event *event) {
     const Cancel *cancel = object_of(machine, event->subject);
-    if (event->other == UNBOUND || cancel->object.flags & CANCEL_REFUSED)
+    if (event->other == UNBOUND || cancel->object.flags & CANCEL_REFUSED ||
+        exception_is_guessed(machine, event->other))
         return;
     Finding finding = finding_at(machine, HAZARD_LOST_CANCEL, event, payload_of(event->subject));
     if (event->other == NONE) {
@@ -166,6 +167,8 @@ static bool may_be_deadline(const Machine *machine, const Cancel *cancel) {
 void cancels_on_drop(Machine *machine, const Event *event) {
     const Cancel *cancel = own_cancel(machine, event->task, event->subject);
     bool replaced = event->other != NONE;
+    if (exception_is_guessed(machine, event->other))
+        return;
     // A task may turn a cancel that it arranged into an exception of its choice.
     if (!cancel || (replaced && (cancel->object.flags & CANCEL_SELF_MADE ||
                                  !exception_is_a(machine, event->other, CLASS_EXCEPTION) ||

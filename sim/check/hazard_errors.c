@@ -5,8 +5,9 @@
 #include "vm/objects/objects.h"
 
 static bool is_cancel_or_timeout(const Machine *machine, Value exception) {
-    return is_exception(exception) && (is_cancellation(machine, exception) ||
-                                       exception_is_a(machine, exception, CLASS_TIMEOUT_ERROR));
+    return is_exception(exception) && !exception_is_guessed(machine, exception) &&
+           (is_cancellation(machine, exception) ||
+            exception_is_a(machine, exception, CLASS_TIMEOUT_ERROR));
 }
 
 static bool region_expects(const Machine *machine, const Region *region, ExceptionId id) {
@@ -160,7 +161,8 @@ APART static void suspect_slip(Machine *machine, const Event *event) {
 }
 
 void errors_on_raise(Machine *machine, const Event *event) {
-    if (event->task && !is_cancellation(machine, event->subject))
+    if (event->task && !is_cancellation(machine, event->subject) &&
+        !exception_is_guessed(machine, event->subject))
         suspect_slip(machine, event);
 }
 

@@ -57,7 +57,8 @@ static Finding drop_finding(const Machine *machine, HazardId hazard, const Event
                        machine->state.last_seq,
                        event->subject,
                        false,
-                       hazard == HAZARD_MASKED_EXCEPTION};
+                       hazard == HAZARD_MASKED_EXCEPTION ||
+                           exception_is_guessed(machine, event->other)};
     if (is_exception(event->other)) {
         const Exception *why = object_of(machine, event->other);
         finding.seq = why->last_event ? why->last_event : finding.seq;
@@ -69,7 +70,7 @@ static Finding drop_finding(const Machine *machine, HazardId hazard, const Event
 void tasks_on_drop(Machine *machine, const Event *event) {
     bool by_waiter = event->actor != NULL;
     if (!event->reason || !(by_waiter || is_cancellation(machine, event->other)) ||
-        !is_error(machine, event->subject))
+        !is_error(machine, event->subject) || exception_is_guessed(machine, event->subject))
         return;
     Finding finding = drop_finding(machine, HAZARD_MASKED_EXCEPTION, event);
     if (!by_waiter)
@@ -143,7 +144,7 @@ void tasks_on_adoption(Machine *machine, const Event *event) {
 static void confirm_orphan(Machine *machine, Task *task) {
     Ref *slot = &watch_of(machine, task)->orphaned;
     if (*slot)
-        ((Suspicion *)heap_at(machine, *slot))->is_risk = task->ever_cancelled;
+        ((Suspicion *)heap_at(machine, *slot))->is_risk |= task->ever_cancelled;
     suspicion_confirm(machine, slot);
 }
 
