@@ -20,22 +20,36 @@ static CheckedFile *add_job(GPtrArray *jobs, const char *path, uint32_t depth) {
     return job;
 }
 
-// Most Python in a folder is a library, with nothing to start. What cannot be read is taken, so
-// that it is reported.
-static bool is_program(const char *path) {
-    g_autofree char *stem = g_strndup(path, strlen(path) - strlen(".py"));
-    g_autofree char *side_file = g_strconcat(stem, SIDE_FILE_ENDING, NULL);
-    g_autofree char *text = NULL;
-    return g_file_test(side_file, G_FILE_TEST_EXISTS) ||
-           !g_file_get_contents(path, &text, NULL, NULL) || strstr(text, "# cancelsim:") ||
-           (strstr(text, "asyncio") &&
-            g_regex_match_simple("^[^#>'\"\\n]*\\b(u?asyncio|aio)\\.run\\(", text,
-                                 G_REGEX_MULTILINE | G_REGEX_RAW, 0));
+// A library may well allow a hazard, for a scan.
+static bool has_own_directive(const Syntax *tree) {
+    SYNTAX_EACH (directive, tree->items)
+        SYNTAX_EACH (pair, directive->items)
+            if (g_strcmp0(pair->value->name, "allow") != 0)
+                return true;
+    return false;
 }
 
-static bool is_scenario(const char *path) {
+// Most Python in a folder is a library, with nothing to start. What cannot be read or parsed is
+// taken, so that it is reported, unless it has nothing to do with asyncio.
+static bool is_program(const char *path, const CancelsimLimits *limits) {
+    g_autofree char *stem = g_strndup(path, strlen(path) - strlen(".py"));
+    g_autofree char *side_file = g_strconcat(stem, SIDE_FILE_ENDING, NULL);
+    if (g_file_test(side_file, G_FILE_TEST_EXISTS))
+        return true;
+    g_autoptr(Project) project = project_new(limits->file_bytes);
+    const SourceFile *file = project_file(project, path);
+    if (file->tree)
+        return source_is_program(file) || has_own_directive(file->tree);
+    g_autofree char *text = NULL;
+    size_t length = 0;
+    return !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+           !g_file_get_contents(path, &text, &length, NULL) || strlen(text) < length ||
+           g_regex_match_simple("async|await|cancelsim", text, G_REGEX_RAW, 0);
+}
+
+static bool is_scenario(const char *path, const CancelsimLimits *limits) {
     if (import_is_python(path))
-        return is_program(path);
+        return is_program(path, limits);
     const char *ending = strrchr(path, '.');
     return ending && g_ascii_strcasecmp(ending, ".json") == 0 &&
            !g_str_has_suffix(path, SIDE_FILE_ENDING) && !g_str_has_suffix(path, ".schema.json");
@@ -64,26 +78,32 @@ bool is_plainly_no_scenario(const char *path) {
            strpbrk(text, "]}");
 }
 
-static bool visit(const char *path, bool is_folder, unsigned depth, void *jobs) {
-    if (!is_folder && is_scenario(path))
-        add_job(jobs, path, depth);
+typedef struct Gathering {
+    GPtrArray *jobs;
+    const CancelsimLimits *limits;
+} Gathering;
+
+static bool visit(const char *path, bool is_folder, unsigned depth, void *context) {
+    const Gathering *gathering = context;
+    if (!is_folder && is_scenario(path, gathering->limits))
+        add_job(gathering->jobs, path, depth);
     return true;
 }
 
-static bool add_operand(GPtrArray *jobs, const char *operand) {
+static bool add_operand(GPtrArray *jobs, const char *operand, const CancelsimLimits *limits) {
     if (!g_file_test(operand, G_FILE_TEST_IS_DIR)) {
         add_job(jobs, operand, 1)->is_named = true;
         return true;
     }
     uint32_t before = jobs->len;
     GError *error = NULL;
-    if (!folder_walk(operand, visit, jobs, &error)) {
+    if (!folder_walk(operand, visit, &(Gathering){jobs, limits}, &error)) {
         cli_fail_glib(error);
         return false;
     }
     if (jobs->len == before)
-        cli_fail_with("no scenario in %s: it has no .json file, and no .py file that calls "
-                      "asyncio.run or has a \"# cancelsim:\" comment",
+        cli_fail_with("no scenario in %s: it has no .json file, and no .py file that starts "
+                      "a loop or has a \"# cancelsim:\" comment",
                       operand);
     return jobs->len > before;
 }
@@ -91,7 +111,7 @@ static bool add_operand(GPtrArray *jobs, const char *operand) {
 GPtrArray *check_find_files(const Invocation *invocation) {
     g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func(job_free);
     for (uint32_t i = 0; i < invocation->operand_count; i++)
-        if (!add_operand(jobs, invocation->operands[i]))
+        if (!add_operand(jobs, invocation->operands[i], &invocation->limits))
             return NULL;
     return g_steal_pointer(&jobs);
 }

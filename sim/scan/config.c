@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "base/paths.h"
+#include "frontend/python/project.h"
 
 #include <cJSON.h>
 #include <fnmatch.h>
@@ -154,7 +155,9 @@ static RuntimeSet runtimes_in(const char *text) {
 }
 
 static cJSON *parse_toml(const ProjectFile *file) {
-    const char *python = g_getenv("CANCELSIM_PYTHON") ? g_getenv("CANCELSIM_PYTHON") : "python3";
+    const char *python = python_program();
+    if (!python)
+        return NULL;
     const char *arguments[] = {python, "-I", "-S", "-c", embedded_scan_config_py, file->path, NULL};
     g_autofree char *output = NULL;
     g_spawn_sync(NULL, (char **)arguments, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL,

@@ -25,6 +25,19 @@ Test(cli_check, takes_python_programs_from_a_folder) {
     assert_contains(finished.out, "s/app.py:3:5: error: assert failed on ");
 }
 
+Test(cli_check, tells_a_program_from_a_library_by_parsing) {
+    scratch_file("s/by_name.py", "from asyncio import run, sleep\nrun(sleep(1))\n");
+    scratch_file("s/by_loop.py", "import asyncio as a\nloop = a.new_event_loop()\n"
+                                 "loop.run_until_complete(a.sleep(1))\n");
+    scratch_file("s/library.py", "'asyncio.run(f())'\nasync def f():\n"
+                                 "    assert 0  # cancelsim: allow='lost-cancel'\n");
+    scratch_file("s/old.py", "print 'hello'\n");
+    assert_contains(CHECK("s", "--no-db", "--runtime", "cpython-3.13").out,
+                    "2 scenarios, 2 runs, 2 searches: 4 passed");
+    scratch_file("s/broken.py", "async def main(:\n");
+    assert_contains(CHECK("s", "--no-db").err, "s/broken.py:1:");
+}
+
 Test(cli_check, finding_no_scenario_is_an_error) {
     scratch_file("empty/notes.txt", "");
     write_scenario("a.json", PASSES);
