@@ -73,6 +73,7 @@ typedef struct Command {
 
 // Each is defined in the file of its name.
 #define COMMANDS(X)                                                                                \
+    X(scan)                                                                                        \
     X(run)                                                                                         \
     X(check) X(explore) X(merge) X(export) X(verify) X(diff) X(import) X(why) X(sql) X(report)
 

@@ -32,6 +32,7 @@ static void print_help(FILE *to) {
           "  3  a search stopped with no verdict\n"
           "\n"
           "Examples:\n"
+          "  cancelsim scan                find the bugs in this project\n"
           "  cancelsim run app.py          see what happens\n"
           "  cancelsim explore app.py      try every cancel point and timing\n"
           "  cancelsim check scenarios     test a folder on every runtime\n",

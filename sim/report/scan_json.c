@@ -6,7 +6,7 @@ static void json_listed(Json *json, const ListedFinding *listed) {
     json_finding_fields(json, found->finding);
     json_string(json, "function", found->function);
     json_string(json, "entry", found->entry);
-    json_string(json, "runtime", found->result->runtime);
+    json_string(json, "runtime", found->runtime);
     json_place(json, "cancelled_at", found->cancelled_at);
     json_count(json, "run_id", listed->run_id);
     json_string(json, "witness", listed->witness_path);

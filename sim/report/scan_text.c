@@ -125,7 +125,7 @@ static void write_timeline(Terminal terminal, const ScanFinding *found) {
     const CancelsimFinding *finding = found->finding;
     g_string_append(terminal.out, "  calling ");
     terminal_quote(terminal, STYLE_PLAIN, found->entry);
-    g_string_append_printf(terminal.out, " on %s", found->result->runtime);
+    g_string_append_printf(terminal.out, " on %s", found->runtime);
     size_t skipped = MAX(finding->event_count, MAX_EVENTS_SHOWN) - MAX_EVENTS_SHOWN;
     if (skipped)
         g_string_append_printf(terminal.out, ", after %zu other events", skipped);

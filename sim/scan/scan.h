@@ -14,9 +14,10 @@ typedef struct ScanFile {
 } ScanFile;
 
 typedef struct ScanOptions {
-    RuntimeSet runtimes;            // those to choose from for each file; 0 leaves it to the file
-    HazardSet allowed;              // these are not reported
-    uint32_t jobs;                  // threads; they change nothing but the speed
+    RuntimeSet runtimes; // those to choose from for each file; 0 leaves it to the file
+    HazardSet allowed;   // these are not reported
+    uint32_t jobs;       // threads; they change nothing but the speed
+    bool keeps_witnesses;
     const CancelsimLimits *limits;  // may be NULL
     const atomic_bool *interrupted; // may be NULL
     // Called from any thread, one at a time, as each file is done. May be NULL.
@@ -24,12 +25,13 @@ typedef struct ScanOptions {
 } ScanOptions;
 
 typedef struct ScanFinding {
-    const CancelsimFinding *finding; // within `result`; a failure or a warning
-    CancelsimResult *result;         // of the run that shows it
+    const CancelsimFinding *finding; // a failure or a warning
+    const char *runtime;             // of the run that shows it
     const char *function;            // that holds its place, as "Pool.acquire"
     const char *entry;               // the coroutine that the run called, in the same form
     CancelsimPlace cancelled_at;     // the await at which the cancel lands; line 0 for none
     // The text of a scenario that replays the run: to load and store, or to write to a file.
+    // NULL unless `keeps_witnesses`.
     const char *witness;
 } ScanFinding;
 
@@ -52,7 +54,7 @@ typedef struct ScanResult {
     GArray *files;    // of ScannedFile, in the order given
     uint64_t run_count;
     bool was_interrupted;
-    GStringChunk *strings; // holds the text above
+    GPtrArray *strings; // of GStringChunk: they hold the text above
 } ScanResult;
 
 // NULL if nothing could be scanned, as where there is no Python to parse with.

@@ -3,10 +3,6 @@
 #include "base/json_writer.h"
 #include "base/wording.h"
 
-enum {
-    WITNESS_VERSION = 1
-};
-
 static void note_free(void *data) {
     Note *note = data;
     g_array_unref(note->order);
@@ -77,7 +73,7 @@ bool journal_has_longer_duration(const Journal *journal) {
     return false;
 }
 
-static void json_seconds(Json *json, const char *key, int64_t time_ns) {
+void json_seconds(Json *json, const char *key, int64_t time_ns) {
     g_autoptr(GString) text = g_string_new(NULL);
     write_seconds(text, time_ns);
     json_raw(json, key, g_string_truncate(text, text->len - strlen("s"))->str);

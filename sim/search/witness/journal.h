@@ -1,8 +1,13 @@
 // What one run chose, in order, to be written out as a witness's `replay` block.
 #pragma once
 
+#include "base/json_writer.h"
 #include "search/time/timing.h"
 #include "search/witness/deviation.h"
+
+enum {
+    WITNESS_VERSION = 1
+};
 
 typedef struct Note {
     NoteKind kind;
@@ -45,6 +50,9 @@ static inline Note *journal_last(const Journal *journal) {
 
 // Adds to the order the one that has `skipped` others before it, among those not yet taken.
 void note_take(Note *note, uint32_t skipped);
+
+// A time, with every digit that it has.
+void json_seconds(Json *json, const char *key, int64_t time_ns);
 
 // These need the path constraints solved. The caller frees the text. `until_ns` may be NO_TIME.
 char *journal_replay_block(const Journal *journal, int64_t until_ns);

@@ -1,0 +1,266 @@
+// The script of open code: a choice among calls of its coroutines.
+#include "frontend/python/open/open.h"
+#include "frontend/python/open/recipes.h"
+
+enum {
+    // Enough for a class's bases and what its methods call at first hand.
+    MAX_REACHED_NODES = 25000,
+    MAX_MODULES = 40,
+    MAX_COMPANIONS = 6,
+};
+
+#define SUBJECT "<subject>"
+
+typedef struct Driver {
+    GArray *entries;
+    Nodes choices;
+} Driver;
+
+static Draft *begin_driver_function(Env env, const char *parameter, BuildContext *outer) {
+    Draft *draft = function_begin(env, "<driver>", outer);
+    draft->function.is_model = true;
+    draft->function.positional_count = parameter != NULL;
+    if (parameter)
+        node_variable(builder_of(env), parameter, ACCESS_PARAMETER);
+    return draft;
+}
+
+static const Node *end_driver_function(Env env, Draft *draft, Nodes body, const Node *result,
+                                       BuildContext outer) {
+    nodes_push(builder_of(env), &body, node_with(builder_of(env), NODE_RETURN, result, NULL));
+    draft->function.body = body;
+    builder_of(env)->context = outer;
+    return function_value(env, draft);
+}
+
+static bool is_decorated(const Syntax *function, const char *suffix) {
+    SYNTAX_EACH (decorator, function->decorators)
+        if (g_str_has_suffix(syntax_last_name(decorator), suffix))
+            return true;
+    return false;
+}
+
+static const Node *make_argument(Env inside, const Syntax *parameter) {
+    Recipes recipes = {.label = parameter->name, .is_filled_first = true, .may_be_anything = true};
+    recipes_add_annotation(inside, &recipes, parameter->annotation);
+    recipes.may_be_none |= syntax_is(parameter->value, AST_NoneValue);
+    return recipes_choice(inside, &recipes);
+}
+
+static const Node *call_with_made_up_arguments(Env env, const Syntax *function, const Node *callee,
+                                               bool is_bound) {
+    Builder *builder = builder_of(env);
+    Env inside = env_in(env, scope_opened_by(env.scope, function));
+    Nodes arguments = NO_NODES;
+    SYNTAX_EACH (parameter, function->items) {
+        if ((is_bound && parameter == function->items && parameter->number != PARAMETER_REST) ||
+            parameter->number == PARAMETER_KEYWORDS)
+            continue;
+        const Node *value = make_argument(inside, parameter);
+        if (parameter->number == PARAMETER_KEYWORD_ONLY)
+            value = node_named(builder, NODE_KEYWORD, spelled_name(inside, parameter->name), value);
+        nodes_push(builder, &arguments, value);
+    }
+    return node_apply(builder, callee, arguments);
+}
+
+// A function that takes the subject and makes the call. `env` is the scope that defines the callee.
+static const Node *make_call(Env env, const Syntax *function) {
+    Builder *builder = builder_of(env);
+    BuildContext outer;
+    Draft *draft = begin_driver_function(env, SUBJECT, &outer);
+    const Node *callee = node_variable(builder, SUBJECT, ACCESS_READ);
+    bool is_method = env.scope->kind == SCOPE_CLASS;
+    if (is_method)
+        callee = node_named(builder, NODE_ATTRIBUTE, spelled_name(env, function->name), callee);
+    const Node *call =
+        is_decorated(function, "property")
+            ? callee
+            : call_with_made_up_arguments(env, function, callee,
+                                          is_method && !is_decorated(function, "staticmethod"));
+    return end_driver_function(env, draft, NO_NODES, call, outer);
+}
+
+static const Node *make_companion(Env env, const Syntax *method) {
+    Builder *builder = builder_of(env);
+    if (!method)
+        return node_new(builder, NODE_NONE);
+    return node_listing(
+        builder, NODE_TUPLE,
+        NODES(builder, make_call(env, method), node_boolean(builder, method->is_async)));
+}
+
+static const Node *make_companions(Env env, const Syntax *method) {
+    Builder *builder = builder_of(env);
+    if (env.scope->kind != SCOPE_CLASS)
+        return node_new(builder, NODE_NONE);
+    const Syntax *found[MAX_COMPANIONS];
+    bool has_company = !syntax_list_has(method->body, HAS_YIELD);
+    uint32_t count = has_company ? find_companions(env.scope, method, found, MAX_COMPANIONS) : 0;
+    Nodes companions = NO_NODES;
+    for (uint32_t i = 0; i < count; i++)
+        nodes_push(builder, &companions, make_companion(env, found[i]));
+    return node_listing(builder, NODE_TUPLE, companions);
+}
+
+static bool names(const Syntax *within, const char *name) {
+    SYNTAX_WITHIN (node, within)
+        if (syntax_is_named(node, AST_Name, name))
+            return true;
+    return false;
+}
+
+static bool is_needed_within(const Scope *scope, const char *name) {
+    SYNTAX_WITHIN (node, scope->node)
+        if (node != scope->node && (node->kind == AST_FunctionDef || node->kind == AST_ClassDef) &&
+            names(node, name))
+            return true;
+    return false;
+}
+
+static const Node *value_of_definition(Env env, Scope *scope, const Syntax *node);
+
+// Gives a variable of a function that is not called what a function inside it would find there.
+static void make_enclosing_variable(Env env, const Variable *variable, Nodes *body) {
+    const Definition *first = variable->definitions;
+    const Syntax *defined = first ? first->statement : NULL;
+    if (syntax_is(defined, AST_FunctionDef) || syntax_is(defined, AST_ClassDef) ||
+        syntax_is(defined, AST_Import) || syntax_is(defined, AST_ImportFrom)) {
+        StatementLowering *lower = defined->kind == AST_FunctionDef ? lower_function_statement
+                                   : defined->kind == AST_ClassDef  ? lower_class_statement
+                                                                    : lower_import_statement;
+        lower(env, defined, body);
+        return;
+    }
+    const char *self = env.scope->parent->kind == SCOPE_CLASS ? self_name(env.scope) : NULL;
+    const Node *value = NULL;
+    if (self && strcmp(self, variable->name) == 0) {
+        const Scope *class = env.scope->parent;
+        value = call_maker(
+            env, "instance",
+            NODES(builder_of(env), value_of_definition(env, class->parent, class->node)));
+    } else {
+        Recipes recipes = {.label = variable->name};
+        recipes_add_variable(env, &recipes, variable);
+        value = recipes_choice(env, &recipes);
+    }
+    nodes_push(builder_of(env), body, assignment(env, lower_variable(env, variable), value));
+}
+
+// The function or class that a statement of this scope defines, once the functions around it have
+// been stood in for.
+static const Node *value_of_definition(Env env, Scope *scope, const Syntax *node) {
+    if (scope->kind != SCOPE_CLASS)
+        return lower_variable(env_in(env, scope), scope_own(scope, node->name));
+    return node_named(builder_of(env), NODE_ATTRIBUTE, spelled_name(env_in(env, scope), node->name),
+                      value_of_definition(env, scope->parent, scope->node));
+}
+
+static const Node *make_subject(Env env, const Syntax *coroutine) {
+    if (env.scope->kind != SCOPE_CLASS)
+        return value_of_definition(env, env.scope, coroutine);
+    return call_maker(
+        env, "instance",
+        NODES(builder_of(env), value_of_definition(env, env.scope->parent, env.scope->node)));
+}
+
+// The outermost function that lies around `scope`, or is it, and lies inside `outside`.
+static Scope *function_between(Scope *scope, const Scope *outside) {
+    Scope *found = NULL;
+    for (; scope != outside; scope = scope->parent)
+        found = scope->kind == SCOPE_FUNCTION ? scope : found;
+    return found;
+}
+
+// A nested coroutine needs its closure. Each function around it is stood in for by one that only
+// gives its variables values.
+static const Node *make_subject_within(Env env, Scope *outside, const Syntax *coroutine) {
+    Scope *function = function_between(env.scope, outside);
+    if (!function)
+        return make_subject(env, coroutine);
+    Env inside = env_in(env, function);
+    BuildContext outer;
+    Draft *draft = begin_driver_function(inside, NULL, &outer);
+    declare_variables(inside);
+    Nodes body = NO_NODES;
+    for (int wants_definitions = 0; wants_definitions < 2; wants_definitions++)
+        LIST_EACH (const Variable, variable, function->own) {
+            const Syntax *defined = variable->definitions ? variable->definitions->statement : NULL;
+            bool is_definition =
+                syntax_is(defined, AST_FunctionDef) || syntax_is(defined, AST_ClassDef);
+            if (is_definition == wants_definitions &&
+                (is_definition || is_needed_within(function, variable->name)))
+                make_enclosing_variable(inside, variable, &body);
+        }
+    const Node *subject = make_subject_within(env, function, coroutine);
+    return node_apply(builder_of(env), end_driver_function(inside, draft, body, subject, outer),
+                      NO_NODES);
+}
+
+static void add_entry(Env env, const Syntax *coroutine, Driver *driver) {
+    Builder *builder = builder_of(env);
+    Scope *scope = scope_opened_by(env.scope, coroutine);
+    g_array_append_vals(driver->entries,
+                        &(OpenEntry){coroutine, g_strdup(scope_qualified_name(scope))}, 1);
+    const Node *spawned = is_only_spawned(scope->module, coroutine)
+                              ? node_string(builder, coroutine->name)
+                              : node_new(builder, NODE_NONE);
+    Nodes arguments = NODES(builder, make_subject_within(env, scope->module->scope, coroutine),
+                            make_call(env, coroutine),
+                            node_boolean(builder, syntax_list_has(coroutine->body, HAS_YIELD)),
+                            spawned, make_companions(env, coroutine),
+                            make_companion(env, find_release(env.scope, coroutine)));
+    nodes_push(builder, &driver->choices, call_maker(env, "exercise", arguments));
+}
+
+static bool awaits(const Syntax *function) {
+    return syntax_is_coroutine(function) && syntax_list_has(function->body, HAS_AWAIT | HAS_YIELD);
+}
+
+static void add_entries(Env env, const Syntax *node, Driver *driver) {
+    SYNTAX_CHILDREN (child, node) {
+        bool is_definition = child->kind == AST_FunctionDef || child->kind == AST_ClassDef;
+        if (is_definition &&
+            !(facts_of(env.scope, child)->needed && scope_own(env.scope, child->name)))
+            continue;
+        if (awaits(child))
+            add_entry(env, child, driver);
+        if (is_definition)
+            add_entries(env_in(env, scope_opened_by(env.scope, child)), child, driver);
+        else if (child->body || child->kind == AST_Match)
+            add_entries(env, child, driver);
+    }
+}
+
+static void add_driver(Env env, Nodes *script, void *context) {
+    Builder *builder = builder_of(env);
+    Driver *driver = context;
+    BuildContext outer;
+    Draft *draft = begin_driver_function(env, NULL, &outer);
+    add_entries(env, env.scope->node, driver);
+    const Node *choice =
+        driver->choices.count ? node_listing(builder, NODE_CHOOSE, driver->choices) : NULL;
+    const Node *main = call_maker(
+        env, "main", NODES(builder, end_driver_function(env, draft, NO_NODES, choice, outer)));
+    nodes_push(builder, script, node_with(builder, NODE_RUN, main, NULL));
+}
+
+static void reach_driver(Env env, G_GNUC_UNUSED void *context) {
+    reach_makers(env);
+}
+
+static void entry_clear(void *entry) {
+    g_free(((OpenEntry *)entry)->name);
+}
+
+Scenario *import_open_code(Project *project, const char *path, const char *module,
+                           const ImportOptions *options, GArray **entries,
+                           Diagnostic **diagnostic) {
+    Driver driver = { *entries = g_array_new(false, false, sizeof(OpenEntry)), NO_NODES};
+    g_array_set_clear_func(driver.entries, entry_clear);
+    OpenCode open = {module,       MAX_REACHED_NODES,    MAX_MODULES, &driver,
+                     reach_driver, add_attribute_makers, add_driver};
+    ImportOptions with_driver = *options;
+    with_driver.open = &open;
+    return import_file(project, path, &with_driver, NULL, diagnostic);
+}

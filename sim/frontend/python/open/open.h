@@ -1,0 +1,26 @@
+// Open code is a module with no driver. This gives it one, whose first choice is the coroutine to
+// call; stdlib/open_code.py makes the call.
+//
+// Most bugs need an object that is connected or started already, which its constructor does not
+// give. So the constructor is never run: each attribute is made when it is first read, as one of
+// the things that the class's own code assigns to it anywhere. For
+//
+//     def __init__(self):      self._conn = None; self._lock = asyncio.Lock()
+//     async def connect(self): self._conn = await dial()
+//
+// `_lock` is a real Lock, and `_conn` is an unknown in some runs and None in others.
+#pragma once
+
+#include "frontend/python/import.h"
+
+// The task that makes the call.
+#define OPEN_CALLER "caller"
+
+typedef struct OpenEntry {
+    const Syntax *node; // its `async def`
+    char *name;         // "Pool.acquire"
+} OpenEntry;
+
+// `entries` gains an OpenEntry for each choice, and frees their names. Otherwise as import_file.
+Scenario *import_open_code(Project *project, const char *path, const char *module,
+                           const ImportOptions *options, GArray **entries, Diagnostic **diagnostic);

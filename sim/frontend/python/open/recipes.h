@@ -1,0 +1,55 @@
+// Works out from the source what a value may be, and gives nodes that make each such thing.
+#pragma once
+
+#include "frontend/python/lower.h"
+
+enum {
+    MAX_RECIPES = 6
+};
+
+// The things that one value may be, in the order in which they are tried.
+typedef struct Recipes {
+    const char *label;     // of an unknown that stands for it
+    const char *owner;     // the variable that holds the object whose attribute it is, or NULL
+    const Scope *class;    // that object's, or NULL
+    const char *attribute; // its name, or NULL
+    bool is_filled_first;  // a container is tried with an item before it is tried empty
+    uint32_t depth;        // of names that have been followed
+    bool may_be_none;
+    bool may_be_anything;
+    uint32_t count;
+    const Node *nodes[MAX_RECIPES];
+    const char *keys[MAX_RECIPES]; // equal for recipes that make the same
+} Recipes;
+
+// `env` is the scope that the syntax is written in. Each takes NULL.
+void recipes_add_value(Env env, Recipes *recipes, const Syntax *value);
+void recipes_add_annotation(Env env, Recipes *recipes, const Syntax *annotation);
+void recipes_add_variable(Env env, Recipes *recipes, const Variable *variable);
+void recipes_add(Recipes *recipes, const char *key, const Node *node);
+// A choice among them.
+const Node *recipes_choice(Env env, Recipes *recipes);
+
+// A call of a function of stdlib/open_code.py.
+const Node *call_maker(Env env, const char *name, Nodes arguments);
+void reach_makers(Env env);
+
+// The name of `self` in a method, or in a function within one; else NULL.
+const char *self_name(const Scope *scope);
+// Whether the node is `self.NAME` there.
+bool is_own_attribute(const Syntax *node, const char *self);
+
+// attributes.c
+
+// Gives a class the member that says how each of its attributes is made.
+void add_attribute_makers(Env env, Nodes *members, Nodes *bases, void *context);
+
+// companions.c
+
+// The methods of its class that may trip over what a method leaves behind, itself among them.
+uint32_t find_companions(const Scope *class, const Syntax *method, const Syntax **found,
+                         uint32_t room);
+// The method that gives back what this one takes, or NULL.
+const Syntax *find_release(const Scope *scope, const Syntax *method);
+// Whether the module makes a task of the coroutine, and never awaits it.
+bool is_only_spawned(const Module *module, const Syntax *coroutine);

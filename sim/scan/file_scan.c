@@ -1,0 +1,112 @@
+#include "scan/file_scan.h"
+#include "frontend/python/open/open.h"
+#include "runtime/runtime.h"
+#include "scan/telling.h"
+#include "search/reach/reach.h"
+
+const char *scanned_path(const Scanner *scanner, const char *path) {
+    gpointer known = NULL;
+    g_hash_table_lookup_extended(scanner->scanned, g_str_has_prefix(path, "./") ? path + 2 : path,
+                                 &known, NULL);
+    return known;
+}
+
+static const char *path_of(const Scanner *scanner, const Program *program, SiteId site) {
+    const Site *place = &program->sites[site];
+    return place->line ? scanned_path(scanner, program_text(program, place->file)) : NULL;
+}
+
+static uint32_t count_awaits(const Syntax *function) {
+    uint32_t count = 0;
+    SYNTAX_WITHIN (node, function)
+        count += syntax_is_await(node);
+    return count;
+}
+
+static bool is_on_same_line(const Program *program, const Suspect *left, const Suspect *right) {
+    const Site *first = &program->sites[left->found.site];
+    const Site *second = &program->sites[right->found.site];
+    return left->found.hazard == right->found.hazard && first->line == second->line &&
+           first->file == second->file;
+}
+
+// The run that starts nearest to the bug tells it best.
+static uint32_t rank(const Program *program, const GArray *entries, const Suspect *suspect) {
+    const Syntax *entry = g_array_index(entries, OpenEntry, suspect->plan.entry).node;
+    uint32_t line = program->sites[suspect->found.site].line;
+    bool is_elsewhere = line < entry->line || line > entry->end_line;
+    return (suspect->found.is_risk * 2U + is_elsewhere) * (MAX_OVERRIDES + 1) +
+           suspect->plan.override_count;
+}
+
+static bool is_best_of_its_kind(const Program *program, const GArray *entries,
+                                const GArray *suspects, guint index) {
+    const Suspect *suspect = &g_array_index(suspects, Suspect, index);
+    uint32_t own = rank(program, entries, suspect);
+    for (guint i = 0; i < suspects->len; i++) {
+        const Suspect *other = &g_array_index(suspects, Suspect, i);
+        if (is_on_same_line(program, suspect, other) &&
+            rank(program, entries, other) + (i >= index) <= own)
+            return false;
+    }
+    return true;
+}
+
+static void note_reached(const Scanner *scanner, const Program *program, const Reach *reach,
+                         FileOutcome *outcome) {
+    g_autoptr(GArray) points = reach_points(reach);
+    for (guint i = 0; i < points->len; i++) {
+        const ReachPoint *point = &g_array_index(points, ReachPoint, i);
+        const Site *site = &program->sites[point->site];
+        const char *path = point->kind == REACH_AWAIT && point->is_reached
+                               ? path_of(scanner, program, point->site)
+                               : NULL;
+        if (path)
+            g_array_append_vals(outcome->reached, &(CancelsimPlace){path, site->line, site->column},
+                                1);
+    }
+}
+
+static void hunt_entries(Scanner *scanner, const Scenario *scenario, const GArray *entries,
+                         Probe *probe, FileOutcome *outcome) {
+    const Program *program = &scenario->program;
+    const atomic_bool *interrupted = scanner->options->interrupted;
+    g_autoptr(GArray) suspects = g_array_new(false, false, sizeof(Suspect));
+    for (guint i = 0; i < entries->len && !(interrupted && *interrupted); i++)
+        outcome->run_count +=
+            hunt_entry(probe, i, count_awaits(g_array_index(entries, OpenEntry, i).node), suspects);
+    for (guint i = 0; i < suspects->len; i++) {
+        const Suspect *suspect = &g_array_index(suspects, Suspect, i);
+        if (scanner->options->allowed & 1U << suspect->found.hazard ||
+            !path_of(scanner, program, suspect->found.site) ||
+            !is_best_of_its_kind(program, entries, suspects, i))
+            continue;
+        ScanFinding finding = {
+            .entry = g_string_chunk_insert(
+                outcome->strings, g_array_index(entries, OpenEntry, suspect->plan.entry).name)};
+        tell_suspect(scanner, scenario, probe, suspect, outcome->strings, &finding);
+        g_array_append_val(outcome->findings, finding);
+    }
+}
+
+void scan_file(Scanner *scanner, const ScanFile *file, FileOutcome *outcome) {
+    ImportOptions options = {.roots = file->roots, .runtimes = scanner->options->runtimes};
+    g_autoptr(GArray) entries = NULL;
+    Diagnostic *diagnostic = NULL;
+    Scenario *scenario = import_open_code(scanner->project, file->path, file->module, &options,
+                                          &entries, &diagnostic);
+    if (!scenario) {
+        outcome->error = error_from_diagnostic(diagnostic);
+        return;
+    }
+    Code *code = runtime_compile(&scenario->program, leading_runtime(scenario_runtimes(scenario)));
+    g_autoptr(Reach) reach = reach_new(code);
+    Probe *probe = probe_new(scanner->machine, code, reach_observer(reach));
+    if (probe) {
+        hunt_entries(scanner, scenario, entries, probe, outcome);
+        probe_free(probe);
+    }
+    note_reached(scanner, &scenario->program, reach, outcome);
+    code_free(code);
+    scenario_free(scenario);
+}

@@ -1,0 +1,170 @@
+#include "scan/hunt.h"
+
+enum {
+    RUNS_PER_ENTRY = 60,
+    RUNS_PER_AWAIT = 40,
+    MAX_RUNS = 1200,
+    STEPS_PER_RUN = 12000,
+};
+
+// What makes a run wait its turn.
+enum {
+    DELAY_PER_CALL = 3, // that its question lies inside the entry
+    DELAY_OF_GUESS = 2,
+    DELAY_OF_NEW_CONTEXT = 6, // the question has been tried, but from other callers
+    DELAY_OF_REPEAT = 12,     // it has been tried on another path
+    DELAY_COUNT = 32,
+};
+
+typedef struct Hunt {
+    GArray *queues[DELAY_COUNT]; // of ProbePlan
+    guint taken[DELAY_COUNT];
+    GHashTable *seen;
+    GArray *suspects; // of Suspect
+    GArray *innate;   // of ProbedHazard
+} Hunt;
+
+typedef enum Novelty {
+    NEW_OPTION,
+    NEW_OPTION_IN_CONTEXT,
+    NEW_QUESTION,
+    NEW_CANCEL_POINT,
+} Novelty;
+
+static bool is_new(Hunt *hunt, Novelty novelty, uint64_t id, uint32_t option) {
+    return g_hash_table_add(hunt->seen, GSIZE_TO_POINTER(id + ((uint64_t)option << 2 | novelty)));
+}
+
+static void enqueue(Hunt *hunt, const ProbePlan *plan, uint32_t delay) {
+    GArray **queue = &hunt->queues[MIN(delay, DELAY_COUNT - 1)];
+    if (!*queue)
+        *queue = g_array_new(false, false, sizeof(ProbePlan));
+    if ((*queue)->len < MAX_RUNS)
+        g_array_append_vals(*queue, plan, 1);
+}
+
+static bool dequeue(Hunt *hunt, ProbePlan *plan) {
+    for (uint32_t delay = 0; delay < DELAY_COUNT; delay++)
+        if (hunt->queues[delay] && hunt->taken[delay] < hunt->queues[delay]->len) {
+            *plan = g_array_index(hunt->queues[delay], ProbePlan, hunt->taken[delay]++);
+            return true;
+        }
+    return false;
+}
+
+static bool overrides(const ProbePlan *plan, uint64_t question) {
+    for (uint32_t i = 0; i < plan->override_count; i++)
+        if (plan->overrides[i].question == question)
+            return true;
+    return false;
+}
+
+// What follows a cancel is a path of its own, and is worth trying for each place of the cancel.
+static uint64_t setting_of(const Question *question, const ProbeRecord *record) {
+    return question->follows_cancel ? (uint64_t)(record->cancelled_at + 1) << 32 : 0;
+}
+
+static void vary_question(Hunt *hunt, const ProbePlan *plan, const Question *question,
+                          uint64_t setting, bool path_is_new) {
+    ProbePlan next = *plan;
+    next.override_count++;
+    uint32_t delay = (question->depth ? question->depth - 1 : 0) * DELAY_PER_CALL +
+                     question->is_guess * DELAY_OF_GUESS + 1;
+    for (uint32_t option = 0; option < question->option_count; option++) {
+        bool is_untried = is_new(hunt, NEW_OPTION, question->place ^ setting, option);
+        bool is_untried_here = is_new(hunt, NEW_OPTION_IN_CONTEXT, question->id ^ setting, option);
+        if (option == question->option || !(is_untried_here || path_is_new))
+            continue;
+        next.overrides[plan->override_count] = (Override){question->id, option};
+        enqueue(hunt, &next,
+                delay + (is_untried        ? 0
+                         : is_untried_here ? DELAY_OF_NEW_CONTEXT
+                                           : DELAY_OF_REPEAT));
+    }
+}
+
+static void suggest_runs(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *record) {
+    bool path_is_new = false;
+    for (guint i = 0; !plan->cancel_point && i < record->cancel_points->len; i++)
+        if (is_new(hunt, NEW_CANCEL_POINT, g_array_index(record->cancel_points, uint64_t, i), 0)) {
+            ProbePlan cancelled = *plan;
+            cancelled.cancel_point = i + 1;
+            enqueue(hunt, &cancelled, 2);
+        }
+    const Question *questions = (const Question *)(void *)record->questions->data;
+    for (guint i = 0; i < record->questions->len; i++)
+        path_is_new |= is_new(hunt, NEW_QUESTION, questions[i].place, 0) && questions[i].depth <= 2;
+    for (guint i = 0; plan->override_count < MAX_OVERRIDES && i < record->questions->len; i++)
+        if (questions[i].follows_cancel == (plan->cancel_point != 0) &&
+            !overrides(plan, questions[i].id))
+            vary_question(hunt, plan, &questions[i], setting_of(&questions[i], record),
+                          path_is_new);
+}
+
+static bool are_alike(const ProbedHazard *left, const ProbedHazard *right) {
+    return left->hazard == right->hazard && left->site == right->site;
+}
+
+// The code's own cancels and timeouts can bring these about. Any other that comes while the caller
+// is left alone is put down to the state that we made up: `acquire` is meant to keep its lock.
+static bool needs_no_outside_cancel(HazardId hazard) {
+    return hazard == HAZARD_SELF_CANCEL || hazard == HAZARD_CANCEL_INDUCED_ERROR ||
+           hazard == HAZARD_COLLATERAL_CANCEL || hazard == HAZARD_DROPPED_RESULT ||
+           hazard == HAZARD_UNREAD_REPLY || hazard == HAZARD_HALF_DONE_STATE ||
+           hazard == HAZARD_BYPASSED_CLEANUP;
+}
+
+static void note_hazard(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *record,
+                        const ProbedHazard *found) {
+    if (!plan->cancel_point && found->hazard != HAZARD_UNAWAITED_COROUTINE &&
+        !(record->had_cancel && needs_no_outside_cancel(found->hazard))) {
+        g_array_append_vals(hunt->innate, found, 1);
+        return;
+    }
+    for (guint i = 0; i < hunt->suspects->len; i++) {
+        Suspect *known = &g_array_index(hunt->suspects, Suspect, i);
+        if (!are_alike(&known->found, found))
+            continue;
+        if (known->found.is_risk != found->is_risk
+                ? known->found.is_risk
+                : plan->override_count < known->plan.override_count)
+            *known = (Suspect){*found, *plan};
+        return;
+    }
+    g_array_append_vals(hunt->suspects, &(Suspect){*found, *plan}, 1);
+}
+
+static bool is_innate(const Hunt *hunt, const ProbedHazard *found) {
+    for (guint i = 0; i < hunt->innate->len; i++)
+        if (are_alike(&g_array_index(hunt->innate, ProbedHazard, i), found))
+            return true;
+    return false;
+}
+
+uint32_t hunt_entry(Probe *probe, uint32_t entry, uint32_t await_count, GArray *suspects) {
+    Hunt hunt = {.seen = g_hash_table_new(NULL, NULL),
+                 .suspects = g_array_new(false, false, sizeof(Suspect)),
+                 .innate = g_array_new(false, false, sizeof(ProbedHazard))};
+    uint32_t max_runs = MIN(RUNS_PER_ENTRY + RUNS_PER_AWAIT * await_count, MAX_RUNS);
+    uint32_t runs = 0;
+    uint64_t steps = 0;
+    ProbePlan plan = {.entry = entry};
+    do {
+        const ProbeRecord *record = probe_run(probe, &plan);
+        steps += record->steps;
+        for (guint i = 0; i < record->hazards->len; i++)
+            note_hazard(&hunt, &plan, record, &g_array_index(record->hazards, ProbedHazard, i));
+        suggest_runs(&hunt, &plan, record);
+    } while (++runs < max_runs && steps < (uint64_t)max_runs * STEPS_PER_RUN &&
+             dequeue(&hunt, &plan));
+
+    for (guint i = 0; i < hunt.suspects->len; i++)
+        if (!is_innate(&hunt, &g_array_index(hunt.suspects, Suspect, i).found))
+            g_array_append_vals(suspects, &g_array_index(hunt.suspects, Suspect, i), 1);
+    for (uint32_t delay = 0; delay < DELAY_COUNT; delay++)
+        g_clear_pointer(&hunt.queues[delay], g_array_unref);
+    g_hash_table_unref(hunt.seen);
+    g_array_unref(hunt.suspects);
+    g_array_unref(hunt.innate);
+    return runs;
+}

@@ -1,0 +1,338 @@
+#include "scan/probe.h"
+#include "base/json_writer.h"
+#include "check/hazards.h"
+#include "check/undo/changes.h"
+#include "frontend/python/open/open.h"
+#include "search/witness/journal.h"
+#include "vm/core/time/clock.h"
+#include "vm/core/time/numeric.h"
+#include "vm/objects/objects.h"
+
+enum {
+    // Open code often serves for ever. A run is stopped at the first wait after this many
+    // callbacks.
+    MAX_CALLBACKS = 120,
+    MAX_STEPS = 150000,
+    MAX_TOP_LEVEL_STEPS = 20000000,
+    CONTEXT_CALLS = 3,
+    // A question that is asked more often is in a loop, and its answers take turns to let it out.
+    TOLD_APART = 2,
+    // Cancels that come later than so many callbacks into one wait find nothing new.
+    TURNS_TOLD_APART = 4,
+    // Beside the quickest, a time of unknown length is tried at these: a timeout or a pause
+    // outlasts work that is quick, and work that is slow outlasts any timeout.
+    PAUSE_SECONDS = 20,
+    SLOW_SECONDS = 2000,
+};
+
+typedef struct GivenAnswer {
+    uint32_t option;
+    bool is_guess;
+} GivenAnswer;
+
+struct Probe {
+    Chooser chooser;
+    Observer observer;
+    Machine *machine;
+    void *start; // a snapshot as the loop begins
+    size_t start_size;
+    uint32_t start_answers;
+    uint32_t start_durations;
+
+    const ProbePlan *plan; // NULL at the top level
+    ProbeRecord record;
+    GArray *asked;     // of uint64_t: each question's id but for how often
+    GArray *answers;   // of GivenAnswer
+    GArray *durations; // of double
+    bool chose_entry;
+    uint64_t waiting_in; // the caller's latest wait
+    uint32_t turns;      // of the loop since that began
+    ReplayedOutside cancel;
+    bool has_cancelled;
+};
+
+static uint64_t mix(uint64_t hash, uint64_t value) {
+    hash = (hash ^ value) * UINT64_C(0x9E3779B97F4A7C15);
+    return hash ^ hash >> 29;
+}
+
+static Question question_here(Probe *probe, uint32_t kind, uint32_t count) {
+    const Machine *machine = probe->machine;
+    const Frame *innermost = frame_around(machine, machine->running);
+    const Frame *frame = users_frame(machine, machine->running);
+    Question question = {.option_count = count, .follows_cancel = probe->has_cancelled};
+    question.place = mix(mix(kind + 1, innermost ? innermost->pc : 0), frame ? frame->pc : 0);
+    uint64_t id = question.place;
+    for (; frame; frame = users_caller(machine, frame))
+        id = question.depth++ < CONTEXT_CALLS ? mix(id, frame->pc) : id;
+    uint32_t times = 0;
+    for (guint i = 0; i < probe->asked->len; i++)
+        times += g_array_index(probe->asked, uint64_t, i) == id;
+    g_array_append_val(probe->asked, id);
+    machine_charge(probe->machine, probe->asked->len / 8);
+    question.id = mix(id, MIN(times, TOLD_APART));
+    question.option = kind == CHOICE_TRUTH && times % (TOLD_APART + 1) == TOLD_APART;
+    return question;
+}
+
+static uint32_t answer(Probe *probe, Question question) {
+    for (uint32_t i = 0; probe->plan && i < probe->plan->override_count; i++)
+        if (probe->plan->overrides[i].question == question.id &&
+            probe->plan->overrides[i].option < question.option_count)
+            question.option = probe->plan->overrides[i].option;
+    g_array_append_val(probe->record.questions, question);
+    return question.option;
+}
+
+static uint32_t pick(Chooser *self, G_GNUC_UNUSED Machine *machine, ChoiceKind kind,
+                     uint32_t count) {
+    Probe *probe = (Probe *)self;
+    uint32_t option = 0;
+    if (probe->plan && !probe->chose_entry) {
+        probe->chose_entry = true;
+        option = probe->plan->entry;
+    } else {
+        Question question = question_here(probe, kind, count);
+        question.is_guess = is_guess(kind);
+        option = answer(probe, question);
+    }
+    g_array_append_vals(probe->answers, &(GivenAnswer){option, is_guess(kind)}, 1);
+    return option;
+}
+
+static Value draw(Chooser *self, Machine *machine, Value low, Value high) {
+    Probe *probe = (Probe *)self;
+    Value drawn = low;
+    double shortest = 0;
+    double longest = 0;
+    number_of(machine, low, &shortest);
+    if (!number_of(machine, high, &longest) && shortest < PAUSE_SECONDS) {
+        bool is_work = machine->running && machine->running->object.type == TYPE_IO;
+        Question question = question_here(probe, UINT8_MAX, 2);
+        question.is_guess = true;
+        if (answer(probe, question) == is_work)
+            drawn = integer_value(is_work ? SLOW_SECONDS : PAUSE_SECONDS);
+    }
+    number_of(machine, drawn, &shortest);
+    g_array_append_val(probe->durations, shortest);
+    return drawn;
+}
+
+static void notice(Observer *self, Machine *machine, const Event *event) {
+    ProbeRecord *record = &((Probe *)((char *)self - offsetof(Probe, observer)))->record;
+    if (event->kind == EVENT_HAZARD) {
+        if (!event->teardown)
+            g_array_append_vals(record->hazards,
+                                &(ProbedHazard){event->reason, event->site, event->is_risk}, 1);
+    } else if (event->kind == EVENT_CANCEL_DELIVERED) {
+        const Frame *frame = users_frame(machine, machine->running);
+        if (frame && !record->cancelled_at && record->had_cancel)
+            record->cancelled_at = frame_place(machine, frame)->site;
+    } else if (event->kind != EVENT_CANCEL_REQUESTED || event->reason != ORIGIN_TEARDOWN) {
+        record->had_cancel |=
+            event->kind != EVENT_CANCEL_REQUESTED || event->reason != ORIGIN_HANDED_DOWN;
+    }
+}
+
+// G_MESSAGES_DEBUG=all says what kept a run from the rest of its code.
+static void debug_ending(Machine *machine) {
+    Value error = machine->state.result;
+    const Site *site =
+        &machine->program
+             ->sites[is_exception(error) ? ((const Exception *)object_of(machine, error))->site
+                                         : machine->reason_site];
+    g_debug("%s:%u: %s", program_text(machine->program, site->file), site->line,
+            is_exception(error) ? type_name_of(machine, error) : machine->reason->str);
+}
+
+Probe *probe_new(Machine *machine, const Code *code, Observer *watcher) {
+    Probe *probe = g_new0(Probe, 1);
+    probe->chooser = numeric_chooser;
+    probe->chooser.pick = pick;
+    probe->chooser.draw = draw;
+    probe->observer =
+        (Observer){event_bit(EVENT_HAZARD) | event_bit(EVENT_CANCEL_REQUESTED) |
+                       event_bit(EVENT_CANCEL_DELIVERED) | event_bit(EVENT_FUTURE_CANCELLED),
+                   notice};
+    probe->machine = machine;
+    probe->record.questions = g_array_new(false, false, sizeof(Question));
+    probe->record.cancel_points = g_array_new(false, false, sizeof(uint64_t));
+    probe->record.hazards = g_array_new(false, false, sizeof(ProbedHazard));
+    probe->asked = g_array_new(false, false, sizeof(uint64_t));
+    probe->answers = g_array_new(false, false, sizeof(GivenAnswer));
+    probe->durations = g_array_new(false, false, sizeof(double));
+
+    machine_load(machine, code);
+    machine->chooser = &probe->chooser;
+    machine->state.steps_left = MAX_TOP_LEVEL_STEPS;
+    machine_observe(machine, &probe->observer);
+    machine_observe(machine, watcher);
+    hazards_watch(machine);
+    machine_start(machine);
+    if (machine->state.outcome != OUTCOME_PENDING) {
+        debug_ending(machine);
+        probe_free(probe);
+        return NULL;
+    }
+    heap_collect(machine);
+    probe->start_size = machine_snapshot_size(machine);
+    probe->start = g_memdup2(&machine->state, probe->start_size);
+    probe->start_answers = probe->answers->len;
+    probe->start_durations = probe->durations->len;
+    return probe;
+}
+
+void probe_free(Probe *probe) {
+    probe->machine->chooser = NULL;
+    g_array_unref(probe->record.questions);
+    g_array_unref(probe->record.cancel_points);
+    g_array_unref(probe->record.hazards);
+    g_array_unref(probe->asked);
+    g_array_unref(probe->answers);
+    g_array_unref(probe->durations);
+    g_free(probe->start);
+    g_free(probe);
+}
+
+// Where the task waits, and what it has begun; 0 if none of the user's code is under way in it.
+static uint64_t wait_of(const Machine *machine, const Task *task) {
+    uint64_t wait = 0;
+    for (const Frame *frame = users_frame(machine, task_innermost(machine, task)); frame;
+         frame = users_caller(machine, frame))
+        wait = mix(wait, frame->pc + 1);
+    const Watch *watch = heap_at_or_null(machine, task->watch);
+    for (uint32_t i = 0; wait && watch && i < vector_length(machine, watch->changes); i++)
+        wait = mix(wait, change_at(machine, watch->changes, i)->act.effect);
+    return wait;
+}
+
+// The harness's own choices, such as of the call that follows, make another case of each wait.
+static uint64_t company_of(const Probe *probe) {
+    uint64_t company = probe->machine->state.tasks_alive;
+    for (guint i = 0; i < probe->record.questions->len; i++) {
+        const Question *question = &g_array_index(probe->record.questions, Question, i);
+        if (question->depth == 0 && question->option)
+            company = mix(company, question->id + question->option);
+    }
+    return company;
+}
+
+// Says whether it cancelled the caller.
+static bool pass_cancel_point(Probe *probe, bool is_idle) {
+    Machine *machine = probe->machine;
+    Task *caller = probe->has_cancelled ? NULL : task_find(machine, OPEN_CALLER);
+    uint64_t wait = caller && caller->started ? wait_of(machine, caller) : 0;
+    if (!wait)
+        return false;
+    probe->turns = wait == probe->waiting_in ? probe->turns + !is_idle : 0;
+    probe->waiting_in = wait;
+    uint64_t point =
+        mix(mix(wait, company_of(probe)), is_idle ? 0 : 1 + MIN(probe->turns, TURNS_TOLD_APART));
+    g_array_append_val(probe->record.cancel_points, point);
+    if (probe->record.cancel_points->len != probe->plan->cancel_point)
+        return false;
+    probe->has_cancelled = true;
+    probe->cancel = (ReplayedOutside){.after_callbacks = machine->state.callbacks,
+                                      .after_timers = !is_idle,
+                                      .at_ns = machine->state.now};
+    machine_cancel(machine, caller);
+    return true;
+}
+
+static void begin_run(Probe *probe, const ProbePlan *plan) {
+    Machine *machine = probe->machine;
+    machine_restore(machine, probe->start, probe->start_size);
+    machine->state.steps_left = MAX_STEPS;
+    machine->until_ns = NO_TIME;
+    probe->plan = plan;
+    probe->chose_entry = probe->has_cancelled = probe->record.had_cancel = false;
+    probe->waiting_in = probe->record.cancelled_at = 0;
+    g_array_set_size(probe->record.questions, 0);
+    g_array_set_size(probe->record.cancel_points, 0);
+    g_array_set_size(probe->record.hazards, 0);
+    g_array_set_size(probe->asked, 0);
+    g_array_set_size(probe->answers, probe->start_answers);
+    g_array_set_size(probe->durations, probe->start_durations);
+}
+
+const ProbeRecord *probe_run(Probe *probe, const ProbePlan *plan) {
+    Machine *machine = probe->machine;
+    begin_run(probe, plan);
+    uint64_t last_callback = machine->state.callbacks + MAX_CALLBACKS;
+    while (machine->state.outcome == OUTCOME_PENDING) {
+        bool is_idle = machine_is_idle(machine);
+        if (pass_cancel_point(probe, is_idle)) {
+            last_callback = machine->state.callbacks + MAX_CALLBACKS;
+            if (is_idle)
+                continue;
+        }
+        if (is_idle && machine->state.callbacks >= last_callback)
+            machine->until_ns = machine->state.now;
+        if (is_idle)
+            machine_wait(machine);
+        else if (machine->state.callbacks < last_callback + MAX_CALLBACKS)
+            machine_step(machine);
+        else
+            machine_end(machine, OUTCOME_LIMIT, "the loop never waits");
+    }
+    // What has no end cannot be replayed, and so shows nothing.
+    if (machine->state.outcome == OUTCOME_LIMIT || machine->state.outcome == OUTCOME_REFUSED) {
+        debug_ending(machine);
+        g_array_set_size(probe->record.hazards, 0);
+    }
+    probe->record.steps = (uint64_t)(MAX_STEPS - CLAMP(machine->state.steps_left, 0, MAX_STEPS));
+    if (machine->state.outcome == OUTCOME_LIMIT)
+        probe->record.steps = MAX_STEPS;
+    return &probe->record;
+}
+
+void probe_run_watched(Probe *probe, const ProbePlan *plan, Observer *observer) {
+    Machine *machine = probe->machine;
+    // All that says who watches lies before the state.
+    g_autofree void *unwatched = g_memdup2(machine, offsetof(Machine, state));
+    machine_observe(machine, observer);
+    probe_run(probe, plan);
+    int64_t until_ns = machine->until_ns;
+    memcpy(machine, unwatched, offsetof(Machine, state));
+    machine->until_ns = until_ns;
+}
+
+static void write_options(Json *json, const Probe *probe, bool of_guesses) {
+    json_begin_array(json, of_guesses ? "guesses" : "choices");
+    for (guint i = 0; i < probe->answers->len; i++)
+        if (g_array_index(probe->answers, GivenAnswer, i).is_guess == of_guesses)
+            json_integer(json, NULL, g_array_index(probe->answers, GivenAnswer, i).option);
+    json_end_array(json);
+}
+
+static void write_cancel(Json *json, const Probe *probe) {
+    json_begin_array(json, "outside");
+    json_begin_object(json, NULL);
+    json_integer(json, "after_callbacks", (int64_t)probe->cancel.after_callbacks);
+    json_seconds(json, "at", probe->cancel.at_ns);
+    if (probe->cancel.after_timers && machine_is_on(probe->machine, ON_CPYTHON))
+        json_boolean(json, "after_timers", true);
+    json_string(json, "cancel", OPEN_CALLER);
+    json_end_object(json);
+    json_end_array(json);
+}
+
+char *probe_replay_block(const Probe *probe) {
+    const Machine *machine = probe->machine;
+    Json json = {.out = g_string_new(NULL), .line_depth = 1};
+    json_begin_object(&json, NULL);
+    json_integer(&json, "version", WITNESS_VERSION);
+    json_string(&json, "runtime", runtime_name(machine->runtime_id));
+    if (machine->until_ns != NO_TIME)
+        json_seconds(&json, "until", machine->until_ns);
+    json_begin_array(&json, "durations");
+    for (guint i = 0; i < probe->durations->len; i++)
+        json_number(&json, NULL, g_array_index(probe->durations, double, i));
+    json_end_array(&json);
+    write_options(&json, probe, false);
+    write_options(&json, probe, true);
+    if (probe->has_cancelled)
+        write_cancel(&json, probe);
+    json_end_object(&json);
+    return g_string_free(json.out, false);
+}

@@ -1,0 +1,64 @@
+// One run of open code, with numbers for its times. It answers every question in the plain way but
+// for a few that its plan names, and may cancel the caller once.
+#pragma once
+
+#include "program/scenario.h"
+#include "vm/core/chooser.h"
+
+enum {
+    MAX_OVERRIDES = 14
+};
+
+// A question is known by where it is asked, so an override means the same on any path to it.
+typedef struct Override {
+    uint64_t question;
+    uint32_t option;
+} Override;
+
+typedef struct ProbePlan {
+    uint32_t entry;
+    uint32_t cancel_point; // counted from 1 among those that the run comes to; 0 for no cancel
+    uint32_t override_count;
+    Override overrides[MAX_OVERRIDES];
+} ProbePlan;
+
+typedef struct Question {
+    uint64_t id;    // its place, the calls that led there, and how often it has been asked
+    uint64_t place; // the instruction alone
+    uint32_t option_count;
+    uint32_t option;
+    uint32_t depth; // in calls of the user's
+    bool is_guess;
+    bool follows_cancel;
+} Question;
+
+typedef struct ProbedHazard {
+    HazardId hazard;
+    SiteId site;
+    bool is_risk;
+} ProbedHazard;
+
+// What the latest run came to.
+typedef struct ProbeRecord {
+    GArray *questions; // of Question
+    GArray
+        *cancel_points;  // of uint64_t: equal where a cancel would find the caller in the same case
+    GArray *hazards;     // of ProbedHazard
+    SiteId cancelled_at; // where a cancel first came out in the user's code, or 0
+    bool had_cancel;     // of any origin but the loop's end
+    uint64_t steps;
+} ProbeRecord;
+
+typedef struct Probe Probe;
+
+// Runs the program's top level, once for all entries. `machine` is the probe's until it is freed.
+// `watcher` sees every run. NULL if the top level does not come to the loop.
+Probe *probe_new(Machine *machine, const Code *code, Observer *watcher);
+void probe_free(Probe *probe);
+
+// The record lasts until the next run.
+const ProbeRecord *probe_run(Probe *probe, const ProbePlan *plan);
+// The same, for one more observer to see.
+void probe_run_watched(Probe *probe, const ProbePlan *plan, Observer *observer);
+// The latest run as a witness's `replay` block. The caller frees it.
+char *probe_replay_block(const Probe *probe);

@@ -1,0 +1,60 @@
+#include "scan/ranking.h"
+
+// By how seldom each is a false alarm in open code, and then by how much harm it does.
+static const HazardId most_certain_first[] = {
+    HAZARD_CANCEL_INDUCED_ERROR, HAZARD_SELF_CANCEL,      HAZARD_LEAKED_RESOURCE,
+    HAZARD_HALF_DONE_STATE,      HAZARD_BYPASSED_CLEANUP, HAZARD_STUCK_TASK,
+    HAZARD_ORPHANED_TASK,        HAZARD_SWALLOWED_CANCEL, HAZARD_COLLATERAL_CANCEL,
+    HAZARD_STRAY_CANCEL,         HAZARD_DROPPED_RESULT,   HAZARD_UNREAD_REPLY,
+};
+
+static int certainty_of(const CancelsimFinding *finding) {
+    int rank = 0;
+    while (rank < (int)G_N_ELEMENTS(most_certain_first) &&
+           strcmp(finding->name, hazard_info[most_certain_first[rank]].name) != 0)
+        rank++;
+    return rank;
+}
+
+static int compare_places(CancelsimPlace left, CancelsimPlace right) {
+    int order = strcmp(left.file, right.file);
+    return order ? order : (int)left.line - (int)right.line;
+}
+
+static int compare_findings(const void *left, const void *right) {
+    const ScanFinding *first = left;
+    const ScanFinding *second = right;
+    int orders[] = {(int)first->finding->severity - (int)second->finding->severity,
+                    certainty_of(first->finding) - certainty_of(second->finding),
+                    compare_places(first->finding->place, second->finding->place),
+                    strcmp(first->finding->name, second->finding->name),
+                    (strcmp(first->entry, first->function) != 0) -
+                        (strcmp(second->entry, second->function) != 0)};
+    for (size_t i = 0; i < G_N_ELEMENTS(orders); i++)
+        if (orders[i])
+            return orders[i];
+    return 0;
+}
+
+// One `finally` mends all that one cancel leaves undone in one function.
+static bool tells_again(const ScanFinding *earlier, const ScanFinding *later) {
+    if (strcmp(earlier->finding->place.file, later->finding->place.file) != 0)
+        return false;
+    if (earlier->finding->place.line == later->finding->place.line)
+        return true;
+    return strcmp(earlier->function, later->function) == 0 && earlier->cancelled_at.line &&
+           strcmp(earlier->finding->name, later->finding->name) == 0 &&
+           compare_places(earlier->cancelled_at, later->cancelled_at) == 0;
+}
+
+void findings_rank(GArray *findings) {
+    g_array_sort(findings, compare_findings);
+    for (guint i = findings->len; i-- > 0;) {
+        bool is_repeat = false;
+        for (guint j = 0; !is_repeat && j < i; j++)
+            is_repeat = tells_again(&g_array_index(findings, ScanFinding, j),
+                                    &g_array_index(findings, ScanFinding, i));
+        if (is_repeat)
+            g_array_remove_index(findings, i);
+    }
+}

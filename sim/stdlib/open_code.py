@@ -1,0 +1,225 @@
+"""Calls one coroutine of open code as its callers might, on state that is made up.
+
+The lowering of open code writes the calls, and chooses among the makers here. `scan` cancels the
+task named `caller`.
+"""
+
+import asyncio
+import sys
+from collections import deque
+from typing import Any
+
+from cancelsim import choose, made_up, unknown  # type: ignore[import-not-found]
+
+# Quick work ends within a moment. Slow work and any timeout end within an age.
+MOMENT = 1
+AGE = 5000
+NUDGES = 3
+# A task that is made up must not seem to be a child of the caller, so some are made beforehand.
+SPARE_TASKS = 2
+
+
+class World:
+    """What has been made up. It holds all of that, as a real caller would."""
+
+    def __init__(self) -> None:
+        self.things: list[Any] = []
+        self.events: list[Any] = []
+        self.queues: list[Any] = []
+        self.futures: list[Any] = []
+        self.subject: Any = None
+        self.caller: Any = None
+        self.spawned: Any = None
+        self.release: Any = None
+        self.spare_tasks: list[Any] = []
+
+
+world = World()
+
+
+def held(thing: Any) -> Any:
+    world.things.append(thing)
+    return thing
+
+
+def anything(label: str) -> Any:
+    return held(unknown(label))
+
+
+def instance(cls: Any) -> Any:
+    return held(made_up(cls))
+
+
+def loop() -> Any:
+    return asyncio.get_event_loop()
+
+
+def lock() -> Any:
+    return held(asyncio.Lock())
+
+
+def semaphore() -> Any:
+    if sys.implementation.name == "micropython":
+        return unknown("Semaphore")
+    else:
+        return held(asyncio.Semaphore())
+
+
+def condition() -> Any:
+    if sys.implementation.name == "micropython":
+        return unknown("Condition")
+    else:
+        return held(asyncio.Condition())
+
+
+def event(is_set: bool) -> Any:
+    made = asyncio.Event()
+    if is_set:
+        made.set()
+    world.events.append(made)
+    return made
+
+
+def queue(*items: Any) -> Any:
+    if sys.implementation.name == "micropython":
+        return unknown("Queue")
+    else:
+        made: Any = asyncio.Queue()
+        for item in items:
+            made.put_nowait(item)
+        world.queues.append(made)
+        return made
+
+
+def line(*items: Any) -> Any:
+    return held(deque(items, 1000))
+
+
+def future(is_done: bool) -> Any:
+    if sys.implementation.name == "micropython":
+        return unknown("Future")
+    else:
+        made: Any = asyncio.Future()
+        if is_done:
+            made.set_result(unknown("result"))
+        world.futures.append(made)
+        return made
+
+
+async def background() -> Any:
+    await asyncio.sleep(AGE / 2)
+    return unknown("result")
+
+
+def task(owner: Any, method: str) -> Any:
+    """One that runs the owner's method: the caller itself, if that is what it is running."""
+    if owner is world.subject and method == world.spawned:
+        return world.caller
+    return held(world.spare_tasks.pop() if world.spare_tasks else asyncio.create_task(background()))
+
+
+async def use(result: Any, is_generator: bool) -> None:
+    if not is_generator:
+        await result
+    elif hasattr(result, "__aenter__"):
+        async with result:
+            await unknown("the body of the `async with`")
+    else:
+        async for _ in result:
+            pass
+
+
+async def attempt(call: Any, is_generator: bool) -> None:
+    """An error is put down to the state that was made up."""
+    try:
+        await use(call(world.subject), is_generator)
+    except Exception:
+        return
+    if world.release is not None:
+        await asyncio.sleep(MOMENT / 4)
+        await follow_up(*world.release)
+
+
+async def caller(call: Any, is_generator: bool) -> None:
+    await attempt(call, is_generator)
+    if world.spawned is None:
+        await asyncio.sleep(0)
+
+
+async def other_caller(call: Any, is_generator: bool) -> None:
+    await attempt(call, is_generator)
+
+
+def nudge(waiting: Any) -> None:
+    """Plays the rest of the program, which is not there to end the task's wait."""
+    for made in world.events:
+        made.set()
+    if sys.implementation.name != "micropython":
+        for made in world.queues:
+            if made.empty():
+                made.put_nowait(unknown("item"))
+        for made in [waiting._fut_waiter, *world.futures]:
+            if type(made) is asyncio.Future and not made.done():
+                made.set_result(unknown("result"))
+
+
+async def see_through(waiting: Any) -> None:
+    await asyncio.sleep(MOMENT)
+    if not waiting.done() and choose(2) == 0:
+        for _ in range(NUDGES):
+            if not waiting.done():
+                nudge(waiting)
+                await asyncio.sleep(MOMENT)
+    if not waiting.done():
+        await asyncio.sleep(AGE)
+
+
+async def follow_up(call: Any, is_coroutine: bool) -> None:
+    try:
+        result = call(world.subject)
+        if is_coroutine:
+            await result
+    except Exception:
+        pass
+
+
+async def call_alone(call: Any, is_generator: bool, companions: Any) -> None:
+    world.caller = asyncio.create_task(caller(call, is_generator))
+    await see_through(world.caller)
+    index = choose(len(companions) + 1) if companions and world.caller.done() else 0
+    if index:
+        await see_through(held(asyncio.create_task(follow_up(*companions[index - 1]))))
+
+
+async def call_in_company(call: Any, is_generator: bool, is_first: bool) -> None:
+    """If the last in line then waits for ever, so does the program."""
+    if not is_first:
+        held(asyncio.create_task(other_caller(call, is_generator)))
+    world.caller = asyncio.create_task(caller(call, is_generator))
+    last = asyncio.create_task(other_caller(call, is_generator))
+    if world.release is None:
+        await see_through(world.caller)
+    await asyncio.sleep(AGE)
+    if not last.done():
+        await last
+
+
+async def exercise(
+    subject: Any, call: Any, is_generator: bool, spawned: Any, companions: Any, release: Any
+) -> None:
+    """`spawned` names the coroutine if it is only ever a task's own. A companion is a call that may
+    trip over what it leaves behind, with whether that is a coroutine; `release` is one that gives
+    back what it takes, or None. `companions` is None where it can have no company."""
+    world.subject = subject
+    world.spawned = spawned
+    world.spare_tasks = [asyncio.create_task(background()) for _ in range(SPARE_TASKS)]
+    company = choose(3) if companions is not None and spawned is None else 0
+    if company:
+        world.release = release
+        await call_in_company(call, is_generator, company == 2)
+    else:
+        await call_alone(call, is_generator, companions)
+
+
+async def main(choose_entry: Any) -> None:
+    await choose_entry()

@@ -1,0 +1,172 @@
+// What a scan finds in classes and functions that nothing calls.
+#include "tests/support/support.h"
+
+#include <cJSON.h>
+
+// Each failure as "name:line", in order, and then the awaits that were reached.
+static const char *scan(const char *source) {
+    scratch_file("library.py", source);
+    Finished scanned = CANCELSIM("scan", "library.py", "--no-db", "--format", "json");
+    cJSON *report = cJSON_Parse(scanned.out);
+    cr_assert(report, "%s", scanned.err);
+    GString *summary = g_string_new(NULL);
+    const cJSON *finding = NULL;
+    cJSON_ArrayForEach (finding, cJSON_GetObjectItem(report, "findings")) {
+        if (g_str_equal(cJSON_GetObjectItem(finding, "severity")->valuestring, "failure"))
+            g_string_append_printf(summary, "%s:%d ",
+                                   cJSON_GetObjectItem(finding, "name")->valuestring,
+                                   cJSON_GetObjectItem(finding, "line")->valueint);
+    }
+    assert_status(scanned, summary->len ? 1 : 0);
+    const cJSON *totals = cJSON_GetObjectItem(report, "totals");
+    g_string_append_printf(summary, "%d/%d",
+                           cJSON_GetObjectItem(totals, "awaits_reached")->valueint,
+                           cJSON_GetObjectItem(totals, "awaits")->valueint);
+    cJSON_Delete(report);
+    return keep(g_string_free(summary, false));
+}
+
+#define assert_scan(source, wanted) cr_assert_str_eq(scan(source), wanted)
+
+Test(open_code, an_object_may_be_connected_already) {
+    assert_scan("class Client:\n"
+                "    def __init__(self):\n"
+                "        self._link, self._busy = None, 0\n"
+                "        self._started = False\n"
+                "    def start(self, link):\n"
+                "        self._link = link\n"
+                "        self._started = True\n"
+                "    async def call(self):\n"
+                "        if not self._started or self._link is None:\n"
+                "            raise RuntimeError('not started')\n"
+                "        self._busy += 1\n"
+                "        await self._link.ping()\n"
+                "        self._busy -= 1\n",
+                "half-done-state:11 1/1");
+}
+
+Test(open_code, a_lock_is_real_and_one_that_is_meant_to_be_kept_is_no_leak) {
+    assert_scan("import asyncio\n"
+                "class Bus:\n"
+                "    def __init__(self, port):\n"
+                "        self._lock = asyncio.Lock()\n"
+                "        self._port = port\n"
+                "    async def __aenter__(self):\n"
+                "        await self._lock.acquire()\n"
+                "    async def send(self, frame):\n"
+                "        await self._lock.acquire()\n"
+                "        await self._port.write(frame)\n"
+                "        self._lock.release()\n",
+                "leaked-resource:9 3/3");
+}
+
+Test(open_code, a_callback_of_the_class_trips_over_a_cancelled_future) {
+    assert_scan("import asyncio\n"
+                "class Protocol:\n"
+                "    def __init__(self):\n"
+                "        self.waiters = []\n"
+                "    async def request(self):\n"
+                "        reply = asyncio.get_running_loop().create_future()\n"
+                "        self.waiters.append(reply)\n"
+                "        return await reply\n"
+                "    def data_received(self, data):\n"
+                "        self.waiters.pop(0).set_result(data)\n",
+                "cancel-induced-error:10 1/1");
+}
+
+Test(open_code, a_task_of_the_class_closes_it) {
+    assert_scan("import asyncio\n"
+                "class Client:\n"
+                "    def start(self):\n"
+                "        self._reader = asyncio.create_task(self._read())\n"
+                "    async def _read(self):\n"
+                "        while await self.link.read():\n"
+                "            pass\n"
+                "        await self.close()\n"
+                "    async def close(self):\n"
+                "        self._reader.cancel()\n"
+                "        await self.link.flush()\n"
+                "        self.on_closed()\n",
+                "self-cancel:10 3/3");
+}
+
+Test(open_code, a_task_may_end_on_its_cancel_but_a_call_may_not) {
+    assert_scan("import asyncio\n"
+                "class Client:\n"
+                "    def start(self):\n"
+                "        self._pinger = asyncio.create_task(self._ping())\n"
+                "    async def _ping(self):\n"
+                "        try:\n"
+                "            while True:\n"
+                "                await asyncio.sleep(5)\n"
+                "        except asyncio.CancelledError:\n"
+                "            pass\n"
+                "    async def drain(self):\n"
+                "        try:\n"
+                "            await self.link.flush()\n"
+                "        except asyncio.CancelledError:\n"
+                "            pass\n",
+                "swallowed-cancel:14 2/2");
+}
+
+Test(open_code, nested_coroutines_generators_and_managers_are_entries) {
+    assert_scan("import contextlib\n"
+                "def make_handler(pool):\n"
+                "    async def handle(request):\n"
+                "        link = await pool.acquire()\n"
+                "        await link.send(request)\n"
+                "        pool.release(link)\n"
+                "    return handle\n"
+                "@contextlib.asynccontextmanager\n"
+                "async def borrowed(pool):\n"
+                "    link = await pool.acquire()\n"
+                "    yield link\n"
+                "    pool.release(link)\n"
+                "async def rows(cursor):\n"
+                "    while row := await cursor.fetch():\n"
+                "        yield row\n",
+                "leaked-resource:4 leaked-resource:10 4/4");
+}
+
+Test(open_code, a_bug_is_told_once_and_not_for_each_caller) {
+    assert_scan("class Gauge:\n"
+                "    count = 0\n"
+                "    async def inner(self):\n"
+                "        self.count += 1\n"
+                "        await self.work()\n"
+                "        await self.work()\n"
+                "        self.count -= 1\n"
+                "    async def outer(self):\n"
+                "        await self.inner()\n",
+                "half-done-state:4 3/3");
+}
+
+Test(open_code, handlers_and_deep_guards_are_reached) {
+    assert_scan("async def deliver(link, message, retries=None):\n"
+                "    if message.kind != 'data' or not link.is_open():\n"
+                "        return\n"
+                "    try:\n"
+                "        await link.send(message)\n"
+                "    except ConnectionError:\n"
+                "        if retries is None:\n"
+                "            await link.reconnect()\n"
+                "    else:\n"
+                "        for peer in link.peers:\n"
+                "            if not peer.muted:\n"
+                "                await peer.tell(message)\n",
+                "3/3");
+}
+
+Test(open_code, firmware_is_scanned_without_running_its_loop) {
+    assert_scan("import uasyncio as asyncio\n"
+                "lock = asyncio.Lock()\n"
+                "async def sample(sensor):\n"
+                "    await lock.acquire()\n"
+                "    await asyncio.sleep_ms(20)\n"
+                "    lock.release()\n"
+                "async def main():\n"
+                "    while True:\n"
+                "        await asyncio.sleep(1)\n"
+                "asyncio.run(main())\n",
+                "leaked-resource:4 3/3");
+}
