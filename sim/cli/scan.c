@@ -101,7 +101,7 @@ static ScanOptions options_of(const ScanCommand *command) {
     return (ScanOptions){.runtimes = invocation->runtimes ? invocation->runtimes
                                      : config->runtimes   ? config->runtimes
                                                           : declared,
-                         .allowed = invocation->allowed | config->allowed,
+                         .allowed = invocation->allowed ? invocation->allowed : config->allowed,
                          .jobs = invocation->jobs,
                          .keeps_witnesses = command->store || typed.witnesses,
                          .limits = &invocation->limits,

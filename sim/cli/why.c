@@ -59,14 +59,15 @@ const Command command_why = {
     .name = "why",
     .operands = "[FILE] [SUBJECT]",
     .summary = "trace a cancel or a TimeoutError back to its line",
-    .description = "Follows causes back through a stored run: the latest, or the latest of FILE.\n"
-                   "SUBJECT is a task, a coroutine, an exception, a hazard or an event's seq.\n"
-                   "Without one it explains each cancel and TimeoutError.\n"
-                   "\n"
-                   "Examples:\n"
-                   "  cancelsim why worker\n"
-                   "  cancelsim why app.py TimeoutError --runtime micropython\n"
-                   "  cancelsim why swallowed-cancel --run 3",
+    .description =
+        "Follows causes back through a stored run: the latest, or the latest of FILE.\n"
+        "SUBJECT is a task, a coroutine, an exception, a hazard or an event's seq.\n"
+        "Without one it explains a counterexample's hazard, and each cancel and timeout.\n"
+        "\n"
+        "Examples:\n"
+        "  cancelsim why worker\n"
+        "  cancelsim why app.py TimeoutError --runtime micropython\n"
+        "  cancelsim why swallowed-cancel --run 3",
     .max_operands = 2,
     .shared_options = OPTION_RUNTIME | OPTION_DB | OPTION_FORMAT,
     .options = options,

@@ -139,8 +139,8 @@ static void write_timeline(Terminal terminal, const ScanFinding *found) {
 
 static void write_where_kept(Terminal terminal, const ListedFinding *listed) {
     if (listed->run_id)
-        terminal_say(terminal, STYLE_DIM, "  more: cancelsim why --run %" PRId64 "\n",
-                     listed->run_id);
+        terminal_say(terminal, STYLE_DIM, "  more: cancelsim why %s --run %" PRId64 "\n",
+                     listed->found->finding->name, listed->run_id);
     if (listed->witness_path) {
         terminal_say(terminal, STYLE_DIM, "  witness: ");
         terminal_quote(terminal, STYLE_DIM, listed->witness_path);

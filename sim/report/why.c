@@ -70,6 +70,16 @@ static void answer_hazards(WhyQuestion *question) {
     }
 }
 
+// A counterexample was stored for the sake of its hazard.
+static void answer_failure(WhyQuestion *question) {
+    for (HazardId id = 0; id < HAZARD_COUNT; id++) {
+        question->subject = hazard_info[id].name;
+        if (strstr(question->trace->failure, question->subject))
+            answer_hazards(question);
+    }
+    question->subject = NULL;
+}
+
 // Each of these returns whether the subject is of its kind.
 
 static bool ask_of_task(WhyQuestion *question) {
@@ -151,6 +161,7 @@ Answers why_ask(Trace *trace, const char *subject, uint32_t limit) {
                                         .nothing = g_string_new(NULL)}};
     g_array_set_clear_func(question.answers.list, clear_answer);
     if (!subject) {
+        answer_failure(&question);
         answer_from(&question, "why_anything");
         g_string_assign(question.answers.nothing, "Nothing was cancelled, and nothing timed out");
     } else if (!ask_of_task(&question) && !ask_of_number(&question) && !ask_of_hazard(&question) &&

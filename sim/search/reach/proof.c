@@ -183,27 +183,43 @@ static void look_beyond_bounds(Prover *prover) {
         look_past_until(prover);
 }
 
-// A shard sees only a part, so a probe stands for the others. Returns how many cancels that makes.
-static uint64_t add_other_shards(Prover *prover) {
+// A shard sees only a part, so a probe stands for the others.
+static void add_other_shards(Prover *prover, Coverage *coverage) {
     SearchResult *whole = probe(prover, prover->scenario, own_until(prover));
     for (uint32_t i = 0; i < prover->known->len; i++)
         g_array_index(prover->known, ReachPoint, i).is_reached |=
             g_array_index(whole->reached, ReachPoint, i).is_reached;
-    uint64_t cancels = whole->coverage.cancels;
+    coverage_add(coverage, &whole->coverage);
     search_result_free(whole);
-    return cancels;
+}
+
+// Those that are judged as a run ends say nothing of a program that never does.
+static void judge_endings(Prover *prover, uint64_t endings) {
+    const Expectations *expectations = &prover->scenario.explore.expectations;
+    for (uint32_t i = 0; !endings && i < expectations->count; i++) {
+        const Expectation *expectation = &expectations->at[i];
+        if ((expectation->kind != EXPECT_AT_END && expectation->kind != EXPECT_OUTCOME) ||
+            expectation->outcome == OUTCOME_RUNNING ||
+            !(expectation->on & runtime_bit(prover->options->runtime)))
+            continue;
+        GString *text = g_string_new("no run ends, so the expectation");
+        write_site(text, " at ", &prover->scenario.program, expectation->site);
+        leave_undecided(
+            prover, g_string_free(g_string_append(text, " was never judged; set `until`"), false));
+        return;
+    }
 }
 
 static void judge_reach(Prover *prover) {
     const Exploration *explore = &prover->scenario.explore;
-    uint64_t cancels = prover->result->coverage.cancels;
+    Coverage coverage = prover->result->coverage;
     if (prover->options->shard_count > 1)
-        cancels += add_other_shards(prover);
+        add_other_shards(prover, &coverage);
+    judge_endings(prover, coverage.endings);
     if (prover->scenario.is_python)
         look_beyond_bounds(prover);
-    cancels += prover->result->coverage.cancels;
-    if (prover->result->verdict != VERDICT_HOLDS || cancels || !explore->cancel_count ||
-        !explore->max_cancels)
+    if (prover->result->verdict != VERDICT_HOLDS || coverage.cancels ||
+        prover->result->coverage.cancels || !explore->cancel_count || !explore->max_cancels)
         return;
     leave_undecided(
         prover, g_strdup(explore->cancels_entry

@@ -65,6 +65,14 @@ Test(cli_reach, a_search_that_could_cancel_nothing_is_no_pass) {
     assert_status(explore("# cancelsim: explore={'cancel': []}", "    net.send()"), 0);
 }
 
+Test(cli_reach, an_expectation_about_the_end_needs_a_run_that_ends) {
+    Finished finished =
+        explore("# cancelsim: explore={'cancel': [], 'expect': [{'at_end': False}]}",
+                "    while True: await asyncio.sleep(1)");
+    assert_status(finished, 3);
+    assert_contains(finished.out, "the expectation at app.py:1 was never judged");
+}
+
 #define WAIT_FOR "    await asyncio.wait_for(asyncio.sleep(1), 2)"
 
 Test(cli_reach, the_verdict_names_the_versions_of_the_project_on_which_it_fails) {
