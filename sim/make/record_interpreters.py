@@ -1,6 +1,6 @@
 """Usage: record_interpreters.py FOLDER > interpreters.def
 
-Asks the real interpreters, one in each subfolder, which modules and names they have.
+Asks the real interpreters, one in each subfolder, which modules, names and errors they have.
 """
 
 import subprocess
@@ -15,8 +15,28 @@ ON_CPYTHON = "contextlib datetime enum functools inspect itertools sys types typ
 
 CPYTHON_MODULES = """
 import importlib.util, sys
-print(*(name for name in sys.stdlib_module_names if importlib.util.find_spec(name)))
+print(*(name + "?" * (not importlib.util.find_spec(name)) for name in sys.stdlib_module_names))
 """
+# For each exception class, its name, then its own first name and those of its nearest named bases.
+ERRORS = """
+import importlib
+found = {}
+for module in "builtins asyncio concurrent.futures argparse binascii configparser csv decimal ftplib \
+gzip http.client io ipaddress json os pickle queue re select shutil smtplib socket sqlite3 ssl \
+struct subprocess termios threading urllib.error xml.etree.ElementTree zipfile zlib".split():
+    for name, value in sorted(vars(importlib.import_module(module)).items()):
+        if isinstance(value, type) and issubclass(value, BaseException) and name[0] != "_":
+            found[f"{module}.{name}".removeprefix("builtins.")] = value
+first = {}
+for name, value in sorted(found.items(), key=lambda row: not row[0].endswith(row[1].__name__)):
+    first.setdefault(value, name)
+def bases(cls):
+    return [name for base in cls.__bases__ for name in ([first[base]] if base in first else bases(base))]
+for name, value in found.items():
+    print(name + "=" + ",".join([first[value], *bases(value)]))
+"""
+# The bit of a module that comes only with another platform's Python.
+ELSEWHERE = 0x80
 NAMES = """
 module = __import__("{}")
 print(" ".join(dir(module) + list(getattr(module, "_attrs", ()))))
@@ -37,11 +57,14 @@ def modules_of(program: Path) -> set[str]:
 
 def main() -> None:
     runtimes: dict[tuple[str, str], int] = defaultdict(int)
+    errors: dict[str, int] = defaultdict(int)
     for index, folder in enumerate(sorted(Path(sys.argv[1]).glob("*python*"))):
         is_board = folder.name.startswith("micropython")
         program = folder / "bin" / ("micropython" if is_board else "python3")
         for name in modules_of(program) - {"__main__"}:
-            runtimes["", name] |= 1 << index
+            runtimes["", name.rstrip("?")] |= ELSEWHERE if name.endswith("?") else 1 << index
+        for row in [] if is_board else ask(program, ERRORS):
+            errors[row] |= 1 << index
         for module in ON_BOTH if is_board else ON_BOTH + ON_CPYTHON:
             for name in ask(program, NAMES.format(module)):
                 if not name.startswith("_"):
@@ -50,10 +73,14 @@ def main() -> None:
     for (module, name), bits in sorted(runtimes.items()):
         rows[module, bits | (1 << index if module in ON_CPYTHON else 0)].append(name)
     print("// What the real interpreters have, as sim/make/record_interpreters.py found it.")
-    print("// X(the module, or \"\" for modules themselves, a RuntimeSet, names)")
+    print("// NAMES(the module, or \"\" for modules themselves, a RuntimeSet, names)")
     for (module, bits), names in sorted(rows.items()):
         lines = textwrap.wrap(" ".join(names), 94)
-        print(f'X("{module}", {bits:#04x},', *(f'"{line} "' for line in lines), sep="\n  ", end=")\n")
+        print(f'NAMES("{module}", {bits:#04x},', *(f'"{line} "' for line in lines), sep="\n  ", end=")\n")
+    print("// ERROR(an exception class, a RuntimeSet, its own first name and those of its bases)")
+    for row, bits in sorted(errors.items()):
+        name, _, lineage = row.partition("=")
+        print(f'ERROR("{name}", {bits:#04x}, "{lineage.replace(",", " ")}")')
 
 
 main()

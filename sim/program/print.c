@@ -534,7 +534,7 @@ void scenario_print(const Scenario *scenario, bool with_sources, GString *out) {
         put(&printer, "}");
     }
     put(&printer, scenario->program.is_open ? "],\n  \"is_open\": true,\n" : "],\n");
-    put(&printer, "  \"clocks\": \"real\",\n");
+    put(&printer, scenario->program.has_real_clocks ? "  \"clocks\": \"real\",\n" : "");
     print_functions(&printer, true);
     print_functions(&printer, false);
     print_script(&printer);

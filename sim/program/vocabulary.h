@@ -47,6 +47,9 @@ typedef enum HazardId {
 
 typedef uint32_t HazardSet;
 
+_Static_assert(HAZARD_COUNT < 32, "a HazardSet has a bit for each");
+#define ALL_HAZARDS ((1U << HAZARD_COUNT) - 1)
+
 // X(id, name, bad)
 #define OUTCOMES(X)                                                                                \
     X(RETURNED, "returned", false)                                                                 \

@@ -1,6 +1,8 @@
-"""What the import of `globals()` and `locals()` calls, with a function for each variable."""
+"""`globals()`, `locals()` and modules as values, with functions that read and assign each variable."""
 
 from typing import Any
+
+from cancelsim import unknown  # type: ignore[import-not-found]
 
 
 def snapshot(readers: Any) -> Any:
@@ -56,3 +58,27 @@ class Globals:
 
 # The names that only `globals()` has bound. Code that names one finds an unknown value.
 ADDED: Any = {}
+
+
+class Module:
+    """A module as a value. It has those of its variables that the program has a name for."""
+
+    def __init__(self, name: str, readers: Any, writers: Any) -> None:
+        for key, value in (("__name__", name), ("_readers", readers), ("_writers", writers)):
+            object.__setattr__(self, key, value)
+        object.__setattr__(self, "_rest", unknown(name))
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self._readers[name]() if name in self._readers else getattr(self._rest, name)
+        except NameError:
+            return getattr(self._rest, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in self._writers:
+            self._writers[name](value)
+        else:
+            setattr(self._rest, name, value)
+
+    def __delattr__(self, name: str) -> None:
+        setattr(self, name, unknown(name))

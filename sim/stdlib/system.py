@@ -1,6 +1,5 @@
 """Standard output, clocks, chance, the locks of threads and the wording of errors."""
 
-import asyncio
 import sys
 import time
 from typing import Any
@@ -22,14 +21,6 @@ def ignore(*_: Any) -> None:
 def write(text: str) -> int:
     print(text, end="")
     return len(text)
-
-
-def isfuture(value: Any) -> bool:
-    return isinstance(value, asyncio.Future)
-
-
-def time_ns() -> int:
-    return round(time.time() * 1e9)
 
 
 def sleep_us(duration_us: int) -> None:

@@ -1,6 +1,6 @@
 #include "frontend/python/directives.h"
 
-#include "frontend/python/meaning.h"
+#include "frontend/python/lower.h"
 
 static const char *const setting_keys[] = {
     "expect", "explore", "until", "interrupt_at", "pairs", "runtimes", "name", "description", NULL};
@@ -15,6 +15,11 @@ typedef struct Reading {
 } Reading;
 
 typedef void EntryReader(Reading *reading, const char *key, Said value);
+
+bool is_about_whole_run(const char *key) {
+    return same_text(key, "entry") ||
+           (g_strv_contains(setting_keys, key) && !same_text(key, "pairs"));
+}
 
 static Said said_at(Said said, const Syntax *node) {
     said.node = node;
@@ -42,21 +47,6 @@ static Assumed *assumed_new(Said said, const char *name, uint32_t line) {
     return assumed;
 }
 
-// The Name or the chain of Attribute that a string spells, at the string's place.
-static const Syntax *reference_named(Importer *importer, const Syntax *string, const char *dotted) {
-    const char *dot = strrchr(dotted, '.');
-    Syntax *node = IMPORTER_NEW(importer, Syntax);
-    *node = (Syntax){.kind = dot ? AST_Attribute : AST_Name,
-                     .size = 1,
-                     .line = string->line,
-                     .column = string->column,
-                     .name = last_component(dotted),
-                     .value =
-                         dot ? reference_named(importer, string, text_before(importer, dotted, dot))
-                             : NULL};
-    return node;
-}
-
 // As in a scenario, "TimeoutError" and "CancelledError" in quotes are asyncio's.
 static void read_classes(Assumed *assumed, Said value) {
     Importer *importer = value.module->importer;
@@ -65,7 +55,8 @@ static void read_classes(Assumed *assumed, Said value) {
         for (ExceptionId id = 0; name && id < EXCEPTION_COUNT; id++)
             if (same_text(name, exception_info[id].name))
                 name = exception_info[id].python;
-        list_add(importer, &assumed->raises, name ? reference_named(importer, class, name) : class);
+        list_add(importer, &assumed->raises,
+                 name ? syntax_of_path(importer, class, name, false) : class);
     }
 }
 
@@ -126,7 +117,7 @@ const char *directive_hyphenated(Importer *importer, const Syntax *node) {
 static HazardSet hazards_named(Said value) {
     Suggestion suggestion = {.written = directive_hyphenated(value.module->importer, value.node)};
     if (same_text(suggestion.written, "*") || same_text(suggestion.written, "all"))
-        return (HazardSet)((UINT64_C(1) << HAZARD_COUNT) - 1);
+        return ALL_HAZARDS;
     for (HazardId id = 0; id < HAZARD_COUNT; id++) {
         if (same_text(suggestion.written, hazard_info[id].name))
             return 1U << id;

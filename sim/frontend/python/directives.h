@@ -46,6 +46,8 @@ typedef struct Directives {
 
 // `path` is that of the module's file.
 void directives_read(Module *module, const char *path);
+// Whether a key makes its file a program to check.
+bool is_about_whole_run(const char *key);
 // Decides which assumption, if any, stands in for a call or an unknown name.
 Assumed *directives_apply(Env env, const Syntax *node);
 Assumed *directives_applied(const Importer *importer, const Syntax *node);

@@ -8,6 +8,7 @@ typedef struct Entry {
     Scope *function;
     Scope *constructor; // of a method's class, if it has one of its own
     bool is_method;
+    List tests; // of TestEntry, in place of all the above
 } Entry;
 
 // Finds and reaches it. With no name it is `main`, or the one coroutine that no other uses.

@@ -1,13 +1,14 @@
 // The course of an import, whose passes importer.h describes.
 #include "frontend/python/driver.h"
 #include "frontend/python/entry.h"
+#include "frontend/python/tests.h"
 
 typedef struct ImportRequest {
     Project *project;
     const char *path;
     const ImportOptions *options;
     ImportNotes *notes;
-    GString *driver;
+    GString *text; // a driver, or the names of tests
 } ImportRequest;
 
 bool import_is_python(const char *path) {
@@ -21,7 +22,9 @@ static Importer *begin(Builder *builder, const ImportRequest *request) {
     importer->notes = request->notes;
     modules_begin(importer, request->path, request->options->roots);
     const SourceFile *file = importer->subject->file;
-    builder->scenario->is_python = builder->scenario->program.has_real_clocks = true;
+    builder->scenario->is_python = true;
+    // The harness of an exported script starts its clocks at zero.
+    builder->scenario->program.has_real_clocks = !file->tree->number;
     builder->scenario->text = (Chars){"", 0};
     builder->context.origin = site_in_file(importer, file, file->tree);
     builder->context.site = add_site(builder, builder->context.origin);
@@ -36,22 +39,31 @@ static Entry analyse(Importer *importer, const char *entry_name) {
     Module *subject = importer->subject;
     const OpenCode *open = importer->open;
     entry_name = entry_name ? entry_name : importer->directives->entry;
-    if (!entry_name && !open)
+    List tests = open ? (List){0} : tests_find(importer, entry_name);
+    if (!entry_name && !open && !tests.count)
         modules_rename_script(importer);
     liveness_analyse(subject->scope);
-    if (entry_name)
+    LIST_EACH (Module, conftest, importer->conftests)
+        liveness_analyse(conftest->scope);
+    if (entry_name || tests.count)
         skip_loop_starts(subject);
+    if (tests.count)
+        tests_reach(importer, tests);
     reach_module(subject);
     LIST_EACH (const Setting, setting, importer->directives->settings)
         setting_reach(env_of(importer->main->scope), setting->said.node, setting->key);
     if (open && open->reach)
         open->reach(env_of(subject->scope), open->context);
     reach_finish(importer);
-    Entry entry = {0};
-    if (!open && (entry_name ||
-                  (!importer->reach->runs_itself && !syntax_has(subject->scope->node, HAS_AWAIT))))
+    require_preferences(importer);
+    require_dialect(importer);
+    Entry entry = {.tests = tests};
+    if (!open && !tests.count &&
+        (entry_name ||
+         (!importer->reach->runs_itself && !syntax_has(subject->scope->node, HAS_AWAIT))))
         entry = entry_reach(importer, entry_name);
     require_preferences(importer);
+    require_dialect(importer);
     flow_solve(importer);
     return entry;
 }
@@ -73,11 +85,16 @@ static Nodes lower_awaiting_script(Env env) {
 static Nodes lower_script(Env env, Entry entry) {
     const OpenCode *open = env.importer->open;
     Nodes script = NO_NODES;
+    for (uint32_t i = entry.tests.count ? env.importer->conftests.count : 0; i-- > 0;)
+        lower_importing(env, ((Module *)env.importer->conftests.at[i])->name, &script);
     if (open)
         lower_importing(env, env.importer->subject->name, &script);
     else
-        script = syntax_has(env.scope->node, HAS_AWAIT) ? lower_awaiting_script(env)
-                                                        : lower_block(env, env.scope->node->body);
+        nodes_extend(builder_of(env), &script,
+                     syntax_has(env.scope->node, HAS_AWAIT)
+                         ? lower_awaiting_script(env)
+                         : lower_block(env, env.scope->node->body));
+    lower_tests(env, entry.tests, &script);
     if (entry.variable)
         nodes_push(builder_of(env), &script, lower_entry(env, entry));
     if (open && open->add_to_script)
@@ -111,11 +128,12 @@ static void import(Builder *builder, void *input) {
     Env env = env_on(env_of(importer->subject->scope), supported_runtimes(importer));
     Nodes script = lower_script(env, entry);
     lower_modules(env);
+    lower_module_values(env);
     // The Python in a setting may name more unknowns, which the prelude makes.
     lower_settings(env_in(env, importer->main->scope));
     nodes_extend(builder, &importer->prelude, script);
     builder->script->function.body = importer->prelude;
-    builder->scenario->program.is_open = entry.variable || importer->open;
+    builder->scenario->program.is_open = entry.variable || entry.tests.count || importer->open;
     keep_assumptions(importer);
     directives_check_use(importer);
 }
@@ -140,9 +158,25 @@ Scenario *import_file(Project *project, const char *path, const ImportOptions *o
     return scenario;
 }
 
+static void list_tests(Builder *builder, void *input) {
+    const ImportRequest *request = input;
+    List tests = tests_find(begin(builder, request), NULL);
+    LIST_EACH (const TestEntry, test, tests)
+        g_string_append_printf(request->text, "%s%s", request->text->len ? " " : "", test->name);
+}
+
+char **import_test_names(Project *project, const char *path) {
+    g_autoptr(GString) names = g_string_new(NULL);
+    ImportRequest request = {project, path, &(ImportOptions){0}, NULL, names};
+    Diagnostic *diagnostic = NULL;
+    scenario_free(scenario_build(path, list_tests, &request, &diagnostic));
+    diagnostic_free(diagnostic);
+    return g_strsplit(names->str, " ", 0);
+}
+
 static void write_driver(Builder *builder, void *input) {
     const ImportRequest *request = input;
-    driver_write(begin(builder, request), request->options->entry, request->driver);
+    driver_write(begin(builder, request), request->options->entry, request->text);
 }
 
 char *import_driver(Project *project, const char *path, const char *entry,
@@ -151,5 +185,5 @@ char *import_driver(Project *project, const char *path, const char *entry,
                              g_string_new(NULL)};
     Scenario *nothing = scenario_build(path, write_driver, &request, diagnostic);
     scenario_free(nothing);
-    return g_string_free(request.driver, !nothing);
+    return g_string_free(request.text, !nothing);
 }

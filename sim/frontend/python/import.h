@@ -38,3 +38,9 @@ char *import_driver(Project *project, const char *path, const char *entry, Diagn
 // Whether a file is a program to check: it starts a loop, awaits at its top level or has a
 // directive about the whole run. It reads no other file.
 bool source_is_program(const SourceFile *file);
+// Whether it may have tests, of pytest's or unittest's. It reads no other file.
+bool source_has_tests(const SourceFile *file);
+// Those of its tests that use a loop, each as an entry; none for a script or a file that is at
+// fault. With no entry, an import runs them all in turn. The caller frees the result with
+// g_strfreev.
+char **import_test_names(Project *project, const char *path);

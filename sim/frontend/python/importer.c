@@ -37,6 +37,7 @@ Importer *importer_new(Builder *builder, Project *project) {
     importer->variables = table_new(importer, scoped_name_hash, same_scoped_name);
     importer->patched = importer_table(importer);
     importer->patches = importer_table(importer);
+    importer->replaced = importer_table(importer);
     importer->stored = importer_table(importer);
     importer->cited = importer_pointer_table(importer);
     importer->said = importer_table(importer);

@@ -70,6 +70,7 @@ typedef struct Variable {
     const char *name;
     Definition *definitions;
     Definition *last_definition;
+    const struct Meaning *replaces; // what it starts as, if it stands for a function of a library's
     RuntimeSet needed;
     SiteId first_use;    // of a model: the site that stands for its lines
     bool is_resolving;   // breaks a cycle of aliases
@@ -103,6 +104,8 @@ struct Scope {
     Scope *next_in_bucket;
     Answer starts_loop;
     bool is_analysed;
+    bool is_test_code;     // a test, a fixture or a class of tests
+    bool keeps_methods;    // of a class: a base or a metaclass may call any of them
     bool is_fragment;      // of a class: the entry's, which has no constructor
     bool members_are_read; // of a class: its body reads what it has bound
     bool uses_class_cell;  // of a class: a method calls super() or reads __class__
@@ -142,6 +145,8 @@ struct Module {
     List waiting_methods; // of Found: those that were not asked for when their class was reached
     bool is_forgiven;     // it is open code or installed: whatever its top level fails to bind is
                           // unknown
+    bool is_value;        // the program passes it around
+    bool has_tests;       // or fixtures
     bool keeps_variables; // globals() may reach any of them
     bool is_reached;      // its top level is part of the program
     bool is_whole;        // it is no library: its imports are followed whether they are used or not
@@ -164,11 +169,13 @@ struct Importer {
     uint32_t read_count;      // of modules, for the budget of open code
     GHashTable *variables;    // by scope and name
     GHashTable *patched;      // names that are assigned from outside their module
-    GHashTable *patches; // of Variable: what the program adds to asyncio or time, by dotted name
-    GHashTable *stored;  // attribute names that some statement assigns
-    GHashTable *cited;   // for each SourceFile that a site names, its Symbol
-    GHashTable *said;    // assumptions and warnings, so that each is told once
-    List assumptions;    // of Assumption
+    GHashTable *patches;  // of Variable: what the program adds to asyncio or time, by dotted name
+    GHashTable *replaced; // for a library's module, a List of those of them that start as its own
+    List conftests;       // of Module, nearest first
+    GHashTable *stored;   // attribute names that some statement assigns
+    GHashTable *cited;    // for each SourceFile that a site names, its Symbol
+    GHashTable *said;     // assumptions and warnings, so that each is told once
+    List assumptions;     // of Assumption
     struct Directives *directives;
     struct Reach *reach;
 
@@ -266,6 +273,8 @@ G_GNUC_PRINTF(3, 4) void import_assume(Env env, const Syntax *node, const char *
 void modules_begin(Importer *importer, const char *path, const char *const *roots);
 // Makes the file that was given `__main__`, as it is when it is run as a script.
 void modules_rename_script(Importer *importer);
+// Adds the folders that pytest or an installation would import from, and reads each conftest.py.
+void modules_add_project_roots(Importer *importer);
 // The user's module or the model of this dotted name, or NULL if there is none.
 Module *module_named(Importer *importer, const char *name);
 bool module_exists(Importer *importer, const char *name);

@@ -1,4 +1,5 @@
 // Where a program starts its event loop.
+#include "frontend/python/directives.h"
 #include "frontend/python/reach.h"
 
 enum {
@@ -7,7 +8,7 @@ enum {
 
 static bool is_starter(const char *dotted) {
     static const char *const starters[] = {"asyncio.run", "asyncio.Runner", "uvloop.run",
-                                           "anyio.run",   "unittest.main",  NULL};
+                                           "anyio.run", NULL};
     return g_strv_contains(starters, dotted);
 }
 
@@ -90,29 +91,42 @@ void skip_loop_starts(Module *module) {
         bool is_endless = statement->kind == AST_While && syntax_is_constant(statement->test);
         bool is_idle = statement->kind == AST_If && !live_at(module->scope, statement->body) &&
                        !statement->orelse;
-        if ((module->is_forgiven && (is_endless || syntax_has(statement, HAS_AWAIT))) ||
+        bool runs_tests =
+            same_text(outside_name_of(env_of(module->scope),
+                                      module->is_whole ? syntax_callee(statement->value) : NULL),
+                      "unittest.main");
+        if (runs_tests ||
+            (module->is_forgiven && (is_endless || syntax_has(statement, HAS_AWAIT))) ||
             (!is_idle && starts_loop(env_of(module->scope), statement)))
             add_facts(module->scope, statement, FACT_SKIPPED);
     }
 }
 
-// Whether a call's last name is one that starts a loop in a file with these imports.
-static bool looks_like_start(const Syntax *module, const Syntax *callee) {
-    const char *name = syntax_last_name(callee);
-    const char *owner = callee->kind == AST_Attribute ? syntax_last_name(callee->value) : NULL;
-    SYNTAX_WITHIN (node, module)
-        SYNTAX_EACH (alias, node->kind == AST_Import || node->kind == AST_ImportFrom ? node->items
-                                                                                     : NULL) {
-            bool is_from = node->kind == AST_ImportFrom;
-            const char *bound = alias->target ? alias->target->name : name;
-            g_autofree char *dotted =
-                is_from ? g_strconcat(name_of_module(node->name), ".",
-                                      alias->target ? alias->name : name, NULL)
-                        : g_strconcat(name_of_module(alias->name), ".", name, NULL);
-            if (is_from == !owner && same_text(bound, owner ? owner : name) && is_starter(dotted))
+// Whether a callee means a starter of loops, by one name of an import statement.
+static bool is_imported_starter(const Syntax *callee, const Syntax *statement,
+                                const Syntax *alias) {
+    bool is_from = statement->kind == AST_ImportFrom;
+    const Syntax *root = is_from ? callee : callee->value;
+    if (!syntax_is(root, AST_Name) ||
+        (alias->target && !same_text(alias->target->name, root->name)))
+        return false;
+    g_autofree char *dotted = g_strconcat(name_of_module((is_from ? statement : alias)->name), ".",
+                                          (is_from && alias->target ? alias : callee)->name, NULL);
+    return is_starter(dotted);
+}
+
+static bool looks_like_start(const Syntax *call, const GPtrArray *imports) {
+    const Syntax *callee = call->value;
+    if (is_loop_method(callee))
+        return call[-1].kind != AST_Await;
+    if (syntax_is_named(callee, AST_Attribute, "run") &&
+        g_str_has_suffix(syntax_last_name(callee->value), "asyncio"))
+        return true;
+    for (guint i = 0; syntax_is_reference(callee) && i < imports->len; i++)
+        SYNTAX_EACH (alias, ((const Syntax *)imports->pdata[i])->items)
+            if (is_imported_starter(callee, imports->pdata[i], alias))
                 return true;
-        }
-    return owner && (same_text(owner, "asyncio") || same_text(owner, "uasyncio"));
+    return false;
 }
 
 bool source_is_program(const SourceFile *file) {
@@ -121,15 +135,14 @@ bool source_is_program(const SourceFile *file) {
         return true;
     SYNTAX_EACH (directive, tree->items)
         SYNTAX_EACH (pair, directive->items)
-            if (same_text(pair->value->name, "entry") || g_str_has_prefix(pair->value->name, "exp"))
+            if (is_about_whole_run(pair->value->name))
                 return true;
-    SYNTAX_WITHIN (node, tree) {
-        const Syntax *callee = syntax_callee(node);
-        const char *name = syntax_last_name(callee);
-        if (is_loop_method(callee) ? node[-1].kind != AST_Await
-                                   : (same_text(name, "run") || same_text(name, "Runner")) &&
-                                         looks_like_start(tree, callee))
+    g_autoptr(GPtrArray) imports = g_ptr_array_new();
+    SYNTAX_WITHIN (node, tree)
+        if (node->kind == AST_Import || node->kind == AST_ImportFrom)
+            g_ptr_array_add(imports, (Syntax *)node);
+    SYNTAX_WITHIN (node, tree)
+        if (node->kind == AST_Call && looks_like_start(node, imports))
             return true;
-    }
     return false;
 }

@@ -26,6 +26,9 @@ struct OpenCode {
     void (*add_to_script)(Env env, Nodes *script, void *context);
 };
 
+// A test's own code is not judged, as it was never written to be cancelled.
+#define HAZARDS_OF_TESTS (ALL_HAZARDS & ~(1U << HAZARD_UNAWAITED_COROUTINE))
+
 static inline Builder *builder_of(Env env) {
     return env.importer->builder;
 }
@@ -99,6 +102,21 @@ const char *namespace_model(const Scope *scope);
 // NULL for any other call.
 const Node *lower_namespace(Env env, const Syntax *call);
 
+// A module that is passed around, or a library's of which the program replaces something.
+const Node *lower_module_value(Env env, const char *name);
+// Has the prelude make those, and the variables that stand for what is replaced.
+void lower_module_values(Env env);
+
+// replacements.c
+
+// Nodes that are in no file, at another's place. An absolute path begins with a module's name.
+Syntax *syntax_of_path(Importer *importer, const Syntax *place, const char *dotted,
+                       bool is_absolute);
+Syntax *syntax_of_attribute(Importer *importer, const Syntax *owner, const char *name);
+// `patch("pool.connect")` as `patch.object(pool, "connect")`. Any other call is itself.
+const Syntax *with_owner_resolved(Env env, const Syntax *call);
+void note_replacements(Module *module);
+
 // lower_unknown.c
 
 // NULL unless the callee may be unknown, or a directive says what to assume of it.
@@ -150,7 +168,8 @@ bool is_hoisted(const Variable *variable);
 void declare_variables(Env env);
 // Of a FunctionDef, with its decorators applied; or of a Lambda. `env` is the scope around it.
 const Node *lower_definition(Env env, const Syntax *node);
-const Node *lower_decorators(Env env, const Syntax *decorators, const Node *value);
+// For a function under a bare `@generic.register`, the annotation that it is chosen by; or NULL.
+const Syntax *dispatched_type(Env env, const Syntax *function);
 // Appends the assignment of a FunctionDef's or a ClassDef's value to its name.
 void bind_decorated(Env env, const Syntax *node, const Node *value, Nodes *block);
 const Node *lower_comprehension(Env env, const Syntax *node);

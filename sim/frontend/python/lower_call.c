@@ -156,13 +156,7 @@ const Syntax *attribute_asked_for(Env env, const Syntax *call) {
     if (!syntax_is_named(call->value, AST_Name, "getattr") || !owner ||
         !syntax_string(owner->next) || !same_text(outside_name_of(env, call->value), "getattr"))
         return NULL;
-    Syntax *attribute = IMPORTER_NEW(env.importer, Syntax);
-    *attribute = (Syntax){.kind = AST_Attribute,
-                          .size = 1,
-                          .line = call->line,
-                          .column = call->column,
-                          .name = owner->next->name,
-                          .value = owner};
+    const Syntax *attribute = syntax_of_attribute(env.importer, owner, owner->next->name);
     Meaning meaning = meaning_of(env, attribute);
     bool is_known = meaning.kind == MEANS_OUTSIDE ? name_has_own_row(meaning.name)
                                                   : meaning.variable || meaning.module;
@@ -232,6 +226,7 @@ static const struct {
 };
 
 const Node *lower_call_expression(Env env, const Syntax *call) {
+    call = with_owner_resolved(env, call);
     const Syntax *callee = call->value;
     Meaning meaning = meaning_of(env, callee);
     bool is_assumed = directives_applied(env.importer, call);

@@ -111,12 +111,33 @@ static const Node *lower_undecorated(Env env, const Syntax *node) {
     return leave(env, outer, function_value(env, draft));
 }
 
+static bool is_dispatcher(Env env, const Syntax *decorator) {
+    const Scope *generic = syntax_is_named(decorator, AST_Attribute, "register")
+                               ? meaning_definition(env, decorator->value)
+                               : NULL;
+    return generic && generic->node->decorators &&
+           g_str_has_prefix(
+               outside_name_of(env_in(env, generic->parent), generic->node->decorators),
+               "functools.singledispatch");
+}
+
+const Syntax *dispatched_type(Env env, const Syntax *function) {
+    SYNTAX_EACH (parameter,
+                 function->kind == AST_FunctionDef && is_dispatcher(env, function->decorators)
+                     ? function->items
+                     : NULL)
+        if (parameter->annotation)
+            return parameter->annotation;
+    return NULL;
+}
+
 // An unknown decorator is handed the function, and gives it back.
-const Node *lower_decorators(Env env, const Syntax *decorators, const Node *value) {
+static const Node *lower_decorators(Env env, const Syntax *node, const Syntax *decorators,
+                                    const Node *value) {
     if (!decorators)
         return value;
     Builder *builder = builder_of(env);
-    value = lower_decorators(env, decorators->next, value);
+    value = lower_decorators(env, node, decorators->next, value);
     Meaning meaning = meaning_of(env, decorators);
     if (meaning_is(meaning, TREAT_IDENTITY) || is_type_only(env, decorators))
         return value;
@@ -132,6 +153,9 @@ const Node *lower_decorators(Env env, const Syntax *decorators, const Node *valu
             label);
     }
     const Node *decorator = lower_expression(env, decorators);
+    if (decorators == node->decorators && dispatched_type(env, node))
+        decorator = node_apply(builder, decorator,
+                               NODES(builder, lower_expression(env, dispatched_type(env, node))));
     return is_doubtful || (env.scope->module->is_forgiven && !meaning_is(meaning, TREAT_BUILTIN))
                ? call_builtin(env, BUILTIN_DECORATE, NODES(builder, decorator, value))
                : node_apply(builder, decorator, NODES(builder, value));
@@ -140,7 +164,7 @@ const Node *lower_decorators(Env env, const Syntax *decorators, const Node *valu
 const Node *lower_definition(Env env, const Syntax *node) {
     if (has_fact(env.scope, node, FACT_CUT))
         return unknown_value(env, scope_qualified_name(scope_opened_by(env.scope, node)));
-    return lower_decorators(env, node->decorators, lower_undecorated(env, node));
+    return lower_decorators(env, node, node->decorators, lower_undecorated(env, node));
 }
 
 void bind_decorated(Env env, const Syntax *node, const Node *value, Nodes *block) {
@@ -148,16 +172,17 @@ void bind_decorated(Env env, const Syntax *node, const Node *value, Nodes *block
     const Node *target = lower_store(env, node->target);
     if (!node->decorators || !is_forgiving(env)) {
         nodes_push(builder, block,
-                   assignment(env, target, lower_decorators(env, node->decorators, value)));
+                   assignment(env, target, lower_decorators(env, node, node->decorators, value)));
         return;
     }
     const Node *plain = node_variable(builder, "<undecorated>", ACCESS_WRITE);
     nodes_push(builder, block, assignment(env, plain, value));
-    nodes_push(builder, block,
-               attempt(env,
-                       NODES(builder, assignment(env, target,
-                                                 lower_decorators(env, node->decorators, plain))),
-                       NODES(builder, assignment(env, target, plain))));
+    nodes_push(
+        builder, block,
+        attempt(env,
+                NODES(builder, assignment(env, target,
+                                          lower_decorators(env, node, node->decorators, plain))),
+                NODES(builder, assignment(env, target, plain))));
 }
 
 void lower_function_statement(Env env, const Syntax *node, Nodes *block) {

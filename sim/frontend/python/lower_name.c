@@ -126,37 +126,61 @@ const Node *lower_model(Env env, const char *name) {
     return model ? lower_variable(env, model) : unknown_value(env, name);
 }
 
-// An unknown name is a global that begins with "?", which the prelude assigns.
-static const Node *unknown_global(Env env, const char *name, bool is_error) {
+static const Node *library_error(Env env, const char *lineage);
+
+static Nodes bases_in(Env env, const char *lineage) {
     Builder *builder = builder_of(env);
-    Name *global = intern(builder, joined(env.importer, is_error ? "?class " : "?", name, NULL));
+    Nodes bases = NO_NODES;
+    for (const char *at = strchr(lineage, ' '); at; at = strchr(at + 1, ' ')) {
+        OutsideName base = name_look_up(text_before(env.importer, at + 1, strchrnul(at + 1, ' ')));
+        if (base.treatment == TREAT_ERROR)
+            nodes_push(builder, &bases, library_error(env, base.detail));
+        else if (base.treatment == TREAT_EXCEPTION)
+            nodes_push(builder, &bases, node_indexed(builder, NODE_EXCEPTION, base.id));
+    }
+    return bases.count ? bases
+                       : NODES(builder, node_indexed(builder, NODE_EXCEPTION, CLASS_EXCEPTION));
+}
+
+// What is not the program's own is a global that begins with "?", which the prelude assigns.
+// `lineage` is NULL for an unknown value.
+static const Node *outside_global(Env env, const char *name, const char *lineage) {
+    Builder *builder = builder_of(env);
+    Name *global = intern(
+        builder, joined(env.importer, lineage ? "?class " : "?", lineage ? lineage : name, NULL));
     if (global->global)
         return node_global(builder, global);
     BuildContext outer = builder->context;
     builder->context.site = builder->script->function.site;
     const Node *value =
-        is_error
-            ? class_node(env, last_component(name),
-                         NODES(builder, node_indexed(builder, NODE_EXCEPTION, CLASS_EXCEPTION)),
-                         NO_NODES)
-            : unknown_value(env, name);
-    nodes_push(builder, &env.importer->prelude,
-               assignment(env, node_global(builder, global), value));
+        lineage ? class_node(env, last_component(name), bases_in(env, lineage), NO_NODES)
+                : unknown_value(env, name);
+    const Node *making = assignment(env, node_global(builder, global), value);
+    if (lineage && strchr(lineage, ' ') && supported_runtimes(env.importer) & ON_MICROPYTHON)
+        making = node_if(builder, runs_on(env, ON_CPYTHON), NODES(builder, making), NO_NODES);
+    nodes_push(builder, &env.importer->prelude, making);
     builder->context = outer;
     return node_global(builder, global);
+}
+
+static const Node *library_error(Env env, const char *lineage) {
+    return outside_global(env, text_before(env.importer, lineage, strchrnul(lineage, ' ')),
+                          lineage);
 }
 
 static const Node *lower_unknown_path(Env env, const char *dotted) {
     const char *dot = strrchr(dotted, '.');
     return dot ? node_named(builder_of(env), NODE_ATTRIBUTE, dot + 1,
                             lower_unknown_path(env, text_before(env.importer, dotted, dot)))
-               : unknown_global(env, dotted, false);
+               : outside_global(env, dotted, NULL);
 }
 
 static const Node *lower_unknown_name(Env env, const Syntax *node, const char *dotted) {
     const Assumed *assumed = directives_applied(env.importer, node);
     if (assumed)
         return lower_assumed_value(env, assumed, node);
+    if (g_hash_table_contains(env.importer->replaced, dotted))
+        return lower_module_value(env, dotted);
     if (same_text(dotted, "__class__"))
         return lower_own_class(env, node);
     if (same_text(dotted, "__file__"))
@@ -169,7 +193,7 @@ static const Node *lower_unknown_name(Env env, const Syntax *node, const char *d
         return lower_unknown_path(env, dotted);
     import_assume(env, node, "%s is unknown: it is taken for a direct subclass of Exception",
                   dotted);
-    return unknown_global(env, dotted, true);
+    return outside_global(env, dotted, dotted);
 }
 
 // lambda *values: values[-1]
@@ -201,6 +225,8 @@ static const Node *lower_available(Env env, const Syntax *node, Meaning meaning)
         return node_indexed(builder, NODE_BUILTIN, meaning.outside.id);
     case TREAT_EXCEPTION:
         return node_indexed(builder, NODE_EXCEPTION, meaning.outside.id);
+    case TREAT_ERROR:
+        return library_error(env, detail);
     case TREAT_MODEL:
         return lower_model(env, detail);
     case TREAT_TEXT:
@@ -252,9 +278,8 @@ static const Node *lower_meaning(Env env, const Syntax *node, Meaning meaning) {
         return node->kind == AST_Attribute ? lower_attribute_of(env, node)
                                            : unknown_value(env, node->name);
     case MEANS_MODULE:
-        import_assume(env, node, "the module %s, passed around as a value, is unknown",
-                      meaning.module->name);
-        return unknown_value(env, meaning.module->name);
+        return meaning.module->is_value ? lower_module_value(env, meaning.module->name)
+                                        : unknown_value(env, meaning.module->name);
     default:
         return lower_undefined(env, label_of(env.importer, node));
     }

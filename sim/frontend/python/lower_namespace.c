@@ -1,4 +1,5 @@
-// globals() and locals(), as mappings of names to functions that read and assign the variables.
+// globals(), locals() and modules, as mappings of names to functions that read and assign the
+// variables.
 #include "frontend/python/lower.h"
 
 bool is_namespace_function(const char *name) {
@@ -36,13 +37,15 @@ static const Node *accessor(Env env, const Variable *variable, bool assigns) {
     return function_value(env, draft);
 }
 
-static const Node *accessors(Env env, const Scope *scope, bool assign) {
+static const Node *accessors(Env env, List variables, bool assign) {
     Builder *builder = builder_of(env);
     Nodes pairs = NO_NODES;
-    LIST_EACH (const Variable, variable, scope->own)
-        nodes_push(builder, &pairs,
-                   node_with(builder, NODE_PAIR, node_string(builder, variable->name),
-                             accessor(env, variable, assign)));
+    LIST_EACH (const Variable, variable, variables)
+        if (variable->needed || variable->replaces)
+            nodes_push(builder, &pairs,
+                       node_with(builder, NODE_PAIR,
+                                 node_string(builder, last_component(variable->name)),
+                                 accessor(env, variable, assign)));
     return node_listing(builder, NODE_DICT, pairs);
 }
 
@@ -52,8 +55,45 @@ const Node *lower_namespace(Env env, const Syntax *call) {
         return is_namespace_function(outside_name_of(env, call->value))
                    ? lower_unmodelled(env, call, label_of(env.importer, call))
                    : NULL;
-    Nodes arguments = NODES(builder_of(env), accessors(env, scope, false));
+    Nodes arguments = NODES(builder_of(env), accessors(env, scope->own, false));
     if (scope->kind == SCOPE_MODULE)
-        nodes_push(builder_of(env), &arguments, accessors(env, scope, true));
+        nodes_push(builder_of(env), &arguments, accessors(env, scope->own, true));
     return node_apply(builder_of(env), lower_model(env, namespace_model(scope)), arguments);
+}
+
+const Node *lower_module_value(Env env, const char *name) {
+    return node_global(builder_of(env),
+                       intern(builder_of(env), joined(env.importer, "<module ", name, ">", NULL)));
+}
+
+static void make_module_value(Env env, const char *name, List variables) {
+    Builder *builder = builder_of(env);
+    Nodes arguments = NODES(builder, node_string(builder, name), accessors(env, variables, false),
+                            accessors(env, variables, true));
+    nodes_push(builder, &env.importer->prelude,
+               assignment(env, lower_module_value(env, name),
+                          node_apply(builder, lower_model(env, "namespaces.Module"), arguments)));
+}
+
+void lower_module_values(Env env) {
+    Importer *importer = env.importer;
+    LIST_EACH (const Module, module, importer->parsed)
+        if (module->is_value)
+            make_module_value(env, module->name, module->scope->own);
+    LIST_EACH (const Variable, variable, importer->main->scope->own) {
+        if (!variable->replaces)
+            continue;
+        Meaning original = *variable->replaces;
+        original.on = original.outside.runtimes;
+        const Node *start =
+            assignment(env, lower_variable(env, variable),
+                       lower_meanings(env, variable->definitions->node, (Meanings){{original}, 1}));
+        nodes_push(importer->builder, &importer->prelude,
+                   node_if(importer->builder, runs_on(env, original.on),
+                           NODES(importer->builder, start), NO_NODES));
+        const char *owner = text_before(importer, original.name, strrchr(original.name, '.'));
+        const List *siblings = list_named(importer, importer->replaced, owner);
+        if (siblings->at[0] == variable)
+            make_module_value(env, owner, *siblings);
+    }
 }

@@ -1,11 +1,23 @@
 // Blocks, and the statements that hold no block.
 #include "frontend/python/lower.h"
 
+static bool is_test_code(Env env, const Syntax *node) {
+    const Module *module = env.scope->module;
+    for (const Scope *scope = env.scope; scope; scope = scope->parent)
+        if (scope->is_test_code)
+            return true;
+    return in_model(env) ? strstr(module->name, "test") != NULL
+                         : module->has_tests && (node->kind == AST_Assert ||
+                                                 (node->kind == AST_FunctionDef &&
+                                                  scope_opened_by(env.scope, node)->is_test_code));
+}
+
 // A statement's own lines end before the first statement inside it.
 HazardSet allowed_at(Env env, const Syntax *node) {
     const Syntax *inner = node->kind == AST_Match ? node->items : node->body;
     bool is_compound = inner || node->kind == AST_Finally || node->kind == AST_Handler;
-    return directives_allow(env, node->line,
+    return (is_test_code(env, node) ? HAZARDS_OF_TESTS : 0) |
+           directives_allow(env, node->line,
                             inner         ? MAX(node->line, inner->line - 1)
                             : is_compound ? node->line
                                           : node->end_line);
@@ -77,6 +89,25 @@ static const Node *lower_jump(Env env, const Syntax *node) {
                      lower_expression(env, node->value), NULL);
 }
 
+// A test's assertion only raises. That fails its plain run, but not one that a search has
+// cancelled.
+static const Node *lower_assertion(Env env, const Syntax *node) {
+    Builder *builder = builder_of(env);
+    const Node *test = lower_test(env, node->test);
+    if (!env.scope->module->has_tests)
+        return node_with(builder, NODE_ASSERT, test, lower_expression(env, node->second));
+    Chars line = lines_at(&env.scope->module->file->lines, node->line);
+    const Node *message =
+        node->second
+            ? lower_expression(env, node->second)
+            : node_string(builder, g_strstrip(scratch_text(builder, line.bytes, line.length)));
+    const Node *error =
+        node_apply(builder, node_indexed(builder, NODE_EXCEPTION, CLASS_ASSERTION_ERROR),
+                   NODES(builder, message));
+    return node_if(builder, test, NO_NODES,
+                   NODES(builder, node_with(builder, NODE_RAISE, error, NULL)));
+}
+
 // NULL for one that does nothing.
 static const Node *lower_simple(Env env, const Syntax *node) {
     Builder *builder = builder_of(env);
@@ -93,8 +124,7 @@ static const Node *lower_simple(Env env, const Syntax *node) {
         return node_with(builder, NODE_RAISE, lower_expression(env, node->value),
                          lower_expression(env, node->second));
     case AST_Assert:
-        return node_with(builder, NODE_ASSERT, lower_test(env, node->test),
-                         lower_expression(env, node->second));
+        return lower_assertion(env, node);
     case AST_Return:
     case AST_Break:
     case AST_Continue:
@@ -132,6 +162,7 @@ const Node *attempt(Env env, Nodes body, Nodes instead) {
     Node *handler = node_with(builder, NODE_HANDLER,
                               node_indexed(builder, NODE_EXCEPTION, CLASS_BASE_EXCEPTION), NULL);
     Node *node = node_listing(builder, NODE_TRY, NODES(builder, handler));
+    handler->site = add_site(builder, (Site){0}); // it is no clause of the user's
     handler->body = instead;
     node->body = body;
     return node;

@@ -168,6 +168,8 @@ static Meaning follow(Query query, Variable *variable) {
 
 static Meaning meaning_of_name(Query query, Scope *scope, const Syntax *node) {
     const char *name = node->name;
+    if (node->number)
+        return module_meaning(query, name);
     Variable *variable = scope_find(scope, node);
     if (is_private_name(name) && (!variable || !variable->scope->parent) &&
         query_is_on(query, ON_CPYTHON))
@@ -197,7 +199,9 @@ Meaning meaning_on(Query query, Scope *scope, const Syntax *node) {
         meaning = attribute_of(query, meaning_on(query, scope, node->value), node->name);
     Variable *patch =
         meaning.name ? g_hash_table_lookup(query.importer->patches, meaning.name) : NULL;
-    if (patch && !query_is_on(query, meaning.outside.runtimes))
+    bool is_replaced =
+        patch && patch->replaces && node->kind == AST_Attribute && !scope->module->file->is_model;
+    if (is_replaced || (patch && !query_is_on(query, meaning.outside.runtimes)))
         return (Meaning){.kind = MEANS_VARIABLE, .variable = patch};
     return meaning;
 }
@@ -263,7 +267,7 @@ static bool is_missing(const Scope *scope, const Syntax *statement, const Syntax
 
 // A package's own extension module stands for the Python that it falls back on. So, in open code,
 // does any module for which another is imported instead.
-static bool is_replaced(const Scope *scope, const Syntax *statement, const Syntax *alias) {
+static bool is_passed_over(const Scope *scope, const Syntax *statement, const Syntax *alias) {
     Importer *importer = scope->module->importer;
     const char *from = module_imported(scope->module, statement, alias);
     return (importer->open && has_fact(scope, statement, FACT_REPLACEABLE)) ||
@@ -272,14 +276,15 @@ static bool is_replaced(const Scope *scope, const Syntax *statement, const Synta
 }
 
 bool import_is_optional(const Scope *scope, const Syntax *statement, const Syntax *alias) {
-    return is_missing(scope, statement, alias) && !is_replaced(scope, statement, alias);
+    return is_missing(scope, statement, alias) && !is_passed_over(scope, statement, alias);
 }
 
 RuntimeSet import_runtimes(Module *module, const Syntax *statement, const Syntax *alias) {
     const char *from = module_imported(module, statement, alias);
     if (module_exists(module->importer, from))
         return ON_ALL;
-    if (is_missing(module->scope, statement, alias) && is_replaced(module->scope, statement, alias))
+    if (is_missing(module->scope, statement, alias) &&
+        is_passed_over(module->scope, statement, alias))
         return 0;
     const char *dotted = joined(module->importer, name_of_module(from), ".", alias->name, NULL);
     return name_module_runtimes(from) &

@@ -7,6 +7,10 @@
 #include "frontend/python/models.h"
 #include "frontend/python/parser.h"
 
+enum {
+    MAX_PROJECT_DEPTH = 8
+};
+
 // The tree of a folder that has no __init__.py, and of the script that imports open code.
 static const Syntax empty_tree = {
     .kind = AST_Module, .size = 1, .line = 1, .column = 1, .name = ""};
@@ -39,20 +43,25 @@ static const char *dotted_name(Importer *importer, const char *package, const ch
     return joined(importer, package, *package && *name ? "." : "", name, NULL);
 }
 
+// It stays relative, as messages then are.
+static const char *folder_above(Importer *importer, const char *folder) {
+    const char *last = owned(importer, g_path_get_basename(folder));
+    return same_text(last, ".") || same_text(last, "..")
+               ? path_in(importer, folder, "..")
+               : owned(importer, g_path_get_dirname(folder));
+}
+
 // A file inside a package may import it absolutely or relatively, as under `python -m`. Returns the
 // package's name.
-static const char *find_package(Importer *importer, const char *folder) {
+static const char *find_package(Importer *importer, const char *folder, const char **above) {
     const char *package = "";
     const char *root = owned(importer, g_canonicalize_filename(folder, NULL));
     for (; strlen(root) > 1 && is_package(importer, root);
          root = owned(importer, g_path_get_dirname(root))) {
         package = dotted_name(importer, owned(importer, g_path_get_basename(root)), package);
-        folder = strcmp(owned(importer, g_path_get_basename(folder)), ".") == 0 ||
-                         g_str_has_suffix(folder, "..")
-                     ? path_in(importer, folder, "..")
-                     : owned(importer, g_path_get_dirname(folder));
+        folder = folder_above(importer, folder);
     }
-    importer->package_root = folder;
+    *above = folder;
     return package;
 }
 
@@ -101,7 +110,8 @@ void modules_begin(Importer *importer, const char *path, const char *const *root
     const char *stem = parent_name(importer, owned(importer, g_path_get_basename(path)));
     bool opens_package = strcmp(stem, "__init__") == 0;
     const char *name =
-        dotted_name(importer, find_package(importer, folder), opens_package ? "" : stem);
+        dotted_name(importer, find_package(importer, folder, &importer->package_root),
+                    opens_package ? "" : stem);
     name = importer->open && importer->open->module ? importer->open->module : name;
     for (const char *const *root = roots; root && *root; root++)
         list_add(importer, &importer->roots, *root);
@@ -115,6 +125,56 @@ void modules_begin(Importer *importer, const char *path, const char *const *root
     importer->main = importer->open ? importer->main : importer->subject;
     g_hash_table_insert(importer->modules, "__main__", importer->main);
     directives_read(importer->subject, path);
+}
+
+static bool is_project_root(Importer *importer, const char *folder) {
+    static const char *const marks[] = {"pyproject.toml", "setup.py", "setup.cfg",
+                                        "pytest.ini",     "tox.ini",  ".git"};
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+        if (project_path_kind(importer->project, path_in(importer, folder, marks[i])))
+            return true;
+    return false;
+}
+
+static void add_conftest(Importer *importer, const char *folder) {
+    const char *path = path_in(importer, folder, "conftest.py");
+    if (!is_file(importer, path))
+        return;
+    const SourceFile *file = project_file(importer->project, path);
+    if (file->error)
+        fail_as(importer, file);
+    const char *root = NULL;
+    const char *name = dotted_name(importer, find_package(importer, folder, &root), "conftest");
+    while (g_hash_table_lookup(importer->modules, name))
+        name = joined(importer, name, "'", NULL);
+    list_add(importer, &importer->roots, root);
+    Module *module = module_new(importer, name, file, false);
+    module->is_whole = false;
+    module->is_forgiven = true;
+    list_add(importer, &importer->conftests, module);
+    directives_read(module, path);
+}
+
+// Where no folder is marked as the project's, it is the one above the tests.
+void modules_add_project_roots(Importer *importer) {
+    const char *folder = owned(importer, g_path_get_dirname(importer->subject->file->path));
+    const char *root = folder;
+    uint32_t height = 0;
+    for (; height < MAX_PROJECT_DEPTH && !is_project_root(importer, root); height++)
+        root = folder_above(importer, root);
+    if (height == MAX_PROJECT_DEPTH) {
+        height =
+            g_str_has_prefix(owned(importer, g_path_get_basename(owned(
+                                                 importer, g_canonicalize_filename(folder, NULL)))),
+                             "test")
+                ? 1
+                : 0;
+        root = height ? folder_above(importer, folder) : folder;
+    }
+    list_add(importer, &importer->roots, root);
+    list_add(importer, &importer->roots, path_in(importer, root, "src"));
+    for (uint32_t i = 0; i <= height; i++, folder = folder_above(importer, folder))
+        add_conftest(importer, folder);
 }
 
 void modules_rename_script(Importer *importer) {

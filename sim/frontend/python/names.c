@@ -36,6 +36,21 @@ static const ModuleRow modules[] = {
 #undef NAME
 };
 
+typedef struct RecordedRow {
+    bool is_error;
+    const char *name;
+    RuntimeSet runtimes;
+    const char *words;
+} RecordedRow;
+
+static const RecordedRow recorded[] = {
+#define NAMES(module, runtimes, names) {false, module, runtimes, names},
+#define ERROR(name, runtimes, lineage) {true, name, runtimes, lineage},
+#include "frontend/python/interpreters.def"
+#undef ERROR
+#undef NAMES
+};
+
 // All that the tables say of one dotted name.
 typedef struct Listing {
     OutsideName on[RUNTIME_COUNT];
@@ -43,6 +58,7 @@ typedef struct Listing {
     RuntimeSet real; // the real interpreters that have it as a name of a module, or 0
     RuntimeSet importers;
     const char *same_as; // of a module
+    bool is_error;       // `on` has its recorded lineage
     bool is_modelled;    // of a package
     bool is_recorded;    // of a module: `real` is known for each public name in it
 } Listing;
@@ -91,11 +107,28 @@ static void add_recorded(GHashTable *index, const char *module, RuntimeSet runti
     }
 }
 
+// It may be another name for a class that is modelled. On MicroPython it stays unknown.
+static void add_error(GHashTable *index, const RecordedRow *row) {
+    Listing *listing = listing_made(index, row->name);
+    if (listing->is_treated && !listing->is_error)
+        return;
+    if (!listing->is_treated)
+        treat(index, row->name, (OutsideName){TREAT_UNKNOWN, "", ON_ALL, 0});
+    listing->is_error = true;
+    g_autofree char *first_name = g_strndup(row->words, strcspn(row->words, " "));
+    const Listing *first = listing_made(index, first_name);
+    for (RuntimeId id = 0; id < RUNTIME_COUNT; id++)
+        if (row->runtimes & runtime_bit(id))
+            listing->on[id] = first->is_treated && !first->is_error
+                                  ? first->on[id]
+                                  : (OutsideName){TREAT_ERROR, row->words, ON_ALL, 0};
+}
+
 static void *index_new(G_GNUC_UNUSED void *unused) {
     GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
-#define X(module, runtimes, words) add_recorded(index, module, runtimes, words);
-#include "frontend/python/interpreters.def"
-#undef X
+    for (const RecordedRow *row = recorded; row < recorded + G_N_ELEMENTS(recorded); row++)
+        if (!row->is_error)
+            add_recorded(index, row->name, row->runtimes, row->words);
     for (BuiltinId id = 0; id < BUILTIN_COUNT; id++)
         treat(index, builtin_info[id].name,
               (OutsideName){TREAT_BUILTIN, builtin_info[id].name, builtin_info[id].runtimes, id});
@@ -112,6 +145,9 @@ static void *index_new(G_GNUC_UNUSED void *unused) {
     }
     for (const ModelName *row = model_names; row->dotted; row++)
         add_model(index, row);
+    for (const RecordedRow *row = recorded; row < recorded + G_N_ELEMENTS(recorded); row++)
+        if (row->is_error)
+            add_error(index, row);
     for (const ModuleRow *row = modules; row < modules + G_N_ELEMENTS(modules); row++) {
         Listing *listing = listing_made(index, row->name);
         listing->importers = row->runtimes;
@@ -157,7 +193,7 @@ OutsideName name_look_up_on(const char *dotted, RuntimeId runtime, RuntimeSet *a
     if (!listing->is_treated)
         return (OutsideName){TREAT_UNKNOWN, "", real, 0};
     OutsideName name = listing->on[runtime];
-    name.runtimes &= real | ON_MICROPYTHON;
+    name.runtimes &= real | (listing->is_error ? 0 : ON_MICROPYTHON);
     for (RuntimeId id = 0; id < RUNTIME_COUNT; id++)
         if (listing->on[id].detail != name.detail)
             *alike &= ~runtime_bit(id);
@@ -188,7 +224,7 @@ static RuntimeSet importers_of(const char *module) {
 
 RuntimeSet name_module_runtimes(const char *module) {
     RuntimeSet importers = importers_of(module);
-    return importers ? importers : ON_ALL;
+    return importers ? importers & ON_ALL : ON_ALL;
 }
 
 bool name_is_listed_module(const char *module) {

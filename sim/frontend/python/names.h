@@ -7,6 +7,8 @@ typedef enum Treatment {
     TREAT_UNKNOWN,
     TREAT_BUILTIN,   // id: a BuiltinId
     TREAT_EXCEPTION, // id: an ExceptionId
+    TREAT_ERROR,     // a class of the library's; detail: its first name and its bases', with spaces
+                     // between
     TREAT_SAME_AS,   // only in the table
     TREAT_MODEL,     // detail: "file.name", in sim/stdlib
     TREAT_TEXT,      // a constant; detail: its value

@@ -1,5 +1,5 @@
 // The work list: what has been named, and the statements that this leaves to visit.
-#include "frontend/python/reach.h"
+#include "frontend/python/lower.h"
 
 void reach_start(Importer *importer) {
     // Python's own functions call these on the user's objects.
@@ -29,6 +29,8 @@ void reach_module(Module *module) {
     if (!module || module->is_reached)
         return;
     module->is_reached = true;
+    if (module->is_whole || module->has_tests)
+        note_replacements(module);
     if (module->is_forgiven)
         skip_loop_starts(module);
     found_add(&module->importer->reach->work, env_of(module->scope), module->scope->node);
@@ -56,7 +58,11 @@ void reach_model(Env env, const Syntax *node, const char *name) {
 
 void reach_meanings(Env env, const Syntax *node, Meanings meanings) {
     for (const Meaning *meaning = meanings.at; meaning < meanings.at + meanings.count; meaning++) {
-        reach_module(meaning->module);
+        if (meaning->module) {
+            reach_module(meaning->module);
+            reach_model(env, node, "namespaces.Module");
+            meaning->module->is_value = meaning->module->keeps_variables = true;
+        }
         if (meaning_is(*meaning, TREAT_MODEL))
             reach_model(env_on(env, meaning->on), node, meaning->outside.detail);
         else if (meaning->variable)
@@ -100,14 +106,24 @@ void reach_methods_named(Importer *importer, const char *name) {
         list_add(importer, &reach->work, methods->at[i]);
 }
 
+// Any attribute that the program has a name for may be read from a module that is passed around.
+static void reach_module_attributes(Importer *importer) {
+    LIST_EACH (const Module, module, importer->parsed)
+        for (uint32_t i = 0; module->is_value && i < module->scope->own.count; i++)
+            if (g_hash_table_contains(importer->reach->attributes,
+                                      ((Variable *)module->scope->own.at[i])->name))
+                reach_variable(module->scope->own.at[i], ON_ALL);
+}
+
 void reach_finish(Importer *importer) {
     Reach *reach = importer->reach;
-    for (uint32_t i = 0; i < reach->work.count || reach->modules_seen < importer->parsed.count;) {
-        const Found *found = i < reach->work.count ? reach->work.at[i++] : NULL;
+    for (uint32_t done = 0; done < reach->work.count;) {
+        for (; done < reach->work.count; done++)
+            reach_statement(((Found *)reach->work.at[done])->env,
+                            ((Found *)reach->work.at[done])->node);
+        reach_module_attributes(importer);
         // A module that a name was followed through is imported too, for the imports that it makes.
-        if (found)
-            reach_statement(found->env, found->node);
-        else
+        while (reach->modules_seen < importer->parsed.count)
             reach_module(importer->parsed.at[reach->modules_seen++]);
     }
     reach->work = (List){0};

@@ -76,6 +76,7 @@ void require_runtimes(Env env, const Syntax *node, RuntimeSet runtimes, const ch
 void require_for_node(Env env, const Syntax *node);
 void require_for_import(Env env, const Syntax *statement);
 void require_preferences(Importer *importer);
+void require_dialect(Importer *importer);
 
 // flow.c
 

@@ -134,6 +134,7 @@ static void visit_function(Env env, const Syntax *node) {
     if (node->kind == AST_FunctionDef && !is_afforded(env, scope))
         return;
     reach_each(env, node->decorators);
+    reach_node(env, dispatched_type(env, node));
     reach_each(env, node->items);
     // A decorator may keep it, and Python calls a special method by itself.
     if (node->decorators || g_str_has_suffix(node->name, "__"))
@@ -154,6 +155,8 @@ static void visit_class(Env env, const Syntax *node) {
     reach_each(env, node->decorators);
     SYNTAX_EACH (base, node->items) {
         const Syntax *bare = without_type_arguments(base);
+        scope->keeps_methods |=
+            scope->module->is_whole && meaning_is(meaning_of(env, bare), TREAT_UNKNOWN);
         if (g_str_has_suffix(syntax_last_name(bare), "Error") ||
             g_str_has_suffix(syntax_last_name(bare), "Exception"))
             note_error_name(env, bare);
@@ -164,7 +167,8 @@ static void visit_class(Env env, const Syntax *node) {
     }
     reach_each(env, node->keywords);
     // A hook may look through the members.
-    if (scope->module->is_whole && class_is_watched(env, node))
+    scope->keeps_methods |= !env.importer->open && class_is_watched(env, node);
+    if (scope->module->is_whole && scope->keeps_methods && class_is_watched(env, node))
         reach_all_methods(scope->module);
     if (is_decorated_with(env, node, "typing.runtime_checkable"))
         LIST_EACH (Variable, member, scope->own)
@@ -230,7 +234,7 @@ void reach_node(Env env, const Syntax *node) {
     else if (node->kind == AST_Str)
         visit_text(env.importer, node->name);
     else if (node->kind == AST_Call)
-        visit_call(env, node);
+        visit_call(env, with_owner_resolved(env, node));
     else if (node->kind == AST_FunctionDef || node->kind == AST_Lambda)
         visit_function(env, node);
     else if (node->kind == AST_ClassDef)

@@ -53,6 +53,12 @@ static bool has_effects_of_its_own(Env env, const Syntax *definition) {
 
 bool waits_to_be_named(Env env, const Syntax *statement) {
     const Module *module = env.scope->module;
+    // What a library registers with a generic function has no name that anything would use.
+    const Syntax *decorator = statement->decorators;
+    if (statement->kind == AST_FunctionDef && !env.importer->open &&
+        same_text(syntax_last_name(syntax_callee(decorator) ? decorator->value : decorator),
+                  "register"))
+        return false;
     if (statement->kind == AST_ClassDef || statement->kind == AST_FunctionDef)
         return module->is_whole ? !has_effects_of_its_own(env, statement)
                                 : module != env.importer->subject;
@@ -81,7 +87,7 @@ bool waits_to_be_called(Env env, const Syntax *method) {
         g_hash_table_add(reach->required_methods, (char *)name);
         return false;
     }
-    if (g_str_has_suffix(name, "__") || module->keeps_methods ||
+    if (g_str_has_suffix(name, "_") || module->keeps_methods || env.scope->keeps_methods ||
         g_hash_table_contains(reach->attributes, name) ||
         (module->is_whole && any_calls_known_code(env, method->decorators, true)))
         return false;

@@ -64,6 +64,17 @@ static void *allocate_in(SourceFile *file, size_t size) {
     return memory;
 }
 
+// A generator expression that awaits may stand in any function.
+static bool plainly_awaits(const Syntax *node) {
+    if (!syntax_has(node, HAS_AWAIT) || node->kind == AST_GeneratorExp ||
+        node->kind == AST_FunctionDef)
+        return false;
+    SYNTAX_CHILDREN (child, node)
+        if (plainly_awaits(child))
+            return true;
+    return node->kind == AST_Await || node->is_async;
+}
+
 void reply_decode(const Reply *reply, SourceFile *file) {
     const char *strings = memcpy(allocate_in(file, reply->byte_count),
                                  reply->words + reply->word_count, reply->byte_count);
@@ -97,7 +108,13 @@ void reply_decode(const Reply *reply, SourceFile *file) {
     }
     file->tree = nodes;
     file->stored_attributes = allocate_in(file, stored_count * sizeof(Syntax *));
-    SYNTAX_WITHIN (node, nodes)
+
+    SYNTAX_WITHIN (node, nodes) {
         if (node->is_stored && node->kind == AST_Attribute)
             file->stored_attributes[file->stored_attribute_count++] = node;
+        SYNTAX_EACH (statement,
+                     node->kind == AST_FunctionDef && !node->is_async ? node->body : NULL)
+            if (!file->awaits_in_plain_function && plainly_awaits(statement))
+                file->awaits_in_plain_function = statement;
+    }
 }

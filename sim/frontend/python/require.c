@@ -50,8 +50,6 @@ void require_for_node(Env env, const Syntax *node) {
                          feature->name);
     if (node->kind == AST_Call && (node->keywords || (node->items && node->items->next)))
         require_for_call(env, node);
-    if (node->kind == AST_FunctionDef && !node->is_async && syntax_list_has(node->body, HAS_AWAIT))
-        narrow(env, node, ON_MICROPYTHON, "await outside an async def");
     if (syntax_is_coroutine(node) && syntax_list_has(node->body, HAS_YIELD))
         require_runtimes(env, node, ON_CPYTHON, "an asynchronous generator");
 }
@@ -83,4 +81,22 @@ void require_preferences(Importer *importer) {
             return;
     LIST_EACH (const Found, import, importer->reach->preferences)
         narrow(import->env, import->node, ON_CPYTHON, import->node->name);
+}
+
+// CPython compiles no file in which a plain function awaits, whether it is reached or not.
+void require_dialect(Importer *importer) {
+    LIST_EACH (const Module, module, importer->parsed) {
+        if (!module->is_reached || module->file->is_model ||
+            !module->file->awaits_in_plain_function)
+            continue;
+        const Syntax *await = module->file->awaits_in_plain_function;
+        bool is_in_doubt = supported_runtimes(importer) & ON_CPYTHON;
+        if (!narrow(env_of(module->scope), await, ON_MICROPYTHON, "await outside an async def") &&
+            !module->is_forgiven)
+            import_fail(importer, module->file, await,
+                        "SyntaxError: 'await' outside async function");
+        if (is_in_doubt && !module->is_forgiven)
+            import_warn(importer, module->file, await,
+                        "only MicroPython allows 'await' outside an async def");
+    }
 }

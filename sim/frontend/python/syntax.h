@@ -42,7 +42,7 @@
     X(Bytes)          /* name: a code point for each byte; number: its length as UTF-8 */          \
     X(Ellipsis)                                                                                    \
     X(Unmodelled)     /* name: what it is, such as "a complex number"; items...: its operands */   \
-    X(Name)           /* name */                                                                   \
+    X(Name)           /* name; number: 1 for that of a module, whatever the scope binds */           \
     X(Attribute)      /* value.name */                                                             \
     X(Subscript)      /* value[second] */                                                          \
     X(Slice)          /* items...: the three bounds, NoneValue where one is left out */            \

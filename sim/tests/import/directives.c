@@ -35,7 +35,7 @@ Test(import_directives, leave_vendored_code_untouched_from_a_file_beside_the_dri
                          "    task.cancel()\n"
                          "    await task\n";
     assert_status(cancelsim_on("check", driver), 0);
-    assert_status(run_shell("sed -i \"s/'allow': [^}]*},//\" app.cancelsim.json"), 0);
+    assert_status(run_shell("sed -i \"s/.allow.: [^}]*},//\" app.cancelsim.json"), 0);
     Finished denied = cancelsim_on("check", driver);
     assert_status(denied, 1);
     assert_contains(denied.out, "modem.py:5");

@@ -18,17 +18,12 @@ Test(import_input, reads_files_as_they_are_saved) {
 Test(import_input, refuses_with_the_line_and_the_cause) {
     static const char *const cases[][3] = {
         {"async def main(:\n", "app.py:1:", "SyntaxError"},
-        {"def main():\n    await work()\n", "app.py:2:", "'await' outside async function"},
+        {"import logging\ndef main():\n    await work()\n",
+         "app.py:3:", "'await' outside async function"},
         {"async def main():\n    print('caf\xe9')\n", "app.py", "save the file as UTF-8"},
-        {"import threading\nasync def main():\n    threading.Thread(target=f).start()\n",
-         "app.py:3:5", "threads"},
-        {"async def main():\n    await asyncio.to_thread(f)\n", "app.py:2:11", "threads"},
-        {"async def main():\n    await loop.run_in_executor(None, f)\n", "app.py:2:11", "threads"},
-        {"async def main():\n    asyncio.get_child_watcher()\n", "app.py:2:5",
-         "cannot be modelled"},
-        {"async def main():\n    asyncio.sleep = f\n", "app.py:2:5", "replacing asyncio.sleep"},
-        {"async def main():\n    print('\xc3\xa9', 1 << 2, 0x4000000000000000)\n", "app.py:2:24",
-         "62 bits"},
+        {"import trio\nasync def main():\n    print('\xc3\xa9', trio.sleep(1))\n", "app.py:3:16",
+         "a scheduler of its own"},
+        {"async def main():\n    break\n", "app.py:2:5", "outside loop"},
         {"async def a(): pass\nasync def b(): pass\n", "app.py", "--entry: a, b"},
         {"", "app.py", "defines no coroutine"},
     };
@@ -54,11 +49,6 @@ Test(import_input, refuses_what_the_models_of_the_library_cannot_tell) {
          "app.py:3:", "as a plain str"},
         {"class M(type):\n    def __new__(*a): pass\nclass A(metaclass=M): pass\n" MAIN "pass\n",
          "app.py:3:", "has a __new__"},
-        {"class A(typing.MutableSet): pass\n" MAIN "A()\n", "app.py:1:", "subclass of MutableSet"},
-        {"@functools.singledispatch\ndef f(x): pass\n" MAIN "f(1)\n",
-         "app.py:1:", "singledispatch"},
-        {MAIN "pass\nwith asyncio.Runner() as r:\n    r.run(main())\n    r.run(main())\n",
-         "app.py:3:", "run() once"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         Finished refused = cancelsim_on("run", cases[i][0]);
@@ -180,7 +170,7 @@ Test(import_input, writes_a_driver_that_runs_and_finds_the_leak) {
                                 "        await self._link.send(text)\n"
                                 "        self._lock.release()\n");
     assert_status(run_shell("cancelsim import --driver lib/pool.py > driver.py"), 0);
-    assert_contains(file_text(scratch_path("driver.py")), "Pool(StubLink(), unknown_size)");
+    assert_contains(file_text(scratch_path("driver.py")), "Pool(StubLink(), 2)");
     assert_status(CANCELSIM("run", "driver.py", "--no-db"), 0);
     assert_status(CANCELSIM("explore", "driver.py", "--no-db"), 1);
 }

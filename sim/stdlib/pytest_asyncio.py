@@ -1,0 +1,2 @@
+# runtimes: ON_CPYTHON
+from .testing import fixture as fixture

@@ -1,0 +1,270 @@
+"""Runs one of pytest's tests. The import finds the tests and fixtures, and names their parameters.
+
+Each test has fixtures of its own, whatever their scope, as when it is run alone. Its set-up, body
+and tear-down are one task.
+"""
+
+import asyncio
+from typing import Any
+
+from cancelsim import is_unknown, unknown  # type: ignore[import-not-found]
+
+MISSING = object()
+
+
+class Skipped(BaseException):
+    pass
+
+
+class Mark:
+    def __init__(self, name: str, args: Any = (), kwargs: Any = None) -> None:
+        self.name = name
+        self.args = args
+        self.kwargs = kwargs or {}
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if len(args) == 1 and not kwargs and not is_unknown(args[0]) and callable(args[0]):
+            args[0]._marks_ = [*marks_of(args[0]), self]
+            return args[0]
+        return Mark(self.name, (*self.args, *args), {**self.kwargs, **kwargs})
+
+    def holds(self) -> bool:
+        """A condition that is not known skips nothing."""
+        condition = self.args[0] if self.args else self.kwargs.get("condition", True)
+        return not is_unknown(condition) and not isinstance(condition, str) and bool(condition)
+
+
+def listed(marks: Any) -> Any:
+    marks = [] if is_unknown(marks) else marks if isinstance(marks, (list, tuple)) else [marks]
+    return [mark for mark in marks if not is_unknown(mark) and isinstance(mark, Mark)]
+
+
+def marks_of(owner: Any) -> Any:
+    return listed(getattr(owner, "_marks_", ()))
+
+
+class Param:
+    def __init__(self, *values: Any, marks: Any = (), id: Any = None) -> None:
+        self.values = values
+        self.marks = listed(marks)
+
+
+class Fixture:
+    def __init__(self, params: Any = None, **options: Any) -> None:
+        self.params = params
+        self.options = options
+        self.function: Any = None
+
+    def __call__(self, function: Any) -> Any:
+        self.function = function
+        return self
+
+
+def fixture(function: Any = None, **options: Any) -> Any:
+    return Fixture(**options)(function) if function else Fixture(**options)
+
+
+class Request:
+    def __init__(self, run: Any, param: Any) -> None:
+        self.addfinalizer = run.finalizers.append
+        self.getfixturevalue = lambda name: run.named.get(name, unknown(name))
+        self.instance = run.instance
+        if param is not MISSING:
+            self.param = param
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "param":
+            raise AttributeError(name)
+        return unknown(f"request.{name}")
+
+
+class MonkeyPatch:
+    def __init__(self) -> None:
+        self.undoing: Any = []
+
+    def __getattr__(self, name: str) -> Any:
+        return unknown(f"monkeypatch.{name}")
+
+    def __enter__(self) -> Any:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.undo()
+
+    def context(self) -> Any:
+        return MonkeyPatch()
+
+    def setattr(self, owner: Any, name: str, value: Any, raising: bool = True) -> None:
+        old = getattr(owner, name) if raising else getattr(owner, name, MISSING)
+        self.undoing.append(
+            lambda: delattr(owner, name) if old is MISSING else setattr(owner, name, old)
+        )
+        setattr(owner, name, value)
+
+    def delattr(self, owner: Any, name: str, raising: bool = True) -> None:
+        if raising or hasattr(owner, name):
+            self.setattr(owner, name, None)
+            delattr(owner, name)
+
+    def setitem(self, mapping: Any, key: Any, value: Any) -> None:
+        old = mapping.get(key, MISSING)
+        self.undoing.append(
+            lambda: mapping.pop(key, None) if old is MISSING else mapping.update({key: old})
+        )
+        mapping[key] = value
+
+    def undo(self) -> None:
+        while self.undoing:
+            self.undoing.pop()()
+
+
+class Step:
+    """A fixture or a test, as the import describes it. `kind` is among "async", "yield", "method"."""
+
+    def __init__(self, name: str, value: Any, parameters: Any, kind: Any) -> None:
+        is_fixture = not is_unknown(value) and isinstance(value, Fixture)
+        self.name = name
+        self.function = value.function if is_fixture else value
+        self.params = value.params if is_fixture else None
+        self.kind = kind
+        # mock.patch fills the first parameters itself.
+        patches = getattr(self.function, "_patches_", ()) if not is_unknown(value) else ()
+        self.parameters = parameters[sum(patch.gives_argument for patch in patches) :]
+
+
+class Run:
+    """One test with one set of parameters."""
+
+    def __init__(self, steps: Any, instance: Any, case: Any, built_in: Any) -> None:
+        self.instance = instance
+        self.named, self.params, _ = case
+        self.steps = [step for step in steps if step.name not in self.named]
+        self.built_in = built_in
+        self.finalizers: Any = []
+
+    def argument(self, step: Step, name: str) -> Any:
+        if name == "request":
+            return Request(self, self.params.get(step.name, MISSING))
+        if name not in self.named:
+            make = self.built_in.get(name)
+            self.named[name] = make(self) if make else unknown(name)
+        return self.named[name]
+
+    def call(self, step: Step) -> Any:
+        receiver = [self.instance] if "method" in step.kind else []
+        value = step.function(*receiver, **{n: self.argument(step, n) for n in step.parameters})
+        if "yield" in step.kind and "async" not in step.kind:
+            self.finalizers.append(lambda: next(value, None))
+            return next(value)
+        return value
+
+    def run_plainly(self) -> None:
+        try:
+            for step in self.steps:
+                self.named[step.name] = self.call(step)
+        finally:
+            while self.finalizers:
+                self.finalizers.pop()()
+
+    async def tear_down(self) -> None:
+        if self.finalizers:
+            try:
+                ending = self.finalizers.pop()()
+                if isinstance(ending, Ending):
+                    await anext(ending.generator, None)
+            finally:
+                await self.tear_down()
+
+    async def test(self) -> None:
+        try:
+            for step in self.steps:
+                value = self.call(step)
+                if "async" in step.kind and "yield" in step.kind:
+                    ending = Ending(value)
+                    value = await anext(value)
+                    self.finalizers.append(ending)
+                elif "async" in step.kind:
+                    value = await value
+                self.named[step.name] = value
+        finally:
+            await self.tear_down()
+
+
+class Ending:
+    """The rest of a fixture that is an asynchronous generator."""
+
+    def __init__(self, generator: Any) -> None:
+        self.generator = generator
+
+    def __call__(self) -> Any:
+        return self
+
+
+def widened(cases: Any, names: Any, rows: Any, indirect: Any) -> Any:
+    """Each case with each row. A case is its arguments, its fixtures' params, and its marks."""
+    wider = []
+    for row in [Param(*(unknown(name) for name in names))] if is_unknown(rows) else rows:
+        if is_unknown(row) or not isinstance(row, Param):
+            row = Param(row) if len(names) == 1 else Param(*row)
+        for named, params, marks in cases:
+            case = (dict(named), dict(params), marks + row.marks)
+            for name, value in zip(names, row.values):
+                case[indirect is True or name in (indirect or ())][name] = value
+            wider.append(case)
+    return wider
+
+
+def cases_of(steps: Any, marks: Any) -> Any:
+    cases: Any = [({}, {}, marks)]
+    for mark in marks:
+        if mark.name == "parametrize":
+            given = {**dict(zip(("argnames", "argvalues", "indirect"), mark.args)), **mark.kwargs}
+            names, rows = given["argnames"], given["argvalues"]
+            if isinstance(names, str):
+                names = [name.strip() for name in names.split(",") if name.strip()]
+            elif len(names) == 1 and not is_unknown(rows):
+                rows = [row if isinstance(row, Param) else row[0] for row in rows]
+            cases = widened(cases, names, rows, given.get("indirect"))
+    for step in steps:
+        is_given = not cases or step.name in cases[0][0] or step.name in cases[0][1]
+        if step.params is not None and not is_given and step.name != "anyio_backend":
+            cases = widened(cases, [step.name], step.params, True)
+    return cases
+
+
+def monkeypatch(run: Run) -> Any:
+    patcher = MonkeyPatch()
+    run.finalizers.append(patcher.undo)
+    return patcher
+
+
+def event_loop(run: Run) -> Any:
+    return asyncio.get_running_loop()
+
+
+def anyio_backend(run: Run) -> Any:
+    return "asyncio"
+
+
+def run_test(steps: Any, owner: Any, module_marks: Any, built_in: Any, named: Any) -> None:
+    """The test is the last of the steps, and each fixture comes after those that it needs.
+
+    `named` awaits its argument, and gives the task the test's name.
+    """
+    test = steps[-1]
+    marks = marks_of(test.function) + marks_of(owner) + listed(module_marks)
+    for case in cases_of(steps, marks):
+        names = [mark.name for mark in case[2] if mark.name == "skip" or mark.holds()]
+        if "skip" in names or "skipif" in names:
+            continue
+        run = Run(steps, owner() if owner else None, case, built_in)
+        try:
+            if "async" in test.kind:
+                asyncio.run(named(run.test()))
+            else:
+                run.run_plainly()
+        except Skipped:
+            pass
+        except Exception:
+            if "xfail" not in names:
+                raise

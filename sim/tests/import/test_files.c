@@ -1,0 +1,56 @@
+// Files of tests as entries.
+#include "frontend/python/import.h"
+#include "tests/import/importing.h"
+
+#define TESTS "sim/tests/import/project/tests/test_pool.py"
+#define ON_ONE "--runtime", "cpython-3.13", "--no-db"
+
+Test(import_tests, are_those_that_use_a_loop) {
+    g_autoptr(Project) project = project_new(default_load_limits.file_bytes);
+    g_auto(GStrv) names = import_test_names(project, repository_path(TESTS));
+    cr_assert_str_eq(keep(g_strjoinv(" ", names)),
+                     "test_safe test_raises test_cancel test_sync TestPatches.test_patched "
+                     "TestPatches.test_skipped Case.test_query");
+    g_auto(GStrv) none = import_test_names(
+        project, scratch_file("test_it.py", "async def test(): pass\nasyncio.run(test())\n"));
+    cr_assert_null(none[0]);
+}
+
+Test(import_tests, run_with_their_fixtures_parameters_and_patches) {
+    static const char *const cases[][2] = {
+        {"test_raises", "made\n1 empty text\nclosed\ntidy\nmade\n2 empty text\nclosed\ntidy\n"},
+        {"test_safe", "made\nclosed\ntidy\nmade\nclosed\ntidy\nmade\nclosed\ntidy\n"},
+        {"TestPatches::test_patched", "made\n5\nclosed\ntidy\n"},
+        {"TestPatches.test_skipped", ""},
+        {"test_sync", "tidy\ntidy\n"},
+        {"test_plain", "tidy\nraised AssertionError\n"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        CancelsimScenario *scenario = imported_scenario(repository_path(TESTS), cases[i][0]);
+        cr_expect_str_eq(logs_on(scenario, NULL), cases[i][1], "%s", cases[i][0]);
+        cancelsim_scenario_free(scenario);
+    }
+}
+
+Test(import_tests, must_pass_their_plain_run) {
+    static const char *const bodies[] = {
+        "async def test_it():\n    await asyncio.sleep(1)\n    assert 1 == 2\n",
+        "async def test_it():\n    with pytest.raises(KeyError):\n        await asyncio.sleep(1)\n",
+        "class It(unittest.IsolatedAsyncioTestCase):\n    async def test_it(self):\n"
+        "        await asyncio.sleep(1)\n        self.assertEqual(1, 2)\n",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(bodies); i++) {
+        scratch_file("test_it.py", formatted("import asyncio, pytest, unittest\n%s", bodies[i]));
+        assert_status(CANCELSIM("run", "test_it.py", ON_ONE), 1);
+        assert_status(CANCELSIM("explore", "test_it.py", ON_ONE), 1);
+    }
+}
+
+Test(import_tests, a_search_judges_the_code_under_test_and_not_the_test) {
+    assert_status(CANCELSIM("explore", repository_path(TESTS), "--entry", "test_cancel", ON_ONE),
+                  0);
+    Finished leaking =
+        CANCELSIM("explore", repository_path(TESTS), "--entry", "Case.test_query", ON_ONE);
+    assert_status(leaking, 1);
+    assert_contains(leaking.out, "pool.py:12:9: error: leaked-resource");
+}
