@@ -12,7 +12,8 @@ class WeakMethod:
         self.owner, self.name = ref(method.__self__, callback), method.__name__
 
     def __call__(self) -> Any:
-        return getattr(self.owner(), self.name)
+        owner = self.owner()
+        return None if owner is None else getattr(owner, self.name)
 
     def __eq__(self, other: Any) -> bool:
         return isinstance(other, WeakMethod) and (self.owner, self.name) == (
@@ -56,7 +57,7 @@ class WeakSet:
         return WeakSet(self)
 
     def members(self) -> set[Any]:
-        return {reference() for reference in self.references}
+        return {item for reference in self.references if (item := reference()) is not None}
 
     def __getattr__(self, name: str) -> Any:
         if name.endswith("_update"):
@@ -82,23 +83,23 @@ class WeakValueDictionary(MutableMapping[Any, Any]):
         self.update(entries, **more)
 
     def __getitem__(self, key: Any) -> Any:
-        return self.references[key]()
+        value = self.references[key]()
+        if value is None:
+            raise KeyError(key)
+        return value
 
     def __setitem__(self, key: Any, value: Any) -> None:
         self.references[key] = ref(value)
 
     def __delitem__(self, key: Any) -> None:
-        self.references.pop(key)()
+        self[key]
+        del self.references[key]
 
     def __iter__(self) -> Any:
         return iter([key for key, value in self.references.items() if value() is not None])
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
-
-    def popitem(self) -> Any:
-        key, reference = self.references.popitem()
-        return key, reference()
 
     def clear(self) -> None:
         self.references.clear()
@@ -125,14 +126,10 @@ class WeakKeyDictionary(MutableMapping[Any, Any]):
         return key is not None and ref(key) in self.by_reference
 
     def __iter__(self) -> Any:
-        return iter([reference() for reference in self.by_reference])
+        return iter([key for reference in self.by_reference if (key := reference()) is not None])
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
-
-    def popitem(self) -> Any:
-        reference, value = self.by_reference.popitem()
-        return reference(), value
 
     def clear(self) -> None:
         self.by_reference.clear()

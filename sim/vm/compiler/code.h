@@ -139,7 +139,8 @@ struct Code {
     GArray *effects;   // of Effect, by the `reason` of an EVENT_EFFECT
     bool has_generators_to_close;
     bool cancels_outside_coroutines;
-    bool reads_causes; // it mentions __cause__
+    bool reads_causes; // it mentions __cause__ or __context__
+    bool reads_contexts;
 };
 
 // The value of a literal, or UNBOUND for any other node.

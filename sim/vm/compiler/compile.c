@@ -130,7 +130,8 @@ static Code *compile_program(const Program *program, const Runtime *runtime, Run
         .filter = filter,
         .regions = g_array_sized_new(false, true, sizeof(Region), USUAL_LENGTH / 4),
     };
-    code->reads_causes = program_mentions(program, "__cause__");
+    code->reads_contexts = program_mentions(program, "__context__");
+    code->reads_causes = code->reads_contexts || program_mentions(program, "__cause__");
     code->effects = g_array_new(false, false, sizeof(Effect));
     g_array_set_size(compiler.regions, 1);
     effects_survey(&compiler);

@@ -70,9 +70,13 @@ void compile_dict(Compiler *compiler, const Node **items, uint32_t count, bool f
         const Node *item = items[i];
         if (item->kind == NODE_KEYWORD)
             emit_name(compiler, item);
-        compile_expression(compiler, item->first);
+        // MicroPython works out a value before its key.
+        bool is_swapped = item->kind == NODE_PAIR && compiler->code->runtime_id == RUNTIME_MICROPYTHON;
+        compile_expression(compiler, is_swapped ? item->second : item->first);
         if (item->kind == NODE_PAIR)
-            compile_expression(compiler, item->second);
+            compile_expression(compiler, is_swapped ? item->first : item->second);
+        if (is_swapped)
+            emit(compiler, (Instruction){.opcode = OP_SINK, .count = 1}, 0);
         if (item->kind == NODE_KEYWORDS)
             emit_constant(compiler, boolean_value(for_call));
         emit_native(compiler, item->kind == NODE_KEYWORDS ? operation_merge : operation_put, 3, 0);

@@ -252,11 +252,30 @@ static void compile_statement(Compiler *compiler, const Node *node) {
     }
 }
 
+// Whether it is one of the usual ways to let go of an object.
+static bool lets_go(const Program *program, const Node *node) {
+    const char *name = call_name(program, node);
+    return node->kind == NODE_DELETE || (node->kind == NODE_ASSIGN && node->second->kind == NODE_NONE) ||
+           strcmp(name, "clear") == 0 || strcmp(name, "collect") == 0;
+}
+
+// CPython finalizes an object as soon as nothing holds it. Finding that out takes a walk of the heap.
+static void release_dropped(Compiler *compiler, const Node *node) {
+    bool may_drop = node->kind <= NODE_DELETE && program_mentions(compiler->program, "__del__");
+    bool drops = lets_go(compiler->program, node);
+    if (compiler->code->runtime_id == RUNTIME_MICROPYTHON || (!may_drop && !drops))
+        return;
+    emit_constant(compiler, boolean_value(drops));
+    emit_native(compiler, operation_release_dropped, 1, 0);
+    emit_pop(compiler);
+}
+
 void compile_block(Compiler *compiler, Nodes block) {
     SiteId outer = compiler->site;
     for (uint32_t i = 0; i < block.count; i++) {
         compiler->site = block.at[i]->site ? block.at[i]->site : outer;
         compile_statement(compiler, block.at[i]);
+        release_dropped(compiler, block.at[i]);
     }
     compiler->site = outer;
 }

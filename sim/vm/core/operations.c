@@ -154,3 +154,9 @@ NATIVE(operation_call_found_spread) {
     return call_found(machine, args, values_in(machine, items), vector_length(machine, items),
                       keywords_beside(machine, args[2], args[3]));
 }
+
+NATIVE(operation_release_dropped) {
+    if (machine->state.objects)
+        objects_release_dropped(machine, args[0] == VALUE_TRUE);
+    return NONE;
+}

@@ -56,4 +56,5 @@ Native operation_async_exit;    // manager, result or exception, continuation
 Native operation_suppress;      // those, what the exit gave; true if the exception ends here
 Native operation_async_iterate; // iterable
 Native operation_async_next;    // iterator
+Native operation_release_dropped; // whether to look for generators too
 Native operation_release;       // an iterator that a loop is done with

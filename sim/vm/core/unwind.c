@@ -72,6 +72,8 @@ bool frame_unwind(Machine *machine, Frame *frame) {
     raised->seen_by = ref_or_zero(machine, machine->task);
     if (!raised->last_event)
         follow(machine, EVENT_RAISED, exception);
+    if (G_UNLIKELY(machine->code->reads_contexts))
+        exception_chain(machine, exception, false);
     // A callback has no await at which a CancelledError would be given its place.
     else if (!machine->task && machine->state.first_task && is_cancellation(machine, exception))
         raised->site = machine_site(machine);
@@ -80,6 +82,8 @@ bool frame_unwind(Machine *machine, Frame *frame) {
 }
 
 static Value raise_here(Machine *machine, Value exception) {
+    if (G_UNLIKELY(machine->code->reads_contexts))
+        exception_chain(machine, exception, true);
     follow(machine, EVENT_RAISED, exception);
     return raise_value(machine, exception);
 }

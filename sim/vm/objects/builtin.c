@@ -25,14 +25,12 @@ static Value builtin_describe(Machine *machine, Value self, GString *out) {
     return NONE;
 }
 
-// The type whose methods a builtin class offers unbound, as in `str.upper`.
-static TypeId type_made_by(BuiltinId id) {
-    static const TypeId types[BUILTIN_COUNT] = {
-        [BUILTIN_OBJECT] = TYPE_INSTANCE, [BUILTIN_INT] = TYPE_INTEGER, [BUILTIN_STR] = TYPE_STRING,
-        [BUILTIN_BYTES] = TYPE_BYTES,     [BUILTIN_LIST] = TYPE_LIST,   [BUILTIN_DICT] = TYPE_DICT,
-        [BUILTIN_SET] = TYPE_SET,
-    };
-    return types[id];
+// As in `str.upper` or `dict.__setitem__`.
+static Value unbound_method(Machine *machine, TypeId owner, Value name) {
+    Value found = native_attribute(machine, owner, UNBOUND, name);
+    if (found == DECLINED && type_has_protocol(machine, owner, string_text(machine, name)))
+        found = native_attribute(machine, TYPE_PROTOCOL, UNBOUND, name);
+    return found == DECLINED ? native_attribute(machine, TYPE_INSTANCE, UNBOUND, name) : found;
 }
 
 static Value builtin_get(Machine *machine, Value self, Value name) {
@@ -44,12 +42,15 @@ static Value builtin_get(Machine *machine, Value self, Value name) {
         if (method != DECLINED)
             return method;
     }
-    TypeId owner = has_type(self, TYPE_EXCEPTION_CLASS) ? TYPE_EXCEPTION
-                   : has_type(self, TYPE_BUILTIN)       ? type_made_by(payload_of(self))
-                                                        : TYPE_UNBOUND;
+    TypeId owner = type_made_by(machine, self);
     if (owner == TYPE_EXCEPTION && on_micropython(machine) && string_is(machine, name, "__init__"))
         return raise_no_attribute(machine, self, name);
-    Value found = owner ? native_attribute(machine, owner, UNBOUND, name) : DECLINED;
+    Value found = owner ? unbound_method(machine, owner, name) : DECLINED;
+    // A constant of the class is a property that needs no receiver.
+    const CachedMethod *row = owner && has_type(name, TYPE_CONSTANT_STRING) && g_ascii_isupper(*string_text(machine, name))
+                                  ? method_find(machine, owner, payload_of(name)) : NULL;
+    if (found == DECLINED && row)
+        found = method_call(machine, row, self, NULL, 0, UNBOUND);
     if (found == DECLINED && is_class(self))
         found = class_common_attribute(machine, self, name);
     if (found == DECLINED && !is_protocol_name(string_text(machine, name)) &&

@@ -34,13 +34,19 @@ Value bound_method_self(const Machine *machine, Value method) {
     return ((const BoundMethod *)object_of(machine, method))->self;
 }
 
-// Whether the value can be the receiver of an unbound native method.  __new__ checks its own.
-static bool suits_method(const Machine *machine, const CachedMethod *row, Value receiver) {
-    if (row->method->function == instance_method_new)
-        return true;
-    return row->type == TYPE_INSTANCE
-               ? user_class_of(machine, receiver) != NULL
-               : machine_type(machine, receiver)->methods == machine->types[row->type]->methods;
+// What an unbound native method takes for that receiver, or UNBOUND. __new__ checks its own.
+static Value receiver_for(const Machine *machine, const CachedMethod *row, Value given) {
+    if (row->method->function == instance_method_new || row->method->function == type_method_new)
+        return given;
+    if (row->type == TYPE_INSTANCE)
+        return user_class_of(machine, given) || has_type(given, TYPE_INSTANCE) ? given : UNBOUND;
+    Value native = native_of(machine, given);
+    if (row->type == TYPE_PROTOCOL)
+        return type_has_protocol(machine, type_of(native), row->method->name) ? native : UNBOUND;
+    for (const Method *own = machine_type(machine, native)->methods; own && own->name; own++)
+        if (own->function == row->method->function)
+            return native;
+    return UNBOUND;
 }
 
 static Value bound_method_call(Machine *machine, Value self, const Value *args, uint32_t count,
@@ -56,9 +62,10 @@ static Value bound_method_call(Machine *machine, Value self, const Value *args, 
     const CachedMethod *row = method_find(machine, method->object.state, method->name);
     if (method->self != UNBOUND)
         return method_call(machine, row, method->self, args, count, keywords);
-    if (count == 0 || !suits_method(machine, row, args[0]))
+    Value receiver = count ? receiver_for(machine, row, args[0]) : UNBOUND;
+    if (receiver == UNBOUND)
         return wrong_type(machine, count ? args[0] : NONE, "a receiver of the method's type");
-    return method_call(machine, row, args[0], args + 1, count - 1, keywords);
+    return method_call(machine, row, receiver, args + 1, count - 1, keywords);
 }
 
 static Value bound_method_operate(Machine *machine, Operator op, Value left, Value right) {
@@ -75,6 +82,8 @@ static Value bound_method_get(Machine *machine, Value self, Value name) {
     const BoundMethod *method = object_of(machine, self);
     if (string_is(machine, name, "__self__") && method->self != UNBOUND && !on_micropython(machine))
         return method->self;
+    if (method->function != UNBOUND && string_is(machine, name, "__func__") && !on_micropython(machine))
+        return method->function;
     if (method->function != UNBOUND)
         return attribute_named(machine, method->function, name);
     return string_is(machine, name, "__name__") ? symbol_value(method->name)
@@ -99,6 +108,16 @@ static Value wrapper_new(Machine *machine, WrapperKind kind, Value function, Val
     return value_of(machine, wrapper);
 }
 
+// As in `__str__ = int.__repr__`.
+static bool is_unbound_native(const Machine *machine, Value value) {
+    return has_type(value, TYPE_BOUND_METHOD) && bound_method_self(machine, value) == UNBOUND;
+}
+
+NATIVE(function_method_get) {
+    return member_bind(machine, args[0], args[1] == NONE ? UNBOUND : args[1],
+                       is_absent(args[2]) ? class_of_value(machine, args[1]) : args[2]);
+}
+
 Value member_bind(Machine *machine, Value member, Value self, Value class) {
     if (has_type(member, TYPE_WRAPPER)) {
         const Wrapper *wrapper = object_of(machine, member);
@@ -106,8 +125,8 @@ Value member_bind(Machine *machine, Value member, Value self, Value class) {
             return wrapper->function;
         if (wrapper->object.state == WRAPPER_CLASS_METHOD)
             return bound_method_new(machine, wrapper->function, class);
-    } else if (!is_function(member)) {
-        return member;
+    } else if (!is_function(member) && !is_unbound_native(machine, member)) {
+        return has_type(member, TYPE_INSTANCE) ? descriptor_get(machine, member, self, class) : member;
     }
     return self == UNBOUND ? member : bound_method_new(machine, member, self);
 }
@@ -132,8 +151,10 @@ static Value wrapper_get(Machine *machine, Value self, Value name) {
     Value assigned = assigned_attribute(machine, self, name);
     if (assigned != DECLINED)
         return assigned;
-    if (string_is(machine, name, "__wrapped__"))
+    if (string_is(machine, name, "__wrapped__") || string_is(machine, name, "__func__"))
         return wrapped;
+    if (string_is(machine, name, "__get__"))
+        return protocol_attribute(machine, self, name);
     nest(machine);
     return unnest(machine, attribute_named(machine, wrapped, name));
 }
@@ -201,7 +222,15 @@ static NATIVE(partial_args) {
     return ((const Partial *)object_of(machine, args[0]))->args;
 }
 
+static NATIVE(partial_keywords) {
+    Partial *partial = object_of(machine, args[0]);
+    if (partial->keywords == UNBOUND)
+        partial->keywords = dict_new(machine);
+    return partial->keywords;
+}
+
 static const Method partial_methods[] = {
+    {"keywords", partial_keywords, NULL, ON_ALL},
     {"func", partial_function, NULL, ON_ALL},
     {"args", partial_args, NULL, ON_ALL},
     {0},
@@ -214,7 +243,6 @@ const PythonType partial_type = {
                        .values = FIELD(Partial, function) | FIELD(Partial, args) |
                                  FIELD(Partial, keywords)},
              .methods = partial_methods,
-             .unmodelled = "keywords",
              .call = partial_call}};
 
 NATIVE(builtin_callable) {
@@ -222,7 +250,8 @@ NATIVE(builtin_callable) {
     if (is_unknown(value))
         return unknown_answer(machine, value, OPERATOR_IS, BUILTIN_VALUE(CALLABLE));
     if (has_type(value, TYPE_INSTANCE) || is_exception(value))
-        return boolean_value(special_find(machine, value, "__call__") != UNBOUND);
+        return boolean_value(special_find(machine, value, "__call__") != UNBOUND ||
+                             (native_of(machine, value) != value && machine_type(machine, native_of(machine, value))->call));
     if (has_type(value, TYPE_BUILTIN))
         return boolean_value(value != BUILTIN_VALUE(NOT_IMPLEMENTED) &&
                              value != BUILTIN_VALUE(ELLIPSIS));
@@ -249,11 +278,14 @@ NATIVE(builtin_is_coroutine_function) {
     Value function = innermost_callable(machine, args[0]);
     if (is_unknown(function))
         return unknown_answer(machine, function, OPERATOR_IS, BUILTIN_VALUE(IS_COROUTINE_FUNCTION));
-    if (has_type(function, TYPE_BOUND_METHOD)
-            ? is_asyncios(bound_method_self(machine, function))
-            : has_type(function, TYPE_BUILTIN) && payload_of(function) < ASYNCIO_BUILTIN_COUNT)
-        return unmodelled(machine,
-                          "iscoroutinefunction() of asyncio's own functions is not modelled");
+    if (has_type(function, TYPE_BUILTIN))
+        return boolean_value(lists_word("asyncio.sleep asyncio.wait asyncio.wait_for", builtin_info[payload_of(function)].name));
+    if (has_type(function, TYPE_BOUND_METHOD)) {
+        const BoundMethod *method = object_of(machine, function);
+        return boolean_value(is_asyncios(method->self) && method->object.state < FIRST_RUNTIME_CONTAINER_TYPE &&
+                             strcmp(type_name_of(machine, method->self), "ContextVar") != 0 &&
+                             lists_word("abort acquire get join put reset wait wait_for", program_text(machine->program, method->name)));
+    }
     return boolean_value(is_function(function) &&
                          machine->program->functions[function_of(machine, function)].kind ==
                              FUNCTION_COROUTINE);

@@ -42,6 +42,7 @@ extern const Type weak_reference_type;
 
 // For a type of the machine's or a runtime's, one with no slots.
 const PythonType *python_type(const Machine *machine, Value value);
+const PythonType *python_type_by_id(const Machine *machine, TypeId id);
 
 // Passes an exception on.
 #define TRY(outcome)                                                                               \
@@ -95,6 +96,8 @@ typedef struct Model {
     Ref callers;      // TYPE_VALUES: callbacks of unknown code that wait for a loop to start
     Ref askings;      // TYPE_COUNTERS: guess.c's count of questions in the callback `asked_in`
     uint32_t asked_in;
+    Ref finalizers; // TYPE_VALUES: weak references to what has code to run when it dies
+    bool is_finalizing;
 } Model;
 
 Model *model_of(Machine *machine);
@@ -116,9 +119,6 @@ Value wrong_type(Machine *machine, Value value, const char *wanted);
 bool is_gap(const Machine *machine, Value outcome);
 bool raised_a(const Machine *machine, Value outcome, ExceptionId id);
 void refuse_if_varying(Machine *machine, Value value);
-// The built-in type that the value would be an instance of, were it not an import's model of a
-// named tuple, an IntEnum or the like; else UNBOUND.
-Value stands_for(Machine *machine, Value value);
 // Something that the program may pass around but not look into. Logs show its `content`.
 Value opaque_new(Machine *machine, const char *what, Value content);
 Value opaque_content(const Machine *machine, Value opaque);
@@ -130,6 +130,13 @@ void nest(Machine *machine);
 static inline Value unnest(Machine *machine, Value outcome) {
     machine->nesting--;
     return outcome;
+}
+
+// Each object in the heap in turn, dead ones too, from NULL to NULL.
+static inline Object *object_after(const Machine *machine, const Object *object) {
+    size_t next = object ? ref_of(machine, object) + type_object_size(machine->types[object->type], object)
+                         : sizeof *machine;
+    return next < machine->state.heap_top ? heap_at(machine, (Ref)next) : NULL;
 }
 
 // Stops the run before `count` things of `size` bytes are made, if they cannot fit.

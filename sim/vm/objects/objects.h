@@ -81,6 +81,9 @@ enum {
 
 // The native object inside an instance of a subclass of its type; any other value itself.
 Value native_of(const Machine *machine, Value value);
+// Whether asyncio takes it for a coroutine though it is none: an unknown, or an instance that has
+// the methods of one. A task can run coroutine_awaiting of it.
+bool acts_as_coroutine(Machine *machine, Value value);
 // The bound method by which such an instance's class replaces a native one, or UNBOUND.
 Value override_of(Machine *machine, Value instance, const char *name);
 
@@ -156,10 +159,9 @@ Value text_of_parts(Machine *machine, Value parts);
 // As a scenario's `log` shows a value. It runs none of the user's code, and is the same on every
 // runtime but for the digits of a float.
 void write_logged(Machine *machine, Value value, GString *out);
-// As the run ends: logs a last line that print(end="") left open, and refuses a run that dropped a
-// generator unseen.
+// As the run ends: runs each __del__ that is due, and logs a last line that print(end="") left open.
 void objects_finish(Machine *machine);
-// Call it before a TypeError about the value, which the real tuple, int or str might not have had.
+// Call it before a TypeError about the value, which may be a model of a set or the like.
 void refuse_if_stand_in(Machine *machine, Value value);
 // type(value).__name__
 const char *type_name_of(const Machine *machine, Value value);
@@ -177,7 +179,9 @@ Value async_generators_close_all(Machine *machine);
 // asynchronous generator that nothing else holds, for CPython then closes it; or else NONE.
 // A plain generator that nothing else holds is closed at once.
 Value async_generator_release(Machine *machine, Value value);
-// The same where the call ends by raising: the exception in flight then holds the value.
+// After a statement: finalizes what nothing holds any more, generators too if `of_generators`.
+void objects_release_dropped(Machine *machine, bool of_generators);
+// Where a call ends by raising, the exception in flight then holds the value.
 void generator_held_by_traceback(Machine *machine, Value value);
 // Replaces a StopIteration in flight by a RuntimeError. `kind` is such as "generator".
 Value raise_leaked_stop(Machine *machine, const char *kind);
@@ -196,6 +200,8 @@ static inline ExceptionId exception_class_on(RuntimeId runtime, ExceptionId id) 
 
 // What `raise value` raises: a class is called. `cause` may be UNBOUND.
 Value exception_from(Machine *machine, Value value, Value cause);
+// Sets __context__ as it is raised by a statement, or else as it reaches a frame.
+void exception_chain(Machine *machine, Value exception, bool by_statement);
 // For `except classes`: VALUE_TRUE or VALUE_FALSE.
 Value exception_matches(Machine *machine, Value exception, Value classes);
 bool exception_is_a(const Machine *machine, Value exception, ExceptionId id);

@@ -15,7 +15,7 @@ const PythonType model_type = {
              .fixed = {.size = sizeof(Model),
                        .values = FIELD(Model, open_line) | FIELD(Model, generators) |
                                  FIELD(Model, assigned) | FIELD(Model, written),
-                       .refs = FIELD(Model, callers) | FIELD(Model, askings),
+                       .refs = FIELD(Model, callers) | FIELD(Model, askings) | FIELD(Model, finalizers),
                        .trace = FIELD(Model, asked_in)}}};
 
 const Type *const python_types[] = {
@@ -43,13 +43,16 @@ const Type *const python_types[] = {
     NULL,
 };
 
-const PythonType *python_type(const Machine *machine, Value value) {
+const PythonType *python_type_by_id(const Machine *machine, TypeId id) {
     static const PythonType no_slots;
-    TypeId id = type_of(value);
-    bool own = id >= FIRST_PYTHON_TYPE   ? id < FIRST_RUNTIME_TYPE
+    bool own = id >= FIRST_PYTHON_TYPE   ? id < FIRST_RUNTIME_TYPE || (id >= FIRST_RUNTIME_CONTAINER_TYPE && id < FIRST_HAZARD_TYPE)
                : id >= FIRST_OBJECT_TYPE ? id == TYPE_EXCEPTION
                                          : id >= TYPE_NONE && id != TYPE_FUNCTION;
     return own ? (const PythonType *)machine->types[id] : &no_slots;
+}
+
+const PythonType *python_type(const Machine *machine, Value value) {
+    return python_type_by_id(machine, type_of(value));
 }
 
 Model *model_of(Machine *machine) {
@@ -63,10 +66,9 @@ const char *builtin_name(BuiltinId id) {
     return dot ? dot + 1 : builtin_info[id].name;
 }
 
-// Tasks have no constructor among the builtins, so create_task also stands for their class.
 static bool builtin_is_class(BuiltinId id) {
     return (id >= BUILTIN_OBJECT && id <= BUILTIN_REVERSED) || id == BUILTIN_PARTIAL ||
-           id == BUILTIN_CREATE_TASK ||
+           id == BUILTIN_WEAK_REFERENCE ||
            (strchr(builtin_info[id].name, '.') && g_ascii_isupper(*builtin_name(id)));
 }
 
@@ -92,16 +94,31 @@ const char *class_name(const Machine *machine, Value class) {
     uint32_t id = payload_of(class);
     switch (type_of(class)) {
     case TYPE_CLASS:
-        return program_text(machine->program, class_of(machine, class)->name);
+        return string_text(machine, class_of(machine, class)->name);
     case TYPE_EXCEPTION_CLASS:
         return id == CLASS_OS_TIMEOUT_ERROR ? exception_info[id].python : exception_info[id].name;
     case TYPE_BUILTIN:
-        return id == BUILTIN_CREATE_TASK ? "Task" : builtin_name(id);
+        return id == BUILTIN_WEAK_REFERENCE ? weak_reference_type.name : builtin_name(id);
     case TYPE_UNKNOWN:
         return unknown_label(machine, class);
     default:
         return native_type_name(machine, (TypeId)id);
     }
+}
+
+TypeId type_made_by(const Machine *machine, Value class) {
+    if (has_type(class, TYPE_NATIVE_CLASS))
+        return (TypeId)payload_of(class);
+    if (has_type(class, TYPE_EXCEPTION_CLASS))
+        return TYPE_EXCEPTION;
+    if (class == BUILTIN_VALUE(STATIC_METHOD) || class == BUILTIN_VALUE(CLASS_METHOD))
+        return TYPE_WRAPPER;
+    if (class == BUILTIN_VALUE(OBJECT) || class == BUILTIN_VALUE(TYPE))
+        return class == BUILTIN_VALUE(TYPE) ? TYPE_CLASS : TYPE_INSTANCE;
+    for (int id = TYPE_NONE; is_class(class) && id < TYPE_COUNT; id++)
+        if (machine->types[id] && g_strcmp0(machine->types[id]->name, class_name(machine, class)) == 0)
+            return (TypeId)id;
+    return TYPE_UNBOUND;
 }
 
 // The class, where a native one is still given by its TypeId.
@@ -179,6 +196,8 @@ static bool native_class_derives(const Machine *machine, const char *name, const
         {"_GatheringFuture", "Future", ON_ALL},
         {"BoundedSemaphore", "Semaphore", ON_ALL},
         {"LifoQueue", "Queue", ON_ALL},
+        {"PriorityQueue", "Queue", ON_ALL},
+        {"TimerHandle", "Handle", ON_ALL},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(subclasses); i++)
         if (strcmp(name, subclasses[i].name) == 0 && strcmp(base, subclasses[i].base) == 0)
@@ -194,7 +213,8 @@ bool class_derives(const Machine *machine, Value class, Value base) {
         for (uint32_t i = 1; i < sequence_count(machine, order); i++)
             if (sequence_values(machine, order)[i] == base)
                 return true;
-        return false;
+        Value native = class_of(machine, class)->native;
+        return native != UNBOUND && class_derives(machine, native, base);
     }
     if (has_type(base, TYPE_EXCEPTION_CLASS) && is_unknown(class))
         return exception_class_derives(machine, CLASS_EXCEPTION, payload_of(base));
@@ -214,8 +234,6 @@ static Value derives_from_one(Machine *machine, Value asked, Value class, Value 
         if (answer != DECLINED)
             return answer == RAISED ? RAISED : truth_of(machine, answer);
     }
-    if (has_type(base, TYPE_BUILTIN) && base == stands_for(machine, asked))
-        refuse_if_stand_in(machine, asked);
     return boolean_value(class_derives(machine, class, base));
 }
 

@@ -47,7 +47,7 @@ static Value reject(Machine *machine, Value time) {
 // Work of unknown length takes what an `io` does by default.
 static Value known_duration(Machine *machine, Value duration, int64_t unit_ns) {
     if (!is_unknown(duration))
-        return duration;
+        return native_of(machine, duration);
     return clock_between(machine, clock_reading(machine, MILLISECOND_NS, unit_ns), NONE);
 }
 

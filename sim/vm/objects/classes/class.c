@@ -21,6 +21,8 @@ Value class_find(Machine *machine, const Class *class, Value name, Value after) 
         } else if (has_type(order[i], TYPE_EXCEPTION_CLASS) && !on_micropython(machine) &&
                    exception_defines(machine, payload_of(order[i]), name)) {
             break;
+        } else if (order[i] == class->native && i + 1 < count && native_defines(machine, class->native_type, name)) {
+            break;
         }
     }
     return UNBOUND;
@@ -58,12 +60,19 @@ Value member_call(Machine *machine, Value member, Value self, const Value *args,
 
 Value inherited_native(Machine *machine, Value class, Value self, Value name) {
     uint16_t traits = class_of(machine, class)->object.flags;
-    if (traits & CLASS_IS_METACLASS)
-        return native_attribute(machine, TYPE_CLASS, self, name);
     if (string_is(machine, name, "__new__"))
         self = UNBOUND;
+    if (traits & CLASS_IS_METACLASS)
+        return native_attribute(machine, TYPE_CLASS, self, name);
     if (string_is(machine, name, "__init_subclass__") && !on_micropython(machine))
         return native_attribute(machine, TYPE_CLASS, class, name);
+    const Class *derived = class_of(machine, class);
+    if (derived->native != UNBOUND && !lists_word("__init__ __new__", string_text(machine, name)) &&
+        native_defines(machine, derived->native_type, name)) {
+        Value owner = self == UNBOUND ? derived->native : native_of(machine, self);
+        if (owner != self)
+            return attribute_named(machine, owner, name);
+    }
     // MicroPython's exceptions offer their methods through super() alone.
     if (self == UNBOUND && traits & CLASS_IS_EXCEPTION && on_micropython(machine))
         return DECLINED;
@@ -71,7 +80,17 @@ Value inherited_native(Machine *machine, Value class, Value self, Value name) {
                             self, name);
 }
 
+static Value resolution_order(Machine *machine, Value class) {
+    Value order = class_order(machine, class);
+    sequence_push(machine, order, BUILTIN_VALUE(OBJECT));
+    return order;
+}
+
 Value class_common_attribute(Machine *machine, Value class, Value name) {
+    if (string_is(machine, name, "__mro__") && !on_micropython(machine))
+        return sequence_copy(machine, TYPE_TUPLE, resolution_order(machine, class));
+    if (string_is(machine, name, "__qualname__") && !on_micropython(machine))
+        return string_named(machine, class_name(machine, class));
     if (string_is(machine, name, "__name__"))
         return string_named(machine, class_name(machine, class));
     return string_is(machine, name, "__class__") ? class_of_value(machine, class) : DECLINED;
@@ -85,8 +104,8 @@ static Value metaclass_member(Machine *machine, Value self, Value name) {
 static Value class_get(Machine *machine, Value self, Value name) {
     const Class *class = class_of(machine, self);
     Value above = metaclass_member(machine, self, name);
-    if (has_type(above, TYPE_PROPERTY))
-        return property_get(machine, above, self, name);
+    if (is_data_descriptor(machine, above))
+        return member_get(machine, above, self, class->metaclass, name);
     Value found = class_find(machine, class, name, UNBOUND);
     if (found != UNBOUND)
         return member_bind(machine, found, UNBOUND, self);
@@ -101,6 +120,8 @@ static Value class_get(Machine *machine, Value self, Value name) {
         found = inherited_native(machine, self, UNBOUND, name);
     if (found == DECLINED && above != UNBOUND)
         return member_bind(machine, above, self, class->metaclass);
+    if (found == DECLINED && lists_word("mro __subclasses__", string_text(machine, name)))
+        found = native_attribute(machine, TYPE_CLASS, self, name);
     if (found == DECLINED)
         found = special_call(machine, self, "__getattr__", name);
     if (found == DECLINED && class->object.flags & CLASS_HAS_UNKNOWN_BASE &&
@@ -110,28 +131,37 @@ static Value class_get(Machine *machine, Value self, Value name) {
     return found == DECLINED ? raise_no_attribute(machine, self, name) : found;
 }
 
+static void check_all_derived(Machine *machine, Value base) {
+    for (Object *object = object_after(machine, NULL); object; object = object_after(machine, object))
+        if (object->type == TYPE_CLASS && object->flags & CLASS_IS_CHECKED &&
+            class_derives(machine, value_of(machine, object), base))
+            class_check(machine, (Class *)object);
+}
+
 static Value class_store(Machine *machine, Value self, Value name, Value value) {
     Class *class = class_of(machine, self);
     Value members = class->members;
     Value above = metaclass_member(machine, self, name);
-    if (has_type(above, TYPE_PROPERTY))
-        return property_set(machine, above, self, name, value);
+    if (is_data_descriptor(machine, above))
+        return descriptor_set(machine, above, self, name, value);
+    if (string_is(machine, name, "__name__") && is_string(value)) {
+        class->name = value;
+        return NONE;
+    }
     if (string_is(machine, name, "__abstractmethods__") && !on_micropython(machine)) {
         Value is_abstract = flag_from(machine, value);
         TRY(is_abstract);
         class->object.flags &= (uint16_t)~CLASS_IS_ABSTRACT;
         class->object.flags |= is_abstract == VALUE_TRUE ? CLASS_IS_ABSTRACT : 0;
     }
+    if (value == UNBOUND)
+        return table_remove(machine, members, name) == UNBOUND ? raise_no_attribute(machine, self, name)
+                                                               : NONE;
+    table_set(machine, members, name, value);
     if (class->object.flags & CLASS_IS_INSTANTIATED &&
-        (has_type(value, TYPE_PROPERTY) ||
-         lists_word("__new__ __setattr__ __delattr__ __del__ __getattribute__",
-                    string_text(machine, name))))
-        return unmodelled(machine, "setting %s on a class that has instances is not modelled",
-                          string_text(machine, name));
-    if (value != UNBOUND)
-        return table_set(machine, members, name, value);
-    return table_remove(machine, members, name) == UNBOUND ? raise_no_attribute(machine, self, name)
-                                                           : NONE;
+        (g_str_has_prefix(string_text(machine, name), "__") || is_data_descriptor(machine, value)))
+        check_all_derived(machine, self);
+    return NONE;
 }
 
 static Value class_set(Machine *machine, Value self, Value name, Value value) {
@@ -186,6 +216,15 @@ static NATIVE(type_setattr) {
                               : raise_wrong_type(machine, args[1], "a string");
 }
 
+static NATIVE(type_mro) {
+    return resolution_order(machine, args[0]);
+}
+
+static NATIVE(type_subclasses) {
+    Value subclasses = class_of(machine, args[0])->subclasses;
+    return subclasses == UNBOUND ? list_new(machine) : sequence_copy(machine, TYPE_LIST, subclasses);
+}
+
 static NATIVE(type_instance_check) {
     return boolean_value(user_class_of(machine, args[1]) &&
                          class_derives(machine, class_of_value(machine, args[1]), args[0]));
@@ -202,6 +241,9 @@ static const Method type_methods[] = {
     {"__init__", method_none, "* **", ON_CPYTHON},
     {"__init_subclass__", method_none, "", ON_CPYTHON},
     {"__instancecheck__", type_instance_check, "instance", ON_CPYTHON},
+    {"__new__", type_method_new, "* **", ON_CPYTHON},
+    {"__subclasses__", type_subclasses, "", ON_CPYTHON},
+    {"mro", type_mro, "", ON_CPYTHON},
     {"__setattr__", type_setattr, "name value", ON_CPYTHON},
     {"__subclasscheck__", type_subclass_check, "subclass", ON_CPYTHON},
     {0},
@@ -212,9 +254,10 @@ const PythonType class_type = {
              .name = "type",
              .fixed = {.size = sizeof(Class),
                        .values = FIELD(Class, bases) | FIELD(Class, members) | FIELD(Class, order) |
-                                 FIELD(Class, metaclass)},
+                                 FIELD(Class, metaclass) | FIELD(Class, name) | FIELD(Class, native) | FIELD(Class, subclasses)},
              .methods = type_methods,
-             .unmodelled = "__base__ mro",
+             .unmodelled = "__base__",
+.operate = instance_operate,
              .get_attribute = attribute_get_by_name,
              .call = class_call,
              .truth = instance_truth,
@@ -223,6 +266,7 @@ const PythonType class_type = {
     .length = instance_length,
     .contains = instance_contains,
     .get_item = class_get_item,
+    .set_item = instance_set_item,
     .get_named = class_get,
     .set_named = class_set,
 };

@@ -8,17 +8,22 @@
 enum {
     CLASS_IS_EXCEPTION = 1,
     CLASS_HAS_UNKNOWN_BASE = 2,
-    CLASS_IS_CHECKED = 4,       // nothing in it is beyond the model
-    CLASS_HAS_HOOKS = 8,        // __new__, __setattr__ or the like; known once it is checked
+    CLASS_IS_CHECKED = 4, // its hooks have been looked for
+    CLASS_HAS_HOOKS = 8,        // __new__, __setattr__ or the like
     CLASS_IS_INSTANTIATED = 16, // it, or a subclass
     CLASS_IS_METACLASS = 32,
     CLASS_IS_ABSTRACT = 64, // it has __abstractmethods__ of its own
+    CLASS_READS_FIRST = 128, // __getattribute__ or a descriptor may hide an instance's attribute
+    CLASS_HAS_FINALIZER = 256,
 };
 
 // `object.state` is the nearest built-in class of an exception class.
 typedef struct Class {
     Object object;
-    Symbol name;
+    TypeId native_type; // of `native`
+    Value name;
+    Value native; // the built-in class that it derives from, other than object and type; or UNBOUND
+    Value subclasses; // a list, if the program may ask for it; else UNBOUND
     Value bases;     // a tuple
     Value members;   // a dict
     Value order;     // a list: the class and all its bases but `object`, as attributes are sought
@@ -27,7 +32,8 @@ typedef struct Class {
 
 // Bits of an instance's `object.flags`.
 enum {
-    INSTANCE_IS_MADE_UP = 1
+    INSTANCE_IS_MADE_UP = 1,
+    INSTANCE_BASE_IS_INITIALISED = 2,
 };
 
 typedef struct Instance {
@@ -42,10 +48,12 @@ typedef struct ExceptionExtra {
     Object object;
     Value attributes;
     Value cause;
+    Value context;
     Value members;    // of a group: a tuple
     Value message;    // of a group
     Value generators; // a list of those that its traceback keeps alive
-    Value whole;      // the group that except* cut this one from, until it is raised anew
+    Value whole;      // the group that except* cut this one from, until it is raised anew; or
+// the instance that an EXCEPTION_OF_WRAPPER is about
 } ExceptionExtra;
 
 static inline Class *class_of(const Machine *machine, Value class) {
@@ -75,6 +83,8 @@ bool is_class(Value value);
 const char *class_name(const Machine *machine, Value class);
 // A builtin's name without its module.
 const char *builtin_name(BuiltinId id);
+// The type of what a built-in class makes, or TYPE_UNBOUND.
+TypeId type_made_by(const Machine *machine, Value class);
 bool class_derives(const Machine *machine, Value class, Value base);
 
 // class_creation.c
@@ -82,6 +92,10 @@ bool class_derives(const Machine *machine, Value class, Value base);
 // metaclass(name, bases, members, **keywords), where `metaclass` is UNBOUND for `type`.
 Value class_from_call(Machine *machine, Value metaclass, const Value *args, uint32_t count,
                       Value keywords);
+
+Native type_method_new;
+// A new list of the class and its bases but `object`, as attributes are sought.
+Value class_order(Machine *machine, Value class);
 
 // class.c
 
@@ -110,7 +124,9 @@ Value class_instantiate(Machine *machine, Value self, const Value *args, uint32_
                         Value keywords);
 Value instance_get(Machine *machine, Value self, Value name);
 Value instance_set(Machine *machine, Value self, Value name, Value value);
-Native instance_method_setattr, instance_method_new;
+Native instance_method_setattr, instance_method_getattribute, instance_method_new;
+// Looks for its hooks, as its first instance is made and whenever one may have been added.
+void class_check(Machine *machine, Class *class);
 Value instance_call(Machine *machine, Value self, const Value *args, uint32_t count,
                     Value keywords);
 Value instance_operate(Machine *machine, Operator op, Value left, Value right);
@@ -156,6 +172,7 @@ Value native_attribute(Machine *machine, TypeId owner, Value self, Value name);
 Value raise_no_attribute(Machine *machine, Value self, Value name);
 // A special method that a native object has by virtue of a slot, or DECLINED.
 Value protocol_attribute(Machine *machine, Value self, Value name);
+bool type_has_protocol(const Machine *machine, TypeId type, const char *name);
 bool is_protocol_name(const char *name);
 // Methods that only return their receiver, or None.
 Native method_self, method_none;
@@ -182,12 +199,40 @@ Value bound_method_new(Machine *machine, Value function, Value self);
 Value bound_native_new(Machine *machine, TypeId owner, Symbol name, Value self);
 // What a callable calls in the end, or the callable itself.
 Value innermost_callable(const Machine *machine, Value callable);
+Native function_method_get;
 // Its receiver.
 Value bound_method_self(const Machine *machine, Value method);
 // Of a function, coroutine or generator of the user's; else DECLINED.
 Value function_attribute(Machine *machine, Value self, Value name);
 Value property_get(Machine *machine, Value property, Value self, Value name);
 Value property_set(Machine *machine, Value property, Value self, Value name, Value value);
+
+// descriptor.c
+
+bool is_data_descriptor(Machine *machine, Value member);
+// member_bind for a member that is an instance.
+Value descriptor_get(Machine *machine, Value member, Value self, Value class);
+// A member of any kind, as it is read from `self`.
+Value member_get(Machine *machine, Value member, Value self, Value class, Value name);
+// For a data descriptor. UNBOUND deletes.
+Value descriptor_set(Machine *machine, Value member, Value self, Value name, Value value);
+
+// native_base.c
+
+// Whether a native base hides the member of a class that comes after it.
+bool native_defines(Machine *machine, TypeId type, Value name);
+bool is_immutable_type(const Machine *machine, TypeId type);
+// The native type's __new__, which gives `self`, and its __init__.
+Value base_new(Machine *machine, Value self, const Arguments *arguments);
+Value base_initialise(Machine *machine, Value self, const Arguments *arguments);
+// After the class's own __init__, MicroPython runs the native one if that did not.
+Value base_finish(Machine *machine, Value self, const Arguments *arguments);
+// Both may be DECLINED.
+Value base_attribute(Machine *machine, Value self, Value name);
+Value base_set_attribute(Machine *machine, Value self, Value name, Value value);
+// What a native takes in place of an instance: its base, its __index__() or its bytes.
+bool has_plain_form(Machine *machine, Value value);
+Value plain_form_of(Machine *machine, Value value);
 
 // made_up.c
 
@@ -202,6 +247,9 @@ Value made_up_attribute(Machine *machine, Value self, Value name);
 
 // It may be one that nothing else holds.
 Value weak_reference_target(const Machine *machine, Value reference);
+void finalizer_watch(Machine *machine, Value instance);
+// Runs __del__ and the callbacks of weak references, for what has died.
+void finalizers_run(Machine *machine, bool is_exiting);
 
 // exception.c and exception_group.c
 

@@ -1,8 +1,7 @@
 // Making a class: the order of its bases, its metaclass, and the hooks that see it made.
 #include "vm/objects/classes/class.h"
 
-// A new list of the class and its bases, as attributes are sought.
-static Value order_of(Machine *machine, Value class) {
+Value class_order(Machine *machine, Value class) {
     if (has_type(class, TYPE_CLASS))
         return sequence_copy(machine, TYPE_LIST, class_of(machine, class)->order);
     Value order = sequence_new(machine, TYPE_LIST, &class, class != BUILTIN_VALUE(OBJECT));
@@ -45,7 +44,7 @@ static Value order_extend(Machine *machine, Value order, Value bases) {
     Value direct = list_new(machine);
     for (uint32_t i = 0; i < sequence_count(machine, bases); i++) {
         Value base = sequence_values(machine, bases)[i];
-        sequence_push(machine, lists, order_of(machine, base));
+        sequence_push(machine, lists, class_order(machine, base));
         sequence_push_all(machine, direct, &base, base != BUILTIN_VALUE(OBJECT));
     }
     sequence_push(machine, lists, direct);
@@ -64,6 +63,16 @@ static Value order_extend(Machine *machine, Value order, Value bases) {
                : raise_unworded(machine, CLASS_TYPE_ERROR, "the bases have no consistent order");
 }
 
+static void inherit_native(Machine *machine, Class *class, Value base) {
+    TypeId type = type_made_by(machine, base);
+    if (type == TYPE_UNBOUND || has_type(base, TYPE_NATIVE_CLASS)) {
+        class->object.flags |= CLASS_HAS_UNKNOWN_BASE;
+        return;
+    }
+    class->native = base;
+    class->native_type = type;
+}
+
 static void inherit_traits(Machine *machine, Class *class) {
     for (uint32_t i = sequence_count(machine, class->order); i-- > 0;) {
         Value base = sequence_values(machine, class->order)[i];
@@ -71,6 +80,8 @@ static void inherit_traits(Machine *machine, Class *class) {
             class->object.flags |= CLASS_HAS_UNKNOWN_BASE;
         if (base == BUILTIN_VALUE(TYPE))
             class->object.flags |= CLASS_IS_METACLASS;
+        else if (has_type(base, TYPE_BUILTIN) || has_type(base, TYPE_NATIVE_CLASS))
+            inherit_native(machine, class, base);
         if (has_type(base, TYPE_EXCEPTION_CLASS)) {
             class->object.flags |= CLASS_IS_EXCEPTION;
             if (class->object.state != CLASS_CANCELLED_ERROR)
@@ -109,89 +120,117 @@ static Value choose_metaclass(Machine *machine, Value chosen, Value bases) {
     return chosen;
 }
 
-static void check_metaclass(Machine *machine, const Class *metaclass) {
-    static const char *const unmodelled[] = {
-        "__new__", "__prepare__", "__getattribute__", "__delattr__", "__eq__",    "__hash__",
-        "__or__",  "__format__",  "__enter__",        "__aenter__",  "__await__", "mro"};
-    for (size_t i = 0; i < G_N_ELEMENTS(unmodelled); i++)
-        if (class_defines(machine, metaclass, unmodelled[i]))
-            machine_refuse(machine, "the metaclass %s has a %s, which is not modelled",
-                           program_text(machine->program, metaclass->name), unmodelled[i]);
-}
-
-static void tell_members_their_names(Machine *machine, Value self) {
+static Value tell_members_their_names(Machine *machine, Value self) {
     if (!program_mentions(machine->program, "__set_name__"))
-        return;
+        return NONE;
     Value members = table_copy(machine, TYPE_DICT, class_of(machine, self)->members);
-    Value names = table_list(machine, members);
-    for (uint32_t i = 0; i < sequence_count(machine, names); i++) {
-        Value name = sequence_values(machine, names)[i];
-        Value member = table_get(machine, members, name);
-        Value hook = special_find(machine, member, "__set_name__");
-        if (hook == UNBOUND)
+    for (uint32_t i = 0; i < dict_length(machine, members); i++) {
+        Entry entry;
+        dict_entry(machine, members, i, &entry.key, &entry.value);
+        Value hook = special_find(machine, entry.value, "__set_name__");
+        if (hook == UNBOUND ||
+            member_call(machine, hook, entry.value, (Value[]){self, entry.key}, 2, UNBOUND) != RAISED)
             continue;
-        if (on_micropython(machine) ||
-            member_call(machine, hook, member, (Value[]){self, name}, 2, UNBOUND) == RAISED)
-            machine_refuse(machine, "__set_name__ is modelled on CPython, where it raises nothing");
+        return machine_is_on(machine, SINCE_3_12 | ON_MICROPYTHON)
+                   ? RAISED
+                   : raise_unworded(machine, CLASS_RUNTIME_ERROR, "Error calling __set_name__");
     }
+    return NONE;
 }
 
-static Value run_creation_hooks(Machine *machine, Value self, Value keywords) {
+static Value tell_bases(Machine *machine, Value self, Value keywords) {
     const Class *class = class_of(machine, self);
+    for (uint32_t i = 0; i < sequence_count(machine, class->bases); i++) {
+        Value base = sequence_values(machine, class->bases)[i];
+        if (has_type(base, TYPE_CLASS) && class_of(machine, base)->subclasses != UNBOUND)
+            sequence_push(machine, class_of(machine, base)->subclasses, self);
+    }
     Value hook = class_find(machine, class, string_named(machine, "__init_subclass__"), self);
     if (hook != UNBOUND)
-        TRY(member_call(machine, hook, self, NULL, 0, keywords));
-    else if (keywords != UNBOUND && dict_length(machine, keywords) &&
-             !(class->object.flags & CLASS_HAS_UNKNOWN_BASE))
-        return raise_unworded(machine, CLASS_TYPE_ERROR, "the class takes no keyword arguments");
-    Value initialiser = special_find(machine, self, "__init__");
-    if (initialiser == UNBOUND)
-        return NONE;
-    Value args[] = {symbol_value(class->name), class->bases,
-                    table_copy(machine, TYPE_DICT, class->members)};
-    return member_call(machine, initialiser, self, args, G_N_ELEMENTS(args), keywords);
+        return member_call(machine, hook, self, NULL, 0, keywords);
+    return keywords != UNBOUND && dict_length(machine, keywords) &&
+                   !(class->object.flags & CLASS_HAS_UNKNOWN_BASE)
+               ? raise_unworded(machine, CLASS_TYPE_ERROR, "the class takes no keyword arguments")
+               : NONE;
 }
 
-static Value class_make(Machine *machine, Class wanted, Value keywords) {
-    TRY(check_bases(machine, wanted.bases));
-    Value metaclass = choose_metaclass(machine, wanted.metaclass, wanted.bases);
-    TRY(metaclass);
-    if (metaclass != UNBOUND)
-        check_metaclass(machine, class_of(machine, metaclass));
+// What type.__new__ does with a name, bases and members.
+static Value class_make(Machine *machine, Value metaclass, const Value parts[3], Value keywords) {
     Class *class = heap_new(machine, TYPE_CLASS, sizeof *class);
     Value self = value_of(machine, class);
-    class->name = wanted.name;
-    class->bases = wanted.bases;
-    class->members = wanted.members;
+    class->name = parts[0];
+    class->bases = parts[1];
+    class->members = table_copy(machine, TYPE_DICT, native_of(machine, parts[2]));
     class->metaclass = metaclass;
     class->order = sequence_new(machine, TYPE_LIST, &self, 1);
+    if (program_mentions(machine->program, "__subclasses__"))
+        class->subclasses = list_new(machine);
     TRY(order_extend(machine, class->order, class->bases));
     inherit_traits(machine, class);
-    tell_members_their_names(machine, self);
+    TRY(tell_members_their_names(machine, self));
     if (!on_micropython(machine))
-        TRY(run_creation_hooks(machine, self, keywords));
+        TRY(tell_bases(machine, self, keywords));
     return self;
 }
 
-Value class_new(Machine *machine, Symbol name, Value bases, Value members) {
-    Class wanted = {.name = name, .bases = bases, .members = members, .metaclass = UNBOUND};
-    return class_make(machine, wanted, UNBOUND);
+// Gives the metaclass that is to make the class, which is UNBOUND for `type`.
+static Value check_parts(Machine *machine, Value metaclass, const Value *parts, uint32_t count) {
+    if (count != 3)
+        return raise_unworded(machine, CLASS_TYPE_ERROR, "type() takes 1 or 3 arguments");
+    if (!is_string(parts[0]))
+        return raise_wrong_type(machine, parts[0], "a class's name");
+    if (!has_type(parts[1], TYPE_TUPLE))
+        return raise_wrong_type(machine, parts[1], "a tuple of bases");
+    if (!is_dict(native_of(machine, parts[2])))
+        return raise_wrong_type(machine, parts[2], "a dict of members");
+    TRY(check_bases(machine, parts[1]));
+    return choose_metaclass(machine, metaclass, parts[1]);
+}
+
+NATIVE(type_method_new) {
+    Value metaclass = check_parts(machine, has_type(args[0], TYPE_CLASS) ? args[0] : UNBOUND, args + 1, count - 2);
+    TRY(metaclass);
+    return class_make(machine, metaclass, args + 1, args[count - 1]);
+}
+
+// The members are known by now, so they go into what __prepare__ gives after the class's body.
+static Value prepared_members(Machine *machine, Value metaclass, const Value parts[3], Value keywords) {
+    Value hook = class_find(machine, class_of(machine, metaclass), string_named(machine, "__prepare__"), UNBOUND);
+    Value qualified_name = string_named(machine, "__qualname__");
+    if (hook == UNBOUND || !is_dict(parts[2]) || table_get(machine, parts[2], qualified_name) == UNBOUND)
+        return parts[2];
+    Value members = member_bind(machine, hook, UNBOUND, metaclass);
+    TRY(members);
+    TRY(members = call_value(machine, members, parts, 2, keywords));
+    for (int is_heading = 1; is_heading >= 0; is_heading--)
+        for (uint32_t i = 0; i < dict_length(machine, parts[2]); i++) {
+            Entry entry;
+            dict_entry(machine, parts[2], i, &entry.key, &entry.value);
+            if (lists_word("__module__ __qualname__", string_text(machine, entry.key)) == is_heading)
+                TRY(item_set(machine, members, entry.key, entry.value));
+        }
+    return members;
 }
 
 Value class_from_call(Machine *machine, Value metaclass, const Value *args, uint32_t count,
                       Value keywords) {
-    Symbol name = NO_SYMBOL;
-    if (count == 3 && is_string(args[0]) && has_type(args[1], TYPE_TUPLE) && is_dict(args[2])) {
-        Chars chars = string_chars(machine, args[0]);
-        name = program_find_symbol(machine->program, chars.bytes, chars.length);
-    }
-    if (name == NO_SYMBOL ||
-        (on_micropython(machine) && (metaclass != UNBOUND || keywords != UNBOUND)))
-        machine_refuse(machine, "making a class by a call is modelled for a name that the program "
-                                "spells out, a tuple of bases and a dict");
-    Class wanted = {.name = name,
-                    .bases = args[1],
-                    .members = table_copy(machine, TYPE_DICT, args[2]),
-                    .metaclass = metaclass};
-    return class_make(machine, wanted, keywords);
+    if (on_micropython(machine) && (metaclass != UNBOUND || keywords != UNBOUND))
+        return unmodelled(machine, "a metaclass is not modelled on MicroPython");
+    TRY(metaclass = check_parts(machine, metaclass, args, count));
+    if (metaclass == UNBOUND)
+        return class_make(machine, UNBOUND, args, keywords);
+    Value parts[] = {args[0], args[1], prepared_members(machine, metaclass, args, keywords)};
+    TRY(parts[2]);
+    Value maker = class_find(machine, class_of(machine, metaclass), string_named(machine, "__new__"), UNBOUND);
+    Value self = maker == UNBOUND ? class_make(machine, metaclass, parts, keywords)
+                                  : call_bound(machine, maker, metaclass, parts, 3, keywords);
+    TRY(self);
+    Value initialiser = has_type(self, TYPE_CLASS) ? special_find(machine, self, "__init__") : UNBOUND;
+    if (initialiser != UNBOUND)
+        TRY(member_call(machine, initialiser, self, parts, 3, keywords));
+    return self;
+}
+
+Value class_new(Machine *machine, Symbol name, Value bases, Value members) {
+    return class_from_call(machine, UNBOUND, (Value[]){symbol_value(name), bases, members}, 3, UNBOUND);
 }

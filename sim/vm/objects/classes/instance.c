@@ -1,38 +1,34 @@
 // Instances of the user's classes, exceptions among them: making them, and their attributes.
 #include "vm/objects/classes/class.h"
 
-// The first member whose effect is not modelled, or NULL.
-static const char *unmodelled_member(Machine *machine, const Class *class) {
-    static const char *const names[] = {"__getattribute__", "__get__", "__set__"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        if (class_defines(machine, class, names[i]))
-            return names[i];
-    // MicroPython calls no __del__ of a class that is written in Python.
-    if (!on_micropython(machine) && class_defines(machine, class, "__del__"))
-        return "__del__";
-    bool is_group =
-        exception_class_derives(machine, class->object.state, CLASS_BASE_EXCEPTION_GROUP);
-    return is_group && class_defines(machine, class, "derive") ? "derive" : NULL;
+static bool has_descriptor(Machine *machine, const Class *class) {
+    // Only through its dict can an instance get an attribute that has a property's name.
+    bool counts_properties = program_mentions(machine->program, "__dict__");
+    for (uint32_t i = 0; i < dict_length(machine, class->members); i++) {
+        Entry entry;
+        dict_entry(machine, class->members, i, &entry.key, &entry.value);
+        if (has_type(entry.value, TYPE_PROPERTY) ? counts_properties : is_data_descriptor(machine, entry.value))
+            return true;
+    }
+    return false;
 }
 
-// A library may define a class and never use it, so any refusal waits for the first instance.
-static void check_class(Machine *machine, Class *class) {
-    const char *name = program_text(machine->program, class->name);
+void class_check(Machine *machine, Class *class) {
+    uint16_t found = CLASS_IS_CHECKED;
     for (uint32_t i = 0; i < sequence_count(machine, class->order); i++) {
         Value base = sequence_values(machine, class->order)[i];
-        if (has_type(base, TYPE_BUILTIN) || has_type(base, TYPE_NATIVE_CLASS))
-            machine_refuse(machine, "%s is a subclass of %s, which is not modelled", name,
-                           class_name(machine, base));
-        if (has_type(base, TYPE_CLASS))
-            class_of(machine, base)->object.flags |= CLASS_IS_INSTANTIATED;
+        if (!has_type(base, TYPE_CLASS))
+            continue;
+        class_of(machine, base)->object.flags |= CLASS_IS_INSTANTIATED;
+        found |= has_descriptor(machine, class_of(machine, base)) ? CLASS_READS_FIRST : 0;
     }
-    const char *member = unmodelled_member(machine, class);
-    if (member)
-        machine_refuse(machine, "%s has a %s, which is not modelled", name, member);
     if (class_defines(machine, class, "__new__") || class_defines(machine, class, "__setattr__") ||
         class_defines(machine, class, "__delattr__") || class_defines(machine, class, "__slots__"))
-        class->object.flags |= CLASS_HAS_HOOKS;
-    class->object.flags |= CLASS_IS_CHECKED;
+        found |= CLASS_HAS_HOOKS;
+    found |= class_defines(machine, class, "__getattribute__") ? CLASS_READS_FIRST : 0;
+    found |= class_defines(machine, class, "__del__") ? CLASS_HAS_FINALIZER : 0;
+    // MicroPython looks in the instance first, and calls no __del__ that is written in Python.
+    class->object.flags |= on_micropython(machine) ? found & (CLASS_IS_CHECKED | CLASS_HAS_HOOKS) : found;
 }
 
 static bool has_hooks(const Class *class) {
@@ -57,15 +53,6 @@ static Value raise_abstract(Machine *machine, Value class) {
     return raise_with(machine, CLASS_TYPE_ERROR, string_from_scratch(machine, start));
 }
 
-static Value instance_new(Machine *machine, Value class, const Value *args, uint32_t count) {
-    uint16_t traits = has_type(class, TYPE_CLASS) ? class_of(machine, class)->object.flags : 0;
-    if (traits & CLASS_IS_EXCEPTION)
-        return exception_create(machine, class, args, count);
-    if (traits & CLASS_IS_ABSTRACT)
-        return raise_abstract(machine, class);
-    return instance_allocate(machine, class);
-}
-
 Value instance_allocate(Machine *machine, Value class) {
     Instance *instance = heap_new(machine, TYPE_INSTANCE, sizeof *instance);
     instance->class = class;
@@ -74,51 +61,94 @@ Value instance_allocate(Machine *machine, Value class) {
 }
 
 NATIVE(builtin_object) {
-    return instance_new(machine, BUILTIN_VALUE(OBJECT), NULL, 0);
+    return instance_allocate(machine, BUILTIN_VALUE(OBJECT));
+}
+
+static Value instance_new(Machine *machine, Value self, const Arguments *arguments) {
+    const Class *class = class_of(machine, self);
+    if (class->object.flags & CLASS_IS_EXCEPTION)
+        return exception_create(machine, self, arguments->values, arguments->count);
+    if (class->object.flags & CLASS_IS_ABSTRACT && class->native == UNBOUND)
+        return raise_abstract(machine, self);
+    Value instance = instance_allocate(machine, self);
+    if (class->object.flags & CLASS_HAS_FINALIZER)
+        finalizer_watch(machine, instance);
+    return class->native == UNBOUND ? instance : base_new(machine, instance, arguments);
 }
 
 NATIVE(instance_method_new) {
+    Arguments arguments = {UNBOUND, args + 1, count - 2, args[count - 1]};
+    if (has_type(args[0], TYPE_BUILTIN) || has_type(args[0], TYPE_EXCEPTION_CLASS))
+        return call_value(machine, args[0], arguments.values, arguments.count, arguments.keywords);
     if (!has_type(args[0], TYPE_CLASS))
-        return raise_wrong_type(machine, args[0], "a class of the program's");
-    check_class(machine, class_of(machine, args[0]));
-    return instance_new(machine, args[0], args + 1, count - 1);
+        return raise_wrong_type(machine, args[0], "a class");
+    Class *class = class_of(machine, args[0]);
+    if (arguments.count && class->native == UNBOUND && !on_micropython(machine) &&
+        !(class->object.flags & (CLASS_IS_EXCEPTION | CLASS_HAS_UNKNOWN_BASE)))
+        return raise_message(machine, CLASS_TYPE_ERROR,
+                             "object.__new__() takes exactly one argument (the type to instantiate)");
+    if (!(class->object.flags & CLASS_IS_CHECKED))
+        class_check(machine, class);
+    return instance_new(machine, args[0], &arguments);
+}
+
+static bool has_any(const Machine *machine, Value keywords) {
+    return keywords != UNBOUND && dict_length(machine, keywords);
+}
+
+static NATIVE(instance_method_init) {
+    const Class *class = user_class_of(machine, args[0]);
+    if (class && class->native != UNBOUND)
+        return base_initialise(machine, args[0], &(Arguments){UNBOUND, args + 1, count - 2, args[count - 1]});
+    return count > 2 || has_any(machine, args[count - 1])
+               ? raise_worded(machine, CLASS_TYPE_ERROR, ON_CPYTHON,
+                              "object.__init__() takes exactly one argument (the instance to initialize)")
+               : NONE;
+}
+
+// For a class without an __init__ of the program's.
+static Value initialise_by_default(Machine *machine, Value self, const Arguments *arguments, bool has_new) {
+    const Class *class = user_class_of(machine, self);
+    bool has_keywords = has_any(machine, arguments->keywords);
+    if (class->native != UNBOUND && !is_exception(self))
+        return base_initialise(machine, self, arguments);
+    if (is_exception(self) ? has_keywords && !(class->object.flags & CLASS_HAS_UNKNOWN_BASE)
+                           : (arguments->count || has_keywords) && !has_new && !on_micropython(machine) &&
+                                 !(class->object.flags & CLASS_HAS_UNKNOWN_BASE))
+        return raise_worded(machine, CLASS_TYPE_ERROR, ON_CPYTHON, "%s() takes no %sarguments",
+                            type_name_of(machine, self), is_exception(self) ? "keyword " : "");
+    return NONE;
 }
 
 Value class_instantiate(Machine *machine, Value self, const Value *args, uint32_t count,
                         Value keywords) {
     Class *class = class_of(machine, self);
+    const Arguments arguments = {UNBOUND, args, count, keywords};
     if (class->object.flags & CLASS_IS_METACLASS)
         return class_from_call(machine, self, args, count, keywords);
     if (!(class->object.flags & CLASS_IS_CHECKED))
-        check_class(machine, class);
+        class_check(machine, class);
     Value maker = has_hooks(class)
                       ? class_find(machine, class, string_named(machine, "__new__"), UNBOUND)
                       : UNBOUND;
-    Value instance = maker == UNBOUND ? instance_new(machine, self, args, count)
+    Value instance = maker == UNBOUND ? instance_new(machine, self, &arguments)
                                       : call_bound(machine, maker, self, args, count, keywords);
     TRY(instance);
-    if (user_class_of(machine, instance) != class &&
-        !class_derives(machine, class_of_value(machine, instance), self))
+    const Class *made = user_class_of(machine, instance);
+    if (made != class && (!made || !class_derives(machine, value_of(machine, made), self)))
         return instance;
     if (class->object.flags & CLASS_HAS_UNKNOWN_BASE)
         hand_over_handlers(machine, instance);
-    Value initialiser =
-        class_find(machine, user_class_of(machine, instance), symbol_value(SYMBOL_INIT), UNBOUND);
-    if (initialiser != UNBOUND) {
-        Value result = member_call(machine, initialiser, instance, args, count, keywords);
-        TRY(result);
-        return result == NONE
-                   ? instance
-                   : raise_unworded(machine, CLASS_TYPE_ERROR, "__init__() should return None");
-    }
-    bool has_keywords = keywords != UNBOUND && dict_length(machine, keywords);
-    if (is_exception(instance)
-            ? has_keywords
-            : (count || has_keywords) && maker == UNBOUND && !on_micropython(machine) &&
-                  !(class->object.flags & CLASS_HAS_UNKNOWN_BASE))
-        return raise_worded(machine, CLASS_TYPE_ERROR, ON_CPYTHON, "%s() takes no %sarguments",
-                            class_name(machine, self), is_exception(instance) ? "keyword " : "");
-    return instance;
+    Value initialiser = class_find(machine, made, symbol_value(SYMBOL_INIT), UNBOUND);
+    Value result = initialiser == UNBOUND
+                       ? initialise_by_default(machine, instance, &arguments, maker != UNBOUND)
+                       : member_call(machine, initialiser, instance, args, count, keywords);
+    if (result == NONE && made->native != UNBOUND && !is_exception(instance))
+        result = base_finish(machine, instance, &arguments);
+    TRY(result);
+    return result == NONE || is_unknown(result)
+               ? instance
+               : raise_unworded(machine, CLASS_TYPE_ERROR, "__init__() should return None");
 }
 
 // The dict, or UNBOUND for an exception that has none and is not to get one.
@@ -148,6 +178,8 @@ static bool has_room_for(Machine *machine, const Class *class, Value name) {
                           ? table_get(machine, class_of(machine, base)->members,
                                       string_named(machine, "__slots__"))
                           : UNBOUND;
+        if (base == class->native && !is_asyncios(VALUE_OF(class->native_type, 0)))
+            continue;
         if (is_string(slots))
             slots = sequence_new(machine, TYPE_TUPLE, &slots, 1);
         if (!is_sequence(slots) || sequence_contains(machine, slots, name) != VALUE_FALSE ||
@@ -167,7 +199,9 @@ APART static Value inherited_attribute(Machine *machine, Value self, Value name)
         return has_room_for(machine, user_class_of(machine, self), name)
                    ? attributes_of(machine, self, true)
                    : DECLINED;
-    Value found = is_exception(self) ? exception_attribute(machine, self, name) : DECLINED;
+    Value found = is_exception(self) ? exception_attribute(machine, self, name)
+                  : lists_word("__init__ __new__ __setattr__ __delattr__ __getattribute__", string_text(machine, name)) ? DECLINED
+                                     : base_attribute(machine, self, name);
     return found == DECLINED ? native_attribute(machine, type_of(self), self, name) : found;
 }
 
@@ -193,43 +227,72 @@ APART static Value missing_attribute(Machine *machine, Value self, Value name) {
     return found;
 }
 
-Value instance_get(Machine *machine, Value self, Value name) {
+// The AttributeError of a missing one is left to the caller, as DECLINED.
+static Value find_attribute(Machine *machine, Value self, Value name) {
     const Class *class = user_class_of(machine, self);
-    // A property never lets an attribute of its name into the instance, so this can come first.
     Value attributes = attributes_of(machine, self, false);
     Value found = attributes == UNBOUND ? UNBOUND : table_get(machine, attributes, name);
-    if (found != UNBOUND)
+    if (found != UNBOUND && !(class && class->object.flags & CLASS_READS_FIRST))
         return is_unknown(found) ? unknown_read_again(machine, self, attributes, found) : found;
-    if (is_made_up(machine, self) && (found = made_up_attribute(machine, self, name)) != DECLINED)
+    if (found == UNBOUND && is_made_up(machine, self) && (found = made_up_attribute(machine, self, name)) != DECLINED)
         return found;
     Value member = class ? class_find(machine, class, name, UNBOUND) : UNBOUND;
-    if (has_type(member, TYPE_PROPERTY)) {
-        found = property_get(machine, member, self, name);
-        bool falls_back = raised_a(machine, found, CLASS_ATTRIBUTE_ERROR) &&
-                          !on_micropython(machine) &&
-                          special_find(machine, self, "__getattr__") != UNBOUND;
-        return falls_back ? missing_attribute(machine, self, name) : found;
-    }
-    if (member != UNBOUND && class->object.flags & CLASS_HAS_UNKNOWN_BASE)
+    if (found != UNBOUND && found != DECLINED &&
+        !(is_data_descriptor(machine, member) && (has_type(native_of(machine, member), TYPE_PROPERTY) || special_find(machine, member, "__get__") != UNBOUND)))
+        return is_unknown(found) ? unknown_read_again(machine, self, attributes, found) : found;
+    if (member == UNBOUND)
+        return inherited_attribute(machine, self, name);
+    if (class->object.flags & CLASS_HAS_UNKNOWN_BASE)
         member = unknown_base_setting(machine, self, name, member);
-    if (member != UNBOUND)
-        return member_bind(machine, member, self, value_of(machine, class));
-    found = inherited_attribute(machine, self, name);
-    return found == DECLINED ? missing_attribute(machine, self, name) : found;
+    return member_get(machine, member, self, value_of(machine, class), name);
+}
+
+NATIVE(instance_method_getattribute) {
+    if (!is_string(args[1]))
+        return raise_wrong_type(machine, args[1], "a string");
+    Value name = string_named(machine, string_text(machine, args[1]));
+    Value found = find_attribute(machine, args[0], name);
+    return found == DECLINED ? raise_no_attribute(machine, args[0], name) : found;
+}
+
+Value instance_get(Machine *machine, Value self, Value name) {
+    const Class *class = user_class_of(machine, self);
+    Value found = G_UNLIKELY(class && class->object.flags & CLASS_READS_FIRST) && !is_protocol_name(string_text(machine, name))
+                      ? special_call(machine, self, "__getattribute__", name)
+                      : DECLINED;
+    if (found == DECLINED)
+        found = find_attribute(machine, self, name);
+    if (G_LIKELY(!is_signal(found)))
+        return found;
+    bool falls_back = found == DECLINED || (raised_a(machine, found, CLASS_ATTRIBUTE_ERROR) && !on_micropython(machine) &&
+                                            special_find(machine, self, "__getattr__") != UNBOUND);
+    return falls_back ? missing_attribute(machine, self, name) : found;
+}
+
+static Value change_identity(Machine *machine, Value self, Value name, Value value) {
+    Instance *instance = object_of(machine, self);
+    bool is_class_change = string_is(machine, name, "__class__");
+    if (!has_type(self, TYPE_INSTANCE) || on_micropython(machine) ||
+        !(is_class_change ? has_type(value, TYPE_CLASS) : has_type(value, TYPE_DICT)))
+        return unmodelled(machine, "this change of %s is not modelled", string_text(machine, name));
+    *(is_class_change ? &instance->class : &instance->attributes) = value;
+    if (is_class_change)
+        class_check(machine, class_of(machine, value));
+    return NONE;
 }
 
 static Value store(Machine *machine, Value self, Value name, Value value) {
     const Class *class = user_class_of(machine, self);
     Value member = class ? class_find(machine, class, name, UNBOUND) : UNBOUND;
-    if (has_type(member, TYPE_PROPERTY))
-        return property_set(machine, member, self, name, value);
+    if (member != UNBOUND && is_data_descriptor(machine, member))
+        return descriptor_set(machine, member, self, name, value);
     Value outcome =
-        is_exception(self) ? exception_set_attribute(machine, self, name, value) : DECLINED;
+        is_exception(self) ? exception_set_attribute(machine, self, name, value) : base_set_attribute(machine, self, name, value);
     if (outcome != DECLINED)
         return outcome;
     if (*string_text(machine, name) == '_' &&
         lists_word("__class__ __dict__", string_text(machine, name)))
-        machine_refuse(machine, "setting %s is not modelled", string_text(machine, name));
+        return change_identity(machine, self, name, value);
     Value attributes = attributes_of(machine, self, true);
     if (value == UNBOUND && table_remove(machine, attributes, name) != UNBOUND)
         return NONE;
@@ -262,10 +325,18 @@ static NATIVE(instance_method_delattr) {
     return instance_method_setattr(machine, (Value[]){args[0], args[1], UNBOUND}, 3);
 }
 
+static NATIVE(instance_method_equal) {
+    return args[0] == args[1] ? VALUE_TRUE : BUILTIN_VALUE(NOT_IMPLEMENTED);
+}
+
 static const Method object_methods[] = {
     {"__delattr__", instance_method_delattr, "name", ON_ALL},
-    {"__init__", method_none, "", ON_ALL},
-    {"__new__", instance_method_new, "", ON_ALL},
+    {"__eq__", instance_method_equal, "other", ON_CPYTHON},
+    {"__getattribute__", instance_method_getattribute, "name", ON_CPYTHON},
+    {"__hash__", builtin_id, "", ON_CPYTHON},
+    {"__init__", instance_method_init, "* **", ON_ALL},
+    {"__new__", instance_method_new, "* **", ON_ALL},
+    {"__str__", builtin_repr, "", ON_CPYTHON},
     {"__setattr__", instance_method_setattr, "name value", ON_ALL},
     {0},
 };

@@ -9,9 +9,9 @@ NATIVE(builtin_made_up) {
         return unknown_labelled(
             machine, is_class(class) || is_unknown(class) ? class_name(machine, class) : "unknown");
     Value instance = instance_allocate(machine, class);
-    TRY(instance);
     ((Object *)object_of(machine, instance))->flags |= INSTANCE_IS_MADE_UP;
-    return instance;
+    class_check(machine, class_of(machine, class));
+    return class_of(machine, class)->native == UNBOUND ? instance : base_new(machine, instance, &(Arguments){0});
 }
 
 static Value maker_of(Machine *machine, const Class *class, Value name) {

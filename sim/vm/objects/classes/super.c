@@ -25,10 +25,12 @@ static Value super_get(Machine *machine, Value self, Value name) {
     if (found != UNBOUND)
         return member_bind(machine, found, string_is(machine, name, "__new__") ? UNBOUND : instance,
                            class);
-    if (searched->object.flags & CLASS_HAS_UNKNOWN_BASE &&
+    if (searched->object.flags & CLASS_HAS_UNKNOWN_BASE && !(searched->native != UNBOUND && native_defines(machine, searched->native_type, name)) &&
         !(searched->object.flags & CLASS_IS_EXCEPTION) && !string_is(machine, name, "__new__"))
         return unknown_member(machine, super->self, "super()", name);
     found = inherited_native(machine, class, instance, name);
+    if (found == DECLINED && !on_class)
+        found = base_attribute(machine, instance, name);
     return found == DECLINED ? raise_no_attribute(machine, self, name) : found;
 }
 
@@ -41,6 +43,8 @@ const PythonType super_type = {
 };
 
 NATIVE(builtin_super) {
+    if (is_unknown(args[0]) || is_unknown(args[1]))
+        return unknown_labelled(machine, "super()");
     Value class =
         stands_as_class(machine, args[0], args[1]) ? args[1] : class_of_value(machine, args[1]);
     if (!has_type(args[0], TYPE_CLASS) || !has_type(class, TYPE_CLASS) ||

@@ -49,17 +49,24 @@ static Value keys_to_copy(Machine *machine, Value dict, Value source) {
     return items_in_any_order(machine, source);
 }
 
+static bool has_keys(Machine *machine, Value value) {
+    return has_type(value, TYPE_INSTANCE) &&
+           (is_dict(native_of(machine, value)) || special_find(machine, value, "keys") != UNBOUND);
+}
+
 Value dict_merge(Machine *machine, Value dict, Value other, bool for_call) {
+    if (is_dict(native_of(machine, other)) && special_find(machine, other, "__iter__") == UNBOUND)
+        other = native_of(machine, other);
     if (is_unknown(other) || (is_dict(other) && keywords_are_open(machine, other)))
         keywords_opened(machine, dict);
     if (is_unknown(other))
         return NONE;
-    bool acts_as_dict = special_find(machine, other, "keys") != UNBOUND;
+    bool acts_as_dict = has_keys(machine, other);
     if (acts_as_dict && on_micropython(machine))
         return unmodelled(machine, "a class that acts as a mapping is not modelled here");
     if (!is_dict(other) && !acts_as_dict)
         return raise_wrong_type(machine, other, "a mapping");
-    Value keys = acts_as_dict ? special_call(machine, other, "keys", UNBOUND) : other;
+    Value keys = acts_as_dict ? method_call_named(machine, other, "keys", NULL, 0) : other;
     TRY(keys);
     TRY(keys = keys_to_copy(machine, dict, keys));
     for (uint32_t i = 0; i < sequence_count(machine, keys); i++) {
@@ -82,7 +89,7 @@ Value dict_merge(Machine *machine, Value dict, Value other, bool for_call) {
 }
 
 static Value dict_add_all(Machine *machine, Value dict, Value source) {
-    if (is_dict(source) || is_unknown(source) || special_find(machine, source, "keys") != UNBOUND)
+    if (is_dict(source) || is_unknown(source) || has_keys(machine, source))
         return dict_merge(machine, dict, source, false);
     Value pairs = keys_to_copy(machine, dict, source);
     TRY(pairs);
@@ -329,7 +336,7 @@ static const Method dict_methods[] = {
                  .name = (type_name),                                                              \
                  .fixed = TABLE_LAYOUT,                                                            \
                  .methods = &dict_methods[first_method],                                           \
-                 .unmodelled = "__getitem__ default_factory fromkeys",                             \
+                 .unmodelled = "default_factory fromkeys",                             \
                  .operate = dict_operate,                                                          \
                  .describe = dict_describe,                                                        \
                  .iterate = table_iterate},                                                        \

@@ -113,6 +113,7 @@ NATIVE(builtin_reversed) {
     Value own = special_call(machine, source, "__reversed__", UNBOUND);
     if (own != DECLINED)
         return own;
+    source = native_of(machine, source);
     if (is_dict(source) || has_type(source, TYPE_DICT_VIEW)) {
         if (on_micropython(machine))
             return unmodelled(machine, "reversed() of a dict is not modelled on MicroPython");

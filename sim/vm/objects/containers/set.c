@@ -253,7 +253,6 @@ const PythonType set_type = {
     .type = {.id = TYPE_SET,
              .name = "set",
              .methods = set_methods,
-             .unmodelled = "__contains__",
              SET_SLOTS},
     .length = table_length,
     .contains = table_contains,

@@ -98,7 +98,7 @@ void refuse_if_varying(Machine *machine, Value value) {
         machine_refuse(machine, "this use of a time that varies cannot be explored exactly");
 }
 
-Value stands_for(Machine *machine, Value value) {
+static Value stands_for(Machine *machine, Value value) {
     return has_type(value, TYPE_INSTANCE) ? special_find(machine, value, "_stands_for_") : UNBOUND;
 }
 
@@ -117,10 +117,13 @@ Value raise_wrong_type(Machine *machine, Value value, const char *wanted) {
     if (is_unknown(value))
         return unmodelled(machine, "%s is unknown, and %s is needed here",
                           unknown_label(machine, value), wanted);
-    if (special_find(machine, value, "__index__") != UNBOUND)
-        return unmodelled(machine, "__index__ is not modelled");
-    return raise_unworded(machine, CLASS_TYPE_ERROR, "%s is needed, not '%s'", wanted,
-                          type_name_of(machine, value));
+    raise_unworded(machine, CLASS_TYPE_ERROR, "%s is needed, not '%s'", wanted,
+                   type_name_of(machine, value));
+    if (has_plain_form(machine, value) && machine->running && machine->running->object.type == TYPE_FRAME) {
+        ((Object *)object_of(machine, machine->exception))->state = EXCEPTION_OF_WRAPPER;
+        exception_extra(machine, machine->exception)->whole = value;
+    }
+    return RAISED;
 }
 
 Value wrong_type(Machine *machine, Value value, const char *wanted) {

@@ -117,6 +117,25 @@ Value exception_from(Machine *machine, Value value, Value cause) {
     return exception;
 }
 
+void exception_chain(Machine *machine, Value exception, bool by_statement) {
+    ExceptionExtra *extra = exception_extra(machine, exception);
+    if (!by_statement && extra->context != UNBOUND)
+        return;
+    // asyncio raises its own errors while it handles their causes.
+    Value handled = !by_statement && is_exception(extra->cause) ? extra->cause : exception_being_handled(machine);
+    if (handled == UNBOUND || handled == exception) {
+        extra->context = by_statement ? or_none(extra->context) : UNBOUND;
+        return;
+    }
+    // No chain is a circle.
+    for (Value link = handled; is_exception(link); link = exception_extra(machine, link)->context) {
+        machine_charge(machine, 1);
+        if (exception_extra(machine, link)->context == exception)
+            exception_extra(machine, link)->context = NONE;
+    }
+    extra->context = handled;
+}
+
 Value exception_args(Machine *machine, Value exception) {
     Value args = ((const Exception *)object_of(machine, exception))->args;
     return args == UNBOUND ? sequence_new(machine, TYPE_TUPLE, NULL, 0) : args;
@@ -143,8 +162,12 @@ static Value cpython_attribute(Machine *machine, Value self, Value name) {
         return exception_extra(machine, self)->message;
     if (string_is(machine, name, "__cause__"))
         return or_none(exception_extra(machine, self)->cause);
+    if (string_is(machine, name, "__context__"))
+        return or_none(exception_extra(machine, self)->context);
+    if (string_is(machine, name, "__suppress_context__"))
+        return boolean_value(exception_extra(machine, self)->cause != UNBOUND);
     if (string_is(machine, name, "__traceback__"))
-        return opaque_new(machine, "a traceback", NONE);
+        return ((const Exception *)object_of(machine, self))->site ? opaque_new(machine, "a traceback", NONE) : NONE;
     return DECLINED;
 }
 
@@ -167,6 +190,10 @@ Value exception_set_attribute(Machine *machine, Value self, Value name, Value va
         return DECLINED;
     if (string_is(machine, name, "__cause__")) {
         exception_extra(machine, self)->cause = value;
+        return NONE;
+    }
+    if (string_is(machine, name, "__context__")) {
+        exception_extra(machine, self)->context = value;
         return NONE;
     }
     if (!string_is(machine, name, "args"))
@@ -214,7 +241,8 @@ static NATIVE(exception_add_note) {
 
 static const Method exception_methods[] = {
     {"__init__", exception_init, "*", ON_ALL},
-    {"__new__", instance_method_new, "*", ON_CPYTHON},
+    {"__getattribute__", instance_method_getattribute, "name", ON_CPYTHON},
+{"__new__", instance_method_new, "* **", ON_CPYTHON},
     {"__repr__", exception_repr, "", ON_CPYTHON},
     {"__setattr__", instance_method_setattr, "name value", ON_ALL},
     {"__str__", exception_str, "", ON_CPYTHON},
@@ -230,7 +258,7 @@ const PythonType exception_type = {
              .name = "BaseException",
              .fixed = EXCEPTION_LAYOUT,
              .methods = exception_methods,
-             .unmodelled = "__context__ __suppress_context__ derive encoding expected filename "
+             .unmodelled = "derive encoding expected filename "
                            "name obj partial reason",
              INSTANCE_TYPE_SLOTS},
     INSTANCE_PYTHON_SLOTS,
@@ -240,7 +268,7 @@ const PythonType exception_extra_type = {
     .type = {.id = TYPE_EXCEPTION_EXTRA,
              .name = "exception",
              .fixed = {.size = sizeof(ExceptionExtra),
-                       .values = FIELD(ExceptionExtra, attributes) | FIELD(ExceptionExtra, cause) |
+                       .values = FIELD(ExceptionExtra, attributes) | FIELD(ExceptionExtra, cause) | FIELD(ExceptionExtra, context) |
                                  FIELD(ExceptionExtra, members) | FIELD(ExceptionExtra, message) |
                                  FIELD(ExceptionExtra, generators) |
                                  FIELD(ExceptionExtra, whole)}}};

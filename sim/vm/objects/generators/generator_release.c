@@ -1,7 +1,8 @@
 // CPython closes a suspended generator as soon as nothing holds it. The model counts no references,
-// so it looks where a generator is commonly let go, and in the end refuses a run in which one with
+// so it looks where a generator is commonly let go, and in the end notes a gap if one with
 // clean-up to do was let go elsewhere.
 #include "vm/core/frame.h"
+#include "vm/core/scheduler.h"
 #include "vm/objects/generators/generator.h"
 
 static Value watched_generators(Machine *machine) {
@@ -77,6 +78,19 @@ Value async_generator_release(Machine *machine, Value value) {
     return NONE;
 }
 
+void objects_release_dropped(Machine *machine, bool of_generators) {
+    finalizers_run(machine, false);
+    if (!of_generators || model_of(machine)->generators == UNBOUND || !machine->runtime->close_later)
+        return;
+    Value watched = table_list(machine, watched_generators(machine));
+    for (uint32_t i = 0; i < sequence_count(machine, watched); i++) {
+        Value generator = sequence_values(machine, watched)[i];
+        Value aclose = has_cleanup(machine, generator) ? async_generator_release(machine, generator) : NONE;
+        if (is_object(aclose))
+            machine->runtime->close_later(machine, aclose);
+    }
+}
+
 void generator_held_by_traceback(Machine *machine, Value value) {
     // How long another task keeps its exception is not modelled, so there it counts as let go.
     if (!is_watched(machine, value) || (machine->task && machine->task->serial > 1))
@@ -88,7 +102,7 @@ void generator_held_by_traceback(Machine *machine, Value value) {
 }
 
 // Once the script has ended, nothing holds a generator for long.
-static void require_none_dropped(Machine *machine) {
+static void note_any_dropped(Machine *machine) {
     if (!machine->state.objects || model_of(machine)->generators == UNBOUND)
         return;
     Value watched = table_list(machine, watched_generators(machine));
@@ -100,14 +114,11 @@ static void require_none_dropped(Machine *machine) {
     uint32_t count = sequence_count(machine, due);
     if (count && (script->state == COROUTINE_FINISHED ||
                   !is_held(machine, sequence_values(machine, due), count)))
-        machine_refuse(
-            machine,
-            "a generator was let go before its end, and the moment at which CPython then runs its "
-            "clean-up is not modelled; close it, as contextlib.aclosing and closing do");
+        gap_note(machine, string_named(machine, "a generator was let go before its end, and the moment at which CPython then runs its clean-up is not modelled"));
 }
 
 Value async_generators_close_all(Machine *machine) {
-    require_none_dropped(machine);
+    note_any_dropped(machine);
     Value watched = table_list(machine, watched_generators(machine));
     Value steps = list_new(machine);
     for (uint32_t i = 0; i < sequence_count(machine, watched); i++) {
@@ -123,6 +134,9 @@ Value async_generators_close_all(Machine *machine) {
 }
 
 void objects_finish(Machine *machine) {
+    const Object *script = heap_at_or_null(machine, machine->state.script);
+    if (script && script->state == COROUTINE_FINISHED)
+        finalizers_run(machine, true);
     print_finish(machine);
-    require_none_dropped(machine);
+    note_any_dropped(machine);
 }

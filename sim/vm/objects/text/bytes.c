@@ -1,5 +1,5 @@
 // Making bytes and changing bytearrays; between bytes, strings and integers.
-#include "vm/objects/text/text.h"
+#include "vm/objects/classes/class.h"
 
 Value bytes_from_symbol(Machine *machine, Symbol symbol) {
     Chars chars = machine->program->strings[symbol];
@@ -78,6 +78,8 @@ static Value write_byte(Machine *machine, Value item, GString *out) {
 }
 
 static Value write_bytes_of(Machine *machine, Value source, GString *out) {
+    if (has_plain_form(machine, source))
+        TRY(source = plain_form_of(machine, source));
     if (is_binary(source)) {
         write_chars(out, text_chars(machine, source));
         return NONE;
@@ -94,6 +96,9 @@ static Value write_bytes_of(Machine *machine, Value source, GString *out) {
 static Value binary_from(Machine *machine, TypeId type, const Value *args) {
     if (is_unknown(args[0]))
         return unknown_from(machine, args[0]);
+    Value own = type == TYPE_BYTES && !on_micropython(machine) ? special_call(machine, args[0], "__bytes__", UNBOUND) : DECLINED;
+    if (own != DECLINED)
+        return own;
     if (is_string(args[0]) && args[1] != UNBOUND) {
         Chars chars = string_chars(machine, args[0]);
         TRY(require_encoding(machine, args[1], chars));

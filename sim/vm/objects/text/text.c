@@ -1,5 +1,5 @@
 // The three kinds of text: how they are stored, indexed, joined and compared.
-#include "vm/objects/text/text.h"
+#include "vm/objects/classes/class.h"
 
 static Vector *bytes_vector(Machine *machine, TypeId type, const char *bytes, size_t length,
                             bool terminated) {
@@ -217,6 +217,8 @@ Value text_operate(Machine *machine, Operator op, Value left, Value right) {
     if (has_type(left, TYPE_BYTEARRAY) && !is_text(right) && is_comparison(op) &&
         !is_equality(op) && on_micropython(machine))
         return VALUE_FALSE;
+    if (is_binary(left) && op == OPERATOR_ADD && has_plain_form(machine, right))
+        TRY(right = plain_form_of(machine, right));
     if (!is_text(left) || !is_text(right))
         return DECLINED;
     if (!is_same_kind_of_text(left, right))

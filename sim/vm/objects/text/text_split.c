@@ -1,5 +1,5 @@
 // The methods of text that take it apart and put it together.
-#include "vm/objects/text/text.h"
+#include "vm/objects/classes/class.h"
 
 // The bytes that the character at `at` takes.
 static uint32_t width_at(Value text, const char *at) {
@@ -186,8 +186,10 @@ NATIVE(text_join) {
     TRY(parts);
     Value *part = sequence_values(machine, parts);
     for (uint32_t i = 0; i < sequence_count(machine, parts); i++)
-        if (!is_same_kind_of_text(args[0], part[i] = native_of(machine, part[i])))
-            return wrong_text(machine, args[0], part[i]);
+{       if (has_type(part[i], TYPE_INSTANCE) && has_plain_form(machine, part[i]))
+            TRY(part[i] = plain_form_of(machine, part[i]));
+        if (!is_same_kind_of_text(args[0], part[i]))
+            return wrong_text(machine, args[0], part[i]); }
     size_t start = machine->scratch->len;
     for (uint32_t i = 0; i < sequence_count(machine, parts); i++) {
         if (i)

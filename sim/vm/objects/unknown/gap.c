@@ -39,8 +39,49 @@ static bool can_wait(const Instruction *now) {
     return now->opcode == OP_AWAIT || now->opcode == OP_DELEGATE || now->opcode == OP_YIELD;
 }
 
+// The operand that is this value, or the argument of a spread call that is; or NULL.
+static Value *operand_holding(const Machine *machine, Frame *frame, const Instruction *now, Value value) {
+    bool is_native = now->opcode == OP_NATIVE || now->opcode == OP_AWAIT;
+    for (uint32_t i = now->height; i-- > (is_native ? now->height - now->count : now->top);)
+        if (frame->slots[i] == value)
+            return &frame->slots[i];
+    if (!is_native || (now->native != operation_call_spread && now->native != operation_call_found_spread))
+        return NULL;
+    Value keywords = frame->slots[now->height - 1];
+    Ref parts[] = {sequence_items(machine, frame->slots[now->height - 2]),
+                   keywords == UNBOUND ? 0 : table_of(machine, keywords)->entries};
+    for (size_t part = 0; part < G_N_ELEMENTS(parts); part++)
+        for (uint32_t i = 0; i < vector_length(machine, parts[part]); i++)
+            if (values_in(machine, parts[part])[i] == value)
+                return &values_in(machine, parts[part])[i];
+    return NULL;
+}
+
+// Natives check their arguments before they do anything, so the instruction can simply run again.
+static const Instruction *retry_with_plain_form(Machine *machine, Frame *frame, const Instruction *now) {
+    Value error = machine->exception;
+    Value instance = exception_extra(machine, error)->whole;
+    ((Object *)object_of(machine, error))->state = EXCEPTION_OF_PROGRAM;
+    exception_extra(machine, error)->whole = UNBOUND;
+    Value *operand = operand_holding(machine, frame, now, instance);
+    if (!operand)
+        return NULL;
+    frame->extent.end = now->height;
+    Value plain = plain_form_of(machine, instance);
+    if (plain == RAISED)
+        return NULL;
+    if (has_type(plain, TYPE_INSTANCE)) {
+        machine->exception = error;
+        return NULL;
+    }
+    *operand = plain;
+    return now;
+}
+
 const Instruction *gap_bridge_over(Machine *machine, Frame *frame) {
     const Instruction *now = &machine->code->instructions[frame->pc];
+    if (!is_gap(machine, RAISED))
+        return retry_with_plain_form(machine, frame, now);
     Value reason = sequence_values(machine, exception_args(machine, machine->exception))[0];
     uint32_t below = operand_to_blur(now);
     if (can_wait(now) || (below && is_unknown(frame->slots[now->height - below])))
@@ -67,8 +108,7 @@ void become_unknown(Machine *machine, Value known) {
     Value unknown = unknown_labelled(machine, type_name_of(machine, known));
     unknown_of(machine, unknown)->object.flags = UNKNOWN_IS_SOMETHING;
     fact_keep(machine, unknown, QUESTION_INSTANCE, class_of_value(machine, known), VALUE_TRUE);
-    for (Ref ref = sizeof *machine; ref < machine->state.heap_top;) {
-        Object *object = heap_at(machine, ref);
+    for (Object *object = object_after(machine, NULL); object; object = object_after(machine, object)) {
         const Type *type = machine->types[object->type];
         // Variables, items and attributes all lie in these. A field elsewhere expects its type.
         if (object->type == TYPE_VALUES || object->type == TYPE_FRAME) {
@@ -77,7 +117,6 @@ void become_unknown(Machine *machine, Value known) {
             for (uint32_t i = extent->first; i < extent->end; i++)
                 items[i] = items[i] == known ? unknown : items[i];
         }
-        ref += (Ref)type_object_size(type, object);
     }
 }
 
