@@ -5,7 +5,7 @@ from collections import deque
 from inspect import isawaitable
 from typing import Any
 
-from cancelsim import Unworded, refuse  # type: ignore[import-not-found]
+from cancelsim import Unworded, unmodelled  # type: ignore[import-not-found]
 
 MISSING: Any = object()
 
@@ -63,18 +63,17 @@ class ABCMeta(type):
         if "_recognises_" in cls.__dict__ and cls._recognises_(value):
             return True
         if "__subclasshook__" in cls.__dict__:
-            refuse("__subclasshook__ is not modelled")
+            return cls.__subclasscheck__(type(value))
         return super().__instancecheck__(value) or isinstance(value, tuple(cls._registered_))
 
-    def __subclasscheck__(cls: Any, other: Any) -> bool:
+    def __subclasscheck__(cls: Any, other: Any) -> Any:
+        hook = cls.__subclasshook__ if "__subclasshook__" in cls.__dict__ else None
+        if hook and (answer := hook(other)) is not NotImplemented:
+            return answer
         if super().__subclasscheck__(other) or issubclass(other, tuple(cls._registered_)):
             return True
-        if (
-            cls._is_protocol_
-            or "_recognises_" in cls.__dict__
-            or "__subclasshook__" in cls.__dict__
-        ):
-            refuse(f"issubclass() with {cls.__name__} is modelled only for its subclasses")
+        if cls._is_protocol_ or "_recognises_" in cls.__dict__:
+            return unmodelled(f"issubclass() with {cls.__name__} is modelled for its subclasses")
         return False
 
 
@@ -115,9 +114,8 @@ def follows(value: Any, protocol: Any) -> bool:
 
 
 def has_methods(value: Any, *names: str) -> bool:
-    if isinstance(value, type):
-        refuse("whether a class is itself a collection is not modelled")
-    return all(getattr(value, name, None) is not None for name in names)
+    owner = type(value) if isinstance(value, type) else value
+    return all(getattr(owner, name, None) is not None for name in names)
 
 
 class Iterable(ABC):
@@ -179,10 +177,7 @@ class Sequence(Sized, Iterable):
 
     @staticmethod
     def _recognises_(value: Any) -> bool:
-        plain = getattr(value, "_stands_for_", None)
-        return plain in (tuple, str) or isinstance(
-            value, (list, tuple, str, bytes, bytearray, range, deque)
-        )
+        return isinstance(value, (list, tuple, str, bytes, bytearray, range, deque))
 
     @abstractmethod
     def __getitem__(self, index: Any) -> Any:
@@ -229,7 +224,7 @@ class View:
         return len(self.mapping)
 
     def __eq__(self, other: Any) -> Any:
-        refuse("comparing the view of a Mapping is not modelled; make it a list or a set")
+        return set(self) == (set(other) if isinstance(other, View) else other)
 
 
 class Mapping(Sized, Iterable):
@@ -270,7 +265,7 @@ class Mapping(Sized, Iterable):
 class MutableMapping(Mapping):
     @staticmethod
     def _recognises_(value: Any) -> bool:
-        return getattr(value, "_stands_for_", None) is dict or isinstance(value, dict)
+        return isinstance(value, dict)
 
     @abstractmethod
     def __setitem__(self, key: Any, value: Any) -> None:

@@ -20,11 +20,11 @@ class SimpleNamespace:
         return name + "(" + ", ".join(f"{k}={v!r}" for k, v in self.__dict__.items()) + ")"
 
 
-class ReadOnlyDict:
-    """What a dict can be asked, passed on to one."""
-
+class mappingproxy:  # noqa: N801
     _matches_as_ = "mapping"
-    _entries_: Any
+
+    def __init__(self, mapping: Any) -> None:
+        self._entries_ = mapping
 
     def get(self, key: Any, default: Any = None) -> Any:
         return self._entries_.get(key, default)
@@ -50,11 +50,6 @@ class ReadOnlyDict:
     def __eq__(self, other: Any) -> Any:
         return self._entries_ == other
 
-
-class mappingproxy(ReadOnlyDict):  # noqa: N801
-    def __init__(self, mapping: Any) -> None:
-        self._entries_ = mapping
-
     def copy(self) -> Any:
         return self._entries_.copy()
 
@@ -74,19 +69,16 @@ class mappingproxy(ReadOnlyDict):  # noqa: N801
         return f"mappingproxy({self._entries_!r})"
 
 
-class Counter(ReadOnlyDict):
-    _stands_for_ = dict
-
+class Counter(dict[Any, Any]):
     def __init__(self, items: Any = None, /, **counts: int) -> None:
-        self._entries_ = {}
         self.update(items, **counts)
 
     def _add_(self, items: Any, sign: int) -> None:
-        has_counts = isinstance(items, (ReadOnlyDict, dict))
+        has_counts = isinstance(items, (mappingproxy, dict))
         for item in () if items is None else items:
             self[item] += sign * (items[item] if has_counts else 1)
 
-    def update(self, items: Any = None, /, **counts: int) -> None:
+    def update(self, items: Any = None, /, **counts: int) -> None:  # type: ignore[override]
         self._add_(items, 1)
         self._add_(counts, 1)
 
@@ -108,24 +100,16 @@ class Counter(ReadOnlyDict):
 
     __copy__ = copy
 
-    def __getattr__(self, name: str) -> Any:
-        if name in ("clear", "pop", "popitem", "setdefault"):
-            return getattr(self._entries_, name)
-        raise AttributeError(f"'{type(self).__name__}' object has no attribute '{name}'")
-
-    def __getitem__(self, item: Any) -> Any:
-        return self._entries_.get(item, 0)
-
-    def __setitem__(self, item: Any, count: int) -> None:
-        self._entries_[item] = count
+    def __missing__(self, item: Any) -> int:
+        return 0
 
     def __delitem__(self, item: Any) -> None:
-        self._entries_.pop(item, None)
+        self.pop(item, None)
 
     def __eq__(self, other: Any) -> Any:
         if isinstance(other, Counter):
             return all(self[item] == other[item] for item in [*self, *other])
-        return self._entries_ == other
+        return dict(self) == other
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({dict(self.most_common()) if self else ''})"

@@ -1,11 +1,13 @@
-"""enum. The import lists a class's members in _member_names_, and mixes in Int or Str."""
+"""enum. The import lists a class's members in _member_names_."""
 
 import sys
 from typing import Any
 
-from cancelsim import refuse  # type: ignore[import-not-found]
+from cancelsim import Unworded, is_unknown, unmodelled  # type: ignore[import-not-found]
 
 MISSING: Any = object()
+DATA_TYPES = (int, str, float, bytes, tuple)
+Int, Str = int, str
 
 
 class auto:  # noqa: N801
@@ -21,10 +23,6 @@ class auto:  # noqa: N801
         return auto(other, self)
 
 
-def is_known(value: Any) -> bool:
-    return isinstance(value, object) is True
-
-
 def settled(value: Any, cls: Any, name: str, earlier: list[Any]) -> Any:
     if isinstance(value, auto) is not True:
         return value
@@ -36,30 +34,49 @@ def settled(value: Any, cls: Any, name: str, earlier: list[Any]) -> Any:
     return value.value
 
 
+def new_member(cls: Any, name: Any, value: Any) -> Any:
+    args = value if type(value) is tuple and not issubclass(cls, tuple) else (value,)
+    has_new = any(isinstance(base, EnumType) and "__new__" in base.__dict__ for base in cls.__mro__)
+    member = cls.__new__(cls, *args) if has_new or issubclass(cls, DATA_TYPES) else cls.__new__(cls)
+    member._name_ = name
+    if not hasattr(member, "_value_"):
+        kinds = [kind for kind in DATA_TYPES if issubclass(cls, kind)]
+        member._value_ = kinds[0](*args) if kinds and type(value) is not kinds[0] else value
+    if not issubclass(cls, DATA_TYPES) or "__init__" in cls.__dict__:
+        member.__init__(*args)
+    return member
+
+
 class EnumType(type):
     _combined_: list[Any]
 
     def __init__(cls: Any, class_name: str, bases: Any, members: Any, **options: Any) -> None:
-        if options or "__new__" in members or "_ignore_" in members:
-            refuse("an Enum with __new__, _ignore_ or class keywords is not modelled")
+        if options or "_ignore_" in members:
+            unmodelled("an Enum's _ignore_ and class keywords are not modelled")
         if getattr(cls, "_members_", None):
-            refuse("an Enum that has members cannot be extended")
+            raise TypeError(Unworded())
+        if bases and any(bases[0] is kind for kind in DATA_TYPES):
+            for name in ("__repr__", "__str__", "__format__"):
+                if name not in members:
+                    setattr(cls, name, getattr(bases[-1], name))
         cls._members_, cls._combined_, cls.__members__ = [], [], {}
         values: list[Any] = []
         for name in members.get("_member_names_", ()):
             values.append(settled(members[name], cls, name, values))
-            member = cls._holding_(values[-1]) if is_known(values[-1]) else None
+            fresh = new_member(cls, name, values[-1])
+            member = cls._holding_(fresh._value_, surely=True)
             if member is None:
-                member = object.__new__(cls)
-                member._name_, member._value_ = name, values[-1]
-                member.__init__(*(values[-1] if type(values[-1]) is tuple else values[-1:]))
+                member = fresh
                 cls._members_.append(member)
             setattr(cls, name, member)
             cls.__members__[name] = member
 
-    def _holding_(cls: Any, value: Any) -> Any:
+    def _holding_(cls: Any, value: Any, surely: bool = False) -> Any:
+        if is_unknown(value) and cls._members_ and not surely:
+            return {member._value_: member for member in reversed(cls._members_)}[value]
         for member in cls._members_:
-            if member is value or member._value_ == value:
+            is_equal = member is value or member._value_ == value
+            if is_equal is True or (not surely and is_equal):
                 return member
         return None
 
@@ -74,7 +91,7 @@ class EnumType(type):
 
     def _subclass_(cls: Any, class_name: str, names: Any, start: int) -> Any:
         if cls._members_ or start != 1:
-            refuse("this call of an Enum is not modelled")
+            return unmodelled("this call of an Enum is not modelled")
         if isinstance(names, str):
             names = names.replace(",", " ").split()
         members = dict(
@@ -118,7 +135,7 @@ class EnumType(type):
                 f"unsupported operand type(s) for 'in': '{type(value).__name__}' and '{kind}'"
             )
         if hasattr(cls, "_is_flag_"):
-            refuse("whether a plain value is in a Flag is not modelled")
+            return bool(unmodelled("whether a plain value is in a Flag is not modelled"))
         return sys.version_info >= (3, 12) and cls._holding_(value) is not None
 
     def __repr__(cls: Any) -> str:
@@ -138,7 +155,7 @@ class Enum(metaclass=EnumType):
         if not earlier:
             return start
         if earlier[-1] != max(earlier):
-            refuse("auto() after values that do not rise is not modelled")
+            return unmodelled("auto() after values that do not rise is not modelled")
         return earlier[-1] + 1
 
     @classmethod
@@ -169,6 +186,10 @@ class Enum(metaclass=EnumType):
         return f"{type(self).__name__}.{self._name_}"
 
     def __format__(self, spec: str) -> str:
+        own: Any = type(self).__str__
+        is_plain = own is Enum.__str__ or own is Flag.__str__
+        if sys.version_info < (3, 11) and is_plain and isinstance(self, DATA_TYPES):
+            return format(self._value_, spec)
         return format(str(self), spec)
 
 
@@ -179,110 +200,27 @@ def unique(cls: Any) -> Any:
     return cls
 
 
-class Mixed:
-    """A member that is also its value. Its class has no real int or str among its bases."""
-
-    _value_: Any
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or not hasattr(self._value_, name):
-            raise AttributeError(f"'{type(self).__name__}' object has no attribute '{name}'")
-        return getattr(self._value_, name)
-
-    def __format__(self, spec: str) -> str:
-        own: Any = type(self).__str__
-        if sys.version_info >= (3, 11):
-            is_plain = spec != "" and hasattr(self, "_shows_value_")
-        else:
-            is_plain = own is Enum.__str__ or hasattr(self, "_is_flag_")
-        return format(self._value_ if is_plain else str(self), spec)
-
-    def __hash__(self) -> int:
-        return hash(self._value_)
-
-    def __bool__(self) -> bool:
-        return bool(self._value_)
-
-    def __eq__(self, other: Any) -> Any:
-        return self._value_ == other
-
-    def __lt__(self, other: Any) -> Any:
-        return self._value_ < other
-
-    def __le__(self, other: Any) -> Any:
-        return self._value_ <= other
-
-    def __gt__(self, other: Any) -> Any:
-        return self._value_ > other
-
-    def __ge__(self, other: Any) -> Any:
-        return self._value_ >= other
-
-    def __add__(self, other: Any) -> Any:
-        return self._value_ + other
-
-    def __radd__(self, other: Any) -> Any:
-        return other + self._value_
-
-    def __mul__(self, other: Any) -> Any:
-        return self._value_ * other
-
-    def __rmul__(self, other: Any) -> Any:
-        return other * self._value_
-
-    def __int__(self) -> int:
-        return int(self._value_)
-
-    def __float__(self) -> float:
-        return float(self._value_)
-
-
-class Str(Mixed):
-    _stands_for_ = str
-
-    def __len__(self) -> int:
-        return len(self._value_)
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._value_[index]
-
-    def __contains__(self, part: Any) -> bool:
-        return part in self._value_
-
-
-class Int(Mixed):
-    _stands_for_ = int
-
-    def __sub__(self, other: Any) -> Any:
-        return self._value_ - other
-
-    def __rsub__(self, other: Any) -> Any:
-        return other - self._value_
-
-    def __truediv__(self, other: Any) -> Any:
-        return self._value_ / other
-
-    def __neg__(self) -> Any:
-        return -self._value_
-
-
 def shown_as_value(self: Any) -> str:
     return str(self._value_)
 
 
-class StrEnum(Str, Enum):
-    _shows_value_ = True
+def formatted_as_value(self: Any, spec: str) -> str:
+    return format(self._value_, spec) if spec else str(self)
+
+
+class StrEnum(str, Enum):
     __str__ = shown_as_value
+    __format__ = formatted_as_value
 
     @staticmethod
     def _generate_next_value_(name: str, start: int, count: int, earlier: list[Any]) -> Any:
         return name.lower()
 
 
-class IntEnum(Int, Enum):
+class IntEnum(int, Enum):
     if sys.version_info >= (3, 11):
-        _shows_value_ = True
         __str__ = shown_as_value
+        __format__ = formatted_as_value
 
 
 class Flag(Enum):
@@ -299,10 +237,8 @@ class Flag(Enum):
                 return flag
         parts = [flag for flag in cls._members_ if flag._is_one_bit_() and flag._value_ & value]
         if sum(flag._value_ for flag in parts) != value:
-            refuse("a Flag with bits that have no name of their own is not modelled")
-        flag = object.__new__(cls)
-        flag._value_ = value
-        flag._name_ = "|".join([part._name_ for part in parts]) or None
+            return unmodelled("a Flag with bits that have no name of their own is not modelled")
+        flag = new_member(cls, "|".join([part._name_ for part in parts]) or None, value)
         if sys.version_info < (3, 11):
             flag._name_ = None
         cls._combined_.append(flag)
@@ -334,7 +270,7 @@ class Flag(Enum):
         cls: Any = type(self)
         if isinstance(other, cls):
             return cls(operate(self._value_, other._value_))
-        takes_integers = hasattr(self, "_stands_for_") and isinstance(other, int)
+        takes_integers = isinstance(self, int) and isinstance(other, int)
         return cls(operate(self._value_, other)) if takes_integers else NotImplemented
 
     def __or__(self, other: Any) -> Any:
@@ -350,8 +286,8 @@ class Flag(Enum):
 
     def __invert__(self) -> Any:
         cls: Any = type(self)
-        if sys.version_info < (3, 11) and hasattr(self, "_stands_for_"):
-            refuse("~ of an IntFlag is not modelled on CPython 3.10")
+        if sys.version_info < (3, 11) and isinstance(self, int):
+            return unmodelled("~ of an IntFlag is not modelled on CPython 3.10")
         return cls(sum(f._value_ for f in cls._members_ if f._is_one_bit_() and f not in self))
 
     def __bool__(self) -> bool:
@@ -375,7 +311,9 @@ class Flag(Enum):
             return bin(self._value_).count("1")
 
 
-class IntFlag(Int, Flag):
+class IntFlag(int, Flag):
+    __or__, __and__, __xor__ = Flag.__or__, Flag.__and__, Flag.__xor__
+
     if sys.version_info >= (3, 11):
-        _shows_value_ = True
         __str__ = shown_as_value
+        __format__ = formatted_as_value

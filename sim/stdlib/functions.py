@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any
 
-from cancelsim import refuse  # type: ignore[import-not-found]
+from cancelsim import unmodelled  # type: ignore[import-not-found]
 
 MISSING: Any = object()
 
@@ -45,28 +45,24 @@ def lru_cache(maxsize: Any = 128, typed: bool = False) -> Any:
 
         wrapper: Any = cached
         wrapper.cache_clear = results.clear
-        wrapper.cache_info = lambda: refuse("cache_info() is not modelled")
+        wrapper.cache_info = lambda: unmodelled("cache_info() is not modelled")
         return wrapper
 
     return decorate
 
 
-def cached_property(method: Callable[[Any], Any]) -> Any:
-    name = method.__name__
+class cached_property:  # noqa: N801
+    def __init__(self, func: Callable[[Any], Any]) -> None:
+        self.func, self.attrname = func, func.__name__
 
-    def read(self: Any) -> Any:
-        if name not in self.__dict__:
-            self.__dict__[name] = method(self)
-        return self.__dict__[name]
+    def __set_name__(self, owner: Any, name: str) -> None:
+        self.attrname = name
 
-    def write(self: Any, value: Any) -> None:
-        self.__dict__[name] = value
-
-    def forget(self: Any) -> None:
-        if self.__dict__.pop(name, MISSING) is MISSING:
-            raise AttributeError(name)
-
-    return property(read, write, forget)
+    def __get__(self, instance: Any, owner: Any = None) -> Any:
+        if instance is None:
+            return self
+        value = instance.__dict__[self.attrname] = self.func(instance)
+        return value
 
 
 def defines(cls: Any, name: str) -> bool:
@@ -131,8 +127,6 @@ class AsyncContextDecorator:
 def positive(value: Any) -> Any:
     if isinstance(value, (bool, int, float)):
         return value * 1
-    if hasattr(value, "_stands_for_"):
-        refuse("this use of a unary + is not modelled")
     if (
         value is None
         or isinstance(value, (str, bytes, list, tuple))

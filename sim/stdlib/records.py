@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from copy import deepcopy
+from copy import copy, deepcopy
 from typing import Any
 
 from cancelsim import Unworded, refuse  # type: ignore[import-not-found]
@@ -65,9 +65,7 @@ def is_known(cls: Any) -> bool:
 def is_mutable(value: Any) -> bool:
     if sys.version_info >= (3, 11) and getattr(value, "_is_unhashable_", None) is True:
         return True
-    return (
-        getattr(value, "_stands_for_", None) is dict or isinstance(value, (list, dict, set)) is True
-    )
+    return isinstance(value, (list, dict, set)) is True
 
 
 def annotations_of(cls: Any) -> Any:
@@ -297,15 +295,16 @@ def converted(value: Any, make: Callable[[list[Any]], Any]) -> Any:
         return make([(f.name, converted(getattr(value, f.name), make)) for f in fields(value)])
     if isinstance(value, object) is not True:
         return value  # It is unknown.
-    plain = getattr(value, "_stands_for_", None)
-    if plain is tuple:
+    if isinstance(value, tuple) and hasattr(value, "_fields"):
         return type(value)(*[converted(item, make) for item in value])
-    if plain is None and isinstance(value, (list, tuple)):
+    if isinstance(value, (list, tuple)):
         return type(value)([converted(item, make) for item in value])
-    if plain is dict or (isinstance(value, dict) and type(value) is not dict):
-        refuse("asdict() and astuple() are modelled for no subclass of dict")
     if isinstance(value, dict):
-        return {converted(key, make): converted(item, make) for key, item in value.items()}
+        plain = {converted(key, make): converted(item, make) for key, item in value.items()}
+        twin = copy(value)
+        twin.clear()
+        twin.update(plain)
+        return twin
     return deepcopy(value)
 
 

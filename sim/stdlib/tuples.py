@@ -1,21 +1,14 @@
-"""Named tuples. The machine has no subclasses of tuple, so each holds a plain one."""
+"""Named tuples."""
 
 import sys
 from typing import Any
 
-from cancelsim import Unworded, refuse  # type: ignore[import-not-found]
+from cancelsim import Unworded, unmodelled  # type: ignore[import-not-found]
 
 
-def plain(value: Any) -> Any:
-    return value._values_ if isinstance(value, Record) else value
-
-
-class Record:
-    __slots__ = ("_values_",)
-    _stands_for_ = tuple
-    _matches_as_ = "sequence"
+class Record(tuple[Any, ...]):
+    __slots__ = ()
     _names_: Any
-    _values_: Any
 
     def __new__(cls: Any, /, *args: Any, **kwargs: Any) -> Any:
         names = cls._names_
@@ -24,17 +17,12 @@ class Record:
         strays = [name for name in kwargs if name not in rest]
         if len(args) > len(names) or strays or not all([name in given for name in rest]):
             raise TypeError(Unworded())
-        self = object.__new__(cls)
-        object.__setattr__(self, "_values_", args + tuple([given[name] for name in rest]))
-        return self
-
-    def __init__(self, /, *args: Any, **kwargs: Any) -> None:
-        pass
+        return tuple.__new__(cls, args + tuple([given[name] for name in rest]))
 
     def _asdict(self) -> Any:
         if sys.implementation.name == "micropython":
-            refuse("_asdict() is in some builds of MicroPython only")
-        return dict(zip(self._names_, self._values_))  # noqa: B905
+            return unmodelled("_asdict() is in some builds of MicroPython only")
+        return dict(zip(self._names_, self))  # noqa: B905
 
     if sys.implementation.name != "micropython":
 
@@ -47,49 +35,13 @@ class Record:
                 raise (TypeError if sys.version_info >= (3, 13) else ValueError)(Unworded())
             return Record.__new__(type(self), **dict(self._asdict(), **changes))
 
-        def count(self, value: Any) -> Any:
-            return self._values_.count(value)
-
-        def index(self, *args: Any) -> Any:
-            return self._values_.index(*args)
-
     else:
 
         def __setattr__(self, name: str, value: Any) -> None:
             reject_assignment(self, value)
 
-    def __iter__(self) -> Any:
-        return iter(self._values_)
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._values_[index]
-
-    def __len__(self) -> int:
-        return len(self._values_)
-
-    def __add__(self, other: Any) -> Any:
-        return self._values_ + plain(other)
-
-    def __eq__(self, other: Any) -> Any:
-        return self._values_ == plain(other)
-
-    def __lt__(self, other: Any) -> Any:
-        return self._values_ < plain(other)
-
-    def __le__(self, other: Any) -> Any:
-        return self._values_ <= plain(other)
-
-    def __gt__(self, other: Any) -> Any:
-        return self._values_ > plain(other)
-
-    def __ge__(self, other: Any) -> Any:
-        return self._values_ >= plain(other)
-
-    def __hash__(self) -> int:
-        return hash(self._values_)
-
     def __repr__(self) -> str:
-        shown = [name + "=" + repr(self._values_[i]) for i, name in enumerate(self._names_)]
+        shown = [name + "=" + repr(getattr(self, name)) for name in self._names_]
         return type(self).__name__ + "(" + ", ".join(shown) + ")"
 
 
@@ -98,7 +50,7 @@ def reject_assignment(self: Any, value: Any) -> None:
 
 
 def field_at(index: int) -> Any:
-    return property(lambda self: self._values_[index], reject_assignment)
+    return property(lambda self: tuple.__getitem__(self, index), reject_assignment)
 
 
 def members_for(names: Any, defaults: Any) -> Any:
@@ -119,8 +71,9 @@ def namedtuple(typename: str, field_names: Any, **options: Any) -> Any:
         field_names = field_names.replace(",", " ")
     names = tuple(field_names.split() if is_text else field_names)
     values = tuple(options.pop("defaults", None) or ())
+    options.pop("module", None)
     if options or len(set(names)) < len(names) or any([name[0] == "_" for name in names]):
-        refuse("namedtuple() is modelled for plain, distinct names and no option but defaults")
+        return unmodelled("namedtuple() is modelled for plain, distinct names and no option but defaults")
     defaults = dict(zip(names[len(names) - len(values) :], values))  # noqa: B905
     return type(typename, (Record,), members_for(names, defaults))
 
