@@ -220,7 +220,7 @@ class StrEnum(str, Enum):
 class IntEnum(int, Enum):
     if sys.version_info >= (3, 11):
         __str__ = shown_as_value
-        __format__ = formatted_as_value
+    __format__ = formatted_as_value if sys.version_info >= (3, 11) else Enum.__format__
 
 
 class Flag(Enum):
@@ -316,4 +316,4 @@ class IntFlag(int, Flag):
 
     if sys.version_info >= (3, 11):
         __str__ = shown_as_value
-        __format__ = formatted_as_value
+    __format__ = formatted_as_value if sys.version_info >= (3, 11) else Enum.__format__

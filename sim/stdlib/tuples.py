@@ -37,6 +37,12 @@ class Record(tuple[Any, ...]):
 
     else:
 
+        @property
+        def count(self) -> Any:  # type: ignore[override]
+            raise AttributeError(Unworded())
+
+        index = count
+
         def __setattr__(self, name: str, value: Any) -> None:
             reject_assignment(self, value)
 

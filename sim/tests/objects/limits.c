@@ -36,15 +36,13 @@ Test(objects_limits, a_large_integer_keeps_its_size) {
     cr_assert_str_eq(ran.logs, "False True\n");
 }
 
-Test(objects_limits, what_bears_on_scheduling_is_refused) {
+Test(objects_limits, data_without_a_bottom_is_refused) {
     static const struct {
         const char *body;
         const char *reason;
     } cases[] = {
         {" a = []\n a.append(a)\n print(a)", "contains itself"},
         {" a = ()\n for _ in range(9999): a = (a,)\n {a}", "nested over"},
-        {" def g():\n  try: yield\n  finally: print('closed')\n a = [g()]\n next(a[0])\n a.clear()",
-         "let go before its end"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         Ran ran = objects_run_body(cases[i].body, CPYTHON);

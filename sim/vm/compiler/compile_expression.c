@@ -71,7 +71,8 @@ void compile_dict(Compiler *compiler, const Node **items, uint32_t count, bool f
         if (item->kind == NODE_KEYWORD)
             emit_name(compiler, item);
         // MicroPython works out a value before its key.
-        bool is_swapped = item->kind == NODE_PAIR && compiler->code->runtime_id == RUNTIME_MICROPYTHON;
+        bool is_swapped =
+            item->kind == NODE_PAIR && compiler->code->runtime_id == RUNTIME_MICROPYTHON;
         compile_expression(compiler, is_swapped ? item->second : item->first);
         if (item->kind == NODE_PAIR)
             compile_expression(compiler, is_swapped ? item->first : item->second);

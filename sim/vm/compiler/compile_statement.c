@@ -255,11 +255,13 @@ static void compile_statement(Compiler *compiler, const Node *node) {
 // Whether it is one of the usual ways to let go of an object.
 static bool lets_go(const Program *program, const Node *node) {
     const char *name = call_name(program, node);
-    return node->kind == NODE_DELETE || (node->kind == NODE_ASSIGN && node->second->kind == NODE_NONE) ||
+    return node->kind == NODE_DELETE ||
+           (node->kind == NODE_ASSIGN && node->second->kind == NODE_NONE) ||
            strcmp(name, "clear") == 0 || strcmp(name, "collect") == 0;
 }
 
-// CPython finalizes an object as soon as nothing holds it. Finding that out takes a walk of the heap.
+// CPython finalizes an object as soon as nothing holds it. Finding that out takes a walk of the
+// heap.
 static void release_dropped(Compiler *compiler, const Node *node) {
     bool may_drop = node->kind <= NODE_DELETE && program_mentions(compiler->program, "__del__");
     bool drops = lets_go(compiler->program, node);

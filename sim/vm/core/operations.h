@@ -47,14 +47,14 @@ Native operation_end_finally;   // those, event mark
 Native operation_quit_finally;  // those, the value carried, ending
 
 // Awaits and context managers, in await.c.
-Native operation_await;         // awaitable
-Native operation_run;           // coroutine
-Native operation_enter;         // manager
-Native operation_exit;          // manager, result or exception, continuation
-Native operation_async_enter;   // manager
-Native operation_async_exit;    // manager, result or exception, continuation
-Native operation_suppress;      // those, what the exit gave; true if the exception ends here
-Native operation_async_iterate; // iterable
-Native operation_async_next;    // iterator
+Native operation_await;           // awaitable
+Native operation_run;             // coroutine
+Native operation_enter;           // manager
+Native operation_exit;            // manager, result or exception, continuation
+Native operation_async_enter;     // manager
+Native operation_async_exit;      // manager, result or exception, continuation
+Native operation_suppress;        // those, what the exit gave; true if the exception ends here
+Native operation_async_iterate;   // iterable
+Native operation_async_next;      // iterator
 Native operation_release_dropped; // whether to look for generators too
-Native operation_release;       // an iterator that a loop is done with
+Native operation_release;         // an iterator that a loop is done with

@@ -47,8 +47,10 @@ static Value builtin_get(Machine *machine, Value self, Value name) {
         return raise_no_attribute(machine, self, name);
     Value found = owner ? unbound_method(machine, owner, name) : DECLINED;
     // A constant of the class is a property that needs no receiver.
-    const CachedMethod *row = owner && has_type(name, TYPE_CONSTANT_STRING) && g_ascii_isupper(*string_text(machine, name))
-                                  ? method_find(machine, owner, payload_of(name)) : NULL;
+    const CachedMethod *row = owner && has_type(name, TYPE_CONSTANT_STRING) &&
+                                      g_ascii_isupper(*string_text(machine, name))
+                                  ? method_find(machine, owner, payload_of(name))
+                                  : NULL;
     if (found == DECLINED && row)
         found = method_call(machine, row, self, NULL, 0, UNBOUND);
     if (found == DECLINED && is_class(self))

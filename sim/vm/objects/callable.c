@@ -41,8 +41,11 @@ static Value receiver_for(const Machine *machine, const CachedMethod *row, Value
     if (row->type == TYPE_INSTANCE)
         return user_class_of(machine, given) || has_type(given, TYPE_INSTANCE) ? given : UNBOUND;
     Value native = native_of(machine, given);
+    if (row->type == TYPE_PROTOCOL &&
+        !type_has_protocol(machine, type_of(native), row->method->name))
+        return UNBOUND;
     if (row->type == TYPE_PROTOCOL)
-        return type_has_protocol(machine, type_of(native), row->method->name) ? native : UNBOUND;
+        return strcmp(row->method->name, "__getitem__") == 0 ? given : native;
     for (const Method *own = machine_type(machine, native)->methods; own && own->name; own++)
         if (own->function == row->method->function)
             return native;
@@ -82,7 +85,8 @@ static Value bound_method_get(Machine *machine, Value self, Value name) {
     const BoundMethod *method = object_of(machine, self);
     if (string_is(machine, name, "__self__") && method->self != UNBOUND && !on_micropython(machine))
         return method->self;
-    if (method->function != UNBOUND && string_is(machine, name, "__func__") && !on_micropython(machine))
+    if (method->function != UNBOUND && string_is(machine, name, "__func__") &&
+        !on_micropython(machine))
         return method->function;
     if (method->function != UNBOUND)
         return attribute_named(machine, method->function, name);
@@ -126,7 +130,8 @@ Value member_bind(Machine *machine, Value member, Value self, Value class) {
         if (wrapper->object.state == WRAPPER_CLASS_METHOD)
             return bound_method_new(machine, wrapper->function, class);
     } else if (!is_function(member) && !is_unbound_native(machine, member)) {
-        return has_type(member, TYPE_INSTANCE) ? descriptor_get(machine, member, self, class) : member;
+        return has_type(member, TYPE_INSTANCE) ? descriptor_get(machine, member, self, class)
+                                               : member;
     }
     return self == UNBOUND ? member : bound_method_new(machine, member, self);
 }
@@ -251,7 +256,8 @@ NATIVE(builtin_callable) {
         return unknown_answer(machine, value, OPERATOR_IS, BUILTIN_VALUE(CALLABLE));
     if (has_type(value, TYPE_INSTANCE) || is_exception(value))
         return boolean_value(special_find(machine, value, "__call__") != UNBOUND ||
-                             (native_of(machine, value) != value && machine_type(machine, native_of(machine, value))->call));
+                             (native_of(machine, value) != value &&
+                              machine_type(machine, native_of(machine, value))->call));
     if (has_type(value, TYPE_BUILTIN))
         return boolean_value(value != BUILTIN_VALUE(NOT_IMPLEMENTED) &&
                              value != BUILTIN_VALUE(ELLIPSIS));
@@ -279,12 +285,15 @@ NATIVE(builtin_is_coroutine_function) {
     if (is_unknown(function))
         return unknown_answer(machine, function, OPERATOR_IS, BUILTIN_VALUE(IS_COROUTINE_FUNCTION));
     if (has_type(function, TYPE_BUILTIN))
-        return boolean_value(lists_word("asyncio.sleep asyncio.wait asyncio.wait_for", builtin_info[payload_of(function)].name));
+        return boolean_value(lists_word("asyncio.sleep asyncio.wait asyncio.wait_for",
+                                        builtin_info[payload_of(function)].name));
     if (has_type(function, TYPE_BOUND_METHOD)) {
         const BoundMethod *method = object_of(machine, function);
-        return boolean_value(is_asyncios(method->self) && method->object.state < FIRST_RUNTIME_CONTAINER_TYPE &&
+        return boolean_value(is_asyncios(method->self) &&
+                             method->object.state < FIRST_RUNTIME_CONTAINER_TYPE &&
                              strcmp(type_name_of(machine, method->self), "ContextVar") != 0 &&
-                             lists_word("abort acquire get join put reset wait wait_for", program_text(machine->program, method->name)));
+                             lists_word("abort acquire get join put reset wait wait_for",
+                                        program_text(machine->program, method->name)));
     }
     return boolean_value(is_function(function) &&
                          machine->program->functions[function_of(machine, function)].kind ==

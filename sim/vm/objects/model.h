@@ -134,8 +134,9 @@ static inline Value unnest(Machine *machine, Value outcome) {
 
 // Each object in the heap in turn, dead ones too, from NULL to NULL.
 static inline Object *object_after(const Machine *machine, const Object *object) {
-    size_t next = object ? ref_of(machine, object) + type_object_size(machine->types[object->type], object)
-                         : sizeof *machine;
+    size_t next =
+        object ? ref_of(machine, object) + type_object_size(machine->types[object->type], object)
+               : sizeof *machine;
     return next < machine->state.heap_top ? heap_at(machine, (Ref)next) : NULL;
 }
 

@@ -159,7 +159,8 @@ Value text_of_parts(Machine *machine, Value parts);
 // As a scenario's `log` shows a value. It runs none of the user's code, and is the same on every
 // runtime but for the digits of a float.
 void write_logged(Machine *machine, Value value, GString *out);
-// As the run ends: runs each __del__ that is due, and logs a last line that print(end="") left open.
+// As the run ends: runs each __del__ that is due, and logs a last line that print(end="") left
+// open.
 void objects_finish(Machine *machine);
 // Call it before a TypeError about the value, which may be a model of a set or the like.
 void refuse_if_stand_in(Machine *machine, Value value);

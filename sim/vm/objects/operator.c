@@ -176,7 +176,8 @@ static Value dispatch(Machine *machine, Operator op, Value left, Value right, bo
         return result;
     Value bases[] = {native_of(machine, left), native_of(machine, right)};
     // MicroPython mostly fails to see the base of a right operand.
-    if (on_micropython(machine) && !is_equality(op) && !is_sequence(bases[1]) && !has_type(left, TYPE_INSTANCE))
+    if (on_micropython(machine) && !is_equality(op) && !is_sequence(bases[1]) &&
+        !has_type(left, TYPE_INSTANCE))
         bases[1] = right;
     if (bases[0] != left || bases[1] != right)
         return dispatch(machine, op, bases[0], bases[1], in_place);

@@ -17,7 +17,8 @@ static NATIVE(protocol_next) {
 }
 
 static NATIVE(protocol_get_item) {
-    return item_get(machine, args[0], args[1]);
+    return (has_type(args[0], TYPE_INSTANCE) ? inherited_get_item : item_get)(machine, args[0],
+                                                                              args[1]);
 }
 
 static NATIVE(protocol_contains) {
@@ -38,14 +39,22 @@ static NATIVE(protocol_call) {
 }
 
 static Value operate(Machine *machine, Operator op, Value left, Value right) {
-    Value result = machine_type(machine, left)->operate(machine, op, left, native_of(machine, right));
+    Value result =
+        machine_type(machine, left)->operate(machine, op, left, native_of(machine, right));
     return result == DECLINED ? BUILTIN_VALUE(NOT_IMPLEMENTED) : result;
 }
 
 // X(the method's word, its Operator)
-#define BINARY_METHODS(X) X(eq, EQUAL) X(ne, NOT_EQUAL) X(lt, LESS) X(le, LESS_EQUAL) X(gt, GREATER) X(ge, GREATER_EQUAL) X(add, ADD) X(sub, SUBTRACT) X(mul, MULTIPLY) X(mod, MODULO) X(and, BIT_AND) X(or, BIT_OR) X(xor, BIT_XOR)
+#define BINARY_METHODS(X)                                                                          \
+    X(eq, EQUAL)                                                                                   \
+    X(ne, NOT_EQUAL) X(lt, LESS) X(le, LESS_EQUAL) X(gt, GREATER) X(ge, GREATER_EQUAL) X(add, ADD) \
+        X(sub, SUBTRACT) X(mul, MULTIPLY) X(mod, MODULO) X(and, BIT_AND) X(or, BIT_OR)             \
+            X(xor, BIT_XOR)
 
-#define X(word, op) static NATIVE(protocol_##word) { return operate(machine, OPERATOR_##op, args[0], args[1]); }
+#define X(word, op)                                                                                \
+    static NATIVE(protocol_##word) {                                                               \
+        return operate(machine, OPERATOR_##op, args[0], args[1]);                                  \
+    }
 BINARY_METHODS(X)
 #undef X
 
@@ -68,16 +77,18 @@ static const Method protocol_methods[] = {
 #define X(word, op) {"__" #word "__", protocol_##word, "other", ON_CPYTHON},
     BINARY_METHODS(X)
 #undef X
-    {0},
+        {0},
 };
 
 const PythonType protocol_type = {
     .type = {.id = TYPE_PROTOCOL, .name = "protocol", .methods = protocol_methods}};
 
 bool is_protocol_name(const char *name) {
-    return lists_word("__aenter__ __aexit__ __aiter__ __anext__ __await__ __contains__ __delete__ "
-                      "__delitem__ __enter__ __exit__ __get__ __getitem__ __iter__ __len__ __next__ "
-                      "__set__ __set_name__ __setitem__", name);
+    return lists_word(
+        "__aenter__ __aexit__ __aiter__ __anext__ __await__ __contains__ __delete__ "
+        "__delitem__ __enter__ __exit__ __get__ __getitem__ __iter__ __len__ __next__ "
+        "__set__ __set_name__ __setitem__",
+        name);
 }
 
 static bool has_operator(const Type *type, const char *name) {
@@ -136,12 +147,14 @@ bool acts_as_coroutine(Machine *machine, Value value) {
 NATIVE(builtin_is_coroutine) {
     return is_unknown(args[0])
                ? unknown_answer(machine, args[0], OPERATOR_IS, BUILTIN_VALUE(IS_COROUTINE))
-               : boolean_value(is_coroutine(machine, args[0]) || acts_as_coroutine(machine, args[0]) ||
-                               (has_type(args[0], TYPE_GENERATOR) && !machine_is_on(machine, SINCE_3_12)));
+               : boolean_value(
+                     is_coroutine(machine, args[0]) || acts_as_coroutine(machine, args[0]) ||
+                     (has_type(args[0], TYPE_GENERATOR) && !machine_is_on(machine, SINCE_3_12)));
 }
 
 NATIVE(builtin_is_native_coroutine) {
-    if (has_type(args[0], TYPE_ASYNC_STEP) || has_type(args[0], TYPE_GENERATOR) || has_type(args[0], TYPE_INSTANCE))
+    if (has_type(args[0], TYPE_ASYNC_STEP) || has_type(args[0], TYPE_GENERATOR) ||
+        has_type(args[0], TYPE_INSTANCE))
         return VALUE_FALSE;
     return builtin_is_coroutine(machine, args, count);
 }
@@ -149,6 +162,7 @@ NATIVE(builtin_is_native_coroutine) {
 NATIVE(builtin_is_awaitable) {
     if (is_unknown(args[0]))
         return builtin_is_coroutine(machine, args, count);
-    return boolean_value(type_has_protocol(machine, type_of(native_of(machine, args[0])), "__await__") ||
-                         special_find(machine, args[0], "__await__") != UNBOUND);
+    return boolean_value(
+        type_has_protocol(machine, type_of(native_of(machine, args[0])), "__await__") ||
+        special_find(machine, args[0], "__await__") != UNBOUND);
 }

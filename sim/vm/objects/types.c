@@ -10,13 +10,14 @@ static const PythonType none_type = {
     .type = {.id = TYPE_NONE, .name = "NoneType", .describe = none_describe}};
 
 const PythonType model_type = {
-    .type = {.id = TYPE_MODEL,
-             .name = "model",
-             .fixed = {.size = sizeof(Model),
-                       .values = FIELD(Model, open_line) | FIELD(Model, generators) |
-                                 FIELD(Model, assigned) | FIELD(Model, written),
-                       .refs = FIELD(Model, callers) | FIELD(Model, askings) | FIELD(Model, finalizers),
-                       .trace = FIELD(Model, asked_in)}}};
+    .type = {
+        .id = TYPE_MODEL,
+        .name = "model",
+        .fixed = {.size = sizeof(Model),
+                  .values = FIELD(Model, open_line) | FIELD(Model, generators) |
+                            FIELD(Model, assigned) | FIELD(Model, written),
+                  .refs = FIELD(Model, callers) | FIELD(Model, askings) | FIELD(Model, finalizers),
+                  .trace = FIELD(Model, asked_in)}}};
 
 const Type *const python_types[] = {
     &none_type.type,
@@ -45,7 +46,9 @@ const Type *const python_types[] = {
 
 const PythonType *python_type_by_id(const Machine *machine, TypeId id) {
     static const PythonType no_slots;
-    bool own = id >= FIRST_PYTHON_TYPE   ? id < FIRST_RUNTIME_TYPE || (id >= FIRST_RUNTIME_CONTAINER_TYPE && id < FIRST_HAZARD_TYPE)
+    bool own = id >= FIRST_PYTHON_TYPE
+                   ? id < FIRST_RUNTIME_TYPE ||
+                         (id >= FIRST_RUNTIME_CONTAINER_TYPE && id < FIRST_HAZARD_TYPE)
                : id >= FIRST_OBJECT_TYPE ? id == TYPE_EXCEPTION
                                          : id >= TYPE_NONE && id != TYPE_FUNCTION;
     return own ? (const PythonType *)machine->types[id] : &no_slots;
@@ -116,7 +119,8 @@ TypeId type_made_by(const Machine *machine, Value class) {
     if (class == BUILTIN_VALUE(OBJECT) || class == BUILTIN_VALUE(TYPE))
         return class == BUILTIN_VALUE(TYPE) ? TYPE_CLASS : TYPE_INSTANCE;
     for (int id = TYPE_NONE; is_class(class) && id < TYPE_COUNT; id++)
-        if (machine->types[id] && g_strcmp0(machine->types[id]->name, class_name(machine, class)) == 0)
+        if (machine->types[id] &&
+            g_strcmp0(machine->types[id]->name, class_name(machine, class)) == 0)
             return (TypeId)id;
     return TYPE_UNBOUND;
 }

@@ -261,4 +261,3 @@ async def main():
 
 
 asyncio.run(main())
-kept = Resource("last")

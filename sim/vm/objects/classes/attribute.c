@@ -41,8 +41,11 @@ static bool may_have(const Machine *machine, Value self, const char *name) {
         return *name == '_' && is_asyncios(self);
     if (lists_word("__dict__ __call__", name))
         return is_asyncios(self) || is_function(self) || machine_type(machine, self)->call;
+    // Programs test for these, and no native object of the model's has any.
     return !is_protocol_name(name) &&
-           !lists_word("__wrapped__ __dataclass_fields__ __name__", name);
+           !lists_word("__copy__ __dataclass_fields__ __deepcopy__ __fspath__ "
+                       "__html__ __json__ __match_args__ __name__ __origin__ __slots__ __wrapped__",
+                       name);
 }
 
 static Value unmodelled_attribute(Machine *machine, Value self, const char *name) {

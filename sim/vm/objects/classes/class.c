@@ -21,7 +21,8 @@ Value class_find(Machine *machine, const Class *class, Value name, Value after) 
         } else if (has_type(order[i], TYPE_EXCEPTION_CLASS) && !on_micropython(machine) &&
                    exception_defines(machine, payload_of(order[i]), name)) {
             break;
-        } else if (order[i] == class->native && i + 1 < count && native_defines(machine, class->native_type, name)) {
+        } else if (order[i] == class->native && i + 1 < count &&
+                   native_defines(machine, class->native_type, name)) {
             break;
         }
     }
@@ -69,6 +70,9 @@ Value inherited_native(Machine *machine, Value class, Value self, Value name) {
     const Class *derived = class_of(machine, class);
     if (derived->native != UNBOUND && !lists_word("__init__ __new__", string_text(machine, name)) &&
         native_defines(machine, derived->native_type, name)) {
+        // That of a dict needs the instance, for its __missing__.
+        if (string_is(machine, name, "__getitem__"))
+            return native_attribute(machine, TYPE_PROTOCOL, self, name);
         Value owner = self == UNBOUND ? derived->native : native_of(machine, self);
         if (owner != self)
             return attribute_named(machine, owner, name);
@@ -132,7 +136,8 @@ static Value class_get(Machine *machine, Value self, Value name) {
 }
 
 static void check_all_derived(Machine *machine, Value base) {
-    for (Object *object = object_after(machine, NULL); object; object = object_after(machine, object))
+    for (Object *object = object_after(machine, NULL); object;
+         object = object_after(machine, object))
         if (object->type == TYPE_CLASS && object->flags & CLASS_IS_CHECKED &&
             class_derives(machine, value_of(machine, object), base))
             class_check(machine, (Class *)object);
@@ -155,8 +160,9 @@ static Value class_store(Machine *machine, Value self, Value name, Value value) 
         class->object.flags |= is_abstract == VALUE_TRUE ? CLASS_IS_ABSTRACT : 0;
     }
     if (value == UNBOUND)
-        return table_remove(machine, members, name) == UNBOUND ? raise_no_attribute(machine, self, name)
-                                                               : NONE;
+        return table_remove(machine, members, name) == UNBOUND
+                   ? raise_no_attribute(machine, self, name)
+                   : NONE;
     table_set(machine, members, name, value);
     if (class->object.flags & CLASS_IS_INSTANTIATED &&
         (g_str_has_prefix(string_text(machine, name), "__") || is_data_descriptor(machine, value)))
@@ -222,7 +228,8 @@ static NATIVE(type_mro) {
 
 static NATIVE(type_subclasses) {
     Value subclasses = class_of(machine, args[0])->subclasses;
-    return subclasses == UNBOUND ? list_new(machine) : sequence_copy(machine, TYPE_LIST, subclasses);
+    return subclasses == UNBOUND ? list_new(machine)
+                                 : sequence_copy(machine, TYPE_LIST, subclasses);
 }
 
 static NATIVE(type_instance_check) {
@@ -254,10 +261,11 @@ const PythonType class_type = {
              .name = "type",
              .fixed = {.size = sizeof(Class),
                        .values = FIELD(Class, bases) | FIELD(Class, members) | FIELD(Class, order) |
-                                 FIELD(Class, metaclass) | FIELD(Class, name) | FIELD(Class, native) | FIELD(Class, subclasses)},
+                                 FIELD(Class, metaclass) | FIELD(Class, name) |
+                                 FIELD(Class, native) | FIELD(Class, subclasses)},
              .methods = type_methods,
              .unmodelled = "__base__",
-.operate = instance_operate,
+             .operate = instance_operate,
              .get_attribute = attribute_get_by_name,
              .call = class_call,
              .truth = instance_truth,

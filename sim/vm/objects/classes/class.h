@@ -8,11 +8,11 @@
 enum {
     CLASS_IS_EXCEPTION = 1,
     CLASS_HAS_UNKNOWN_BASE = 2,
-    CLASS_IS_CHECKED = 4, // its hooks have been looked for
+    CLASS_IS_CHECKED = 4,       // its hooks have been looked for
     CLASS_HAS_HOOKS = 8,        // __new__, __setattr__ or the like
     CLASS_IS_INSTANTIATED = 16, // it, or a subclass
     CLASS_IS_METACLASS = 32,
-    CLASS_IS_ABSTRACT = 64, // it has __abstractmethods__ of its own
+    CLASS_IS_ABSTRACT = 64,  // it has __abstractmethods__ of its own
     CLASS_READS_FIRST = 128, // __getattribute__ or a descriptor may hide an instance's attribute
     CLASS_HAS_FINALIZER = 256,
 };
@@ -24,10 +24,10 @@ typedef struct Class {
     Value name;
     Value native; // the built-in class that it derives from, other than object and type; or UNBOUND
     Value subclasses; // a list, if the program may ask for it; else UNBOUND
-    Value bases;     // a tuple
-    Value members;   // a dict
-    Value order;     // a list: the class and all its bases but `object`, as attributes are sought
-    Value metaclass; // a class of the program's, or UNBOUND
+    Value bases;      // a tuple
+    Value members;    // a dict
+    Value order;      // a list: the class and all its bases but `object`, as attributes are sought
+    Value metaclass;  // a class of the program's, or UNBOUND
 } Class;
 
 // Bits of an instance's `object.flags`.
@@ -53,7 +53,7 @@ typedef struct ExceptionExtra {
     Value message;    // of a group
     Value generators; // a list of those that its traceback keeps alive
     Value whole;      // the group that except* cut this one from, until it is raised anew; or
-// the instance that an EXCEPTION_OF_WRAPPER is about
+    // the instance that an EXCEPTION_OF_WRAPPER is about
 } ExceptionExtra;
 
 static inline Class *class_of(const Machine *machine, Value class) {
@@ -138,6 +138,8 @@ Value instance_next(Machine *machine, Value self);
 Value instance_length(Machine *machine, Value self);
 Value instance_contains(Machine *machine, Value self, Value item);
 Value instance_get_item(Machine *machine, Value self, Value key);
+// Past any __getitem__ of its class.
+Value inherited_get_item(Machine *machine, Value self, Value key);
 Value instance_set_item(Machine *machine, Value self, Value key, Value value);
 // Writes what a special method such as __str__ returns, or DECLINED.
 Value write_special(Machine *machine, Value self, const char *name, Value argument, GString *out);

@@ -128,8 +128,8 @@ static Value tell_members_their_names(Machine *machine, Value self) {
         Entry entry;
         dict_entry(machine, members, i, &entry.key, &entry.value);
         Value hook = special_find(machine, entry.value, "__set_name__");
-        if (hook == UNBOUND ||
-            member_call(machine, hook, entry.value, (Value[]){self, entry.key}, 2, UNBOUND) != RAISED)
+        if (hook == UNBOUND || member_call(machine, hook, entry.value, (Value[]){self, entry.key},
+                                           2, UNBOUND) != RAISED)
             continue;
         return machine_is_on(machine, SINCE_3_12 | ON_MICROPYTHON)
                    ? RAISED
@@ -188,16 +188,20 @@ static Value check_parts(Machine *machine, Value metaclass, const Value *parts, 
 }
 
 NATIVE(type_method_new) {
-    Value metaclass = check_parts(machine, has_type(args[0], TYPE_CLASS) ? args[0] : UNBOUND, args + 1, count - 2);
+    Value metaclass = check_parts(machine, has_type(args[0], TYPE_CLASS) ? args[0] : UNBOUND,
+                                  args + 1, count - 2);
     TRY(metaclass);
     return class_make(machine, metaclass, args + 1, args[count - 1]);
 }
 
 // The members are known by now, so they go into what __prepare__ gives after the class's body.
-static Value prepared_members(Machine *machine, Value metaclass, const Value parts[3], Value keywords) {
-    Value hook = class_find(machine, class_of(machine, metaclass), string_named(machine, "__prepare__"), UNBOUND);
+static Value prepared_members(Machine *machine, Value metaclass, const Value parts[3],
+                              Value keywords) {
+    Value hook = class_find(machine, class_of(machine, metaclass),
+                            string_named(machine, "__prepare__"), UNBOUND);
     Value qualified_name = string_named(machine, "__qualname__");
-    if (hook == UNBOUND || !is_dict(parts[2]) || table_get(machine, parts[2], qualified_name) == UNBOUND)
+    if (hook == UNBOUND || !is_dict(parts[2]) ||
+        table_get(machine, parts[2], qualified_name) == UNBOUND)
         return parts[2];
     Value members = member_bind(machine, hook, UNBOUND, metaclass);
     TRY(members);
@@ -206,7 +210,8 @@ static Value prepared_members(Machine *machine, Value metaclass, const Value par
         for (uint32_t i = 0; i < dict_length(machine, parts[2]); i++) {
             Entry entry;
             dict_entry(machine, parts[2], i, &entry.key, &entry.value);
-            if (lists_word("__module__ __qualname__", string_text(machine, entry.key)) == is_heading)
+            if (lists_word("__module__ __qualname__", string_text(machine, entry.key)) ==
+                is_heading)
                 TRY(item_set(machine, members, entry.key, entry.value));
         }
     return members;
@@ -221,16 +226,19 @@ Value class_from_call(Machine *machine, Value metaclass, const Value *args, uint
         return class_make(machine, UNBOUND, args, keywords);
     Value parts[] = {args[0], args[1], prepared_members(machine, metaclass, args, keywords)};
     TRY(parts[2]);
-    Value maker = class_find(machine, class_of(machine, metaclass), string_named(machine, "__new__"), UNBOUND);
+    Value maker = class_find(machine, class_of(machine, metaclass),
+                             string_named(machine, "__new__"), UNBOUND);
     Value self = maker == UNBOUND ? class_make(machine, metaclass, parts, keywords)
                                   : call_bound(machine, maker, metaclass, parts, 3, keywords);
     TRY(self);
-    Value initialiser = has_type(self, TYPE_CLASS) ? special_find(machine, self, "__init__") : UNBOUND;
+    Value initialiser =
+        has_type(self, TYPE_CLASS) ? special_find(machine, self, "__init__") : UNBOUND;
     if (initialiser != UNBOUND)
         TRY(member_call(machine, initialiser, self, parts, 3, keywords));
     return self;
 }
 
 Value class_new(Machine *machine, Symbol name, Value bases, Value members) {
-    return class_from_call(machine, UNBOUND, (Value[]){symbol_value(name), bases, members}, 3, UNBOUND);
+    return class_from_call(machine, UNBOUND, (Value[]){symbol_value(name), bases, members}, 3,
+                           UNBOUND);
 }

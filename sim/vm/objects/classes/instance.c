@@ -7,7 +7,8 @@ static bool has_descriptor(Machine *machine, const Class *class) {
     for (uint32_t i = 0; i < dict_length(machine, class->members); i++) {
         Entry entry;
         dict_entry(machine, class->members, i, &entry.key, &entry.value);
-        if (has_type(entry.value, TYPE_PROPERTY) ? counts_properties : is_data_descriptor(machine, entry.value))
+        if (has_type(entry.value, TYPE_PROPERTY) ? counts_properties
+                                                 : is_data_descriptor(machine, entry.value))
             return true;
     }
     return false;
@@ -28,7 +29,8 @@ void class_check(Machine *machine, Class *class) {
     found |= class_defines(machine, class, "__getattribute__") ? CLASS_READS_FIRST : 0;
     found |= class_defines(machine, class, "__del__") ? CLASS_HAS_FINALIZER : 0;
     // MicroPython looks in the instance first, and calls no __del__ that is written in Python.
-    class->object.flags |= on_micropython(machine) ? found & (CLASS_IS_CHECKED | CLASS_HAS_HOOKS) : found;
+    class->object.flags |=
+        on_micropython(machine) ? found & (CLASS_IS_CHECKED | CLASS_HAS_HOOKS) : found;
 }
 
 static bool has_hooks(const Class *class) {
@@ -85,8 +87,9 @@ NATIVE(instance_method_new) {
     Class *class = class_of(machine, args[0]);
     if (arguments.count && class->native == UNBOUND && !on_micropython(machine) &&
         !(class->object.flags & (CLASS_IS_EXCEPTION | CLASS_HAS_UNKNOWN_BASE)))
-        return raise_message(machine, CLASS_TYPE_ERROR,
-                             "object.__new__() takes exactly one argument (the type to instantiate)");
+        return raise_message(
+            machine, CLASS_TYPE_ERROR,
+            "object.__new__() takes exactly one argument (the type to instantiate)");
     if (!(class->object.flags & CLASS_IS_CHECKED))
         class_check(machine, class);
     return instance_new(machine, args[0], &arguments);
@@ -99,22 +102,26 @@ static bool has_any(const Machine *machine, Value keywords) {
 static NATIVE(instance_method_init) {
     const Class *class = user_class_of(machine, args[0]);
     if (class && class->native != UNBOUND)
-        return base_initialise(machine, args[0], &(Arguments){UNBOUND, args + 1, count - 2, args[count - 1]});
+        return base_initialise(machine, args[0],
+                               &(Arguments){UNBOUND, args + 1, count - 2, args[count - 1]});
     return count > 2 || has_any(machine, args[count - 1])
-               ? raise_worded(machine, CLASS_TYPE_ERROR, ON_CPYTHON,
-                              "object.__init__() takes exactly one argument (the instance to initialize)")
+               ? raise_worded(
+                     machine, CLASS_TYPE_ERROR, ON_CPYTHON,
+                     "object.__init__() takes exactly one argument (the instance to initialize)")
                : NONE;
 }
 
 // For a class without an __init__ of the program's.
-static Value initialise_by_default(Machine *machine, Value self, const Arguments *arguments, bool has_new) {
+static Value initialise_by_default(Machine *machine, Value self, const Arguments *arguments,
+                                   bool has_new) {
     const Class *class = user_class_of(machine, self);
     bool has_keywords = has_any(machine, arguments->keywords);
     if (class->native != UNBOUND && !is_exception(self))
         return base_initialise(machine, self, arguments);
-    if (is_exception(self) ? has_keywords && !(class->object.flags & CLASS_HAS_UNKNOWN_BASE)
-                           : (arguments->count || has_keywords) && !has_new && !on_micropython(machine) &&
-                                 !(class->object.flags & CLASS_HAS_UNKNOWN_BASE))
+    if (is_exception(self)
+            ? has_keywords && !(class->object.flags & CLASS_HAS_UNKNOWN_BASE)
+            : (arguments->count || has_keywords) && !has_new && !on_micropython(machine) &&
+                  !(class->object.flags & CLASS_HAS_UNKNOWN_BASE))
         return raise_worded(machine, CLASS_TYPE_ERROR, ON_CPYTHON, "%s() takes no %sarguments",
                             type_name_of(machine, self), is_exception(self) ? "keyword " : "");
     return NONE;
@@ -200,8 +207,10 @@ APART static Value inherited_attribute(Machine *machine, Value self, Value name)
                    ? attributes_of(machine, self, true)
                    : DECLINED;
     Value found = is_exception(self) ? exception_attribute(machine, self, name)
-                  : lists_word("__init__ __new__ __setattr__ __delattr__ __getattribute__", string_text(machine, name)) ? DECLINED
-                                     : base_attribute(machine, self, name);
+                  : lists_word("__init__ __new__ __setattr__ __delattr__ __getattribute__",
+                               string_text(machine, name))
+                      ? DECLINED
+                      : base_attribute(machine, self, name);
     return found == DECLINED ? native_attribute(machine, type_of(self), self, name) : found;
 }
 
@@ -234,11 +243,14 @@ static Value find_attribute(Machine *machine, Value self, Value name) {
     Value found = attributes == UNBOUND ? UNBOUND : table_get(machine, attributes, name);
     if (found != UNBOUND && !(class && class->object.flags & CLASS_READS_FIRST))
         return is_unknown(found) ? unknown_read_again(machine, self, attributes, found) : found;
-    if (found == UNBOUND && is_made_up(machine, self) && (found = made_up_attribute(machine, self, name)) != DECLINED)
+    if (found == UNBOUND && is_made_up(machine, self) &&
+        (found = made_up_attribute(machine, self, name)) != DECLINED)
         return found;
     Value member = class ? class_find(machine, class, name, UNBOUND) : UNBOUND;
     if (found != UNBOUND && found != DECLINED &&
-        !(is_data_descriptor(machine, member) && (has_type(native_of(machine, member), TYPE_PROPERTY) || special_find(machine, member, "__get__") != UNBOUND)))
+        !(is_data_descriptor(machine, member) &&
+          (has_type(native_of(machine, member), TYPE_PROPERTY) ||
+           special_find(machine, member, "__get__") != UNBOUND)))
         return is_unknown(found) ? unknown_read_again(machine, self, attributes, found) : found;
     if (member == UNBOUND)
         return inherited_attribute(machine, self, name);
@@ -257,14 +269,16 @@ NATIVE(instance_method_getattribute) {
 
 Value instance_get(Machine *machine, Value self, Value name) {
     const Class *class = user_class_of(machine, self);
-    Value found = G_UNLIKELY(class && class->object.flags & CLASS_READS_FIRST) && !is_protocol_name(string_text(machine, name))
+    Value found = G_UNLIKELY(class && class->object.flags & CLASS_READS_FIRST) &&
+                          !is_protocol_name(string_text(machine, name))
                       ? special_call(machine, self, "__getattribute__", name)
                       : DECLINED;
     if (found == DECLINED)
         found = find_attribute(machine, self, name);
     if (G_LIKELY(!is_signal(found)))
         return found;
-    bool falls_back = found == DECLINED || (raised_a(machine, found, CLASS_ATTRIBUTE_ERROR) && !on_micropython(machine) &&
+    bool falls_back = found == DECLINED || (raised_a(machine, found, CLASS_ATTRIBUTE_ERROR) &&
+                                            !on_micropython(machine) &&
                                             special_find(machine, self, "__getattr__") != UNBOUND);
     return falls_back ? missing_attribute(machine, self, name) : found;
 }
@@ -286,8 +300,8 @@ static Value store(Machine *machine, Value self, Value name, Value value) {
     Value member = class ? class_find(machine, class, name, UNBOUND) : UNBOUND;
     if (member != UNBOUND && is_data_descriptor(machine, member))
         return descriptor_set(machine, member, self, name, value);
-    Value outcome =
-        is_exception(self) ? exception_set_attribute(machine, self, name, value) : base_set_attribute(machine, self, name, value);
+    Value outcome = is_exception(self) ? exception_set_attribute(machine, self, name, value)
+                                       : base_set_attribute(machine, self, name, value);
     if (outcome != DECLINED)
         return outcome;
     if (*string_text(machine, name) == '_' &&

@@ -11,7 +11,9 @@ NATIVE(builtin_made_up) {
     Value instance = instance_allocate(machine, class);
     ((Object *)object_of(machine, instance))->flags |= INSTANCE_IS_MADE_UP;
     class_check(machine, class_of(machine, class));
-    return class_of(machine, class)->native == UNBOUND ? instance : base_new(machine, instance, &(Arguments){0});
+    return class_of(machine, class)->native == UNBOUND
+               ? instance
+               : base_new(machine, instance, &(Arguments){0});
 }
 
 static Value maker_of(Machine *machine, const Class *class, Value name) {

@@ -16,14 +16,16 @@ static Value inherited_state(Machine *machine, Value self) {
     Value attributes = ((const Instance *)object_of(machine, self))->attributes;
     Value name = string_named(machine, "__items__");
     if (table_get(machine, attributes, name) == UNBOUND)
-        table_set(machine, attributes, name, unknown_labelled(machine, type_name_of(machine, self)));
+        table_set(machine, attributes, name,
+                  unknown_labelled(machine, type_name_of(machine, self)));
     return table_get(machine, attributes, name);
 }
 
 // The base, known or not, or else the instance itself.
 static Value holder_of_items(Machine *machine, Value self) {
-    return native_of(machine, self) == self && is_open_instance(machine, self) ? inherited_state(machine, self)
-                                                                               : native_of(machine, self);
+    return native_of(machine, self) == self && is_open_instance(machine, self)
+               ? inherited_state(machine, self)
+               : native_of(machine, self);
 }
 
 Value instance_call(Machine *machine, Value self, const Value *args, uint32_t count,
@@ -32,7 +34,8 @@ Value instance_call(Machine *machine, Value self, const Value *args, uint32_t co
     if (member != UNBOUND)
         return member_call(machine, member, self, args, count, keywords);
     const Class *class = user_class_of(machine, self);
-    if (machine_type(machine, native_of(machine, self))->call != instance_call && machine_type(machine, native_of(machine, self))->call)
+    if (machine_type(machine, native_of(machine, self))->call != instance_call &&
+        machine_type(machine, native_of(machine, self))->call)
         return call_value(machine, native_of(machine, self), args, count, keywords);
     if (class && class->object.flags & CLASS_HAS_UNKNOWN_BASE)
         return call_value(machine,
@@ -94,7 +97,8 @@ Value instance_update(Machine *machine, Operator op, Value self, Value other) {
 
 Value instance_length(Machine *machine, Value self) {
     Value length = special_call(machine, self, "__len__", UNBOUND);
-    if (falls_to_base(machine, self, length) && python_type(machine, native_of(machine, self))->length)
+    if (falls_to_base(machine, self, length) &&
+        python_type(machine, native_of(machine, self))->length)
         return length_of(machine, native_of(machine, self));
     if (length == DECLINED && is_open_instance(machine, self))
         return length_of(machine, inherited_state(machine, self));
@@ -106,7 +110,8 @@ Value instance_length(Machine *machine, Value self) {
 Value instance_truth(Machine *machine, Value self) {
     Value result = special_call(machine, self, "__bool__", UNBOUND);
     if (result == DECLINED && special_find(machine, self, "__len__") == UNBOUND)
-        return native_of(machine, self) == self ? VALUE_TRUE : truth_of(machine, native_of(machine, self));
+        return native_of(machine, self) == self ? VALUE_TRUE
+                                                : truth_of(machine, native_of(machine, self));
     if (result == DECLINED)
         result = instance_length(machine, self);
     else if (result != RAISED && !has_type(result, TYPE_BOOLEAN) && !is_unknown(result))
@@ -143,7 +148,8 @@ Value instance_iterate(Machine *machine, Value self) {
     Value iterator = special_call(machine, self, "__iter__", UNBOUND);
     if (falls_to_base(machine, self, iterator))
         return iterator_of(machine, native_of(machine, self));
-    if (iterator == DECLINED && is_open_instance(machine, self) && special_find(machine, self, "__getitem__") == UNBOUND)
+    if (iterator == DECLINED && is_open_instance(machine, self) &&
+        special_find(machine, self, "__getitem__") == UNBOUND)
         return iterator_of(machine, inherited_state(machine, self));
     if (iterator == DECLINED && special_find(machine, self, "__getitem__") != UNBOUND)
         return cursor_new(machine, self);
@@ -159,18 +165,24 @@ Value instance_next(Machine *machine, Value self) {
 
 Value instance_contains(Machine *machine, Value self, Value item) {
     Value result = special_call(machine, self, "__contains__", item);
-    if (result == DECLINED && holder_of_items(machine, self) != self && (native_of(machine, self) != self || special_find(machine, self, "__iter__") == UNBOUND))
+    if (result == DECLINED && holder_of_items(machine, self) != self &&
+        (native_of(machine, self) != self || special_find(machine, self, "__iter__") == UNBOUND))
         return operator_apply(machine, OPERATOR_IN, item, holder_of_items(machine, self));
     return is_signal(result) ? result : truth_of(machine, result);
 }
 
 Value instance_get_item(Machine *machine, Value self, Value key) {
     Value item = special_call(machine, self, "__getitem__", key);
-    Value holder = item == DECLINED ? holder_of_items(machine, self) : self;
+    return item == DECLINED ? inherited_get_item(machine, self, key) : item;
+}
+
+Value inherited_get_item(Machine *machine, Value self, Value key) {
+    Value holder = holder_of_items(machine, self);
     if (holder == self)
-        return item;
-    if (is_dict(holder) && !on_micropython(machine) && special_find(machine, self, "__missing__") != UNBOUND) {
-        item = table_look_up(machine, holder, key, false);
+        return DECLINED;
+    if (is_dict(holder) && !on_micropython(machine) &&
+        special_find(machine, self, "__missing__") != UNBOUND) {
+        Value item = table_look_up(machine, holder, key, false);
         return item == UNBOUND ? special_call(machine, self, "__missing__", key) : item;
     }
     return item_get(machine, holder, key);

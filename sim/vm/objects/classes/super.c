@@ -25,7 +25,8 @@ static Value super_get(Machine *machine, Value self, Value name) {
     if (found != UNBOUND)
         return member_bind(machine, found, string_is(machine, name, "__new__") ? UNBOUND : instance,
                            class);
-    if (searched->object.flags & CLASS_HAS_UNKNOWN_BASE && !(searched->native != UNBOUND && native_defines(machine, searched->native_type, name)) &&
+    if (searched->object.flags & CLASS_HAS_UNKNOWN_BASE &&
+        !(searched->native != UNBOUND && native_defines(machine, searched->native_type, name)) &&
         !(searched->object.flags & CLASS_IS_EXCEPTION) && !string_is(machine, name, "__new__"))
         return unknown_member(machine, super->self, "super()", name);
     found = inherited_native(machine, class, instance, name);

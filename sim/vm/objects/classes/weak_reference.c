@@ -28,7 +28,9 @@ static Value reference_new(Machine *machine, Value target, Value callback) {
     Ref *watched = &model_of(machine)->finalizers;
     if (machine->program->global_count > MAX_WATCHED_GLOBALS ||
         vector_length(machine, *watched) == MAX_WATCHED_OBJECTS)
-        gap_note(machine, string_named(machine, "in a program this large, nothing is run when an object dies"));
+        gap_note(
+            machine,
+            string_named(machine, "in a program this large, nothing is run when an object dies"));
     else
         values_push(machine, watched, value_of(machine, reference));
     return value_of(machine, reference);
@@ -65,8 +67,10 @@ void finalizers_run(Machine *machine, bool is_exiting) {
         return;
     model->is_finalizing = true;
     for (uint32_t i = 0; i < vector_length(machine, model->finalizers);) {
-        const WeakReference *reference = object_of(machine, values_in(machine, model->finalizers)[i]);
-        if (is_exiting ? reference->callback == UNBOUND : !heap_reaches_all(machine, &reference->target, 1))
+        const WeakReference *reference =
+            object_of(machine, values_in(machine, model->finalizers)[i]);
+        if (is_exiting ? reference->callback == UNBOUND
+                       : !heap_reaches_all(machine, &reference->target, 1))
             finalize(machine, i);
         else
             i++;
@@ -100,8 +104,9 @@ static Value weak_reference_operate(Machine *machine, Operator op, Value left, V
         return DECLINED;
     Value first = weak_reference_target(machine, left);
     Value second = weak_reference_target(machine, right);
-    return equality_of(op, is_unknown(first) || is_unknown(second) ? boolean_value(first == second)
-                                                                   : values_equal(machine, first, second));
+    return equality_of(op, is_unknown(first) || is_unknown(second)
+                               ? boolean_value(first == second)
+                               : values_equal(machine, first, second));
 }
 
 const Type weak_reference_type = {

@@ -58,7 +58,8 @@ static Value hash_of_instance(Machine *machine, Value self, uint64_t *hash) {
                             : hides_inherited_hash(machine, user_class_of(machine, self))))
         return raise_unhashable(machine, self);
     if (special == UNBOUND)
-        return native_of(machine, self) == self ? NONE : hash_of(machine, native_of(machine, self), hash);
+        return native_of(machine, self) == self ? NONE
+                                                : hash_of(machine, native_of(machine, self), hash);
     Value result = member_call(machine, special, self, NULL, 0, UNBOUND);
     TRY(result);
     if (has_type(result, TYPE_OPAQUE))

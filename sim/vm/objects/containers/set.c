@@ -250,10 +250,7 @@ static const Method set_methods[] = {
     .iterate = table_iterate
 
 const PythonType set_type = {
-    .type = {.id = TYPE_SET,
-             .name = "set",
-             .methods = set_methods,
-             SET_SLOTS},
+    .type = {.id = TYPE_SET, .name = "set", .methods = set_methods, SET_SLOTS},
     .length = table_length,
     .contains = table_contains,
     .update = set_update,

@@ -119,7 +119,8 @@ Value raise_wrong_type(Machine *machine, Value value, const char *wanted) {
                           unknown_label(machine, value), wanted);
     raise_unworded(machine, CLASS_TYPE_ERROR, "%s is needed, not '%s'", wanted,
                    type_name_of(machine, value));
-    if (has_plain_form(machine, value) && machine->running && machine->running->object.type == TYPE_FRAME) {
+    if (has_plain_form(machine, value) && machine->running &&
+        machine->running->object.type == TYPE_FRAME) {
         ((Object *)object_of(machine, machine->exception))->state = EXCEPTION_OF_WRAPPER;
         exception_extra(machine, machine->exception)->whole = value;
     }

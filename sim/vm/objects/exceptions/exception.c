@@ -122,7 +122,8 @@ void exception_chain(Machine *machine, Value exception, bool by_statement) {
     if (!by_statement && extra->context != UNBOUND)
         return;
     // asyncio raises its own errors while it handles their causes.
-    Value handled = !by_statement && is_exception(extra->cause) ? extra->cause : exception_being_handled(machine);
+    Value handled = !by_statement && is_exception(extra->cause) ? extra->cause
+                                                                : exception_being_handled(machine);
     if (handled == UNBOUND || handled == exception) {
         extra->context = by_statement ? or_none(extra->context) : UNBOUND;
         return;
@@ -167,7 +168,9 @@ static Value cpython_attribute(Machine *machine, Value self, Value name) {
     if (string_is(machine, name, "__suppress_context__"))
         return boolean_value(exception_extra(machine, self)->cause != UNBOUND);
     if (string_is(machine, name, "__traceback__"))
-        return ((const Exception *)object_of(machine, self))->site ? opaque_new(machine, "a traceback", NONE) : NONE;
+        return ((const Exception *)object_of(machine, self))->site
+                   ? opaque_new(machine, "a traceback", NONE)
+                   : NONE;
     return DECLINED;
 }
 
@@ -242,7 +245,7 @@ static NATIVE(exception_add_note) {
 static const Method exception_methods[] = {
     {"__init__", exception_init, "*", ON_ALL},
     {"__getattribute__", instance_method_getattribute, "name", ON_CPYTHON},
-{"__new__", instance_method_new, "* **", ON_CPYTHON},
+    {"__new__", instance_method_new, "* **", ON_CPYTHON},
     {"__repr__", exception_repr, "", ON_CPYTHON},
     {"__setattr__", instance_method_setattr, "name value", ON_ALL},
     {"__str__", exception_str, "", ON_CPYTHON},
@@ -268,8 +271,9 @@ const PythonType exception_extra_type = {
     .type = {.id = TYPE_EXCEPTION_EXTRA,
              .name = "exception",
              .fixed = {.size = sizeof(ExceptionExtra),
-                       .values = FIELD(ExceptionExtra, attributes) | FIELD(ExceptionExtra, cause) | FIELD(ExceptionExtra, context) |
-                                 FIELD(ExceptionExtra, members) | FIELD(ExceptionExtra, message) |
+                       .values = FIELD(ExceptionExtra, attributes) | FIELD(ExceptionExtra, cause) |
+                                 FIELD(ExceptionExtra, context) | FIELD(ExceptionExtra, members) |
+                                 FIELD(ExceptionExtra, message) |
                                  FIELD(ExceptionExtra, generators) |
                                  FIELD(ExceptionExtra, whole)}}};
 

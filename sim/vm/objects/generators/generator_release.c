@@ -80,12 +80,14 @@ Value async_generator_release(Machine *machine, Value value) {
 
 void objects_release_dropped(Machine *machine, bool of_generators) {
     finalizers_run(machine, false);
-    if (!of_generators || model_of(machine)->generators == UNBOUND || !machine->runtime->close_later)
+    if (!of_generators || model_of(machine)->generators == UNBOUND ||
+        !machine->runtime->close_later)
         return;
     Value watched = table_list(machine, watched_generators(machine));
     for (uint32_t i = 0; i < sequence_count(machine, watched); i++) {
         Value generator = sequence_values(machine, watched)[i];
-        Value aclose = has_cleanup(machine, generator) ? async_generator_release(machine, generator) : NONE;
+        Value aclose =
+            has_cleanup(machine, generator) ? async_generator_release(machine, generator) : NONE;
         if (is_object(aclose))
             machine->runtime->close_later(machine, aclose);
     }
@@ -114,7 +116,9 @@ static void note_any_dropped(Machine *machine) {
     uint32_t count = sequence_count(machine, due);
     if (count && (script->state == COROUTINE_FINISHED ||
                   !is_held(machine, sequence_values(machine, due), count)))
-        gap_note(machine, string_named(machine, "a generator was let go before its end, and the moment at which CPython then runs its clean-up is not modelled"));
+        gap_note(machine,
+                 string_named(machine, "a generator was let go before its end, and the moment at "
+                                       "which CPython then runs its clean-up is not modelled"));
 }
 
 Value async_generators_close_all(Machine *machine) {

@@ -96,7 +96,9 @@ static Value write_bytes_of(Machine *machine, Value source, GString *out) {
 static Value binary_from(Machine *machine, TypeId type, const Value *args) {
     if (is_unknown(args[0]))
         return unknown_from(machine, args[0]);
-    Value own = type == TYPE_BYTES && !on_micropython(machine) ? special_call(machine, args[0], "__bytes__", UNBOUND) : DECLINED;
+    Value own = type == TYPE_BYTES && !on_micropython(machine)
+                    ? special_call(machine, args[0], "__bytes__", UNBOUND)
+                    : DECLINED;
     if (own != DECLINED)
         return own;
     if (is_string(args[0]) && args[1] != UNBOUND) {

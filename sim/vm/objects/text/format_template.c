@@ -40,7 +40,9 @@ static Value write_percent_text(Machine *machine, Value template, Value value, F
                                 GString *out) {
     // MicroPython formats bytes as it does a string.
     if (is_binary(template) && (!on_micropython(machine) || is_binary(value))) {
-        if (spec.style != 's' || !is_binary(value) || spec.width || spec.precision >= 0)
+        if (spec.style == 's' && !is_binary(value))
+            return raise_wrong_type(machine, value, "bytes");
+        if (spec.style != 's' || spec.width || spec.precision >= 0)
             return unmodelled_template(machine);
         write_chars(out, text_chars(machine, value));
         return NONE;

@@ -185,11 +185,12 @@ NATIVE(text_join) {
     Value parts = sequence_from(machine, TYPE_LIST, args[1]);
     TRY(parts);
     Value *part = sequence_values(machine, parts);
-    for (uint32_t i = 0; i < sequence_count(machine, parts); i++)
-{       if (has_type(part[i], TYPE_INSTANCE) && has_plain_form(machine, part[i]))
+    for (uint32_t i = 0; i < sequence_count(machine, parts); i++) {
+        if (has_type(part[i], TYPE_INSTANCE) && has_plain_form(machine, part[i]))
             TRY(part[i] = plain_form_of(machine, part[i]));
         if (!is_same_kind_of_text(args[0], part[i]))
-            return wrong_text(machine, args[0], part[i]); }
+            return wrong_text(machine, args[0], part[i]);
+    }
     size_t start = machine->scratch->len;
     for (uint32_t i = 0; i < sequence_count(machine, parts); i++) {
         if (i)

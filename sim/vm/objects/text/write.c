@@ -87,9 +87,12 @@ Value write_str(Machine *machine, Value value, GString *out) {
     Value base = native_of(machine, value);
     if (is_string(base))
         return write_str(machine, base, out);
-    for (const Method *row = is_asyncios(base) ? machine_type(machine, base)->methods : NULL; row && row->name; row++)
+    for (const Method *row = is_asyncios(base) ? machine_type(machine, base)->methods : NULL;
+         row && row->name; row++)
         if (strcmp(row->name, "__str__") == 0 && machine_is_on(machine, row->runtimes))
-            return is_signal(outcome = row->function(machine, &base, 1)) ? outcome : write_str(machine, outcome, out);
+            return is_signal(outcome = row->function(machine, &base, 1))
+                       ? outcome
+                       : write_str(machine, outcome, out);
     if (!is_exception(value))
         return write_repr(machine, value, out);
     nest(machine);

@@ -40,12 +40,14 @@ static bool can_wait(const Instruction *now) {
 }
 
 // The operand that is this value, or the argument of a spread call that is; or NULL.
-static Value *operand_holding(const Machine *machine, Frame *frame, const Instruction *now, Value value) {
+static Value *operand_holding(const Machine *machine, Frame *frame, const Instruction *now,
+                              Value value) {
     bool is_native = now->opcode == OP_NATIVE || now->opcode == OP_AWAIT;
     for (uint32_t i = now->height; i-- > (is_native ? now->height - now->count : now->top);)
         if (frame->slots[i] == value)
             return &frame->slots[i];
-    if (!is_native || (now->native != operation_call_spread && now->native != operation_call_found_spread))
+    if (!is_native ||
+        (now->native != operation_call_spread && now->native != operation_call_found_spread))
         return NULL;
     Value keywords = frame->slots[now->height - 1];
     Ref parts[] = {sequence_items(machine, frame->slots[now->height - 2]),
@@ -58,7 +60,8 @@ static Value *operand_holding(const Machine *machine, Frame *frame, const Instru
 }
 
 // Natives check their arguments before they do anything, so the instruction can simply run again.
-static const Instruction *retry_with_plain_form(Machine *machine, Frame *frame, const Instruction *now) {
+static const Instruction *retry_with_plain_form(Machine *machine, Frame *frame,
+                                                const Instruction *now) {
     Value error = machine->exception;
     Value instance = exception_extra(machine, error)->whole;
     ((Object *)object_of(machine, error))->state = EXCEPTION_OF_PROGRAM;
@@ -108,7 +111,8 @@ void become_unknown(Machine *machine, Value known) {
     Value unknown = unknown_labelled(machine, type_name_of(machine, known));
     unknown_of(machine, unknown)->object.flags = UNKNOWN_IS_SOMETHING;
     fact_keep(machine, unknown, QUESTION_INSTANCE, class_of_value(machine, known), VALUE_TRUE);
-    for (Object *object = object_after(machine, NULL); object; object = object_after(machine, object)) {
+    for (Object *object = object_after(machine, NULL); object;
+         object = object_after(machine, object)) {
         const Type *type = machine->types[object->type];
         // Variables, items and attributes all lie in these. A field elsewhere expects its type.
         if (object->type == TYPE_VALUES || object->type == TYPE_FRAME) {

@@ -127,7 +127,8 @@ Value unknown_read_again(Machine *machine, Value owner, Value attributes, Value 
 Value unknown_base_setting(Machine *machine, Value instance, Value name, Value member) {
     bool is_plain = member == NONE || is_text(member) || number_of(machine, member, &(double){0});
     if (!may_guess(machine) || !is_plain || !has_type(instance, TYPE_INSTANCE) ||
-        g_str_has_prefix(string_text(machine, name), "__"))
+        g_str_has_prefix(string_text(machine, name), "__") ||
+        is_model_mark(string_text(machine, name)))
         return member;
     if (guess(machine, CHOICE_CHANGED, 2)) {
         member = unknown_member(machine, instance, type_name_of(machine, instance), name);

@@ -1,7 +1,5 @@
 """memoryview, of bytes and in one dimension. Natives take its __buffer__() in its place."""
 
-# runtimes: ON_ALL
-
 import sys
 from typing import Any
 
