@@ -4,8 +4,9 @@
 //   if await a() is None and await b() is None and await c() is None:
 //       await save()
 //
-// Two guesses never get to save(). A probe with ten does, and so does one with three, so the whole
-// search is made again with three. `if DEBUG: await dump()` is reached by no probe, and is left.
+// Two guesses never get to save(). A probe with far more does, and so does one with three, so the
+// whole search is made again with three. `if DEBUG: await dump()` is reached by no probe, and is
+// left.
 #include "search/reach/proof.h"
 
 #include "check/expectations.h"
@@ -27,7 +28,7 @@ typedef struct Bound {
 } Bound;
 
 static const Bound bounds[] = {
-    {"guesses", offsetof(Exploration, guesses), 8, false},
+    {"guesses", offsetof(Exploration, guesses), 250, false},
     {"ties", offsetof(Exploration, ties), 2, false},
     {"max_cancels", offsetof(Exploration, max_cancels), 2, true},
 };
@@ -76,7 +77,7 @@ static bool is_wanted(const Prover *prover, uint32_t index) {
 }
 
 // The first point that only the probe reaches, or NULL.
-static const ReachPoint *probe_beyond(const Prover *prover, Scenario scenario, int64_t until_ns) {
+static const ReachPoint *probe_once(const Prover *prover, Scenario scenario, int64_t until_ns) {
     SearchResult *result = probe(prover, scenario, until_ns);
     const ReachPoint *found = NULL;
     for (uint32_t i = 0; !found && i < prover->known->len; i++)
@@ -84,6 +85,17 @@ static const ReachPoint *probe_beyond(const Prover *prover, Scenario scenario, i
             found = &g_array_index(prover->known, ReachPoint, i);
     search_result_free(result);
     return found;
+}
+
+// With little else that varies a probe gets far into a run, so that is tried first.
+static const ReachPoint *probe_beyond(const Prover *prover, Scenario scenario, int64_t until_ns) {
+    Scenario narrow = scenario;
+    const Exploration *own = &prover->scenario.explore;
+    if (narrow.explore.max_cancels != own->max_cancels || narrow.explore.ties != own->ties)
+        return probe_once(prover, scenario, until_ns);
+    narrow.explore.max_cancels = narrow.explore.ties = 0;
+    const ReachPoint *point = probe_once(prover, narrow, until_ns);
+    return point ? point : probe_once(prover, scenario, until_ns);
 }
 
 static int64_t own_until(const Prover *prover) {
@@ -155,15 +167,10 @@ static bool look_beyond(Prover *prover, const Bound *bound) {
     return true;
 }
 
-// With little else that varies, a probe gets far into a run.
 static void look_past_until(Prover *prover) {
     if (own_until(prover) == NO_TIME || !prover->result->coverage.at_until)
         return;
-    Scenario narrow = prover->scenario;
-    narrow.explore.max_cancels = narrow.explore.ties = 0;
-    const ReachPoint *point = probe_beyond(prover, narrow, NO_TIME);
-    if (!point)
-        point = probe_beyond(prover, prover->scenario, NO_TIME);
+    const ReachPoint *point = probe_beyond(prover, prover->scenario, NO_TIME);
     if (point)
         blame(prover, point, "it comes after `until`, so raise that or leave it out");
 }

@@ -58,6 +58,13 @@ Test(cli_reach, a_handler_of_a_second_cancel_raises_that_bound) {
                   0);
 }
 
+Test(cli_reach, code_behind_a_third_guess_is_searched_too) {
+    Finished finished = explore("", "    if await net.a() is None and await net.b() is None:\n"
+                                    "        if await net.c() is None: " LEAK);
+    assert_status(finished, 1);
+    assert_contains(finished.out, "up to 3 surprises");
+}
+
 Test(cli_reach, a_search_that_could_cancel_nothing_is_no_pass) {
     Finished finished = explore("", "    net.send()");
     assert_status(finished, 3);
