@@ -9,6 +9,9 @@ typedef enum Asked {
     ASKED_MORE_ITEMS, // each time that a loop over it goes round
     ASKED_IDENTITY,   // each `is` with a known value or another unknown
     ASKED_CHOICE,     // a `choose`: there is no unknown, and the answer is an index
+    // What a scan makes up. The answer is a pair of a name and a value.
+    ASKED_ATTRIBUTE, // of the subject, which is an instance
+    ASKED_BY_DRIVER, // see `reported` in frontend/python/open/entries.c
 } Asked;
 
 // Gives the answer back.

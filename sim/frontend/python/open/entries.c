@@ -40,11 +40,21 @@ static bool is_decorated(const Syntax *function, const char *suffix) {
     return false;
 }
 
+// Gives the value, and tells whoever writes a test of this run. The name is "Pool.acquire()" with
+// the file as its value, and then "timeout" or "timeout=" for each argument; or "nonlocal NAME".
+static const Node *reported(Env env, const char *name, const char *mark, const Node *value) {
+    Builder *builder = builder_of(env);
+    const Node *label = node_string(builder, joined(env.importer, name, mark, NULL));
+    return node_apply(builder, node_builtin(builder, BUILTIN_REPORTED),
+                      NODES(builder, label, value));
+}
+
 static const Node *make_argument(Env inside, const Syntax *parameter) {
     Recipes recipes = {.label = parameter->name, .is_filled_first = true, .may_be_anything = true};
     recipes_add_annotation(inside, &recipes, parameter->annotation);
     recipes.may_be_none |= syntax_is(parameter->value, AST_NoneValue);
-    return recipes_choice(inside, &recipes);
+    return reported(inside, parameter->name, parameter->number == PARAMETER_KEYWORD_ONLY ? "=" : "",
+                    recipes_choice(inside, &recipes));
 }
 
 static const Node *call_with_made_up_arguments(Env env, const Syntax *function, const Node *callee,
@@ -78,7 +88,9 @@ static const Node *make_call(Env env, const Syntax *function) {
             ? callee
             : call_with_made_up_arguments(env, function, callee,
                                           is_method && !is_decorated(function, "staticmethod"));
-    return end_driver_function(env, draft, NO_NODES, call, outer);
+    const Node *note = reported(env, scope_qualified_name(scope_opened_by(env.scope, function)),
+                                "()", node_string(builder, env.scope->module->file->path));
+    return end_driver_function(env, draft, NODES(builder, note), call, outer);
 }
 
 static const Node *make_companion(Env env, const Syntax *method) {
@@ -142,7 +154,7 @@ static void make_enclosing_variable(Env env, const Variable *variable, Nodes *bo
     } else {
         Recipes recipes = {.label = variable->name};
         recipes_add_variable(env, &recipes, variable);
-        value = recipes_choice(env, &recipes);
+        value = reported(env, "nonlocal ", variable->name, recipes_choice(env, &recipes));
     }
     nodes_push(builder_of(env), body, assignment(env, lower_variable(env, variable), value));
 }

@@ -1,5 +1,6 @@
 // Instances that a scan makes up. No constructor runs: each attribute is made on first use, by the
 // function of its name in a class's `__makers__`, or else is unknown.
+#include "vm/core/answer.h"
 #include "vm/objects/classes/class.h"
 
 NATIVE(builtin_made_up) {
@@ -31,12 +32,24 @@ static Value maker_of(Machine *machine, const Class *class, Value name) {
     return UNBOUND;
 }
 
+static void note_made(Machine *machine, Asked asked, Value owner, Value name, Value made) {
+    if (machine->observed & event_bit(EVENT_ANSWERED))
+        note_answer(machine, asked, owner, pair_new(machine, name, made));
+}
+
+NATIVE(builtin_reported) {
+    if (is_string(args[0]))
+        note_made(machine, ASKED_BY_DRIVER, UNBOUND, args[0], args[1]);
+    return args[1];
+}
+
 Value made_up_attribute(Machine *machine, Value self, Value name) {
     Value maker = maker_of(machine, user_class_of(machine, self), name);
     if (maker == UNBOUND)
         return DECLINED;
     Value made = call_value(machine, maker, &self, 1, UNBOUND);
     TRY(made);
+    note_made(machine, ASKED_ATTRIBUTE, self, name, made);
     table_set(machine, ((const Instance *)object_of(machine, self))->attributes, name, made);
     return made;
 }
