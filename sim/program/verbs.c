@@ -41,6 +41,13 @@ static const char *take_word(const char *name, char word[LONGEST_WORD + 1]) {
     return name;
 }
 
+static bool is_modifier(const char *word) {
+    static const char *const modifiers[] = {"async", "do",       "ensure", "force",
+                                            "impl",  "internal", "maybe",  "nowait",
+                                            "safe",  "sync",     "try",    NULL};
+    return g_strv_contains(modifiers, word);
+}
+
 Verb verb_of(const Program *program, Symbol name) {
     static GOnce once = G_ONCE_INIT;
     GHashTable *verbs = g_once(&once, index_words, NULL);
@@ -53,12 +60,19 @@ Verb verb_of(const Program *program, Symbol name) {
     text = dot ? dot + 1 : text;
     if (g_str_has_suffix(text, "set_exception"))
         return (Verb){.traits = VERB_FAILS_WAITER};
-    while (*text) {
+    // A class is named for what it is.
+    if (g_ascii_isupper(*text))
+        return (Verb){0};
+    const Verb *verb = NULL;
+    for (bool is_first = true; *text;) {
         char word[LONGEST_WORD + 1];
         text = take_word(text, word);
-        const Verb *verb = g_hash_table_lookup(verbs, word);
-        if (verb)
-            return *verb;
+        if (!*word || is_modifier(word))
+            continue;
+        verb = g_hash_table_lookup(verbs, word);
+        if (verb && is_first)
+            break;
+        is_first = false;
     }
-    return (Verb){0};
+    return verb ? *verb : (Verb){0};
 }

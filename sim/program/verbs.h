@@ -33,6 +33,6 @@ typedef struct Verb {
     uint16_t traits;
 } Verb;
 
-// That of the first word of the name that is one: `_stop_running` and `maybeClose` are releases.
-// All zero if there is none.
+// That of the name's first word, or else its last: `_stop_running`, `maybeClose` and `link_close`
+// are releases, and `fill_free_pool` is none. All zero if neither is a verb.
 Verb verb_of(const Program *program, Symbol name);

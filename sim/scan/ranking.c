@@ -2,8 +2,8 @@
 
 // By how seldom each is a false alarm in open code, and then by how much harm it does.
 static const HazardId most_certain_first[] = {
-    HAZARD_CANCEL_INDUCED_ERROR, HAZARD_SELF_CANCEL,      HAZARD_LEAKED_RESOURCE,
-    HAZARD_HALF_DONE_STATE,      HAZARD_BYPASSED_CLEANUP, HAZARD_STUCK_TASK,
+    HAZARD_CANCEL_INDUCED_ERROR, HAZARD_SELF_CANCEL,      HAZARD_BYPASSED_CLEANUP,
+    HAZARD_LEAKED_RESOURCE,      HAZARD_HALF_DONE_STATE,  HAZARD_STUCK_TASK,
     HAZARD_ORPHANED_TASK,        HAZARD_SWALLOWED_CANCEL, HAZARD_COLLATERAL_CANCEL,
     HAZARD_STRAY_CANCEL,         HAZARD_DROPPED_RESULT,   HAZARD_UNREAD_REPLY,
 };
@@ -36,14 +36,24 @@ static int compare_findings(const void *left, const void *right) {
     return 0;
 }
 
-// One `finally` mends all that one cancel leaves undone in one function.
+static bool is_left_undone(const CancelsimFinding *finding) {
+    static const HazardId hazards[] = {HAZARD_LEAKED_RESOURCE, HAZARD_HALF_DONE_STATE,
+                                       HAZARD_BYPASSED_CLEANUP, HAZARD_INTERRUPTED_CLEANUP};
+    for (size_t i = 0; i < G_N_ELEMENTS(hazards); i++)
+        if (strcmp(finding->name, hazard_info[hazards[i]].name) == 0)
+            return true;
+    return false;
+}
+
+// One `finally` fixes all that one cancel leaves undone in one function.
 static bool tells_again(const ScanFinding *earlier, const ScanFinding *later) {
     if (strcmp(earlier->finding->place.file, later->finding->place.file) != 0)
         return false;
     if (earlier->finding->place.line == later->finding->place.line)
         return true;
     return strcmp(earlier->function, later->function) == 0 && earlier->cancelled_at.line &&
-           strcmp(earlier->finding->name, later->finding->name) == 0 &&
+           (strcmp(earlier->finding->name, later->finding->name) == 0 ||
+            (is_left_undone(earlier->finding) && is_left_undone(later->finding))) &&
            compare_places(earlier->cancelled_at, later->cancelled_at) == 0;
 }
 

@@ -159,9 +159,16 @@ static bool is_undone(Machine *machine, const Change *change) {
     return now != DECLINED && !is_same(machine, now, change->act.value);
 }
 
-void changes_forget_undone(Machine *machine) {
+GArray *changes_settle(Machine *machine) {
+    GArray *unfinished = g_array_new(false, false, sizeof(Change));
     Ref changes = changes_of(machine);
-    for (uint32_t i = vector_length(machine, changes); i-- > 0;)
-        if (is_undone(machine, change_at(machine, changes, i)))
-            vector_remove(machine, changes, i);
+    for (uint32_t i = vector_length(machine, changes); i-- > 0;) {
+        const Change *change = change_at(machine, changes, i);
+        if (!is_undone(machine, change))
+            continue;
+        if (change->object.state == CHANGE_TAKE)
+            g_array_append_vals(unfinished, change, 1);
+        vector_remove(machine, changes, i);
+    }
+    return unfinished;
 }

@@ -33,8 +33,9 @@ static inline Change *change_at(const Machine *machine, Ref changes, uint32_t in
 
 // Takes in what the running task does. Returns whether that undid one of its own changes.
 bool changes_note(Machine *machine, const Act *act);
-// Drops those that have been undone in ways that no act showed.
-void changes_forget_undone(Machine *machine);
+// As a cancel is delivered: drops those that have been undone in ways that no act showed, and the
+// takes that have not returned. The caller frees the array of those takes, which holds Changes.
+GArray *changes_settle(Machine *machine);
 
 bool acts_share_slot(const Machine *machine, const Act *left, const Act *right);
 // Whether a store or a call undoes the change. An entry is judged by looking at its container.

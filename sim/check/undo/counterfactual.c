@@ -15,6 +15,7 @@ struct Fork {
     Machine *machine;
     Machine *copy;
     Value cancellation;
+    Ref interrupted; // the user's frame that the cancel comes to
     Type varying_types[TYPE_COUNT - FIRST_CHOOSER_TYPE];
 
     // Of the counterfactual that is running.
@@ -22,7 +23,9 @@ struct Fork {
     bool truth;
     Counterfactual *result;
     uint32_t first_undo;
+    bool has_raised;
     GArray *counts;        // of int, by change: its step and those made since; 0 once it is undone
+    GArray *unfinished;    // of Change: takes that the cancel has cut short
     GArray *takes;         // of Change: those made since
     Undo latest;           // where the task last acted
     uint32_t group_effect; // the release that is under way, counted from 1
@@ -42,13 +45,14 @@ static Undo undo_here(const Fork *fork, const Act *act) {
                          existed(fork, act->value) ? act->value : UNBOUND},
                  .frame = ref_or_zero(machine, frame),
                  .supposition = fork->supposition};
-    if (frame) {
-        const Region *handler = region_around(machine, frame->pc, REGION_HANDLER);
-        undo.site = frame_place(machine, frame)->site;
-        undo.handler = handler ? handler->site : 0;
-        undo.finally = region_around(machine, frame->pc, REGION_FINALLY);
-    }
+    undo.pc = frame ? frame->pc : 0;
+    undo.is_direct = frame == users_frame(machine, machine->running);
+    undo.is_on_container = is_container(act->object);
     return undo;
+}
+
+static const Region *handler_of(const Fork *fork, const Undo *undo) {
+    return undo->frame ? region_around(fork->machine, undo->pc, REGION_HANDLER) : NULL;
 }
 
 static void add_undo(Fork *fork, Undo undo, const Change *change) {
@@ -84,7 +88,7 @@ static bool follow_change(const Fork *fork, const Act *act, const Change *change
         *count += effect_at(machine, act->effect)->step;
     else if (act_undoes(machine, act, change) ||
              (is_in_slot && (fork->supposition == SUPPOSE_CANCEL ||
-                             (fork->latest.handler && act->value != change->act.value))))
+                             (handler_of(fork, &fork->latest) && act->value != change->act.value))))
         *count = 0;
     return !*count;
 }
@@ -96,8 +100,7 @@ static bool follow_own_takes(Fork *fork, const Act *call) {
             g_array_remove_index(fork->takes, i);
             return true;
         }
-    if (effect_at(fork->machine, call->effect)->verb.opens & ~PAIR_LOAN &&
-        !is_container(call->object))
+    if (effect_at(fork->machine, call->effect)->verb.opens & ~PAIR_LOAN)
         g_array_append_vals(fork->takes, &(Change){.object.state = CHANGE_TAKE, .act = *call}, 1);
     return false;
 }
@@ -108,6 +111,7 @@ static void follow_act(Fork *fork, const Act *act) {
     look_at_entries(fork);
     if (fork->group_effect && !call_is_under_way(machine, fork->group_effect - 1))
         fork->group_effect = 0;
+    fork->has_raised = false;
     fork->latest = undo_here(fork, act);
     if (effect->verb.traits & (VERB_SENDS | VERB_RECEIVES) && !fork->result->first_exchange &&
         is_link(machine, act->object))
@@ -129,10 +133,12 @@ static void follow_act(Fork *fork, const Act *act) {
 
 static void follow_raise(Fork *fork) {
     Undo here = undo_here(fork, &(Act){0});
+    const Region *handler = handler_of(fork, &here);
+    fork->has_raised = true;
     look_at_entries(fork);
-    for (guint i = fork->first_undo; here.handler && i < fork->result->undos->len; i++) {
+    for (guint i = fork->first_undo; handler && i < fork->result->undos->len; i++) {
         Undo *undo = &g_array_index(fork->result->undos, Undo, i);
-        undo->is_raised_on |= undo->handler == here.handler;
+        undo->is_raised_on |= handler_of(fork, undo) == handler;
     }
 }
 
@@ -140,6 +146,11 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
     Fork *fork = (Fork *)((char *)self - offsetof(Fork, observer));
     if (event->kind == EVENT_RAISED) {
         follow_raise(fork);
+    } else if (event->kind == EVENT_CAUGHT) {
+        const Frame *frame = (const Frame *)machine->running;
+        if (fork->supposition == SUPPOSE_ERROR && !fork->has_raised && !fork->result->caught_at &&
+            ref_of(machine, frame) == fork->interrupted)
+            fork->result->caught_at = frame->pc + 1;
     } else {
         Act act = act_of(machine, event);
         follow_act(fork, &act);
@@ -193,6 +204,13 @@ static bool is_in_later_try(const Fork *fork) {
     return false;
 }
 
+static void note_what_is_left(const Fork *fork) {
+    for (uint32_t i = 0; i < fork->counts->len; i++)
+        if (g_array_index(fork->counts, int, i))
+            g_array_append_val(fork->result->left,
+                               refs_in(fork->machine, changes_of(fork->machine))[i]);
+}
+
 static void go_on(Machine *machine, void *context) {
     Fork *fork = context;
     Value sent = supposed_outcome(fork);
@@ -202,6 +220,8 @@ static void go_on(Machine *machine, void *context) {
     for (uint32_t i = 0; i < MAX_AWAITS; i++) {
         bool waits = coroutines_run(machine, NULL, sent) == SUSPENDED;
         look_at_entries(fork);
+        if (!waits && fork->supposition == SUPPOSE_RETURN && !fork->has_raised)
+            note_what_is_left(fork);
         // Unknown work knows its own result.
         if (!waits || (machine->running->object.type != TYPE_IO && !leave_wait(machine)))
             return;
@@ -243,10 +263,13 @@ Fork *fork_new(Machine *machine, Value cancellation) {
     fork->chooser.pick = pick;
     fork->chooser.read_clock = read_clock;
     fork->chooser.note_need = note_need;
-    fork->observer = (Observer){event_bit(EVENT_EFFECT) | event_bit(EVENT_RAISED), notice};
+    fork->observer = (Observer){
+        event_bit(EVENT_EFFECT) | event_bit(EVENT_RAISED) | event_bit(EVENT_CAUGHT), notice};
     fork->machine = machine;
+    fork->unfinished = changes_settle(machine);
     fork->copy = g_memdup2(machine, machine->state.heap_top);
     fork->cancellation = cancellation;
+    fork->interrupted = ref_of(machine, users_frame(machine, machine->running));
     fork->counts = g_array_new(false, false, sizeof(int));
     fork->takes = g_array_new(false, false, sizeof(Change));
     return fork;
@@ -255,6 +278,7 @@ Fork *fork_new(Machine *machine, Value cancellation) {
 void fork_free(Fork *fork) {
     g_array_unref(fork->counts);
     g_array_unref(fork->takes);
+    g_array_unref(fork->unfinished);
     g_free(fork->copy);
     g_free(fork);
 }
@@ -293,6 +317,8 @@ void counterfactual_run(Fork *fork, Supposition supposition, bool truth, Counter
         int step = effect_at(machine, change_at(machine, changes, i)->act.effect)->step;
         g_array_append_vals(fork->counts, &(int){step ? step : 1}, 1);
     }
+    if (supposition == SUPPOSE_RETURN || supposition == SUPPOSE_LATER_ERROR)
+        g_array_append_vals(fork->takes, fork->unfinished->data, fork->unfinished->len);
     isolate(fork);
     machine_attempt(machine, go_on, fork);
     memcpy(machine, fork->copy, fork->copy->state.heap_top);

@@ -16,20 +16,22 @@ typedef enum Supposition {
 // were made in the fork are UNBOUND here; the others have the same place in the real run.
 typedef struct Undo {
     Act act;
-    Ref change;            // or 0
-    Ref frame;             // the innermost that was there at the fork: whoever can mend it
-    SiteId site;           // that frame's statement
-    SiteId handler;        // the `except` of that frame that it is in, or 0
-    const Region *finally; // that it is in, or NULL
     Supposition supposition;
-    bool is_raised_on; // that handler does not keep the error to itself
-    uint32_t group;    // shared with what a release does within it
+    Ref change;     // or 0
+    Ref frame;      // the innermost that was there at the fork: whoever can fix it
+    uint32_t pc;    // of that frame
+    uint32_t group; // shared with what a release does within it
+    bool is_direct; // that frame did it itself
+    bool is_on_container;
+    bool is_raised_on; // the handler that it is in does not keep the error to itself
 } Undo;
 
 typedef struct Counterfactual {
     GArray *undos; // of Undo
+    GArray *left;  // of Ref: the changes that a task which met no error ended with
     bool asked_truth;
     uint32_t first_exchange; // the Effect that first sent or received, counted from 1
+    uint32_t caught_at;      // the pc of the interrupted frame's handler that took an error, or 0
 } Counterfactual;
 
 // Whether an `except` or a `with` is around the running task.

@@ -14,19 +14,24 @@ static void write_line(const Machine *machine, const char *before, SiteId site, 
 static void write_value(Machine *machine, Value value, GString *out) {
     if (is_object(value) && !is_string(value) && !is_float(value))
         g_string_append(out, "set");
-    else if (value == UNBOUND || value == DECLINED)
-        g_string_append(out, "unset");
     else
         write_logged(machine, value, out);
 }
 
 static void write_values(Machine *machine, const Value *values, GString *out) {
-    const char *const words[] = {" is left ", "; it was ", " before the call, and would be "};
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
-        g_string_append(out, words[i]);
-        write_value(machine, values[i], out);
+    g_string_append(out, " is left ");
+    write_value(machine, values[0], out);
+    bool was_known = values[1] != UNBOUND && values[1] != DECLINED && !is_unknown(values[1]);
+    if (was_known) {
+        g_string_append(out, "; it was ");
+        write_value(machine, values[1], out);
+        g_string_append(out, " before the call");
     }
-    g_string_append(out, " after it");
+    if (values[2] != UNBOUND) {
+        g_string_append(out, ", and would be ");
+        write_value(machine, values[2], out);
+        g_string_append(out, was_known ? " after it" : " after the call");
+    }
 }
 
 static void write_count(Machine *machine, const Change *change, GString *out) {
@@ -86,6 +91,10 @@ void obligation_report(Machine *machine, const Obligation *obligation) {
     GString *message = g_string_new(NULL);
     if (obligation->object.state == HAZARD_UNREAD_REPLY) {
         write_reply(machine, obligation, message);
+    } else if (obligation->is_round) {
+        write_line(machine, "a cancel skips the clean-ups that are left in the loop on",
+                   obligation->skipped, message);
+        g_string_append(message, ", which goes on after any error");
     } else {
         write_harm(machine, obligation, message);
         if (obligation->handler)

@@ -37,6 +37,7 @@ void obligation_add(Machine *machine, const Obligation *obligation, const Event 
     kept->taken_by = obligation->taken_by;
     kept->delivered = delivery->seq;
     kept->is_risk = obligation->is_risk;
+    kept->is_round = obligation->is_round;
     kept->act.effect = obligation->act.effect;
     kept->act.object = obligation->act.object;
     kept->act.key = obligation->act.key;
@@ -75,6 +76,8 @@ static bool follow_reply(Machine *machine, Obligation *reply, const Act *call) {
 
 static bool is_met_by(Machine *machine, Obligation *obligation, const Act *act) {
     const Change *change = heap_at_or_null(machine, obligation->change);
+    if (obligation->is_round)
+        return false;
     if (obligation->object.state == HAZARD_UNREAD_REPLY)
         return follow_reply(machine, obligation, act);
     if (!change || change->object.state == CHANGE_TAKE)

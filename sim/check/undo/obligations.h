@@ -14,6 +14,7 @@ typedef struct Obligation {
     uint32_t taken_by; // the Effect whose result is the resource, counted from 1
     Seq delivered;
     bool is_risk;
+    bool is_round;       // the rest of a loop of clean-ups, which nobody can make up for
     bool is_asked_again; // of a reply: the next request has been sent
     Act act;             // that would have met it
     Value resource;      // what that releases, or UNBOUND if it was not there yet

@@ -33,11 +33,26 @@ static bool is_worth_a_fork(Machine *machine) {
     return true;
 }
 
+// Giving back a lock never waits, though the exit of one that is unknown seems to.
+static bool is_leaving_unknown_lock(const Machine *machine) {
+    const Frame *frame = users_frame(machine, machine->running);
+    const Region *region = &machine->code->regions[frame_place(machine, frame)->region];
+    Symbol name = region->kind == REGION_EXIT
+                      ? effect_name_of(machine->program, region->node->first)
+                      : NO_SYMBOL;
+    if (name == NO_SYMBOL)
+        return false;
+    g_autofree char *text = g_ascii_strdown(program_text(machine->program, name), -1);
+    return g_str_has_suffix(text, "lock") || strstr(text, "sem") || strstr(text, "mutex") ||
+           strstr(text, "cond");
+}
+
 // What the end of asyncio.run cancels has nobody left to harm.
 static void on_delivery(G_GNUC_UNUSED Observer *self, Machine *machine, const Event *event) {
     if (!event->internal && event->reason == DELIVERY_AT_AWAIT &&
         !is_teardown(machine, ((const Exception *)object_of(machine, event->subject))->cancel) &&
-        users_frame(machine, machine->running) && is_worth_a_fork(machine))
+        users_frame(machine, machine->running) && !is_leaving_unknown_lock(machine) &&
+        is_worth_a_fork(machine))
         compare_with_uncancelled(machine, event);
 }
 
@@ -63,6 +78,6 @@ void undo_watch(Machine *machine) {
                                     (EventSet)1 << EVENT_PROGRAM_ENDED,
                                 notice};
     machine_add_types(machine, types);
-    if (machine->code->effects->len)
+    if (machine->code->effects->len || machine->program->is_open)
         machine_observe_by_kind(machine, &observer, notices);
 }

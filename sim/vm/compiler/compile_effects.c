@@ -156,6 +156,8 @@ void emit_call_effect(Compiler *compiler, const Node *call, uint32_t leading, bo
 // `x += 1` and `x = x + 1` alike.
 static void find_step(const Compiler *compiler, Effect *store) {
     const Node *sum = compiler->statement;
+    if (sum && sum->kind == NODE_ASSIGN && sum->first == store->node)
+        store->amount = sum->second;
     if (sum && sum->kind == NODE_ASSIGN && sum->second->kind == NODE_BINARY)
         sum = sum->second;
     if (!sum || (sum->kind != NODE_UPDATE && sum->kind != NODE_BINARY) ||

@@ -22,8 +22,8 @@ typedef struct Effect {
     uint8_t first_argument; // among the operands
     bool is_spread;         // that operand is a list of the arguments
     int8_t step;            // of a store that adds to or subtracts from its target: 1 or -1
-    const Node *amount;     // what it adds or subtracts
-    Verb verb;              // of a call
+    const Node *amount; // what a store adds, subtracts or assigns; NULL if that is not spelled out
+    Verb verb;          // of a call
 } Effect;
 
 // What a call is spelled as calling, past any wrapper that a front end has put around it.

@@ -1,0 +1,240 @@
+#include "check/undo/weigh.h"
+#include "check/undo/ownership.h"
+#include "vm/objects/model.h"
+
+static const Frame *frame_of(const Machine *machine, const Undo *undo) {
+    return heap_at(machine, undo->frame);
+}
+
+static SiteId site_of(const Machine *machine, const Undo *undo) {
+    return machine->code->places[undo->pc].site;
+}
+
+// Whether it is in the very block of this kind that the cancel has landed in.
+static bool is_in_interrupted(const Machine *machine, const Undo *undo, RegionKind kind) {
+    const Region *block = region_around(machine, undo->pc, kind);
+    return block && block == region_around(machine, frame_of(machine, undo)->pc, kind);
+}
+
+// The handler that it is in, unless the task was in that already.
+static const Region *later_handler(const Machine *machine, const Undo *undo) {
+    return is_in_interrupted(machine, undo, REGION_HANDLER)
+               ? NULL
+               : region_around(machine, undo->pc, REGION_HANDLER);
+}
+
+// The `try` around an instruction that this is a handler of, or NULL.
+static const Node *try_with(const Machine *machine, uint32_t pc, const Node *handler) {
+    const Region *regions = machine->code->regions;
+    for (uint32_t index = machine->code->places[pc].region; index; index = regions[index].parent)
+        for (uint32_t i = 0;
+             regions[index].kind == REGION_CATCH && i < regions[index].node->items.count; i++)
+            if (regions[index].node->items.at[i] == handler)
+                return regions[index].node;
+    return NULL;
+}
+
+// Whoever wrote a handler for the cancel, and gave it something to do, has thought of it.
+static bool has_own_way_with_cancel(const Machine *machine, const Node *try) {
+    for (uint32_t i = 0; i < try->items.count; i++) {
+        const Node *handler = try->items.at[i];
+        bool only_raises = handler->body.count == 1 && handler->body.at[0]->kind == NODE_RAISE;
+        if (!only_raises && node_names_class(machine, handler->first, CLASS_CANCELLED_ERROR))
+            return true;
+    }
+    return false;
+}
+
+// A TimeoutError is an OSError too, but a handler of that is for a link that has broken.
+static bool is_bypassed(const Machine *machine, const Undo *undo, const Region *handler) {
+    const Node *try = try_with(machine, frame_of(machine, undo)->pc, handler->node);
+    if (!try || has_own_way_with_cancel(machine, try))
+        return false;
+    return undo->supposition == SUPPOSE_ERROR ||
+           (undo->supposition == SUPPOSE_TIMEOUT &&
+            (node_names_class(machine, handler->node->first, CLASS_TIMEOUT_ERROR) ||
+             node_names_class(machine, handler->node->first, CLASS_OS_TIMEOUT_ERROR)));
+}
+
+// The exit of a `with` that the task had not entered gives back only what its entry takes.
+static bool is_in_later_exit(const Machine *machine, const Undo *undo) {
+    const Region *regions = machine->code->regions;
+    const Region *exit = &regions[machine->code->places[undo->pc].region];
+    if (exit->kind != REGION_EXIT)
+        return false;
+    for (uint32_t index = frame_place(machine, frame_of(machine, undo))->region; index;
+         index = regions[index].parent)
+        if (regions[index].node == exit->node)
+            return false;
+    return true;
+}
+
+// Whether the frame does nothing but clean up, as close() and __aexit__ do.
+static bool is_cleaning_up(const Machine *machine, const Frame *frame) {
+    return name_closes(function_name(machine, frame_function(machine, frame)));
+}
+
+// What tells others that the call is under way: True, a constant, or a future or event to wait on.
+// Any other value is data, which the call was free to keep.
+static bool is_flag(const Machine *machine, const Change *change) {
+    Value value = change->act.value;
+    if (is_lowered(machine, value))
+        return value == VALUE_FALSE && change->before == VALUE_TRUE;
+    const Node *source = effect_at(machine, change->act.effect)->amount;
+    if (!source)
+        return false;
+    return is_asyncios(value) || literal_value(source) != UNBOUND ||
+           (source->kind == NODE_ATTRIBUTE || source->kind == NODE_GLOBAL
+                ? g_ascii_isupper(*program_text(machine->program, source->symbol))
+                : source->kind == NODE_LOCAL && !machine->program->is_open);
+}
+
+// What a coroutine has done and returned from, it meant to leave so. Only the function that made a
+// change, or called a helper to, answers for it.
+static bool is_answerable(const Machine *machine, const Undo *undo, const Change *change) {
+    FunctionId maker = effect_place(machine, change->act.effect)->function;
+    bool is_own = maker == frame_function(machine, frame_of(machine, undo));
+    bool is_helpers = machine->program->functions[maker].kind == FUNCTION_PLAIN;
+    switch ((ChangeKind)change->object.state) {
+    case CHANGE_COUNT:
+        return true;
+    case CHANGE_VALUE:
+        return is_own ? is_flag(machine, change) : is_helpers && change->act.value == VALUE_TRUE;
+    case CHANGE_ENTRY:
+        return is_own || (is_helpers && undo->act.key != UNBOUND);
+    default:
+        return is_own || (is_helpers && !machine->program->is_open);
+    }
+}
+
+static bool weigh_change(Machine *machine, const Undo *undo, Obligation *obligation) {
+    const Change *change = heap_at(machine, undo->change);
+    Frame *frame = heap_at(machine, undo->frame);
+    const Place *place = effect_place(machine, change->act.effect);
+    bool is_take = change->object.state == CHANGE_TAKE;
+    if (!is_answerable(machine, undo, change) ||
+        (change->object.state == CHANGE_VALUE && later_handler(machine, undo) &&
+         !(undo->is_raised_on && undo->supposition != SUPPOSE_LATER_ERROR)))
+        return false;
+    obligation->object.state = is_take ? HAZARD_LEAKED_RESOURCE : HAZARD_HALF_DONE_STATE;
+    obligation->site =
+        place->function == frame_function(machine, frame) ? place->site : site_of(machine, undo);
+    obligation->resource = change->act.object != UNBOUND ? change->act.object : change->act.key;
+    return is_take || outlives_frame(machine, change->act.object, frame);
+}
+
+// An item goes back where it came from, or a thing is closed, and only this call had it.
+static bool weigh_sole_holding(Machine *machine, const Undo *undo, Value resource,
+                               Obligation *obligation) {
+    Frame *frame = heap_at(machine, undo->frame);
+    Verb verb = effect_at(machine, undo->act.effect)->verb;
+    SiteId taken_at = 0;
+    uint32_t take = resource == UNBOUND ? 0 : origin_of(machine, frame, resource, &taken_at);
+    bool is_receiver = resource == undo->act.object;
+    bool is_paired = take && effect_at(machine, take - 1)->verb.opens & verb.closes;
+    bool is_loan = is_paired && !is_receiver && !is_absent(resource) &&
+                   receiver_name(machine, take - 1) == receiver_name(machine, undo->act.effect);
+    bool is_closed = is_foreign(resource) && !undo->is_on_container &&
+                     (verb.traits & VERB_CLEANS_UP || (is_paired && is_receiver)) &&
+                     (verb.closes != PAIR_ENTRY || (!is_receiver && undo->is_direct && is_paired));
+    if (!taken_at || !(is_loan || is_closed) ||
+        (is_object(resource) && outlives_frame(machine, resource, frame)))
+        return false;
+    obligation->object.state = HAZARD_LEAKED_RESOURCE;
+    obligation->site = taken_at;
+    obligation->taken_by = is_paired ? take : 0;
+    obligation->resource = resource;
+    return true;
+}
+
+static bool follows_at_once(const Machine *machine, uint32_t await, uint32_t later) {
+    for (uint32_t pc = await + 1; pc < later; pc++)
+        if (machine->code->instructions[pc].opcode == OP_JUMP_UNLESS ||
+            machine->code->instructions[pc].opcode == OP_AWAIT)
+            return false;
+    return later > await;
+}
+
+// `await body.write(); body.close()`: the call was given the thing to use up.
+static bool closes_what_it_was_using(Machine *machine, const Undo *undo) {
+    const Frame *frame = frame_of(machine, undo);
+    const Node *awaited = awaited_node(machine, frame);
+    return undo->is_direct &&
+           effect_at(machine, undo->act.effect)->verb.closes & PAIR_TRANSACTION && awaited &&
+           awaited->kind == NODE_CALL && undo->act.object != frame->slots[0] &&
+           undo->act.object != UNBOUND &&
+           peek_receiver(machine, frame, awaited) == undo->act.object &&
+           follows_at_once(machine, frame->pc, undo->pc) && !is_cleaning_up(machine, frame);
+}
+
+// With no take to go by, it counts only where the program itself says that it is a clean-up.
+static bool weigh_release(Machine *machine, const Undo *undo, Obligation *obligation) {
+    if (weigh_sole_holding(machine, undo, undo->act.key, obligation) ||
+        weigh_sole_holding(machine, undo, undo->act.object, obligation))
+        return true;
+    Verb verb = effect_at(machine, undo->act.effect)->verb;
+    bool gives_back = verb.closes & PAIR_LOAN && is_foreign(undo->act.key);
+    bool is_bypassed = obligation->handler;
+    obligation->resource = gives_back ? undo->act.key : undo->act.object;
+    obligation->site = site_of(machine, undo);
+    if (verb.traits & VERB_FAILS_WAITER)
+        return is_bypassed && undo->act.object != UNBOUND;
+    if (!(verb.traits & VERB_CLEANS_UP) || undo->is_on_container ||
+        !(obligation->resource == UNBOUND || is_foreign(obligation->resource)))
+        return false;
+    if (is_bypassed || undo->supposition != SUPPOSE_RETURN)
+        return is_bypassed && undo->is_raised_on;
+    if (closes_what_it_was_using(machine, undo)) {
+        obligation->object.state = HAZARD_LEAKED_RESOURCE;
+        return true;
+    }
+    bool is_in_finally = is_in_interrupted(machine, undo, REGION_FINALLY);
+    obligation->object.state = HAZARD_INTERRUPTED_CLEANUP;
+    obligation->is_risk = !is_in_finally && !(gives_back && undo->is_direct);
+    return is_in_finally || is_in_interrupted(machine, undo, REGION_HANDLER) ||
+           is_cleaning_up(machine, frame_of(machine, undo));
+}
+
+bool weigh_undo(Machine *machine, const Undo *undo, Obligation *obligation) {
+    if (!undo->frame || is_in_later_exit(machine, undo))
+        return false;
+    *obligation =
+        (Obligation){.change = undo->change, .skipped = site_of(machine, undo), .act = undo->act};
+    const Region *handler = later_handler(machine, undo);
+    if (handler && is_bypassed(machine, undo, handler))
+        obligation->handler = handler->site;
+    else if (handler ? undo->supposition != SUPPOSE_LATER_ERROR
+                     : undo->supposition != SUPPOSE_RETURN)
+        return false;
+    if (!(undo->change ? weigh_change : weigh_release)(machine, undo, obligation))
+        return false;
+    if (obligation->handler) {
+        obligation->object.state = HAZARD_BYPASSED_CLEANUP;
+        obligation->site = obligation->handler;
+    }
+    return true;
+}
+
+static bool leaves(const Node *node, G_GNUC_UNUSED const void *context) {
+    return node->kind == NODE_RAISE || node->kind == NODE_RETURN || node->kind == NODE_BREAK;
+}
+
+bool weigh_round_of_cleanups(const Machine *machine, uint32_t caught_at, Obligation *obligation) {
+    const Frame *frame = users_frame(machine, machine->running);
+    const Region *handler = caught_at ? region_around(machine, caught_at, REGION_HANDLER) : NULL;
+    const Node *try = handler ? try_with(machine, frame->pc, handler->node) : NULL;
+    const Region *loop = try ? region_around(machine, caught_at, REGION_FOR) : NULL;
+    if (!loop || loop->node->kind != NODE_FOR || !is_cleaning_up(machine, frame) ||
+        !handler->node->first || node_contains(handler->node, leaves, NULL))
+        return false;
+    for (uint32_t i = 0; i < try->items.count; i++)
+        if (node_names_class(machine, try->items.at[i]->first, CLASS_CANCELLED_ERROR) ||
+            node_names_class(machine, try->items.at[i]->first, CLASS_BASE_EXCEPTION))
+            return false;
+    *obligation = (Obligation){.object.state = HAZARD_BYPASSED_CLEANUP,
+                               .site = handler->site,
+                               .handler = handler->site,
+                               .skipped = loop->site,
+                               .is_round = true};
+    return true;
+}

@@ -1,0 +1,12 @@
+// Whether something that an uncancelled task would have done is owed by a cancelled one. Much that
+// a task does next is merely its work, and a false alarm is a fault, so each kind needs its
+// evidence.
+#pragma once
+
+#include "check/undo/obligations.h"
+
+// Fills in the obligation if it is owed. The machine is as it was at the fork.
+bool weigh_undo(Machine *machine, const Undo *undo, Obligation *obligation);
+// The same for a clean-up that goes through many things whatever error each may raise, and that a
+// cancel makes skip the rest. `caught_at` is as in Counterfactual.
+bool weigh_round_of_cleanups(const Machine *machine, uint32_t caught_at, Obligation *obligation);
