@@ -23,6 +23,7 @@ static ExitStatus run(const Invocation *invocation) {
     for (uint32_t i = 0; i < jobs->len; i++) {
         CheckedFile *job = jobs->pdata[i];
         job->invocation = *invocation;
+        job->invocation.entry = job->test ? job->test : invocation->entry;
         cli_read_project(&job->invocation, reader, job->path, &job->error);
     }
     if (golden_option)
@@ -43,7 +44,7 @@ const Command command_check = {
     .summary = "run scenarios on all their runtimes, and print only what is wrong",
     .description =
         "Python, and a scenario that has an explore block, is also explored. In a folder\n"
-        "it takes each JSON scenario, and each .py file that starts a loop or has a\n"
+        "it takes each JSON scenario, async test, and .py file that starts a loop or has a\n"
         "\"# cancelsim:\" comment; there --runtime skips those meant for other runtimes.\n"
         "Under GitHub Actions the default format is github, which adds annotations.\n"
         "\n"

@@ -6,9 +6,10 @@
 #include "report/json.h"
 #include "report/summary.h"
 
-// One file.
+// One file, or one test in it.
 typedef struct CheckedFile {
     char *path;
+    char *test;     // or NULL
     bool is_named;  // on the command line, rather than found in a folder
     uint32_t depth; // how many parts of the path name it within its folder
     char *golden;   // the path of its golden trace, or NULL

@@ -1,6 +1,7 @@
 // Which files `check` takes, and where their golden traces lie.
 #include "base/paths.h"
 #include "cli/check.h"
+#include "cli/searching.h"
 #include "frontend/python/import.h"
 
 #define SIDE_FILE_ENDING ".cancelsim.json"
@@ -8,6 +9,7 @@
 static void job_free(void *job) {
     job_clear(job);
     g_free(((CheckedFile *)job)->path);
+    g_free(((CheckedFile *)job)->test);
     g_free(((CheckedFile *)job)->golden);
     g_free(job);
 }
@@ -80,24 +82,38 @@ bool is_plainly_no_scenario(const char *path) {
 
 typedef struct Gathering {
     GPtrArray *jobs;
-    const CancelsimLimits *limits;
+    const Invocation *invocation;
 } Gathering;
+
+// False if the file has no test.
+static bool add_tests(const Gathering *gathering, const char *path, uint32_t depth, bool is_named) {
+    g_auto(GStrv) tests = cli_tests_in(gathering->invocation, path);
+    for (char **test = tests; test && *test; test++) {
+        CheckedFile *job = add_job(gathering->jobs, path, depth);
+        job->test = g_strdup(*test);
+        job->is_named = is_named;
+    }
+    return tests != NULL;
+}
 
 static bool visit(const char *path, bool is_folder, unsigned depth, void *context) {
     const Gathering *gathering = context;
-    if (!is_folder && is_scenario(path, gathering->limits))
+    if (!is_folder && !add_tests(gathering, path, depth, false) &&
+        is_scenario(path, &gathering->invocation->limits))
         add_job(gathering->jobs, path, depth);
     return true;
 }
 
-static bool add_operand(GPtrArray *jobs, const char *operand, const CancelsimLimits *limits) {
+static bool add_operand(GPtrArray *jobs, const char *operand, const Invocation *invocation) {
+    Gathering gathering = {jobs, invocation};
     if (!g_file_test(operand, G_FILE_TEST_IS_DIR)) {
-        add_job(jobs, operand, 1)->is_named = true;
+        if (!add_tests(&gathering, operand, 1, true))
+            add_job(jobs, operand, 1)->is_named = true;
         return true;
     }
     uint32_t before = jobs->len;
     GError *error = NULL;
-    if (!folder_walk(operand, visit, &(Gathering){jobs, limits}, &error)) {
+    if (!folder_walk(operand, visit, &gathering, &error)) {
         cli_fail_glib(error);
         return false;
     }
@@ -111,7 +127,7 @@ static bool add_operand(GPtrArray *jobs, const char *operand, const CancelsimLim
 GPtrArray *check_find_files(const Invocation *invocation) {
     g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func(job_free);
     for (uint32_t i = 0; i < invocation->operand_count; i++)
-        if (!add_operand(jobs, invocation->operands[i], &invocation->limits))
+        if (!add_operand(jobs, invocation->operands[i], invocation))
             return NULL;
     return g_steal_pointer(&jobs);
 }
@@ -165,6 +181,8 @@ void check_name_goldens(GPtrArray *jobs, const char *folder) {
         continue;
     for (uint32_t i = 0; i < jobs->len; i++) {
         CheckedFile *job = jobs->pdata[i];
-        job->golden = golden_path(folder, path_tail(paths[i], job->depth));
+        g_autofree char *test = job->test ? g_uri_escape_string(job->test, "[]", TRUE) : NULL;
+        g_autofree char *name = g_strjoin(".", path_tail(paths[i], job->depth), test, NULL);
+        job->golden = golden_path(folder, name);
     }
 }

@@ -15,6 +15,7 @@ void job_load(const Check *check, CheckedFile *job) {
     if (job->remarks.path)
         return;
     job->remarks = remarks_new(job->path);
+    job->remarks.test = job->test;
     const Invocation *invocation = &job->invocation;
     bool is_python = import_is_python(job->path);
     CancelsimLoadOptions options = {&invocation->limits,
@@ -33,6 +34,7 @@ void job_load(const Check *check, CheckedFile *job) {
                     : job->is_named ? cli_choose_runtimes(invocation, job->scenario, &job->error)
                                     : invocation->runtimes & scenario_runtimes(job->scenario);
     job->searches = cli_summary_new(invocation);
+    job->searches.test = job->test;
     job->searches.scenario = job->scenario;
     job->searches.options.jobs = MAX(invocation->jobs / check->jobs->len, 1);
 }

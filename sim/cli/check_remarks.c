@@ -22,6 +22,11 @@ static void remark_on_finding(const Check *check, CheckedFile *job, const Cancel
     g_autoptr(GString) text = g_string_new(NULL);
     write_finding_title(title, finding);
     terminal_finding((Terminal){text, check->colour}, finding, runtimes);
+    if (job->test) {
+        g_string_append(text, "  in the test ");
+        write_printable(text, job->test, strlen(job->test));
+        g_string_append_c(text, '\n');
+    }
     CaseStatus status = finding->severity == CANCELSIM_FAILURE ? CASE_FAILED : CASE_PASSED;
     remarks_add(&job->remarks, (Remark){.kind = CASE_RUN, .runtimes = runtimes, .status = status},
                 finding->place, title->str, text->str);

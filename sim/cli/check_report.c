@@ -54,6 +54,7 @@ static void json_job(CheckReport *report, CheckedFile *job, CaseStatus worst,
     Json *json = &report->json;
     json_begin_object(json, NULL);
     json_string(json, "scenario", job->path);
+    json_string(json, "test", job->test);
     json_string(json, "status", statuses[worst].key);
     if (job->error)
         json_error(json, "error", job->error);
@@ -67,7 +68,9 @@ static void json_job(CheckReport *report, CheckedFile *job, CaseStatus worst,
     }
     json_end_array(json);
     job->searches.simulator = simulator;
+    json_begin_array(json, "searches");
     json_searches(json, &job->searches);
+    json_end_array(json);
     if (job->golden)
         json_golden(json, job);
     if (job->scenario)

@@ -80,138 +80,173 @@ static bool read_options(SearchOptions *options) {
            read_amount("max-runs", typed.runs, false, &options->max_runs);
 }
 
-// What came of the searches, and what was kept of it.
-typedef struct ExploreReport {
-    const Summary *summary;
-    const char *database; // NULL unless they were stored
-    const char *witness;  // NULL unless one was written
-    const CancelsimError *refusal;
-} ExploreReport;
+// It searches a file, or each test in it.
+typedef struct ExploreCommand {
+    Invocation invocation;
+    SearchOptions options;
+    CiOutput output;
+    Json json; // it has the text to print, in any format
+    CancelsimSimulator *simulator;
+    Store *store; // opened once there is something to store
+    uint32_t told;
+    bool has_witness;
+    SearchVerdict worst;
+    bool is_refused;
+    bool lost_output;
+} ExploreCommand;
 
-static void say_files(Terminal terminal, const ExploreReport *report) {
-    const Summary *summary = report->summary;
-    const Execution *first = summary_first_failure(summary, summary_runtimes(summary));
-    if (first && (report->database || report->witness))
+static void say_files(Terminal terminal, const char *database, const Execution *first,
+                      bool wrote_witness) {
+    if (first && (database || wrote_witness))
         g_string_append_c(terminal.out, '\n');
-    if (report->database) {
+    if (database) {
         terminal_say(terminal, STYLE_DIM, "stored in ");
-        terminal_quote(terminal, STYLE_DIM, report->database);
+        terminal_quote(terminal, STYLE_DIM, database);
         if (first && first->run_id)
             terminal_say(terminal, STYLE_DIM, ", the counterexample as run %" PRId64,
                          first->run_id);
         g_string_append_c(terminal.out, '\n');
     }
-    if (report->witness) {
+    if (wrote_witness) {
         terminal_say(terminal, STYLE_DIM, "witness written to ");
-        terminal_quote(terminal, STYLE_DIM, report->witness);
+        terminal_quote(terminal, STYLE_DIM, typed.witness);
         g_string_append_c(terminal.out, '\n');
     }
 }
 
-static void print_report(const CiOutput *output, const ExploreReport *report) {
-    const Summary *summary = report->summary;
-    RuntimeSet runtimes = summary_runtimes(summary);
-    SearchVerdict verdict = summary_verdict(summary, runtimes);
-    g_autoptr(GString) out = g_string_new(NULL);
-    if (output->invocation->json) {
-        Json json = {.out = out, .line_depth = JSON_LINE_DEPTH};
-        json_begin_object(&json, NULL);
-        json_searches(&json, summary);
-        json_string(&json, "verdict", report->refusal ? NULL : verdict_name(verdict));
-        json_end_object(&json);
-        g_string_append_c(out, '\n');
-    } else if (!report->refusal || verdict == VERDICT_FAILS) {
-        Terminal terminal = {out, terminal_has_colour()};
-        terminal_search_verdict(terminal, summary, runtimes);
-        terminal_counterexamples(terminal, summary, runtimes);
-        say_files(terminal, report);
-    }
-    ci_print(output, out);
+static bool store_searches(ExploreCommand *command, const Summary *summary) {
+    CancelsimError *error = NULL;
+    if (!command->store || summary_store(summary, command->store, &error))
+        return command->store != NULL;
+    cli_fail(error);
+    command->lost_output = true;
+    return false;
 }
 
-// Annotations and JUnit XML. `summary` and `error` may each be NULL.
-static bool report_to_ci(CiOutput *output, const Summary *summary, const CancelsimError *error) {
-    const Invocation *invocation = output->invocation;
-    if (error)
-        ci_print_error(output, error->message);
-    if (!invocation->junit && invocation->format != FORMAT_GITHUB)
-        return true;
-    Remarks remarks = remarks_new(invocation->operands[0]);
-    if (summary)
-        remarks_add_searches(&remarks, summary, false);
+static bool write_witness(ExploreCommand *command, const Execution *first) {
+    if (!typed.witness || !first || command->has_witness)
+        return false;
+    command->has_witness = cli_write_file(typed.witness, first->witness);
+    command->lost_output |= !command->has_witness;
+    return command->has_witness;
+}
+
+// What was found is told even if it cannot be kept. After a refusal only a failure is.
+static void keep_and_print(ExploreCommand *command, const Summary *summary, bool is_whole) {
+    RuntimeSet runtimes = summary_runtimes(summary);
+    const Execution *first = summary_first_failure(summary, runtimes);
+    bool is_stored = store_searches(command, summary);
+    bool wrote_witness = write_witness(command, first);
+    Terminal terminal = {command->json.out, terminal_has_colour()};
+    if (command->invocation.json) {
+        json_searches(&command->json, summary);
+    } else if (is_whole || first) {
+        g_string_append(terminal.out, command->told++ ? "\n" : "");
+        terminal_search_verdict(terminal, summary, runtimes);
+        terminal_counterexamples(terminal, summary, runtimes);
+        say_files(terminal, is_stored ? command->invocation.database : NULL, first, wrote_witness);
+        ci_print(&command->output, terminal.out);
+    }
+    command->worst = MAX(command->worst, summary_verdict(summary, runtimes));
+}
+
+static void report_to_ci(ExploreCommand *command, const Summary *summary,
+                         const CancelsimError *error) {
+    if (!command->invocation.junit && command->invocation.format != FORMAT_GITHUB)
+        return;
+    Remarks remarks = remarks_new(command->invocation.operands[0]);
+    remarks.test = summary->test;
+    remarks_add_searches(&remarks, summary, false);
     if (error)
         remarks_add_error(&remarks, error);
     for (uint32_t i = 0; i < remarks.remarks->len; i++)
-        ci_annotate(output, &g_array_index(remarks.remarks, Remark, i));
-    ci_add_suite(output, &remarks);
+        ci_annotate(&command->output, &g_array_index(remarks.remarks, Remark, i));
+    ci_add_suite(&command->output, &remarks);
     remarks_clear(&remarks);
-    ci_print_annotations(output);
-    return ci_write_junit(output);
 }
 
-// What was found is told even if it cannot be kept.
-static ExitStatus search_and_report(const Invocation *invocation, Summary *summary,
-                                    RuntimeSet runtimes, Store *store) {
-    summary->options.interrupted = cli_catch_interrupt();
-    CancelsimError *refusal = NULL;
-    cli_search(summary, runtimes, &refusal);
-    cli_end_progress();
-    ExploreReport report = {.summary = summary, .refusal = refusal};
-    CancelsimError *not_stored = NULL;
-    if (store && summary_store(summary, store, &not_stored))
-        report.database = invocation->database;
-    const Execution *first = summary_first_failure(summary, summary_runtimes(summary));
-    bool wants_witness = typed.witness && first;
-    if (wants_witness && cli_write_file(typed.witness, first->witness))
-        report.witness = typed.witness;
-    CiOutput output = {.invocation = invocation};
-    print_report(&output, &report);
-    bool is_good = report_to_ci(&output, summary, refusal) && !refusal && !not_stored &&
-                   (report.witness || !wants_witness);
-    if (not_stored)
-        cli_fail(not_stored);
-    cancelsim_error_free(refusal);
-    return is_good ? cli_verdict_status(summary_verdict(summary, runtimes)) : STATUS_BAD_INPUT;
+// Bad input makes no database, so this comes after the loading.
+static bool prepare(ExploreCommand *command, CancelsimError **error) {
+    const Invocation *invocation = &command->invocation;
+    if (!command->simulator)
+        command->simulator = cancelsim_simulator_new(&invocation->limits, error);
+    if (command->simulator && invocation->database && !command->store)
+        command->store = cancelsim_database_open(invocation->database, error);
+    return !*error;
 }
 
-static ExitStatus explore_scenario(const Invocation *invocation, Summary *summary) {
+static void search_scenario(ExploreCommand *command, Summary *summary, CancelsimError **error) {
+    const Invocation *invocation = &command->invocation;
     const Scenario *scenario = summary->scenario;
-    RuntimeSet runtimes =
-        cli_runtimes(invocation, scenario,
-                     scenario->is_python ? cli_usual_runtimes(invocation, scenario)
-                                         : runtime_bit(scenario_default_runtime(scenario)));
-    summary->simulator = runtimes ? cli_simulator(invocation) : NULL;
-    if (!summary->simulator)
-        return STATUS_BAD_INPUT;
+    RuntimeSet runtimes = invocation->runtimes  ? cli_choose_runtimes(invocation, scenario, error)
+                          : scenario->is_python ? cli_usual_runtimes(invocation, scenario)
+                                                : runtime_bit(scenario_default_runtime(scenario));
+    if (!runtimes || !prepare(command, error))
+        return;
+    summary->simulator = command->simulator;
+    summary->options.interrupted = cli_catch_interrupt();
+    bool is_whole = cli_search(summary, runtimes, error);
+    cli_end_progress();
+    keep_and_print(command, summary, is_whole);
+}
+
+static void explore_entry(ExploreCommand *command, const char *test) {
+    Invocation *invocation = &command->invocation;
+    invocation->entry = test ? test : invocation->entry;
+    Summary summary = cli_summary_new(invocation);
+    summary.options = command->options;
+    summary.test = test;
     CancelsimError *error = NULL;
-    Store *store =
-        invocation->database ? cancelsim_database_open(invocation->database, &error) : NULL;
-    ExitStatus status =
-        error ? cli_fail(error) : search_and_report(invocation, summary, runtimes, store);
-    cancelsim_database_close(store);
-    cancelsim_simulator_free(summary->simulator);
-    cli_summary_clear(summary);
-    return status;
+    Scenario *scenario = cli_load_quietly(invocation, invocation->operands[0], &error);
+    summary.scenario = scenario;
+    if (scenario)
+        search_scenario(command, &summary, &error);
+    if (error)
+        ci_print_error(&command->output, error->message);
+    command->is_refused |= error != NULL;
+    report_to_ci(command, &summary, error);
+    cli_summary_clear(&summary);
+    cancelsim_error_free(error);
+    cancelsim_scenario_free(scenario);
+}
+
+static void explore_entries(ExploreCommand *command) {
+    Json *json = command->invocation.json ? &command->json : NULL;
+    if (json) {
+        json_begin_object(json, NULL);
+        json_begin_array(json, "searches");
+    }
+    g_auto(GStrv) tests = cli_tests_in(&command->invocation, command->invocation.operands[0]);
+    if (!tests)
+        explore_entry(command, NULL);
+    for (char **test = tests; test && *test; test++)
+        explore_entry(command, *test);
+    if (json) {
+        json_end_array(json);
+        json_string(json, "verdict", command->is_refused ? NULL : verdict_name(command->worst));
+        json_end_object(json);
+        cli_print(g_string_append_c(json->out, '\n'));
+    }
 }
 
 static ExitStatus run(const Invocation *given) {
-    Invocation invocation = *given;
-    const char *path = invocation.operands[0];
+    g_autoptr(GString) out = g_string_new(NULL);
+    ExploreCommand command = {.invocation = *given,
+                              .output.invocation = given,
+                              .json = {.out = out, .line_depth = JSON_LINE_DEPTH}};
     g_autoptr(ConfigReader) reader = config_reader_new();
     CancelsimError *error = NULL;
-    if (!cli_read_project(&invocation, reader, path, &error))
+    if (!cli_read_project(&command.invocation, reader, given->operands[0], &error))
         return cli_fail(error);
-    Summary summary = cli_summary_new(&invocation);
-    if (!read_options(&summary.options) || !cli_check_witness_path(&invocation, typed.witness))
+    command.options = cli_summary_new(&command.invocation).options;
+    if (!read_options(&command.options) || !cli_check_witness_path(given, typed.witness))
         return STATUS_BAD_INPUT;
-    Scenario *scenario = cli_load_quietly(&invocation, path, &error);
-    summary.scenario = scenario;
-    ExitStatus status = scenario ? explore_scenario(&invocation, &summary) : STATUS_BAD_INPUT;
-    if (error)
-        report_to_ci(&(CiOutput){.invocation = &invocation}, NULL, error);
-    cancelsim_error_free(error);
-    cancelsim_scenario_free(scenario);
-    return status;
+    explore_entries(&command);
+    cancelsim_database_close(command.store);
+    cancelsim_simulator_free(command.simulator);
+    ci_print_annotations(&command.output);
+    bool is_good = ci_write_junit(&command.output) && !command.is_refused && !command.lost_output;
+    return is_good ? cli_verdict_status(command.worst) : STATUS_BAD_INPUT;
 }
 
 static const GOptionEntry options[] = {

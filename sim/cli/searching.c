@@ -1,5 +1,6 @@
 #include "cli/searching.h"
 
+#include "frontend/python/import.h"
 #include "search/reach/proof.h"
 
 #include <signal.h>
@@ -24,6 +25,8 @@ static void note_interrupt(G_GNUC_UNUSED int number) {
 }
 
 const atomic_bool *cli_catch_interrupt(void) {
+    if (progress.began_us)
+        return &interrupted;
     progress.began_us = g_get_monotonic_time();
     sigaction(SIGINT,
               &(struct sigaction){.sa_handler = note_interrupt,
@@ -70,6 +73,22 @@ void cli_summary_clear(Summary *summary) {
         g_clear_pointer(&summary->results[id], search_result_free);
 }
 
+GStrv cli_tests_in(const Invocation *invocation, const char *path) {
+    if (!import_is_python(path))
+        return NULL;
+    g_autoptr(Project) project = project_new(invocation->limits.file_bytes);
+    const SourceFile *file = project_file(project, path);
+    g_auto(GStrv) names =
+        file->tree && source_has_tests(file) ? import_test_names(project, path) : NULL;
+    if (!names || !*names)
+        return NULL;
+    if (!invocation->entry)
+        return g_steal_pointer(&names);
+    return g_strv_contains((const char *const *)names, invocation->entry)
+               ? g_strdupv((char *[]){(char *)invocation->entry, NULL})
+               : NULL;
+}
+
 bool cli_search(Summary *summary, RuntimeSet runtimes, CancelsimError **error) {
     enum {
         SHARE_ONCE_OUT_OF_TIME = 10
@@ -77,7 +96,8 @@ bool cli_search(Summary *summary, RuntimeSet runtimes, CancelsimError **error) {
     SearchOptions options = summary->options;
     for (RuntimeSet left = runtimes; left; left &= ~runtime_bit(options.runtime)) {
         options.runtime = leading_runtime(left);
-        SearchResult *result = search_for_proof(summary->scenario, &options);
+        SearchResult *result =
+            (summary->test ? search_test_for_proof : search_for_proof)(summary->scenario, &options);
         if (result->refusal) {
             *error = error_about(result->refusal);
             search_result_free(result);

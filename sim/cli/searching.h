@@ -8,6 +8,10 @@
 Summary cli_summary_new(const Invocation *invocation);
 void cli_summary_clear(Summary *summary);
 
+// The tests in a Python file that use a loop, or the one that --entry names; NULL if there are
+// none.
+GStrv cli_tests_in(const Invocation *invocation, const char *path);
+
 // Searches on each runtime, the newest first. False at the first that the model refuses.
 bool cli_search(Summary *summary, RuntimeSet runtimes, CancelsimError **error);
 

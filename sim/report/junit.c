@@ -28,6 +28,11 @@ static void write_attribute(GString *out, const char *name, const char *text) {
     g_string_append_c(out, '"');
 }
 
+static void write_subject(GString *out, const char *name, const Remarks *remarks) {
+    g_autofree char *subject = g_strjoin("::", remarks->path, remarks->test, NULL);
+    write_attribute(out, name, subject);
+}
+
 static void write_totals(GString *out, const uint64_t *totals) {
     uint64_t all = 0;
     for (CaseStatus status = 0; status < CASE_STATUS_COUNT; status++)
@@ -74,7 +79,7 @@ static void write_case(GString *out, const Remarks *remarks, uint32_t index) {
     if (namesakes)
         g_string_append_printf(text, " (%u)", namesakes + 1);
     g_string_append(out, "    <testcase");
-    write_attribute(out, "classname", remarks->path);
+    write_subject(out, "classname", remarks);
     write_attribute(out, "name", text->str);
     const Remark *fault = gather(remarks, subject, false, text);
     g_autofree char *file = path_in_checkout(fault ? fault->file : remarks->path);
@@ -102,7 +107,7 @@ void junit_write_suite(GString *out, const Remarks *remarks) {
     for (uint32_t i = 0; i < remarks->cases->len; i++)
         totals[case_status(remarks, g_array_index(remarks->cases, Case, i))]++;
     g_string_append(out, "  <testsuite");
-    write_attribute(out, "name", remarks->path);
+    write_subject(out, "name", remarks);
     write_totals(out, totals);
     g_string_append_printf(out, " skipped=\"%" PRIu64 "\">\n", totals[CASE_SKIPPED]);
     for (uint32_t i = 0; i < remarks->cases->len; i++)

@@ -9,7 +9,7 @@ static void remark_clear(void *remark) {
 }
 
 Remarks remarks_new(const char *path) {
-    Remarks remarks = {path, g_array_new(FALSE, FALSE, sizeof(Case)),
+    Remarks remarks = {path, NULL, g_array_new(FALSE, FALSE, sizeof(Case)),
                        g_array_new(FALSE, FALSE, sizeof(Remark))};
     g_array_set_clear_func(remarks.remarks, remark_clear);
     return remarks;

@@ -42,8 +42,9 @@ typedef struct Remark {
 
 typedef struct Remarks {
     const char *path;
-    GArray *cases;   // of Case
-    GArray *remarks; // of Remark
+    const char *test; // the one in that file that they are about, or NULL
+    GArray *cases;    // of Case
+    GArray *remarks;  // of Remark
 } Remarks;
 
 Remarks remarks_new(const char *path);

@@ -8,6 +8,7 @@
 
 typedef struct Summary {
     const Scenario *scenario;
+    const char *test;                     // the one in its file that it runs, or NULL
     SearchOptions options;                // its runtime means nothing
     SearchResult *results[RUNTIME_COUNT]; // NULL where there was no search
     CancelsimSimulator *simulator;        // for running the witnesses
@@ -49,6 +50,6 @@ void remarks_add_searches(Remarks *remarks, const Summary *summary, bool colour)
 
 // summary_json.c
 
-// The field "searches".
+// An object for each search, into an array that the caller has begun.
 void json_searches(Json *json, const Summary *summary);
 void json_bounds(Json *json, const char *key, const Summary *summary, RuntimeId runtime);

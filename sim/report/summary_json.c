@@ -123,6 +123,7 @@ static void json_search(Json *json, const Summary *summary, RuntimeId runtime) {
     const SearchResult *result = summary->results[runtime];
     json_begin_object(json, NULL);
     json_string(json, "scenario", summary->scenario->path);
+    json_string(json, "test", summary->test);
     json_string(json, "runtime", runtime_name(runtime));
     json_string(json, "verdict", verdict_name(result->verdict));
     json_integer(json, "shard", summary->options.shard);
@@ -146,8 +147,6 @@ static void json_search(Json *json, const Summary *summary, RuntimeId runtime) {
 }
 
 void json_searches(Json *json, const Summary *summary) {
-    json_begin_array(json, "searches");
     FOR_EACH_RUNTIME (id, summary_runtimes(summary))
         json_search(json, summary, id);
-    json_end_array(json);
 }

@@ -134,6 +134,10 @@ static void say_headline(Terminal terminal, const Summary *summary, RuntimeSet r
     }
     g_string_append(out, " in ");
     terminal_quote(terminal, STYLE_BOLD, summary->scenario->path);
+    if (summary->test) {
+        g_string_append(out, "::");
+        terminal_quote(terminal, STYLE_BOLD, summary->test);
+    }
     g_string_append(out, " on ");
     write_runtimes(out, runtimes & summary_runtimes_with(summary, verdict));
     for (SearchVerdict other = verdict; other-- > 0;) {

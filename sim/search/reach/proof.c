@@ -37,6 +37,7 @@ typedef struct Prover {
     Scenario scenario; // a shallow copy, with the bounds of `result`
     const SearchOptions *options;
     const Code *code;
+    bool needs_cancel;
     SearchResult *result;
     GArray *known; // of ReachPoint: all that is reached within those bounds
 } Prover;
@@ -225,7 +226,7 @@ static void judge_reach(Prover *prover) {
     judge_endings(prover, coverage.endings);
     if (prover->scenario.is_python)
         look_beyond_bounds(prover);
-    if (prover->result->verdict != VERDICT_HOLDS || coverage.cancels ||
+    if (!prover->needs_cancel || prover->result->verdict != VERDICT_HOLDS || coverage.cancels ||
         prover->result->coverage.cancels || !explore->cancel_count || !explore->max_cancels)
         return;
     leave_undecided(
@@ -236,10 +237,12 @@ static void judge_reach(Prover *prover) {
                                "ever waiting; name one that the trace shows"));
 }
 
-SearchResult *search_for_proof(const Scenario *scenario, const SearchOptions *options) {
+static SearchResult *prove(const Scenario *scenario, const SearchOptions *options,
+                           bool needs_cancel) {
     int64_t began_us = g_get_monotonic_time();
     Code *code = runtime_compile(&scenario->program, options->runtime);
-    Prover prover = {.scenario = *scenario, .options = options, .code = code};
+    Prover prover = {
+        .scenario = *scenario, .options = options, .code = code, .needs_cancel = needs_cancel};
     adopt(&prover, search_watched(&prover, scenario, *options));
     if (prover.result->verdict == VERDICT_HOLDS)
         judge_reach(&prover);
@@ -250,4 +253,12 @@ SearchResult *search_for_proof(const Scenario *scenario, const SearchOptions *op
     g_array_unref(prover.known);
     code_free(code);
     return prover.result;
+}
+
+SearchResult *search_for_proof(const Scenario *scenario, const SearchOptions *options) {
+    return prove(scenario, options, true);
+}
+
+SearchResult *search_test_for_proof(const Scenario *scenario, const SearchOptions *options) {
+    return prove(scenario, options, false);
 }

@@ -139,3 +139,21 @@ Test(cli_reach, a_raised_exception_shows_its_message) {
                   "    try: raise OSError('no \\x1b[route')\n    except OSError: pass");
     assert_contains(CANCELSIM("run", "app.py", "--no-db").out, "raised: OSError: no \\x1b[route\n");
 }
+
+Test(cli_reach, each_test_of_a_file_has_a_verdict_of_its_own) {
+    scratch_file("tests/pool.py",
+                 "import asyncio, net\nlock = asyncio.Lock()\nasync def save():\n    " LEAK);
+    scratch_file("tests/test_pool.py", "import pool\n"
+                                       "async def test_sum():\n    assert 1 + 1 == 2\n"
+                                       "async def test_leak():\n    await pool.save()\n");
+    scratch_file(".python-version", "3.13\n");
+    Finished finished = CANCELSIM("explore", "tests/test_pool.py", "--no-db");
+    assert_status(finished, 1);
+    assert_contains(finished.out, "holds: no run fails in tests/test_pool.py::test_sum on");
+    assert_contains(finished.out, "FAILS: 1 counterexample in tests/test_pool.py::test_leak on");
+    assert_status(CANCELSIM("explore", "tests/test_pool.py", "--no-db", "--entry", "test_sum"), 0);
+    assert_contains(CANCELSIM("check", ".", "--no-db", "--junit", "r.xml").out,
+                    "2 scenarios, 2 runs, 2 searches: 3 passed, 1 failed");
+    cr_assert_str_eq(run_shell("xmllint --xpath 'string(//*[failure]/@classname)' r.xml").out,
+                     "./tests/test_pool.py::test_leak\n");
+}
