@@ -8,6 +8,8 @@ void write_coverage(GString *out, const Coverage *coverage) {
         write_counted(out, coverage->sampled, "random run");
     } else {
         write_counted(out, coverage->states, "distinct state");
+    }
+    if (coverage->endings && !coverage->sampled) {
         g_string_append(out, ", ");
         write_counted(out, coverage->endings, "run");
         g_string_append(out, " followed to the end");

@@ -25,7 +25,7 @@ static void tell_order(GString *out, const Deviation *deviation) {
 }
 
 static void tell_timers(GString *out, const Deviation *deviation) {
-    g_string_append(out, "tied timers");
+    g_string_append(out, "timers that are due together");
     if (deviation->order) {
         g_string_append(out, " fire");
         tell_order(out, deviation);
@@ -33,6 +33,17 @@ static void tell_timers(GString *out, const Deviation *deviation) {
     if (deviation->keeps_back)
         g_string_append(out, deviation->order ? ", and the rest an iteration later"
                                               : " fire in separate iterations of the loop");
+}
+
+// In Python nothing is called a choice, so the line has to show what was chosen.
+static void tell_choice(GString *out, const Scenario *scenario, const Deviation *deviation) {
+    if (!scenario->is_python) {
+        g_string_append_printf(out, " takes option %u", deviation->option + 1);
+        return;
+    }
+    Diagnostic *line = scenario_diagnose(scenario, deviation->site, "%s", "");
+    g_string_append_printf(out, " goes another way than in the plain run: %s", line->excerpt);
+    diagnostic_free(line);
 }
 
 static void tell(GString *out, const Scenario *scenario, RuntimeId runtime,
@@ -50,19 +61,20 @@ static void tell(GString *out, const Scenario *scenario, RuntimeId runtime,
     } else if (deviation->kind == NOTE_SET) {
         g_string_append(out, runtime == RUNTIME_MICROPYTHON
                                  ? "flags that were set together wake their tasks"
-                                 : "a set is walked");
+                                 : "a set is iterated");
         tell_order(out, deviation);
     } else {
-        g_string_append(out, deviation->kind == NOTE_VALUE      ? "the choice"
+        g_string_append(out, deviation->kind == NOTE_VALUE
+                                 ? (scenario->is_python ? "an unknown value" : "the choice")
                              : deviation->kind == NOTE_DURATION ? "the wait"
-                                                                : "the io");
+                                                                : "the unknown work");
         write_site(out, " at ", &scenario->program, deviation->site);
     }
     if (deviation->kind == NOTE_DURATION) {
         g_string_append(out, " takes ");
         write_seconds(out, deviation->duration_ns);
     } else if (deviation->kind == NOTE_VALUE) {
-        g_string_append_printf(out, " takes option %u", deviation->option + 1);
+        tell_choice(out, scenario, deviation);
     } else if (deviation->kind == NOTE_IO_ENDING) {
         g_string_append_printf(out, " raises error %u of its list", deviation->option);
     }
