@@ -150,6 +150,8 @@ void cancels_at_end(Machine *machine, Task *task);
 HazardCheck tasks_on_finish, tasks_on_drop, tasks_on_result_drop, tasks_on_retrieval, tasks_on_item;
 HazardCheck tasks_on_late_cancel, tasks_on_abandonment, tasks_on_adoption, tasks_on_await,
     tasks_on_idle, tasks_on_end;
+// In hazard_outputs.c:
+HazardCheck outputs_on_change, outputs_on_finish, outputs_on_idle;
 // In hazard_resources.c:
 HazardCheck resources_on_take, resources_on_return, resources_on_retrieval, resources_on_creation,
     resources_on_scheduling;

@@ -12,7 +12,7 @@ static void cancels_or_errors_on_drop(Machine *machine, const Event *event) {
 // clang-format off
 #define CHECKS(X) \
     X(TASK_CREATED, resources_on_creation) \
-    X(TASK_FINISHED, cancels_on_finish, tasks_on_finish) \
+    X(TASK_FINISHED, cancels_on_finish, tasks_on_finish, outputs_on_finish) \
     X(CANCEL_REQUESTED, waits_on_request) \
     X(CANCEL_DELIVERED, cancels_on_delivery, children_on_delivery, waits_on_interruption) \
     X(CANCEL_ABSORBED, cancels_on_absorption) \
@@ -31,8 +31,9 @@ static void cancels_or_errors_on_drop(Machine *machine, const Event *event) {
     X(CANCEL_IGNORED, tasks_on_late_cancel) \
     X(CHILD_ABANDONED, tasks_on_abandonment) \
     X(CHILD_ADOPTED, tasks_on_adoption) \
-    X(FELL_IDLE, tasks_on_idle, endless_on_idle, children_on_idle) \
-    X(PROGRAM_ENDED, tasks_on_end) \
+    X(FELL_IDLE, tasks_on_idle, endless_on_idle, children_on_idle, outputs_on_idle) \
+    X(PROGRAM_ENDED, tasks_on_end, outputs_on_idle) \
+    X(OUTPUT_CHANGED, outputs_on_change) \
     X(RESOURCE_TAKEN, resources_on_take) \
     X(OPENED, resources_on_take) \
     X(RESOURCE_RETURNED, resources_on_return) \

@@ -6,6 +6,7 @@
 
 EMBEDDED(export_harness_common_py);
 EMBEDDED(export_harness_unknowns_py);
+EMBEDDED(export_harness_world_py);
 EMBEDDED(export_harness_cpython_py);
 EMBEDDED(export_harness_board_py);
 EMBEDDED(export_harness_record_py);
@@ -39,6 +40,20 @@ static const struct {
     {"unmodelled", BUILTIN_UNMODELLED, ON_ALL},
     {"is_unknown", BUILTIN_IS_UNKNOWN, ON_ALL},
     {"libm", BUILTIN_LIBM, ON_ALL},
+    {"_is_varying", BUILTIN_IS_VARYING, ON_ALL},
+    {"_listen", BUILTIN_LISTEN, ON_ALL},
+    {"_hook", BUILTIN_HOOK, ON_ALL},
+    {"_halt", BUILTIN_HALT, ON_ALL},
+    {"_run_thread", BUILTIN_RUN_THREAD, ON_ALL},
+    {"_park", BUILTIN_PARK, ON_ALL},
+    {"_here", BUILTIN_HERE, ON_ALL},
+    {"_cancel_in_scope", BUILTIN_CANCEL_IN_SCOPE, ON_ALL},
+    {"_leave_scope", BUILTIN_LEAVE_SCOPE, ON_ALL},
+    {"_report", BUILTIN_REPORT, ON_ALL},
+    {"_drive", BUILTIN_DRIVE, ON_ALL},
+    {"_interrupt", BUILTIN_INTERRUPT, ON_ALL},
+    {"_spawn", BUILTIN_SPAWN, ON_ALL},
+    {"_extend_loop", BUILTIN_EXTEND_LOOP, ON_ALL},
     {"refuse", BUILTIN_REFUSE, ON_ALL},
     {"sleep_ms", BUILTIN_SLEEP_MS, ON_CPYTHON},
     {"wait_for_ms", BUILTIN_WAIT_FOR_MS, ON_CPYTHON},
@@ -97,6 +112,7 @@ static GArray *read_harness(RuntimeSet runtimes) {
     GArray *definitions = definitions_new();
     read_module(embedded_export_harness_common_py, definitions);
     read_module(embedded_export_harness_unknowns_py, definitions);
+    read_module(embedded_export_harness_world_py, definitions);
     read_module(embedded_export_harness_record_py, definitions);
     if (runtimes & ON_CPYTHON) {
         read_module(embedded_export_harness_cpython_py, definitions);

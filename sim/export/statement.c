@@ -29,7 +29,7 @@ static void print_block(Printer *printer, Nodes statements) {
 
 // The block of an `except` or a `finally`.
 static void print_reporting_block(Printer *printer, const Node *node) {
-    if (!printer->recorded) {
+    if (!printer->recorded || printer->program->functions[printer->function].is_model) {
         print_block(printer, node->body);
         return;
     }

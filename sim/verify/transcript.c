@@ -1,5 +1,6 @@
 #include "verify/transcript.h"
 
+#include "vm/core/frame.h"
 #include "vm/core/task.h"
 #include "vm/objects/objects.h"
 
@@ -98,10 +99,13 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
         g_string_append(detail, type_name_of(machine, event->subject));
     if (event->task)
         remember_name(scribe->transcript->task_names, machine, event->task);
+    // The recorder sees a cancel come out of the innermost await, even if that is a model's.
+    const Frame *frame =
+        event->kind == EVENT_CANCEL_DELIVERED ? frame_around(machine, machine->running) : NULL;
     Observation line = {.callbacks = machine->state.callbacks,
                         .time_ns = machine->state.now,
                         .task = event->task ? event->task->serial : 0,
-                        .site = event->site,
+                        .site = frame ? frame_place(machine, frame)->site : event->site,
                         .kind = {event_info[event->kind].name, 0}};
     // A real interpreter prints a log of several lines as it would several logs.
     for (const char *at = detail->str, *end = at + detail->len; at <= end;

@@ -6,7 +6,7 @@ import sys
 import time
 from typing import Any
 
-from common import _cancel, _let_outside_in, _next_event_ns, _pass_time, _run, _walk
+from common import _call_hook, _cancel, _let_outside_in, _next_event_ns, _pass_time, _run, _walk
 
 _core: Any = sys.modules["asyncio.core"]
 
@@ -63,7 +63,7 @@ def _press_ctrl_c() -> None:
 
 
 def busy_ms(ms: int) -> None:
-    if _clock.ticks.ticks_diff(ms, 0) > 0:
+    if not _call_hook("sleep", ms, True) and _clock.ticks.ticks_diff(ms, 0) > 0:
         _pass_time(_run.now_ns + ms * 1000000, _clock.move, _press_ctrl_c)
 
 

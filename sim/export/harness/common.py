@@ -20,6 +20,17 @@ class _run:
     walks = 0
     renamed: Any = {}
     stop: Any = None
+    listeners = 0
+    hooks: Any = {}  # as in vm/core/world.h
+    park: Any = None
+
+
+def _call_hook(name: str, *args: Any) -> bool:
+    """False if the models have set none. The hook of time.sleep may ask to park its thread."""
+    function = _run.hooks.get(name)
+    if function and function(*args) is True:
+        _run.park()
+    return bool(function)
 
 
 def _shown(value: Any, within: Any = ()) -> str:
@@ -115,8 +126,10 @@ def _pass_time(instant_ns: Any, move_clock: Any, press_ctrl_c: Any) -> None:
     )
     if interrupted:
         instant_ns = _run.interrupt_ns
+    if instant_ns is None and _run.listeners:
+        move_clock(_run.until_ns or _run.now_ns)
     if instant_ns is None:
-        _run.stop("deadlock")
+        _run.stop("running" if _run.listeners else "deadlock")
     if _run.until_ns is not None and instant_ns > _run.until_ns:
         move_clock(_run.until_ns)
         _run.stop("running")

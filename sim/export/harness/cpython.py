@@ -14,7 +14,7 @@ import types
 import weakref
 from typing import Any
 
-from common import _cancel, _let_outside_in, _next_event_ns, _pass_time, _run, _walk
+from common import _call_hook, _cancel, _let_outside_in, _next_event_ns, _pass_time, _run, _walk
 
 _NEVER_NS = 2**63 - 1
 
@@ -28,6 +28,8 @@ def _move_clock(instant_ns: int) -> None:
 
 
 def _press_ctrl_c() -> None:
+    if _call_hook("interrupt"):
+        return
     handler: Any = signal.getsignal(signal.SIGINT)
     handler(signal.SIGINT, None)
 
@@ -69,10 +71,16 @@ class _VirtualLoop(asyncio.BaseEventLoop):
         _run.numbers[entry[0]] = number
         return entry[0]
 
+    def run_forever(self) -> None:
+        self.is_starting = True
+        super().run_forever()
+
     def _write_to_self(self) -> None:
         pass
 
     def _run_once(self) -> None:
+        if vars(self).pop("is_starting", False):
+            _call_hook("run")
         while self.timers and self.timers[0][2].cancelled():
             heapq.heappop(self.timers)
         if not self._ready and not self._stopping:
@@ -274,6 +282,8 @@ def _round_deadlines() -> None:
 
 
 def _busy(seconds: Any) -> None:
+    if _call_hook("sleep", seconds, False):
+        return
     if seconds < 0:
         raise ValueError("sleep length must be non-negative")
     end_ns = _run.now_ns + _nanoseconds(seconds)

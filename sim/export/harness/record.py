@@ -8,7 +8,7 @@ import asyncio
 import sys
 from typing import Any
 
-from common import _run
+from common import _call_hook, _run
 
 
 class _Stopped(SystemExit):
@@ -30,6 +30,7 @@ class _Recorder:
         _run.now_ns = _run.callbacks = _run.walks = 0
         _run.tasks, _run.outside, _run.durations, _run.choices = [], [], [], []
         _run.numbers, _run.timers, _run.sets, _run.renamed = {}, {}, {}, {}
+        _run.listeners, _run.hooks = 0, {}
         _run.stop = self.stop
 
     def note(self, kind: str, site: int, detail: str = "") -> None:
@@ -110,7 +111,11 @@ class _Recorder:
             self.end("unfit " + str(error))
             return
         try:
-            exec(code, names)
+            try:
+                exec(code, names)
+            finally:
+                if not self.is_over:
+                    _call_hook("exit")
             self.end("returned")
         except asyncio.CancelledError:
             self.end("cancelled")

@@ -68,14 +68,11 @@ static bool is_unknown_name(Env env, const Syntax *node, Meaning meaning) {
     return !truth.holds && !truth.fails;
 }
 
-// The event loop's dealings with the world outside are not modelled.
+// Those of the event loop's dealings with the world outside that have no model.
 static bool is_loop_edge(Env env, const Syntax *node) {
     static const char edges[] =
-        " add_reader add_signal_handler add_writer call_exception_handler connect_read_pipe"
-        " connect_write_pipe create_connection create_datagram_endpoint create_server"
-        " create_unix_connection create_unix_server getaddrinfo getnameinfo remove_reader"
-        " remove_signal_handler remove_writer set_debug set_exception_handler start_tls"
-        " subprocess_exec subprocess_shell ";
+        " connect_read_pipe connect_write_pipe getaddrinfo getnameinfo start_tls subprocess_exec"
+        " subprocess_shell ";
     const char *listed = node->kind == AST_Attribute ? strstr(edges, node->name) : NULL;
     bool is_edge = listed && listed[-1] == ' ' && listed[strlen(node->name)] == ' ';
     return (is_edge || (node->kind == AST_Attribute && g_str_has_prefix(node->name, "sock_"))) &&

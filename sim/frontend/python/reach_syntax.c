@@ -57,12 +57,23 @@ static void visit_outside(Env env, const Syntax *node, Meaning meaning) {
         require_runtimes(env, node, meaning.outside.runtimes, meaning.name);
 }
 
+// A method of the loop that is written in Python adds itself to the loop as it is defined.
+static void reach_loop_method(Env env, const Syntax *node) {
+    if (node->kind != AST_Attribute || in_model(env) || !strchr(node->name, '_'))
+        return;
+    g_autofree char *dotted = g_strconcat("cancelsim.loop.", node->name, NULL);
+    OutsideName method = name_look_up(dotted);
+    if (method.treatment == TREAT_MODEL)
+        reach_model(env_on(env, method.runtimes), node, method.detail);
+}
+
 static void visit_reference(Env env, const Syntax *node) {
     Meanings meanings = meanings_of(env, node);
     reach_meanings(env, node, meanings);
     for (const Meaning *meaning = meanings.at; meaning < meanings.at + meanings.count; meaning++) {
         if (meaning->kind == MEANS_VALUE) {
             reach_attribute(env.importer, node->name);
+            reach_loop_method(env_on(env, meaning->on), node);
             env.importer->reach->reads_annotations |= same_text(node->name, "__annotations__");
             reach_node(env_on(env, meaning->on), node->value);
         } else if (meaning->kind == MEANS_OUTSIDE) {

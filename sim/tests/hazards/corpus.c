@@ -27,8 +27,15 @@ static void allow_at_each_step(cJSON *json, const char *hazard) {
     }
 }
 
+// Only Python has a board's models, and sim/tests/world tries them.
+static bool needs_a_board(HazardId id) {
+    return id == HAZARD_OUTPUT_LEFT_ON || id == HAZARD_STARVED_WATCHDOG;
+}
+
 Test(hazard_corpus, each_hazard_points_at_a_step_that_can_allow_it) {
     for (HazardId id = 0; id < HAZARD_COUNT; id++) {
+        if (needs_a_board(id))
+            continue;
         const char *name = hazard_info[id].name;
         cJSON *root = cJSON_Parse(file_text(formatted("scenarios/hazards/%s.json", name)));
         allow_at_each_step(cJSON_GetObjectItem(root, "coroutines"), name);
@@ -45,6 +52,8 @@ Test(hazard_corpus, each_hazard_points_at_a_step_that_can_allow_it) {
 Test(hazard_corpus, the_docs_show_each_hazard_failing_and_mended) {
     const char *docs = file_text("docs/hazards.md");
     for (HazardId id = 0; id < HAZARD_COUNT; id++) {
+        if (needs_a_board(id))
+            continue;
         const char *name = hazard_info[id].name;
         const char *mended = formatted("scenarios/hazards/%s-mended.json", name);
         assert_contains(docs, formatted("\n## %s\n", name));

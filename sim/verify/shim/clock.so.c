@@ -18,12 +18,11 @@ int clock_gettime(clockid_t clock, struct timespec *reading) {
 }
 
 int poll(struct pollfd *descriptors, nfds_t count, int timeout_ms) {
-    for (nfds_t index = 0; index < count; index++)
-        descriptors[index].revents = 0;
-    if (timeout_ms > 0)
+    int ready = ppoll(descriptors, count, &(struct timespec){0}, NULL);
+    if (!ready && timeout_ms > 0)
         now_ms += timeout_ms;
     has_polled = 1;
-    return 0;
+    return ready;
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 

@@ -7,7 +7,10 @@ FunctionId frame_function(const Machine *machine, const Frame *frame) {
 }
 
 SiteId machine_site(const Machine *machine) {
-    const Frame *frame = frame_around(machine, machine->running);
+    const Frame *frame = user_frame_around(machine, machine->running);
+    // A model's own sites are where the program first used it.
+    if (!frame && !(machine->task && machine->task->site))
+        frame = frame_around(machine, machine->running);
     if (frame)
         return frame_place(machine, frame)->site;
     return machine->task ? machine->task->site : 0;
@@ -22,12 +25,14 @@ bool block_next(const Machine *machine, const Coroutine *innermost, Block *block
     uint32_t region = block->region ? block->region->parent : 0;
     while (!region) {
         const Coroutine *inner = block->coroutine;
-        block->has_frames_inside |= inner && inner->object.type == TYPE_FRAME;
+        block->has_frames_inside |= inner && inner->object.type == TYPE_FRAME &&
+                                    !frame_is_model(machine, (const Frame *)inner);
         block->coroutine = inner ? heap_at_or_null(machine, inner->caller) : innermost;
         block->region = NULL;
         if (!block->coroutine || block->coroutine->object.type != TYPE_FRAME)
             return block->coroutine != NULL;
-        if (block->coroutine->object.state == COROUTINE_ACTIVE)
+        if (block->coroutine->object.state == COROUTINE_ACTIVE &&
+            (block->sees_models || !frame_is_model(machine, (const Frame *)block->coroutine)))
             region = frame_place(machine, (const Frame *)block->coroutine)->region;
     }
     block->region = &machine->code->regions[region];
@@ -60,7 +65,7 @@ Value block_owner(const Machine *machine, const Block *block) {
 
 static Value handled_within(const Machine *machine, const Coroutine *innermost,
                             uint32_t outermost_depth) {
-    for (Block block = {0}; block_next(machine, innermost, &block);) {
+    for (Block block = {.sees_models = true}; block_next(machine, innermost, &block);) {
         if (block.coroutine != innermost && !machine->runtime->exception_leaving_run)
             break;
         if (block.region && ((const Frame *)block.coroutine)->depth < outermost_depth)

@@ -28,8 +28,8 @@ FunctionId event_coroutine(Machine *machine, const Event *event) {
     FunctionId setter =
         event->kind == EVENT_TIMEOUT_FIRED ? machine->program->sites[event->site].function : 0;
     FunctionId innermost = 0;
-    for (const Frame *frame = frame_around(machine, inner); frame;
-         frame = frame_around(machine, heap_at_or_null(machine, frame->coroutine.caller))) {
+    for (const Frame *frame = user_frame_around(machine, inner); frame;
+         frame = user_frame_around(machine, heap_at_or_null(machine, frame->coroutine.caller))) {
         FunctionId function = frame_function(machine, frame);
         FunctionKind kind = machine->code->routines[function].kind;
         if (kind != FUNCTION_COROUTINE && kind != FUNCTION_ASYNC_GENERATOR)

@@ -40,6 +40,18 @@ static inline Frame *frame_around(const Machine *machine, const Coroutine *corou
     return (Frame *)coroutine;
 }
 
+static inline bool frame_is_model(const Machine *machine, const Frame *frame) {
+    return machine->program->functions[frame_place(machine, frame)->function].is_model;
+}
+
+// The same, but past the frames of models.
+static inline Frame *user_frame_around(const Machine *machine, const Coroutine *coroutine) {
+    Frame *frame = frame_around(machine, coroutine);
+    while (frame && G_UNLIKELY(frame_is_model(machine, frame)))
+        frame = frame_around(machine, heap_at_or_null(machine, frame->coroutine.caller));
+    return frame;
+}
+
 // What calling its function gives: a coroutine, a generator, or a plain function's result.
 Value frame_call(Machine *machine, Frame *frame);
 
@@ -80,8 +92,9 @@ bool frame_unwind(Machine *machine, Frame *frame);
 // One of the things that a task is in the middle of, from the innermost outwards.
 typedef struct Block {
     const Coroutine *coroutine;
-    const Region *region; // NULL for a coroutine of the library's
-    bool has_frames_inside;
+    const Region *region;   // NULL for a coroutine of the library's
+    bool has_frames_inside; // of the user's
+    bool sees_models;       // set it to be given the regions of models too
 } Block;
 
 // The innermost coroutine of a task, running or not.

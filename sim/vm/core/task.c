@@ -40,7 +40,7 @@ void task_begin(Machine *machine, Task *task, Coroutine *coroutine, uint32_t nam
 }
 
 SiteId task_site(const Machine *machine, const Task *task) {
-    const Frame *frame = frame_around(machine, task_innermost(machine, task));
+    const Frame *frame = user_frame_around(machine, task_innermost(machine, task));
     return frame && frame->coroutine.object.state != COROUTINE_FRESH
                ? frame_place(machine, frame)->site
                : task->site;

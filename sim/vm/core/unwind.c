@@ -3,9 +3,17 @@
 #include "vm/core/operations.h"
 #include "vm/objects/objects.h"
 
+// What a model catches and cleans up is its own plumbing.
+static bool in_model(const Machine *machine) {
+    const Frame *frame = frame_around(machine, machine->running);
+    return frame && frame_is_model(machine, frame);
+}
+
 // Emits an event about an exception, as the next link in that exception's chain of causes.
 APART static void follow(Machine *machine, EventKind kind, Value subject) {
     Exception *exception = object_of(machine, subject);
+    if (in_model(machine) && (kind == EVENT_CAUGHT || is_cancellation(machine, subject)))
+        return;
     SiteId site = machine_site(machine);
     if (!exception->site)
         exception->site = site;
@@ -20,7 +28,7 @@ APART static void follow(Machine *machine, EventKind kind, Value subject) {
 // `replacement` is NONE where the program goes on.
 static void note_dropped(Machine *machine, Value exception, Value replacement, SiteId site,
                          bool in_flight) {
-    if (exception != UNBOUND && exception != replacement)
+    if (exception != UNBOUND && exception != replacement && !in_model(machine))
         event_emit(machine, (Event){.kind = EVENT_EXCEPTION_DROPPED,
                                     .reason = in_flight,
                                     .task = machine->task,
@@ -31,12 +39,13 @@ static void note_dropped(Machine *machine, Value exception, Value replacement, S
 
 static void exit_finally(Machine *machine, SiteId site, Value mark, Ending ending,
                          Value exception) {
-    event_emit(machine, (Event){.kind = EVENT_FINALLY_EXITED,
-                                .reason = ending,
-                                .task = machine->task,
-                                .site = site,
-                                .cause = payload_of(mark),
-                                .subject = exception});
+    if (!in_model(machine))
+        event_emit(machine, (Event){.kind = EVENT_FINALLY_EXITED,
+                                    .reason = ending,
+                                    .task = machine->task,
+                                    .site = site,
+                                    .cause = payload_of(mark),
+                                    .subject = exception});
 }
 
 APART static bool leave_regions(Machine *machine, Frame *frame, uint32_t index, Value exception) {
@@ -180,7 +189,7 @@ HOT NATIVE(operation_enter_finally) {
         entered.subject = args[0];
         entered.cause = ((Exception *)object_of(machine, args[0]))->last_event;
     }
-    return VALUE_OF(TYPE_EVENT_MARK, event_emit(machine, entered));
+    return VALUE_OF(TYPE_EVENT_MARK, in_model(machine) ? 0 : event_emit(machine, entered));
 }
 
 HOT NATIVE(operation_end_finally) {

@@ -3,19 +3,12 @@
 #include "vm/core/run.h"
 #include "vm/core/scheduler.h"
 #include "vm/core/time/timers.h"
+#include "vm/objects/objects.h"
 
 static void move_clock(Machine *machine, Instant instant) {
     machine->state.now = instant;
     if (machine->runtime->clock_moved)
         machine->runtime->clock_moved(machine);
-}
-
-static Value interrupt(Machine *machine) {
-    Seq seq = event_emit(machine, (Event){.kind = EVENT_INTERRUPTED});
-    Value outcome = machine->runtime->interrupt(machine, seq);
-    if (outcome == RAISED)
-        ((Exception *)object_of(machine, machine->exception))->last_event = seq;
-    return outcome;
 }
 
 // Whether the scenario's Ctrl-C comes by then; if so, the clock is moved to it. NULL is for ever.
@@ -42,7 +35,7 @@ static void stop_if_past_until(Machine *machine, Instant deadline) {
 }
 
 Value machine_block_until(Machine *machine, Instant end) {
-    if (reach_interrupt(machine, &end) && interrupt(machine) == RAISED)
+    if (reach_interrupt(machine, &end) && world_interrupt(machine, NULL, 0) == RAISED)
         return RAISED;
     stop_if_past_until(machine, end);
     move_clock(machine, end);
@@ -60,7 +53,7 @@ RARE static void finish_in_deadlock(Machine *machine) {
 }
 
 RARE static void interrupt_loop(Machine *machine, G_GNUC_UNUSED void *context) {
-    if (interrupt(machine) == RAISED)
+    if (world_interrupt(machine, NULL, 0) == RAISED)
         machine->runtime->break_out(machine);
 }
 

@@ -10,22 +10,32 @@ NATIVE(world_is_unknown) {
     return boolean_value(is_unknown(args[0]) || is_varying(args[0]));
 }
 
+NATIVE(world_is_varying) {
+    return boolean_value(is_varying(args[0]));
+}
+
 NATIVE(world_listen) {
     machine->state.listeners += args[0] == integer_value(1) ? 1 : UINT32_MAX;
     return NONE;
 }
 
+static bool is_named(Machine *machine, Value value, const char *text) {
+    return is_string(value) && string_is(machine, value, text);
+}
+
 NATIVE(world_halt) {
-    machine_stop(machine, args[1] == VALUE_TRUE ? OUTCOME_DEADLOCK : OUTCOME_RUNNING, "%s",
-                 is_string(args[0]) ? string_text(machine, args[0]) : "");
+    Outcome outcome = is_named(machine, args[0], "deadlock") ? OUTCOME_DEADLOCK
+                      : is_named(machine, args[0], "limit")  ? OUTCOME_LIMIT
+                                                             : OUTCOME_RUNNING;
+    machine_stop(machine, outcome, "%s", is_string(args[1]) ? string_text(machine, args[1]) : "");
 }
 
 NATIVE(world_hook) {
-    static const char *const names[HOOK_COUNT] = {"sleep", "run", "exit"};
+    static const char *const names[HOOK_COUNT] = {"sleep", "run", "exit", "interrupt"};
     while (vector_length(machine, machine->state.hooks) < HOOK_COUNT)
         values_push(machine, &machine->state.hooks, NONE);
     for (Hook hook = 0; hook < HOOK_COUNT; hook++)
-        if (is_string(args[0]) && string_is(machine, args[0], names[hook]))
+        if (is_named(machine, args[0], names[hook]))
             values_in(machine, machine->state.hooks)[hook] = args[1];
     return NONE;
 }
@@ -70,11 +80,53 @@ NATIVE(world_here) {
     return integer_value(machine_site(machine));
 }
 
+static bool is_site(const Machine *machine, Value site) {
+    return is_integer(site) && (uint64_t)integer_of(site) < machine->program->site_count;
+}
+
+NATIVE(world_report) {
+    HazardId hazard = 0;
+    while (hazard < HAZARD_COUNT && !is_named(machine, args[0], hazard_info[hazard].name))
+        hazard++;
+    if (hazard == HAZARD_COUNT || !is_string(args[1]) || !is_site(machine, args[2]))
+        return raise_unworded(machine, CLASS_TYPE_ERROR,
+                              "a hazard, a message and a site are needed");
+    SiteId site = (SiteId)integer_of(args[2]);
+    if (!(machine->program->sites[site].allowed & 1U << hazard))
+        event_emit(machine,
+                   (Event){.kind = EVENT_HAZARD,
+                           .reason = hazard,
+                           .task = machine->task && !machine->task->internal ? machine->task : NULL,
+                           .site = site,
+                           .cause = machine->state.last_seq,
+                           .subject = args[1]});
+    return NONE;
+}
+
+NATIVE(world_drive) {
+    if (is_string(args[0]))
+        event_emit(machine, (Event){.kind = EVENT_OUTPUT_CHANGED,
+                                    .reason = args[1] == VALUE_TRUE,
+                                    .task = machine->task,
+                                    .subject = args[0]});
+    return NONE;
+}
+
+NATIVE(world_interrupt) {
+    Seq seq = event_emit(machine, (Event){.kind = EVENT_INTERRUPTED});
+    Value outcome = world_call_hook(machine, HOOK_INTERRUPT, NULL, 0);
+    if (outcome != DECLINED)
+        return outcome == RAISED ? RAISED : NONE;
+    outcome = machine->runtime->interrupt(machine, seq);
+    if (outcome == RAISED)
+        ((Exception *)object_of(machine, machine->exception))->last_event = seq;
+    return outcome;
+}
+
 NATIVE(world_cancel_in_scope) {
     Value message = args[1];
     Value host = args[3];
-    if (!has_type(args[0], TYPE_TASK) || !is_object(args[2]) || !is_integer(args[4]) ||
-        (uint64_t)integer_of(args[4]) >= machine->program->site_count)
+    if (!has_type(args[0], TYPE_TASK) || !is_object(args[2]) || !is_site(machine, args[4]))
         return raise_unworded(machine, CLASS_TYPE_ERROR, "a task, a scope and a site are needed");
     Task *task = object_of(machine, args[0]);
     SiteId site = (SiteId)integer_of(args[4]);
@@ -85,7 +137,8 @@ NATIVE(world_cancel_in_scope) {
         cancel_new(machine, times_out ? ORIGIN_TIMEOUT : ORIGIN_GROUP,
                    has_type(host, TYPE_TASK) ? object_of(machine, host) : NULL, site, cause);
     cancel->scope = payload_of(args[2]);
-    cancel->message = payload_of(sequence_new(machine, TYPE_TUPLE, &message, 1));
+    if (message != NONE)
+        cancel->message = payload_of(sequence_new(machine, TYPE_TUPLE, &message, 1));
     cancel->object.flags |= repeats ? CANCEL_REPEATED : 0;
     machine->runtime->cancel(machine, task, cancel);
     return NONE;

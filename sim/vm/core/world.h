@@ -4,9 +4,10 @@
 #include "vm/core/machine.h"
 
 typedef enum Hook {
-    HOOK_SLEEP, // stands in for time.sleep; it gets the duration, and whether that is in ms
-    HOOK_RUN,   // the loop has begun to run
-    HOOK_EXIT,  // the top level has ended
+    HOOK_SLEEP,     // stands in for time.sleep; it gets the duration, and whether that is in ms
+    HOOK_RUN,       // the loop has begun to run
+    HOOK_EXIT,      // the top level has ended
+    HOOK_INTERRUPT, // Ctrl-C, which the program handles itself
     HOOK_COUNT,
 } Hook;
 

@@ -1,0 +1,27 @@
+"""A deadline on the loop's clock, as async_timeout and anyio have one."""
+
+from typing import Any
+
+from cancelsim import is_unknown, is_varying  # type: ignore[import-not-found]
+
+from ._values import INFINITY, is_none, known
+
+
+def _is_open(time: Any) -> bool:
+    return is_unknown(time) and not is_varying(time)
+
+
+def deadline_after(loop: Any, delay: Any) -> Any:
+    """None if there is none."""
+    if _is_open(delay):
+        return delay
+    return None if is_none(delay) or known(delay, 0) == INFINITY else loop.time() + delay
+
+
+def has_passed(loop: Any, deadline: Any) -> bool:
+    return not _is_open(deadline) and deadline is not None and loop.time() >= deadline
+
+
+def call_at(loop: Any, deadline: Any, callback: Any) -> Any:
+    """An unknown deadline is any time from now."""
+    return (loop.call_later if _is_open(deadline) else loop.call_at)(deadline, callback)

@@ -1,0 +1,30 @@
+"""The abstract classes that programs test for or inherit from."""
+# runtimes: ON_CPYTHON
+
+from typing import Any
+
+from ._errors import EndOfStream
+from ._tasks import _TaskGroup as TaskGroup  # noqa: F401
+
+
+class AsyncResource:
+    async def __aenter__(self) -> Any:
+        return self
+
+    async def __aexit__(self: Any, *_: object) -> None:
+        await self.aclose()
+
+
+class ObjectSendStream(AsyncResource):
+    pass
+
+
+class ObjectReceiveStream(AsyncResource):
+    def __aiter__(self) -> Any:
+        return self
+
+    async def __anext__(self: Any) -> Any:
+        try:
+            return await self.receive()
+        except EndOfStream:
+            raise StopAsyncIteration from None

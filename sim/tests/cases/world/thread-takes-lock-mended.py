@@ -1,0 +1,17 @@
+# The mended form of thread-takes-lock.py.
+# cancelsim: explore={"max_cancels": 0}
+import asyncio, threading
+
+gate = threading.Lock()
+
+def save():
+    with gate:
+        print("saved")
+
+async def main():
+    try:
+        await asyncio.wait_for(asyncio.to_thread(save), 1)
+    except TimeoutError:
+        pass
+
+asyncio.run(main())

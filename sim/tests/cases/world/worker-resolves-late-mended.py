@@ -1,0 +1,25 @@
+# The mended form of worker-resolves-late.py.
+# cancelsim: explore={"max_cancels": 0}
+import asyncio, queue, threading
+
+jobs = queue.Queue()
+
+def answer(future):
+    if not future.done():
+        future.set_result(1)
+
+def serve(loop):
+    while (future := jobs.get()) is not None:
+        loop.call_soon_threadsafe(answer, future)
+
+async def main():
+    loop = asyncio.get_running_loop()
+    threading.Thread(target=serve, args=[loop], daemon=True).start()
+    future = loop.create_future()
+    jobs.put(future)
+    try:
+        await asyncio.wait_for(future, 1)
+    except TimeoutError:
+        await asyncio.sleep(1)
+
+asyncio.run(main())
