@@ -9,7 +9,9 @@ static const Type ledger_type = {
               .refs = FIELD(Ledger, first) | FIELD(Ledger, last) | FIELD(Ledger, orphans) |
                       FIELD(Ledger, opened) | FIELD(Ledger, obligations) |
                       FIELD(Ledger, forked_at) | FIELD(Ledger, left_behind) | FIELD(Ledger, debts),
-              .trace = ((uint64_t)1 << sizeof(Ledger) / 4) - FIELD(Ledger, idle_count)}};
+              .trace = ((uint64_t)1 << sizeof(Ledger) / 4) - FIELD(Ledger, idle_count),
+              .unordered = FIELD(Ledger, first) | FIELD(Ledger, last) | FIELD(Ledger, orphans) |
+                           FIELD(Ledger, left_behind)}};
 static const Type suspicion_type = {
     .id = TYPE_SUSPICION,
     .name = "suspicion",
@@ -17,7 +19,8 @@ static const Type suspicion_type = {
               .refs = FIELD(Suspicion, previous) | FIELD(Suspicion, next) | FIELD(Suspicion, task) |
                       FIELD(Suspicion, related) | FIELD(Suspicion, heir),
               .values = FIELD(Suspicion, subject),
-              .trace = FIELD(Suspicion, seq) | FIELD(Suspicion, since)}};
+              .trace = FIELD(Suspicion, seq) | FIELD(Suspicion, since),
+              .unordered = FIELD(Suspicion, previous) | FIELD(Suspicion, next)}};
 static const Type watch_type = {
     .id = TYPE_WATCH,
     .name = "watch",

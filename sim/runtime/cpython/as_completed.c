@@ -160,6 +160,7 @@ const Type asyncio_completions_type = {
     .name = "as_completed",
     .fixed = {.size = sizeof(Completions),
               .refs = FIELD(Completions, done) | FIELD(Completions, task),
+              .unordered = FIELD(Completions, futures),
               .values = FIELD(Completions, futures) | FIELD(Completions, timeout),
               .trace = FIELD(Timed, timer) | FIELD(Completions, last_event)},
     .methods = (const Method[]){{"__aiter__", async_iterate, "", AS_COMPLETED_STARTS_AT_ONCE},

@@ -193,6 +193,7 @@ const Type asyncio_wait_type = {
     COROUTINE_TYPE("wait", resume_wait),
     .fixed = {.size = sizeof(Wait),
               .refs = COROUTINE_REFS | FIELD(Wait, waiter),
+              .unordered = FIELD(Wait, futures),
               .values = FIELD(Wait, futures) | FIELD(Wait, timeout) | FIELD(Wait, unknowns)},
 };
 

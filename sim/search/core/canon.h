@@ -37,8 +37,8 @@ void canon_begin(Canon *canon, Machine *machine, Names *names);
 uint32_t canon_number(Canon *canon, Ref ref);
 void canon_write_bytes(Canon *canon, const void *bytes, size_t size);
 void canon_write_fields(Canon *canon, const Layout *layout, void *start);
-// Follows the object's fields. `hidden` has a bit for each of the first items that is left out.
-void canon_write_items(Canon *canon, Object *object, uint64_t hidden);
+// Follows the object's fields.
+void canon_write_items(Canon *canon, Object *object);
 // Unbinds those that no run reads again, and whose being there no check can notice.
 void canon_clear_dead_locals(const Canon *canon, Frame *frame);
 // Takes back the numbers past `count`.

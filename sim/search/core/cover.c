@@ -20,6 +20,9 @@ enum {
     // Every shard does the same until there is enough to deal out.
     STATES_PER_SHARD = 16,
     MAX_SHARED_BRANCHES = 20000,
+    // In one transition: enough for a timer and an event, and not for every set of timers that tie.
+    MOST_PICKS_OF_A_SCOUT = 2,
+    GRACE_OF_A_SCOUT = 5000,
     SMALLEST_WAVE = 8,
     BRANCHES_PER_STATE_OF_A_WAVE = 128,
 };
@@ -69,7 +72,7 @@ static Snapshot *save_if_new(const Cover *cover, Walker *walker, bool *fails_for
     Snapshot *snapshot = walker_save(walker);
     if (walker->relaxed) {
         relaxed_note_new_state(walker);
-    } else {
+    } else if (!walker->plan->is_scouting) {
         walker_look_ahead(walker, snapshot);
         *fails_for_ever = endless_look_ahead(walker, snapshot);
     }
@@ -115,7 +118,8 @@ static void expand(Walker *walker, uint32_t index, void *context) {
            index < atomic_load(&cover->first_runaway) && !pass_is_cut_off(cover->pass)) {
         walker_restore(walker, state->snapshot);
         follow_transition(cover, walker, expansion);
-        expansion->is_over = !decisions_advance(&walker->decisions);
+        expansion->is_over = !decisions_advance(
+            &walker->decisions, walker->plan->is_scouting ? MOST_PICKS_OF_A_SCOUT : UINT32_MAX);
         if (expansion->observations.ran_away)
             note_runaway(cover, index);
     }
@@ -130,9 +134,8 @@ static void add_state(Cover *cover, const Reached *reached, const Trail *before,
     OpenState state = {.snapshot = reached->snapshot};
     bool may_spin = reached->snapshot->spin.status == SPIN_SUSPECTED;
     if (!may_spin)
-        state.visit =
-            visited_add(pass->visited, reached->fingerprint,
-                        (Bounds){reached->snapshot->bounds, reached->snapshot->bound_count});
+        state.visit = visited_add(pass->visited, reached->fingerprint,
+                                  snapshot_bounds(walkers_own(pass->walkers), reached->snapshot));
     if (!may_spin && !state.visit) {
         pass->result->coverage.rejoined++;
         g_free(reached->snapshot);
@@ -228,11 +231,13 @@ static bool has_looked_enough(Cover *cover) {
     if (has_failed(pass) && pass->plan->until_is_free)
         return true;
     uint64_t since_failure = pass->result->coverage.branches - pass->branches_at_failure;
-    if (!has_failed(pass) || since_failure < GRACE_FOR_OTHERS)
+    if (!has_failed(pass) ||
+        since_failure < (pass->plan->is_scouting ? GRACE_OF_A_SCOUT : GRACE_FOR_OTHERS))
         return false;
     if (frontier_cost(&cover->frontier, 0) >= pass->least_failure_cost)
         pass_leave_unfinished(pass, "it stops soon after a failure; --all goes on");
-    else if (since_failure >= GRACE_FOR_SIMPLER || pass->result->failed_in_probe)
+    else if (since_failure >= GRACE_FOR_SIMPLER || pass->result->failed_in_probe ||
+             pass->plan->is_scouting)
         pass_leave_unfinished(pass, "it gave up on finding a simpler failure; --all goes on");
     else
         return false;

@@ -27,14 +27,15 @@ void decisions_begin(Decisions *decisions, Picks picks) {
     rewind_decisions(decisions);
 }
 
-bool decisions_advance(Decisions *decisions) {
+bool decisions_advance(Decisions *decisions, uint32_t most_picks) {
     GArray *picks = decisions->picks;
     uint32_t kept = picks->len;
     for (uint32_t position = decisions->position; position-- > 0;) {
         Pick next = {position, 1};
         if (kept > 0 && g_array_index(picks, Pick, kept - 1).position == position)
             next.option += g_array_index(picks, Pick, --kept).option;
-        if (next.option < g_array_index(decisions->counts, uint32_t, position)) {
+        if (kept < most_picks &&
+            next.option < g_array_index(decisions->counts, uint32_t, position)) {
             g_array_set_size(picks, kept);
             g_array_append_val(picks, next);
             rewind_decisions(decisions);

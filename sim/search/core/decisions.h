@@ -55,7 +55,7 @@ void decisions_clear(Decisions *decisions);
 // Begins a transition that takes these picks.
 void decisions_begin(Decisions *decisions, Picks picks);
 // Begins the same transition with the next combination. False once all have been tried.
-bool decisions_advance(Decisions *decisions);
+bool decisions_advance(Decisions *decisions, uint32_t most_picks);
 
 // An option below `count`.
 uint32_t decide(Decisions *decisions, DecisionKind kind, uint32_t count);

@@ -8,6 +8,8 @@ enum {
     // A run that counts never comes back to a state. If its loops have no end in sight, this many
     // waits stand for a lap.
     WAITS_IN_COUNTING_LAP = 256,
+    // Most runs end sooner, and that is quicker to see than what they have open on the way.
+    WAITS_BEFORE_ASKING = 64,
 };
 
 static bool holds(const GArray *warnings, const Warning *wanted) {
@@ -65,10 +67,15 @@ static bool go_to_idle(Walker *walker, uint32_t *transitions) {
 // Follows the run until it goes round, and returns how many waits a lap has. It gives up, with 0,
 // if the run ends, or once nothing is left of `open`, which may be NULL.
 static uint32_t find_lap(Walker *walker, GArray *open, uint32_t *transitions) {
+    const Plan *plan = walker->plan;
     Fingerprint mark = {0};
     for (uint32_t waits = 1, marked_at = 0; go_to_idle(walker, transitions); waits++) {
         Fingerprint state = fingerprint_with_bounds(walker->fingerprint, walker_bounds(walker));
+        if (open && fingerprint_equals(walker->harmless[state.high % RECENTLY_MET], state))
+            return 0;
         if (open)
+            g_array_append_val(walker->passed, state);
+        if (open && waits > WAITS_BEFORE_ASKING)
             keep_those_still_open(walker, open);
         if (open && open->len == 0)
             return 0;
@@ -76,6 +83,12 @@ static uint32_t find_lap(Walker *walker, GArray *open, uint32_t *transitions) {
             return waits - marked_at;
         if (waits & (waits - 1))
             continue;
+        // It may come back to a state once its counts and old readings are forgotten.
+        if (open && waits >= WAITS_IN_COUNTING_LAP && plan->forgetting->could_help &&
+            plan->options->reduction != REDUCE_NOTHING) {
+            forgetting_ask(plan->forgetting);
+            return 0;
+        }
         if (waits >= WAITS_IN_COUNTING_LAP && program_goes_round(walker->machine))
             return waits;
         mark = state;
@@ -154,11 +167,18 @@ bool endless_look_ahead(Walker *walker, Snapshot *snapshot) {
     walker_restore(walker, snapshot);
     walker_begin_looking_ahead(walker);
     uint32_t transitions = 0;
+    g_array_set_size(walker->passed, 0);
     bool is_endless = go_round(walker, open, &transitions);
     walker_end_looking_ahead(walker);
     if (transitions > MAX_TRANSITIONS)
         give_up(walker, open);
-    return is_endless && judge_lap(walker);
+    bool fails = is_endless && judge_lap(walker);
+    // Another run that comes to one of these states has nothing more to show.
+    for (uint32_t i = 0; !fails && open->len > 0 && i < walker->passed->len; i++) {
+        Fingerprint state = g_array_index(walker->passed, Fingerprint, i);
+        walker->harmless[state.high % RECENTLY_MET] = state;
+    }
+    return fails;
 }
 
 bool endless_has_open(Walker *walker) {

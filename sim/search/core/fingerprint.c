@@ -1,7 +1,7 @@
 #include "search/core/canon.h"
 
 #include "search/reduce/forgotten.h"
-#include "vm/objects/objects.h"
+#include "vm/objects/model.h"
 
 #include <xxhash.h>
 
@@ -124,7 +124,7 @@ void canon_write_fields(Canon *canon, const Layout *layout, void *start) {
     rewrite(canon, layout, start, write_bytes(canon, start, layout->size));
 }
 
-void canon_write_items(Canon *canon, Object *object, uint64_t hidden) {
+void canon_write_items(Canon *canon, Object *object) {
     const Type *type = canon->machine->types[object->type];
     const Extent *extent = object_extent(type, object);
     const Layout *layout = &type->item;
@@ -135,12 +135,8 @@ void canon_write_items(Canon *canon, Object *object, uint64_t hidden) {
     size_t size = (size_t)used.end * layout->size;
     char *copy = write_heap_bytes(canon, items, size);
     if (layout->refs | layout->values | layout->instants | layout->trace)
-        for (size_t offset = 0; offset < size; offset += layout->size, hidden >>= 1) {
-            if (hidden & 1)
-                memset(copy + offset, 0, layout->size);
-            else
-                rewrite(canon, layout, items + offset, copy + offset);
-        }
+        for (size_t offset = 0; offset < size; offset += layout->size)
+            rewrite(canon, layout, items + offset, copy + offset);
 }
 
 // Whether a task or a generator can still be reached matters to the checks and to finalisers.
@@ -151,7 +147,7 @@ void canon_clear_dead_locals(const Canon *canon, Frame *frame) {
         Value value = frame->slots[slot];
         if (slot < frame->extent.end &&
             (!is_object(value) || has_type(value, TYPE_FLOAT) || has_type(value, TYPE_STRING) ||
-             has_type(value, TYPE_SPAN) || is_forgotten(value)))
+             has_type(value, TYPE_SPAN) || is_forgotten(value) || is_unknown(value)))
             frame->slots[slot] = UNBOUND;
     }
 }
@@ -171,7 +167,7 @@ static void write_object(Canon *canon, uint32_t number) {
         canon_clear_dead_locals(canon, (Frame *)object);
     rewrite(canon, &type->fixed, (char *)object, write_heap_bytes(canon, object, type->fixed.size));
     if (type->item.size)
-        canon_write_items(canon, object, 0);
+        canon_write_items(canon, object);
     else if (object->type == TYPE_TASK)
         write_task(canon, (Task *)object, number);
 }
@@ -211,6 +207,9 @@ void canon_begin(Canon *canon, Machine *machine, Names *names) {
     canon->end = canon->text;
     canon->reached_count = canon->instant_count = canon->task_count = 0;
     canon->has_finished_task = false;
+    // No text is being written between callbacks, so this is only what the last one left.
+    if (machine->state.objects)
+        model_of(machine)->written = UNBOUND;
 }
 
 void canon_unnumber(Canon *canon, uint32_t count) {

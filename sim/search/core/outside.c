@@ -107,7 +107,7 @@ uint32_t outside_offer(Walker *walker, bool after_timers) {
 static Instant instant_while_idle(Walker *walker, bool interrupt_is_ahead) {
     Machine *machine = walker->machine;
     Timing *timing = &walker->timing;
-    Instant instant = timing_vary(timing, machine->state.now, 0, UNBOUNDED, false);
+    Instant instant = timing_vary(timing, machine->state.now, 0, UNBOUNDED, PREFER_MIDDLE);
     const Timer *timers = vector_items(machine, machine->state.timers, sizeof(Timer));
     for (uint32_t i = 0; i < vector_length(machine, machine->state.timers); i++)
         timing_require(timing, instant, timers[i].deadline, 0);

@@ -54,7 +54,7 @@ static void add_failure(GArray *failures, Execution *execution) {
     g_array_append_vals(failures, execution, 1);
 }
 
-static void make_witnesses(Pass *pass) {
+void pass_make_witnesses(Pass *pass) {
     guint count = 0;
     g_autofree const Candidate **candidates =
         (void *)g_hash_table_get_keys_as_array(pass->candidates, &count);
@@ -91,7 +91,7 @@ bool pass_begin(Pass *pass, const Plan *plan) {
 }
 
 SearchResult *pass_end(Pass *pass) {
-    if (pass->walkers)
+    if (pass->walkers && !pass->is_proved)
         walkers_list_unmatched(pass->walkers, pass->result->unmatched);
     g_clear_pointer(&pass->walkers, walkers_free);
     visited_free(pass->visited);
@@ -104,7 +104,7 @@ static void conclude(Pass *pass) {
     if (plan->until_is_free && pass->least_failure_cost != UNBOUNDED)
         pass_leave_unfinished(pass, "a run fails, perhaps only under another `until`");
     else if (plan->anchored || !pass->result->refusal)
-        make_witnesses(pass);
+        pass_make_witnesses(pass);
 }
 
 SearchResult *pass_run(Plan *plan) {

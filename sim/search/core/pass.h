@@ -37,7 +37,8 @@ typedef struct Pass {
     int64_t least_failure_cost; // UNBOUNDED until there is one
     uint64_t branches_at_failure;
     bool ran_away;
-    bool dealt; // the shards have parted
+    bool is_proved; // by relaxed runs, so its own walkers have not met all that can happen
+    bool dealt;     // the shards have parted
 
     int64_t shown_us;
 } Pass;
@@ -65,6 +66,8 @@ G_GNUC_PRINTF(2, 3) void pass_leave_unfinished(Pass *pass, const char *format, .
 
 // False if it has no walker. End it either way.
 bool pass_begin(Pass *pass, const Plan *plan);
+// Gives each candidate that can be replayed its place in the result.
+void pass_make_witnesses(Pass *pass);
 // The caller frees the result.
 SearchResult *pass_end(Pass *pass);
 

@@ -14,10 +14,15 @@ static void write_bounds(const Walker *walker, int64_t *bounds) {
         bounds = mempcpy(bounds, zone_bound(zone, row, 0), zone->count * sizeof(int64_t));
 }
 
+Bounds snapshot_bounds(const Walker *walker, const Snapshot *snapshot) {
+    return (Bounds){snapshot->bounds,
+                    walker->plan->is_scouting ? walker->allowed->len : snapshot->bound_count};
+}
+
 Bounds walker_bounds(Walker *walker) {
     int64_t *bounds = (void *)g_array_set_size(walker->bounds, bound_count(walker))->data;
     write_bounds(walker, bounds);
-    return (Bounds){bounds, walker->bounds->len};
+    return (Bounds){bounds, walker->plan->is_scouting ? walker->allowed->len : walker->bounds->len};
 }
 
 Snapshot *walker_save(Walker *walker) {

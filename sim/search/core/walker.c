@@ -96,7 +96,8 @@ Walker *walker_new(const Plan *plan) {
         .names = names_new(exploration),
         .canon =
             canon_new(options->reduction == REDUCE_NOTHING ? NULL : plan->forgetting->dead_locals),
-        .relaxed = plan->relaxation ? relaxed_new() : NULL,
+        .relaxed = plan->relaxation && !plan->is_scouting ? relaxed_new() : NULL,
+        .symmetry = plan->relaxation ? symmetry_new() : NULL,
         .allowed = allowances_new(exploration),
         .warnings = g_array_new(false, false, sizeof(Warning)),
         .warned = g_hash_table_new(NULL, NULL),
@@ -104,6 +105,8 @@ Walker *walker_new(const Plan *plan) {
         .tied = g_array_new(false, false, sizeof(uint32_t)),
         .bounds = g_array_new(false, false, sizeof(int64_t)),
         .met = g_new0(Fingerprint, RECENTLY_MET),
+        .harmless = g_new0(Fingerprint, RECENTLY_MET),
+        .passed = g_array_new(false, false, sizeof(Fingerprint)),
     };
     g_array_set_clear_func(walker->warnings, warning_clear);
     walker->names->serials_show =
@@ -124,6 +127,7 @@ void walker_free(Walker *walker) {
     checker_free(walker->checker);
     names_free(walker->names);
     canon_free(walker->canon);
+    g_clear_pointer(&walker->symmetry, symmetry_free);
     g_clear_pointer(&walker->relaxed, relaxed_free);
     decisions_clear(&walker->decisions);
     decisions_clear(&walker->spare_decisions);
@@ -137,6 +141,8 @@ void walker_free(Walker *walker) {
     g_array_unref(walker->tied);
     g_array_unref(walker->bounds);
     g_free(walker->met);
+    g_free(walker->harmless);
+    g_array_unref(walker->passed);
     g_free(walker);
 }
 
@@ -296,8 +302,12 @@ Arrival walker_go(Walker *walker) {
     walker->fingerprint = fingerprint_extend(
         fingerprint_machine(walker->canon, machine, &walker->timing, walker->names),
         &walker->course, sizeof walker->course);
-    if (!spin_has_come_round(&walker->spin, walker->fingerprint))
-        return ARRIVED;
-    machine_end(machine, OUTCOME_LIMIT, "the loop spins while no time passes");
-    return conclude(walker);
+    if (spin_has_come_round(&walker->spin, walker->fingerprint)) {
+        machine_end(machine, OUTCOME_LIMIT, "the loop spins while no time passes");
+        return conclude(walker);
+    }
+    if (walker->plan->is_scouting)
+        walker->fingerprint = fingerprint_extend(symmetric_fingerprint(walker), &walker->course,
+                                                 sizeof walker->course);
+    return ARRIVED;
 }

@@ -10,6 +10,7 @@
 
 typedef struct Relaxation Relaxation;
 typedef struct Relaxed Relaxed;
+typedef struct Symmetry Symmetry;
 
 // What the walkers of one search share.
 typedef struct Plan {
@@ -22,6 +23,7 @@ typedef struct Plan {
     int64_t until_ns;
     bool anchored;      // see timing.h
     bool until_is_free; // a run may be stopped in any wait, or never
+    bool is_scouting;   // runs are exact, but states are told apart only as relaxed ones are
     bool guesses_times; // see reduce/forgotten.h
     uint32_t ruled_out; // of Subtlety
     uint32_t shard_count;
@@ -110,6 +112,7 @@ typedef struct Walker {
     Journal *journal; // NULL unless the run is being written down
     Observer observer;
     Snapshot *start;
+    Symmetry *symmetry;  // NULL unless the plan has a relaxation
     Relaxed *relaxed;    // NULL for exact runs
     bool has_read_clock; // in any run
 
@@ -142,9 +145,11 @@ typedef struct Walker {
     Instant last_fired;
     Instant stopped_by; // where `until` is free: the end of the wait that it cut
 
-    GArray *tied;     // of uint32_t
-    GArray *bounds;   // of int64_t
-    Fingerprint *met; // states with their bounds that it has lately reached
+    GArray *tied;          // of uint32_t
+    GArray *bounds;        // of int64_t
+    Fingerprint *met;      // states with their bounds that it has lately reached
+    Fingerprint *harmless; // the same, from which endless.c has followed a run and found nothing
+    GArray *passed;        // of Fingerprint: those of the run that it is following
 } Walker;
 
 // NULL if the machine's memory cannot be reserved.
@@ -180,6 +185,7 @@ Snapshot *walker_save(Walker *walker);
 void walker_restore(Walker *walker, const Snapshot *snapshot);
 // Its allowances, then its zone. They are good until it next moves.
 Bounds walker_bounds(Walker *walker);
+Bounds snapshot_bounds(const Walker *walker, const Snapshot *snapshot);
 
 // The failures that the latest transition added.
 const Failure *walker_new_failures(const Walker *walker, uint32_t *count);

@@ -1,5 +1,6 @@
 // The three places where the crowd's order shows: in a round of cancels, in the results of a
 // gather, and in a walk of a set. A state lacks that order, so each must allow for every one.
+#include "check/hazard_ledger.h"
 #include "search/reduce/relaxed.h"
 #include "vm/core/frame.h"
 #include "vm/core/operations.h"
@@ -53,7 +54,14 @@ void relaxed_notice(G_GNUC_UNUSED Observer *self, Machine *machine, const Event 
     case EVENT_UNCANCELLED: // It takes back a cancel only of a sleep that had ended.
         give_up_if(walker, event->task != machine->task);
         break;
-    case EVENT_TASK_FINISHED: // A gather that is cancelled raises what its last child did.
+    case EVENT_TASK_FINISHED:
+        // Where a task's cancel landed is of no more use once it has ended by that.
+        if (is_in_crowd(machine, event->task) && is_cancellation(machine, event->subject))
+            ((Exception *)object_of(machine, event->subject))->site = 0;
+        // Only a running task's changes are ever asked for.
+        if (event->task->watch)
+            watch_of(machine, event->task)->changes = 0;
+        // A gather that is cancelled raises what its last child did.
         give_up_if(walker, is_in_crowd(machine, event->task) &&
                                is_cancellation(machine, event->subject) &&
                                !is_plain_cancellation(machine, event->subject));
@@ -108,12 +116,38 @@ static bool is_walk_blind(const Machine *machine, bool are_all_crowd) {
             (are_all_crowd && (step == operation_extend || step == builtin_list)));
 }
 
+static bool are_alike(const Machine *machine, Value left, Value right) {
+    return left == right || (is_forgotten(left) && is_forgotten(right) &&
+                             forgotten_source(machine, left) == forgotten_source(machine, right) &&
+                             ((const Object *)object_of(machine, left))->state ==
+                                 ((const Object *)object_of(machine, right))->state);
+}
+
+// Whether all are coroutines that have not begun, and that nothing but their addresses tells apart.
+static bool are_alike_calls(const Machine *machine, const Value *members, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        if (!has_type(members[i], TYPE_FRAME))
+            return false;
+        const Frame *first = object_of(machine, members[0]);
+        const Frame *call = object_of(machine, members[i]);
+        if (call->coroutine.object.state != COROUTINE_FRESH || call->pc != first->pc ||
+            call->outer != first->outer)
+            return false;
+        for (uint32_t slot = 0; slot < call->extent.end; slot++)
+            if (!are_alike(machine, call->slots[slot], first->slots[slot]))
+                return false;
+    }
+    return true;
+}
+
 void relaxed_order_set(Chooser *self, Machine *machine, Value *members, uint32_t count) {
     Walker *walker = (Walker *)self;
     uint32_t crowd_count = 0;
     for (uint32_t i = 0; i < count; i++)
         crowd_count += is_crowd_value(machine, members[i]);
     bool is_blind = crowd_count > 0 && is_walk_blind(machine, crowd_count == count);
+    if (are_alike_calls(machine, members, count))
+        return;
     if (is_blind) {
         begin_round_of_cancels(walker);
         walker->relaxed->has_walked = true;
@@ -162,8 +196,8 @@ void relaxed_order_results(Walker *walker, Waitable *gathering) {
         while (end < count && is_crowd_value(machine, value_at(machine, children[end])))
             end++;
         uint32_t kinds;
-        nth_distinct(walker->relaxed->symmetry, children, place, end, 0, &kinds);
-        uint32_t chosen = nth_distinct(walker->relaxed->symmetry, children, place, end,
+        nth_distinct(walker->symmetry, children, place, end, 0, &kinds);
+        uint32_t chosen = nth_distinct(walker->symmetry, children, place, end,
                                        decide(&walker->decisions, DECISION_FREE, kinds), &kinds);
         Ref displaced = children[place];
         children[place] = children[chosen];

@@ -8,7 +8,8 @@
 #include "vm/objects/text/text.h"
 
 enum {
-    MAX_RESTARTS = 40
+    MAX_RESTARTS = 40,
+    MAX_MODULUS = 1 << 16,
 };
 
 // `object.state` is the type of the sample, on which the errors that it can cause depend.
@@ -16,6 +17,10 @@ typedef struct Forgotten {
     Object object;
     ValueSource source;
     Value sample;
+    // Of a whole number, this much is known: for `n % 10 == 0` the rest can go.
+    uint32_t modulus; // 0 if nothing is
+    uint32_t residue;
+    uint32_t divisor; // where it is a remainder by that
 } Forgotten;
 
 static uint32_t source_count(const Forgetting *forgetting) {
@@ -28,6 +33,8 @@ Forgetting *forgetting_new(const Code *plain) {
     forgetting->dead_locals = liveness_dead_locals(forgetting->code);
     forgetting->kept = g_new0(bool, source_count(forgetting));
     forgetting->looked_at = g_new0(atomic_bool, source_count(forgetting));
+    forgetting->moduli = g_new0(uint32_t, source_count(forgetting));
+    forgetting->moduli_needed = g_new0(atomic_uint, source_count(forgetting));
     forgetting->horizon_ns = UNBOUNDED;
     instrument_natives(forgetting);
     forgetting->running = *forgetting->code;
@@ -40,6 +47,8 @@ void forgetting_free(Forgetting *forgetting) {
     g_free(forgetting->prints);
     g_free(forgetting->dead_locals);
     g_free(forgetting->kept);
+    g_free(forgetting->moduli);
+    g_free(forgetting->moduli_needed);
     g_free(forgetting->looked_at);
     g_free(forgetting);
 }
@@ -51,12 +60,21 @@ void forgetting_begin(Forgetting *forgetting, bool forgets_items) {
     forgetting->could_help = false;
 }
 
+void forgetting_ask(Forgetting *forgetting) {
+    forgetting->is_asked_for = forgetting->was_wrong = true;
+}
+
 bool forgetting_learn(Forgetting *forgetting) {
     if (!atomic_exchange(&forgetting->was_wrong, false))
         return false;
+    if (forgetting->is_asked_for && !forgetting->forgets_sums)
+        forgetting_begin(forgetting, false);
     bool gives_up = ++forgetting->restarts >= MAX_RESTARTS;
-    for (ValueSource source = 0; source < source_count(forgetting); source++)
-        forgetting->kept[source] = gives_up || forgetting->looked_at[source];
+    for (ValueSource source = 0; source < source_count(forgetting); source++) {
+        forgetting->moduli[source] = forgetting->moduli_needed[source];
+        forgetting->kept[source] =
+            gives_up || forgetting->looked_at[source] || forgetting->moduli[source] > MAX_MODULUS;
+    }
     forgetting->horizon_ns =
         gives_up || !forgetting->forgets_sums ? UNBOUNDED : forgetting->horizon_needed_ns;
     return true;
@@ -120,6 +138,40 @@ ValueSource source_of_all(const Machine *machine, const Value *values, uint32_t 
     return is_from_clock(source) ? SOURCE_CLOCK : source;
 }
 
+static Value with_residue(Machine *machine, Value self, uint32_t modulus) {
+    Forgotten *forgotten = object_of(machine, self);
+    if (modulus && is_integer(forgotten->sample)) {
+        forgotten->modulus = modulus;
+        forgotten->residue =
+            (uint32_t)((integer_of(forgotten->sample) % modulus + modulus) % modulus);
+    }
+    return self;
+}
+
+// Past MAX_MODULUS it stays just past.
+static uint32_t least_common_multiple(uint32_t left, uint32_t right) {
+    uint64_t multiple = left;
+    while (multiple % right != 0 && multiple <= MAX_MODULUS)
+        multiple += left;
+    return (uint32_t)MIN(multiple, MAX_MODULUS + 1);
+}
+
+// False if to keep a remainder would be no help.
+static bool keep_remainder(Machine *machine, Value value) {
+    Forgetting *forgetting = forgetting_of(machine);
+    const Forgotten *forgotten = is_forgotten(value) ? object_of(machine, value) : NULL;
+    if (!forgotten || !forgotten->divisor ||
+        MAX(forgetting->moduli[forgotten->source], 1) % forgotten->divisor == 0)
+        return false;
+    atomic_uint *needed = &forgetting->moduli_needed[forgotten->source];
+    unsigned known = *needed;
+    while (!atomic_compare_exchange_weak(needed, &known,
+                                         least_common_multiple(MAX(known, 1), forgotten->divisor)))
+        continue;
+    forgetting->was_wrong = true;
+    return true;
+}
+
 static void note_look(Machine *machine, ValueSource source) {
     forgetting_of(machine)->looked_at[source] = true;
     forgetting_of(machine)->was_wrong = true;
@@ -131,7 +183,8 @@ Value forgotten_look(Machine *machine, Value forgotten) {
     ValueSource source = source_of_all(machine, &forgotten, 1);
     if (is_from_clock(source))
         forgotten_refuse(machine);
-    note_look(machine, source);
+    if (!keep_remainder(machine, forgotten))
+        note_look(machine, source);
     return sample_of(machine, forgotten);
 }
 
@@ -155,7 +208,7 @@ bool guess_about_time(Machine *machine) {
 void forgotten_note_need(Chooser *self, Machine *machine, Value value) {
     if (!is_forgotten(value) || is_from_clock(forgotten_source(machine, value)))
         return;
-    note_look(machine, forgotten_source(machine, value));
+    forgotten_look(machine, value);
     if (self)
         ((Walker *)self)->has_named_need = true;
 }
@@ -202,7 +255,8 @@ NATIVE(forgotten_filter) {
         sum->index != OPERATOR_ADD)
         return args[0];
     if (forgetting->forgets_sums)
-        return forgotten_new(machine, source, args[0]);
+        return with_residue(machine, forgotten_new(machine, source, args[0]),
+                            forgetting->moduli[source]);
     if (!forgetting->could_help)
         forgetting->could_help = true;
     return args[0];
@@ -249,6 +303,23 @@ static Value operate_on_clock(Machine *machine, Operator op, Value left, Value r
     return result == RAISED ? RAISED : forgotten_from_clock(machine, result);
 }
 
+// What is known of a remainder lasts through sums and products with plain whole numbers.
+static Value forget_result(Machine *machine, Operator op, Value left, Value right, Value result) {
+    if (!is_forgotten(left) || !is_integer(right))
+        return result;
+    Forgotten *made = object_of(machine, result);
+    uint32_t modulus = ((const Forgotten *)object_of(machine, left))->modulus;
+    if (op == OPERATOR_ADD || op == OPERATOR_MULTIPLY)
+        return with_residue(machine, result, modulus);
+    int64_t divisor = integer_of(right) + (op == OPERATOR_BIT_AND);
+    bool is_remainder =
+        op == OPERATOR_MODULO || (op == OPERATOR_BIT_AND && !(divisor & (divisor - 1)));
+    if (!is_remainder || !is_integer(made->sample) || divisor < 2 || divisor > MAX_MODULUS)
+        return result;
+    made->divisor = (uint32_t)divisor;
+    return modulus && modulus % divisor == 0 ? made->sample : result;
+}
+
 Value forgotten_operate(Machine *machine, Operator op, Value left, Value right) {
     ValueSource source = source_of_all(machine, (Value[]){left, right}, 2);
     if (source == SOURCE_CLOCK)
@@ -259,8 +330,10 @@ Value forgotten_operate(Machine *machine, Operator op, Value left, Value right) 
     bool is_gauge = op == OPERATOR_SUBTRACT && !is_abstract(right);
     Value result = operator_apply(machine, op, first, second);
     if (result != RAISED && !is_gauge && is_total(op, first, second, !is_abstract(right)))
-        return forgotten_new(machine, source, result);
-    note_look(machine, source);
+        return forget_result(machine, op, left, right, forgotten_new(machine, source, result));
+    bool has_one = is_abstract(left) != is_abstract(right);
+    if (!has_one || !keep_remainder(machine, is_abstract(left) ? left : right))
+        note_look(machine, source);
     return result;
 }
 

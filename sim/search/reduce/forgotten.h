@@ -39,12 +39,15 @@ typedef struct Forgetting {
     uint64_t *dead_locals; // see liveness.h
     bool *kept;            // by ValueSource
     atomic_bool *looked_at;
+    uint32_t *moduli; // the remainder by this is kept of each sum; or 0
+    atomic_uint *moduli_needed;
     bool forgets_sums;
     bool forgets_items; // of a `for`
     // A reading of the clock from further back than this is only known to be that old.
     int64_t horizon_ns;
     _Atomic int64_t horizon_needed_ns;
     atomic_bool could_help; // there were sums or readings, but none is being forgotten
+    atomic_bool is_asked_for;
     atomic_bool was_wrong;
     uint32_t restarts;
 } Forgetting;
@@ -53,6 +56,8 @@ Forgetting *forgetting_new(const Code *plain);
 void forgetting_free(Forgetting *forgetting);
 // Until then only what is computed from the clock is forgotten.
 void forgetting_begin(Forgetting *forgetting, bool forgets_items);
+// Ends the pass, so that the next begins to forget. Any thread may ask.
+void forgetting_ask(Forgetting *forgetting);
 // Whether the pass must begin again. If so, what it looked at is kept from now on.
 bool forgetting_learn(Forgetting *forgetting);
 

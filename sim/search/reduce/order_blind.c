@@ -7,6 +7,7 @@ typedef struct UseFinder {
     const uint64_t *dead_locals;
     OrderBlindness found;
     FunctionId function;
+    bool reflects; // the program may read an attribute whose name it works out
 } UseFinder;
 
 static bool is_own_local(const Node *node) {
@@ -96,6 +97,21 @@ static const Node *used_blindly(UseFinder *finder, const Node *node, SiteId site
     return receiver_of(finder, node, "append");
 }
 
+static void note_use(UseFinder *finder, const Node *node) {
+    finder->reflects |= node->kind == NODE_BUILTIN &&
+                        (node->index == BUILTIN_VARS || node->index == BUILTIN_GETATTR);
+    if (node->kind == NODE_GLOBAL)
+        finder->found.globals[node->index] = false;
+    if (node->kind == NODE_ATTRIBUTE)
+        finder->found.attributes[node->symbol] = false;
+    if (node->kind != NODE_LOCAL)
+        return;
+    FunctionId owner = finder->function;
+    for (uint32_t level = 0; level < node->depth; level++)
+        owner = finder->code->program->functions[owner].parent;
+    finder->found.locals[owner] &= ~local_bit(node->index);
+}
+
 static void visit(UseFinder *finder, const Node *node, SiteId site, const Node *excused);
 
 static void visit_all(UseFinder *finder, Nodes nodes, SiteId site, const Node *excused) {
@@ -104,14 +120,12 @@ static void visit_all(UseFinder *finder, Nodes nodes, SiteId site, const Node *e
 }
 
 static void visit(UseFinder *finder, const Node *node, SiteId site, const Node *excused) {
-    if (!node || (node == excused && node->kind == NODE_LOCAL))
+    if (!node)
         return;
-    if (node->kind == NODE_LOCAL) {
-        FunctionId owner = finder->function;
-        for (uint32_t level = 0; level < node->depth; level++)
-            owner = finder->code->program->functions[owner].parent;
-        finder->found.locals[owner] &= ~local_bit(node->index);
-    }
+    if (node != excused)
+        note_use(finder, node);
+    else if (node->kind == NODE_ATTRIBUTE)
+        finder->found.has_attributes = true;
     site = node->site ? node->site : site;
     const Node *blind = used_blindly(finder, node, site);
     excused = blind ? blind : excused;
@@ -125,10 +139,15 @@ static void visit(UseFinder *finder, const Node *node, SiteId site, const Node *
 
 OrderBlindness order_blindness_find(const Code *code, const uint64_t *dead_locals) {
     const Program *program = code->program;
-    UseFinder finder = {
-        .code = code,
-        .dead_locals = dead_locals,
-        .found = {g_new(uint64_t, program->function_count), g_new0(bool, program->site_count)}};
+    UseFinder finder = {.code = code,
+                        .dead_locals = dead_locals,
+                        .found = {.locals = g_new(uint64_t, program->function_count),
+                                  .globals = g_new(bool, program->global_count + 1),
+                                  .attributes = g_new(bool, program->string_count),
+                                  .walks = g_new0(bool, program->site_count)}};
+    memset(finder.found.globals, true, program->global_count);
+    bool sees_all_attributes = program_mentions(program, "__dict__");
+    memset(finder.found.attributes, true, program->string_count);
     for (FunctionId id = 0; id < program->function_count; id++)
         finder.found.locals[id] = local_bit(program->functions[id].local_count) - 1;
     for (finder.function = 1; finder.function < program->function_count; finder.function++) {
@@ -140,10 +159,13 @@ OrderBlindness order_blindness_find(const Code *code, const uint64_t *dead_local
         visit_all(&finder, function->defaults, function->site, NULL);
         finder.function = nested;
     }
+    finder.found.has_attributes &= !sees_all_attributes && !finder.reflects;
     return finder.found;
 }
 
 void order_blindness_clear(OrderBlindness *blindness) {
     g_free(blindness->locals);
+    g_free(blindness->globals);
+    g_free(blindness->attributes);
     g_free(blindness->walks);
 }

@@ -11,7 +11,10 @@
 
 typedef struct OrderBlindness {
     uint64_t *locals; // by function: a bit for each variable that is used in no other way
-    bool *walks;      // by site: it walks a collection in one of those two ways
+    bool *globals;    // the same, by index
+    bool *attributes; // and by name
+    bool has_attributes;
+    bool *walks; // by site: it walks a collection in one of those two ways
 } OrderBlindness;
 
 // `dead_locals` is as in liveness.h.

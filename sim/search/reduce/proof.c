@@ -105,6 +105,15 @@ void proof_free(Proof *proof) {
     g_free(proof);
 }
 
+void proof_begin_scouting(Proof *proof, const Plan *exact) {
+    search_result_free(pass_end(&proof->pass));
+    proof->plan.is_scouting = true;
+    proof->plan.guesses_times = exact->guesses_times;
+    proof->status = PROOF_OPEN;
+    proof->earlier_branches = 0;
+    begin_attempt(proof);
+}
+
 bool proof_has_crowd(const Proof *proof) {
     return proof->relaxation.families->len > 0;
 }
@@ -137,15 +146,20 @@ static void end_attempt(Proof *proof) {
         begin_attempt(proof);
         return;
     }
-    bool holds = !has_flaw(&proof->pass) && !may_go_on_for_ever(proof->pass.walkers);
-    proof->status = holds ? PROOF_COMPLETE : PROOF_ABANDONED;
+    proof->status = PROOF_ABANDONED;
+    if (proof->plan.is_scouting)
+        pass_make_witnesses(&proof->pass);
+    else if (!has_flaw(&proof->pass) && !may_go_on_for_ever(proof->pass.walkers))
+        proof->status = PROOF_COMPLETE;
+    if (proof->pass.result->failures->len > 0)
+        proof->status = PROOF_REFUTED;
     g_clear_pointer(&proof->pass.walkers, walkers_free);
 }
 
 ProofStatus proof_advance(Proof *proof, uint64_t branches) {
     while (proof->status == PROOF_OPEN &&
            proof->earlier_branches + cover_branches(proof->cover) < branches)
-        if (!cover_advance(proof->cover) || has_flaw(&proof->pass))
+        if (!cover_advance(proof->cover) || (!proof->plan.is_scouting && has_flaw(&proof->pass)))
             end_attempt(proof);
     return proof->status;
 }

@@ -34,7 +34,6 @@ Relaxed *relaxed_new(void) {
                          event_bit(EVENT_UNCANCELLED) | event_bit(EVENT_TASK_FINISHED) |
                          event_bit(EVENT_TASK_CREATED),
                      relaxed_notice},
-        .symmetry = symmetry_new(),
         .moves = g_array_new(false, false, sizeof(Move)),
         .edges = g_array_new(false, false, sizeof(Edge)),
         .clear_states = g_array_new(false, false, sizeof(uint64_t)),
@@ -45,7 +44,6 @@ Relaxed *relaxed_new(void) {
 }
 
 void relaxed_free(Relaxed *relaxed) {
-    symmetry_free(relaxed->symmetry);
     g_array_unref(relaxed->moves);
     g_array_unref(relaxed->edges);
     g_array_unref(relaxed->clear_states);

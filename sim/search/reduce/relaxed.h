@@ -37,8 +37,6 @@ enum {
     INSTANT_AFTER_STARTS = 7,
 };
 
-typedef struct Symmetry Symmetry;
-
 // A transition, between states that are named by a half of their fingerprints.
 typedef struct Edge {
     uint64_t from;
@@ -49,7 +47,6 @@ typedef struct Edge {
 // One walker's.
 struct Relaxed {
     Observer observer;
-    Symmetry *symmetry;
     GArray *moves;
     GArray *edges;        // of Edge: all but those with an outside event
     GArray *clear_states; // of uint64_t: idle ones in which a check has nothing open

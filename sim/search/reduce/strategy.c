@@ -10,6 +10,7 @@
 enum {
     STATES_BEFORE_FORGETTING = 1000,
     BRANCHES_BEFORE_PROOF = 100,
+    BRANCHES_BEFORE_SCOUTING = 5000,
     BRANCHES_BEFORE_PROBES = 10000,
     // For each branch of the exact search, a proof takes this many where there is a crowd. Without
     // one it has less to gain, and takes the inverse, as probes do.
@@ -26,6 +27,7 @@ typedef struct Strategy {
     Proof *proof;
     ProofStatus status;
     uint64_t proved_at; // the exact search's branches by then
+    bool is_scouting;
     Sample *probes;
     uint64_t probe_branches;
 } Strategy;
@@ -49,6 +51,12 @@ static bool has_failed(const Strategy *strategy) {
 static void advance_proof(Strategy *strategy, uint64_t branches) {
     const Plan *plan = strategy->pass->plan;
     bool is_eager = plan->options->reduction != REDUCE_AS_NEEDED;
+    if (strategy->status == PROOF_ABANDONED && !strategy->is_scouting &&
+        branches >= BRANCHES_BEFORE_SCOUTING && proof_has_crowd(strategy->proof)) {
+        proof_begin_scouting(strategy->proof, plan);
+        strategy->is_scouting = true;
+        strategy->status = PROOF_OPEN;
+    }
     if (strategy->status != PROOF_OPEN || (branches < BRANCHES_BEFORE_PROOF && !is_eager) ||
         !proof_is_possible(plan))
         return;
@@ -68,8 +76,8 @@ static void advance_probes(Strategy *strategy, uint64_t branches) {
     if (!strategy->probes &&
         (branches >= BRANCHES_BEFORE_PROBES || is_eager || strategy->status == PROOF_COMPLETE))
         strategy->probes = probes_new(strategy->pass);
-    bool has_lead =
-        strategy->status != PROOF_OPEN && branches < strategy->proved_at + BRANCHES_TO_FIND_FAILURE;
+    bool has_lead = !strategy->is_scouting && strategy->status != PROOF_OPEN &&
+                    branches < strategy->proved_at + BRANCHES_TO_FIND_FAILURE;
     while (strategy->probes &&
            strategy->probe_branches < (has_lead ? branches : branches / SHARE) &&
            !has_failed(strategy) && !pass_is_cut_off(strategy->pass))
@@ -95,6 +103,7 @@ static void accept_proof(const Strategy *strategy) {
     coverage_add(&result->coverage, &proof_result(strategy->proof)->coverage);
     result->coverage.waiting = 0;
     result->holds_if_relaxed = true;
+    strategy->pass->is_proved = true;
     result->holds_past_until = strategy->pass->plan->until_ns != NO_TIME;
 }
 
@@ -102,6 +111,15 @@ static void swap_arrays(GArray **left, GArray **right) {
     GArray *first = *left;
     *left = *right;
     *right = first;
+}
+
+static void accept_refutation(const Strategy *strategy) {
+    SearchResult *result = strategy->pass->result;
+    SearchResult *scouted = proof_result(strategy->proof);
+    swap_arrays(&result->failures, &scouted->failures);
+    coverage_add(&result->coverage, &scouted->coverage);
+    result->failed_in_probe = true;
+    pass_leave_unfinished(strategy->pass, "it stops soon after a failure; --all goes on");
 }
 
 static void prove_only(Strategy *strategy) {
@@ -121,8 +139,7 @@ static void forget_if_needed(const Pass *pass) {
     Forgetting *forgetting = pass->plan->forgetting;
     if (forgetting->could_help && pass->result->coverage.states >= STATES_BEFORE_FORGETTING &&
         pass->least_failure_cost == UNBOUNDED && !pass->dealt) {
-        forgetting_begin(forgetting, false);
-        forgetting->was_wrong = true;
+        forgetting_ask(forgetting);
     }
 }
 
@@ -141,6 +158,10 @@ static void take_turns(Strategy *strategy) {
         if (!has_helpers || !is_going_on || has_failed(strategy))
             continue;
         advance_proof(strategy, branches);
+        if (strategy->status == PROOF_REFUTED) {
+            accept_refutation(strategy);
+            break;
+        }
         advance_probes(strategy, branches);
         if (is_proved(strategy) && has_confirmed_warnings(strategy, branches))
             break;

@@ -8,7 +8,7 @@
 #include "search/reduce/liveness.h"
 #include "search/reduce/relaxed.h"
 #include "vm/core/frame.h"
-#include "vm/objects/containers/table.h"
+#include "vm/objects/classes/class.h"
 
 #include <xxhash.h>
 
@@ -35,12 +35,19 @@ typedef struct RankedTask {
     Ref twin;      // the first that it can be swapped with, which may be itself
 } RankedTask;
 
+typedef struct HiddenValue {
+    Value *slot;
+    Value value;
+} HiddenValue;
+
 struct Symmetry {
     Walker *walker;
     Canon *canon;
     GArray *members;
     GArray *ranked;
-    GArray *lists; // of Ref: those that were written as bags
+    GArray *lists;      // of Ref: those that were written as bags
+    GArray *attributes; // of Ref: the entries of those of each instance so far
+    GArray *hidden;
     uint32_t written;
 };
 
@@ -49,6 +56,8 @@ Symmetry *symmetry_new(void) {
     symmetry->members = g_array_new(false, false, sizeof(BagMember));
     symmetry->ranked = g_array_new(false, false, sizeof(RankedTask));
     symmetry->lists = g_array_new(false, false, sizeof(Ref));
+    symmetry->hidden = g_array_new(false, false, sizeof(HiddenValue));
+    symmetry->attributes = g_array_new(false, false, sizeof(Ref));
     return symmetry;
 }
 
@@ -56,6 +65,8 @@ void symmetry_free(Symmetry *symmetry) {
     g_array_unref(symmetry->members);
     g_array_unref(symmetry->ranked);
     g_array_unref(symmetry->lists);
+    g_array_unref(symmetry->hidden);
+    g_array_unref(symmetry->attributes);
     g_free(symmetry);
 }
 
@@ -80,10 +91,51 @@ static void add_ready(Symmetry *symmetry) {
     }
 }
 
-static void add_unordered(Symmetry *symmetry, const Object *object, uint64_t fields) {
+typedef enum ListOrder {
+    ANY_ORDER,
+    CROWD_IN_ANY_ORDER,
+} ListOrder;
+
+// The order is kept but within each run of loose items. `place` counts the others.
+static void add_item(Symmetry *symmetry, Value item, uint64_t *place, bool is_loose_item) {
+    *place += !is_loose_item;
+    add_member(symmetry, BAG_ITEMS, *place, payload_of(item), 0);
+    *place += !is_loose_item;
+}
+
+// Until the object that has it is written, the value reads as unbound.
+static void hide(Symmetry *symmetry, Value *slot) {
+    g_array_append_vals(symmetry->hidden, &((HiddenValue){slot, *slot}), 1);
+    *slot = UNBOUND;
+}
+
+// Puts the items in a bag, if the value is a list of objects whose order may be left out.
+static void hide_list(Symmetry *symmetry, Value *slot, uint32_t tag, ListOrder order) {
     const Machine *machine = symmetry->walker->machine;
-    for (; fields; fields &= fields - 1) {
-        uint32_t field = (uint32_t)__builtin_ctzll(fields);
+    Ref items = has_type(*slot, TYPE_LIST) ? sequence_items(machine, *slot) : 0;
+    uint32_t count = vector_length(machine, items);
+    const Value *values = values_in(machine, items);
+    for (uint32_t i = 0; i < count; i++)
+        if (order == ANY_ORDER ? !is_object(values[i]) : !has_type(values[i], TYPE_TASK))
+            return;
+    if (count == 0)
+        return;
+    uint64_t place = (uint64_t)(2 * tag + order) << 32;
+    for (uint32_t i = 0; i < count; i++)
+        add_item(symmetry, values[i], &place,
+                 order == ANY_ORDER || is_crowd_value(machine, values[i]));
+    g_array_append_vals(symmetry->lists, &(Ref){payload_of(*slot)}, 1);
+    hide(symmetry, slot);
+}
+
+static void add_unordered(Symmetry *symmetry, const Object *object, const Layout *layout) {
+    const Machine *machine = symmetry->walker->machine;
+    for (uint64_t rest = layout->unordered & layout->values; rest; rest &= rest - 1) {
+        uint32_t field = (uint32_t)__builtin_ctzll(rest);
+        hide_list(symmetry, (Value *)((Ref *)object + field), field, ANY_ORDER);
+    }
+    for (uint64_t rest = layout->unordered & layout->refs; rest; rest &= rest - 1) {
+        uint32_t field = (uint32_t)__builtin_ctzll(rest);
         Ref ref = ((const Ref *)object)[field];
         if (ref && ((const Object *)heap_at(machine, ref))->type != TYPE_REFS)
             add_member(symmetry, BAG_CHAIN, 0, ref, 0);
@@ -93,28 +145,36 @@ static void add_unordered(Symmetry *symmetry, const Object *object, uint64_t fie
     }
 }
 
-static bool is_blank(const Machine *machine, Ref ref) {
-    const uint8_t *bytes = heap_at(machine, ref);
-    for (uint32_t i = 1; ref && i < machine->types[bytes[0]]->fixed.size; i++)
-        if (bytes[i])
+// The fields that hold an empty vector, which is the same as none.
+static uint64_t empty_vectors(const Machine *machine, const Object *object) {
+    uint64_t found = 0;
+    bool may_have = object->type >= FIRST_HAZARD_TYPE || object->type == TYPE_LIST;
+    for (uint64_t rest = may_have ? machine->types[object->type]->fixed.refs : 0; rest;
+         rest &= rest - 1) {
+        Ref ref = ((const Ref *)object)[__builtin_ctzll(rest)];
+        const Object *target = heap_at_or_null(machine, ref);
+        if (target && (target->type == TYPE_REFS || target->type == TYPE_VALUES) &&
+            !vector_length(machine, ref))
+            found |= rest & -rest;
+    }
+    return found;
+}
+
+static bool is_blank(const Machine *machine, Ref watch) {
+    const Object *object = heap_at_or_null(machine, watch);
+    if (!object)
+        return true;
+    uint64_t empty = empty_vectors(machine, object) | machine->types[object->type]->fixed.trace;
+    for (uint32_t i = 1; i < machine->types[object->type]->fixed.size / sizeof(Ref); i++)
+        if (((const Ref *)object)[i] && !(empty >> i & 1))
             return false;
-    return !ref || !machine->types[bytes[0]]->item.size;
+    return !object->state && !object->flags;
 }
 
 // Nothing is left to ask of such a child but its result.
 static bool is_spent(const Machine *machine, const Task *task) {
     return future_is_cancelled(&task->waitable) ||
            (task->waitable.object.state == FUTURE_RETURNED && is_blank(machine, task->watch));
-}
-
-// The order is kept but within each run of the crowd's tasks. `place` counts the others.
-static void add_item(Symmetry *symmetry, Value item, uint64_t *place, bool drops_spent) {
-    const Machine *machine = symmetry->walker->machine;
-    bool is_crowd = is_crowd_value(machine, item);
-    *place += !is_crowd;
-    if (!is_crowd || !drops_spent || !is_spent(machine, object_of(machine, item)))
-        add_member(symmetry, BAG_ITEMS, *place, payload_of(item), 0);
-    *place += !is_crowd;
 }
 
 static void add_children(Symmetry *symmetry, const Waitable *gathering) {
@@ -124,37 +184,13 @@ static void add_children(Symmetry *symmetry, const Waitable *gathering) {
     uint32_t count;
     const Ref *children = gather_children(gathering, &count);
     uint64_t place = 0;
-    for (uint32_t i = 0; i < count; i++)
-        add_item(symmetry, value_at(walker->machine, children[i]), &place, drops_spent);
-}
-
-static bool is_list_of_tasks(const Machine *machine, Value value) {
-    Ref items = has_type(value, TYPE_LIST) ? sequence_items(machine, value) : 0;
-    for (uint32_t i = 0; i < vector_length(machine, items); i++)
-        if (!has_type(values_in(machine, items)[i], TYPE_TASK))
-            return false;
-    return vector_length(machine, items) > 0;
-}
-
-// Returns the slots that it has put in bags.
-static uint64_t add_blind_lists(Symmetry *symmetry, const Frame *frame) {
-    const Machine *machine = symmetry->walker->machine;
-    uint64_t found = 0;
-    for (uint64_t rest = symmetry->walker->plan->relaxation->blindness
-                             .locals[frame_place(machine, frame)->function];
-         rest; rest &= rest - 1) {
-        uint32_t slot = (uint32_t)__builtin_ctzll(rest);
-        if (slot >= frame->extent.end || !is_list_of_tasks(machine, frame->slots[slot]))
-            continue;
-        found |= local_bit(slot);
-        Ref list = payload_of(frame->slots[slot]);
-        g_array_append_val(symmetry->lists, list);
-        Ref items = sequence_items(machine, frame->slots[slot]);
-        uint64_t place = (uint64_t)slot << 32;
-        for (uint32_t i = 0; i < vector_length(machine, items); i++)
-            add_item(symmetry, values_in(machine, items)[i], &place, false);
+    for (uint32_t i = 0; i < count; i++) {
+        Value child = value_at(walker->machine, children[i]);
+        bool is_crowd = is_crowd_value(walker->machine, child);
+        if (!is_crowd || !drops_spent ||
+            !is_spent(walker->machine, object_of(walker->machine, child)))
+            add_item(symmetry, child, &place, is_crowd);
     }
-    return found;
 }
 
 // The chooser orders each walk of such a set.
@@ -171,19 +207,93 @@ static bool add_set_of_tasks(Symmetry *symmetry, const Table *set) {
     return true;
 }
 
-// Puts what is unordered in bags, and returns the fields that are then not to be written.
-static uint64_t take_apart(Symmetry *symmetry, const Object *object) {
+static bool is_item_of_dead_list(const Machine *machine, const Frame *frame, uint64_t dead,
+                                 Value value) {
+    for (; dead; dead &= dead - 1) {
+        Value list = frame->slots[__builtin_ctzll(dead)];
+        Ref items = has_type(list, TYPE_LIST) ? sequence_items(machine, list) : 0;
+        for (uint32_t i = 0; i < vector_length(machine, items); i++)
+            if (values_in(machine, items)[i] == value)
+                return true;
+    }
+    return false;
+}
+
+// A dead variable only keeps objects alive, as the last task that a loop made is kept anyway.
+static void take_frame_apart(Symmetry *symmetry, Frame *frame) {
     const Machine *machine = symmetry->walker->machine;
-    uint64_t unordered = machine->types[object->type]->fixed.unordered;
-    add_unordered(symmetry, object, unordered);
-    if (object == &loop_of(machine)->object)
+    const Plan *plan = symmetry->walker->plan;
+    canon_clear_dead_locals(symmetry->canon, frame);
+    uint64_t in_use = local_bit(frame->extent.end) - 1;
+    uint64_t dead = plan->forgetting->dead_locals[frame->pc] & in_use;
+    uint64_t blind =
+        plan->relaxation->blindness.locals[frame_place(machine, frame)->function] & in_use;
+    for (uint64_t rest = dead; rest; rest &= rest - 1) {
+        Value *slot = &frame->slots[__builtin_ctzll(rest)];
+        if (is_object(*slot) &&
+            (is_crowd_value(machine, *slot) || is_item_of_dead_list(machine, frame, dead, *slot)))
+            hide(symmetry, slot);
+    }
+    for (uint64_t rest = dead | blind; rest; rest &= rest - 1) {
+        uint32_t slot = (uint32_t)__builtin_ctzll(rest);
+        hide_list(symmetry, &frame->slots[slot], slot,
+                  dead >> slot & 1 ? ANY_ORDER : CROWD_IN_ANY_ORDER);
+    }
+}
+
+// The globals, or the attributes of an instance.
+static void take_variables_apart(Symmetry *symmetry, Ref vector) {
+    const Machine *machine = symmetry->walker->machine;
+    const OrderBlindness *blindness = &symmetry->walker->plan->relaxation->blindness;
+    Value *values = values_in(machine, vector);
+    bool are_globals = vector == machine->state.globals;
+    for (uint32_t i = !are_globals; i < vector_length(machine, vector); i += are_globals ? 1 : 2)
+        if (has_type(values[i], TYPE_LIST) &&
+            (are_globals ? blindness->globals[i]
+                         : has_type(values[i - 1], TYPE_CONSTANT_STRING) &&
+                               blindness->attributes[payload_of(values[i - 1])]))
+            hide_list(symmetry, &values[i], i, CROWD_IN_ANY_ORDER);
+}
+
+static bool is_table_of_attributes(const Symmetry *symmetry, const Object *object) {
+    for (uint32_t i = 0; object->type == TYPE_VALUES && i < symmetry->attributes->len; i++)
+        if (g_array_index(symmetry->attributes, Ref, i) ==
+            ref_of(symmetry->walker->machine, object))
+            return true;
+    return false;
+}
+
+// Puts what is unordered in bags, and returns the fields that are then not to be written.
+static uint64_t take_apart(Symmetry *symmetry, Object *object) {
+    const Machine *machine = symmetry->walker->machine;
+    const Layout *layout = &machine->types[object->type]->fixed;
+    add_unordered(symmetry, object, layout);
+    if (object->type == TYPE_FRAME)
+        take_frame_apart(symmetry, (Frame *)object);
+    else if (object->type == TYPE_ASYNCIO_GATHERING)
+        add_children(symmetry, (Waitable *)object);
+    else if (ref_of(machine, object) == machine->state.globals ||
+             is_table_of_attributes(symmetry, object))
+        take_variables_apart(symmetry, ref_of(machine, object));
+    else if (object->type == TYPE_INSTANCE &&
+             symmetry->walker->plan->relaxation->blindness.has_attributes)
+        g_array_append_vals(symmetry->attributes,
+                            &table_of(machine, ((const Instance *)object)->attributes)->entries, 1);
+    else if (object == &loop_of(machine)->object)
         return FIELD(Loop, ready);
-    if (object->type == TYPE_SET && add_set_of_tasks(symmetry, (const Table *)object))
+    else if (object->type == TYPE_SET && add_set_of_tasks(symmetry, (const Table *)object))
         return FIELD(Table, entries) | FIELD(Table, first) | FIELD(Table, index);
-    if (object->type != TYPE_TASK)
-        return unordered;
-    return FIELD(Task, previous) | FIELD(Task, next) | FIELD(Task, name) |
-           (is_blank(machine, ((const Task *)object)->watch) ? FIELD(Task, watch) : 0);
+    else if (object->type == TYPE_TASK)
+        return FIELD(Task, previous) | FIELD(Task, next) | FIELD(Task, name) |
+               (is_blank(machine, ((const Task *)object)->watch) ? FIELD(Task, watch) : 0);
+    return (layout->unordered & layout->refs) | empty_vectors(machine, object);
+}
+
+// A relaxed run's instants are a few constants, and a scout pays no heed to time.
+static Layout with_plain_instants(const Symmetry *symmetry, Layout layout) {
+    layout.trace |= symmetry->walker->relaxed ? 0 : layout.instants * 3;
+    layout.instants = 0;
+    return layout;
 }
 
 static void write_object(Symmetry *symmetry, Object *object) {
@@ -191,18 +301,17 @@ static void write_object(Symmetry *symmetry, Object *object) {
     const Type *type = canon->machine->types[object->type];
     Layout layout = type->fixed;
     layout.trace |= take_apart(symmetry, object);
-    layout.instants = 0;
+    layout = with_plain_instants(symmetry, layout);
     canon_write_fields(canon, &layout, object);
-    if (object->type == TYPE_TASK) {
+    if (object->type == TYPE_TASK)
         canon_write_bytes(canon, &names_look_up(canon->names, canon->machine, (Task *)object)->mark,
                           sizeof(uint64_t));
-    } else if (object->type == TYPE_ASYNCIO_GATHERING) {
-        add_children(symmetry, (Waitable *)object);
-    } else if (object->type == TYPE_FRAME) {
-        canon_clear_dead_locals(canon, (Frame *)object);
-        canon_write_items(canon, object, add_blind_lists(symmetry, (Frame *)object));
-    } else if (type->item.size) {
-        canon_write_items(canon, object, 0);
+    else if (type->item.size && object->type != TYPE_ASYNCIO_GATHERING)
+        canon_write_items(canon, object);
+    for (; symmetry->hidden->len > 0; symmetry->hidden->len--) {
+        HiddenValue hidden =
+            g_array_index(symmetry->hidden, HiddenValue, symmetry->hidden->len - 1);
+        *hidden.slot = hidden.value;
     }
 }
 
@@ -337,7 +446,8 @@ static void add_roots(Symmetry *symmetry) {
          ref = ((const Task *)heap_at(machine, ref))->next)
         add_member(symmetry, BAG_TASKS, 0, ref, 0);
     for (uint32_t i = 0; i < vector_length(machine, machine->state.timers); i++)
-        add_member(symmetry, BAG_TIMERS, (uint64_t)timer_items(machine)[i].deadline,
+        add_member(symmetry, BAG_TIMERS,
+                   symmetry->walker->relaxed ? (uint64_t)timer_items(machine)[i].deadline : 0,
                    timer_items(machine)[i].owner, 0);
     add_ready(symmetry);
 }
@@ -361,18 +471,19 @@ static uint64_t later_twins(const Symmetry *symmetry) {
 }
 
 Fingerprint symmetric_fingerprint(Walker *walker) {
-    Symmetry *symmetry = walker->relaxed->symmetry;
+    Symmetry *symmetry = walker->symmetry;
     Canon *canon = symmetry->canon = walker->canon;
     symmetry->walker = walker;
     symmetry->written = 0;
     g_array_set_size(symmetry->members, 0);
     g_array_set_size(symmetry->ranked, 0);
     g_array_set_size(symmetry->lists, 0);
+    g_array_set_size(symmetry->attributes, 0);
     canon_begin(canon, walker->machine, walker->names);
     add_roots(symmetry);
     Layout roots = machine_state_layout;
     roots.trace |= FIELD(State, first_task) | FIELD(State, last_task) | FIELD(State, timers);
-    roots.instants = 0;
+    roots = with_plain_instants(symmetry, roots);
     canon_write_fields(canon, &roots, &walker->machine->state);
     write_reached(symmetry);
     do

@@ -1,6 +1,7 @@
 // Time without a clock: a deadline is now, later or never, and a reading could be anything.
 #include "search/reduce/relaxed.h"
 #include "vm/core/time/clock.h"
+#include "vm/core/time/polling.h"
 
 static bool either(Chooser *self) {
     return decide(&((Walker *)self)->decisions, DECISION_FREE, 2);
@@ -87,6 +88,9 @@ void untimed_settle_timers(Machine *machine) {
     for (uint32_t i = 0; i < ready_count(machine); i++)
         has_starts |= is_first_step(machine, &ready_items(machine)[i]);
     machine->state.now = INSTANT_NOW;
+    // All that the time which polls take could bring about is `until`.
+    if (machine->until_ns < 0)
+        polling_end(machine);
     for (uint32_t i = vector_length(machine, machine->state.timers); i-- > 0;) {
         Timer *timer = &timer_items(machine)[i];
         Object *owner = heap_at(machine, timer->owner);

@@ -18,7 +18,7 @@ enum {
 typedef struct TimeVariable {
     Term base;
     int64_t low_ns; // after the base
-    bool prefers_low;
+    Preference preference;
     GArray *constraints[2]; // of Constraint: those that have it on the left, and on the right
     // While solving: the most that it can be, and the most that its negative can be.
     int64_t most[2];
@@ -29,6 +29,7 @@ struct PathConstraints {
     int64_t grain_ns;
     GArray *variables;
     bool cautious;
+    int64_t short_ns;
 };
 
 static TimeVariable *variable_at(const PathConstraints *path, uint64_t index) {
@@ -74,9 +75,9 @@ void constraints_restrict(PathConstraints *path, Term left, Term right, int64_t 
 }
 
 Term constraints_add(PathConstraints *path, Term base, int64_t low_ns, int64_t high_ns,
-                     bool prefers_low) {
+                     Preference preference) {
     Term added = add_variable(
-        path, (TimeVariable){.base = base, .low_ns = low_ns, .prefers_low = prefers_low});
+        path, (TimeVariable){.base = base, .low_ns = low_ns, .preference = preference});
     constraints_restrict(path, added, base, high_ns, false);
     constraints_restrict(path, base, added, -low_ns, false);
     return added;
@@ -131,8 +132,10 @@ static int64_t roundest(int64_t low, int64_t high) {
 static int64_t pleasant_time(const PathConstraints *path, const TimeVariable *variable) {
     int64_t low = -variable->most[RIGHT];
     int64_t high = variable->most[LEFT];
-    if (variable->prefers_low) {
+    if (variable->preference != PREFER_MIDDLE) {
         int64_t base = constraints_time_ns(path, variable->base);
+        if (variable->preference == PREFER_SHORT && base + path->short_ns > low)
+            return MIN(base + path->short_ns, high);
         if (low - base == variable->low_ns && variable->low_ns > 1)
             return low;
         return base + roundest(low - base, bound_sum(high, -base));
@@ -163,6 +166,10 @@ static bool has_cycle(PathConstraints *path) {
         }
     }
     return changed;
+}
+
+void constraints_lengthen(PathConstraints *path, int64_t duration_ns) {
+    path->short_ns = duration_ns;
 }
 
 bool constraints_solve(PathConstraints *path, bool cautious) {

@@ -19,14 +19,23 @@ typedef struct PathConstraints PathConstraints;
 PathConstraints *constraints_new(int64_t grain_ns);
 void constraints_free(PathConstraints *path);
 
-// A new variable that is between `low_ns` and `high_ns` after `base`. Solving puts it as early as
-// it can be if `prefers_low`, and otherwise somewhere in the midst.
+// Where in its range solving puts a variable.
+typedef enum Preference {
+    PREFER_MIDDLE,
+    PREFER_SHORT, // as early as it can be, unless durations are lengthened
+    PREFER_LEAST, // as early as it can be
+} Preference;
+
+// A new variable that is between `low_ns` and `high_ns` after `base`.
 Term constraints_add(PathConstraints *path, Term base, int64_t low_ns, int64_t high_ns,
-                     bool prefers_low);
+                     Preference preference);
 // `left - right` is at most `bound_ns`. A fragile constraint is one that the real program tests in
 // floating point, so that it may come out either way when the two sides are equal.
 void constraints_restrict(PathConstraints *path, Term left, Term right, int64_t bound_ns,
                           bool fragile);
+
+// From now on, solving makes each short duration this long if it can.
+void constraints_lengthen(PathConstraints *path, int64_t duration_ns);
 
 // Gives each variable a value, as round as it can be. With `cautious`, it keeps clear of the edges
 // of fragile constraints, and returns false if it cannot.

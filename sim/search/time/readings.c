@@ -23,7 +23,13 @@ typedef struct TimeSpan {
     uint32_t unit_ns;
     Instant from;
     Instant to;
+    double scale; // by which it has been multiplied, which is above 0; or 0 if it has not
 } TimeSpan;
+
+// In a span's `object.flags`: milliseconds that have become a float.
+enum {
+    IS_FRACTION = 1
+};
 
 // In a span's `object.state`. An old reading stands at the horizon, and the real one is no later.
 enum {
@@ -78,7 +84,8 @@ static void fix_drawn(Walker *walker, Drawn *drawn, int64_t unit_ns) {
     if (high_ns <= 0 || (low_ns <= 0 && decide(&walker->decisions, DECISION_FREE, 2) == 0))
         return;
     require_room_for_variable(walker);
-    drawn->end = timing_vary(timing, drawn->start, MAX(low_ns, timing->grain_ns), high_ns, true);
+    drawn->end =
+        timing_vary(timing, drawn->start, MAX(low_ns, timing->grain_ns), high_ns, PREFER_SHORT);
     if (walker->journal && drawn->end != NEVER) {
         Note *note = walker->journal->notes->pdata[drawn->note];
         note->unit_ns = unit_ns;
@@ -90,11 +97,13 @@ static void fix_drawn(Walker *walker, Drawn *drawn, int64_t unit_ns) {
 static Value span_new(Machine *machine, TimeSpan value) {
     // Whole numbers are exact, where seconds would be rounded in ways that depend on the instants.
     int64_t length_ns;
-    if (value.unit_ns != SECOND_NS && value.from && !value.object.state &&
+    if (value.unit_ns != SECOND_NS && value.from && !value.object.state && !value.scale &&
         timing_difference(timing_of(machine), value.to, value.from, &length_ns))
         return integer_value(length_ns / value.unit_ns);
     TimeSpan *span = heap_new(machine, TYPE_SPAN, sizeof *span);
     span->object.state = value.object.state;
+    span->object.flags = value.object.flags;
+    span->scale = value.scale;
     span->unit_ns = value.unit_ns;
     span->from = value.from;
     span->to = value.to;
@@ -113,9 +122,19 @@ Value reading_of_clock(Chooser *self, Machine *machine, int64_t unit_ns) {
     return span_new(machine, span);
 }
 
-Value reading_sample(Machine *machine, Value span) {
-    uint32_t unit_ns = ((const TimeSpan *)object_of(machine, span))->unit_ns;
-    return clock_reading(machine, unit_ns, unit_ns);
+Value reading_sample(Machine *machine, Value self) {
+    const TimeSpan *span = object_of(machine, self);
+    return span->unit_ns == SECOND_NS || span->object.flags & IS_FRACTION ? float_new(machine, 1)
+                                                                          : integer_value(1);
+}
+
+// How far ahead of the run's own time the clock is that a reading seems to be of. A wrong guess
+// only makes the reading old too soon or too late.
+static int64_t clock_start_ns(const Machine *machine, const TimeSpan *reading) {
+    int64_t ahead_ns = timing_most(timing_of(machine), reading->to, machine->state.now);
+    return ahead_ns > (int64_t)EPOCH_SECONDS * SECOND_NS / 2 ? (int64_t)EPOCH_SECONDS * SECOND_NS
+           : machine->program->has_real_clocks               ? (int64_t)UPTIME_SECONDS * SECOND_NS
+                                                             : 0;
 }
 
 void readings_age(Walker *walker) {
@@ -125,15 +144,17 @@ void readings_age(Walker *walker) {
         forgetting->could_help = true;
     if (forgetting->horizon_ns == UNBOUNDED)
         return;
-    int64_t age_ns = forgetting->horizon_ns + walker->timing.grain_ns;
     heap_collect(machine);
-    for (TimeSpan *span = heap_next(machine, NULL); span; span = heap_next(machine, span))
-        if (span->object.type == TYPE_SPAN && !span->from &&
-            !(span->object.state & MAY_BE_LONGER) &&
-            timing_decide(&walker->timing, span->to, machine->state.now, -age_ns)) {
-            span->to = timing_add(&walker->timing, machine->state.now, -age_ns);
+    for (TimeSpan *span = heap_next(machine, NULL); span; span = heap_next(machine, span)) {
+        if (span->object.type != TYPE_SPAN || span->from || span->object.state & MAY_BE_LONGER)
+            continue;
+        int64_t old_ns =
+            clock_start_ns(machine, span) - forgetting->horizon_ns - walker->timing.grain_ns;
+        if (timing_decide(&walker->timing, span->to, machine->state.now, old_ns)) {
+            span->to = timing_add(&walker->timing, machine->state.now, old_ns);
             span->object.state = MAY_BE_SHORTER;
         }
+    }
 }
 
 // An old reading has not been old enough to settle a question, by this much.
@@ -149,31 +170,50 @@ static void push_horizon(Machine *machine, int64_t more_ns) {
     forgetting->was_wrong = true;
 }
 
-// A number is a span of that length from now. False if no span of this unit can stand for it.
-static bool as_span(Machine *machine, Value value, uint32_t unit_ns, TimeSpan *span) {
+// A number is a span of that length from now. False if no span in the measure of `like` can stand
+// for the value.
+static bool as_span(Machine *machine, Value value, TimeSpan like, TimeSpan *span) {
     if (has_type(value, TYPE_SPAN)) {
         *span = *(const TimeSpan *)object_of(machine, value);
-        return span->unit_ns == unit_ns;
+        return span->unit_ns == like.unit_ns && span->scale == like.scale;
     }
     double number = 0;
-    if (!number_of(machine, value, &number) || !(fabs(number) * unit_ns < (double)TIME_LIMIT_NS) ||
-        (unit_ns != SECOND_NS && !is_integer(value)))
+    if (!number_of(machine, value, &number))
         return false;
-    int64_t length_ns =
-        is_integer(value) ? integer_of(value) * unit_ns : reading_ns(machine, value);
-    Instant now = machine->state.now;
-    *span = (TimeSpan){
-        .unit_ns = unit_ns, .from = now, .to = timing_add(timing_of(machine), now, length_ns)};
+    double scaled_ns = number * like.unit_ns / (like.scale ? like.scale : 1);
+    if (!(fabs(scaled_ns) < (double)TIME_LIMIT_NS) ||
+        (like.unit_ns != SECOND_NS && !like.scale && !is_integer(value)))
+        return false;
+    int64_t length_ns = like.scale          ? llrint(scaled_ns)
+                        : is_integer(value) ? integer_of(value) * like.unit_ns
+                                            : reading_ns(machine, value);
+    *span = (TimeSpan){.object.flags = is_integer(value) ? 0 : IS_FRACTION,
+                       .unit_ns = like.unit_ns,
+                       .from = machine->state.now,
+                       .to = timing_add(timing_of(machine), machine->state.now, length_ns),
+                       .scale = like.scale};
     return true;
 }
 
 static TimeSpan negated(TimeSpan span) {
-    uint8_t slack = span.object.state;
-    return (TimeSpan){.object.state = (slack & MAY_BE_SHORTER ? MAY_BE_LONGER : 0) |
-                                      (slack & MAY_BE_LONGER ? MAY_BE_SHORTER : 0),
-                      .unit_ns = span.unit_ns,
-                      .from = span.to,
-                      .to = span.from};
+    TimeSpan result = span;
+    result.object.state = (span.object.state & MAY_BE_SHORTER ? MAY_BE_LONGER : 0) |
+                          (span.object.state & MAY_BE_LONGER ? MAY_BE_SHORTER : 0);
+    result.from = span.to;
+    result.to = span.from;
+    return result;
+}
+
+// As in `elapsed * 1000`. False for any other product or quotient.
+static bool scale_span(Machine *machine, Operator op, Value left, Value right, TimeSpan *span) {
+    Value factor = has_type(left, TYPE_SPAN) ? right : left;
+    double number = 0;
+    if (!(op == OPERATOR_MULTIPLY || (op == OPERATOR_DIVIDE && factor == right)) ||
+        !number_of(machine, factor, &number))
+        return false;
+    span->scale = op == OPERATOR_DIVIDE ? 1 / number : number;
+    span->object.flags |= op == OPERATOR_DIVIDE || !is_integer(factor) ? IS_FRACTION : 0;
+    return span->scale >= 1e-6 && span->scale <= 1e9;
 }
 
 // Moves one end of a span by `length_ns`, whichever end is known.
@@ -196,6 +236,8 @@ static bool add_spans(Machine *machine, TimeSpan left, TimeSpan right, TimeSpan 
                               ? timing_difference(timing_of(machine), added[i], taken[j], &rest_ns)
                               : added[i] == taken[j];
             *sum = (TimeSpan){.object.state = left.object.state | right.object.state,
+                              .object.flags = left.object.flags | right.object.flags,
+                              .scale = left.scale,
                               .unit_ns = left.unit_ns,
                               .from = taken[!j],
                               .to = added[!i]};
@@ -232,7 +274,7 @@ static void require_old_enough(Machine *machine, TimeSpan span, int64_t bound_ns
 // Whether the span is at most `bound_ns`, which is 0 or -1.
 static bool is_at_most(Machine *machine, TimeSpan span, int64_t bound_ns) {
     Timing *timing = timing_of(machine);
-    bool rounds = span.unit_ns == SECOND_NS;
+    bool rounds = span.unit_ns == SECOND_NS || span.object.flags & IS_FRACTION;
     int64_t length_ns;
     if (!span.from || !span.to)
         return guess_about_time(machine);
@@ -273,15 +315,18 @@ static bool compare(Machine *machine, Operator op, TimeSpan difference) {
 static Value operate_on_span(Machine *machine, Operator op, Value left, Value right) {
     Value own = has_type(left, TYPE_SPAN) ? left : right;
     TimeSpan first = *(const TimeSpan *)object_of(machine, own);
-    uint32_t unit_ns = first.unit_ns;
+    TimeSpan like = first;
+    TimeSpan result = first;
+    // Only once, or an average that decays would have a new scale each time round.
+    if (!first.scale && scale_span(machine, op, left, right, &result))
+        return span_new(machine, result);
     if (op == OPERATOR_NEGATE)
         return span_new(machine, negated(first));
     bool is_sum = op == OPERATOR_ADD || op == OPERATOR_SUBTRACT;
     bool compares = op >= OPERATOR_EQUAL && op <= OPERATOR_GREATER_EQUAL;
     TimeSpan second;
-    TimeSpan result;
-    if (!(is_sum || compares) || !as_span(machine, left, unit_ns, &first) ||
-        !as_span(machine, right, unit_ns, &second) ||
+    if (!(is_sum || compares) || !as_span(machine, left, like, &first) ||
+        !as_span(machine, right, like, &second) ||
         !add_spans(machine, first, op == OPERATOR_ADD ? second : negated(second), &result))
         return forgotten_operate(machine, op, left, right);
     return is_sum ? span_new(machine, result) : boolean_value(compare(machine, op, result));
@@ -297,7 +342,8 @@ static Instant guess_instant(Walker *walker) {
     if (!walker->plan->guesses_times)
         forgotten_refuse(walker->machine);
     require_room_for_variable(walker);
-    return timing_vary(timing, walker->machine->state.now, timing->grain_ns, UNBOUNDED, true);
+    return timing_vary(timing, walker->machine->state.now, timing->grain_ns, UNBOUNDED,
+                       PREFER_LEAST);
 }
 
 bool reading_deadline_after(Chooser *self, Machine *machine, Value duration, int64_t unit_ns,
@@ -317,7 +363,7 @@ bool reading_deadline_after(Chooser *self, Machine *machine, Value duration, int
                VALUE_TRUE;
         // MicroPython cuts a float that is a hair short to the millisecond below.
     } else if ((unit_ns == SECOND_NS && walker->timing.grain_ns > 1) ||
-               !as_span(machine, duration, (uint32_t)unit_ns, &span)) {
+               !as_span(machine, duration, (TimeSpan){.unit_ns = (uint32_t)unit_ns}, &span)) {
         if (guess_about_time(machine))
             return false;
         *deadline = guess_instant(walker);
@@ -340,8 +386,8 @@ Instant reading_instant(Chooser *self, Machine *machine, Value reading) {
         return instant_of(time_ns);
     TimeSpan span;
     Instant instant;
-    if (as_span(machine, reading, SECOND_NS, &span) && !span.from == !start && span.to &&
-        instant_after(machine, start, span, &instant))
+    if (as_span(machine, reading, (TimeSpan){.unit_ns = SECOND_NS}, &span) &&
+        !span.from == !start && span.to && instant_after(machine, start, span, &instant))
         return instant;
     return guess_about_time(machine) ? machine->state.now : guess_instant(walker);
 }

@@ -56,7 +56,7 @@ Term timing_on_path(const Timing *timing, Instant instant) {
 }
 
 Instant timing_vary(Timing *timing, Instant base, int64_t low_ns, int64_t high_ns,
-                    bool prefers_low) {
+                    Preference preference) {
     if (low_ns == high_ns || low_ns >= TIME_LIMIT_NS || base == NEVER)
         return timing_add(timing, base, low_ns);
     if (high_ns >= TIME_LIMIT_NS)
@@ -66,7 +66,7 @@ Instant timing_vary(Timing *timing, Instant base, int64_t low_ns, int64_t high_n
                               bound_sum(term.offset_ns, high_ns));
     if (timing->path)
         timing->origins[added] = constraints_add(timing->path, timing_on_path(timing, base), low_ns,
-                                                 high_ns, prefers_low);
+                                                 high_ns, preference);
     return instant_from(timing->terms, (Term){.variable = added});
 }
 

@@ -53,7 +53,7 @@ static inline Term timing_term(const Timing *timing, Instant instant) {
 Instant timing_add(Timing *timing, Instant instant, int64_t duration_ns);
 // Any instant from `low_ns` to `high_ns` after `base`. There must be room for another variable.
 Instant timing_vary(Timing *timing, Instant base, int64_t low_ns, int64_t high_ns,
-                    bool prefers_low);
+                    Preference preference);
 
 // The most that `left - right` can be.
 int64_t timing_most(const Timing *timing, Instant left, Instant right);

@@ -163,6 +163,14 @@ static bool try_witness(const Plan *plan, const Journal *journal, int64_t until_
     return rehearse(plan, candidate, execution, outcome);
 }
 
+// The constraints say nothing of what was guessed about a time, nor of how floats round, so a run
+// is tried with several sets of numbers.
+static const struct {
+    bool is_cautious;
+    int64_t duration_ms;
+} attempts[] = {{true, 0},    {false, 0},    {true, 10},    {true, 125},    {true, 500},
+                {true, 2000}, {false, 1000}, {true, 16000}, {true, 128000}, {true, 100000000}};
+
 bool witness_make(Walker *walker, const Candidate *candidate, Execution *execution) {
     const Plan *plan = walker->plan;
     Journal *journal = journal_new(plan->options->runtime, walker->timing.grain_ns);
@@ -173,9 +181,10 @@ bool witness_make(Walker *walker, const Candidate *candidate, Execution *executi
                            ? plan->until_ns
                            : NO_TIME;
     bool agrees = false;
-    for (int cautious = 1; !agrees && cautious >= 0; cautious--) {
+    for (size_t i = 0; !agrees && i < G_N_ELEMENTS(attempts); i++) {
+        constraints_lengthen(journal->path, attempts[i].duration_ms * MILLISECOND_NS);
         Outcome outcome = OUTCOME_REFUSED;
-        if (!constraints_solve(journal->path, cautious))
+        if (!constraints_solve(journal->path, attempts[i].is_cautious))
             continue;
         if (journal->repeats_after)
             until_ns = constraints_time_ns(journal->path, end);

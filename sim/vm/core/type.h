@@ -25,7 +25,7 @@ typedef struct Layout {
     uint64_t values;   // Value
     uint64_t instants; // Instant
     uint64_t trace;    // names events, and has no bearing on what happens next
-    // Among `refs`: links of a chain, or a TYPE_REFS, whose order no program can see, or only
+    // Links of a chain, a TYPE_REFS or a list, whose order no program can see, or only
     // through Chooser.order_set. A search may then take the members in any order.
     uint64_t unordered;
 } Layout;

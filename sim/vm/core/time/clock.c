@@ -4,12 +4,6 @@
 
 #include <math.h>
 
-// Where the real clocks stand as a run begins: eleven days after booting, early in 2027.
-enum {
-    UPTIME_SECONDS = 1000000,
-    EPOCH_SECONDS = 1800000000,
-};
-
 static bool fits_the_clock(double ticks) {
     const double limit = 9e18;
     return fabs(ticks) < limit;

@@ -6,6 +6,12 @@
 // Where deadlines saturate, some 292 years on.
 #define NEVER INT64_MAX
 
+// Where the real clocks stand as a run begins: eleven days after booting, early in 2027.
+enum {
+    UPTIME_SECONDS = 1000000,
+    EPOCH_SECONDS = 1800000000,
+};
+
 // A number of `unit_ns` (a second or a millisecond) as this runtime takes it: to the nearest
 // nanosecond, or cut to whole milliseconds. It saturates. False if the value is no number.
 bool clock_duration_ns(const Machine *machine, Value number, int64_t unit_ns, int64_t *duration_ns);
