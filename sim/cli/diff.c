@@ -1,6 +1,6 @@
 // cancelsim diff: which runtimes behave alike, and where the others first part from them.
 #include "cli/command.h"
-#include "report/parting.h"
+#include "report/divergence.h"
 
 static gboolean exit_code_option;
 
@@ -70,10 +70,10 @@ static Side side_of(const RuntimeGroup *behaviour) {
                   behaviour->transcript->task_names};
 }
 
-static Parting parting_of(const Comparison *comparison, const RuntimeGroup *behaviour) {
-    return (Parting){comparison->scenario,
-                     {side_of(&comparison->behaviours[behaviour->nearest]), side_of(behaviour)},
-                     behaviour->shared};
+static Divergence divergence_of(const Comparison *comparison, const RuntimeGroup *behaviour) {
+    return (Divergence){comparison->scenario,
+                        {side_of(&comparison->behaviours[behaviour->nearest]), side_of(behaviour)},
+                        behaviour->shared};
 }
 
 static void say_comparison(Terminal terminal, const Comparison *comparison) {
@@ -101,9 +101,9 @@ static void say_comparison(Terminal terminal, const Comparison *comparison) {
         }
     terminal_assumptions(terminal, comparison->scenario, NULL, comparison->lists_assumptions);
     for (uint32_t i = 1; i < comparison->count; i++) {
-        Parting parting = parting_of(comparison, &comparison->behaviours[i]);
+        Divergence divergence = divergence_of(comparison, &comparison->behaviours[i]);
         g_string_append_c(terminal.out, '\n');
-        terminal_parting(terminal, &parting);
+        terminal_divergence(terminal, &divergence);
     }
 }
 
@@ -125,14 +125,14 @@ static void json_comparison(Json *json, const Comparison *comparison) {
         const RuntimeGroup *behaviour = &comparison->behaviours[i];
         uint64_t count = 0;
         Observation ending = transcript_ending(behaviour->transcript->text->str, &count);
-        Parting parting = parting_of(comparison, behaviour);
+        Divergence divergence = divergence_of(comparison, behaviour);
         json_begin_object(json, NULL);
         json_runtimes(json, "runtimes", behaviour->runtimes);
         json_bytes(json, "outcome", ending.detail.bytes, ending.detail.length);
         json_integer(json, "end_ns", ending.time_ns);
         json_integer(json, "events", (int64_t)count);
         if (i)
-            json_parting(json, "difference", &parting);
+            json_divergence(json, "difference", &divergence);
         json_end_object(json);
     }
     json_end_array(json);

@@ -2,7 +2,7 @@
 #include "verify/verify.h"
 #include "cli/command.h"
 #include "export/export.h"
-#include "report/parting.h"
+#include "report/divergence.h"
 
 #include <string.h>
 
@@ -82,11 +82,11 @@ static char *run_real(const Session *session, const Interpreter *interpreter,
 }
 
 static void say_verdict(const Session *session, const Interpreter *interpreter,
-                        const Parting *parting) {
+                        const Divergence *divergence) {
     Terminal terminal = session->terminal;
-    bool agrees = parting->shared < 0;
+    bool agrees = divergence->shared < 0;
     uint64_t count = 0;
-    Observation ending = transcript_ending(parting->sides[1].text, &count);
+    Observation ending = transcript_ending(divergence->sides[1].text, &count);
     terminal_quote(terminal, STYLE_PLAIN, session->scenario->path);
     terminal_say(terminal, STYLE_PLAIN, " on %s: ", runtime_name(interpreter->runtime));
     terminal_say(terminal, agrees ? STYLE_GOOD : STYLE_BAD, agrees ? "agrees" : "differs");
@@ -101,26 +101,27 @@ static void say_verdict(const Session *session, const Interpreter *interpreter,
         g_string_append_c(terminal.out, '\n');
         return;
     }
-    terminal_parting(terminal, parting);
+    terminal_divergence(terminal, divergence);
     if (strcmp(interpreter->release, runtime_release(interpreter->runtime)) != 0)
         terminal_say(terminal, STYLE_PLAIN, "The model matches %s, and patch releases differ.\n",
                      runtime_release(interpreter->runtime));
 }
 
-static void json_verdict(Session *session, const Interpreter *interpreter, const Parting *parting) {
+static void json_verdict(Session *session, const Interpreter *interpreter,
+                         const Divergence *divergence) {
     Json *json = &session->json;
     uint64_t count = 0;
-    Observation ending = transcript_ending(parting->sides[1].text, &count);
+    Observation ending = transcript_ending(divergence->sides[1].text, &count);
     json_begin_object(json, NULL);
     json_string(json, "runtime", runtime_name(interpreter->runtime));
     json_string(json, "modelled_release", runtime_release(interpreter->runtime));
     json_string(json, "python", interpreter->path);
     json_string(json, "release", interpreter->release);
-    json_boolean(json, "agrees", parting->shared < 0);
+    json_boolean(json, "agrees", divergence->shared < 0);
     json_integer(json, "events", (int64_t)count);
     json_bytes(json, "outcome", ending.detail.bytes, ending.detail.length);
-    if (parting->shared >= 0)
-        json_parting(json, "difference", parting);
+    if (divergence->shared >= 0)
+        json_divergence(json, "difference", divergence);
     json_end_object(json);
 }
 
@@ -137,15 +138,15 @@ static ExitStatus verify_on(Session *session, Interpreter *interpreter) {
     ExitStatus status = real ? STATUS_HOLDS : cli_fail(error);
     if (real) {
         const char *text = simulated->text->str;
-        Parting parting = {
+        Divergence divergence = {
             session->scenario,
             {{"simulated", text, simulated->task_names}, {"real", real, simulated->task_names}},
             transcripts_part_at(text, real, SAME_TASKS)};
         if (session->invocation->json)
-            json_verdict(session, interpreter, &parting);
+            json_verdict(session, interpreter, &divergence);
         else
-            say_verdict(session, interpreter, &parting);
-        status = parting.shared < 0 ? STATUS_HOLDS : STATUS_FAILED;
+            say_verdict(session, interpreter, &divergence);
+        status = divergence.shared < 0 ? STATUS_HOLDS : STATUS_FAILED;
     }
     transcript_free(simulated);
     interpreter_close(interpreter);

@@ -74,17 +74,17 @@ static void show_mismatch(Mismatch *mismatch) {
 // Mismatches are of one kind if they part at the same kinds of event.
 static void note_mismatch(Tally *tally, const Comparison *comparison, Mismatch mismatch) {
     const char *texts[] = {comparison->simulated, comparison->real};
-    Observation parting[2] = {0};
+    Observation divergence[2] = {0};
     const char *lines[2] = {0};
     for (int64_t shared = transcripts_part_at(texts[0], texts[1], SAME_CALLBACKS); shared >= 0;
          shared--)
         for (int side = 0; side < 2; side++) {
             lines[side] = texts[side];
-            observation_read(&texts[side], &parting[side]);
+            observation_read(&texts[side], &divergence[side]);
         }
     g_autofree char *kind =
-        g_strdup_printf("%.*s %.*s", (int)parting[0].kind.length, parting[0].kind.bytes,
-                        (int)parting[1].kind.length, parting[1].kind.bytes);
+        g_strdup_printf("%.*s %.*s", (int)divergence[0].kind.length, divergence[0].kind.bytes,
+                        (int)divergence[1].kind.length, divergence[1].kind.bytes);
     printf("seed %u: simulated %.*s, real %.*s", mismatch.seed, (int)(texts[0] - lines[0] - 1),
            lines[0], (int)(texts[1] - lines[1]), lines[1]);
     fflush(stdout);

@@ -23,7 +23,7 @@ Test(explore_variation, tied_timers_may_fire_in_separate_iterations) {
                                "'b': [{'sleep': 1}, {'log': 'b'}]},"
                                "'explore': {'cancel': [], 'expect': [{'order': ['b', 'a2']}]}}",
                                "");
-    assert_contains(out, "at 1s, tied timers fire in separate iterations");
+    assert_contains(out, "at 1s, timers that are due together fire in separate iterations");
 }
 
 Test(explore_variation, teardown_walks_its_tasks_in_any_order) {

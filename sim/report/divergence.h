@@ -1,4 +1,4 @@
-// Shows where two runs of a scenario first part.
+// Shows where two runs of a scenario first differ.
 #pragma once
 
 #include "report/json.h"
@@ -11,15 +11,15 @@ typedef struct Side {
     const GPtrArray *task_names; // as in a Transcript
 } Side;
 
-typedef struct Parting {
+typedef struct Divergence {
     const Scenario *scenario;
     Side sides[2];
     int64_t shared; // observations
-} Parting;
+} Divergence;
 
 // The last events that they share, then what each goes on to do, side by side.
-void terminal_parting(Terminal terminal, const Parting *parting);
-void json_parting(Json *json, const char *key, const Parting *parting);
+void terminal_divergence(Terminal terminal, const Divergence *divergence);
+void json_divergence(Json *json, const char *key, const Divergence *divergence);
 
 // The last observation of a transcript's text, and how many there are before it.
 Observation transcript_ending(const char *text, uint64_t *event_count);
