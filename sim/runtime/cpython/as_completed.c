@@ -100,7 +100,7 @@ static Value start(Machine *machine, Completions *completions) {
 NATIVE(asyncio_as_completed) {
     Completions *completions = heap_new(machine, TYPE_ASYNCIO_COMPLETIONS, sizeof *completions);
     completions->futures = args[0];
-    completions->timeout = args[1];
+    completions->timeout = clock_timeout(machine, args[1], SECOND_NS);
     completions->site = machine_site(machine);
     if (behaves(machine, AS_COMPLETED_STARTS_AT_ONCE) && start(machine, completions) == RAISED)
         return RAISED;

@@ -121,6 +121,7 @@ const Type asyncio_condition_type = {
     .fixed = {.size = sizeof(Condition),
               .refs = FIELD(Condition, lock) | LINE_REFS(Condition, waiters)},
     .methods = condition_methods,
+    .set_attribute = primitive_set_attribute,
     .describe = lock_describe,
     .async_enter = lock_enter,
     .async_exit = lock_exit,

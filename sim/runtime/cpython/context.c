@@ -136,15 +136,15 @@ static Value iterate(Machine *machine, Value self) {
 }
 
 static NATIVE(keys) {
-    return method_call_named(machine, values_of(machine, args[0]), "keys", NULL, 0);
+    return call_by_name(machine, values_of(machine, args[0]), "keys", NULL, 0);
 }
 
 static NATIVE(values) {
-    return method_call_named(machine, values_of(machine, args[0]), "values", NULL, 0);
+    return call_by_name(machine, values_of(machine, args[0]), "values", NULL, 0);
 }
 
 static NATIVE(items) {
-    return method_call_named(machine, values_of(machine, args[0]), "items", NULL, 0);
+    return call_by_name(machine, values_of(machine, args[0]), "items", NULL, 0);
 }
 
 static Value operate(Machine *machine, Operator op, Value left, Value right) {

@@ -6,6 +6,7 @@ enum {
     IN_LINE = (1 << FUTURE_KIND_SHIFT) - 1
 };
 
+// One for a future that the program has put in the line itself has that as its `result`.
 typedef struct Turn {
     Waitable future;
     Ref ahead;
@@ -28,18 +29,43 @@ RARE Value line_bind(Machine *machine, Line *line, Value owner) {
                                                " is bound to a different event loop");
 }
 
+static Turn *join(Machine *machine, Line *line, Ref owner) {
+    Turn *turn = future_of_type(machine, TYPE_ASYNCIO_TURN, sizeof *turn);
+    turn->future.object.flags = (uint16_t)(ref_of(machine, line) - owner);
+    turn->ahead = line->last;
+    *(line->last ? &((Turn *)heap_at(machine, line->last))->behind : &line->first) =
+        ref_of(machine, turn);
+    line->last = ref_of(machine, turn);
+    return turn;
+}
+
 Value waiting_join(Machine *machine, Waiting *waiting, Line *line) {
     if (program_uses(machine, USES_BINDINGS))
         TRY(line_bind(machine, line, value_at(machine, waiting->owner)));
-    Turn *turn = future_of_type(machine, TYPE_ASYNCIO_TURN, sizeof *turn);
-    turn->future.object.flags = (uint16_t)(ref_of(machine, line) - waiting->owner);
-    turn->ahead = line->last;
+    Turn *turn = join(machine, line, waiting->owner);
     waiting->coroutine.object.flags = 1;
     waiting->future = ref_of(machine, turn);
-    *(line->last ? &((Turn *)heap_at(machine, line->last))->behind : &line->first) =
-        waiting->future;
-    line->last = waiting->future;
     return future_await(machine, &turn->future);
+}
+
+static bool is_for_guest(const Waitable *turn) {
+    return !future_is_done(turn) && turn->result != UNBOUND;
+}
+
+RARE static Waitable *guest_of(Machine *machine, const Waitable *turn) {
+    Waitable *guest = future_in(machine, turn->result);
+    if (!guest)
+        machine_refuse(machine, "a %s among the waiters of a primitive is not modelled",
+                       type_name_of(machine, turn->result));
+    return guest;
+}
+
+Waitable *turn_future(Machine *machine, Waitable *turn) {
+    return G_UNLIKELY(is_for_guest(turn)) ? guest_of(machine, turn) : turn;
+}
+
+static Value turn_value(const Machine *machine, const Turn *turn) {
+    return is_for_guest(&turn->future) ? turn->future.result : value_of(machine, turn);
 }
 
 static Waitable *take_out(Machine *machine, Line *line, Turn *turn) {
@@ -72,14 +98,26 @@ void waiting_drop_if_cancelled(Machine *machine, const Waiting *waiting) {
 uint32_t line_release(Machine *machine, Line *line, uint32_t most, Value result) {
     uint32_t released = 0;
     while (line->first && released < most)
-        released +=
-            future_release(machine, take_out(machine, line, heap_at(machine, line->first)), result);
+        released += future_release(
+            machine, turn_future(machine, take_out(machine, line, heap_at(machine, line->first))),
+            result);
     return released;
 }
 
-bool line_is_all_cancelled(const Machine *machine, const Line *line) {
-    const Turn *turn = heap_at_or_null(machine, line->first);
-    while (turn && future_is_cancelled(&turn->future))
+void line_append(Machine *machine, Line *line, Value owner, Value future) {
+    join(machine, line, payload_of(owner))->future.result = future;
+}
+
+bool line_remove_future(Machine *machine, Line *line, Value future) {
+    Turn *turn = heap_at_or_null(machine, line->first);
+    while (turn && turn_value(machine, turn) != future)
+        turn = heap_at_or_null(machine, turn->behind);
+    return turn && take_out(machine, line, turn);
+}
+
+bool line_is_all_cancelled(Machine *machine, const Line *line) {
+    Turn *turn = heap_at_or_null(machine, line->first);
+    while (turn && future_is_cancelled(turn_future(machine, &turn->future)))
         turn = heap_at_or_null(machine, turn->behind);
     return !turn;
 }
@@ -87,7 +125,7 @@ bool line_is_all_cancelled(const Machine *machine, const Line *line) {
 void line_list(Machine *machine, const Line *line, Value list) {
     for (const Turn *turn = heap_at_or_null(machine, line->first); turn;
          turn = heap_at_or_null(machine, turn->behind))
-        sequence_push(machine, list, value_of(machine, turn));
+        sequence_push(machine, list, turn_value(machine, turn));
 }
 
 bool turn_is_in_line(const Waitable *turn) {

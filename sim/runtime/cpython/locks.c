@@ -65,6 +65,7 @@ const Type asyncio_event_type = {
     .name = "Event",
     .fixed = {.size = sizeof(AsyncEvent), .refs = LINE_REFS(AsyncEvent, waiters)},
     .methods = event_methods,
+    .set_attribute = primitive_set_attribute,
     .describe = describe_event};
 const Type asyncio_event_wait_type =
     WAITING_TYPE(TYPE_ASYNCIO_EVENT_WAIT, "wait", resume_event_wait);
@@ -73,7 +74,7 @@ NATIVE(asyncio_lock) {
     return value_of(machine, heap_new(machine, TYPE_ASYNCIO_LOCK, sizeof(Lock)));
 }
 
-static bool is_free(const Machine *machine, const Lock *lock) {
+static bool is_free(Machine *machine, const Lock *lock) {
     return !lock->resource.object.state && line_is_all_cancelled(machine, &lock->waiters);
 }
 
@@ -86,7 +87,8 @@ static Value take(Machine *machine, Lock *lock, Value result) {
 
 static void wake_first(Machine *machine, const Lock *lock) {
     if (lock->waiters.first)
-        future_release(machine, heap_at(machine, lock->waiters.first), VALUE_TRUE);
+        future_release(machine, turn_future(machine, heap_at(machine, lock->waiters.first)),
+                       VALUE_TRUE);
 }
 
 Value lock_acquire(Machine *machine, Lock *lock, Value result) {
@@ -149,14 +151,14 @@ const Type asyncio_entering_type =
     WAITING_TYPE(TYPE_ASYNCIO_ENTERING, "__aenter__", resume_entering);
 
 RARE Value subclass_enter(Machine *machine, Ref instance) {
-    Value acquiring = method_call_named(machine, value_at(machine, instance), "acquire", NULL, 0);
+    Value acquiring = call_by_name(machine, value_at(machine, instance), "acquire", NULL, 0);
     TRY(acquiring);
     return await_value(machine, waiting_new(machine, TYPE_ASYNCIO_ENTERING,
                                             heap_at(machine, instance), acquiring));
 }
 
 RARE Value subclass_exit(Machine *machine, Ref instance) {
-    TRY(method_call_named(machine, value_at(machine, instance), "release", NULL, 0));
+    TRY(call_by_name(machine, value_at(machine, instance), "release", NULL, 0));
     return NONE;
 }
 
@@ -211,6 +213,7 @@ const Type asyncio_lock_type = {
               .refs = FIELD(Resource, holds) | LINE_REFS(Lock, waiters) | FIELD(Lock, holder) |
                       FIELD(Lock, instance)},
     .methods = lock_methods,
+    .set_attribute = primitive_set_attribute,
     .describe = lock_describe,
     .adopt = adopt,
     .async_enter = lock_enter,

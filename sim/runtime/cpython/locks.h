@@ -40,6 +40,11 @@ typedef struct Line {
 // Ties the line of `owner` to the running loop, unless it has another. Returns NONE or RAISED.
 Value line_bind(Machine *machine, Line *line, Value owner);
 bool turn_is_in_line(const Waitable *turn);
+// The future that has this place in a line.
+Waitable *turn_future(Machine *machine, Waitable *turn);
+// What a program does to a line through its deque. The second says whether the future was there.
+void line_append(Machine *machine, Line *line, Value owner, Value future);
+bool line_remove_future(Machine *machine, Line *line, Value future);
 
 // In waiters.c: the deque that a primitive has in place of that line. `type` is that of the
 // coroutine that waits in it.
@@ -54,6 +59,7 @@ Line *semaphore_line(Machine *machine, Value semaphore);
 Line *queue_line(Machine *machine, Value queue, TypeId type);
 
 // What asyncio's mixin gives each primitive.
+Value primitive_set_attribute(Machine *machine, Value self, Symbol name, Value value);
 Native primitive_loop, primitive_get_loop;
 #define PRIMITIVE_METHODS                                                                          \
     {"_loop", primitive_loop, NULL, ON_CPYTHON}, {                                                 \
@@ -75,7 +81,7 @@ void waiting_drop_if_cancelled(Machine *machine, const Waiting *waiting);
 // Takes out and releases the first `most` that are pending, and returns how many. The cancelled
 // ones before them are dropped.
 uint32_t line_release(Machine *machine, Line *line, uint32_t most, Value result);
-bool line_is_all_cancelled(const Machine *machine, const Line *line);
+bool line_is_all_cancelled(Machine *machine, const Line *line);
 
 // `object.state` is 1 while it is set.
 typedef struct AsyncEvent {

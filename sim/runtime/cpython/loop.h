@@ -226,6 +226,10 @@ Native loop_call_exception_handler, loop_set_exception_handler;
 // A TypeError if an argument is given that only those versions take; else NONE.
 Value keyword_since(Machine *machine, Value argument, RuntimeSet versions, const char *name);
 
+// self.name(...), where the program's text may lack the name.
+Value call_by_name(Machine *machine, Value self, const char *name, const Value *args,
+                   uint32_t count);
+
 // The method by which the instance of a subclass replaces asyncio's, or UNBOUND. 0 is no instance.
 static inline Value override_in(Machine *machine, Ref instance, const char *name) {
     return G_UNLIKELY(instance) ? override_of(machine, value_at(machine, instance), name) : UNBOUND;

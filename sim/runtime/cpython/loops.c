@@ -1,5 +1,6 @@
 // Which loop a call means.
 #include "runtime/cpython/loop.h"
+#include "vm/core/call.h"
 #include "vm/objects/classes/class.h"
 
 Loop *loop_new(Machine *machine) {
@@ -116,4 +117,19 @@ Value keyword_since(Machine *machine, Value argument, RuntimeSet versions, const
         return NONE;
     return raise_unworded(machine, CLASS_TYPE_ERROR, "got an unexpected keyword argument '%s'",
                           name);
+}
+
+RARE Value call_by_name(Machine *machine, Value self, const char *name, const Value *args,
+                        uint32_t count) {
+    Value native = native_of(machine, self);
+    bool is_overridden = native != self && override_of(machine, self, name) != UNBOUND;
+    for (const Method *row = machine_type(machine, native)->methods;
+         !is_overridden && row && row->name; row++) {
+        if (strcmp(row->name, name) == 0 && machine_is_on(machine, row->runtimes)) {
+            Signature signature = signature_parse(row->signature);
+            return native_call(machine, row->function, &signature, name,
+                               &(Arguments){native, args, count, UNBOUND});
+        }
+    }
+    return method_call_named(machine, self, name, args, count);
 }

@@ -129,7 +129,7 @@ static NATIVE(store_item) {
     if (has_type(args[0], TYPE_ASYNCIO_PRIORITY_QUEUE))
         return builtin_heappush(machine, (Value[]){container(machine, args, 1), args[1]}, 2);
     if (G_UNLIKELY(queue->container != UNBOUND))
-        return method_call_named(machine, queue->container, "append", &args[1], 1);
+        return call_by_name(machine, queue->container, "append", &args[1], 1);
     values_push(machine, &queue->items, args[1]);
     return NONE;
 }
@@ -140,8 +140,8 @@ static NATIVE(remove_item) {
     if (has_type(args[0], TYPE_ASYNCIO_PRIORITY_QUEUE))
         return builtin_heappop(machine, &(Value){container(machine, args, 1)}, 1);
     if (G_UNLIKELY(!vector_length(machine, queue->items)))
-        return method_call_named(machine, container(machine, args, 1),
-                                 takes_last ? "pop" : "popleft", NULL, 0);
+        return call_by_name(machine, container(machine, args, 1), takes_last ? "pop" : "popleft",
+                            NULL, 0);
     uint32_t place = takes_last ? vector_length(machine, queue->items) - 1 : 0;
     Value item = values_in(machine, queue->items)[place];
     vector_remove(machine, queue->items, place);
@@ -315,7 +315,7 @@ static Value set_attribute(Machine *machine, Value self, Symbol name, Value valu
     else if (is_integer(value) && strcmp(text, "_unfinished_tasks") == 0)
         queue->unfinished = integer_of(value);
     else
-        return DECLINED;
+        return primitive_set_attribute(machine, self, name, value);
     return NONE;
 }
 
@@ -330,8 +330,11 @@ static void describe_contents(Machine *machine, Value self, GString *out) {
     const Queue *queue = object_of(machine, self);
     describe_field(machine, "maxsize=", queue->maxsize, out);
     if (count_items(machine, queue))
-        describe_field(machine,
-                       " _queue=", sequence_from(machine, TYPE_LIST, container(machine, &self, 1)),
+        describe_field(machine, " _queue=",
+                       queue->container == UNBOUND
+                           ? sequence_new(machine, TYPE_LIST, values_in(machine, queue->items),
+                                          vector_length(machine, queue->items))
+                           : sequence_from(machine, TYPE_LIST, queue->container),
                        out);
     describe_line(machine, "_getters", &queue->getters, out);
     describe_line(machine, "_putters", &queue->putters, out);

@@ -277,7 +277,7 @@ static Value main_coroutine(Machine *machine, Value main, const char *caller) {
     if (loop_is_running(machine))
         return raise_message(machine, CLASS_RUNTIME_ERROR,
                              "%s() cannot be called from a running event loop", caller);
-    if (asyncio_takes_for_coroutine(machine, main) || is_unknown(main))
+    if (asyncio_takes_for_coroutine(machine, main) || acts_as_coroutine(machine, main))
         return main;
     if (behaves(machine, RUN_TAKES_ANY_AWAITABLE))
         return coroutine_for(machine, main);

@@ -32,7 +32,7 @@ NATIVE(asyncio_bounded_semaphore) {
     return semaphore_new(machine, args[0], true);
 }
 
-static bool is_locked(const Machine *machine, const Semaphore *semaphore) {
+static bool is_locked(Machine *machine, const Semaphore *semaphore) {
     return semaphore->permits == 0 || semaphore->woken ||
            !line_is_all_cancelled(machine, &semaphore->waiters);
 }
@@ -143,7 +143,7 @@ static Value set_attribute(Machine *machine, Value self, Symbol name, Value valu
                          ? &semaphore->bound
                          : NULL;
     if (!field || value == UNBOUND)
-        return DECLINED;
+        return primitive_set_attribute(machine, self, name, value);
     TRY(value = primitive_size(machine, value, 1));
     *field = size_rounded_up(machine, value);
     return NONE;

@@ -22,7 +22,7 @@ TaskExtra *task_extra(Machine *machine, CPythonTask *task) {
 
 // What a task can run in place of something that is no coroutine; NULL if it raised.
 RARE static Coroutine *coroutine_in_place_of(Machine *machine, Value given) {
-    if (is_unknown(given) || special_find(machine, given, "send") != UNBOUND)
+    if (acts_as_coroutine(machine, given))
         return object_of(machine, coroutine_awaiting(machine, given));
     if (asyncio_takes_for_coroutine(machine, given))
         return generator_as_coroutine(machine, given);

@@ -87,6 +87,10 @@ Value timeout_end(Machine *machine, Timeout *timeout, Value outcome) {
 // Returns NONE or RAISED.
 static Value set_time(Machine *machine, HeldTimeout *held, Value time, TimeoutUnit unit) {
     Value outcome = NONE;
+    if (is_unknown(time)) {
+        time = clock_timeout(machine, time, SECOND_NS);
+        unit = TIMEOUT_SECONDS;
+    }
     if (time != NONE)
         outcome = unit == TIMEOUT_AT ? clock_instant_at(machine, time, &held->deadline)
                                      : clock_deadline(machine, time, SECOND_NS, &held->deadline);

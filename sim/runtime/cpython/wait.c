@@ -70,7 +70,7 @@ static ReturnWhen return_when_named(Machine *machine, Value name) {
 NATIVE(asyncio_wait) {
     Wait *wait = heap_new(machine, TYPE_ASYNCIO_WAIT, sizeof *wait);
     wait->futures = args[0];
-    wait->timeout = args[1];
+    wait->timeout = clock_timeout(machine, args[1], SECOND_NS);
     wait->return_when = return_when_named(machine, args[2]);
     return value_of(machine, wait);
 }

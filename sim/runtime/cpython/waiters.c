@@ -98,18 +98,50 @@ static NATIVE(copy) {
     return contents(machine, args[0]);
 }
 
+static bool is_queues(const Waiters *view) {
+    return view->object.state == TYPE_ASYNCIO_QUEUE_GET ||
+           view->object.state == TYPE_ASYNCIO_QUEUE_PUT;
+}
+
 static NATIVE(refuse_change) {
-    machine_refuse(machine, "changing the waiters of one of asyncio's primitives is not modelled");
+    machine_refuse(machine, "this change to the waiters of a primitive is not modelled");
+}
+
+static NATIVE(append) {
+    const Waiters *view = object_of(machine, args[0]);
+    // A semaphore counts on its own acquire() to use the permit that it wakes a waiter with.
+    if (view->object.state == TYPE_ASYNCIO_SEMAPHORE_ACQUIRE && future_in(machine, args[1]))
+        return refuse_change(machine, args, count);
+    line_append(machine, line_of(machine, view->owner, view->object.state), view->owner, args[1]);
+    return NONE;
+}
+
+static NATIVE(remove_future) {
+    const Waiters *view = object_of(machine, args[0]);
+    const Waitable *future = future_in(machine, args[1]);
+    if (line_remove_future(machine, line_of(machine, view->owner, view->object.state), args[1]) ||
+        (future && future_is_done(future) && !is_queues(view)))
+        return NONE;
+    return raise_unworded(machine, CLASS_VALUE_ERROR, "deque.remove(x): x not in deque");
+}
+
+static NATIVE(pop_first) {
+    Value first = get_item(machine, args[0], integer_value(0));
+    TRY(first);
+    if (!is_queues(object_of(machine, args[0])))
+        return refuse_change(machine, args, count);
+    remove_future(machine, (Value[]){args[0], first}, 2);
+    return first;
 }
 
 static const Method waiters_methods[] = {
     {"copy", copy, "", ON_CPYTHON},
-    {"append", refuse_change, "*", ON_CPYTHON},
+    {"append", append, "/ item", ON_CPYTHON},
     {"appendleft", refuse_change, "*", ON_CPYTHON},
     {"clear", refuse_change, "*", ON_CPYTHON},
     {"pop", refuse_change, "*", ON_CPYTHON},
-    {"popleft", refuse_change, "*", ON_CPYTHON},
-    {"remove", refuse_change, "*", ON_CPYTHON},
+    {"popleft", pop_first, "", ON_CPYTHON},
+    {"remove", remove_future, "/ value", ON_CPYTHON},
     {0},
 };
 
@@ -127,6 +159,26 @@ const PythonType asyncio_waiters_type = {
     .get_item = get_item,
 };
 
+Value primitive_set_attribute(Machine *machine, Value self, Symbol name, Value value) {
+    const char *text = program_text(machine->program, name);
+    Line *line = line_of(machine, self, TYPE_ASYNCIO_QUEUE_GET);
+    bool is_flag = has_type(self, TYPE_ASYNCIO_LOCK)
+                       ? strcmp(text, "_locked") == 0
+                       : has_type(self, TYPE_ASYNCIO_EVENT) && strcmp(text, "_value") == 0;
+    if (is_flag && has_type(value, TYPE_BOOLEAN)) {
+        ((Object *)object_of(machine, self))->state = value == VALUE_TRUE;
+    } else if (strcmp(text, "_loop") == 0) {
+        line->loop = has_type(value, TYPE_ASYNCIO_LOOP) ? payload_of(value) : 0;
+    } else if (is_flag || lists_word("_waiters _getters _putters", text)) {
+        if (is_flag || value == UNBOUND || line->first || truth_of(machine, value) != VALUE_FALSE)
+            machine_refuse(machine, "this change to a primitive's %s is not modelled", text);
+        return line_bind(machine, line, self);
+    } else {
+        return DECLINED;
+    }
+    return NONE;
+}
+
 NATIVE(primitive_loop) {
     return value_or_none(machine, line_of(machine, args[0], TYPE_ASYNCIO_QUEUE_GET)->loop);
 }
@@ -141,6 +193,7 @@ Value primitive_size(Machine *machine, Value given, int64_t default_size) {
     double size = 0;
     if (given == UNBOUND || is_unknown(given))
         return integer_value(given == UNBOUND ? default_size : 1);
+    given = native_of(machine, given);
     if (has_type(given, TYPE_BOOLEAN))
         return integer_value(payload_of(given));
     return number_of(machine, given, &size) ? given : raise_wrong_type(machine, given, "a number");

@@ -2,7 +2,7 @@
 #include "runtime/micropython/loop.h"
 
 HOT MicroTask *micro_create_task(Machine *machine, Value coroutine, Value name, bool internal) {
-    if (is_unknown(coroutine))
+    if (!is_coroutine(machine, coroutine) && acts_as_coroutine(machine, coroutine))
         coroutine = coroutine_awaiting(machine, coroutine);
     if (generator_frame(machine, coroutine))
         coroutine = value_of(machine, generator_as_coroutine(machine, coroutine));

@@ -10,7 +10,7 @@ from typing import Any
 
 class _LoopClass(type):
     def __instancecheck__(cls, instance: Any) -> Any:
-        if cls in type(instance).__mro__:
+        if issubclass(type(instance), cls):
             return True
         return "_is_native_" in vars(cls) and type(instance).__name__ == "_UnixSelectorEventLoop"
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from cancelsim import unknown  # type: ignore[import-not-found]
+from cancelsim import is_unknown, unknown  # type: ignore[import-not-found]
 
 
 def is_known(value: Any) -> bool:
-    return isinstance(value, (int, object)) is True
+    return not is_unknown(value)
 
 
 def is_false(verdict: Any) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ._assertions import Assertions as _Assertions
+from ._assertions import is_false as _is_false
 from ._assertions import is_true as _is_true
 
 _classes: list[Any] = []
@@ -33,7 +34,7 @@ def skipIf(condition: Any, reason: str) -> Any:
 
 
 def skipUnless(condition: Any, reason: str) -> Any:
-    return skipIf(isinstance(condition, (int, object)) is True and not condition, reason)
+    return skipIf(_is_false(condition), reason)
 
 
 def expectedFailure(test: Any) -> Any:
@@ -200,30 +201,45 @@ class IsolatedAsyncioTestCase(TestCase):
             self._runner.close()
 
 
-def _run_test(cls: Any, method_name: str) -> None:
-    """Raises the test's first failure. One that passes or is skipped returns."""
+def _failures_of(cls: Any, method_name: str) -> list[BaseException]:
     method = getattr(cls, method_name)
-    if hasattr(cls, "_is_skipped_") is True or hasattr(method, "_is_skipped_") is True:
-        return
+    if hasattr(method, "_is_skipped_") is True:
+        return []
     test = cls(method_name)
-    noted = test._failures
-    with _Part(noted):
+    test._run(getattr(test, method_name))
+    if hasattr(method, "_must_fail_") is True:
+        return [] if test._failures else [AssertionError("unexpected success")]
+    return list(test._failures)
+
+
+def _run_tests(cls: Any, method_names: list[str]) -> None:
+    """Raises the first failure. It returns if each test passes or is skipped."""
+    if hasattr(cls, "_is_skipped_") is True or not method_names:
+        return
+    failures: list[BaseException] = []
+    with _Part(failures):
         cls.setUpClass()
-        test._run(getattr(test, method_name))
+        for name in method_names:
+            failures += _failures_of(cls, name)
         cls.tearDownClass()
     while _class_cleanups:
         function, args, kwargs = _class_cleanups.pop()
-        with _Part(noted):
+        with _Part(failures):
             function(*args, **kwargs)
-    failures = [error for error in noted if not isinstance(error, SkipTest)]
-    if hasattr(method, "_must_fail_") is True:
-        assert noted, "unexpected success"
-    elif failures:
-        raise failures[0]
+    for error in failures:
+        if not isinstance(error, SkipTest):
+            raise error
+
+
+def _run_test(cls: Any, method_name: str) -> None:
+    _run_tests(cls, [method_name])
+
+
+def _test_names(cls: Any) -> set[str]:
+    own = {name for name in vars(cls) if name.startswith("test")}
+    return own.union(*[_test_names(base) for base in cls.__bases__ if base is not object])
 
 
 def main(*args: Any, **kwargs: Any) -> None:
     for cls in sorted(_classes, key=lambda cls: cls.__name__):
-        names = {name for base in cls.__mro__[:-1] for name in vars(base) if name[:4] == "test"}
-        for name in sorted(names):
-            _run_test(cls, name)
+        _run_tests(cls, sorted(_test_names(cls)))

@@ -271,44 +271,50 @@ async def _iterate(items: Any) -> Any:
         yield item
 
 
-def _special(name: str, result: Any = DEFAULT, convert: Any = None) -> Any:
+class _Special:
     """A special method, which is a mock that is made when it is first used."""
 
-    def get(self: Any) -> Any:
-        if not self._spec_has_(name):
-            raise AttributeError(name)
-        method: Any = (
-            AsyncMock() if name in ("__aenter__", "__aexit__", "__anext__") else MagicMock()
-        )
-        method.return_value = result
-        if convert:
-            method.side_effect = lambda: convert(method.return_value)
-        setattr(self, name, method)
-        return method
+    def __init__(self, result: Any = DEFAULT, convert: Any = None) -> None:
+        self.result = result
+        self.convert = convert
 
-    return property(get)
+    def __set_name__(self, owner: Any, name: str) -> None:
+        self.name = name
+
+    def __get__(self, mock: Any, owner: Any = None) -> Any:
+        if mock is None:
+            return self
+        if not mock._spec_has_(self.name):
+            raise AttributeError(self.name)
+        is_awaited = self.name in ("__aenter__", "__aexit__", "__anext__")
+        method: Any = AsyncMock() if is_awaited else MagicMock()
+        method.return_value = self.result
+        if self.convert:
+            method.side_effect = lambda: self.convert(method.return_value)
+        setattr(mock, self.name, method)
+        return method
 
 
 class _Specials:
-    __enter__ = _special("__enter__")
-    __exit__ = _special("__exit__", False)
-    __aenter__ = _special("__aenter__")
-    __aexit__ = _special("__aexit__", False)
-    __iter__ = _special("__iter__", (), iter)
-    __aiter__ = _special("__aiter__", (), _iterate)
-    __next__ = _special("__next__")
-    __anext__ = _special("__anext__")
-    __len__ = _special("__len__", 0)
-    __contains__ = _special("__contains__", False)
-    __getitem__ = _special("__getitem__")
-    __setitem__ = _special("__setitem__")
-    __delitem__ = _special("__delitem__")
-    __int__ = _special("__int__", 1)
-    __float__ = _special("__float__", 1.0)
-    __add__ = _special("__add__")
-    __sub__ = _special("__sub__")
-    __mul__ = _special("__mul__")
-    __truediv__ = _special("__truediv__")
+    __enter__ = _Special()
+    __exit__ = _Special(False)
+    __aenter__ = _Special()
+    __aexit__ = _Special(False)
+    __iter__ = _Special((), iter)
+    __aiter__ = _Special((), _iterate)
+    __next__ = _Special()
+    __anext__ = _Special()
+    __len__ = _Special(0)
+    __contains__ = _Special(False)
+    __getitem__ = _Special()
+    __setitem__ = _Special()
+    __delitem__ = _Special()
+    __int__ = _Special(1)
+    __float__ = _Special(1.0)
+    __add__ = _Special()
+    __sub__ = _Special()
+    __mul__ = _Special()
+    __truediv__ = _Special()
 
     def __bool__(self) -> bool:
         return True

@@ -86,6 +86,11 @@ Value clock_deadline(Machine *machine, Value duration, int64_t unit_ns, Instant 
     return positive;
 }
 
+Value clock_timeout(Machine *machine, Value timeout, int64_t unit_ns) {
+    const int64_t hour_ns = 3600 * (int64_t)SECOND_NS;
+    return is_unknown(timeout) && !machine->chooser ? integer_value(hour_ns / unit_ns) : timeout;
+}
+
 Value clock_between(Machine *machine, Value low, Value high) {
     return machine->chooser ? machine->chooser->draw(machine->chooser, machine, low, high) : low;
 }

@@ -20,6 +20,10 @@ bool clock_duration_ns(const Machine *machine, Value number, int64_t unit_ns, in
 // the duration is not above zero; or RAISED.
 Value clock_deadline(Machine *machine, Value duration, int64_t unit_ns, Instant *deadline);
 
+// The duration to use for a timeout. An unknown one may be any in a search, and is otherwise long
+// enough for unknown work to end.
+Value clock_timeout(Machine *machine, Value timeout, int64_t unit_ns);
+
 // One duration in a range; `high` may be None.
 Value clock_between(Machine *machine, Value low, Value high);
 

@@ -1,5 +1,6 @@
 #include "vm/core/time/deadline.h"
 #include "vm/compiler/code.h"
+#include "vm/core/time/clock.h"
 #include "vm/objects/objects.h"
 
 Value timeout_translate(Machine *machine, SiteId site, Seq fired, Value from) {
@@ -31,8 +32,8 @@ Value timeout_note_exit(Machine *machine, SiteId site, Seq last_event, const Can
 static Value wait_for_new(Machine *machine, const Value *args, TimeoutUnit unit) {
     WaitFor *call = heap_new(machine, TYPE_WAIT_FOR, sizeof *call);
     call->work = args[0];
-    call->held = args[1];
     call->unit = unit;
+    call->held = clock_timeout(machine, args[1], wait_for_unit_ns(call));
     call->site = machine_site(machine);
     return value_of(machine, call);
 }
