@@ -118,7 +118,9 @@ static void note_hazard(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *re
                         const ProbedHazard *found) {
     if (!plan->cancel_point && found->hazard != HAZARD_UNAWAITED_COROUTINE &&
         !(record->had_cancel && needs_no_outside_cancel(found->hazard))) {
-        g_array_append_vals(hunt->innate, found, 1);
+        // That an error does the same harm is no excuse.
+        if (!record->had_error)
+            g_array_append_vals(hunt->innate, found, 1);
         return;
     }
     for (guint i = 0; i < hunt->suspects->len; i++) {

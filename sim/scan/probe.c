@@ -95,6 +95,7 @@ static uint32_t pick(Chooser *self, G_GNUC_UNUSED Machine *machine, ChoiceKind k
         Question question = question_here(probe, kind, count);
         question.is_guess = is_guess(kind);
         option = answer(probe, question);
+        probe->record.had_error |= kind == CHOICE_RAISES && option;
     }
     g_array_append_vals(probe->answers, &(GivenAnswer){option, is_guess(kind)}, 1);
     return option;
@@ -121,7 +122,8 @@ static Value draw(Chooser *self, Machine *machine, Value low, Value high) {
 static void notice(Observer *self, Machine *machine, const Event *event) {
     ProbeRecord *record = &((Probe *)((char *)self - offsetof(Probe, observer)))->record;
     if (event->kind == EVENT_HAZARD) {
-        if (!event->teardown)
+        // An error that nobody retrieves nearly always comes of the state that was made up.
+        if (!event->teardown && event->reason != HAZARD_UNRETRIEVED_EXCEPTION)
             g_array_append_vals(record->hazards,
                                 &(ProbedHazard){event->reason, event->site, event->is_risk}, 1);
     } else if (event->kind == EVENT_CANCEL_DELIVERED) {
@@ -245,7 +247,8 @@ static void begin_run(Probe *probe, const ProbePlan *plan) {
     machine->state.steps_left = MAX_STEPS;
     machine->until_ns = NO_TIME;
     probe->plan = plan;
-    probe->chose_entry = probe->has_cancelled = probe->record.had_cancel = false;
+    probe->chose_entry = probe->has_cancelled = false;
+    probe->record.had_cancel = probe->record.had_error = false;
     probe->waiting_in = probe->record.cancelled_at = 0;
     g_array_set_size(probe->record.questions, 0);
     g_array_set_size(probe->record.cancel_points, 0);

@@ -46,6 +46,7 @@ typedef struct ProbeRecord {
     GArray *hazards;     // of ProbedHazard
     SiteId cancelled_at; // where a cancel first came out in the user's code, or 0
     bool had_cancel;     // of any origin but the loop's end
+    bool had_error;      // an unknown raised one
     uint64_t steps;
 } ProbeRecord;
 
