@@ -20,6 +20,3 @@ void export_script(const Scenario *scenario, RuntimeId runtime, int64_t until_ns
 void export_recorded(const Scenario *scenario, RuntimeId runtime, int64_t until_ns, GString *out);
 // A script that runs each program of the file that is named on its command line.
 void export_recorder(RuntimeId runtime, GString *out);
-
-// The builtin that a name of the harness stands for, or BUILTIN_COUNT.
-BuiltinId harness_builtin_named(const char *name);

@@ -62,12 +62,17 @@ bool class_is_enum(Env env, const Syntax *statement) {
     return class_or_base(env, statement, has_enum_base);
 }
 
-const char *enum_mixin(Env env, const Syntax *statement, const Syntax *base) {
-    const char *name = outside_name_of(env, base);
-    const char *model = strcmp(name, "int") == 0   ? "enums.Int"
-                        : strcmp(name, "str") == 0 ? "enums.Str"
-                                                   : NULL;
-    return model && class_is_enum(env, statement) ? model : NULL;
+static bool has_asyncio_base(Env env, const Syntax *statement) {
+    SYNTAX_EACH (base, statement->items) {
+        Meaning meaning = meaning_of(env, without_type_arguments(base));
+        if (meaning_is(meaning, TREAT_BUILTIN) && g_str_has_prefix(meaning.name, "asyncio."))
+            return true;
+    }
+    return false;
+}
+
+bool class_extends_asyncio(Env env, const Syntax *statement) {
+    return class_or_base(env, statement, has_asyncio_base);
 }
 
 bool class_needs_annotations(Env env, const Syntax *statement) {

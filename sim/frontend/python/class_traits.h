@@ -15,8 +15,8 @@ typedef bool ClassTest(Env env, const Syntax *statement);
 bool class_or_base(Env env, const Syntax *statement, ClassTest *test);
 
 bool class_is_enum(Env env, const Syntax *statement);
-// The model that takes the place of `int` or `str` among an enum's bases, or NULL.
-const char *enum_mixin(Env env, const Syntax *statement, const Syntax *base);
+// Whether the scheduler may call its methods, as it does a Queue's `_put`.
+bool class_extends_asyncio(Env env, const Syntax *statement);
 // Whether its annotations are read: by a decorator, or as a named tuple's fields.
 bool class_needs_annotations(Env env, const Syntax *statement);
 // Whether making it calls a metaclass or an __init_subclass__ of the user's.

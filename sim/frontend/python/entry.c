@@ -44,6 +44,13 @@ static const char *list_candidates(Importer *importer, const char **list) {
             count++;
         }
     }
+    // A class that nothing uses may be what the file is for.
+    SYNTAX_EACH (class, body)
+        SYNTAX_EACH (method,
+                     class->kind == AST_ClassDef && !g_hash_table_contains(used, class->name)
+                         ? class->body
+                         : NULL)
+            count += 2U * (syntax_is_coroutine(method) && *method->name != '_');
     return count == 1 ? unused : NULL;
 }
 
@@ -58,7 +65,7 @@ static Entry find_entry(Importer *importer, const char *name) {
                                      : entry.variable,
                                AST_FunctionDef);
     entry.constructor = owner ? opened_by(scope_own(owner, "__init__"), AST_FunctionDef) : NULL;
-    return entry.function && entry.function->node->is_async ? entry : (Entry){0};
+    return entry.function && function_uses_loop(entry.function) ? entry : (Entry){0};
 }
 
 static void make_parameters_unknown(const Scope *function, bool is_also_called) {
@@ -88,6 +95,10 @@ Entry entry_reach(Importer *importer, const char *name) {
     Entry entry = find_entry(importer, name ? name : "main");
     if (!entry.function && !name && only)
         entry = find_entry(importer, only);
+    if (!entry.function && importer->main->file->micropython_syntax) {
+        require_preferences(importer);
+        require_dialect(importer);
+    }
     if (!entry.function)
         import_fail(importer, importer->main->file, NULL, "%s%s%s",
                     name ? phrase(importer->builder, "there is no coroutine \"%s\" to run", name)
@@ -166,6 +177,8 @@ static const Node *lower_use(Env env, Entry entry, const Node *call) {
 const Node *lower_entry(Env env, Entry entry) {
     Builder *builder = builder_of(env);
     BuildContext outer = enter_node(env, entry.function->node);
+    if (!entry.function->node->is_async)
+        return leave(env, outer, lower_entry_call(env, entry));
     const Node *coroutine = NULL;
     if (entry.is_method || syntax_list_has(entry.function->node->body, HAS_YIELD)) {
         // An object is made within the loop, as its constructor may make tasks.

@@ -49,7 +49,9 @@ static void note_call(Env env, const Syntax *call) {
 }
 
 void flow_note(Env env, const Syntax *node) {
-    if (node->kind == AST_Await || node->kind == AST_YieldFrom)
+    if (node->kind == AST_Await || node->kind == AST_YieldFrom ||
+        (node->kind == AST_Yield &&
+         g_str_has_prefix(syntax_last_name(syntax_callee(node->value)), "queue_")))
         flow_mark_awaited(env, node->value);
     if (env.importer->open)
         return;

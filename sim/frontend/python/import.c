@@ -55,8 +55,6 @@ static Entry analyse(Importer *importer, const char *entry_name) {
     if (open && open->reach)
         open->reach(env_of(subject->scope), open->context);
     reach_finish(importer);
-    require_preferences(importer);
-    require_dialect(importer);
     Entry entry = {.tests = tests};
     if (!open && !tests.count &&
         (entry_name ||
@@ -133,7 +131,9 @@ static void import(Builder *builder, void *input) {
     lower_settings(env_in(env, importer->main->scope));
     nodes_extend(builder, &importer->prelude, script);
     builder->script->function.body = importer->prelude;
-    builder->scenario->program.is_open = entry.variable || entry.tests.count || importer->open;
+    builder->scenario->program.is_open =
+        (entry.variable && entry.function->node->is_async) || entry.tests.count || importer->open;
+    cross_refer_refusals(importer);
     keep_assumptions(importer);
     directives_check_use(importer);
 }

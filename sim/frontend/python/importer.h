@@ -176,6 +176,7 @@ struct Importer {
     GHashTable *cited;    // for each SourceFile that a site names, its Symbol
     GHashTable *said;     // assumptions and warnings, so that each is told once
     List assumptions;     // of Assumption
+    List refusals;
     struct Directives *directives;
     struct Reach *reach;
 

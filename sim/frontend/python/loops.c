@@ -85,6 +85,10 @@ bool starts_loop(Env env, const Syntax *node) {
     return starts_within(env, node, 0);
 }
 
+bool function_uses_loop(Scope *function) {
+    return function->node->is_async || function_starts(env_of(function), function, 0);
+}
+
 // Of a `try`, `if` or `with` around such a statement, nothing is kept.
 void skip_loop_starts(Module *module) {
     SYNTAX_EACH (statement, module->scope->node->body) {

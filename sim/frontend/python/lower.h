@@ -65,6 +65,8 @@ const Node *exception_value(Env env, ExceptionId id, const char *message);
 const Node *lower_unmodelled(Env env, const Syntax *node, const char *what);
 // What may change the scheduling: it is listed, and a run that comes to it is refused.
 G_GNUC_PRINTF(3, 4) const Node *lower_refusal(Env env, const Syntax *node, const char *format, ...);
+// Has each name the places of the others, so that a user who meets one learns of all.
+void cross_refer_refusals(Importer *importer);
 const Node *lower_threads(Env env, const Syntax *node, const char *name);
 // What Python would not compile. It fails the import, unless the module is forgiven.
 const Node *lower_invalid(Env env, const Syntax *node, const char *cause);

@@ -176,7 +176,6 @@ static Nodes lower_bases(Env env, const Scope *scope, Nodes *members) {
     Nodes bases = NO_NODES;
     bool has_unknown = scope->is_fragment;
     SYNTAX_EACH (base, scope->node->items) {
-        const char *mixin = enum_mixin(env, scope->node, base);
         bool is_type = is_type_only(env, base);
         if (is_type && !gives_methods(env, base))
             continue;
@@ -192,9 +191,7 @@ static Nodes lower_bases(Env env, const Scope *scope, Nodes *members) {
                           label_of(env.importer, bare));
         }
         nodes_push(builder_of(env), &bases,
-                   mixin       ? lower_model(env, mixin)
-                   : is_opaque ? unknown_value(env, bare->name)
-                               : lower_item(env, bare));
+                   is_opaque ? unknown_value(env, bare->name) : lower_item(env, bare));
     }
     if (scope->is_fragment) {
         import_assume(env, scope->node, "an attribute of %s that nothing has set is unknown", name);

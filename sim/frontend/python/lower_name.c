@@ -1,6 +1,16 @@
 // Names: the user's variables, Python's builtins, and those that are defined nowhere.
 #include "frontend/python/lower.h"
 
+enum {
+    MAX_LISTED_REFUSALS = 20
+};
+
+typedef struct Refusal {
+    Node *text;
+    const char *cause;
+    const char *place;
+} Refusal;
+
 BuildContext enter_site_of(Env env, const Syntax *node, HazardSet allowed, bool is_assumed) {
     Builder *builder = builder_of(env);
     BuildContext outer = builder->context;
@@ -59,7 +69,34 @@ const Node *lower_refusal(Env env, const Syntax *node, const char *format, ...) 
     import_warn(env.importer, env.scope->module->file, node, "a run that comes here is refused: %s",
                 cause);
     BuildContext outer = enter_node(env, node);
-    return leave(env, outer, call_with_text(env, BUILTIN_REFUSE, cause));
+    Refusal *refusal = IMPORTER_NEW(env.importer, Refusal);
+    *refusal = (Refusal){node_string(builder_of(env), cause), cause,
+                         TEXT(env, "%s:%u", env.scope->module->file->path, node->line)};
+    if (!in_model(env))
+        list_add(env.importer, &env.importer->refusals, refusal);
+    return leave(env, outer,
+                 call_builtin(env, BUILTIN_REFUSE, NODES(builder_of(env), refusal->text)));
+}
+
+void cross_refer_refusals(Importer *importer) {
+    for (uint32_t i = 0; i < importer->refusals.count; i++) {
+        const Refusal *refusal = importer->refusals.at[i];
+        const char *others = "";
+        uint32_t count = 0;
+        for (uint32_t j = 0; j < importer->refusals.count && count <= MAX_LISTED_REFUSALS; j++) {
+            const char *place = ((const Refusal *)importer->refusals.at[j])->place;
+            if (!same_text(place, refusal->place) && !g_str_has_suffix(others, place))
+                others = joined(
+                    importer, others, ", ",
+                    ++count > MAX_LISTED_REFUSALS ? "and more, which `import` lists" : place, NULL);
+        }
+        if (count)
+            refusal->text->symbol =
+                intern(importer->builder,
+                       joined(importer, refusal->cause, "; a run would also be refused at",
+                              others + 1, NULL))
+                    ->symbol;
+    }
 }
 
 const Node *lower_threads(Env env, const Syntax *node, const char *name) {

@@ -89,11 +89,45 @@ static const Node *lower_jump(Env env, const Syntax *node) {
                      lower_expression(env, node->value), NULL);
 }
 
+// Keeps the value, and gives a test of whether it is unknown.
+static const Node *keep_and_doubt(Env env, const Syntax *node, const Node **kept) {
+    Builder *builder = builder_of(env);
+    *kept = node_variable(builder, temporary_new(env), ACCESS_WRITE);
+    return call_builtin(
+        env, BUILTIN_IS_UNKNOWN,
+        NODES(builder, node_with(builder, NODE_BIND, *kept, lower_expression(env, node))));
+}
+
+// A test is taken to be right in what it asserts of an unknown value.
+static const Node *lower_trusted_test(Env env, const Syntax *test) {
+    Builder *builder = builder_of(env);
+    const Node *left = NULL;
+    const Node *right = NULL;
+    Nodes parts = NO_NODES;
+    SYNTAX_EACH (part, test->kind == AST_And ? test->items : NULL)
+        nodes_push(builder, &parts, lower_trusted_test(env, part));
+    if (parts.count)
+        return node_chain(builder, NODE_AND, parts);
+    if (test->kind == AST_Compare && !test->items->next) {
+        const Node *doubt = keep_and_doubt(env, test->value, &left);
+        doubt = node_binary(builder, doubt, OPERATOR_BIT_OR,
+                            keep_and_doubt(env, test->items->value, &right));
+        return node_with(builder, NODE_OR, doubt,
+                         node_binary(builder, left, test->items->op, right));
+    }
+    bool is_negated = test->kind == AST_UnaryOp && test->op == OPERATOR_NOT;
+    const Node *doubt = keep_and_doubt(env, is_negated ? test->value : test, &left);
+    return node_with(builder, NODE_OR, doubt,
+                     node_conditional(builder, left, node_boolean(builder, !is_negated),
+                                      node_boolean(builder, is_negated)));
+}
+
 // A test's assertion only raises. That fails its plain run, but not one that a search has
 // cancelled.
 static const Node *lower_assertion(Env env, const Syntax *node) {
     Builder *builder = builder_of(env);
-    const Node *test = lower_test(env, node->test);
+    const Node *test =
+        (env.scope->module->has_tests ? lower_trusted_test : lower_test)(env, node->test);
     if (!env.scope->module->has_tests)
         return node_with(builder, NODE_ASSERT, test, lower_expression(env, node->second));
     Chars line = lines_at(&env.scope->module->file->lines, node->line);

@@ -206,8 +206,10 @@ static const Node *lower_yield(Env env, const Syntax *node) {
     if (env.scope->kind != SCOPE_FUNCTION)
         return lower_invalid(env, node, "'yield' outside function");
     const Node *value = lower_expression(env, node->value);
-    // To MicroPython a coroutine is a generator.
-    if (builder->context.draft->is_async && node->kind == AST_YieldFrom)
+    // To MicroPython a coroutine is a generator, which yields what has queued it for a stream.
+    bool is_queued = !(supported_runtimes(env.importer) & ON_CPYTHON) &&
+                     g_str_has_prefix(syntax_last_name(syntax_callee(node->value)), "queue_");
+    if (builder->context.draft->is_async && (is_queued || node->kind == AST_YieldFrom))
         return node_with(builder, NODE_AWAIT, value, NULL);
     if (builder->context.draft->is_async && !(supported_runtimes(env.importer) & ON_CPYTHON))
         return lower_refusal(

@@ -1,6 +1,8 @@
 // Follows names through imports and aliases to the variable, module or builtin that they stand for.
 #include "frontend/python/meaning.h"
 
+#include "program/stand_ins.h"
+
 enum {
     MAX_ALIAS_DEPTH = 64
 };
@@ -262,7 +264,7 @@ Scope *meaning_definition(Env env, const Syntax *node) {
 static bool is_missing(const Scope *scope, const Syntax *statement, const Syntax *alias) {
     const char *from = module_imported(scope->module, statement, alias);
     return has_fact(scope, statement, FACT_OPTIONAL) && *from && !name_is_listed_module(from) &&
-           !name_is_modelled_module(from) && !module_exists(scope->module->importer, from);
+           !module_exists(scope->module->importer, from);
 }
 
 // A package's own extension module stands for the Python that it falls back on. So, in open code,

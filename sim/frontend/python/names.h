@@ -45,5 +45,3 @@ bool name_is_listed_module(const char *module);
 bool name_is_modelled_module(const char *module);
 // A file of the user's cannot stand in for it.
 bool name_is_reserved_module(const char *module);
-// The builtin that a name of an exported script's harness stands for, or BUILTIN_COUNT.
-BuiltinId harness_builtin_named(const char *name);

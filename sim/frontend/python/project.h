@@ -13,10 +13,10 @@ typedef struct SourceFile {
     const Syntax *tree;               // a Module; NULL if there is an error
     const Syntax **stored_attributes; // each Attribute that is assigned or deleted
     uint32_t stored_attribute_count;
-    const Syntax *awaits_in_plain_function; // the first statement that does, or NULL
-    Diagnostic *error;                      // why it could not be read or parsed
-    bool lacks_python;                      // the error is no fault of the file's
-    bool is_model; // one of sim/stdlib, whose lines mean nothing to the user
+    const Syntax *micropython_syntax; // the first that no CPython compiles, or NULL
+    Diagnostic *error;                // why it could not be read or parsed
+    bool lacks_python;                // the error is no fault of the file's
+    bool is_model;                    // one of sim/stdlib, whose lines mean nothing to the user
     Arena *arena;
 } SourceFile;
 

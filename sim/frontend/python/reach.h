@@ -23,6 +23,7 @@ typedef struct Reach {
     GHashTable *unknown_attributes;
     GHashTable *unknown_results; // names of functions
     List preferences;            // of Found: imports that MicroPython has only as add-ons
+    List yielding_coroutines;    // of Found
     uint32_t modules_seen;
     uint32_t node_count;     // in the functions that count against the budget of open code
     uint32_t first_run_line; // where the top level first starts a loop
@@ -65,6 +66,8 @@ void reach_all_methods(Module *module);
 bool is_loop_start(Env env, const Syntax *node);
 // Whether a statement starts a loop, itself or through the plain functions of its module.
 bool starts_loop(Env env, const Syntax *node);
+// Whether it is a coroutine, or a plain function that starts a loop.
+bool function_uses_loop(Scope *function);
 // Leaves out the statements by which a module's top level starts a loop or goes on for ever.
 void skip_loop_starts(Module *module);
 

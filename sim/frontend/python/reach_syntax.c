@@ -171,9 +171,7 @@ static void visit_class(Env env, const Syntax *node) {
         if (g_str_has_suffix(syntax_last_name(bare), "Error") ||
             g_str_has_suffix(syntax_last_name(bare), "Exception"))
             note_error_name(env, bare);
-        if (enum_mixin(env, node, base))
-            reach_model(env, base, enum_mixin(env, node, base));
-        else if (!is_type_only(env, base))
+        if (!is_type_only(env, base))
             reach_node(env, bare);
     }
     reach_each(env, node->keywords);
@@ -181,6 +179,7 @@ static void visit_class(Env env, const Syntax *node) {
     scope->keeps_methods |= !env.importer->open && class_is_watched(env, node);
     if (scope->module->is_whole && scope->keeps_methods && class_is_watched(env, node))
         reach_all_methods(scope->module);
+    scope->keeps_methods |= class_extends_asyncio(env, node);
     if (is_decorated_with(env, node, "typing.runtime_checkable"))
         LIST_EACH (Variable, member, scope->own)
             g_hash_table_add(env.importer->reach->required_methods, (char *)member->name);

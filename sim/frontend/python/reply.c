@@ -64,15 +64,21 @@ static void *allocate_in(SourceFile *file, size_t size) {
     return memory;
 }
 
-// A generator expression that awaits may stand in any function.
-static bool plainly_awaits(const Syntax *node) {
-    if (!syntax_has(node, HAS_AWAIT) || node->kind == AST_GeneratorExp ||
-        node->kind == AST_FunctionDef)
-        return false;
-    SYNTAX_CHILDREN (child, node)
-        if (plainly_awaits(child))
-            return true;
-    return node->kind == AST_Await || node->is_async;
+// To MicroPython a coroutine is a generator, so any function may await or yield from. A generator
+// expression that awaits may stand anywhere on CPython too.
+static const Syntax *find_dialect(const Syntax *function, const Syntax *node) {
+    if (!syntax_has(node, function->is_async ? HAS_YIELD : HAS_AWAIT) ||
+        node->kind == AST_GeneratorExp || node->kind == AST_FunctionDef)
+        return NULL;
+    if (function->is_async ? node->kind == AST_YieldFrom
+                           : node->kind == AST_Await || node->is_async)
+        return node;
+    SYNTAX_CHILDREN (child, node) {
+        const Syntax *found = find_dialect(function, child);
+        if (found)
+            return found;
+    }
+    return NULL;
 }
 
 void reply_decode(const Reply *reply, SourceFile *file) {
@@ -112,9 +118,8 @@ void reply_decode(const Reply *reply, SourceFile *file) {
     SYNTAX_WITHIN (node, nodes) {
         if (node->is_stored && node->kind == AST_Attribute)
             file->stored_attributes[file->stored_attribute_count++] = node;
-        SYNTAX_EACH (statement,
-                     node->kind == AST_FunctionDef && !node->is_async ? node->body : NULL)
-            if (!file->awaits_in_plain_function && plainly_awaits(statement))
-                file->awaits_in_plain_function = statement;
+        SYNTAX_EACH (statement, node->kind == AST_FunctionDef ? node->body : NULL)
+            if (!file->micropython_syntax)
+                file->micropython_syntax = find_dialect(node, statement);
     }
 }

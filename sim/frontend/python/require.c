@@ -51,7 +51,7 @@ void require_for_node(Env env, const Syntax *node) {
     if (node->kind == AST_Call && (node->keywords || (node->items && node->items->next)))
         require_for_call(env, node);
     if (syntax_is_coroutine(node) && syntax_list_has(node->body, HAS_YIELD))
-        require_runtimes(env, node, ON_CPYTHON, "an asynchronous generator");
+        found_add(&env.importer->reach->yielding_coroutines, env, node);
 }
 
 void require_for_import(Env env, const Syntax *statement) {
@@ -83,20 +83,22 @@ void require_preferences(Importer *importer) {
         narrow(import->env, import->node, ON_CPYTHON, import->node->name);
 }
 
-// CPython compiles no file in which a plain function awaits, whether it is reached or not.
+// CPython compiles no file in which a plain function awaits, whether it is reached or not. A
+// coroutine that yields is CPython's asynchronous generator, unless the program is MicroPython's.
 void require_dialect(Importer *importer) {
     LIST_EACH (const Module, module, importer->parsed) {
-        if (!module->is_reached || module->file->is_model ||
-            !module->file->awaits_in_plain_function)
+        if (!module->is_reached || module->file->is_model || !module->file->micropython_syntax)
             continue;
-        const Syntax *await = module->file->awaits_in_plain_function;
+        const Syntax *node = module->file->micropython_syntax;
+        const char *what = node->kind == AST_YieldFrom ? "'yield from' inside async function"
+                                                       : "'await' outside async function";
         bool is_in_doubt = supported_runtimes(importer) & ON_CPYTHON;
-        if (!narrow(env_of(module->scope), await, ON_MICROPYTHON, "await outside an async def") &&
-            !module->is_forgiven)
-            import_fail(importer, module->file, await,
-                        "SyntaxError: 'await' outside async function");
+        if (!narrow(env_of(module->scope), node, ON_MICROPYTHON, what) && !module->is_forgiven)
+            import_fail(importer, module->file, node, "SyntaxError: %s", what);
         if (is_in_doubt && !module->is_forgiven)
-            import_warn(importer, module->file, await,
-                        "only MicroPython allows 'await' outside an async def");
+            import_warn(importer, module->file, node, "only MicroPython allows %s", what);
     }
+    LIST_EACH (const Found, coroutine, importer->reach->yielding_coroutines)
+        if (!in_model(coroutine->env))
+            narrow(coroutine->env, coroutine->node, ON_CPYTHON, "an asynchronous generator");
 }

@@ -56,13 +56,6 @@ static const Syntax *fixture_decorator(const Scope *function) {
     return NULL;
 }
 
-static bool uses_loop(Scope *function) {
-    SYNTAX_EACH (statement, function->node->body)
-        if (starts_loop(env_of(function), statement))
-            return true;
-    return function->node->is_async;
-}
-
 static void add_tests(List *tests, const Scope *scope, Scope *owner, const char *wanted) {
     Importer *importer = scope->module->importer;
     bool is_unittest =
@@ -71,8 +64,9 @@ static void add_tests(List *tests, const Scope *scope, Scope *owner, const char 
         Scope *function = g_str_has_prefix(variable->name, "test") ? function_of(variable) : NULL;
         const char *name =
             owner ? joined(importer, owner->node->name, ".", variable->name, NULL) : variable->name;
-        bool is_wanted = function && !fixture_decorator(function) &&
-                         (wanted ? same_text(name, wanted) : is_unittest || uses_loop(function));
+        bool is_wanted =
+            function && !fixture_decorator(function) &&
+            (wanted ? same_text(name, wanted) : is_unittest || function_uses_loop(function));
         for (uint32_t i = tests->count;
              is_wanted && i-- > 0 && ((TestEntry *)tests->at[i])->owner == owner;)
             is_wanted = !same_text(((TestEntry *)tests->at[i])->name, name);
@@ -117,7 +111,7 @@ List tests_find(Importer *importer, const char *entry) {
     }
     bool has_loop = entry != NULL;
     LIST_EACH (const TestEntry, test, tests)
-        has_loop |= uses_loop(test->function);
+        has_loop |= function_uses_loop(test->function);
     if (!has_loop)
         return (List){0};
     return entry || !is_script(module, tests) ? tests : (List){0};

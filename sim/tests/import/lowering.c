@@ -104,6 +104,8 @@ Test(import_lowering, every_refusal_is_listed_and_only_one_that_is_reached_stops
     Finished ran = cancelsim_on("run", "import trio, curio\n" MAIN
                                        "if not print:\n        trio.run()\n        curio.run()\n");
     assert_status(ran, 0);
+    assert_contains(run_shell("sed s/not// app.py > on.py; cancelsim run on.py --no-db").err,
+                    "also be refused at on.py:5");
     ran = CANCELSIM("import", "app.py");
     assert_contains(ran.err, "app.py:4:9: warning: a run that comes here is refused");
     assert_contains(ran.err, "app.py:5:9: warning: a run that comes here is refused");
@@ -160,4 +162,20 @@ Test(import_lowering, each_python_at_hand_gives_the_same_program) {
     assert_status(run_shell("CANCELSIM_PYTHON=python3 cancelsim import app.py > first.json && "
                             "cancelsim import app.py | cmp first.json"),
                   0);
+}
+
+Test(import_lowering, an_entry_in_doubt_is_asked_for) {
+    Finished asked = cancelsim_on(
+        "import", "async def helper(): pass\nclass Pool:\n    async def get(self): pass\n");
+    assert_status(asked, 2);
+    assert_contains(asked.err, "--entry: helper, Pool.get");
+    assert_logs("async def a(): pass\nasync def b(): print('b')\ndef main(): asyncio.run(b())\n",
+                NULL, "b\n");
+}
+
+Test(import_lowering, micropython_s_functions_may_await_and_its_coroutines_yield_from) {
+    assert_logs(
+        "def pause():\n    await asyncio.sleep(1)\nasync def rest():\n    yield from pause()\n" MAIN
+        "print(await rest())\n",
+        "micropython", "None\n");
 }

@@ -22,8 +22,9 @@ Test(import_unknowns, become_io_and_markers_and_are_listed_with_their_lines) {
 }
 
 Test(import_unknowns, a_read_loop_closes_its_stream_under_any_cancel) {
-    const char *closes = "# cancelsim: explore={'expect': [{'whenever': {'kind': 'io_started'},\n"
-                         "#     'then': {'kind': 'marked', 'detail': 'stream.close'}}]}\n";
+    const char *closes =
+        "# cancelsim: explore={'expect': [{'whenever': {'kind': 'cancel_delivered'},\n"
+        "#     'then': {'kind': 'marked', 'detail': 'stream.close'}}]}\n";
     assert_status(cancelsim_on("explore", formatted("%s%s", closes, read_loop)), 0);
     assert_status(cancelsim_on("explore", formatted("%sasync def reader(stream):\n"
                                                     "    await stream.read(64)\n"
