@@ -28,7 +28,7 @@ static void print_warning(const CancelsimError *warning, void *stream) {
 
 Scenario *cli_load_quietly(const Invocation *invocation, const char *path, CancelsimError **error) {
     CancelsimLoadOptions options = {&invocation->limits, invocation->entry, print_warning, stderr};
-    return cancelsim_load(path, &options, error);
+    return library_load(path, &options, invocation->runtimes, error);
 }
 
 Scenario *cli_load(const Invocation *invocation, const char *path) {

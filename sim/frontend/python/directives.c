@@ -161,6 +161,8 @@ static void read_setting(const char *key, Said value) {
         return;
     Setting *setting = IMPORTER_NEW(importer, Setting);
     *setting = (Setting){value, key};
+    SYNTAX_EACH (name, same_text(key, "runtimes") ? items_of(value.node) : NULL)
+        importer->wanted |= runtime_set_named(name->name);
     if (same_text(key, "entry"))
         importer->directives->entry =
             value.node->kind == AST_Str ? value.node->name : label_of(importer, value.node);

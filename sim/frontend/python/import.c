@@ -20,6 +20,7 @@ static Importer *begin(Builder *builder, const ImportRequest *request) {
     Importer *importer = importer_new(builder, request->project);
     importer->open = request->options->open;
     importer->notes = request->notes;
+    importer->wanted = request->options->wanted;
     modules_begin(importer, request->path, request->options->roots);
     const SourceFile *file = importer->subject->file;
     builder->scenario->is_python = true;

@@ -15,6 +15,9 @@ typedef struct ImportOptions {
     const char *const *roots;
     // The runtimes to lower for, or 0 for all. Those that cannot run the program are left out too.
     RuntimeSet runtimes;
+    // Those that the user has asked for. A library cannot rule them out: what it lacks there fails
+    // only if a run comes to it.
+    RuntimeSet wanted;
     const OpenCode *open; // or NULL
 } ImportOptions;
 

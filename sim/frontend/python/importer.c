@@ -137,7 +137,7 @@ void import_warn(Importer *importer, const SourceFile *file, const Syntax *node,
     if (!importer->notes || file->is_model)
         return;
     FORMAT_TEXT(cause, importer, format);
-    if (is_news(importer, file, node, cause))
+    if (is_news(importer, file, node, joined(importer, "warning: ", cause, NULL)))
         g_ptr_array_add(importer->notes->warnings, diagnose(file, node, cause));
 }
 

@@ -160,7 +160,13 @@ const Node *lower_variable(Env env, const Variable *variable) {
 
 const Node *lower_model(Env env, const char *name) {
     const Variable *model = model_named(env.importer, name);
-    return model ? lower_variable(env, model) : unknown_value(env, name);
+    if (!model)
+        return unknown_value(env, name);
+    // The models are imported before all else, but one may need another at its own top level.
+    Nodes imports = NO_NODES;
+    if (in_model(env) && !builder_of(env)->context.draft->function.parent)
+        lower_importing(env, model->scope->module->name, &imports);
+    return node_after(builder_of(env), imports, lower_variable(env, model));
 }
 
 static const Node *library_error(Env env, const char *lineage);

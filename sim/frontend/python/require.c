@@ -1,5 +1,4 @@
 // Which runtimes can run the program. It is left out of those on which it could only fail.
-#include "frontend/python/directives.h"
 #include "frontend/python/reach.h"
 
 static bool narrow(Env env, const Syntax *node, RuntimeSet runtimes, const char *feature) {
@@ -17,6 +16,8 @@ static bool narrow(Env env, const Syntax *node, RuntimeSet runtimes, const char 
 }
 
 void require_runtimes(Env env, const Syntax *node, RuntimeSet runtimes, const char *feature) {
+    if (!env.scope->module->is_whole && node->kind != AST_TryStar)
+        runtimes |= env.importer->wanted;
     if (runtimes != ON_ALL && !in_model(env) && !narrow(env, node, runtimes, feature) &&
         env.scope->module->is_whole)
         import_warn(env.importer, env.scope->module->file, node,
@@ -76,9 +77,8 @@ void require_for_import(Env env, const Syntax *statement) {
 
 // A board may have `logging` or `typing` installed, if the program or its user says that it is one.
 void require_preferences(Importer *importer) {
-    LIST_EACH (const Setting, setting, importer->directives->settings)
-        if (same_text(setting->key, "runtimes"))
-            return;
+    if (importer->wanted & ON_MICROPYTHON)
+        return;
     LIST_EACH (const Found, import, importer->reach->preferences)
         narrow(import->env, import->node, ON_CPYTHON, import->node->name);
 }
