@@ -25,8 +25,10 @@ G_GNUC_PRINTF(1, 2) CancelsimError *error_new(const char *format, ...);
 // These put the defaults in place of zeros. `limits` may be NULL.
 CancelsimLimits limits_filled(const CancelsimLimits *limits);
 Limits limits_for_machine(const CancelsimLimits *limits);
-// As cancelsim_load. If `runtimes` is a single one, no library that the program imports rules it out.
-Scenario *library_load(const char *path, const CancelsimLoadOptions *options, RuntimeSet runtimes, CancelsimError **error);
+// As cancelsim_load. If `runtimes` is a single one, no library that the program imports rules it
+// out.
+Scenario *library_load(const char *path, const CancelsimLoadOptions *options, RuntimeSet runtimes,
+                       CancelsimError **error);
 
 LoadLimits limits_for_loading(const CancelsimLimits *limits);
 

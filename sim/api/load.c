@@ -38,13 +38,14 @@ static void warn_of_idle_expectations(const CancelsimLoadOptions *options, const
     }
 }
 
-static Scenario *load_python(const char *path, const CancelsimLoadOptions *options, RuntimeSet wanted,
-                             CancelsimError **error) {
+static Scenario *load_python(const char *path, const CancelsimLoadOptions *options,
+                             RuntimeSet wanted, CancelsimError **error) {
     Diagnostic *diagnostic = NULL;
     g_autoptr(Project) project = project_new(limits_for_loading(options->limits).file_bytes);
     ImportNotes notes;
     Scenario *scenario =
-        import_file(project, path, &(ImportOptions){.entry = options->entry, .wanted = wanted}, &notes, &diagnostic);
+        import_file(project, path, &(ImportOptions){.entry = options->entry, .wanted = wanted},
+                    &notes, &diagnostic);
     for (uint32_t i = 0; scenario && i < notes.warnings->len; i++)
         warn(options, notes.warnings->pdata[i]);
     g_ptr_array_unref(notes.warnings);
@@ -53,11 +54,13 @@ static Scenario *load_python(const char *path, const CancelsimLoadOptions *optio
     return scenario;
 }
 
-CancelsimScenario *cancelsim_load(const char *path, const CancelsimLoadOptions *options, CancelsimError **error) {
+CancelsimScenario *cancelsim_load(const char *path, const CancelsimLoadOptions *options,
+                                  CancelsimError **error) {
     return library_load(path, options, 0, error);
 }
 
-Scenario *library_load(const char *path, const CancelsimLoadOptions *options, RuntimeSet runtimes, CancelsimError **error) {
+Scenario *library_load(const char *path, const CancelsimLoadOptions *options, RuntimeSet runtimes,
+                       CancelsimError **error) {
     CancelsimLoadOptions given = options ? *options : (CancelsimLoadOptions){0};
     if (import_is_python(path))
         return load_python(path, &given, runtimes & (runtimes - 1) ? 0 : runtimes, error);

@@ -159,7 +159,7 @@ struct Importer {
     Project *project;
     const OpenCode *open; // or NULL
     ImportNotes *notes;
-    RuntimeSet wanted; // as in ImportOptions
+    RuntimeSet wanted;        // as in ImportOptions
     Module *main;             // the script; for open code, an empty one
     Module *subject;          // the file that was given
     GHashTable *modules;      // by name; NULL for one that was looked for in vain

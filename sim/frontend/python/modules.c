@@ -191,7 +191,8 @@ static bool may_lie_in(Importer *importer, const char *root, const char *name) {
     if (strcspn(own, ".") == length && strncmp(own, name, length) == 0)
         return true;
     // Python's own library is modelled or unknown, even where its tests lie within it.
-    if (is_file(importer, path_in(importer, root, "os.py")) && is_package(importer, path_in(importer, root, "encodings")))
+    if (is_file(importer, path_in(importer, root, "os.py")) &&
+        is_package(importer, path_in(importer, root, "encodings")))
         return false;
     if (name_is_modelled_module(name))
         return root == importer->package_root && !importer->open && !strchr(name, '.') &&

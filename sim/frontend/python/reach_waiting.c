@@ -78,8 +78,9 @@ bool waits_to_be_called(Env env, const Syntax *method) {
     const char *name = method->name;
     if (method->kind != AST_FunctionDef)
         return false;
-    // A __del__ that only warns, or is a library's, is left out.
-    if (same_text(name, "__del__") && !(module->is_whole && body_calls_known_code(env, method))) {
+    // A __del__ that only warns, or is open code's, is left out.
+    if (same_text(name, "__del__") &&
+        !(!module->is_forgiven && body_calls_known_code(env, method))) {
         import_assume(env, method, "__del__ is never called");
         return true;
     }

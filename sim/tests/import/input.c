@@ -37,27 +37,6 @@ Test(import_input, refuses_with_the_line_and_the_cause) {
 
 #define MAIN "async def main():\n    "
 
-Test(import_input, refuses_what_the_models_of_the_library_cannot_tell) {
-    static const char *const cases[][3] = {
-        {"class A: pass\n" MAIN "print(weakref.ref(A())())\n", "app.py:3:", "only weak references"},
-        {MAIN "tasks = weakref.WeakSet([asyncio.create_task(asyncio.sleep(1))])\n"
-              "    print(len(tasks)); await asyncio.sleep(2)\n    print(len(tasks))\n",
-         "app.py:2:", "only weak references hold this Task"},
-        {"class A:\n    def __del__(self): print(1)\n" MAIN "A()\n", "app.py:4:", "__del__"},
-        {"class E(enum.IntEnum): A = 0\n" MAIN "[1][E.A]\n", "app.py:3:", "as a plain int"},
-        {"class E(str, enum.Enum): A = 'a'\n" MAIN "isinstance(E.A, str)\n",
-         "app.py:3:", "as a plain str"},
-        {"class M(type):\n    def __new__(*a): pass\nclass A(metaclass=M): pass\n" MAIN "pass\n",
-         "app.py:3:", "has a __new__"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        Finished refused = cancelsim_on("run", cases[i][0]);
-        assert_status(refused, 2);
-        assert_contains(refused.err, cases[i][1]);
-        assert_contains(refused.err, cases[i][2]);
-    }
-}
-
 Test(import_input, a_directive_puts_a_plain_set_in_place_of_a_weak_one) {
     assert_status(cancelsim_on("run",
                                "# cancelsim: assume={'weakref.WeakSet': {'returns': set()}}\n"

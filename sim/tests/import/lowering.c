@@ -181,11 +181,17 @@ Test(import_lowering, micropython_s_functions_may_await_and_its_coroutines_yield
 }
 
 Test(import_lowering, a_library_does_not_rule_out_the_runtime_that_is_asked_for) {
-    scratch_file("web/__init__.py", "import time\ndef stamp(wanted): return wanted and time.process_time()\n");
-    assert_status(cancelsim_on("run --runtime micropython", "import web\n" MAIN "web.stamp(False)\n"), 0);
-    assert_contains(cancelsim_on("run --runtime micropython", "import web\n" MAIN "web.stamp(True)\n").out, "AttributeError");
+    scratch_file("web/__init__.py",
+                 "import time\ndef stamp(wanted): return wanted and time.process_time()\n");
+    assert_status(
+        cancelsim_on("run --runtime micropython", "import web\n" MAIN "web.stamp(False)\n"), 0);
+    assert_contains(
+        cancelsim_on("run --runtime micropython", "import web\n" MAIN "web.stamp(True)\n").out,
+        "AttributeError");
 }
 
 Test(import_lowering, keeps_the_methods_that_only_the_scheduler_calls) {
-    assert_logs("class Loud(asyncio.Queue):\n    def _put(self, item): print('put', item)\n" MAIN "Loud().put_nowait(1)\n", NULL, "put 1\n");
+    assert_logs("class Loud(asyncio.Queue):\n    def _put(self, item): print('put', item)\n" MAIN
+                "Loud().put_nowait(1)\n",
+                NULL, "put 1\n");
 }
