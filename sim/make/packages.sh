@@ -23,6 +23,7 @@ test        git                 command -v git
 test,fuzz   jq                  command -v jq
 test        groff-base          command -v groff
 test,deb    dpkg-dev            command -v dpkg-shlibdeps
+upstream    libpython3.11-testsuite  test -d /usr/lib/python3.11/test/test_asyncio
 bench       time                test -x /usr/bin/time
 fuzz,ci     clang               command -v clang
 fuzz,ci     libclang-rt-dev     ls "$(clang -print-runtime-dir)"/libclang_rt.fuzzer*

@@ -17,3 +17,5 @@ Scenario *objects_import(const char *path);
 Ran objects_run(const Scenario *scenario, RuntimeId runtime, bool collect_always);
 // Runs these lines, already indented, as the body of main.
 Ran objects_run_body(const char *body, RuntimeId runtime);
+// PATH.py must log what is recorded in PATH.real, also when the heap is collected at every chance.
+void objects_check_script(const char *path);

@@ -284,6 +284,8 @@ NATIVE(builtin_is_coroutine_function) {
     Value function = innermost_callable(machine, args[0]);
     if (is_unknown(function))
         return unknown_answer(machine, function, OPERATOR_IS, BUILTIN_VALUE(IS_COROUTINE_FUNCTION));
+    if (special_find(machine, function, "_is_coroutine_function_") != UNBOUND)
+        return VALUE_TRUE;
     if (has_type(function, TYPE_BUILTIN))
         return boolean_value(lists_word("asyncio.sleep asyncio.wait asyncio.wait_for",
                                         builtin_info[payload_of(function)].name));

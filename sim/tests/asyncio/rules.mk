@@ -1,0 +1,1 @@
+$(BUILD)/tests/asyncio: $(call objects,sanitized,sim/tests/objects/running.c)

@@ -1,0 +1,18 @@
+// Each script must log what ../objects/record.py saw the real interpreters print.
+#include "tests/objects/running.h"
+
+#define SCRIPT(name)                                                                               \
+    Test(asyncio_scripts, name) {                                                                  \
+        objects_check_script("sim/tests/asyncio/scripts/" #name);                                  \
+    }
+
+SCRIPT(contexts)
+SCRIPT(exception_handler)
+SCRIPT(loop_anywhere)
+SCRIPT(mocks)
+SCRIPT(polling)
+SCRIPT(primitives)
+SCRIPT(runner)
+SCRIPT(several_loops)
+SCRIPT(tasks)
+SCRIPT(unittests)
