@@ -26,7 +26,7 @@ if sys.implementation.name == "micropython":
     def _really_sleep(duration: Any) -> None:
         _board_time.sleep_ms(duration)
 
-    async def _ring_later(alarm: Any, delay: Any) -> None:
+    async def hardware(alarm: Any, delay: Any) -> None:
         if alarm.deadline is None:
             await _board_asyncio.sleep_ms(delay)
         elif alarm.deadline > _now():
@@ -36,7 +36,7 @@ if sys.implementation.name == "micropython":
 
     def _set_timer(alarm: Any) -> None:
         delay = cancelsim.between(alarm.soonest, None) if alarm.deadline is None else None
-        alarm.timer = cancelsim.spawn(_ring_later(alarm, delay))
+        alarm.timer = cancelsim.spawn(hardware(alarm, delay))
 
 else:
 

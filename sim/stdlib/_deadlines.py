@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cancelsim import is_unknown, is_varying  # type: ignore[import-not-found]
+from cancelsim import choose, is_unknown, is_varying  # type: ignore[import-not-found]
 
 from ._values import INFINITY, is_none, known
 
@@ -23,5 +23,7 @@ def has_passed(loop: Any, deadline: Any) -> bool:
 
 
 def call_at(loop: Any, deadline: Any, callback: Any) -> Any:
-    """An unknown deadline is any time from now."""
-    return (loop.call_later if _is_open(deadline) else loop.call_at)(deadline, callback)
+    """An unknown deadline is an hour off in a plain run, and in a search any time from now."""
+    if _is_open(deadline):
+        return loop.call_later(deadline if choose(2) else 3600, callback)
+    return loop.call_at(deadline, callback)

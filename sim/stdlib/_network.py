@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from cancelsim import is_unknown  # type: ignore[import-not-found]
+from cancelsim import is_unknown, unknown  # type: ignore[import-not-found]
 
-from ._values import known
+from ._values import is_none, known
 
 CAPACITY = 2_500_000  # about what the buffers of both ends hold
 BROKEN_PIPE, ADDRESS_IN_USE, RESET, NOT_CONNECTED, REFUSED = 32, 98, 104, 107, 111
@@ -121,11 +121,14 @@ class Listener:
         if self._key is not None and _listeners.get(self._key) is not None:
             raise os_error(ADDRESS_IN_USE)
         _listeners[self._key] = self
-        self.address = port if isinstance(self._key, str) and host is None else (host, port)
+        self.address = port if isinstance(self._key, str) and is_none(host) else (host, port)
         self.backlog: Any = []
 
     def getsockname(self) -> Any:
         return self.address
+
+    def __getattr__(self, name: str) -> Any:
+        return unknown("socket." + name)
 
     def admit(self, endpoint: Any) -> None:
         self.backlog.append(endpoint)

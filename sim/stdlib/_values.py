@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cancelsim import is_unknown  # type: ignore[import-not-found]
+from cancelsim import is_unknown, unknown  # type: ignore[import-not-found]
 
 INFINITY = float("inf")
 
@@ -13,3 +13,10 @@ def known(value: Any, otherwise: Any) -> Any:
 
 def is_none(value: Any) -> bool:
     return not is_unknown(value) and value is None
+
+
+class Counted:
+    """anyio's objects, whose statistics are unknown."""
+
+    def statistics(self) -> Any:
+        return unknown("statistics()")

@@ -37,6 +37,9 @@ class Pin(Peripheral):
     PULL_UP, PULL_DOWN = 1, 2
     IRQ_FALLING, IRQ_RISING, IRQ_LOW_LEVEL, IRQ_HIGH_LEVEL = 4, 8, 1, 2
     OUT_PP, OUT_OD, PULL_NONE = OUT, OPEN_DRAIN, None
+    ALT_OPEN_DRAIN, AF_PP, AF_OD, ANALOG, PULL_HOLD = 4, ALT, 4, 5, 4
+    DRIVE_0, DRIVE_1, DRIVE_2, DRIVE_3 = 0, 1, 2, 3
+    WAKE_LOW, WAKE_HIGH = IRQ_LOW_LEVEL, IRQ_HIGH_LEVEL
     board = cancelsim.unknown("Pin.board")
     cpu = cancelsim.unknown("Pin.cpu")
 

@@ -196,6 +196,19 @@ class Thread:
     def ident(self) -> Any:
         return self._strand
 
+    @property
+    def native_id(self) -> Any:
+        return self._strand
+
+    def setDaemon(self, daemonic: Any) -> None:
+        self.daemon = daemonic
+
+    def getName(self) -> Any:
+        return self.name
+
+    def setName(self, name: Any) -> None:
+        self.name = name
+
     def run(self) -> None:
         if not is_none(self._target):
             self._target(*self._args, **self._kwargs)

@@ -6,13 +6,13 @@ from typing import Any
 
 import cancelsim  # type: ignore[import-not-found]
 
-from .._values import is_none, known
+from .._values import Counted, is_none, known
 from ._errors import BusyResourceError, WouldBlock
 from ._scopes import CancelScope
 from .lowlevel import cancel_shielded_checkpoint, checkpoint_if_cancelled
 
 
-class Event:
+class Event(Counted):
     def __init__(self) -> None:
         self._event = asyncio.Event()
 
@@ -26,7 +26,7 @@ class Event:
         await (asyncio.sleep(0) if self._event.is_set() else self._event.wait())
 
 
-class _Held:
+class _Held(Counted):
     """What is taken is marked for the leak check as it reaches the program."""
 
     async def __aenter__(self: Any) -> Any:

@@ -4,7 +4,7 @@
 import asyncio
 from typing import Any
 
-from cancelsim import awaited, is_unknown  # type: ignore[import-not-found]
+from cancelsim import awaited, is_unknown, unknown  # type: ignore[import-not-found]
 
 from .._groups import group_of
 from .._values import known
@@ -44,6 +44,7 @@ class TaskHandle:
     _error: Any = None
     _result: Any = None
     start_value: Any = None
+    status = Status = unknown("TaskHandle.status")
 
     def __init__(self, coro: Any, name: Any, cancel_scope: Any) -> None:
         self.coro, self.name = coro, name

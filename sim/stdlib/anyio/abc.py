@@ -4,10 +4,14 @@
 from typing import Any
 
 from ._errors import EndOfStream
+from ._scopes import CancelScope as CancelScope
 from ._tasks import _TaskGroup as TaskGroup  # noqa: F401
 
 
 class AsyncResource:
+    def __class_getitem__(cls, item: Any) -> Any:
+        return cls
+
     async def __aenter__(self) -> Any:
         return self
 

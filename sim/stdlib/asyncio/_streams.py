@@ -43,6 +43,7 @@ class StreamReader:
 
     def __init__(self, limit: Any = _LIMIT, loop: Any = None) -> None:
         self._limit = known(limit, _LIMIT)
+        self._loop = asyncio._get_running_loop()
 
     def exception(self) -> Any:
         return self._exception
@@ -223,6 +224,7 @@ class FlowControlMixin(Protocol):
     _paused = _connection_lost = False
 
     def __init__(self, loop: Any = None) -> None:
+        self._loop = asyncio._get_running_loop()
         self._drain_waiters: Any = []
 
     def pause_writing(self) -> None:
@@ -260,6 +262,7 @@ class FlowControlMixin(Protocol):
 class StreamReaderProtocol(FlowControlMixin):
     _asks_for_data = True
     _site = 0
+    _transport: Any = None
 
     def __init__(
         self, stream_reader: Any, client_connected_cb: Any = None, loop: Any = None
@@ -270,6 +273,7 @@ class StreamReaderProtocol(FlowControlMixin):
         self._closed = asyncio.get_running_loop().create_future()
 
     def connection_made(self, transport: Any) -> None:
+        self._transport = transport
         self._stream_reader.set_transport(transport)
         if known(self._on_client, None) is None:
             return
@@ -319,6 +323,7 @@ class StreamWriter:
     def __init__(self, transport: Any, protocol: Any, reader: Any, loop: Any) -> None:
         self.transport = self._transport = transport
         self._protocol, self._reader = protocol, reader
+        self._loop = asyncio._get_running_loop()
 
     def _is_modelled(self) -> bool:
         return isinstance(known(self.transport, None), SocketTransport)

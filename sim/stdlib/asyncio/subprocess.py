@@ -35,6 +35,7 @@ class Process:
         self._loop = asyncio.get_running_loop()
         self._child = child
         self._waiters: Any = []
+        self._transport = cancelsim.unknown("a process's transport")
         self.pid = cancelsim.unknown("a process's number")
         child.on_exit = lambda status: self._loop.call_soon(self._on_exit, status)
         for index, name in enumerate(("stdin", "stdout", "stderr")):
@@ -125,7 +126,7 @@ class Process:
 
 async def _start(words: Any, streams: Any, limit: Any) -> Process:
     name = known(words[0], None) if words else None
-    name = name if isinstance(name, str) else "the child"
+    name = "the process " + name if isinstance(name, str) else "a child process"
     process = Process(start_child(name, words, known(streams[0], PIPE) == PIPE), streams, limit)
     try:
         for _ in range(3):
@@ -136,7 +137,7 @@ async def _start(words: Any, streams: Any, limit: Any) -> Process:
             await process.wait()
         raise
     if known(process.returncode, 0) is None:
-        process._resource = "the process " + name
+        process._resource = name
         cancelsim.open(process._resource)
     return process
 

@@ -58,10 +58,10 @@ Test(import_input, takes_the_suffix_in_either_case) {
 }
 
 Test(import_input, refuses_library_code_only_if_a_run_comes_to_it) {
-    scratch_file("lib/__init__.py", "import threading\n"
+    scratch_file("lib/__init__.py", "import multiprocessing\n"
                                     "async def work(in_thread):\n"
                                     "    if in_thread:\n"
-                                    "        threading.Thread().start()\n");
+                                    "        multiprocessing.Process().start()\n");
     assert_status(cancelsim_on("run", "import lib\nasyncio.run(lib.work(False))\n"), 0);
     Finished refused = cancelsim_on("run", "import lib\nasyncio.run(lib.work(True))\n");
     assert_status(refused, 2);

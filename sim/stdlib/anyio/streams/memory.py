@@ -4,6 +4,7 @@
 import asyncio
 from typing import Any
 
+from ..._values import Counted
 from .._errors import BrokenResourceError, ClosedResourceError, EndOfStream, WouldBlock
 from .._scopes import _cancelled_scope, _is_cancel_under_way, _scope_of
 from ..abc import ObjectReceiveStream, ObjectSendStream
@@ -40,7 +41,7 @@ class _Waiter:
         )
 
 
-class _End:
+class _End(Counted):
     _is_link_ = True
     _side = ""
     _closed = False
