@@ -177,6 +177,60 @@ typedef struct CancelsimOptions {
 CancelsimResult *cancelsim_run(CancelsimSimulator *simulator, const CancelsimScenario *scenario,
                                const CancelsimOptions *options, CancelsimError **error);
 
+// Searching
+
+// All zero searches on the scenario's default runtime, on every core, for up to a minute.
+typedef struct CancelsimSearchOptions {
+    const char *runtime;
+    bool has_until; // `until_ns` replaces the scenario's `until`
+    int64_t until_ns;
+    const char *deny;              // hazards that fail a run: names between commas, or "all"
+    const char *allow;             // those that do not, though they do harm
+    const CancelsimLimits *limits; // of each run
+    uint32_t jobs;                 // threads; they change nothing but the speed
+    // Past one of these the search is undecided.
+    double max_seconds;
+    uint64_t max_bytes;
+    uint64_t max_states;
+} CancelsimSearchOptions;
+
+typedef enum CancelsimVerdict {
+    CANCELSIM_HOLDS, // no run within the scenario's bounds fails
+    CANCELSIM_UNDECIDED,
+    CANCELSIM_FAILS,
+} CancelsimVerdict;
+
+typedef struct CancelsimCounterexample {
+    const char *failure; // what is wrong, in one line
+    // A scenario in JSON that fixes every choice. Give it to cancelsim_load_text and cancelsim_run,
+    // with the same `deny` and `allow`, for its events and findings.
+    const char *witness;
+} CancelsimCounterexample;
+
+// A hazard that some run has, and that does not fail it.
+typedef struct CancelsimSearchWarning {
+    const char *name;
+    CancelsimPlace place;
+    const char *message;
+} CancelsimSearchWarning;
+
+// It holds all its text, so it may outlive the scenario.
+typedef struct CancelsimSearch {
+    CancelsimVerdict verdict;
+    const char *runtime;
+    const char *unfinished; // why some runs were left, or empty
+    uint64_t states;
+    const CancelsimCounterexample *counterexamples; // the simplest first
+    size_t counterexample_count;
+    const CancelsimSearchWarning *warnings;
+    size_t warning_count;
+} CancelsimSearch;
+
+// Follows every run that the scenario's `explore` block allows. `options` may be NULL.
+CancelsimSearch *cancelsim_explore(const CancelsimScenario *scenario,
+                                   const CancelsimSearchOptions *options, CancelsimError **error);
+void cancelsim_search_free(CancelsimSearch *search);
+
 #ifdef __cplusplus
 }
 #endif

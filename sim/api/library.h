@@ -32,6 +32,9 @@ Scenario *library_load(const char *path, const CancelsimLoadOptions *options, Ru
 
 LoadLimits limits_for_loading(const CancelsimLimits *limits);
 
+// The one of that name or, for NULL, the default; if the scenario can run on it.
+bool runtime_for(const Scenario *scenario, const char *name, RuntimeId *runtime,
+                 CancelsimError **error);
 bool runtime_named(const char *name, RuntimeId *runtime, CancelsimError **error);
 // Reads CancelsimOptions.deny, which may be NULL.
 bool hazards_named(const char *names, HazardSet *hazards, CancelsimError **error);

@@ -161,8 +161,8 @@ static CancelsimResult *play(CancelsimSimulator *simulator, const Run *run,
     return result;
 }
 
-static bool choose_runtime(const Scenario *scenario, const char *name, RuntimeId *runtime,
-                           CancelsimError **error) {
+bool runtime_for(const Scenario *scenario, const char *name, RuntimeId *runtime,
+                 CancelsimError **error) {
     *runtime = scenario_default_runtime(scenario);
     if (name && !runtime_named(name, runtime, error))
         return false;
@@ -201,7 +201,7 @@ CancelsimResult *simulator_run(CancelsimSimulator *simulator, const Scenario *sc
     }
     HazardSet denied;
     HazardSet allowed;
-    if (!choose_runtime(scenario, options->runtime, &run.runtime, error) ||
+    if (!runtime_for(scenario, options->runtime, &run.runtime, error) ||
         !hazards_named(options->deny, &denied, error) ||
         !hazards_named(options->allow, &allowed, error))
         return NULL;

@@ -11,6 +11,12 @@ from rows import CPYTHON, Row, duration, speedup
 
 SAMPLES = 1000
 LONG_SEARCH_STATES = 300_000
+SCALE_CASES = HERE.parent / "tests/reduce/cases"
+CLIENTS_OF = {
+    "sound-lock": "a lock",
+    "sound-queue": "two workers on a queue",
+    "sound-pool": "two permits under a deadline",
+}
 
 
 def service(bench: Bench, name: str, targets: list[str]) -> Path:
@@ -62,9 +68,32 @@ def patterns(bench: Bench) -> Iterator[Row]:
         yield Row(f"explore {name}, two cancels", duration(ours), "", "", "under 1 s", ours < 1)
 
 
+def scale_case(bench: Bench, name: str, clients: int) -> Path:
+    path = bench.folder / f"{name}-{clients}.py"
+    source = (SCALE_CASES / f"{name}.py").read_text()
+    path.write_text(source.replace("range(10)", f"range({clients})"))
+    return path
+
+
+def states(bench: Bench, name: str, clients: int) -> int:
+    report = output_of(search(bench, scale_case(bench, name, clients), "--format", "json"))
+    return int(json.loads(report)["searches"][0]["coverage"]["states"])
+
+
+def scale(bench: Bench) -> Iterator[Row]:
+    for name, work in CLIENTS_OF.items():
+        ours = bench.seconds(search(bench, scale_case(bench, name, 10)), 1)
+        yield Row(f"explore ten clients of {work}", duration(ours), "", "", "under 10 s", ours < 10)
+        ten, twenty = states(bench, name, 10), states(bench, name, 20)
+        growth = twenty / ten
+        work = f"states of twenty clients of {work}, against ten"
+        yield Row(work, f"{twenty:,}", f"{ten:,}", f"{growth:.0f}x", "at most 30x", growth <= 30)
+
+
 def explore(bench: Bench) -> Iterator[Row]:
     any_task = service(bench, "explore-any", ["main", "worker#*"])
     yield against_replay(bench, any_task, "any", 20, 1000)
     yield against_replay(bench, service(bench, "explore-main", ["main"]), "main", 1, 0)
     yield second_core(bench, any_task)
     yield from patterns(bench)
+    yield from scale(bench)

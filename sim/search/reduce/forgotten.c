@@ -251,11 +251,11 @@ NATIVE(forgotten_filter) {
     if (forgetting->code->instructions[pc - 1].opcode == OP_NEXT)
         return forgetting->forgets_items ? forget_item(machine, source, args[0]) : args[0];
     const Instruction *sum = &forgetting->code->instructions[pc - 1];
-    if (!is_number(args[0]) || (sum->opcode != OP_BINARY && sum->opcode != OP_BINARY_WITH) ||
-        sum->index != OPERATOR_ADD)
+    if (!(is_number(args[0]) || reading_is_duration(machine, args[0])) ||
+        (sum->opcode != OP_BINARY && sum->opcode != OP_BINARY_WITH) || sum->index != OPERATOR_ADD)
         return args[0];
     if (forgetting->forgets_sums)
-        return with_residue(machine, forgotten_new(machine, source, args[0]),
+        return with_residue(machine, forgotten_new(machine, source, sample_of(machine, args[0])),
                             forgetting->moduli[source]);
     if (!forgetting->could_help)
         forgetting->could_help = true;
@@ -329,7 +329,12 @@ Value forgotten_operate(Machine *machine, Operator op, Value left, Value right) 
     // What goes down as well as up is a gauge, which the checks compare with what it was.
     bool is_gauge = op == OPERATOR_SUBTRACT && !is_abstract(right);
     Value result = operator_apply(machine, op, first, second);
-    if (result != RAISED && !is_gauge && is_total(op, first, second, !is_abstract(right)))
+    // A count by an elapsed time is a rate, which only a time of zero can make fail.
+    bool is_right_known =
+        !is_abstract(right) || ((op == OPERATOR_DIVIDE || op == OPERATOR_FLOOR_DIVIDE) &&
+                                source_of_all(machine, &right, 1) == SOURCE_CLOCK &&
+                                truth_of(machine, right) == VALUE_TRUE);
+    if (result != RAISED && !is_gauge && is_total(op, first, second, is_right_known))
         return forget_result(machine, op, left, right, forgotten_new(machine, source, result));
     bool has_one = is_abstract(left) != is_abstract(right);
     if (!has_one || !keep_remainder(machine, is_abstract(left) ? left : right))

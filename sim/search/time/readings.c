@@ -122,6 +122,10 @@ Value reading_of_clock(Chooser *self, Machine *machine, int64_t unit_ns) {
     return span_new(machine, span);
 }
 
+bool reading_is_duration(const Machine *machine, Value value) {
+    return has_type(value, TYPE_SPAN) && ((const TimeSpan *)object_of(machine, value))->from;
+}
+
 Value reading_sample(Machine *machine, Value self) {
     const TimeSpan *span = object_of(machine, self);
     return span->unit_ns == SECOND_NS || span->object.flags & IS_FRACTION ? float_new(machine, 1)

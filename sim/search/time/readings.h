@@ -14,6 +14,8 @@ bool reading_deadline_after(Chooser *self, Machine *machine, Value duration, int
                             Instant *deadline);
 Instant reading_instant(Chooser *self, Machine *machine, Value reading);
 
+// Whether it is the time between two instants, as a total of elapsed times is at first.
+bool reading_is_duration(const Machine *machine, Value value);
 // Some number of the type that the span stands for.
 Value reading_sample(Machine *machine, Value span);
 // Between callbacks: brings the readings from beyond the horizon up to it.

@@ -116,3 +116,32 @@ Test(library_interface, a_simulator_runs_the_scenario_and_runtime_that_it_is_giv
     }
     cancelsim_simulator_free(simulator);
 }
+
+Test(library_interface, a_search_gives_a_witness_that_fails_when_it_is_run) {
+    CancelsimError *error = NULL;
+    CancelsimScenario *scenario =
+        cancelsim_load("sim/tests/explore/cases/await-before-try.json", NULL, &error);
+    CancelsimSearch *search = cancelsim_explore(scenario, NULL, &error);
+    CancelsimSearch *cut_short =
+        cancelsim_explore(scenario, &(CancelsimSearchOptions){.max_bytes = 1}, &error);
+    cr_assert_null(
+        cancelsim_explore(scenario, &(CancelsimSearchOptions){.runtime = "pypy"}, &error));
+    assert_contains(error->message, "pypy");
+    g_clear_pointer(&error, cancelsim_error_free);
+    cancelsim_scenario_free(scenario);
+    cr_assert_eq(cut_short->verdict, CANCELSIM_UNDECIDED);
+    assert_contains(cut_short->unfinished, "ran out");
+    cr_assert(search->verdict == CANCELSIM_FAILS && search->counterexample_count > 0);
+
+    const char *text = search->counterexamples[0].witness;
+    CancelsimScenario *witness =
+        cancelsim_load_text("witness.json", text, strlen(text), NULL, &error);
+    CancelsimSimulator *simulator = cancelsim_simulator_new(NULL, &error);
+    CancelsimResult *run = cancelsim_run(simulator, witness, NULL, &error);
+    cr_assert_gt(run->failure_count, 0);
+    cancelsim_result_free(run);
+    cancelsim_simulator_free(simulator);
+    cancelsim_scenario_free(witness);
+    cancelsim_search_free(search);
+    cancelsim_search_free(cut_short);
+}

@@ -130,3 +130,24 @@ Test(limits, the_manual_states_the_defaults_that_the_program_has) {
     for (char **row = rows; *row; row++)
         assert_contains(manual, *row);
 }
+
+Test(limits, a_search_under_a_cap_ends_with_a_verdict_or_a_limit) {
+    write_main("{'let': 's', 'value': 'ab'}, " FOR_EVER(
+        "{'update': 's', 'operator': '+', 'value': '$s'}, {'apply': 'print', 'args': ['$s']}, "
+        "{'sleep': 1}"));
+    scratch_file("wide.json",
+                 double_quoted("{'globals': {'seen': []}, 'coroutines': {'client': {'params': "
+                               "['i'], 'do': [{'io': 'a'},"
+                               "{'append': '$seen', 'value': '$i'}, {'assert': {'>=': ['$i', "
+                               "0]}}]}, 'main': [{'let': 'all', 'value': []},"
+                               "{'repeat': 12, 'as': 'i', 'do': [{'append': '$all', 'value': "
+                               "{'call': 'client', 'args': ['$i']}}]}, {'gather': '$all'}]}}"));
+    const int caps_mib[] = {300, 1100};
+    for (size_t i = 0; i < G_N_ELEMENTS(caps_mib); i++) {
+        assert_status(capped(caps_mib[i], "run a.json --no-db >/dev/null"), 1);
+        assert_status(capped(caps_mib[i], "explore a.json --no-db --jobs 2 >/dev/null"), 1);
+        Finished wide = capped(caps_mib[i], "explore wide.json --no-db --jobs 2 --search-time 4");
+        assert_status(wide, 3);
+        assert_contains(wide.out, "ran out");
+    }
+}

@@ -4,6 +4,17 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+enum {
+    SEEDS_PER_LINE = 250
+};
+
+static void print_totals(const ReductionTotals *totals) {
+    printf("%u programs compared, with %" PRIu64
+           " findings; %u fail and %u are proved by relaxed runs; %u skipped; %u differ\n",
+           totals->compared, totals->findings, totals->failing, totals->proved, totals->skipped,
+           totals->faults);
+}
+
 int main(int argc, char **argv) {
     int count = 20000;
     int first_seed = 1;
@@ -35,11 +46,10 @@ int main(int argc, char **argv) {
         if (difference || totals.unreplayed > unreplayed)
             printf("seed %u on %s: %s\n", seed, runtime_name(reduction_runtime(seed)),
                    difference ? difference : "a failure was not replayed");
+        if (seed % SEEDS_PER_LINE == 0)
+            print_totals(&totals);
         fflush(stdout);
     }
-    printf("%u programs compared, with %" PRIu64
-           " findings; %u fail and %u are proved by relaxed runs; %u skipped; %u differ\n",
-           totals.compared, totals.findings, totals.failing, totals.proved, totals.skipped,
-           totals.faults);
+    print_totals(&totals);
     return totals.faults > 0;
 }

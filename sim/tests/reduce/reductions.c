@@ -1,0 +1,168 @@
+#include "api/library.h"
+#include "tests/reduce/compare.h"
+#include "tests/support/support.h"
+
+static SearchResult *search_file(const char *path, RuntimeId runtime, Reduction reduction,
+                                 uint64_t max_states) {
+    CancelsimError *error = NULL;
+    Scenario *scenario = cancelsim_load(path, NULL, &error);
+    cr_assert_not_null(scenario, "%s", error ? error->message : "");
+    SearchOptions options = search_default_options(runtime);
+    options.reduction = reduction;
+    options.max_states = max_states;
+    options.max_seconds = G_MAXDOUBLE;
+    SearchResult *result = search_run(scenario, &options);
+    scenario_free(scenario);
+    return result;
+}
+
+static const char *with_clients(const char *name, int clients) {
+    GString *text = g_string_new(file_text(formatted("sim/tests/reduce/cases/%s.py", name)));
+    g_string_replace(text, "range(10)", formatted("range(%d)", clients), 0);
+    return scratch_file("app.py", keep(g_string_free(text, false)));
+}
+
+Test(reduce_scale, each_case_is_decided_within_so_many_states) {
+    static const struct {
+        const char *name;
+        int clients;
+        SearchVerdict verdict;
+        uint64_t states;
+    } cases[] = {
+        {"sound-lock", 6, VERDICT_HOLDS, 600},
+        {"sound-queue", 6, VERDICT_HOLDS, 5000},
+        {"sound-pool", 5, VERDICT_HOLDS, 3000},
+        {"sound-list", 6, VERDICT_HOLDS, 3000},
+        {"sound-results", 5, VERDICT_HOLDS, 3000},
+        {"needle-mended", 10, VERDICT_HOLDS, 3000},
+        {"needle", 10, VERDICT_FAILS, 10000},
+        {"needle-deep", 10, VERDICT_FAILS, 10000},
+        {"sound-latency", 0, VERDICT_HOLDS, 10},
+        {"sound-token-bucket", 0, VERDICT_HOLDS, 100},
+        {"sound-bucket-forever", 0, VERDICT_HOLDS, 5000},
+        {"slow-reply", 0, VERDICT_FAILS, 20},
+        {"slow-reply-rounded", 0, VERDICT_FAILS, 20},
+        {"sound-mpy-counter", 0, VERDICT_HOLDS, 10},
+        {"sound-mpy-debounce", 0, VERDICT_HOLDS, 50},
+        {"sound-mpy-toggle", 0, VERDICT_HOLDS, 20},
+        {"sound-mpy-firmware", 0, VERDICT_HOLDS, 50},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        RuntimeId runtime =
+            strstr(cases[i].name, "mpy-") ? RUNTIME_MICROPYTHON : RUNTIME_CPYTHON_3_13;
+        SearchResult *result = search_file(with_clients(cases[i].name, cases[i].clients), runtime,
+                                           REDUCE_AS_NEEDED, 20000);
+        cr_expect_eq(result->verdict, cases[i].verdict, "%s: %s", cases[i].name,
+                     verdict_name(result->verdict));
+        cr_expect_leq(result->coverage.states, cases[i].states, "%s: %" PRIu64, cases[i].name,
+                      result->coverage.states);
+        search_result_free(result);
+    }
+}
+
+#define CLIENTS                                                                                    \
+    "import asyncio, net\nseen = []\nasync def client(i):\n    try:\n        await net.a()\n"      \
+    "        await net.b()\n    except asyncio.CancelledError:\n        seen.append(i)\n"          \
+    "        raise\n    return i\nasync def main():\n"                                             \
+    "    tasks = [asyncio.create_task(client(i)) for i in range(3)]\n"
+
+// Each of these can fail only in a way that tells the clients apart.
+Test(reduce_symmetry, no_proof_is_given_where_the_order_shows) {
+    static const char *const bodies[] = {
+        "    assert await asyncio.gather(*tasks) != [0, 1, 2]",
+        "    await tasks[2]\n    assert tasks[0].done() or not tasks[1].done()",
+        "    await net.c()\n    for t in tasks:\n        t.cancel()\n"
+        "    await asyncio.wait(tasks)\n    assert seen != [0, 2]",
+        "    await net.c()\n    for t in tasks:\n        t.cancel()\n    await "
+        "asyncio.wait(tasks)\n"
+        "    assert t.cancelled() or len(seen) != 2",
+        "    done, _ = await asyncio.wait(tasks)\n    assert [t.result() for t in done] != [2, 0, "
+        "1]",
+        "    assert [await t for t in asyncio.as_completed(tasks)] != [1, 2, 0]",
+        "    try:\n        await asyncio.gather(*tasks)\n    finally:\n        assert seen != [1]",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(bodies); i++) {
+        const char *path =
+            scratch_file("app.py", formatted(CLIENTS "%s\nasyncio.run(main())\n", bodies[i]));
+        SearchResult *exact = search_file(path, RUNTIME_CPYTHON_3_13, REDUCE_NOTHING, UINT64_MAX);
+        SearchResult *relaxed =
+            search_file(path, RUNTIME_CPYTHON_3_13, REDUCE_RELAXED_ONLY, UINT64_MAX);
+        cr_expect_eq(exact->verdict, VERDICT_FAILS, "%s", bodies[i]);
+        cr_expect_eq(relaxed->verdict, VERDICT_UNDECIDED, "%s", bodies[i]);
+        search_result_free(exact);
+        search_result_free(relaxed);
+    }
+}
+
+// Each fails only after many rounds, so forgetting too much would come back to a state first.
+Test(reduce_forgetting, a_value_that_is_looked_at_is_kept) {
+    static const char *const tests[] = {
+        "n != 40",
+        "n % 7 != 3 or n % 5 != 4",
+        "n & 31 != 30",
+        "f'{n}' != '40'",
+        "'%d' % n != '40'",
+        "'{}'.format(n) != '40'",
+        "str([n]) != '[40]'",
+        "n not in (40, 41)",
+        "n not in {40: 0}",
+        "len('x' * n) < 40",
+        "list(range(99))[n] < 40",
+        "1 // (n + -40) != 99",
+        "max(n, 3) < 40",
+        "round(n / 2) < 20",
+        "n * n + 1 < 1600",
+        "time.ticks_diff(time.ticks_ms(), start) < 4000",
+        "time.ticks_diff(start, time.ticks_ms()) > -4000",
+        "time.ticks_diff(time.ticks_ms(), start) / 1000 < 4",
+        "time.ticks_diff(time.ticks_ms(), start) // 1000 < 4",
+        "total < 4000",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(tests); i++) {
+        const char *path = scratch_file(
+            "app.py", formatted("import asyncio, time\nasync def main():\n    n = total = 0\n    "
+                                "start = time.ticks_ms()\n"
+                                "    while True:\n        n += 1\n        before = "
+                                "time.ticks_ms()\n        await asyncio.sleep_ms(100)\n"
+                                "        total += time.ticks_diff(time.ticks_ms(), before)\n       "
+                                " assert %s\nasyncio.run(main())\n",
+                                tests[i]));
+        SearchResult *result = search_file(path, RUNTIME_MICROPYTHON, REDUCE_AT_ONCE, 20000);
+        cr_expect_eq(result->verdict, VERDICT_FAILS, "%s: %s", tests[i],
+                     verdict_name(result->verdict));
+        search_result_free(result);
+    }
+}
+
+Test(reduce_forgetting, a_count_that_an_expectation_reads_in_the_log_is_kept) {
+    const char *path =
+        scratch_file("app.py", "# cancelsim: explore={\"expect\": [{\"never\": \"beat "
+                               "40\"}]}\nimport asyncio\nasync def main():\n"
+                               "    n = 0\n    while True:\n        n += 1\n        print(f'beat "
+                               "{n}')\n        await asyncio.sleep(1)\nasyncio.run(main())\n");
+    SearchResult *result = search_file(path, RUNTIME_CPYTHON_3_13, REDUCE_AT_ONCE, 20000);
+    cr_expect_eq(result->verdict, VERDICT_FAILS);
+    search_result_free(result);
+}
+
+Test(reduce_command, threads_change_nothing) {
+    const char *const names[] = {"sound-pool", "needle"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        with_clients(names[i], i ? 7 : 4);
+        const char *command = "cancelsim explore app.py --runtime cpython-3.13 --no-db "
+                              "--search-time 600 --format json --jobs";
+        Finished alone = run_shell("%s 1 | grep -v seconds", command);
+        assert_status(alone, (int)i);
+        cr_assert_str_eq(run_shell("%s 3 | grep -v seconds", command).out, alone.out);
+    }
+}
+
+// `make reductions` compares many more.
+Test(reduce_random, verdicts_and_findings_are_the_same_without_the_reductions) {
+    ReductionTotals totals = {0};
+    for (uint32_t seed = 1; seed <= 40; seed++) {
+        g_autofree char *difference = compare_reductions(seed, 300, &totals);
+        cr_expect_null(difference, "seed %u: %s", seed, difference);
+    }
+    cr_assert(totals.compared >= 25 && totals.proved >= 10 && totals.failing >= 5);
+}
