@@ -38,7 +38,9 @@ def name_rows(parts: tuple[str, ...], text: str) -> Iterator[str]:
 
 
 def literal(reply: bytes) -> str:
-    escapes = [chr(byte) if chr(byte).isalpha() and byte < 128 else f"\\{byte:o}" for byte in range(256)]
+    escapes = [
+        chr(byte) if chr(byte).isalpha() and byte < 128 else f"\\{byte:o}" for byte in range(256)
+    ]
     pieces = (reply[start : start + 2000] for start in range(0, len(reply), 2000))
     return "\n".join('"' + "".join(map(escapes.__getitem__, piece)) + '"' for piece in pieces)
 

@@ -21,9 +21,10 @@ print(*(name + "?" * (not importlib.util.find_spec(name)) for name in sys.stdlib
 ERRORS = """
 import importlib
 found = {}
-for module in "builtins asyncio concurrent.futures argparse binascii configparser csv decimal ftplib \
-gzip http.client io ipaddress json os pickle queue re select shutil smtplib socket sqlite3 ssl \
-struct subprocess termios threading urllib.error xml.etree.ElementTree zipfile zlib".split():
+for module in "builtins asyncio concurrent.futures argparse binascii configparser csv decimal \
+ftplib gzip http.client io ipaddress json os pickle queue re select shutil smtplib socket \
+sqlite3 ssl struct subprocess termios threading urllib.error \
+xml.etree.ElementTree zipfile zlib".split():
     for name, value in sorted(vars(importlib.import_module(module)).items()):
         if isinstance(value, type) and issubclass(value, BaseException) and name[0] != "_":
             found[f"{module}.{name}".removeprefix("builtins.")] = value
@@ -31,7 +32,7 @@ first = {}
 for name, value in sorted(found.items(), key=lambda row: not row[0].endswith(row[1].__name__)):
     first.setdefault(value, name)
 def bases(cls):
-    return [name for base in cls.__bases__ for name in ([first[base]] if base in first else bases(base))]
+    return sum(([first[base]] if base in first else bases(base) for base in cls.__bases__), [])
 for name, value in found.items():
     print(name + "=" + ",".join([first[value], *bases(value)]))
 """
@@ -73,10 +74,15 @@ def main() -> None:
     for (module, name), bits in sorted(runtimes.items()):
         rows[module, bits | (1 << index if module in ON_CPYTHON else 0)].append(name)
     print("// What the real interpreters have, as sim/make/record_interpreters.py found it.")
-    print("// NAMES(the module, or \"\" for modules themselves, a RuntimeSet, names)")
+    print('// NAMES(the module, or "" for modules themselves, a RuntimeSet, names)')
     for (module, bits), names in sorted(rows.items()):
         lines = textwrap.wrap(" ".join(names), 94)
-        print(f'NAMES("{module}", {bits:#04x},', *(f'"{line} "' for line in lines), sep="\n  ", end=")\n")
+        print(
+            f'NAMES("{module}", {bits:#04x},',
+            *(f'"{line} "' for line in lines),
+            sep="\n  ",
+            end=")\n",
+        )
     print("// ERROR(an exception class, a RuntimeSet, its own first name and those of its bases)")
     for row, bits in sorted(errors.items()):
         name, _, lineage = row.partition("=")

@@ -1,4 +1,4 @@
-"""`globals()`, `locals()` and modules as values, with functions that read and assign each variable."""
+"""`globals()`, `locals()` and modules as values, by functions that read and assign variables."""
 
 from typing import Any
 

@@ -56,7 +56,11 @@ class ExceptionInfo:
 
     def match(self, pattern: Any) -> bool:
         """A pattern is compared only as far as it is plain text."""
-        if is_unknown(pattern) or not isinstance(pattern, str) or any(c in pattern for c in "\\.*+?[(|{"):
+        if (
+            is_unknown(pattern)
+            or not isinstance(pattern, str)
+            or any(c in pattern for c in "\\.*+?[(|{")
+        ):
             return True
         text = str(self.value)
         if not is_unknown(text):

@@ -4,6 +4,7 @@ Each test has fixtures of its own, whatever their scope, as when it is run alone
 and tear-down are one task.
 """
 
+# ruff: noqa: B905
 import asyncio
 from typing import Any
 
@@ -119,7 +120,7 @@ class MonkeyPatch:
 
 
 class Step:
-    """A fixture or a test, as the import describes it. `kind` is among "async", "yield", "method"."""
+    """A fixture or a test, as the import describes it. `kind` has "async", "yield", "method"."""
 
     def __init__(self, name: str, value: Any, parameters: Any, kind: Any) -> None:
         is_fixture = not is_unknown(value) and isinstance(value, Fixture)

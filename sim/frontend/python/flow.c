@@ -10,6 +10,8 @@ enum {
 };
 
 static void mark_awaited(Env env, const Syntax *node, uint32_t depth) {
+    if (!node)
+        return;
     Variable *variable = syntax_is(node, AST_Name) ? meaning_of(env, node).variable : NULL;
     if (variable && !variable->is_awaited && depth < MAX_VARIABLES_FOLLOWED) {
         variable->is_awaited = true;
@@ -285,4 +287,49 @@ void flow_solve(Importer *importer) {
         LIST_EACH (const Found, flow, importer->reach->flows)
             learnt |= flow_through(env_on(flow->env, supported_runtimes(importer)), flow->node);
     }
+}
+
+// The class that a node is, makes or holds an instance of, as far as names tell; or NULL.
+static Scope *class_of(Env env, const Syntax *node, uint32_t depth) {
+    if (!node || depth > MAX_ROUNDS)
+        return NULL;
+    if (syntax_is_named(node, AST_Name, "self"))
+        return scope_class(env.scope);
+    if (node->kind == AST_Keyword || node->kind == AST_Lambda)
+        return class_of(node->kind == AST_Lambda ? env_in(env, scope_opened_by(env.scope, node))
+                                                 : env,
+                        node->value, depth + 1);
+    Scope *class = meaning_definition(env, node->kind == AST_Call ? node->value : node);
+    const Definition *definition = variable_definition(meaning_of(env, node).variable);
+    if (class || !definition)
+        return class && class->kind == SCOPE_CLASS ? class : NULL;
+    return class_of(env_in(env, definition->scope), definition->value, depth + 1);
+}
+
+static void keep_methods(Scope *class, uint32_t depth) {
+    if (!class || class->kind != SCOPE_CLASS || class->keeps_methods || depth > MAX_ROUNDS)
+        return;
+    class->keeps_methods = true;
+    LIST_EACH (Found, method, class->module->waiting_methods)
+        if (method->env.scope == class && *method->node->name != '_')
+            list_add(method->env.importer, &method->env.importer->reach->work, method);
+    SYNTAX_EACH (base, class->node->items)
+        keep_methods(meaning_definition(env_of(class->parent), base), depth + 1);
+}
+
+bool flow_reach_handlers(Importer *importer) {
+    LIST_EACH (const Found, flow, importer->reach->flows) {
+        const Syntax *node = flow->node;
+        bool is_call = node->kind == AST_Call;
+        const Syntax *receiver = is_call                                  ? node->value
+                                 : syntax_is(node->target, AST_Attribute) ? node->target->value
+                                                                          : NULL;
+        if (in_model(flow->env) || !flow->env.scope->module->is_whole ||
+            !may_be_unknown(flow->env, receiver))
+            continue;
+        SYNTAX_CHILDREN (part, node)
+            if (is_call != (part == node->value))
+                keep_methods(class_of(flow->env, part, 0), 0);
+    }
+    return importer->reach->work.count > 0;
 }

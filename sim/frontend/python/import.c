@@ -61,9 +61,10 @@ static Entry analyse(Importer *importer, const char *entry_name) {
         (entry_name ||
          (!importer->reach->runs_itself && !syntax_has(subject->scope->node, HAS_AWAIT))))
         entry = entry_reach(importer, entry_name);
+    for (flow_solve(importer); flow_reach_handlers(importer); flow_solve(importer))
+        reach_finish(importer);
     require_preferences(importer);
     require_dialect(importer);
-    flow_solve(importer);
     return entry;
 }
 

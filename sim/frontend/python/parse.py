@@ -9,6 +9,8 @@ line and column, and the strings are the text and the cause.
 Whatever differs between versions of Python's own tree is evened out here.
 """
 
+# ruff: noqa: B905
+# It runs on Python 3.9, whose zip() has no `strict`.
 from __future__ import annotations
 
 import ast
@@ -392,7 +394,9 @@ class Writer:
     ListComp = SetComp = DictComp = GeneratorExp = comprehension
 
     def keyword(self, node: ast.keyword, field: int) -> None:
-        self.node("Keyword" if node.arg else "DoubleStarred", field, node.arg or "", value=node.value)
+        self.node(
+            "Keyword" if node.arg else "DoubleStarred", field, node.arg or "", value=node.value
+        )
 
     def Slice(self, node: ast.Slice, field: int) -> None:
         bounds = (node.lower, node.upper, node.step)
@@ -607,7 +611,8 @@ def cause_of(error: Exception) -> str:
     version = f"{sys.version_info[0]}.{sys.version_info[1]}"
     advice = "; if the syntax is newer than that, set CANCELSIM_PYTHON to a newer Python"
     is_newest = sys.version_info >= (3, 15)
-    return f"{type(error).__name__}: {cause} (parsed by Python {version}{'' if is_newest else advice})"
+    parser = f"parsed by Python {version}{'' if is_newest else advice}"
+    return f"{type(error).__name__}: {cause} ({parser})"
 
 
 def answer(mode: int, source: bytes) -> bytes:

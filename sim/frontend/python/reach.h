@@ -86,6 +86,8 @@ void require_dialect(Importer *importer);
 void flow_mark_awaited(Env env, const Syntax *node);
 void flow_note(Env env, const Syntax *node);
 void flow_solve(Importer *importer);
+// Unknown code may call the methods of what it is handed. Returns whether that leaves any to visit.
+bool flow_reach_handlers(Importer *importer);
 // Both are false throughout open code, where nothing is listed or labelled.
 bool may_be_unknown(Env env, const Syntax *node);
 bool is_surely_unknown(Env env, const Syntax *node);

@@ -195,3 +195,12 @@ Test(import_lowering, keeps_the_methods_that_only_the_scheduler_calls) {
                 "Loud().put_nowait(1)\n",
                 NULL, "put 1\n");
 }
+
+Test(import_lowering, keeps_the_methods_of_what_is_handed_to_unknown_code) {
+    Finished imported = cancelsim_on(
+        "import",
+        "class Given:\n    def handle(self): pass\nclass Kept:\n    def on_idle(self): pass\n" MAIN
+        "given = Given()\n    Kept()\n    await net.serve(handler=given)\n");
+    assert_contains(imported.out, "Given.handle");
+    cr_assert_null(strstr(imported.out, "on_idle"));
+}
