@@ -56,7 +56,8 @@ int shards_add(Shards *shards, Store *store, GError **error) {
     g_ptr_array_add(shards->arrays, searches);
     int count = 0;
     for (uint32_t i = 0; i < searches->len; i++) {
-        if (is_outdated(searches, i))
+        // A scan is stored as a search on no one runtime.
+        if (is_outdated(searches, i) || !*g_array_index(searches, StoredSearch, i).runtime)
             continue;
         Shard shard = {.search = &g_array_index(searches, StoredSearch, i)};
         shard.runs = store_read_found_runs(store, shard.search->search_id, error);

@@ -71,6 +71,7 @@ Test(project_command, a_finding_is_stored_and_its_witness_replays) {
     assert_status(CANCELSIM("scan", "--witnesses", "found"), 1);
     assert_contains(CANCELSIM("why").out, "\n\nWhy is there a hazard half-done-state (pool.py:5)?");
     assert_contains(CANCELSIM("sql", "SELECT name FROM hazards").out, "half-done-state");
+    assert_contains(CANCELSIM("merge", "traces/cancelsim.db", "--no-db").err, "holds no search");
     Finished replayed = CANCELSIM("run", "found/pool-5-half-done-state.json", "--no-db");
     assert_status(replayed, 1);
     assert_contains(replayed.out, "pool.py:5:9: error: half-done-state");
