@@ -36,6 +36,8 @@ Test(objects_unknowns, may_be_any_value_that_is_tested_for) {
             " if net.get().kind is net.Kind.TEXT: reach()",
             " Kind = enum.Enum('Kind', 'A B')\n if net.get() is Kind.B: reach()",
             " match net.get():\n  case {'op': 1, 'to': [_, _]}: reach()",
+            " class Ping:\n  def answer(self): reach()\n if isinstance(x := net.get(), Ping): x.answer()",
+            " if len(list(net.get())) == 3: reach()",
             " if f'{net.get()}!'.upper() == 'GO!': reach()",
             " if net.get() not in 'a b c d e f g h'.split(): reach()");
 }
@@ -53,6 +55,8 @@ Test(objects_unknowns, may_raise_what_a_handler_names) {
             " try: net.send()\n except (net.Closed, KeyError): reach()",
             " async def send(): await net.send()\n try: await send()\n except Exception: reach()",
             " try: net.get()['id']\n except KeyError: reach()",
+            " try: await asyncio.gather(net.a(), net.b())\n except OSError: reach()",
+            " try:\n  async with asyncio.TaskGroup() as group: group.create_task(net.a())\n except* OSError: reach()",
             " try: int(net.text)\n except ValueError: reach()",
             " with contextlib.suppress(OSError):\n  net.send()\n  return\n reach()");
     HOLDS(" try: net.log.debug('a')\n except Exception: reach()",
@@ -62,6 +66,8 @@ Test(objects_unknowns, may_raise_what_a_handler_names) {
 Test(objects_unknowns, may_change_things) {
     REACHES(" up = bool(net.up)\n await asyncio.sleep(1)\n if up != bool(net.up): reach()",
             " class Model(net.Base):\n  on = False\n if Model().on: reach()",
+            " before = net.state\n await asyncio.sleep(1)\n if net.state != before: reach()",
+            " class Link(net.Base): pass\n link = Link()\n link.up = False\n await link.connect()\n if link.up: reach()",
             " data = bytearray(2)\n net.readinto(data)\n if data[0] == 7: reach()",
             " found = []\n net.fill(found)\n for _ in found: reach()");
     HOLDS(" up = bool(net.up)\n assert up == bool(net.up)",

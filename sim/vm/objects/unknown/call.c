@@ -99,6 +99,8 @@ Value unknown_call(Machine *machine, Value self, const Value *args, uint32_t cou
         facts_forget(machine, unknown_receiver(machine, callee));
     if (!is_quiet && may_guess(machine))
         pass_arguments(machine, label, args, count, keywords);
+    if (!is_quiet)
+        guess_flag_set(machine, label, unknown_receiver(machine, callee));
     start_waiting_callbacks(machine);
     if (is_awaited)
         return io_for_call(machine, label, callee, result);

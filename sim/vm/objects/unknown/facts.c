@@ -230,6 +230,18 @@ static Value instance_implied(Machine *machine, Value self, Value classes) {
     return UNBOUND;
 }
 
+const Class *known_class_of(const Machine *machine, Value self) {
+    for (uint32_t i = fact_count(machine, self); i-- > 0 && draws_conclusions(machine);) {
+        const Fact *fact = fact_at(machine, self, i);
+        // An abstract class stands for any of its subclasses.
+        if (fact->question == integer_value(QUESTION_INSTANCE) && has_type(fact->other, TYPE_CLASS) &&
+            settled_truth(machine, fact->answer) == VALUE_TRUE && !metaclass_of(machine, fact->other) &&
+            class_of(machine, fact->other)->native == UNBOUND)
+            return class_of(machine, fact->other);
+    }
+    return NULL;
+}
+
 Value unknown_is_instance(Machine *machine, Value self, Value classes) {
     Value resolved = unknown_resolved(machine, self);
     return is_unknown(resolved) ? unknown_answer(machine, self, QUESTION_INSTANCE, classes)
@@ -322,7 +334,7 @@ void comparison_learn(Machine *machine, Value self, Operator op, Value other, bo
 
 Value unknown_compare(Machine *machine, Operator op, Value left, Value right) {
     if (left == right)
-        return comparison_of(op, 0);
+        return comparison_of(op, guess_readings_differ(machine, left));
     Value self = is_unknown(left) ? left : right;
     Value other = self == left ? right : left;
     op = self == left ? op : comparison_mirrored(op);

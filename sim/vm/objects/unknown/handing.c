@@ -15,14 +15,19 @@ typedef enum CallbackStage {
 typedef struct UnknownCaller {
     Coroutine coroutine;
     Value label;
-    Value function; // or a coroutine
+    Value function; // or a coroutine, or a class
+    Value method;   // the name of the one to call on an instance of that class, or UNBOUND
     SiteId site;
 } UnknownCaller;
 
 static Value call_with_unknowns(Machine *machine, const UnknownCaller *caller) {
     if (is_coroutine(machine, caller->function))
         return caller->function;
-    return call_value(machine, caller->function, NULL, 0, keywords_opened(machine, UNBOUND));
+    Value result = call_value(machine, caller->function, NULL, 0, keywords_opened(machine, UNBOUND));
+    if (result == RAISED || caller->method == UNBOUND)
+        return result;
+    TRY(result = attribute_named(machine, result, caller->method));
+    return call_value(machine, result, NULL, 0, keywords_opened(machine, UNBOUND));
 }
 
 static Value run_with_deadline(Machine *machine, Value result) {
@@ -50,7 +55,7 @@ const PythonType unknown_caller_type = {
              COROUTINE_TYPE("callback", caller_resume),
              .fixed = {.size = sizeof(UnknownCaller),
                        .refs = COROUTINE_REFS,
-                       .values = FIELD(UnknownCaller, label) | FIELD(UnknownCaller, function)}}};
+                       .values = FIELD(UnknownCaller, label) | FIELD(UnknownCaller, function) | FIELD(UnknownCaller, method)}}};
 
 static void start(Machine *machine, Value caller) {
     Value task = call_value(machine, BUILTIN_VALUE(CREATE_TASK), &caller, 1, UNBOUND);
@@ -58,6 +63,7 @@ static void start(Machine *machine, Value caller) {
         return;
     Task *started = object_of(machine, task);
     started->site = ((const UnknownCaller *)object_of(machine, caller))->site;
+    started->creator = 0;
     started->internal = started->implicit = true;
 }
 
@@ -83,17 +89,53 @@ static bool is_callback(const Machine *machine, Value value) {
            has_type(value, TYPE_PARTIAL) || has_type(value, TYPE_WRAPPER);
 }
 
-static void guess_callback(Machine *machine, Value label, Value function) {
-    if (!is_callback(machine, function) || !guess(machine, CHOICE_CALLBACK, 2))
+static void guess_call(Machine *machine, Value label, Value function, Value method) {
+    if (!guess(machine, CHOICE_CALLBACK, 2))
         return;
     tell_surprise(machine, "%s is going to call %s", string_text(machine, label),
-                  name_of_callback(machine, function));
+                  method == UNBOUND ? name_of_callback(machine, function) : string_text(machine, method));
     UnknownCaller *caller = heap_new(machine, TYPE_UNKNOWN_CALLER, sizeof *caller);
     caller->label = label;
     caller->function = function;
+    caller->method = method;
     caller->site = machine_site(machine);
     values_push(machine, &model_of(machine)->callers, value_of(machine, caller));
     start_waiting_callbacks(machine);
+}
+
+static bool is_public_method(const Machine *machine, Entry member) {
+    return is_function(innermost_callable(machine, member.value)) && is_string(member.key) &&
+           (*string_text(machine, member.key) != '_' || string_is(machine, member.key, "__call__"));
+}
+
+// Of an instance or a class: the methods that are named as handlers, or else its only one.
+static void guess_handlers(Machine *machine, Value label, Value owner) {
+    const Class *class = has_type(owner, TYPE_CLASS) ? class_of(machine, owner) : user_class_of(machine, owner);
+    Value names = list_new(machine);
+    for (uint32_t i = 0; class && i < dict_length(machine, class->members); i++) {
+        Entry member;
+        dict_entry(machine, class->members, i, &member.key, &member.value);
+        if (is_public_method(machine, member) &&
+            !machine->program->functions[function_of(machine, innermost_callable(machine, member.value))].is_model)
+            sequence_push(machine, names, member.key);
+    }
+    for (uint32_t i = 0; i < sequence_count(machine, names); i++) {
+        Value name = sequence_values(machine, names)[i];
+        if (sequence_count(machine, names) > 1 &&
+            !label_has_word(string_text(machine, name), "on handle received made lost call"))
+            continue;
+        if (has_type(owner, TYPE_CLASS))
+            guess_call(machine, label, owner, name);
+        else
+            guess_call(machine, label, bound_method_new(machine, table_get(machine, class->members, name), owner), UNBOUND);
+    }
+}
+
+static void guess_callback(Machine *machine, Value label, Value value) {
+    if (is_callback(machine, value))
+        guess_call(machine, label, value, UNBOUND);
+    else if (has_type(value, TYPE_CLASS) || (has_type(value, TYPE_INSTANCE) && !is_made_up(machine, value)))
+        guess_handlers(machine, label, value);
 }
 
 // The items of a list, tuple or set, or the values of a dict; else UNBOUND.
@@ -120,17 +162,41 @@ void hand_over(Machine *machine, Value label, Value value) {
         guess_callback(machine, label, sequence_values(machine, contents)[i]);
 }
 
-void hand_over_handlers(Machine *machine, Value instance) {
+// A class that was given without its constructor has a base called `self`, which stands for no code.
+static bool is_fragment(const Machine *machine, Value instance) {
     const Class *class = user_class_of(machine, instance);
-    Value names = may_guess(machine) ? table_list(machine, class->members) : list_new(machine);
-    for (uint32_t i = 0; i < sequence_count(machine, names); i++) {
-        Value name = sequence_values(machine, names)[i];
-        Value member = table_get(machine, class->members, name);
-        if (is_function(member) && is_string(name) && *string_text(machine, name) != '_' &&
-            label_has_word(string_text(machine, name), "on handle received made lost"))
-            guess_callback(machine, string_named(machine, "its base class"),
-                           bound_method_new(machine, member, instance));
+    for (uint32_t i = 0; class && i < sequence_count(machine, class->order); i++) {
+        Value base = sequence_values(machine, class->order)[i];
+        if (is_unknown(base) && strcmp(unknown_label(machine, base), "self") != 0)
+            return false;
     }
+    return true;
+}
+
+void hand_over_handlers(Machine *machine, Value instance) {
+    if (may_guess(machine) && !is_fragment(machine, instance))
+        guess_handlers(machine, string_named(machine, "its base class"), instance);
+}
+
+void guess_flag_set(Machine *machine, Value label, Value instance) {
+    if (!may_guess(machine) || !has_type(instance, TYPE_INSTANCE) || is_made_up(machine, instance) ||
+        is_fragment(machine, instance))
+        return;
+    Value attributes = ((const Instance *)object_of(machine, instance))->attributes;
+    Value names = list_new(machine);
+    for (uint32_t i = 0; i < dict_length(machine, attributes); i++) {
+        Entry entry;
+        dict_entry(machine, attributes, i, &entry.key, &entry.value);
+        if ((entry.value == NONE || has_type(entry.value, TYPE_BOOLEAN)) && is_string(entry.key) &&
+            *string_text(machine, entry.key) != '_')
+            sequence_push(machine, names, entry.key);
+    }
+    uint32_t option = guess(machine, CHOICE_CHANGED, sequence_count(machine, names) + 1);
+    if (option == 0)
+        return;
+    Value name = sequence_values(machine, names)[option - 1];
+    tell_surprise(machine, "%s sets %s", string_text(machine, label), string_text(machine, name));
+    table_set(machine, attributes, name, unknown_member(machine, instance, type_name_of(machine, instance), name));
 }
 
 bool holds_plain_data(Machine *machine, Value container) {

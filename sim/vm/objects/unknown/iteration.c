@@ -4,9 +4,8 @@
 #include "vm/objects/unknown/unknown.h"
 
 enum {
-    MAX_ITEMS = 2,
-    // Where tests of its length have shown that there are more.
-    MAX_KNOWN_ITEMS = 8,
+    FREE_ITEMS = 2, // each further one is a surprise
+    MAX_ITEMS = 8,
 };
 
 typedef struct UnknownIterator {
@@ -27,6 +26,15 @@ Value unknown_iterate(Machine *machine, Value self) {
     return value_of(machine, iterator);
 }
 
+static bool chooses_more(Machine *machine, Value about, uint32_t given) {
+    if (given < FREE_ITEMS)
+        return choose_truth(machine, CHOICE_MORE_ITEMS, about);
+    if (!guess(machine, CHOICE_REPEATED, 2))
+        return false;
+    tell_surprise(machine, "%s has more than %u items", unknown_label(machine, about), given);
+    return true;
+}
+
 static bool length_exceeds(Machine *machine, Value length, uint32_t given) {
     Value bound = integer_value(given);
     if (!is_unknown(length))
@@ -34,7 +42,7 @@ static bool length_exceeds(Machine *machine, Value length, uint32_t given) {
     Value implied = comparison_implied(machine, length, OPERATOR_GREATER, bound);
     if (implied != UNBOUND)
         return implied == VALUE_TRUE;
-    bool has_more = given < MAX_ITEMS && choose_truth(machine, CHOICE_MORE_ITEMS, length);
+    bool has_more = chooses_more(machine, length, given);
     comparison_learn(machine, length, OPERATOR_GREATER, bound, has_more);
     return has_more;
 }
@@ -43,12 +51,12 @@ static Value take(Machine *machine, UnknownIterator *iterator, bool is_stream) {
     is_stream = is_stream || !draws_conclusions(machine);
     if (!is_stream && iterator->length == UNBOUND)
         iterator->length = unknown_length(machine, iterator->source);
-    bool has_more = iterator->given < (is_stream ? MAX_ITEMS : MAX_KNOWN_ITEMS) &&
-                    (is_stream ? choose_truth(machine, CHOICE_MORE_ITEMS, iterator->source)
+    bool has_more = iterator->given < MAX_ITEMS &&
+                    (is_stream ? chooses_more(machine, iterator->source, iterator->given)
                                : length_exceeds(machine, iterator->length, iterator->given));
     note_answer(machine, ASKED_MORE_ITEMS, iterator->source, boolean_value(has_more));
     if (!has_more) {
-        iterator->given = MAX_KNOWN_ITEMS;
+        iterator->given = MAX_ITEMS;
         return EXHAUSTED;
     }
     Value index = integer_value(iterator->given++);

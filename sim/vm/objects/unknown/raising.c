@@ -126,6 +126,30 @@ static void add_block(Candidates *candidates, const Block *block) {
         add_named(candidates, (const Frame *)block->coroutine, node->items.at[i]->first);
 }
 
+static void add_blocks(Candidates *candidates, const Coroutine *innermost) {
+    for (Block block = {0}; block_next(candidates->machine, innermost, &block);)
+        if (block.region)
+            add_block(candidates, &block);
+}
+
+static bool is_in_task_group(const Machine *machine, const Task *task) {
+    for (Block block = {0}; block_next(machine, task_innermost(machine, task), &block);)
+        if (block.region && is_object(block_owner(machine, &block)) &&
+            strcmp(type_name_of(machine, block_owner(machine, &block)), "TaskGroup") == 0)
+            return true;
+    return false;
+}
+
+// Its creator, if an error of this task would come out there; else NULL.
+static const Task *task_waiting_for(const Machine *machine, const Task *task) {
+    const Task *creator = heap_at_or_null(machine, task->creator);
+    if (!creator || creator->finished || task->unwanted)
+        return NULL;
+    bool gathers = creator->awaited && strstr(type_name_of(machine, value_at(machine, creator->awaited)), "Gather");
+    return task->implicit || gathers || creator->awaited == ref_of(machine, task) || is_in_task_group(machine, creator)
+               ? creator : NULL;
+}
+
 // Its constructor is not run, since nobody knows the arguments.
 static Value raise_guessed(Machine *machine, Value class, const char *label) {
     Value reason = unknown_labelled(machine, label);
@@ -142,9 +166,9 @@ Value guess_failure(Machine *machine, const char *label, ExceptionId family) {
         return NONE;
     Candidates candidates = {.machine = machine,
                              .family = family == CLASS_EXCEPTION ? UNBOUND : builtin_class(family)};
-    for (Block block = {0}; block_next(machine, machine->running, &block);)
-        if (block.region)
-            add_block(&candidates, &block);
+    add_blocks(&candidates, machine->running);
+    for (const Task *task = machine->task; task && (task = task_waiting_for(machine, task));)
+        add_blocks(&candidates, task_innermost(machine, task));
     uint32_t option = guess(machine, CHOICE_RAISES, candidates.count + 1);
     if (option == 0)
         return NONE;

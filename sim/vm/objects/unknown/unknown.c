@@ -105,6 +105,16 @@ static bool is_setting(const Machine *machine, Value owner, const Unknown *membe
             label_has_word(unknown_label(machine, owner), "config settings options args"));
 }
 
+static Value changed(Machine *machine, Value found, Value attributes) {
+    const Unknown *member = unknown_of(machine, found);
+    tell_surprise(machine, "%s has changed", unknown_label(machine, found));
+    Value next = unknown_new(machine, member->label, ROLE_MEMBER, member->origin);
+    unknown_of(machine, next)->detail = member->detail;
+    unknown_of(machine, next)->last_read = member->last_read;
+    table_set(machine, attributes, member->detail, next);
+    return next;
+}
+
 Value unknown_read_again(Machine *machine, Value owner, Value attributes, Value found) {
     Unknown *member = unknown_of(machine, found);
     uint32_t last_read = member->last_read;
@@ -113,15 +123,24 @@ Value unknown_read_again(Machine *machine, Value owner, Value attributes, Value 
     member->last_read = (uint32_t)machine->state.callbacks;
     // One that has attributes of its own is an object that the program works with.
     if (last_read == member->last_read || member->attributes != UNBOUND ||
-        !has_facts(machine, found) || is_setting(machine, owner, member) ||
-        !guess(machine, CHOICE_CHANGED, 2))
+        is_setting(machine, owner, member))
         return found;
-    tell_surprise(machine, "%s has changed", unknown_label(machine, found));
-    Value next = unknown_new(machine, member->label, ROLE_MEMBER, owner);
-    unknown_of(machine, next)->detail = member->detail;
-    unknown_of(machine, next)->last_read = member->last_read;
-    table_set(machine, attributes, member->detail, next);
-    return next;
+    if (!has_facts(machine, found))
+        member->reread_in = member->last_read + 1;
+    return has_facts(machine, found) && guess(machine, CHOICE_CHANGED, 2)
+               ? changed(machine, found, attributes) : found;
+}
+
+bool guess_readings_differ(Machine *machine, Value self) {
+    Unknown *member = unknown_of(machine, self);
+    if (member->reread_in != (uint32_t)machine->state.callbacks + 1 || !is_unknown(member->origin))
+        return false;
+    member->reread_in = 0;
+    if (!guess(machine, CHOICE_CHANGED, 2))
+        return false;
+    comparison_learn(machine, changed(machine, self, unknown_of(machine, member->origin)->attributes),
+                     OPERATOR_EQUAL, self, false);
+    return true;
 }
 
 Value unknown_base_setting(Machine *machine, Value instance, Value name, Value member) {
@@ -165,6 +184,10 @@ static Value unknown_get(Machine *machine, Value self, Value name) {
     Value found = table_get(machine, attributes, name);
     if (found != UNBOUND)
         return is_unknown(found) ? unknown_read_again(machine, self, attributes, found) : found;
+    const Class *class = known_class_of(machine, self);
+    found = class ? class_find(machine, class, name, UNBOUND) : UNBOUND;
+    if (is_function(innermost_callable(machine, found)) || has_type(found, TYPE_PROPERTY))
+        return member_get(machine, found, self, value_of(machine, class), name);
     if ((found = special_attribute(machine, self, name)) != DECLINED)
         return found;
     found = unknown_member(machine, self, unknown_label(machine, self), name);
@@ -275,8 +298,8 @@ const PythonType unknown_type = {
                        .values = FIELD(Unknown, label) | FIELD(Unknown, origin) |
                                  FIELD(Unknown, detail) | FIELD(Unknown, truth) |
                                  FIELD(Unknown, value) | FIELD(Unknown, attributes),
-                       // Between callbacks it is always in the past.
-                       .trace = FIELD(Unknown, last_read)},
+                       // Between callbacks they are always in the past.
+                       .trace = FIELD(Unknown, last_read) | FIELD(Unknown, reread_in)},
              .get_attribute = attribute_get_by_name,
              .call = unknown_call,
              .operate = unknown_operate,

@@ -47,6 +47,7 @@ typedef struct Unknown {
     double high;
     Ref facts;          // TYPE_VALUES: a question, the other value and the answer, for each
     uint32_t last_read; // the callback in which it was last read as an attribute
+    uint32_t reread_in; // 1 more than the one in which that came after a wait
 } Unknown;
 
 static inline Unknown *unknown_of(const Machine *machine, Value value) {
@@ -79,11 +80,16 @@ Value unknown_like(Machine *machine, Value source);
 // `head`, and the rest unless that is long already.
 Value label_joined(Machine *machine, const char *head, const char *joint, const char *tail);
 
+// Whether two readings of one attribute, with a wait between them, are guessed to differ.
+bool guess_readings_differ(Machine *machine, Value self);
+
 // facts.c
 
 // The answer that is kept, or UNBOUND. Keeping UNBOUND forgets it.
 Value fact_find(Machine *machine, Value self, uint32_t question, Value other);
 void fact_keep(Machine *machine, Value self, uint32_t question, Value other, Value answer);
+// The program's class that it has turned out to be an instance of, or NULL.
+const Class *known_class_of(const Machine *machine, Value self);
 bool has_facts(const Machine *machine, Value self);
 void facts_forget(Machine *machine, Value self);
 // What any value has turned out to equal, or else the value.
@@ -128,6 +134,8 @@ Value unknown_await_method(Machine *machine, Value self, Symbol name, Value resu
 // Unknown code of that label gets hold of a value: it may call a function, and change data.
 void hand_over(Machine *machine, Value label, Value value);
 void guess_change(Machine *machine, Value label, Value value);
+// A method of an unknown base class may set an attribute that is None, True or False.
+void guess_flag_set(Machine *machine, Value label, Value instance);
 // Starts the callbacks that were handed over before there was a loop.
 void start_waiting_callbacks(Machine *machine);
 
