@@ -5,6 +5,7 @@
 static Finished explore(const char *body) {
     scratch_file("app.py", formatted("import asyncio, collections, contextlib, enum, net, uuid\n"
                                      "def reach(): print('reached'); assert False\n"
+                                     "def check(holds): assert bool(holds) is True\n"
                                      "# cancelsim: explore={'max_cancels': 0}\n"
                                      "async def main():\n%s\nasyncio.run(main())\n",
                                      body));
@@ -36,7 +37,8 @@ Test(objects_unknowns, may_be_any_value_that_is_tested_for) {
             " if net.get().kind is net.Kind.TEXT: reach()",
             " Kind = enum.Enum('Kind', 'A B')\n if net.get() is Kind.B: reach()",
             " match net.get():\n  case {'op': 1, 'to': [_, _]}: reach()",
-            " class Ping:\n  def answer(self): reach()\n if isinstance(x := net.get(), Ping): x.answer()",
+            " class Ping:\n  def answer(self): reach()\n if isinstance(x := net.get(), Ping): "
+            "x.answer()",
             " if len(list(net.get())) == 3: reach()",
             " if f'{net.get()}!'.upper() == 'GO!': reach()",
             " if net.get() not in 'a b c d e f g h'.split(): reach()");
@@ -56,7 +58,8 @@ Test(objects_unknowns, may_raise_what_a_handler_names) {
             " async def send(): await net.send()\n try: await send()\n except Exception: reach()",
             " try: net.get()['id']\n except KeyError: reach()",
             " try: await asyncio.gather(net.a(), net.b())\n except OSError: reach()",
-            " try:\n  async with asyncio.TaskGroup() as group: group.create_task(net.a())\n except* OSError: reach()",
+            " try:\n  async with asyncio.TaskGroup() as group: group.create_task(net.a())\n "
+            "except* OSError: reach()",
             " try: int(net.text)\n except ValueError: reach()",
             " with contextlib.suppress(OSError):\n  net.send()\n  return\n reach()");
     HOLDS(" try: net.log.debug('a')\n except Exception: reach()",
@@ -67,16 +70,20 @@ Test(objects_unknowns, may_change_things) {
     REACHES(" up = bool(net.up)\n await asyncio.sleep(1)\n if up != bool(net.up): reach()",
             " class Model(net.Base):\n  on = False\n if Model().on: reach()",
             " before = net.state\n await asyncio.sleep(1)\n if net.state != before: reach()",
-            " class Link(net.Base): pass\n link = Link()\n link.up = False\n await link.connect()\n if link.up: reach()",
+            " class Link(net.Base): pass\n link = Link()\n link.up = False\n await "
+            "link.connect()\n if link.up: reach()",
             " data = bytearray(2)\n net.readinto(data)\n if data[0] == 7: reach()",
             " found = []\n net.fill(found)\n for _ in found: reach()");
-    HOLDS(" up = bool(net.up)\n assert up == bool(net.up)",
-          " up = net.up\n before = bool(up)\n await asyncio.sleep(1)\n assert before == bool(up)",
-          " rows = [1]\n net.send(rows)\n net.log.info(rows)\n assert rows == [1]");
+    HOLDS(" up = bool(net.up)\n check(up == bool(net.up))",
+          " up = net.up\n before = bool(up)\n await asyncio.sleep(1)\n check(before == bool(up))",
+          " rows = [1]\n net.send(rows)\n net.log.info(rows)\n check(rows == [1])");
 }
 
 Test(objects_unknowns, may_call_what_they_are_handed) {
     REACHES(
+        " class Handler:\n  async def handle(self, request): reach()\n Handler.handle\n await "
+        "net.serve(Handler)",
+        " class Bot(net.Client):\n  async def on_ready(self): reach()\n await Bot().start()",
         " net.subscribe(lambda topic, data: reach())\n await net.serve()",
         " async def handle(message): reach()\n net.on_message = handle\n await asyncio.sleep(1)",
         " async def handle():\n  try: await asyncio.sleep(1)\n"
@@ -84,17 +91,26 @@ Test(objects_unknowns, may_call_what_they_are_handed) {
 }
 
 Test(objects_unknowns, stay_consistent) {
-    HOLDS(" x = net.get()\n if x == 'a': assert x != 'b' and x and x is not None",
-          " x = net.get()\n if x is None: assert not x and not isinstance(x, str)",
-          " n = net.get()\n if n > 5: assert n >= 3 and n != 0 and not n < 5",
-          " x = net.get()\n if isinstance(x, bool): assert isinstance(x, (int, str))\n"
-          " if isinstance(x, dict): assert not isinstance(x, list)",
-          " rows = net.get()\n assert len(list(rows)) == len(rows) == sum(1 for _ in rows)\n"
-          " assert bool(rows) == (len(rows) > 0)",
+    HOLDS(" x = net.get()\n if x == 'a': check(x != 'b' and x and x is not None)",
+          " x = net.get()\n if x is None: check(not x and not isinstance(x, str))",
+          " n = net.get()\n if n > 5: check(n >= 3 and n != 0 and not n < 5)",
+          " x = net.get()\n if isinstance(x, bool): check(isinstance(x, (int, str)))\n"
+          " if isinstance(x, dict): check(not isinstance(x, list))",
+          " rows = net.get()\n check(len(list(rows)) == len(rows) == sum(1 for _ in rows))\n"
+          " check(bool(rows) == (len(rows) > 0))",
           " keys = {str(uuid.uuid4()), str(uuid.uuid4())}\n"
-          " assert len(keys) == 2 and str(uuid.uuid4()) not in keys",
-          " x, table = net.get(), {'a': 1, 'b': 2}\n if x in table: assert table[x] == table[x]",
-          " x = net.get()\n assert f'{x}:1' in {f'{x}:1'} and x.lower() in {x.lower()}");
+          " check(len(keys) == 2 and str(uuid.uuid4()) not in keys)",
+          " x, table = net.get(), {'a': 1, 'b': 2}\n if x in table: check(table[x] == table[x])",
+          " x = net.get()\n check(f'{x}:1' in {f'{x}:1'} and x.lower() in {x.lower()})");
+}
+
+Test(objects_unknowns, are_ordinarily_long_as_timeouts) {
+    scratch_file(
+        "app.py",
+        "import asyncio, net\nasyncio.run(asyncio.wait_for(asyncio.sleep(9), net.limit))\n");
+    assert_contains(CANCELSIM("run", "app.py", "--no-db").out, "returned at 9s");
+    REACHES(
+        " try: await asyncio.wait_for(asyncio.sleep(9), net.limit)\n except TimeoutError: reach()");
 }
 
 Test(objects_unknowns, end_a_loop_that_never_waits) {
@@ -110,4 +126,11 @@ Test(objects_unknowns, can_be_used_anywhere) {
         " items.pop(u)\n items[u:] = []\n data[u] = 1\n data.extend(u)\n collections.deque([], u)",
         " u = net.get()\n print(f'{u:>{u}}', '%d %5s' % (u, u), next(u), list(enumerate('a', u)))\n"
         " a, *b = u\n setattr(u, u, u)\n print(type(u)(), hash(u), 'a'.ljust(u), bytes([u]))");
+}
+
+Test(objects_unknowns, are_what_an_assert_says_they_are) {
+    HOLDS(" x, y = net.get(), net.get()\n assert isinstance(x, str) and x != 'a' and y is None\n"
+          " assert not (net.a or net.b is not None) and net.c in {1: 2} and net.d not in (1, 2)\n"
+          " check(not y and not net.a and net.c == 1)");
+    REACHES(" x = net.get()\n assert x is None or x > 0\n if x: reach()");
 }

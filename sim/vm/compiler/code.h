@@ -112,6 +112,8 @@ typedef struct Place {
     uint32_t region;
     FunctionId function;
     const Node *node; // the innermost expression that it is a part of, or NULL
+    // In an `assert`, the truth that makes it pass: VALUE_TRUE or VALUE_FALSE. Else UNBOUND.
+    Value asserted;
 } Place;
 
 typedef struct Routine {
@@ -141,6 +143,7 @@ struct Code {
     bool cancels_outside_coroutines;
     bool reads_causes; // it mentions __cause__ or __context__
     bool reads_contexts;
+    bool forgives; // it calls cancelsim.forgive
 };
 
 // The value of a literal, or UNBOUND for any other node.

@@ -60,6 +60,7 @@ static bool compile_builtin_call(Compiler *compiler, const Node *node) {
         else
             emit_constant(compiler, UNBOUND);
     }
+    compiler->code->forgives |= id == BUILTIN_FORGIVE;
     emit_native(compiler, builtin_native(compiler->code->runtime, id), rest + signature.named, 0);
     return true;
 }

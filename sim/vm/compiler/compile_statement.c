@@ -153,10 +153,30 @@ static void compile_raise(Compiler *compiler, const Node *node) {
     compiler->height--;
 }
 
+// Notes what each test in the condition, whose code begins at `start`, must find for it to be
+// `wanted`.
+static void note_asserted(Compiler *compiler, uint32_t start, const Node *node, bool wanted) {
+    bool is_operation = node->kind == NODE_UNARY || node->kind == NODE_BINARY;
+    bool negates = is_operation && (node->index == OPERATOR_NOT || node->index == OPERATOR_IS_NOT ||
+                                    node->index == OPERATOR_NOT_IN);
+    bool is_logical = node->kind == NODE_AND || node->kind == NODE_OR;
+    bool needs_both = is_logical && (node->kind == NODE_AND) == wanted;
+    for (uint32_t pc = start; (is_operation || needs_both) && pc < next_pc(compiler); pc++)
+        if (compiler->code->places[pc].node == node)
+            compiler->code->places[pc].asserted = boolean_value(wanted != negates);
+    if (needs_both || (node->kind == NODE_UNARY && negates))
+        note_asserted(compiler, start, node->first, wanted != negates);
+    if (is_logical)
+        note_asserted(compiler, start, node->second, wanted);
+}
+
 static void compile_assert(Compiler *compiler, const Node *node) {
     uint32_t height = compiler->height;
+    uint32_t start = next_pc(compiler);
     compile_expression(compiler, node->first);
+    note_asserted(compiler, start, node->first, true);
     uint32_t untrue = emit_jump(compiler, OP_JUMP_UNLESS, 0);
+    compiler->code->places[next_pc(compiler) - 1].asserted = VALUE_TRUE;
     uint32_t end = emit_jump(compiler, OP_JUMP, 0);
     land(compiler, untrue, height);
     if (node->second)

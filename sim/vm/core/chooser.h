@@ -17,7 +17,8 @@ typedef enum ChoiceKind {
     CHOICE_RAISES,   // 0 returns; others count the classes that the handlers around the call name
     CHOICE_CHANGED,  // 1: it has changed since it was last looked at
     CHOICE_CALLBACK, // 0 leaves alone the functions that it was handed; others call one
-    CHOICE_REPEATED, // another item past the first few, or a truth that one step asks again and again
+    CHOICE_REPEATED, // another item past the first few, or a truth that one step asks again and
+                     // again
     CHOICE_MISSING,  // 1: an optional module is not there
 } ChoiceKind;
 

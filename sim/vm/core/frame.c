@@ -56,6 +56,11 @@ RARE static Value resume_delegation(Machine *machine, Frame *frame, Value sent) 
     return sent;
 }
 
+static inline Value execute(Machine *machine, Frame *frame, const Instruction *first) {
+    return G_UNLIKELY(machine->code->forgives) ? execute_forgivingly(machine, frame, first)
+                                               : frame_execute(machine, frame, first);
+}
+
 Value frame_resume(Machine *machine, Coroutine *self, Value sent) {
     Frame *frame = (Frame *)self;
     CoroutineState state = self->object.state;
@@ -77,18 +82,18 @@ Value frame_resume(Machine *machine, Coroutine *self, Value sent) {
             frame->slots[now->target] = sent;
             now = now->next;
         }
-        sent = frame_execute(machine, frame, now);
+        sent = execute(machine, frame, now);
     }
     while (sent == RAISED) {
         frame = (Frame *)machine->running;
         const Instruction *onward = gap_bridge(machine, frame);
         if (onward) {
-            sent = frame_execute(machine, frame, onward);
+            sent = execute(machine, frame, onward);
             continue;
         }
         if (!frame_unwind(machine, frame))
             return frame_finish(machine, frame, RAISED);
-        sent = frame_execute(machine, frame, &machine->code->instructions[frame->pc]);
+        sent = execute(machine, frame, &machine->code->instructions[frame->pc]);
     }
     return sent;
 }

@@ -52,8 +52,9 @@ Value member_call(Machine *machine, Value member, Value self, const Value *args,
                   Value keywords) {
     if (is_function(member))
         return call_bound(machine, member, self, args, count, keywords);
-    Value bound = member_bind(machine, member, self,
-                              has_type(self, TYPE_CLASS) ? self : class_of_value(machine, self));
+    Value bound = member_get(machine, member, self,
+                             has_type(self, TYPE_CLASS) ? self : class_of_value(machine, self),
+                             symbol_value(SYMBOL_EMPTY));
     TRY(bound);
     nest(machine);
     return unnest(machine, call_value(machine, bound, args, count, keywords));

@@ -5,10 +5,8 @@
 #include <xxhash.h>
 
 static bool is_no_key(Value value) {
-    return has_type(value, TYPE_LIST) || has_type(value, TYPE_SET) || is_dict(value) ||
-           has_type(value, TYPE_DEQUE) || has_type(value, TYPE_BYTEARRAY) ||
-           has_type(value, TYPE_DICT_VIEW) || has_type(value, TYPE_SLICE) ||
-           has_type(value, TYPE_RANGE);
+    return is_mutable_container(value) || has_type(value, TYPE_DICT_VIEW) ||
+           has_type(value, TYPE_SLICE) || has_type(value, TYPE_RANGE);
 }
 
 bool is_plainly_hashable(const Machine *machine, Value value) {

@@ -51,6 +51,11 @@ static inline bool is_set(Value value) {
     return has_type(value, TYPE_SET) || has_type(value, TYPE_FROZENSET);
 }
 
+static inline bool is_mutable_container(Value value) {
+    return has_type(value, TYPE_LIST) || is_dict(value) || has_type(value, TYPE_SET) ||
+           has_type(value, TYPE_DEQUE) || has_type(value, TYPE_BYTEARRAY);
+}
+
 static inline Table *table_of(const Machine *machine, Value value) {
     return object_of(machine, value);
 }

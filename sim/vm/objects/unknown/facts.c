@@ -131,8 +131,7 @@ Value unknown_answer(Machine *machine, Value self, uint32_t question, Value othe
     unknown_of(machine, answer)->question = question;
     unknown_of(machine, answer)->detail = other;
     // A list may have changed by the next time.
-    if (draws_conclusions(machine) ? !python_type(machine, other)->set_item || is_unknown(other) ||
-                                         user_class_of(machine, other)
+    if (draws_conclusions(machine) ? !is_mutable_container(other)
                                    : is_plainly_hashable(machine, other))
         fact_keep(machine, self, question, other, answer);
     return answer;
@@ -234,8 +233,10 @@ const Class *known_class_of(const Machine *machine, Value self) {
     for (uint32_t i = fact_count(machine, self); i-- > 0 && draws_conclusions(machine);) {
         const Fact *fact = fact_at(machine, self, i);
         // An abstract class stands for any of its subclasses.
-        if (fact->question == integer_value(QUESTION_INSTANCE) && has_type(fact->other, TYPE_CLASS) &&
-            settled_truth(machine, fact->answer) == VALUE_TRUE && !metaclass_of(machine, fact->other) &&
+        if (fact->question == integer_value(QUESTION_INSTANCE) &&
+            has_type(fact->other, TYPE_CLASS) &&
+            settled_truth(machine, fact->answer) == VALUE_TRUE &&
+            !metaclass_of(machine, fact->other) &&
             class_of(machine, fact->other)->native == UNBOUND)
             return class_of(machine, fact->other);
     }
@@ -368,8 +369,10 @@ static Value identity_of(Machine *machine, Value self, Value other) {
         return implied;
     // A count or a text that was worked out is a new object.
     bool may_be = !unknown_has(machine, self, UNKNOWN_IS_WHOLE) && role != ROLE_TEXT;
-    bool holds = may_be && guess(machine, CHOICE_IS, 2);
-    if (holds)
+    Value asserted = asserted_truth(machine);
+    bool holds =
+        asserted == UNBOUND ? may_be && guess(machine, CHOICE_IS, 2) : asserted == VALUE_TRUE;
+    if (holds && asserted == UNBOUND)
         tell_surprise(machine, "%s is %s", unknown_label(machine, self), shown(machine, other));
     // 0 is not False, and yet equals it.
     if (holds || !has_type(other, TYPE_BOOLEAN))
@@ -438,10 +441,11 @@ static void truth_learn(Machine *machine, Value self, bool truth) {
         unknown_of(machine, unknown->origin)->object.flags |= UNKNOWN_IS_SOMETHING;
 }
 
-Value unknown_truth(Machine *machine, Value self) {
+static Value truth_asserted_as(Machine *machine, Value self, Value asserted) {
     Unknown *unknown = unknown_of(machine, self);
     if (unknown->object.state == ROLE_NEGATION)
-        return negated(truth_of(machine, unknown->origin));
+        return negated(truth_asserted_as(machine, unknown->origin,
+                                         asserted == UNBOUND ? UNBOUND : negated(asserted)));
     if (!draws_conclusions(machine) && unknown->truth == UNBOUND)
         unknown->truth = boolean_value(choose_truth(machine, CHOICE_TRUTH, self));
     // Unknown code that the loop calls must be what ends it.
@@ -450,8 +454,13 @@ Value unknown_truth(Machine *machine, Value self) {
     Value truth = truth_implied(machine, self);
     TRY(truth);
     if (truth == UNBOUND) {
-        truth = boolean_value(choose_truth(machine, CHOICE_TRUTH, self));
+        truth = asserted == UNBOUND ? boolean_value(choose_truth(machine, CHOICE_TRUTH, self))
+                                    : asserted;
         truth_learn(machine, self, truth == VALUE_TRUE);
     }
     return unknown->truth = note_answer(machine, ASKED_TRUTH, self, truth);
+}
+
+Value unknown_truth(Machine *machine, Value self) {
+    return truth_asserted_as(machine, self, asserted_truth(machine));
 }

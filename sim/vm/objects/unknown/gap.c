@@ -2,6 +2,7 @@
 // The nearest frame then goes on with an unknown.
 #include "vm/objects/unknown/gap.h"
 #include "vm/core/operations.h"
+#include "vm/core/run.h"
 #include "vm/objects/unknown/unknown.h"
 
 Value unmodelled(Machine *machine, const char *format, ...) {
@@ -96,6 +97,36 @@ const Instruction *gap_bridge_over(Machine *machine, Frame *frame) {
     }
     frame->slots[now->target] = unknown;
     return now->next;
+}
+
+typedef struct Attempt {
+    Frame *frame;
+    const Instruction *first;
+    Value outcome;
+} Attempt;
+
+static void attempt_execution(Machine *machine, void *context) {
+    Attempt *attempt = context;
+    attempt->outcome = frame_execute(machine, attempt->frame, attempt->first);
+}
+
+Value execute_forgivingly(Machine *machine, Frame *frame, const Instruction *first) {
+    Attempt attempt = {frame, first, UNBOUND};
+    uint32_t serial = machine->task ? machine->task->serial : 0;
+    if (machine_attempt(machine, attempt_execution, &attempt))
+        return attempt.outcome;
+    frame = (Frame *)machine->running;
+    if (machine->state.outcome != OUTCOME_REFUSED || !frame ||
+        frame->coroutine.object.type != TYPE_FRAME ||
+        serial != (machine->task ? machine->task->serial : 0) ||
+        can_wait(&machine->code->instructions[frame->pc]))
+        _longjmp(*machine->stop, 1);
+    machine->state.outcome = OUTCOME_PENDING;
+    return unmodelled(machine, "%s", machine->reason->str);
+}
+
+NATIVE(builtin_forgive) {
+    return NONE;
 }
 
 Value gap_note(Machine *machine, Value reason) {

@@ -4,6 +4,8 @@
 #include "vm/core/frame.h"
 #include "vm/objects/objects.h"
 
+// frame_execute, which raises a gap where that would refuse.
+Value execute_forgivingly(Machine *machine, Frame *frame, const Instruction *first);
 const Instruction *gap_bridge_over(Machine *machine, Frame *frame);
 
 // The frame's instruction has raised. Gives the instruction to go on from if that was no error of

@@ -71,6 +71,11 @@ static uint32_t count_asking(Machine *machine, uint32_t slot) {
     return 0;
 }
 
+Value asserted_truth(const Machine *machine) {
+    const Frame *frame = frame_around(machine, machine->running);
+    return frame && draws_conclusions(machine) ? frame_place(machine, frame)->asserted : UNBOUND;
+}
+
 bool choose_truth(Machine *machine, ChoiceKind kind, Value about) {
     uint32_t times = draws_conclusions(machine) ? count_asking(machine, 0) : 0;
     if (times < FREE_ASKINGS)

@@ -23,7 +23,8 @@ typedef struct UnknownCaller {
 static Value call_with_unknowns(Machine *machine, const UnknownCaller *caller) {
     if (is_coroutine(machine, caller->function))
         return caller->function;
-    Value result = call_value(machine, caller->function, NULL, 0, keywords_opened(machine, UNBOUND));
+    Value result =
+        call_value(machine, caller->function, NULL, 0, keywords_opened(machine, UNBOUND));
     if (result == RAISED || caller->method == UNBOUND)
         return result;
     TRY(result = attribute_named(machine, result, caller->method));
@@ -55,7 +56,8 @@ const PythonType unknown_caller_type = {
              COROUTINE_TYPE("callback", caller_resume),
              .fixed = {.size = sizeof(UnknownCaller),
                        .refs = COROUTINE_REFS,
-                       .values = FIELD(UnknownCaller, label) | FIELD(UnknownCaller, function) | FIELD(UnknownCaller, method)}}};
+                       .values = FIELD(UnknownCaller, label) | FIELD(UnknownCaller, function) |
+                                 FIELD(UnknownCaller, method)}}};
 
 static void start(Machine *machine, Value caller) {
     Value task = call_value(machine, BUILTIN_VALUE(CREATE_TASK), &caller, 1, UNBOUND);
@@ -93,7 +95,8 @@ static void guess_call(Machine *machine, Value label, Value function, Value meth
     if (!guess(machine, CHOICE_CALLBACK, 2))
         return;
     tell_surprise(machine, "%s is going to call %s", string_text(machine, label),
-                  method == UNBOUND ? name_of_callback(machine, function) : string_text(machine, method));
+                  method == UNBOUND ? name_of_callback(machine, function)
+                                    : string_text(machine, method));
     UnknownCaller *caller = heap_new(machine, TYPE_UNKNOWN_CALLER, sizeof *caller);
     caller->label = label;
     caller->function = function;
@@ -110,13 +113,16 @@ static bool is_public_method(const Machine *machine, Entry member) {
 
 // Of an instance or a class: the methods that are named as handlers, or else its only one.
 static void guess_handlers(Machine *machine, Value label, Value owner) {
-    const Class *class = has_type(owner, TYPE_CLASS) ? class_of(machine, owner) : user_class_of(machine, owner);
+    const Class *class =
+        has_type(owner, TYPE_CLASS) ? class_of(machine, owner) : user_class_of(machine, owner);
     Value names = list_new(machine);
     for (uint32_t i = 0; class && i < dict_length(machine, class->members); i++) {
         Entry member;
         dict_entry(machine, class->members, i, &member.key, &member.value);
         if (is_public_method(machine, member) &&
-            !machine->program->functions[function_of(machine, innermost_callable(machine, member.value))].is_model)
+            !machine->program
+                 ->functions[function_of(machine, innermost_callable(machine, member.value))]
+                 .is_model)
             sequence_push(machine, names, member.key);
     }
     for (uint32_t i = 0; i < sequence_count(machine, names); i++) {
@@ -127,14 +133,17 @@ static void guess_handlers(Machine *machine, Value label, Value owner) {
         if (has_type(owner, TYPE_CLASS))
             guess_call(machine, label, owner, name);
         else
-            guess_call(machine, label, bound_method_new(machine, table_get(machine, class->members, name), owner), UNBOUND);
+            guess_call(machine, label,
+                       bound_method_new(machine, table_get(machine, class->members, name), owner),
+                       UNBOUND);
     }
 }
 
 static void guess_callback(Machine *machine, Value label, Value value) {
     if (is_callback(machine, value))
         guess_call(machine, label, value, UNBOUND);
-    else if (has_type(value, TYPE_CLASS) || (has_type(value, TYPE_INSTANCE) && !is_made_up(machine, value)))
+    else if (has_type(value, TYPE_CLASS) ||
+             (has_type(value, TYPE_INSTANCE) && !is_made_up(machine, value)))
         guess_handlers(machine, label, value);
 }
 
@@ -162,7 +171,8 @@ void hand_over(Machine *machine, Value label, Value value) {
         guess_callback(machine, label, sequence_values(machine, contents)[i]);
 }
 
-// A class that was given without its constructor has a base called `self`, which stands for no code.
+// A class that was given without its constructor has a base called `self`, which stands for no
+// code.
 static bool is_fragment(const Machine *machine, Value instance) {
     const Class *class = user_class_of(machine, instance);
     for (uint32_t i = 0; class && i < sequence_count(machine, class->order); i++) {
@@ -179,8 +189,8 @@ void hand_over_handlers(Machine *machine, Value instance) {
 }
 
 void guess_flag_set(Machine *machine, Value label, Value instance) {
-    if (!may_guess(machine) || !has_type(instance, TYPE_INSTANCE) || is_made_up(machine, instance) ||
-        is_fragment(machine, instance))
+    if (!may_guess(machine) || !has_type(instance, TYPE_INSTANCE) ||
+        is_made_up(machine, instance) || is_fragment(machine, instance))
         return;
     Value attributes = ((const Instance *)object_of(machine, instance))->attributes;
     Value names = list_new(machine);
@@ -196,7 +206,8 @@ void guess_flag_set(Machine *machine, Value label, Value instance) {
         return;
     Value name = sequence_values(machine, names)[option - 1];
     tell_surprise(machine, "%s sets %s", string_text(machine, label), string_text(machine, name));
-    table_set(machine, attributes, name, unknown_member(machine, instance, type_name_of(machine, instance), name));
+    table_set(machine, attributes, name,
+              unknown_member(machine, instance, type_name_of(machine, instance), name));
 }
 
 bool holds_plain_data(Machine *machine, Value container) {
@@ -224,10 +235,8 @@ static bool outlives_call(Machine *machine, Value value) {
 
 // Tasks, futures and the program's own objects are not for unknown code to lose.
 void guess_change(Machine *machine, Value label, Value value) {
-    bool can_change = has_type(value, TYPE_LIST) || is_dict(value) || has_type(value, TYPE_SET) ||
-                      has_type(value, TYPE_DEQUE) || has_type(value, TYPE_BYTEARRAY);
-    if (!can_change || !holds_plain_data(machine, value) || !outlives_call(machine, value) ||
-        !guess(machine, CHOICE_CHANGED, 2))
+    if (!is_mutable_container(value) || !holds_plain_data(machine, value) ||
+        !outlives_call(machine, value) || !guess(machine, CHOICE_CHANGED, 2))
         return;
     tell_surprise(machine, "%s changes the %s that it is handed", string_text(machine, label),
                   type_name_of(machine, value));

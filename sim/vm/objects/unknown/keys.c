@@ -44,7 +44,9 @@ static void learn_none_is(Machine *machine, const Candidates *candidates, Value 
 static Value pick(Machine *machine, const Candidates *candidates, Value key, bool is_required) {
     if (candidates->count == 0)
         return UNBOUND;
-    uint32_t option = guess(machine, CHOICE_KEY, candidates->count + !is_required);
+    uint32_t option = asserted_truth(machine) == VALUE_FALSE
+                          ? 0
+                          : guess(machine, CHOICE_KEY, candidates->count + !is_required);
     if (option == 0 && !is_required) {
         learn_none_is(machine, candidates, key);
         return UNBOUND;
@@ -76,6 +78,7 @@ static bool is_new_beside(const Machine *machine, Value key, Value other, bool i
 Value unknown_key(Machine *machine, Value table, Value key, bool is_required) {
     if (!draws_conclusions(machine))
         return UNBOUND;
+    is_required = is_required || asserted_truth(machine) == VALUE_TRUE;
     // It was in there beside the others, and so is none of them.
     bool was_apart = is_unknown(key) && fact_find(machine, key, QUESTION_KEY_OF, table) != UNBOUND;
     Candidates candidates = {0};
@@ -131,8 +134,10 @@ Value unknown_index(Machine *machine, Value sequence, Value item, bool is_requir
             return integer_value(i);
     if (candidates.count == 0)
         return NONE;
-    if (is_required ||
-        choose_truth(machine, CHOICE_TRUTH, is_unknown(item) ? item : candidates.keys[0]))
+    Value asserted = asserted_truth(machine);
+    if (is_required || asserted == VALUE_TRUE ||
+        (asserted == UNBOUND &&
+         choose_truth(machine, CHOICE_TRUTH, is_unknown(item) ? item : candidates.keys[0])))
         return index_of(machine, sequence, pick(machine, &candidates, item, true));
     learn_none_is(machine, &candidates, item);
     return NONE;

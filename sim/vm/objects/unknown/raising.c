@@ -145,9 +145,12 @@ static const Task *task_waiting_for(const Machine *machine, const Task *task) {
     const Task *creator = heap_at_or_null(machine, task->creator);
     if (!creator || creator->finished || task->unwanted)
         return NULL;
-    bool gathers = creator->awaited && strstr(type_name_of(machine, value_at(machine, creator->awaited)), "Gather");
-    return task->implicit || gathers || creator->awaited == ref_of(machine, task) || is_in_task_group(machine, creator)
-               ? creator : NULL;
+    bool gathers = creator->awaited &&
+                   strstr(type_name_of(machine, value_at(machine, creator->awaited)), "Gather");
+    return task->implicit || gathers || creator->awaited == ref_of(machine, task) ||
+                   is_in_task_group(machine, creator)
+               ? creator
+               : NULL;
 }
 
 // Its constructor is not run, since nobody knows the arguments.

@@ -128,7 +128,8 @@ Value unknown_read_again(Machine *machine, Value owner, Value attributes, Value 
     if (!has_facts(machine, found))
         member->reread_in = member->last_read + 1;
     return has_facts(machine, found) && guess(machine, CHOICE_CHANGED, 2)
-               ? changed(machine, found, attributes) : found;
+               ? changed(machine, found, attributes)
+               : found;
 }
 
 bool guess_readings_differ(Machine *machine, Value self) {
@@ -138,7 +139,8 @@ bool guess_readings_differ(Machine *machine, Value self) {
     member->reread_in = 0;
     if (!guess(machine, CHOICE_CHANGED, 2))
         return false;
-    comparison_learn(machine, changed(machine, self, unknown_of(machine, member->origin)->attributes),
+    comparison_learn(machine,
+                     changed(machine, self, unknown_of(machine, member->origin)->attributes),
                      OPERATOR_EQUAL, self, false);
     return true;
 }

@@ -107,6 +107,9 @@ Value unknown_compare(Machine *machine, Operator op, Value left, Value right);
 // 0 in a plain run. Follow any other answer with tell_surprise.
 uint32_t guess(Machine *machine, ChoiceKind kind, uint32_t count);
 G_GNUC_PRINTF(2, 3) void tell_surprise(Machine *machine, const char *format, ...);
+// An `assert` is taken at its word where nothing else settles the matter. Gives the truth that the
+// running test must find for that, or UNBOUND outside one.
+Value asserted_truth(const Machine *machine);
 // Either is as ordinary as the other, though a plain run takes true.
 bool choose_truth(Machine *machine, ChoiceKind kind, Value about);
 // Counts a test of a settled truth, and says whether one step has gone on testing for too long.
