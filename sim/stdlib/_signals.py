@@ -66,7 +66,6 @@ def _read_pipe(loop: Any) -> None:
     for number in numbers:
         if number in _on_loop:
             loop.call_soon(_on_loop[number][1], *_on_loop[number][2])
-            _wake(loop, 0)
 
 
 def add_loop_handler(loop: Any, signal: Any, callback: Any, *args: Any) -> None:

@@ -15,13 +15,16 @@ _board: Any = asyncio
 _POLL, _READABLE, _WRITABLE = 3, 1, 4  # of a stream's ioctl
 
 
+async def _set(flag: Any) -> None:
+    flag.set()
+
+
 async def _poll(is_ready: Any, flag: Any) -> None:
     """It gives way even if it is ready. A flag goes through the same poller as a socket."""
     if is_ready():
-        await _board.sleep_ms(0)
-    while not is_ready():
-        flag.clear()
-        await flag.wait()
+        cancelsim.spawn(_set(flag))
+    flag.clear()
+    await flag.wait()
 
 
 class _Socket:
@@ -60,7 +63,15 @@ class _Socket:
         self._require_open()
         if not self.endpoint.is_readable():
             return None
-        return self.endpoint.receive(1 << 30 if known(n, 1) < 0 else known(n, 1))
+        most = 1 << 30 if known(n, 1) < 0 else known(n, 1)
+        data = self.endpoint.receive(most)
+        # It reads on until it has enough, and so meets an error that lies behind the data.
+        if 0 < len(known(data, b"")) < most:
+            self.endpoint.receive(0)
+        return data
+
+    def setsockopt(self, *_: object) -> None:
+        pass
 
     def readline(self) -> Any:
         return self.read(known(self.endpoint.inbox, b"").find(b"\n") + 1 or -1)
@@ -190,7 +201,7 @@ async def open_connection(
 ) -> Any:
     if is_own_address(host, port):
         endpoint = connect_to_own(host, port)
-        await _board.sleep_ms(0)
+        await _poll(lambda: True, _board.ThreadSafeFlag())
         if endpoint is None:
             endpoint = Stranger(None, None)
             endpoint.is_reset, endpoint.error = True, REFUSED
@@ -229,6 +240,8 @@ class _Server:
         try:
             while True:
                 await _poll(lambda: len(listener.backlog) > 0, called)
+                if not listener.backlog:
+                    continue
                 endpoint = listener.backlog.pop(0)
                 stream = Stream(_Socket(endpoint), {"peername": endpoint.peer_address})
                 asyncio.create_task(cancelsim.awaited(callback)(stream, stream))

@@ -21,7 +21,7 @@ def now():
 
 def log(who, *what):
     if began is not None:
-        print(round((now() - began) * 10), who, *what)
+        print(round((now() - began) * 1000), who, *what)
 
 
 def shown(error):
@@ -287,6 +287,7 @@ class Anyio(Family):
 
 
 class Streams(Family):
+    OPENING = ["writers.append(writer)"]
     PIECES = [b"a", b"bc\n", b"def", b"\n", b"gh\nij\n", b"klmnopqrstuvwxyz"]
     READS = ["read(2)", "read(100)", "read()", "readline()", "readexactly(4)", "readuntil(b'j')"]
 
@@ -310,7 +311,7 @@ class Streams(Family):
         return self.guarded(lines) if self.chance(0.5) else self.step_write()
 
     def serve(self):
-        handler = self.coroutine(1, "reader, writer", ["writers.append(writer)"])
+        handler = self.coroutine(1, "reader, writer", self.OPENING)
         return [
             f"accept = lambda reader, writer: actor({handler!r}, {handler}(reader, writer))",
             f"limit = {self.pick([8, 65536])}",
@@ -343,7 +344,7 @@ class Streams(Family):
         lines = self.serve()
         connect = [
             "reader, writer = await asyncio.open_connection('127.0.0.1', port)",
-            "writers.append(writer)",
+            *self.OPENING,
         ]
         for _ in range(self.pick([1, 1, 2])):
             lines += [
@@ -362,6 +363,8 @@ class Streams(Family):
 
 
 class BoardStreams(Streams):
+    # Nagle's algorithm goes by the real clock, so it is switched off, as CPython has it.
+    OPENING = [*Streams.OPENING, "writer.s.setsockopt(6, 1, 1)"]
     on_board = True
     has_one_order = False
     cancels_by_turns = False
