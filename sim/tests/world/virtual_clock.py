@@ -139,6 +139,7 @@ def main(script):
     asyncio.events.TimerHandle = Timer
     asyncio.events.new_event_loop = Loop
     subprocess.Popen = Popen
+    os.cpu_count = os.process_cpu_count = lambda: 28  # so a pool has 32 threads, as in the model
     time.sleep = sleep
     time.monotonic = lambda: now
     # Threads print too, and a line must not be torn.
