@@ -27,7 +27,7 @@ static const Check checks[] = {
     {"cancel-induced-error", "from being assigned", "errors_raised(run, \"UnboundLocalError\")",
      NULL},
     {"cancel-induced-error", "raise[ds] (\\w+)", "errors_raised(run, \"\\1\")", NULL},
-    {"cancel-induced-error", "", "errors_raised(run, \"CancelledError\")", NULL},
+    {"cancel-induced-error", "", "complaints_of(run, \"CancelledError\")", NULL},
     {"assert", "", "errors_raised(run, \"AssertionError\")", NULL},
     {"raised", "died of (\\w+)", "complaints_of(run, \"\\1\")", NULL},
     {"unretrieved-exception", "(\\w+(?:Error|Exception))", "complaints_of(run, \"\\1\")", NULL},
@@ -103,50 +103,11 @@ static void write_cancels(GString *out, const Replay *replay) {
     g_string_append(out, "],\n");
 }
 
-// Whether the plan has to say what this stub does. A call that raises or gives a known value does
-// so when it is awaited if it has durations, and otherwise at once.
-static bool is_unusual(const GArray *uses, const StubUse *use) {
-    for (guint i = 0; i < uses->len; i++) {
-        const StubUse *other = &g_array_index(uses, StubUse, i);
-        bool bears = other->table == use->table ||
-                     (use->table == STUB_DURATIONS && other->table >= STUB_RESULTS);
-        if (bears && other->name == use->name && !other->is_ordinary)
-            return true;
-    }
-    return false;
-}
-
-static void write_values(GString *out, const GArray *uses, guint first, bool is_list) {
-    const StubUse *use = &g_array_index(uses, StubUse, first);
-    g_string_append_printf(out, is_list ? "[%s" : "%s", use->value);
-    for (guint i = first + 1; is_list && i < uses->len; i++) {
-        const StubUse *other = &g_array_index(uses, StubUse, i);
-        if (other->table == use->table && other->name == use->name)
-            g_string_append_printf(out, ", %s", other->value);
-    }
-    g_string_append(out, is_list ? "]" : "");
-}
-
-static void write_table(GString *out, const GArray *uses, StubTable table, const char *name,
-                        bool has_lists) {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GString) rows = g_string_new(NULL);
-    for (guint i = 0; i < uses->len; i++) {
-        const StubUse *use = &g_array_index(uses, StubUse, i);
-        if (use->table != table || !g_hash_table_add(seen, (void *)use->name) ||
-            !is_unusual(uses, use))
-            continue;
-        write_string(g_string_append(rows, rows->len ? ", " : ""), use->name);
-        write_values(g_string_append(rows, ": "), uses, i, has_lists);
-    }
-    if (rows->len)
-        g_string_append_printf(out, "        %s={%s},\n", name, rows->str);
-}
-
 static void write_plan(GString *out, const Scenario *witness, const Counterexample *counterexample,
                        Assertion assertion) {
     g_string_append(out, "def plan():\n    return Plan(\n");
     write_setting(out, "file", counterexample->file);
+    g_string_append(out, counterexample->made_up->file ? "        start=start,\n" : "");
     write_setting(out, "entry", counterexample->entry);
     write_setting(out, "function", counterexample->function);
     write_setting(out, "awaiting", counterexample->awaited);
@@ -155,10 +116,13 @@ static void write_plan(GString *out, const Scenario *witness, const Counterexamp
     if (counterexample->timed_out_ns != NO_TIME)
         g_string_append_printf(out, "        slow=%" G_GINT64_FORMAT ",\n",
                                counterexample->timed_out_ns / 1000000000 + 2);
-#define X(id, name, has_lists) write_table(out, counterexample->uses, STUB_##id, name, has_lists);
-    STUB_TABLES(X)
-#undef X
+    static const StubTable tables[] = {STUB_DURATIONS, STUB_ANSWERS, STUB_ATTRIBUTES,
+                                       STUB_INSTALLED, STUB_RESULTS, STUB_ERRORS};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        stub_uses_write(counterexample->uses, tables[i], "        ", ",\n", out);
     g_string_append(out, "    )\n");
+    if (counterexample->made_up->file)
+        made_up_write(counterexample->made_up, g_string_append(out, "\n\n"));
 }
 
 static void write_case(GString *out, const Counterexample *counterexample, Assertion assertion) {

@@ -67,11 +67,12 @@ def releases_without_acquire(run: Run) -> list[str]:
 
 def errors_raised(run: Run, error: str) -> list[str]:
     calls = [call for call in run.calls if call.name == run.plan.function and call.has_raised]
-    return [repr(call.error) for call in calls if type(call.error).__name__ == error]
+    errors = [repr(call.error) for call in calls if type(call.error).__name__ == error]
+    return errors or [text for text in run.failed_callbacks if text.startswith(error)]
 
 
 def cancels_swallowed(run: Run) -> list[str]:
-    calls = [each.call for each in telling_cancels(run) if each.call.task in run.cancelled]
+    calls = [each.call for each in telling_cancels(run) if each.was_asked_for]
     return [f"{call.name}() went on" for call in calls if not call.has_raised]
 
 

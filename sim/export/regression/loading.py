@@ -11,7 +11,7 @@ import threading
 import types
 from typing import Any
 
-from stubs import Stub, StubSuper, lenient, lenient_isinstance, stub_named
+from stubs import LenientTable, Stub, StubSuper, lenient, lenient_isinstance, stub_named
 
 # These are imported as they are.
 REAL_MODULES = (
@@ -49,6 +49,10 @@ def stand_in_for(name: str) -> Any:
         return module_like(importlib.import_module(name), __getattr__=absent_type)
     if name == "async_timeout" and sys.version_info >= (3, 11):
         return asyncio.timeouts
+    if name == "concurrent":
+        real = importlib.import_module("concurrent.futures")
+        safe = [key for key in real.__all__ if "Executor" not in key]
+        return Stub(name, futures=Stub("futures", **{key: getattr(real, key) for key in safe}))
     if name == "time":
         now = Stub.run.loop.time
         return Stub(name, time=now, monotonic=now, perf_counter=now)
@@ -56,7 +60,7 @@ def stand_in_for(name: str) -> Any:
         environ: Any = collections.defaultdict(lambda: Stub("os.environ"))
         return Stub(name, environ=environ, getenv=environ.get)
     if name == "threading":
-        safe = ("Lock", "RLock", "local", "get_ident", "current_thread", "main_thread")
+        safe = ["Lock", "RLock", "local", "get_ident", "current_thread", "main_thread"]
         return Stub(name, **{key: getattr(threading, key) for key in safe})
     return importlib.import_module(name) if name in REAL_MODULES else Stub(name)
 
@@ -168,6 +172,9 @@ class Project:
                     raise
                 for name in names_bound_by(node):
                     vars(module).setdefault(name, stub_named(name))
+        for name, value in list(vars(module).items()):
+            if name.isupper() and type(value) is dict and value:
+                vars(module)[name] = LenientTable(value)
         Stub.run.watch(vars(module))
         return module
 

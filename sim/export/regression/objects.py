@@ -5,10 +5,15 @@ import asyncio
 import collections
 import inspect
 import sys
+import types
 from typing import Any
 
 from loading import COMPILED
 from stubs import Stub, stub_named
+
+# Quick work ends within a moment. Slow work and any timeout end within an age.
+MOMENT = 1
+AGE = 5000
 
 
 class Arguments(collections.UserDict[str, Any]):
@@ -55,7 +60,8 @@ def made_up(cls: Any) -> Any:
         object.__setattr__(self, name, first_value(self, name))
         return getattr(self, name)
 
-    members = {"__getattr__": make_attribute, "__del__": lambda self: None}
+    members: Any = {"__getattr__": make_attribute, "__del__": lambda self: None}
+    members["__setattr__"] = object.__setattr__
     loose = type(cls)(cls.__name__, (cls,), {**members, "__module__": cls.__module__})
     loose.__abstractmethods__ = frozenset()
     built_in = next(base for base in cls.__mro__ if base.__module__ == "builtins")
@@ -81,10 +87,100 @@ def call_entry(source: Any) -> Any:
     return call_with_stubs(getattr(owner, name))
 
 
-def pending_future() -> Any:
-    return asyncio.get_running_loop().create_future()
+def nested(source: Any, name: str, **variables: Any) -> Any:
+    """A function that is defined in another, with these for the variables that it shares."""
+    owner, parts = source, [part for part in name.split(".") if part != "<locals>"]
+    while not inspect.isfunction(owner):
+        cls, owner = owner, inspect.unwrap(getattr(owner, parts.pop(0)))
+    codes = {}
+    code = owner.__code__
+    for part in parts:
+        codes.update({each.co_name: each for each in code.co_consts if inspect.iscode(each)})
+        code = codes[part]
+    cells = {key: types.CellType(value) for key, value in variables.items()}
+
+    def cell_of(key: str) -> Any:
+        if key not in cells:
+            cells[key] = types.CellType(made_up(cls) if key == "self" else stub_named(key))
+            if key in codes:
+                cells[key].cell_contents = function_of(codes[key])
+        return cells[key]
+
+    def function_of(code: Any) -> Any:
+        closure = tuple(cell_of(key) for key in code.co_freevars)
+        return types.FunctionType(code, vars(source), closure=closure)
+
+    return function_of(code)
 
 
 def pending_task() -> Any:
-    """It waits until it is cancelled."""
-    return asyncio.ensure_future(asyncio.Event().wait())
+    return asyncio.ensure_future(asyncio.sleep(AGE / 2, Stub("result")))
+
+
+def event_made(is_set: bool) -> Any:
+    Stub.run.awaitable.append(event := asyncio.Event())
+    if is_set:
+        event.set()
+    return event
+
+
+def future_made(done: bool) -> Any:
+    Stub.run.awaitable.append(future := asyncio.get_running_loop().create_future())
+    if done:
+        future.set_result(Stub("result"))
+    return future
+
+
+def queue_made(qsize: int) -> Any:
+    queue: Any = asyncio.Queue()
+    Stub.run.awaitable.append(queue)
+    for _ in range(qsize):
+        queue.put_nowait(Stub("item"))
+    return queue
+
+
+async def use(result: Any) -> None:
+    """Does with what a function gave what its callers would."""
+    if inspect.isasyncgen(result):
+        async for _ in result:
+            pass
+    elif inspect.isawaitable(result):
+        await result
+    elif hasattr(result, "__aenter__"):
+        async with result:
+            await Stub("the body of the async with")
+
+
+def task_calling(name: str, *functions: Any) -> Any:
+    """An error is put down to the state that was made up."""
+
+    async def call_each() -> None:
+        try:
+            for function in functions:
+                await use(function())
+                await asyncio.sleep(0 if function is functions[-1] else MOMENT / 4)
+        except Exception as error:
+            Stub.run.note_complaint({"exception": error})
+
+    return asyncio.create_task(call_each(), name=name)
+
+
+def end_wait(thing: Any) -> None:
+    if isinstance(thing, asyncio.Event):
+        thing.set()
+    elif isinstance(thing, asyncio.Queue) and thing.empty():
+        thing.put_nowait(Stub("item"))
+    elif type(thing) is asyncio.Future and not thing.done():
+        thing.set_result(Stub("result"))
+
+
+async def see_through(task: Any, ending_its_waits: bool) -> None:
+    """The rest of the program is not there to end the task's waits, so this may play its part."""
+    await asyncio.sleep(MOMENT)
+    for _ in range(3 if ending_its_waits else 0):
+        if not task.done():
+            for thing in [task._fut_waiter, *Stub.run.awaitable]:
+                end_wait(thing)
+            await asyncio.sleep(MOMENT)
+    if not task.done():
+        await asyncio.sleep(AGE)

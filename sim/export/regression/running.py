@@ -18,8 +18,10 @@ from objects import call_entry
 from stubs import Call, Stub, instruction_at, last_name
 
 QUICK = 0.001  # seconds that a stub takes, unless the plan says otherwise
-STUB_DELAY = 1.0  # a delay or a timeout that is itself a stub
-MOST_TURNS = 2000  # a run that is any longer is taken to be endless
+STUB_DELAY = 20.0  # a pause that is itself a stub, or such a timeout that is to fire
+STUB_TIMEOUT = 3600.0  # one that is not
+MOST_TURNS = 1000  # a run with more of either is taken to be endless
+MOST_CALLS = 20000
 MOST_CANCELLED_TURNS = 200
 OUTSIDE_METHODS = (
     "add_ remove_ sock_ subprocess_ connect_ getaddrinfo getnameinfo sendfile start_tls "
@@ -32,11 +34,13 @@ class Plan:
 
     def __init__(self, file: str, **settings: Any) -> None:
         self.file = find_file(file)
-        self.roots = [find_file(root) for root in settings.get("roots", ())] or [self.file.parent]
+        top = next(folder for folder in self.file.parents if not (folder / "__init__.py").exists())
+        self.roots = [top, top / "lib", find_file("."), find_file(".") / "src"]
         self.entry = settings.get("entry")
         # It is given the module, and gives what is to be run. With none, the file is a script.
         self.start: Any = settings.get("start", self.entry and call_entry)
-        self.module = settings.get("module", self.file.stem if self.start else "__main__")
+        parts = self.file.with_suffix("").relative_to(top).parts
+        self.module = ".".join(parts).removesuffix(".__init__") if self.start else "__main__"
         self.function = settings.get("function")  # that has the bug
         self.awaiting = settings.get("awaiting", "")  # a word in the await where a cancel shows it
         self.watching = settings.get("watching")  # a variable or an attribute
@@ -60,7 +64,7 @@ def find_file(path: str) -> pathlib.Path:
     raise FileNotFoundError(path)
 
 
-class Stopped(BaseException):
+class Stopped(SystemExit):
     """The run can go no further, or would never end."""
 
 
@@ -87,7 +91,9 @@ class VirtualLoop(asyncio.BaseEventLoop):
         return self.run.now
 
     def call_at(self, when: Any, *callback: Any, **options: Any) -> Any:  # type: ignore[override]
-        when = self.time() + STUB_DELAY if isinstance(when, Stub) else when
+        if isinstance(when, Stub):
+            is_pause = sys._getframe(2).f_code is asyncio.sleep.__code__
+            when = self.time() + (STUB_DELAY if is_pause or self.run.plan.slow else STUB_TIMEOUT)
         return super().call_at(when, *callback, **options)
 
     def create_task(self, coro: Any, **options: Any) -> Any:
@@ -130,6 +136,7 @@ class Delivery:
 
     def __init__(self, run: Any, frame: Any) -> None:
         self.call = run.frames[frame]
+        self.was_asked_for = self.call.task in run.cancelled
         self.line = linecache.getline(frame.f_code.co_filename, frame.f_lineno)
         self.done_before = [call for call in run.calls if call.is_done]
         self.calls_before = len(run.calls)
@@ -141,7 +148,7 @@ class Run:
 
     def __init__(self, plan: Plan, cancel_turns: Any = (), slow_wait: Any = None) -> None:
         self.plan, self.cancel_turns, self.slow_wait = plan, cancel_turns, slow_wait
-        self.now, self.turn, self.waits = 1000.0, 0, 0
+        self.now, self.turn, self.turn_count, self.waits = 1000.0, 0, 0, 0
         self.uses: Any = collections.Counter()
         self.errors: dict[str, Any] = {}
         self.is_over = False
@@ -154,9 +161,11 @@ class Run:
         self.waiting_when_raised: dict[Call, list[Any]] = {}  # of the tasks that the call made
         self.permits: Any = collections.Counter()  # how many are out, of each lock or semaphore
         self.complaints: list[str] = []  # to the loop's exception handler, or as warnings
+        self.failed_callbacks: list[str] = []
         self.holders: dict[int, Any] = {}
         self.first_values: dict[int, Any] = {}  # of what the plan watches, by its holder
         self.last_values: dict[int, Any] = {}
+        self.awaitable: list[Any] = []  # events, futures and queues that were made up
         self.deliveries: list[Delivery] = []
         self.unfinished: list[Any] = []
         self.play()
@@ -180,7 +189,7 @@ class Run:
             stack.callback(self.stop_tracing, sys.gettrace(), sys.getprofile())
             sys.settrace(self.trace)
             sys.setprofile(self.note_built_in)
-            with contextlib.suppress(Stopped, asyncio.CancelledError, SystemExit):
+            with contextlib.suppress(asyncio.CancelledError, SystemExit):
                 self.run_program(module)
             self.conclude()
             self.clear_away()
@@ -248,20 +257,29 @@ class Run:
         gc.collect(1)
 
     def take_turn(self, idle_time: Any) -> Any:
-        self.turn += 1
-        due = [place for place, turn in enumerate(self.cancel_turns) if turn == self.turn]
-        if any([self.cancel(self.plan.cancels[place]) for place in due]):
+        """A cancel may come before the loop waits, or together with the timer that ends the wait."""
+        if any([self.cancel(name) for name in self.cancels_of_next_turn()]):
             return []
-        if idle_time is None or self.turn % MOST_TURNS == 0:
+        if idle_time is None or self.turn > MOST_TURNS:
             self.conclude()
+            self.turn = 0  # the end of asyncio.run takes turns too
             raise Stopped
         self.now += idle_time
+        for name in self.cancels_of_next_turn() if idle_time else ():
+            self.loop.call_soon(self.cancel, name)
         return []
+
+    def cancels_of_next_turn(self) -> list[str]:
+        self.turn += 1
+        self.turn_count = max(self.turn_count, self.turn)
+        due = zip(self.plan.cancels, () if self.is_over else self.cancel_turns, strict=False)
+        return [name for name, turn in due if turn == self.turn]
 
     def cancel(self, name: str) -> bool:
         """A task that has not begun has nothing to get wrong, so it is left."""
         stem, _, number = name.partition("#")
-        tasks = [task for task in self.tasks if name_of(task) == stem] or list(self.tasks)[:1]
+        tasks = [task for task in self.tasks if name_of(task) == stem]
+        tasks = tasks or (list(self.tasks)[:1] if stem == "main" else [])
         task = dict(enumerate(tasks, 1)).get(int(number or 1))
         calls = [call for call in self.calls if task and call.task is task]
         if not task or not calls or not task.cancel():
@@ -287,8 +305,8 @@ class Run:
             return self.next_of("durations", call.name, QUICK)
         if self.slow_wait != self.waits:
             return QUICK
-        self.story = f"with {call.name}() taking {self.plan.slow} s"
-        return self.plan.slow
+        self.story = f"with {call.name}() slow enough for a timeout"
+        return max(self.plan.slow, 2 * STUB_DELAY)
 
     def outcome_of(self, call: Call, stub: Stub) -> Any:
         if error := self.next_of("errors", call.name, None):
@@ -307,6 +325,9 @@ class Run:
         call.task = self.running_task()
         if not self.is_over:
             self.calls.append(call)
+        if len(self.calls) > MOST_CALLS:
+            self.conclude()
+            raise Stopped
         return call
 
     def note_built_in(self, frame: Any, event: str, function: Any) -> None:
@@ -334,6 +355,7 @@ class Run:
     def note_complaint(self, context: Any) -> None:
         if not self.is_over:
             self.complaints.append(repr(context.get("exception") or context["message"]))
+            self.failed_callbacks += self.complaints[-1:] if "handle" in context else []
 
     def watch(self, members: Any) -> None:
         self.holders[id(members)] = members
@@ -360,8 +382,9 @@ class Run:
         if frame.f_code.co_name in ("__init__", "<module>"):
             return
         for value in frame.f_locals.values():
-            if type(value).__dictoffset__ and not isinstance(value, type):
-                self.watch(vars(value))
+            with contextlib.suppress(AttributeError):
+                if not isinstance(value, type):
+                    self.watch(object.__getattribute__(value, "__dict__"))
         self.first_values = self.watched_values() | self.first_values
 
     def trace_call(self, frame: Any, event: str, argument: Any) -> Any:
@@ -385,7 +408,9 @@ class Run:
 def runs_of(plan: Plan) -> list[Run]:
     """The plan as it stands, and then with its cancel or its timeout at each place in turn."""
     runs = [Run(plan)]
-    turns = range(1, min(runs[0].turn, MOST_CANCELLED_TURNS // len(plan.cancels or [1]) ** 2) + 2)
+    turns = range(
+        1, min(runs[0].turn_count, MOST_CANCELLED_TURNS // len(plan.cancels or [1]) ** 2) + 2
+    )
     if plan.cancels:
         choices = itertools.combinations_with_replacement(turns, len(plan.cancels))
         runs += [Run(plan, cancel_turns=chosen) for chosen in choices]

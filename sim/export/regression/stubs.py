@@ -152,6 +152,9 @@ class Stub(str):
             yield item
             await Stub("__anext__")()
 
+    def __anext__(self) -> Any:
+        return Stub(f"{self._stub_label}.__anext__")()
+
     def __enter__(self) -> Any:
         return self
 
@@ -213,6 +216,15 @@ class StubBase:
 class StubSuper(super):
     def __getattr__(self, name: str) -> Any:
         return Stub(f"super().{name}")
+
+
+class LenientTable(dict[Any, Any]):
+    """A module's constant table, in which a stub is taken to be one of the keys."""
+
+    def __missing__(self, key: Any) -> Any:
+        if not isinstance(key, Stub) or not self:
+            raise KeyError(key)
+        return next(iter(self.values()))
 
 
 def last_name(label: str) -> str:

@@ -88,3 +88,37 @@ Test(conformance_regression, only_a_witness_of_python_becomes_a_test) {
     assert_status(refused, 2);
     assert_contains(refused.err, "did not come from Python source");
 }
+
+Test(conformance_regression, a_scans_test_starts_from_what_it_made_up) {
+    const char *pool = "import asyncio\n"
+                       "from .errors import Closed\n"
+                       "class Pool:\n"
+                       "    def __init__(self, dial):\n"
+                       "        raise SystemExit('the constructor needs the network')\n"
+                       "        self._busy = 0\n"
+                       "        self._open = False\n"
+                       "%s"
+                       "    async def send(self, frame, *, link):\n"
+                       "        if not self._open:\n"
+                       "            raise Closed()\n"
+                       "        self._busy += 1\n";
+    g_auto(GStrv) halves = g_strsplit(pool, "%s", 2);
+    scratch_file("src/shop/__init__.py", "");
+    scratch_file("src/shop/errors.py", "class Closed(Exception):\n    pass\n");
+    scratch_file("src/shop/pool.py", formatted("%s%s        await link.write(frame)\n"
+                                               "        self._busy -= 1\n",
+                                               halves[0], halves[1]));
+    assert_status(CANCELSIM("scan", "--no-db", "--witnesses", "found"), 1);
+    assert_status(run_shell("cancelsim export found/*.json --test > test_pool.py"), 0);
+    assert_contains(file_text(scratch_path("test_pool.py")), "the_pool._open = True\n");
+    assert_contains(run_shell("python3 -B test_pool.py").err, "['_busy is 1'] is not false");
+
+    // The fix has an attribute that the test has never heard of.
+    scratch_file("src/shop/pool.py", formatted("%s        self._step = 1\n%s"
+                                               "        try:\n"
+                                               "            await link.write(frame)\n"
+                                               "        finally:\n"
+                                               "            self._busy -= self._step\n",
+                                               halves[0], halves[1]));
+    assert_status(run_shell("python3 -B test_pool.py"), 0);
+}
