@@ -90,6 +90,11 @@ Test(objects_unknowns, may_call_what_they_are_handed) {
         "  except asyncio.CancelledError: reach()\n net.spawn(handle())\n await asyncio.sleep(9)");
 }
 
+Test(objects_unknowns, may_wake_whoever_waits_for_a_callback) {
+    HOLDS(" stop = asyncio.Event()\n net.on_stop(stop.set)\n await stop.wait()");
+    REACHES(" stop = asyncio.Event()\n net.on_stop(stop.set)\n await stop.wait()\n reach()");
+}
+
 Test(objects_unknowns, stay_consistent) {
     HOLDS(" x = net.get()\n if x == 'a': check(x != 'b' and x and x is not None)",
           " x = net.get()\n if x is None: check(not x and not isinstance(x, str))",

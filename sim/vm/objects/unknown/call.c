@@ -97,7 +97,7 @@ Value unknown_call(Machine *machine, Value self, const Value *args, uint32_t cou
     Value result = result_of(machine, callee, text, count || keywords != UNBOUND);
     if (is_method_among(machine, callee, changers))
         facts_forget(machine, unknown_receiver(machine, callee));
-    if (!is_quiet && may_guess(machine))
+    if (!is_quiet && (count || keywords != UNBOUND))
         pass_arguments(machine, label, args, count, keywords);
     if (!is_quiet)
         guess_flag_set(machine, label, unknown_receiver(machine, callee));

@@ -5,6 +5,11 @@
 #include "vm/core/time/clock.h"
 #include "vm/objects/unknown/unknown.h"
 
+enum {
+    // In State.listeners, clear of those that come and go.
+    UNKNOWN_CODE_LISTENS = 1 << 30
+};
+
 typedef enum CallbackStage {
     CALLBACK_FRESH,
     CALLBACK_WAITING,
@@ -139,7 +144,24 @@ static void guess_handlers(Machine *machine, Value label, Value owner) {
     }
 }
 
+// The method by which unknown code would wake those who wait on one of asyncio's objects, or NULL.
+static const char *waker_of(const Machine *machine, Value value) {
+    const char *type = is_asyncios(value) ? machine_type(machine, value)->name : "";
+    return lists_word("Event ThreadSafeFlag", type) ? "set"
+           : g_str_has_suffix(type, "Queue")        ? "put_nowait"
+           : strcmp(type, "Future") == 0            ? "set_result"
+                                                    : NULL;
+}
+
 static void guess_callback(Machine *machine, Value label, Value value) {
+    const char *waker = waker_of(machine, value);
+    // From now on, waiting is no deadlock.
+    if (waker || (is_callback(machine, value) && !has_type(value, TYPE_FRAME)))
+        machine->state.listeners |= UNKNOWN_CODE_LISTENS;
+    if (!may_guess(machine))
+        return;
+    if (waker && program_mentions(machine->program, waker))
+        value = attribute_named(machine, value, string_named(machine, waker));
     if (is_callback(machine, value))
         guess_call(machine, label, value, UNBOUND);
     else if (has_type(value, TYPE_CLASS) ||
@@ -163,9 +185,10 @@ static Value contents_of(Machine *machine, Value value) {
 }
 
 void hand_over(Machine *machine, Value label, Value value) {
-    if (!may_guess(machine))
+    if (!draws_conclusions(machine))
         return;
     Value contents = contents_of(machine, value);
+    machine_charge(machine, contents == UNBOUND ? 0 : sequence_count(machine, contents) / 8);
     guess_callback(machine, label, value);
     for (uint32_t i = 0; contents != UNBOUND && i < sequence_count(machine, contents); i++)
         guess_callback(machine, label, sequence_values(machine, contents)[i]);
@@ -235,7 +258,7 @@ static bool outlives_call(Machine *machine, Value value) {
 
 // Tasks, futures and the program's own objects are not for unknown code to lose.
 void guess_change(Machine *machine, Value label, Value value) {
-    if (!is_mutable_container(value) || !holds_plain_data(machine, value) ||
+    if (!may_guess(machine) || !is_mutable_container(value) || !holds_plain_data(machine, value) ||
         !outlives_call(machine, value) || !guess(machine, CHOICE_CHANGED, 2))
         return;
     tell_surprise(machine, "%s changes the %s that it is handed", string_text(machine, label),
