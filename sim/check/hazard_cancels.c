@@ -121,7 +121,7 @@ static void confirm_swallowed(Machine *machine, Task *task, Watch *watch) {
     const Suspicion *suspicion = heap_at_or_null(machine, watch->swallowed);
     if (suspicion && (suspicion->ripe || suspicion->is_risk))
         suspicion_report(machine, suspicion);
-    if (suspicion && suspicion->ripe)
+    if (suspicion && suspicion->ripe && !suspicion->is_accident)
         report_defeat(machine, task, heap_at(machine, suspicion->related));
     suspicion_clear(machine, &watch->swallowed);
 }
@@ -131,7 +131,7 @@ APART static void ripen(Machine *machine, Task *task, Watch *watch) {
     // Its timeout or group may be over, and then there is no cancel left to honour.
     suspicion->ripe |= !cancel_is_own(heap_at(machine, suspicion->related)) ||
                        task->waitable.cancel == suspicion->related;
-    suspicion->is_risk = false;
+    suspicion->is_risk = suspicion->is_accident;
     FunctionId function = machine->program->sites[suspicion->site].function;
     if (!suspicion->ripe || !machine->code->routines[function].may_settle_cancel)
         confirm_swallowed(machine, task, watch);
@@ -164,6 +164,16 @@ static bool may_be_deadline(const Machine *machine, const Cancel *cancel) {
            (cancel->object.state == ORIGIN_CALL && cancel->requester != task->creator);
 }
 
+// Whether the exception was raised to stand for the cancel, by the handler itself or by an exit.
+static bool is_translation(const Machine *machine, const Event *drop) {
+    SiteId site = ((const Exception *)object_of(machine, drop->other))->site;
+    FunctionId raiser = machine->program->sites[site].function;
+    return site_raises(machine, site) &&
+           (drop->reason ? g_str_has_suffix(function_name(machine, raiser), "exit__") ||
+                               machine->code->routines[raiser].kind == FUNCTION_ASYNC_GENERATOR
+                         : raiser == machine->program->sites[drop->site].function);
+}
+
 void cancels_on_drop(Machine *machine, const Event *event) {
     const Cancel *cancel = own_cancel(machine, event->task, event->subject);
     bool replaced = event->other != NONE;
@@ -183,8 +193,11 @@ void cancels_on_drop(Machine *machine, const Event *event) {
                        is_in_callee && event->reason ? raised_at : event->site,
                        ((const Exception *)object_of(machine, event->subject))->last_event,
                        replaced ? event->other : UNBOUND);
-    if (!replaced && cancel->object.flags & CANCEL_OUTWAITED)
-        ripen(machine, event->task, watch_of(machine, event->task));
+    Suspicion *suspicion = heap_at(machine, watch_of(machine, event->task)->swallowed);
+    if (suspicion->subject == event->other)
+        suspicion->is_accident = !is_translation(machine, event);
+    // It has waited in its handler, which is all that it does if it now ends.
+    suspicion->is_risk |= !replaced && !suspicion->ripe && cancel->object.flags & CANCEL_OUTWAITED;
 }
 
 void cancels_on_uncancel(Machine *machine, const Event *event) {
@@ -279,17 +292,23 @@ void cancels_on_timeout_exit(Machine *machine, const Event *event) {
         report_defeat(machine, event->task, object_of(machine, event->other));
 }
 
-// The timeout that reached this task through awaits alone, none of them by its creator; or NULL.
-static const Cancel *foreign_timeout(const Machine *machine, const Task *task) {
-    const Cancel *cancel = heap_at_or_null(machine, task->waitable.cancel);
+// The cancel that reached this task through awaits alone, none of them by its creator; or NULL.
+static const Cancel *foreign_origin(const Machine *machine, const Task *task,
+                                    const Cancel *cancel) {
     if (!cancel || task->implicit || cancel_is_own(cancel))
         return NULL;
     while (cancel->requester != task->creator && cancel->target != task->creator) {
         if (cancel->object.state != ORIGIN_HANDED_DOWN || !cancel->parent)
-            return cancel->object.state == ORIGIN_TIMEOUT ? cancel : NULL;
+            return cancel;
         cancel = heap_at(machine, cancel->parent);
     }
     return NULL;
+}
+
+static const Cancel *foreign_timeout(const Machine *machine, const Task *task) {
+    const Cancel *origin =
+        foreign_origin(machine, task, heap_at_or_null(machine, task->waitable.cancel));
+    return origin && origin->object.state == ORIGIN_TIMEOUT ? origin : NULL;
 }
 
 // A task that swallows a cancel and ends leaves the one that handed it down to carry on.
@@ -326,10 +345,55 @@ static bool is_being_closed(const Machine *machine, const Task *closer) {
     return closer && task_is_cleaning_up(machine, closer, 0);
 }
 
+// A function that was given the task, or that runs or stops it, acts as its owner.
+static bool only_observes(const Machine *machine, const Frame *frame) {
+    const Node *awaited = frame ? awaited_node(machine, frame) : NULL;
+    if (!awaited || awaited->kind == NODE_CALL)
+        return false;
+    FunctionId function = frame_function(machine, frame);
+    const char *name = function_name(machine, function);
+    const Routine *routine = routine_of(machine, frame);
+    return !(awaited->kind == NODE_LOCAL &&
+             (awaited->depth ||
+              awaited->index < machine->program->functions[function].positional_count)) &&
+           !routine->makes_tasks && !routine_calls(machine, routine, "cancel") &&
+           !NAME_IS_ONE_OF(name + strspn(name, "_"), "await__", "call__", "join", "main", "run",
+                           "run_forever", "serve", "serve_forever", "start");
+}
+
+// A timeout's victim is told of when it ends, since the work may yet refuse to stop.
+void cancels_on_request(Machine *machine, const Event *event) {
+    if (event->reason != ORIGIN_HANDED_DOWN || !event->actor || event->task->ever_cancelled ||
+        event->task->creator == ref_of(machine, event->actor) ||
+        event->actor->awaited != ref_of(machine, event->task))
+        return;
+    const Cancel *origin = foreign_origin(machine, event->task, object_of(machine, event->subject));
+    const Task *first = origin ? heap_at_or_null(machine, origin->target) : NULL;
+    if (!first || origin->object.state > ORIGIN_OUTSIDE ||
+        (first->waitable.object.type == TYPE_TASK && first->is_entry) ||
+        !program_goes_on(machine) || is_being_closed(machine, event->actor) ||
+        !only_observes(machine, users_innermost(machine, event->actor)))
+        return;
+    hazard_report_as(machine,
+                     &(Finding){.hazard = HAZARD_COLLATERAL_CANCEL,
+                                .task = event->task,
+                                .site = task_site(machine, event->actor),
+                                .seq = event->seq},
+                     "@ is shared, and was killed by the cancel of %s, which only awaited it",
+                     task_name(machine, event->actor));
+}
+
 // Cancelling a future is a way to tell those who wait on it to give up.
 static bool tells_to_give_up(const Machine *machine, const Cancel *cancel) {
     const Object *target = heap_at_or_null(machine, cancel->target);
     return cancel->object.state == ORIGIN_CALL && target && target->type != TYPE_TASK;
+}
+
+// Whoever closes a thing that another has stopped already has little to lose.
+static bool closes_after_another(const Machine *machine, const Task *task, const Exception *error) {
+    return name_closes(function_name(machine, machine->program->sites[error->site].function)) &&
+           cancel_root(machine, heap_at(machine, error->cancel))->requester !=
+               ref_of(machine, task);
 }
 
 void cancels_on_finish(Machine *machine, const Event *event) {
@@ -358,7 +422,8 @@ void cancels_on_finish(Machine *machine, const Event *event) {
         Finding finding = finding_at(machine, HAZARD_STRAY_CANCEL, event, error->cancel);
         finding.site = error->site;
         finding.is_risk =
-            !task->is_entry && tells_to_give_up(machine, heap_at(machine, error->cancel));
+            !task->is_entry && (tells_to_give_up(machine, heap_at(machine, error->cancel)) ||
+                                closes_after_another(machine, task, error));
         hazard_report(machine, &finding);
     }
 }

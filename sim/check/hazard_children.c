@@ -50,6 +50,11 @@ static void suspect_child(Machine *machine, const Departure *departure, Task *ch
                                           .site = frame_place(machine, departure->frame)->site,
                                           .seq = departure->delivery->seq});
     suspicion->related = ref_of(machine, departure->parent);
+    // One finding for each child, wherever the cancel lands.
+    const Site *sites = machine->program->sites;
+    suspicion->subject = integer_value(sites[suspicion->site].line);
+    if (sites[child->site].function == sites[suspicion->site].function)
+        suspicion->site = child->site;
     watch_of(machine, child)->left_behind = ref_of(machine, suspicion);
     refs_push(machine, &ledger_of(machine)->left_behind, child);
     machine->state.tell_idle = true;
@@ -250,10 +255,10 @@ static void settle_left_behind(Machine *machine, Ledger *ledger) {
             hazard_report_as(machine,
                              &(Finding){HAZARD_ORPHANED_TASK, child, suspicion->site,
                                         suspicion->seq, UNBOUND, false, false},
-                             "@ %s after %s was cancelled here",
+                             "@ %s after %s was cancelled at line %u",
                              child->finished ? "took an item for nobody"
                                              : "goes on, with no handle left to stop it,",
-                             task_name(machine, parent));
+                             task_name(machine, parent), (uint32_t)integer_of(suspicion->subject));
         } else if (may_be_orphan(machine, child) && task_is_cleaning_up(machine, parent, 0)) {
             children[kept++] = children[i];
             continue;

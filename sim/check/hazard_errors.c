@@ -1,7 +1,6 @@
 // Errors that only a cancel brings about, and coroutines that never run.
 #include "check/hazard_ledger.h"
 #include "check/source.h"
-#include "vm/core/operations.h"
 #include "vm/objects/objects.h"
 
 static bool is_cancel_or_timeout(const Machine *machine, Value exception) {
@@ -97,22 +96,71 @@ static bool uses_placeholder(Machine *machine, const Frame *frame) {
     return node_contains(&body, assigns_awaited, used->first);
 }
 
-// An error that the code did not mean to raise. A `release` of the user's may refuse in words.
-static bool is_slip(Machine *machine, const Frame *frame, Value error) {
-    static const ExceptionId slips[] = {CLASS_NAME_ERROR, CLASS_KEY_ERROR, CLASS_INDEX_ERROR,
-                                        CLASS_VALUE_ERROR, CLASS_RUNTIME_ERROR};
-    if (exception_is_a(machine, error, CLASS_ASSERTION_ERROR))
-        return true;
-    if (!frame_place(machine, frame)->node &&
-        strcmp(function_name(machine, frame_function(machine, frame)), "release") != 0 &&
-        machine->code->instructions[frame->pc].opcode == OP_NATIVE &&
-        (machine->code->instructions[frame->pc].native == operation_raise ||
-         machine->code->instructions[frame->pc].native == operation_reraise))
-        return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(slips); i++)
-        if (exception_is_a(machine, error, slips[i]))
+// A variable or attribute that a clean-up trips over, and the `try` that was to set it up.
+typedef struct Setup {
+    const Machine *machine;
+    const Node *cleanup; // the handler or `finally`
+    const Node *variable;
+} Setup;
+
+static bool is_variable_sought(const Node *node, const void *setup) {
+    return is_same_variable(node, ((const Setup *)setup)->variable);
+}
+
+static bool sets_up(const Node *node, const void *context) {
+    const Setup *setup = context;
+    const Node *changed =
+        node->kind == NODE_ASSIGN || node->kind == NODE_UPDATE ? node->first : NULL;
+    if (changed && changed->kind == NODE_INDEX)
+        changed = changed->first;
+    if (NAME_IS_ONE_OF(called_name(setup->machine, node), "acquire", "add", "append", "appendleft",
+                       "get", "insert", "setdefault"))
+        return node_contains(node->first, is_variable_sought, setup);
+    return changed && is_variable_sought(changed, setup);
+}
+
+static bool is_try_that_sets_up(const Node *node, const void *context) {
+    const Setup *setup = context;
+    bool has_cleanup = node->kind == NODE_TRY && node->third == setup->cleanup;
+    for (uint32_t i = 0; node->kind == NODE_TRY && i < node->items.count; i++)
+        has_cleanup |= node->items.at[i] == setup->cleanup;
+    return has_cleanup && node_contains(&(Node){.body = node->body}, sets_up, setup);
+}
+
+// Whether the clean-up's present statement uses something that its `try` was to set up. If not, the
+// same error would have come with no cancel.
+static bool misses_setup(const Machine *machine, const Block *block) {
+    const Frame *frame = (const Frame *)block->coroutine;
+    const Site *sites = machine->program->sites;
+    const Place *places = machine->code->places;
+    const Node body = {.body = machine->program->functions[places[frame->pc].function].body};
+    for (uint32_t pc = frame->pc;
+         places[pc].region && sites[places[pc].site].line == sites[places[frame->pc].site].line;
+         pc--) {
+        const Node *used = places[pc].node;
+        bool is_self = used && used->kind == NODE_LOCAL &&
+                       strcmp(program_text(machine->program, used->symbol), "self") == 0;
+        if (used && !is_self &&
+            (used->kind == NODE_LOCAL || used->kind == NODE_GLOBAL ||
+             used->kind == NODE_ATTRIBUTE) &&
+            node_contains(&body, is_try_that_sets_up, &(Setup){machine, block->region->node, used}))
             return true;
-    return uses_placeholder(machine, frame);
+    }
+    return false;
+}
+
+// An error that the code did not mean to raise. A `release` of the user's may refuse in words.
+static bool is_slip(Machine *machine, const Frame *frame, const Event *event) {
+    if (site_raises(machine, event->site) &&
+        strcmp(function_name(machine, frame_function(machine, frame)), "release") != 0)
+        return false;
+    if (exception_is_a(machine, event->subject, CLASS_ATTRIBUTE_ERROR) ||
+        exception_is_a(machine, event->subject, CLASS_TYPE_ERROR))
+        return uses_placeholder(machine, frame);
+    for (Block block = {0}; block_next(machine, machine->running, &block);)
+        if (block_exception(&block) != UNBOUND)
+            return misses_setup(machine, &block);
+    return false;
 }
 
 static bool swallows_skipped_assignment(const Node *node, const void *context) {
@@ -146,7 +194,7 @@ APART static void suspect_slip(Machine *machine, const Event *event) {
     if (!frame)
         return;
     if (is_cancel_or_timeout(machine, exception_being_handled(machine))) {
-        if (is_slip(machine, frame, event->subject))
+        if (is_slip(machine, frame, event))
             watch_of(machine, event->task)->slip = event->subject;
     } else if (exception_is_a(machine, event->subject, CLASS_NAME_ERROR) &&
                !is_expected(machine, CLASS_NAME_ERROR) && reads_what_timed_out(machine, frame)) {

@@ -36,6 +36,7 @@ typedef struct Suspicion {
     Ref heir; // of a hold: a task that its keeper started, and that has the code to release it
     Seq seq;
     uint32_t since;    // the low half of State.callbacks
+    bool is_accident;  // of a swallowed cancel: an error in the clean-up took its place
     bool is_scheduled; // of a hold: a callback is to release it
     bool teardown;
     bool is_risk;
@@ -143,7 +144,7 @@ bool program_goes_on(const Machine *machine);
 typedef void HazardCheck(Machine *machine, const Event *event);
 HazardCheck cancels_on_delivery, cancels_on_absorption, cancels_on_drop, cancels_on_raise;
 HazardCheck cancels_on_uncancel, cancels_on_await, cancels_on_timeout_exit, cancels_on_finish;
-HazardCheck cancels_on_catch;
+HazardCheck cancels_on_catch, cancels_on_request;
 // For a task that is unfinished when the run ends.
 void cancels_at_end(Machine *machine, Task *task);
 // In hazard_tasks.c:

@@ -173,6 +173,15 @@ bool routine_calls(const Machine *machine, const Routine *routine, const char *n
     return false;
 }
 
+static bool is_raise_at(const Node *node, const void *site) {
+    return node->kind == NODE_RAISE && node->site == *(const SiteId *)site;
+}
+
+bool site_raises(const Machine *machine, SiteId site) {
+    const Function *function = &machine->program->functions[machine->program->sites[site].function];
+    return node_contains(&(Node){.body = function->body}, is_raise_at, &site);
+}
+
 typedef struct ClassSought {
     const Program *program;
     ExceptionId id;

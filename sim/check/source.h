@@ -49,6 +49,9 @@ Calls calls_in(const Routine *routine);
 bool calls_next(const Machine *machine, Calls *calls);
 bool routine_calls(const Machine *machine, const Routine *routine, const char *name);
 
+// Whether a `raise` statement stands at the site.
+bool site_raises(const Machine *machine, SiteId site);
+
 // The calls that an exception at the frame's instruction skips. `is_last` is set if the frame may
 // catch it, so that its callers skip nothing.
 Calls calls_skipped(const Machine *machine, const Frame *frame, bool *is_last);
