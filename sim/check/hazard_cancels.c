@@ -164,14 +164,18 @@ static bool may_be_deadline(const Machine *machine, const Cancel *cancel) {
            (cancel->object.state == ORIGIN_CALL && cancel->requester != task->creator);
 }
 
-// Whether the exception was raised to stand for the cancel, by the handler itself or by an exit.
+// Whether the exception was raised to stand for the cancel: by the handler itself, or by the exit
+// of a hand-made timeout.
 static bool is_translation(const Machine *machine, const Event *drop) {
+    const Site *sites = machine->program->sites;
     SiteId site = ((const Exception *)object_of(machine, drop->other))->site;
-    FunctionId raiser = machine->program->sites[site].function;
-    return site_raises(machine, site) &&
-           (drop->reason ? g_str_has_suffix(function_name(machine, raiser), "exit__") ||
-                               machine->code->routines[raiser].kind == FUNCTION_ASYNC_GENERATOR
-                         : raiser == machine->program->sites[drop->site].function);
+    if (!drop->reason)
+        return site_raises(machine, site) && sites[site].function == sites[drop->site].function;
+    const Routine *raiser = &machine->code->routines[sites[site].function];
+    return exception_is_a(machine, drop->other, CLASS_TIMEOUT_ERROR) &&
+           site_raises(machine, site) &&
+           (g_str_has_suffix(function_name(machine, sites[site].function), "exit__") ||
+            raiser->kind == FUNCTION_ASYNC_GENERATOR || routine_calls(machine, raiser, "uncancel"));
 }
 
 void cancels_on_drop(Machine *machine, const Event *event) {
@@ -196,8 +200,13 @@ void cancels_on_drop(Machine *machine, const Event *event) {
     Suspicion *suspicion = heap_at(machine, watch_of(machine, event->task)->swallowed);
     if (suspicion->subject == event->other)
         suspicion->is_accident = !is_translation(machine, event);
-    // It has waited in its handler, which is all that it does if it now ends.
-    suspicion->is_risk |= !replaced && !suspicion->ripe && cancel->object.flags & CANCEL_OUTWAITED;
+    if (replaced || !(cancel->object.flags & CANCEL_OUTWAITED))
+        return;
+    // It has waited in its handler. If it now ends, only a deadline has suffered by that.
+    if (cancel_root(machine, heap_at(machine, suspicion->related))->object.state == ORIGIN_TIMEOUT)
+        ripen(machine, event->task, watch_of(machine, event->task));
+    else
+        suspicion->is_risk |= !suspicion->ripe;
 }
 
 void cancels_on_uncancel(Machine *machine, const Event *event) {

@@ -6,7 +6,7 @@ task named `caller`.
 
 import asyncio
 import sys
-from collections import deque
+from collections import OrderedDict, deque
 from typing import Any
 
 from cancelsim import choose, made_up, unknown  # type: ignore[import-not-found]
@@ -30,7 +30,10 @@ class World:
         self.subject: Any = None
         self.caller: Any = None
         self.spawned: Any = None
+        self.hosts: Any = ()
         self.release: Any = None
+        self.arguments: Any = None
+        self.was_nudged = False
         self.spare_tasks: list[Any] = []
 
 
@@ -48,6 +51,15 @@ def anything(label: str) -> Any:
 
 def instance(cls: Any) -> Any:
     return held(made_up(cls))
+
+
+def argument(name: str, value: Any) -> Any:
+    """Callers who are in company ask for the same thing."""
+    return value if world.arguments is None else world.arguments.setdefault(name, value)
+
+
+def ordered_dict() -> Any:
+    return held(OrderedDict())
 
 
 def loop() -> Any:
@@ -112,9 +124,10 @@ async def background() -> Any:
 
 
 def task(owner: Any, method: str) -> Any:
-    """One that runs the owner's method: the caller itself, if that is what it is running."""
-    if owner is world.subject and method == world.spawned:
-        return world.caller
+    """One that runs the owner's method: the caller itself, if that is or may be what it runs."""
+    if owner is world.subject:
+        if method == world.spawned or (method in world.hosts and choose(2) == 1):
+            return world.caller
     return held(world.spare_tasks.pop() if world.spare_tasks else asyncio.create_task(background()))
 
 
@@ -152,13 +165,16 @@ async def other_caller(call: Any, is_generator: bool) -> None:
 
 def nudge(waiting: Any) -> None:
     """Plays the rest of the program, which is not there to end the task's wait."""
+    world.was_nudged = True
     for made in world.events:
         made.set()
     if sys.implementation.name != "micropython":
         for made in world.queues:
             if made.empty():
                 made.put_nowait(unknown("item"))
-        for made in [waiting._fut_waiter, *world.futures]:
+        # A sleep has no future to settle: what stands for one is made anew on each reading.
+        own = waiting._fut_waiter
+        for made in [own if own is waiting._fut_waiter else None, *world.futures]:
             if type(made) is asyncio.Future and not made.done():
                 made.set_result(unknown("result"))
 
@@ -181,6 +197,10 @@ async def follow_up(call: Any, is_coroutine: bool) -> None:
             await result
     except Exception:
         pass
+    except asyncio.CancelledError:
+        # Those who wait for a task may expect to share its end.
+        if world.spawned is None:
+            raise
 
 
 async def call_alone(call: Any, is_generator: bool, companions: Any) -> None:
@@ -200,22 +220,32 @@ async def call_in_company(call: Any, is_generator: bool, is_first: bool) -> None
     if world.release is None:
         await see_through(world.caller)
     await asyncio.sleep(AGE)
-    if not last.done():
+    # A nudge is no turn that the code gave, and so none that it has to pass on.
+    if not last.done() and not world.was_nudged:
         await last
 
 
 async def exercise(
-    subject: Any, call: Any, is_generator: bool, spawned: Any, companions: Any, release: Any
+    subject: Any,
+    call: Any,
+    is_generator: bool,
+    spawned: Any,
+    companions: Any,
+    release: Any,
+    hosts: Any,
 ) -> None:
     """`spawned` names the coroutine if it is only ever a task's own. A companion is a call that may
     trip over what it leaves behind, with whether that is a coroutine; `release` is one that gives
-    back what it takes, or None. `companions` is None where it can have no company."""
+    back what it takes, or None. `companions` is None where it can have no company. `hosts` names
+    the methods whose tasks may be the one that calls it."""
+    world.hosts = hosts
     world.subject = subject
     world.spawned = spawned
     world.spare_tasks = [asyncio.create_task(background()) for _ in range(SPARE_TASKS)]
     company = choose(3) if companions is not None and spawned is None else 0
     if company:
         world.release = release
+        world.arguments = {} if release is None else None
         await call_in_company(call, is_generator, company == 2)
     else:
         await call_alone(call, is_generator, companions)

@@ -86,6 +86,37 @@ const Syntax *find_release(const Scope *scope, const Syntax *method) {
     return NULL;
 }
 
+static bool assigns(const Syntax *function, const char *name) {
+    SYNTAX_WITHIN (node, function)
+        if (node->is_stored && syntax_is_named(node, AST_Name, name))
+            return true;
+    return false;
+}
+
+bool fills_what_is_shared(const Syntax *function) {
+    SYNTAX_WITHIN (node, function)
+        if (node->is_stored && node->kind == AST_Subscript && node->value->kind == AST_Name &&
+            !assigns(function, node->value->name))
+            return true;
+    return false;
+}
+
+// Its body is a loop that goes on until something stops it, perhaps inside a `try`.
+static bool serves_in_loop(const Syntax *statement) {
+    SYNTAX_EACH (inner, statement->body)
+        if (inner->kind == AST_While ? syntax_list_has(inner->body, HAS_AWAIT)
+                                     : inner->kind == AST_Try && serves_in_loop(inner))
+            return true;
+    return false;
+}
+
+static bool gives_result(const Syntax *coroutine) {
+    SYNTAX_WITHIN (node, coroutine)
+        if (node->kind == AST_Return && node->value)
+            return true;
+    return syntax_list_has(coroutine->body, HAS_YIELD);
+}
+
 bool is_only_spawned(const Module *module, const Syntax *coroutine) {
     bool is_spawned = false;
     const Syntax *awaited = NULL;
@@ -98,5 +129,37 @@ bool is_only_spawned(const Module *module, const Syntax *coroutine) {
             return false;
         is_spawned = true;
     }
-    return is_spawned;
+    // Another module starts it.
+    return is_spawned || (serves_in_loop(coroutine) && !gives_result(coroutine));
+}
+
+static bool comes_to(const Scope *class, const Syntax *from, const Syntax *method, uint32_t depth) {
+    SYNTAX_WITHIN (node, from) {
+        const Syntax *callee = node->kind == AST_Await
+                                   ? method_called(class, node->value, first_parameter(from))
+                                   : NULL;
+        if (callee && (callee == method || (depth && comes_to(class, callee, method, depth - 1))))
+            return true;
+    }
+    return false;
+}
+
+static bool cancels(const Scope *class, const Syntax *method, uint32_t depth) {
+    SYNTAX_WITHIN (node, method) {
+        const Syntax *callee = depth ? method_called(class, node, first_parameter(method)) : NULL;
+        if (is_call_of(node, "cancel") ||
+            (callee && !callee->is_async && cancels(class, callee, depth - 1)))
+            return true;
+    }
+    return false;
+}
+
+uint32_t find_hosts(const Scope *scope, const Syntax *method, const Syntax **found, uint32_t room) {
+    uint32_t count = 0;
+    if (scope->kind == SCOPE_CLASS && cancels(scope, method, 1))
+        SYNTAX_EACH (other, scope->node->body)
+            if (count < room && syntax_is_coroutine(other) && other != method &&
+                comes_to(scope, other, method, CALLS_FOLLOWED))
+                found[count++] = other;
+    return count;
 }

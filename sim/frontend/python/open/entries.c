@@ -53,8 +53,11 @@ static const Node *make_argument(Env inside, const Syntax *parameter) {
     Recipes recipes = {.label = parameter->name, .is_filled_first = true, .may_be_anything = true};
     recipes_add_annotation(inside, &recipes, parameter->annotation);
     recipes.may_be_none |= syntax_is(parameter->value, AST_NoneValue);
+    Builder *builder = builder_of(inside);
+    Nodes made =
+        NODES(builder, node_string(builder, parameter->name), recipes_choice(inside, &recipes));
     return reported(inside, parameter->name, parameter->number == PARAMETER_KEYWORD_ONLY ? "=" : "",
-                    recipes_choice(inside, &recipes));
+                    call_maker(inside, "argument", made));
 }
 
 static const Node *call_with_made_up_arguments(Env env, const Syntax *function, const Node *callee,
@@ -105,7 +108,7 @@ static const Node *make_companion(Env env, const Syntax *method) {
 static const Node *make_companions(Env env, const Syntax *method) {
     Builder *builder = builder_of(env);
     if (env.scope->kind != SCOPE_CLASS)
-        return node_new(builder, NODE_NONE);
+        return node_new(builder, fills_what_is_shared(method) ? NODE_TUPLE : NODE_NONE);
     const Syntax *found[MAX_COMPANIONS];
     bool has_company = !syntax_list_has(method->body, HAS_YIELD);
     uint32_t count = has_company ? find_companions(env.scope, method, found, MAX_COMPANIONS) : 0;
@@ -113,6 +116,14 @@ static const Node *make_companions(Env env, const Syntax *method) {
     for (uint32_t i = 0; i < count; i++)
         nodes_push(builder, &companions, make_companion(env, found[i]));
     return node_listing(builder, NODE_TUPLE, companions);
+}
+
+static const Node *make_hosts(Env env, const Syntax *method) {
+    const Syntax *found[MAX_COMPANIONS];
+    Nodes hosts = NO_NODES;
+    for (uint32_t i = find_hosts(env.scope, method, found, MAX_COMPANIONS); i-- > 0;)
+        nodes_push(builder_of(env), &hosts, node_string(builder_of(env), found[i]->name));
+    return node_listing(builder_of(env), NODE_TUPLE, hosts);
 }
 
 static bool names(const Syntax *within, const char *name) {
@@ -217,11 +228,12 @@ static void add_entry(Env env, const Syntax *coroutine, Driver *driver) {
     const Node *spawned = is_only_spawned(scope->module, coroutine)
                               ? node_string(builder, coroutine->name)
                               : node_new(builder, NODE_NONE);
-    Nodes arguments = NODES(builder, make_subject_within(env, scope->module->scope, coroutine),
-                            make_call(env, coroutine),
-                            node_boolean(builder, syntax_list_has(coroutine->body, HAS_YIELD)),
-                            spawned, make_companions(env, coroutine),
-                            make_companion(env, find_release(env.scope, coroutine)));
+    Nodes arguments =
+        NODES(builder, make_subject_within(env, scope->module->scope, coroutine),
+              make_call(env, coroutine),
+              node_boolean(builder, syntax_list_has(coroutine->body, HAS_YIELD)), spawned,
+              make_companions(env, coroutine),
+              make_companion(env, find_release(env.scope, coroutine)), make_hosts(env, coroutine));
     nodes_push(builder, &driver->choices, call_maker(env, "exercise", arguments));
 }
 

@@ -36,6 +36,7 @@ static const Thing things[] = {
     {NULL, " create_task ensure_future ", SHAPE_TASK, "task"},
     {"asyncio.", " Queue LifoQueue PriorityQueue ", SHAPE_ITEMS, "queue"},
     {"", " deque Deque ", SHAPE_ITEMS, "line"},
+    {"", " OrderedDict ", SHAPE_PLAIN, "ordered_dict"},
     {"", " list List ", SHAPE_LIST, "list"},
     {"", " set Set WeakSet ", SHAPE_SET, "set"},
     {"", " dict Dict WeakValueDictionary WeakKeyDictionary ", SHAPE_DICT, "dict"},
@@ -60,7 +61,8 @@ static const Thing *thing_named(Env env, const Syntax *reference) {
     return NULL;
 }
 
-static const char *const other_makers[] = {"main", "exercise", "anything", "instance", "held"};
+static const char *const other_makers[] = {"main",     "exercise", "anything",
+                                           "instance", "held",     "argument"};
 
 void reach_makers(Env env) {
     // A model takes the place of its first use, and these are at no line of the user's.

@@ -53,3 +53,7 @@ uint32_t find_companions(const Scope *class, const Syntax *method, const Syntax 
 const Syntax *find_release(const Scope *scope, const Syntax *method);
 // Whether the module makes a task of the coroutine, and never awaits it.
 bool is_only_spawned(const Module *module, const Syntax *coroutine);
+// Whether a function stores an item in a container that it was given, or that is global.
+bool fills_what_is_shared(const Syntax *function);
+// The methods that come to await this one, if it cancels tasks: it may be running in theirs.
+uint32_t find_hosts(const Scope *scope, const Syntax *method, const Syntax **found, uint32_t room);
