@@ -10,9 +10,14 @@ _scheduled: Any = []
 
 
 def _call_scheduled() -> None:
-    while _scheduled:
+    # A function that keeps scheduling itself is polling, which takes time.
+    for _ in range(100):
+        if not _scheduled:
+            return
         call_handler(*_scheduled[0])
         _scheduled.pop(0)
+    if _scheduled:
+        Alarm(_call_scheduled, 1)
 
 
 def schedule(func: Any, arg: Any) -> None:

@@ -3,6 +3,7 @@
 
 #include "runtime/cpython/behaviours.h"
 #include "runtime/cpython/uses.h"
+#include "runtime/subclass.h"
 #include "vm/core/time/deadline.h"
 #include "vm/core/time/polling.h"
 #include "vm/core/time/timers.h"
@@ -229,11 +230,6 @@ Value keyword_since(Machine *machine, Value argument, RuntimeSet versions, const
 // self.name(...), where the program's text may lack the name.
 Value call_by_name(Machine *machine, Value self, const char *name, const Value *args,
                    uint32_t count);
-
-// The method by which the instance of a subclass replaces asyncio's, or UNBOUND. 0 is no instance.
-static inline Value override_in(Machine *machine, Ref instance, const char *name) {
-    return G_UNLIKELY(instance) ? override_of(machine, value_at(machine, instance), name) : UNBOUND;
-}
 
 static inline Value value_or_none(const Machine *machine, Ref ref) {
     return ref ? value_at(machine, ref) : NONE;

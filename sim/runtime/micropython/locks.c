@@ -1,5 +1,6 @@
 // Event, Lock and ThreadSafeFlag.
 #include "runtime/micropython/loop.h"
+#include "vm/core/call.h"
 
 // A call of wait() or acquire(). `object.flags` is 1 once it waits.
 typedef struct Waiting {
@@ -55,19 +56,26 @@ HOT static Value resume_event_wait(Machine *machine, Coroutine *self, Value sent
     return sent == RAISED ? RAISED : VALUE_TRUE;
 }
 
+static Value set_attribute(Machine *machine, Value self, Symbol name, Value value) {
+    if (strcmp(program_text(machine->program, name), "state") != 0 || value == UNBOUND)
+        return DECLINED;
+    Value truth = truth_of(machine, value);
+    ((Object *)object_of(machine, self))->state = truth == VALUE_TRUE;
+    return truth == RAISED ? RAISED : NONE;
+}
+
 static const Method event_methods[] = {
-    {"is_set", is_set, "", ON_MICROPYTHON},
-    {"set", set_event, "", ON_MICROPYTHON},
-    {"clear", clear, "", ON_MICROPYTHON},
-    {"wait", begin_waiting, "", ON_MICROPYTHON},
-    {0},
+    {"state", is_set, NULL, ON_MICROPYTHON},     {"is_set", is_set, "", ON_MICROPYTHON},
+    {"set", set_event, "", ON_MICROPYTHON},      {"clear", clear, "", ON_MICROPYTHON},
+    {"wait", begin_waiting, "", ON_MICROPYTHON}, {0},
 };
 
 const Type micro_event_type = {.id = TYPE_MICRO_EVENT,
                                .name = "Event",
                                .fixed = {.size = sizeof(Line), .refs = LINE_REFS},
                                .methods = event_methods,
-                               .unmodelled = "state waiting"};
+                               .unmodelled = "waiting",
+                               .set_attribute = set_attribute};
 const Type micro_event_wait_type = WAITING_TYPE(TYPE_MICRO_EVENT_WAIT, "wait", resume_event_wait);
 
 typedef enum LockState {
@@ -81,6 +89,7 @@ typedef struct Lock {
     Resource resource;
     Ref line;
     Ref holder;
+    Ref instance; // of a subclass that has its own acquire() or release()
 } Lock;
 
 NATIVE(micro_asyncio_lock) {
@@ -123,15 +132,34 @@ static Value resume_acquire(Machine *machine, Coroutine *self, Value sent) {
     return VALUE_TRUE;
 }
 
+static Value call_own(Machine *machine, Value self, const char *name, Native *native) {
+    Value method = override_in(machine, ((const Lock *)object_of(machine, self))->instance, name);
+    return method == UNBOUND ? native(machine, &self, 1)
+                             : call_value(machine, method, NULL, 0, UNBOUND);
+}
+
 static Value enter(Machine *machine, Value self) {
-    return await_value(machine, begin_waiting(machine, &self, 1));
+    return await_value(machine, call_own(machine, self, "acquire", begin_waiting));
 }
 
 static Value leave(Machine *machine, Value self, G_GNUC_UNUSED Value exception) {
-    return release(machine, &self, 1);
+    return call_own(machine, self, "release", release);
+}
+
+static NATIVE(lock_state) {
+    const Lock *lock = object_of(machine, args[0]);
+    return lock->resource.object.state == PROMISED ? value_at(machine, lock->holder)
+                                                   : integer_value(lock->resource.object.state);
+}
+
+static void adopt(Machine *machine, Value self, Value instance) {
+    if (override_of(machine, instance, "acquire") != UNBOUND ||
+        override_of(machine, instance, "release") != UNBOUND)
+        ((Lock *)object_of(machine, self))->instance = payload_of(instance);
 }
 
 static const Method lock_methods[] = {
+    {"state", lock_state, NULL, ON_MICROPYTHON},
     {"locked", locked, "", ON_MICROPYTHON},
     {"acquire", begin_waiting, "", ON_MICROPYTHON},
     {"release", release, "", ON_MICROPYTHON},
@@ -142,9 +170,11 @@ const Type micro_lock_type = {
     .id = TYPE_MICRO_LOCK,
     .name = "Lock",
     .fixed = {.size = sizeof(Lock),
-              .refs = FIELD(Resource, holds) | FIELD(Lock, line) | FIELD(Lock, holder)},
+              .refs = FIELD(Resource, holds) | FIELD(Lock, line) | FIELD(Lock, holder) |
+                      FIELD(Lock, instance)},
     .methods = lock_methods,
-    .unmodelled = "state waiting",
+    .unmodelled = "waiting",
+    .adopt = adopt,
     .async_enter = enter,
     .async_exit = leave,
 };
@@ -181,7 +211,12 @@ static Value resume_flag_wait(Machine *machine, Coroutine *self, Value sent) {
     return SUSPENDED;
 }
 
+static NATIVE(flag_state) {
+    return integer_value(((const Object *)object_of(machine, args[0]))->state);
+}
+
 static const Method flag_methods[] = {
+    {"state", flag_state, NULL, ON_MICROPYTHON},
     {"set", set_flag, "", ON_MICROPYTHON},
     {"clear", clear, "", ON_MICROPYTHON},
     {"wait", begin_waiting, "", ON_MICROPYTHON},
@@ -192,5 +227,6 @@ const Type micro_flag_type = {.id = TYPE_MICRO_FLAG,
                               .name = "ThreadSafeFlag",
                               .fixed = {.size = sizeof(Flag), .refs = FIELD(Flag, waiter)},
                               .methods = flag_methods,
-                              .unmodelled = "state ioctl"};
+                              .unmodelled = "ioctl",
+                              .set_attribute = set_attribute};
 const Type micro_flag_wait_type = WAITING_TYPE(TYPE_MICRO_FLAG_WAIT, "wait", resume_flag_wait);

@@ -78,9 +78,6 @@ Value micro_sleep(Machine *machine, Value duration, int64_t unit_ns) {
 }
 
 NATIVE(micro_asyncio_sleep) {
-    if (args[1] != UNBOUND)
-        return raise_unworded(machine, CLASS_TYPE_ERROR,
-                              "function takes 1 positional arguments but 2 were given");
     return set_sleep(machine, args[0], SECOND_NS);
 }
 

@@ -2,6 +2,7 @@
 // part of that queue whose time has come is a list, and the rest is the machine's timers.
 #pragma once
 
+#include "runtime/subclass.h"
 #include "vm/core/time/deadline.h"
 #include "vm/core/time/polling.h"
 #include "vm/core/time/timers.h"

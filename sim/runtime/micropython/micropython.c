@@ -74,9 +74,6 @@ static NATIVE(get_event_loop) {
 }
 
 static NATIVE(run) {
-    if (args[1] != UNBOUND || args[2] != UNBOUND)
-        return raise_message(machine, CLASS_TYPE_ERROR, "unexpected keyword argument '%s'",
-                             args[1] != UNBOUND ? "debug" : "loop_factory");
     return micro_run(machine, args[0]);
 }
 
@@ -94,7 +91,7 @@ static NATIVE(task_class) {
 }
 
 static NATIVE(create_task) {
-    return micro_asyncio_create_task(machine, (Value[]){args[1], UNBOUND, UNBOUND, UNBOUND}, 4);
+    return micro_asyncio_create_task(machine, (Value[]){args[1], UNBOUND}, 2);
 }
 
 // Firmware calls it after asyncio.run, to forget the tasks that are left. It empties the queues, so
@@ -221,6 +218,16 @@ static Native *const functions[ASYNCIO_BUILTIN_COUNT] = {
     [BUILTIN_NEW_EVENT_LOOP] = new_event_loop,
 };
 
+// A scenario can name a task on any runtime.
+static const char *const signatures[ASYNCIO_BUILTIN_COUNT] = {
+    [BUILTIN_RUN] = "coro",
+    [BUILTIN_SLEEP] = "t",
+    [BUILTIN_WAIT_FOR] = "aw timeout",
+    [BUILTIN_CREATE_TASK] = "coro ; name=",
+    [BUILTIN_CURRENT_TASK] = "",
+    [BUILTIN_GET_EVENT_LOOP] = "runq_len= waitq_len=",
+};
+
 HOT static void run_to_outcome(Machine *machine) {
     machine_step_to_outcome(machine, micro_step);
 }
@@ -236,6 +243,7 @@ HOT static NATIVE(await_sleep_ms) {
 const Runtime micropython_runtime = {
     .types = types,
     .functions = functions,
+    .signatures = signatures,
     .stack_cost = 6, // its Unix build has room for 173 plain calls
     .whole_milliseconds = true,
     .counts_ranges = true,

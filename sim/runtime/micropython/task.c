@@ -30,9 +30,6 @@ MicroTask *micro_promote(Machine *machine, Value awaitable) {
 }
 
 NATIVE(micro_asyncio_create_task) {
-    if (args[2] != UNBOUND || args[3] != UNBOUND)
-        return raise_message(machine, CLASS_TYPE_ERROR, "unexpected keyword argument '%s'",
-                             args[2] != UNBOUND ? "context" : "eager_start");
     MicroTask *task = micro_create_task(machine, args[0], args[1], false);
     return task ? value_of(machine, task) : RAISED;
 }
@@ -42,8 +39,6 @@ static Task *current_task(const Machine *machine) {
 }
 
 NATIVE(micro_asyncio_current_task) {
-    if (args[0] != UNBOUND)
-        return raise_unworded(machine, CLASS_TYPE_ERROR, "current_task() takes no arguments");
     const Task *task = current_task(machine);
     return task ? value_of(machine, task)
                 : raise_message(machine, CLASS_RUNTIME_ERROR, "no running event loop");

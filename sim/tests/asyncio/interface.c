@@ -123,3 +123,30 @@ Test(asyncio_interface, every_native_function_has_the_real_signature) {
     }
     cr_assert_gt(compared, 40);
 }
+
+Test(asyncio_interface, every_name_of_the_module_is_modelled_or_listed_here) {
+    const char *const unknown =
+        // Child watchers, the call graph, and what MicroPython's package imports for itself.
+        "AbstractChildWatcher FastChildWatcher MultiLoopChildWatcher PidfdChildWatcher "
+        "SafeChildWatcher ThreadedChildWatcher get_child_watcher set_child_watcher "
+        "FrameCallGraphEntry FutureCallGraph capture_call_graph format_call_graph print_call_graph "
+        "future_add_to_awaited_by future_discard_from_awaited_by "
+        "IOQueue SingletonGenerator TaskQueue core cur_task event funcs lock select stream sys "
+        "ticks "
+        "ticks_add ticks_diff";
+    for (RuntimeId id = 0; id < RUNTIME_COUNT; id++) {
+        g_autoptr(GString) script =
+            g_string_new("import asyncio\nfrom cancelsim import is_unknown\nasync def main():\n");
+        for (const Row *row = recorded_rows(); row->name; row++)
+            if (row->runtimes & runtime_bit(id) && strcmp(row->owner, "asyncio") == 0 &&
+                !lists_word(unknown, row->name))
+                g_string_append_printf(script, "    if is_unknown(asyncio.%s): print('lacks %s')\n",
+                                       row->name, row->name);
+        g_string_append(script, "    print('looked at all')\nasyncio.run(main())\n");
+        Finished ran = CANCELSIM("run", "--no-db", "--runtime", runtime_name(id),
+                                 scratch_file("names.py", script->str));
+        assert_status(ran, 0);
+        assert_contains(ran.out, "looked at all");
+        assert_lacks(ran.out, "lacks ");
+    }
+}

@@ -6,6 +6,7 @@
         objects_check_script("sim/tests/asyncio/scripts/" #name);                                  \
     }
 
+SCRIPT(board)
 SCRIPT(contexts)
 SCRIPT(exception_handler)
 SCRIPT(loop_anywhere)
@@ -14,5 +15,6 @@ SCRIPT(polling)
 SCRIPT(primitives)
 SCRIPT(runner)
 SCRIPT(several_loops)
+SCRIPT(subclasses)
 SCRIPT(tasks)
 SCRIPT(unittests)

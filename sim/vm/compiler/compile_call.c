@@ -46,7 +46,7 @@ static bool bind_statically(const Compiler *compiler, const Signature *signature
 
 static bool compile_builtin_call(Compiler *compiler, const Node *node) {
     BuiltinId id = node->first->index;
-    Signature signature = signature_parse(builtin_info[id].signature);
+    Signature signature = signature_parse(builtin_signature(compiler->code->runtime, id));
     const Node *bound[MAX_NAMED_PARAMETERS] = {0};
     if (!(builtin_info[id].runtimes & runtime_bit(compiler->code->runtime_id)) ||
         !bind_statically(compiler, &signature, node->items, bound))

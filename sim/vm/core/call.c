@@ -1,5 +1,6 @@
 #include "vm/core/call.h"
 #include "vm/core/frame.h"
+#include "vm/core/scheduler.h"
 #include "vm/core/steps.h"
 #include "vm/objects/objects.h"
 
@@ -8,7 +9,7 @@ APART static Value call_builtin(Machine *machine, Value callee, const Value *arg
     const BuiltinInfo *info = &builtin_info[payload_of(callee)];
     if (!machine_is_on(machine, info->runtimes))
         machine_refuse(machine, "%s has no %s", runtime_name(machine->runtime_id), info->name);
-    Signature signature = signature_parse(info->signature);
+    Signature signature = signature_parse(builtin_signature(machine->runtime, payload_of(callee)));
     Native *native = builtin_native(machine->runtime, payload_of(callee));
     return native_call(machine, native, &signature, info->name,
                        &(Arguments){UNBOUND, args, count, keywords});

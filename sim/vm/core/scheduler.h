@@ -7,6 +7,8 @@ struct Runtime {
     const Type *const *types; // ends with NULL
     // By BuiltinId. One that is NULL here is the machine's own, in steps.c.
     Native *const *functions;
+    // The same way, where they are not those of asyncio.def. May be NULL.
+    const char *const *signatures;
 
     bool whole_milliseconds;
     bool gives_tracebacks;    // to __exit__
@@ -41,6 +43,11 @@ struct Runtime {
     void (*close_later)(Machine *machine, Value aclose); // NULL without asynchronous generators
     void (*describe_wait)(Machine *machine, const Task *task, GString *out);
 };
+
+static inline const char *builtin_signature(const Runtime *runtime, BuiltinId id) {
+    bool is_own = runtime->signatures && id < ASYNCIO_BUILTIN_COUNT && runtime->signatures[id];
+    return is_own ? runtime->signatures[id] : builtin_info[id].signature;
+}
 
 // The Types of the machine's own objects; ends with NULL.
 extern const Type *const machine_types[];
