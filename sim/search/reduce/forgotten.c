@@ -109,6 +109,9 @@ Value forgotten_new(Machine *machine, ValueSource source, Value sample) {
 
 // Never zero, since it may be divided by.
 Value forgotten_from_clock(Machine *machine, Value like) {
+    // A text has too many uses to go through here, and those of an unknown are all allowed for.
+    if (is_string(like) && !(machine->observed & event_bit(EVENT_LOG)))
+        return builtin_unknown(machine, (Value[]){string_named(machine, "a text with a time")}, 1);
     return forgotten_new(machine, SOURCE_CLOCK,
                          is_integer(like)              ? integer_value(1)
                          : kind_of(like) == TYPE_FLOAT ? float_new(machine, 1)

@@ -276,8 +276,9 @@ void relaxed_advance(Walker *walker, WalkerPhase phase) {
         checker_when_idle(walker->checker, machine);
         walker->course.phase = WALKER_IDLE;
     }
-    // No relaxed run is simpler than another, and none is the plain run.
-    walker_allowed(walker)[ALLOWED_SIMPLICITY] = -COST_OF_CHOICE;
+    // All that matters of a run's cost is whether the program has been left to itself.
+    walker_allowed(walker)[ALLOWED_SIMPLICITY] =
+        walker_cost(walker) >= COST_OF_EVENT ? -COST_OF_EVENT : 0;
 }
 
 void relaxed_arrive(Walker *walker) {

@@ -70,6 +70,8 @@ Test(reduce_scale, each_case_is_decided_within_so_many_states) {
 Test(reduce_symmetry, no_proof_is_given_where_the_order_shows) {
     static const char *const bodies[] = {
         "    assert await asyncio.gather(*tasks) != [0, 1, 2]",
+        "    assert (await asyncio.gather(*tasks))[0] != 0",
+        "    assert len(await asyncio.gather(*tasks)) != 3",
         "    await tasks[2]\n    assert tasks[0].done() or not tasks[1].done()",
         "    await net.c()\n    for t in tasks:\n        t.cancel()\n"
         "    await asyncio.wait(tasks)\n    assert seen != [0, 2]",
@@ -103,6 +105,8 @@ Test(reduce_forgetting, a_value_that_is_looked_at_is_kept) {
         "f'{n}' != '40'",
         "'%d' % n != '40'",
         "'{}'.format(n) != '40'",
+        "f'{n}'[0] != '9'",
+        "len(str(n)) < 2",
         "str([n]) != '[40]'",
         "n not in (40, 41)",
         "n not in {40: 0}",

@@ -1,4 +1,5 @@
 // The list of types, and how values and classes are related.
+#include "vm/core/chooser.h"
 #include "vm/objects/classes/class.h"
 
 static Value none_describe(G_GNUC_UNUSED Machine *machine, G_GNUC_UNUSED Value self, GString *out) {
@@ -141,6 +142,9 @@ static Value class_by_id(const Machine *machine, Value value) {
 }
 
 const char *type_name_of(const Machine *machine, Value value) {
+    // An error about a value that a search has forgotten may be one that the real value lacks.
+    if (is_varying(value) && machine->chooser->note_need)
+        machine->chooser->note_need(machine->chooser, (Machine *)machine, value);
     if (has_type(value, TYPE_FRAME))
         return worded(machine, "coroutine", "generator");
     return class_name(machine, class_by_id(machine, value));
