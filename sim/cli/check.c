@@ -32,7 +32,7 @@ static ExitStatus run(const Invocation *invocation) {
     Check check = {.invocation = invocation,
                    .jobs = jobs,
                    .updates_goldens = update_option,
-                   .keeps_results = invocation->database || invocation->json,
+                   .keeps_results = invocation->database || invocation->json || invocation->verbose,
                    .colour = !invocation->json && terminal_has_colour()};
     CheckReport report = {.check = &check, .out = out, .output.invocation = invocation};
     return check_all(&check, &report);

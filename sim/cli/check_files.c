@@ -64,8 +64,7 @@ bool is_plainly_no_scenario(const char *path) {
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
         !g_file_get_contents(path, &text, &length, NULL) || !length || strlen(text) < length)
         return false;
-    g_autoptr(GRegex) key =
-        g_regex_new("(\\w+)[\"']?\\s*:\\s*[[{]", G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
+    g_autoptr(GRegex) key = g_regex_new("(\\w+)[\"']?\\s*:\\s*[[{]", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(key, text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {

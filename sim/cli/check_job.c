@@ -22,7 +22,8 @@ void job_load(const Check *check, CheckedFile *job) {
                                     job->is_named || is_python ? invocation->entry : NULL,
                                     note_warning, job};
     if (!job->error)
-        job->scenario = cancelsim_load(job->path, &options, &job->error);
+        job->scenario = library_load(job->path, &options, job->is_named ? invocation->runtimes : 0,
+                                     &job->error);
     if (!job->scenario) {
         job->is_no_scenario = !job->is_named && !is_python && is_plainly_no_scenario(job->path);
         if (job->is_no_scenario)

@@ -35,6 +35,14 @@ static void print_remark(CheckReport *report, const Remark *remark) {
         ci_print(&report->output, text);
 }
 
+static void print_passes(CheckReport *report, const Summary *searches) {
+    RuntimeSet held = summary_runtimes_with(searches, VERDICT_HOLDS);
+    if (!held)
+        return;
+    terminal_search_verdict((Terminal){report->out, report->check->colour}, searches, held);
+    ci_print(&report->output, g_string_append_c(report->out, '\n'));
+}
+
 static void json_golden(Json *json, const CheckedFile *job) {
     json_begin_object(json, "golden");
     json_string(json, "path", job->golden);
@@ -101,6 +109,8 @@ void report_job(CheckReport *report, CheckedFile *job, CancelsimSimulator *simul
     ci_add_suite(&report->output, remarks);
     if (report->check->invocation->json)
         json_job(report, job, worst, simulator);
+    else if (report->check->invocation->verbose)
+        print_passes(report, &job->searches);
 }
 
 static void say_count(GString *out, uint64_t count, const char *one, const char *several) {

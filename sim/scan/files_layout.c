@@ -37,7 +37,7 @@ ImportLayout *import_layout_new(const Config *config) {
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_list),
         g_regex_new(
             "^[ \\t]*(?|from[ \\t]+([\\w.]+)[ \\t]+import[ \\t(]+(\\w*)|import[ \\t]+([\\w.]+))",
-            G_REGEX_MULTILINE | G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL)};
+            G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL)};
     return layout;
 }
 

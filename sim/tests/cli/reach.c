@@ -93,6 +93,7 @@ Test(cli_reach, the_verdict_names_the_versions_of_the_project_on_which_it_fails)
     scratch_file("pyproject.toml", "[tool.cancelsim]\nallow = ['lost-cancel']\n");
     scratch_file(".python-version", "3.11\n");
     assert_contains(CANCELSIM("check", "src", "--no-db").out, "1 run, 1 search: 2 passed");
+    assert_contains(CANCELSIM("check", "src", "--no-db", "--verbose").out, "reached: 1 of 1 await");
     assert_contains(CANCELSIM("run", "src/app.py", "--no-db").out, "on cpython-3.11\n");
 }
 
