@@ -8,6 +8,7 @@ typedef struct ScanPrinter {
     Terminal terminal;
     bool is_for_people;
     GTree *suites; // of Remarks, by path
+    Project *sources;
 } ScanPrinter;
 
 static void remarks_free(void *remarks) {
@@ -32,7 +33,7 @@ static Remarks *suite_of(ScanPrinter *printer, const char *path) {
 static void print_finding(ScanPrinter *printer, const ListedFinding *listed) {
     const CancelsimFinding *finding = listed->found->finding;
     GString *out = printer->terminal.out;
-    terminal_scan_finding(printer->terminal, listed);
+    terminal_scan_finding(printer->terminal, printer->sources, listed);
     g_autofree char *title = g_strconcat(finding->name, *listed->found->function ? " in " : "",
                                          listed->found->function, NULL);
     CaseStatus status = finding->severity == CANCELSIM_FAILURE ? CASE_FAILED : CASE_PASSED;
@@ -66,11 +67,12 @@ static gboolean add_suite(G_GNUC_UNUSED void *path, void *remarks, void *output)
 bool scan_print(const Invocation *invocation, const ScanReport *report, bool lists_unreached) {
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GTree) suites = g_tree_new_full(by_path, NULL, NULL, remarks_free);
+    g_autoptr(Project) sources = project_new(invocation->limits.file_bytes);
     OutputFormat format = invocation->format;
     bool is_for_people = format == FORMAT_TEXT || format == FORMAT_GITHUB;
     ScanPrinter printer = {
-        {.invocation = invocation}, {out, terminal_has_colour()}, is_for_people, suites};
-    for (uint32_t i = 0; i < report->listed->len; i++)
+        {.invocation = invocation}, {out, terminal_has_colour()}, is_for_people, suites, sources};
+    for (uint32_t i = 0; (is_for_people || invocation->junit) && i < report->listed->len; i++)
         print_finding(&printer, &g_array_index(report->listed, ListedFinding, i));
     if (is_for_people && lists_unreached) {
         terminal_scan_unreached(printer.terminal, report);

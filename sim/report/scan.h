@@ -1,6 +1,7 @@
 // A finished scan, for people and for programs.
 #pragma once
 
+#include "frontend/python/project.h"
 #include "report/json.h"
 #include "report/terminal.h"
 #include "scan/scan.h"
@@ -38,8 +39,8 @@ typedef struct ScanReport {
     ScanTotals totals;
 } ScanReport;
 
-// The place, a sentence, the source, the timeline and the fix.
-void terminal_scan_finding(Terminal terminal, const ListedFinding *listed);
+// The place, a sentence, the source, the timeline and the fix. `sources` reads the files.
+void terminal_scan_finding(Terminal terminal, Project *sources, const ListedFinding *listed);
 // A line for each await that no run executed.
 void terminal_scan_unreached(Terminal terminal, const ScanReport *report);
 void terminal_scan_totals(Terminal terminal, const ScanReport *report);

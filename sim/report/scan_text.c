@@ -1,7 +1,5 @@
 #include "report/scan.h"
 
-#include "base/lines.h"
-
 enum {
     MAX_LINE_CHARACTERS = 160,
     MAX_GAP_SHOWN = 3, // lines between two marked ones
@@ -72,15 +70,11 @@ static void write_line(const Snippet *snippet, uint32_t number) {
             write_underline(snippet, &snippet->marks[i], line);
 }
 
-static void write_snippet(Snippet snippet) {
-    g_autofree char *text = NULL;
-    size_t length = 0;
-    if (!g_file_get_contents(snippet.marks[0].place.file, &text, &length, NULL))
+static void write_snippet(Project *sources, Snippet snippet) {
+    const SourceFile *file = project_file(sources, snippet.marks[0].place.file);
+    if (!file->tree)
         return;
-    size_t mark = g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0;
-    Chars whole = {text + mark, (uint32_t)(length - mark)};
-    g_autofree LineMark *line_marks = g_new(LineMark, lines_most_marks(whole));
-    snippet.lines = lines_of(whole, line_marks);
+    snippet.lines = file->lines;
     uint32_t first = snippet.marks[0].place.line;
     uint32_t last = snippet.marks[snippet.mark_count - 1].place.line;
     uint32_t step = last - first > MAX_GAP_SHOWN + 1 ? last - first : 1;
@@ -97,7 +91,7 @@ static void write_snippet(Snippet snippet) {
     }
 }
 
-static void write_sources(Terminal terminal, const ScanFinding *found) {
+static void write_sources(Terminal terminal, Project *sources, const ScanFinding *found) {
     CancelsimPlace place = found->finding->place;
     bool fails = found->finding->severity == CANCELSIM_FAILURE;
     SourceMark fault = {place, '^', fails ? STYLE_BAD : STYLE_WARNING, ""};
@@ -112,13 +106,13 @@ static void write_sources(Terminal terminal, const ScanFinding *found) {
         snippet.mark_count = 2;
     }
     if (place.line)
-        write_snippet(snippet);
+        write_snippet(sources, snippet);
     if (is_beside || !cancel.place.line)
         return;
     terminal_say(terminal, STYLE_DIM, "  --> ");
     terminal_place(terminal, STYLE_PLAIN, cancel.place);
     g_string_append_c(terminal.out, '\n');
-    write_snippet((Snippet){.terminal = terminal, .marks = {cancel}, .mark_count = 1});
+    write_snippet(sources, (Snippet){.terminal = terminal, .marks = {cancel}, .mark_count = 1});
 }
 
 static void write_timeline(Terminal terminal, const ScanFinding *found) {
@@ -148,7 +142,7 @@ static void write_where_kept(Terminal terminal, const ListedFinding *listed) {
     }
 }
 
-void terminal_scan_finding(Terminal terminal, const ListedFinding *listed) {
+void terminal_scan_finding(Terminal terminal, Project *sources, const ListedFinding *listed) {
     const ScanFinding *found = listed->found;
     const CancelsimFinding *finding = found->finding;
     g_autoptr(GString) title = g_string_new(NULL);
@@ -157,7 +151,7 @@ void terminal_scan_finding(Terminal terminal, const ListedFinding *listed) {
     write_printable(title, found->function, strlen(found->function));
     terminal_heading(terminal, finding->place, finding->severity, title->str, 0);
     terminal_indented(terminal, finding->message);
-    write_sources(terminal, found);
+    write_sources(terminal, sources, found);
     write_timeline(terminal, found);
     terminal_fix(terminal, finding->mend);
     write_where_kept(terminal, listed);

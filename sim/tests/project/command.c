@@ -38,13 +38,15 @@ Test(project_command, a_file_that_cannot_be_parsed_is_named_and_the_rest_are_sca
                      "[\"a.py\",1]\n");
 }
 
-Test(project_command, a_file_saved_on_windows_gives_the_same_finding) {
+Test(project_command, a_file_with_other_line_endings_gives_the_same_finding) {
     scratch_file("pool.py", BROKEN);
     const char *command = "cancelsim scan --no-db | head -n -1";
     const char *clean = run_shell("%s", command).out;
     assert_contains(clean,
                     "    6 | await link.fetch()\n      | ------------------ the cancel lands");
     assert_status(run_shell("sed -i -e 's/$/\\r/' -e '1s/^/\\xEF\\xBB\\xBF/' pool.py"), 0);
+    cr_assert_str_eq(run_shell("%s", command).out, clean);
+    assert_status(run_shell("tr -d '\\n' < pool.py > old && mv old pool.py"), 0);
     cr_assert_str_eq(run_shell("%s", command).out, clean);
 }
 
