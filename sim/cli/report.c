@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "report/picture.h"
+#include "report/scan_picture.h"
 #include "report/terminal.h"
 #include "store/query.h"
 
@@ -13,6 +13,7 @@ enum {
 static char *output;
 static char *format_name;
 static char **run_texts;
+static gboolean wants_scan;
 static gint64 first_seq = 1;
 static int limit = DEFAULT_LIMIT;
 
@@ -23,6 +24,8 @@ static const GOptionEntry options[] = {
      "html, or json for Perfetto (default: as PATH ends)", "FORMAT"},
     {"run", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&run_texts,
      "A stored run; repeat it for several side by side", "ID"},
+    {"scan", 0, 0, G_OPTION_ARG_NONE, &wants_scan,
+     "The latest scan, whatever has been stored since", NULL},
     {"from", 0, 0, G_OPTION_ARG_INT64, &first_seq, "The first event to draw (default: 1)", "SEQ"},
     {"limit", 0, 0, G_OPTION_ARG_INT, &limit, "Draw at most this many events (default: 50000)",
      "N"},
@@ -121,20 +124,47 @@ static bool draw_latest(GPtrArray *pictures, Store *store, RuntimeSet runtimes) 
     return is_drawn;
 }
 
-static bool draw_stored(GPtrArray *pictures, const Invocation *invocation) {
+static bool wants_json(void) {
+    return format_name ? !g_str_equal(format_name, "html")
+                       : output && g_str_has_suffix(output, ".json");
+}
+
+// What there is to draw: a scan, or else runs.
+typedef struct Drawn {
+    ScanPicture *scan;
+    GPtrArray *pictures;
+} Drawn;
+
+static bool draw_scan(Drawn *drawn, Store *store, int64_t search_id) {
+    GError *error = NULL;
+    if (!search_id)
+        store_fail(store, "no scan is stored there");
+    drawn->scan = scan_picture_read(store, search_id, last_seq(), &error);
+    if (!drawn->scan)
+        cli_fail_glib(error);
+    return drawn->scan != NULL;
+}
+
+static bool draw_stored(Drawn *drawn, const Invocation *invocation) {
     GError *error = NULL;
     Store *store = store_open(invocation->database, STORE_READ, &error);
     if (!store) {
         cli_fail_glib(error);
         return false;
     }
-    bool is_drawn = run_texts ? draw_numbered(pictures, store)
-                              : draw_latest(pictures, store, invocation->runtimes);
+    bool may_be_scan = !run_texts && !invocation->runtimes && !wants_json();
+    int64_t scan = wants_scan || may_be_scan ? store_latest_scan(store, !wants_scan) : 0;
+    bool is_drawn = wants_scan || scan ? draw_scan(drawn, store, scan)
+                    : run_texts        ? draw_numbered(drawn->pictures, store)
+                                       : draw_latest(drawn->pictures, store, invocation->runtimes);
     store_close(store);
     return is_drawn;
 }
 
-static char *default_path(const Picture *picture, bool is_json) {
+static char *default_path(const Drawn *drawn, bool is_json) {
+    if (drawn->scan)
+        return g_strdup("traces/scan.html");
+    const Picture *picture = drawn->pictures->pdata[0];
     g_autofree char *name = g_path_get_basename(picture->trace.scenario);
     char *extension = strrchr(name, '.');
     if (extension && extension != name)
@@ -142,14 +172,19 @@ static char *default_path(const Picture *picture, bool is_json) {
     return g_strdup_printf("traces/%s.%s", name, is_json ? "perfetto.json" : "html");
 }
 
-static ExitStatus write_report(const GPtrArray *pictures, bool is_json) {
+static ExitStatus write_report(const Drawn *drawn) {
+    const GPtrArray *pictures = drawn->pictures;
+    bool is_json = wants_json();
     g_autoptr(GString) text = g_string_new(NULL);
-    (is_json ? perfetto_write : html_write)(text, pictures);
+    if (drawn->scan)
+        html_write_scan(text, drawn->scan);
+    else
+        (is_json ? perfetto_write : html_write)(text, pictures);
     if (g_strcmp0(output, "-") == 0) {
         cli_print(text);
         return STATUS_HOLDS;
     }
-    g_autofree char *path = output ? g_strdup(output) : default_path(pictures->pdata[0], is_json);
+    g_autofree char *path = output ? g_strdup(output) : default_path(drawn, is_json);
     if (!cli_write_file(path, text->str))
         return STATUS_BAD_INPUT;
     Terminal terminal = {g_string_truncate(text, 0), false};
@@ -179,6 +214,9 @@ static const char *misuse(const Invocation *invocation) {
         return "--limit must be from 1 to 1000000";
     if (run_texts && invocation->operand_count > 0)
         return "give files to run, or --run for stored runs, but not both";
+    if (wants_scan && (run_texts || invocation->operand_count > 0 || wants_json()))
+        return "--scan writes a page of the whole scan, so it takes no file, --run or --format "
+               "json";
     if (invocation->operand_count > 0 && g_str_has_suffix(invocation->operands[0], ".db"))
         return "a database goes after --db";
     return NULL;
@@ -195,17 +233,18 @@ static ExitStatus run(const Invocation *invocation) {
     if (output && !g_str_equal(output, "-") && !cli_check_output(invocation, output))
         return STATUS_BAD_INPUT;
     g_autoptr(GPtrArray) pictures = g_ptr_array_new_with_free_func(free_picture);
-    if (invocation->operand_count == 0 && !draw_stored(pictures, invocation))
+    Drawn drawn = {NULL, pictures};
+    if (invocation->operand_count == 0 && !draw_stored(&drawn, invocation))
         return STATUS_BAD_INPUT;
     for (uint32_t i = 0; i < invocation->operand_count; i++)
         if (!draw_file(pictures, invocation, invocation->operands[i]))
             return STATUS_BAD_INPUT;
-    const Picture *first = pictures->pdata[0];
-    if (first_seq > 1 && first_seq > first->trace.last_seq)
+    const Picture *first = drawn.scan ? NULL : pictures->pdata[0];
+    if (first && first_seq > 1 && first_seq > first->trace.last_seq)
         return cli_fail_with("--from is past the run's last event, %u", first->trace.last_seq);
-    bool is_json = format_name ? !g_str_equal(format_name, "html")
-                               : output && g_str_has_suffix(output, ".json");
-    return write_report(pictures, is_json);
+    ExitStatus status = write_report(&drawn);
+    g_clear_pointer(&drawn.scan, scan_picture_free);
+    return status;
 }
 
 const Command command_report = {
@@ -215,7 +254,7 @@ const Command command_report = {
     .description =
         "Writes one self-contained HTML file, or Chrome trace JSON for Perfetto.\n"
         "It runs each scenario, Python file or witness, and shows its runtimes side by\n"
-        "side. Without a file it draws the latest stored run, or those that --run names.\n"
+        "side. Without a file it draws the latest stored run or scan, or what --run names.\n"
         "\n"
         "Examples:\n"
         "  cancelsim report app.py -o app.html\n"

@@ -1,6 +1,6 @@
 // One HTML file: page.html with its styles, its scripts and the pictures as JSON put into it.
 #include "report/json.h"
-#include "report/picture.h"
+#include "report/scan_picture.h"
 #include "report/terminal.h"
 
 #include "base/embedded.h"
@@ -152,17 +152,21 @@ static void put_findings(Writer *writer) {
     json_boolean(json, "hasMoreHazards", picture->has_more_hazards);
 }
 
+static void put_source_line(Writer *writer, const char *line) {
+    g_autoptr(GString) text = g_string_new(line);
+    g_string_replace(text, "\t", "    ", 0);
+    put_text(writer, NULL, text->str);
+}
+
 static void put_excerpts(Writer *writer) {
     const GArray *excerpts = writer->picture->excerpts;
     json_begin_array(&writer->json, "excerpts");
     for (uint32_t i = 0; i < excerpts->len; i++) {
         const Excerpt *excerpt = &g_array_index(excerpts, Excerpt, i);
-        g_autoptr(GString) text = g_string_new(excerpt->text);
-        g_string_replace(text, "\t", "    ", 0);
         json_begin_array(&writer->json, NULL);
         put_text(writer, NULL, excerpt->file);
         json_integer(&writer->json, NULL, excerpt->line);
-        put_text(writer, NULL, text->str);
+        put_source_line(writer, excerpt->text);
         json_end_array(&writer->json);
     }
     json_end_array(&writer->json);
@@ -266,6 +270,50 @@ static void put_panels(Json *json, const char *key, const GPtrArray *pictures) {
     json_end_array(json);
 }
 
+static void put_scan_finding(Writer *writer, const PicturedFinding *finding) {
+    Json *json = &writer->json;
+    json_begin_object(json, NULL);
+    put_text(writer, "name", finding->name);
+    put_text(writer, "function", finding->function);
+    json_integer(json, "line", finding->line);
+    json_integer(json, "rank", finding->rank);
+    json_boolean(json, "fails", finding->fails);
+    put_panels(json, "panels", &(GPtrArray){(void *[]){finding->picture}, 1});
+    json_end_object(json);
+}
+
+static void put_source(Writer *writer, const char *text) {
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    text += g_str_has_prefix(text, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    json_begin_array(&writer->json, "lines");
+    while (*text) {
+        g_autofree char *line = line_taken_from(&text);
+        put_source_line(writer, line);
+    }
+    json_end_array(&writer->json);
+}
+
+static void put_scanned_file(Writer *writer, const PicturedFile *file) {
+    Json *json = &writer->json;
+    json_begin_object(json, NULL);
+    put_text(writer, "path", file->path);
+    put_text(writer, "error", file->error);
+    put_source(writer, file->text ? file->text : "");
+    json_begin_array(json, "awaits");
+    for (guint i = 0; i < file->awaits->len; i++) {
+        json_begin_array(json, NULL);
+        json_integer(json, NULL, g_array_index(file->awaits, PicturedAwait, i).line);
+        json_integer(json, NULL, g_array_index(file->awaits, PicturedAwait, i).is_reached);
+        json_end_array(json);
+    }
+    json_end_array(json);
+    json_begin_array(json, "findings");
+    for (guint i = 0; i < file->findings->len; i++)
+        put_scan_finding(writer, &g_array_index(file->findings, PicturedFinding, i));
+    json_end_array(json);
+    json_end_object(json);
+}
+
 // Copies the page up to a marker, and returns what follows the marker.
 static const char *copy_until(GString *out, const char *page, const char *marker) {
     const char *found = strstr(page, marker);
@@ -293,5 +341,18 @@ static void write_page(GString *out, const GString *data) {
 void html_write(GString *out, const GPtrArray *pictures) {
     g_autoptr(GString) data = g_string_new(NULL);
     put_panels(&(Json){.out = data}, NULL, pictures);
+    write_page(out, data);
+}
+
+void html_write_scan(GString *out, const ScanPicture *scan) {
+    g_autoptr(GString) data = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
+    Writer writer = {{.out = data}, text, NULL};
+    json_begin_object(&writer.json, NULL);
+    json_begin_array(&writer.json, "files");
+    for (guint i = 0; i < scan->files->len; i++)
+        put_scanned_file(&writer, &g_array_index(scan->files, PicturedFile, i));
+    json_end_array(&writer.json);
+    json_end_object(&writer.json);
     write_page(out, data);
 }

@@ -32,6 +32,14 @@ static void want_lines(GHashTable *wanted, const char *file, CancelsimPlace plac
         g_hash_table_add(wanted, GUINT_TO_POINTER(line));
 }
 
+char *line_taken_from(const char **text) {
+    char *line = g_strndup(*text, strcspn(*text, "\r\n"));
+    *text += strlen(line);
+    *text += **text == '\r';
+    *text += **text == '\n';
+    return line;
+}
+
 // Only lines near an event go into a picture, which may be passed on where the source may not.
 static void add_excerpts(Picture *picture, const char *path, const char *text) {
     GStringChunk *strings = picture->trace.strings;
@@ -44,15 +52,12 @@ static void add_excerpts(Picture *picture, const char *path, const char *text) {
     for (uint32_t i = 0; i < picture->failures->len; i++)
         want_lines(wanted, file, g_array_index(picture->failures, Failure, i).place);
     for (uint32_t line = 1; *text; line++) {
-        size_t length = strcspn(text, "\r\n");
-        if (length <= MAX_LINE_BYTES && g_hash_table_contains(wanted, GUINT_TO_POINTER(line))) {
-            Excerpt excerpt = {file, line,
-                               g_string_chunk_insert_len(strings, text, (gssize)length)};
+        g_autofree char *copy = line_taken_from(&text);
+        if (strlen(copy) <= MAX_LINE_BYTES &&
+            g_hash_table_contains(wanted, GUINT_TO_POINTER(line))) {
+            Excerpt excerpt = {file, line, g_string_chunk_insert(strings, copy)};
             g_array_append_val(picture->excerpts, excerpt);
         }
-        text += length;
-        text += *text == '\r';
-        text += *text == '\n';
     }
 }
 

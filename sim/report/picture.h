@@ -91,5 +91,8 @@ int64_t pictures_part_at(const Picture *one, const Picture *other);
 void html_write(GString *out, const GPtrArray *pictures);
 void perfetto_write(GString *out, const GPtrArray *pictures);
 
+// A copy of the line that `*text` begins with, which is moved past its ending.
+char *line_taken_from(const char **text);
+
 // For picture.c.
 void picture_lay_out(Picture *picture);

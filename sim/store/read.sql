@@ -112,3 +112,29 @@ SELECT * FROM stored_stretches WHERE run_id = ?;
 
 -- name: hazards_to_copy
 SELECT * FROM stored_hazards WHERE run_id = ?;
+
+-- These read the latest scan.
+
+-- name: latest_scan
+SELECT max(search_id) FROM searches WHERE json_type(bounds, '$.scan') NOT NULL;
+
+-- name: is_last_stored
+SELECT ?1 = (SELECT max(search_id) FROM searches)
+   AND NOT EXISTS (SELECT 1 FROM runs WHERE run_id = (SELECT max(run_id) FROM runs) AND search_id IS NULL);
+
+-- name: scanned_files
+SELECT json_extract(file.value, '$.file'), json_extract(file.value, '$.error'),
+       json_extract(file.value, '$.awaits')
+FROM searches, json_each(coverage, '$.files') AS file WHERE search_id = ?;
+
+-- name: scanned_awaits
+SELECT json_extract(value, '$[0]'), json_extract(value, '$[2]') FROM json_each(?);
+
+-- name: scan_findings
+SELECT run_id, json_extract(finding_key, '$.file'), json_extract(finding_key, '$.line'),
+       json_extract(finding_key, '$.name'), json_extract(finding_key, '$.function'),
+       failure NOT LIKE 'warning:%'
+FROM runs WHERE search_id = ? ORDER BY cost, run_id;
+
+-- name: source_of_run
+SELECT text FROM sources WHERE run_id = ?1 AND path IN (?2, './' || ?2) AND NOT is_scenario;

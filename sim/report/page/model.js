@@ -56,7 +56,7 @@ function shortNames(names) {
 }
 
 function labelOf(event, shortTask) {
-  if (isSwitch(event) || UNLABELLED.has(event.kind)) return "";
+  if (isSwitch(event) || UNLABELLED.has(event.kind) || /^chose: \d+$/.test(event.phrase)) return "";
   const detail = event.phrase.slice(event.phrase.indexOf(": ") + 2);
   const label = {
     log: event.phrase === "log" ? "log" : `“${detail}”`,

@@ -24,6 +24,14 @@ function sourceLines(file, openFinding) {
   });
 }
 
+// The source of a file that has no finding is read when the page is written, not when it is scanned.
+function sourceTrouble({error, lines, awaits}) {
+  if (error) return error;
+  if (lines.length === 0) return "Its source was not there when this page was written.";
+  const fits = awaits.every(([line]) => /await|async/.test(lines[line - 1] ?? ""));
+  return !fits && "It has changed since the scan, so the marks may be on the wrong lines.";
+}
+
 function sourceView(file, openFinding) {
   const box = sourceBox(`Source of ${file.path}`, sourceLines(file, openFinding));
   let turn = 0;
@@ -35,7 +43,7 @@ function sourceView(file, openFinding) {
     element("p", "heading", element("h2", "", file.path),
             element("span", "faint", `${reachText(file.awaits)}: ✓ reached, ✗ not reached `),
             box.querySelector(".unreached") && buttonOf(showNext, "Next not reached")),
-    file.error && element("p", "note tone-error", file.error), box);
+    sourceTrouble(file) && element("p", "note", sourceTrouble(file)), box);
 }
 
 // Files with findings come first, the worst first. Each of the callbacks shows what was chosen.
@@ -49,7 +57,8 @@ function fileList(scan, showFile, showFinding) {
   const openFinding = finding => open(finding, showFinding);
   const openFile = file => open(file, () => showFile(sourceView(file, openFinding)));
   const rankOf = file => file.findings[0]?.rank ?? Number.MAX_SAFE_INTEGER - Boolean(file.error);
-  const files = scan.files.toSorted((one, other) => rankOf(one) - rankOf(other));
+  const files = scan.files.filter(file => file.error || file.awaits.length > 0 || file.findings.length > 0)
+                          .toSorted((one, other) => rankOf(one) - rankOf(other));
   for (const file of files) {
     buttons.set(file, buttonOf(() => openFile(file), element("b", "", file.path),
                                element("span", "place", file.error ? "could not be read" : reachText(file.awaits))));

@@ -93,6 +93,14 @@ async def main():
 asyncio.run(main())
 """
 
+CALM = """import asyncio
+
+async def rest(times=0):
+    await asyncio.sleep(1)
+    if len([]):
+        await asyncio.sleep(2)  # </script>
+"""
+
 
 class Report:
     @classmethod
@@ -339,6 +347,24 @@ class Report:
         self.assertEqual(self.cancelsim("explore", self.write({"coroutines": {"main": main}})), 1)
         self.show()
         self.assertRegex(self.details(), "^Counterexample: assert")
+
+    def test_a_scan_lists_findings_by_file_and_marks_the_awaits(self):
+        (self.folder / "leak.py").write_text(LEAK.replace("(lock)", "(lock: asyncio.Lock)"))
+        (self.folder / "<b>calm.py").write_text(CALM)
+        (self.folder / "broken.py").write_text("async def (")
+        self.assertEqual(self.cancelsim("scan"), 2)
+        self.show()
+        self.assertRegex(self.texts("h1")[0], "1 failure .* in 3 files; 4 of 5 awaits reached")
+        self.assertEqual(self.texts("nav b"), ["leak.py", "broken.py", "<b>calm.py"])
+        self.assertRegex(self.details(), "^Counterexample: leaked-resource")
+        self.browser.press("x")
+        self.assert_chosen("cancel requested")
+        self.browser.click("nav button", "calm.py")
+        self.assertRegex(self.of_each(".reached", "textContent")[0], "sleep.1.")
+        self.assertRegex(self.of_each(".unreached", "textContent")[0], "sleep.2.*</script>")
+        self.browser.click("nav button", "leak.py")
+        self.browser.click(".file .source button", "leaked-resource")
+        self.assertRegex(self.of_each("#details .here", "textContent")[0], "lock.acquire")
 
 
 class InChromium(Report, unittest.TestCase):
