@@ -15,8 +15,8 @@
 enum {
     PROBE_STATES = 5000,
     PROBE_STEPS = 10000000,
-    MOST_RAISED_BY = 3,
-    RAISED_SEARCH_STATES = 300000,
+    RAISED_ONE_BY_ONE = 3, // and from there by doubling
+    RAISED_SEARCH_STATES = 100000,
 };
 
 typedef struct Bound {
@@ -134,7 +134,7 @@ static void adopt(Prover *prover, SearchResult *result) {
 // Shards must all have the same bounds.
 static bool search_again(Prover *prover, const Bound *bound, uint32_t more) {
     SearchOptions options = *prover->options;
-    if (more > MOST_RAISED_BY || options.shard_count > 1)
+    if (options.shard_count > 1)
         return false;
     options.max_states = MIN(options.max_states, RAISED_SEARCH_STATES);
     Scenario raised = raised_by(prover, bound, more);
@@ -159,7 +159,7 @@ static bool look_beyond(Prover *prover, const Bound *bound) {
         return false;
     uint32_t more = 1;
     while (more < bound->far && !probe_beyond(prover, raised_by(prover, bound, more), until_ns))
-        more = MIN(more < MOST_RAISED_BY ? more + 1 : 2 * more, bound->far);
+        more = MIN(more < RAISED_ONE_BY_ONE ? more + 1 : 2 * more, bound->far);
     if (!search_again(prover, bound, more)) {
         g_autofree char *advice =
             g_strdup_printf("add `# cancelsim: explore={\"%s\": %u}`", bound->key, value + more);

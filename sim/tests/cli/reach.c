@@ -65,6 +65,14 @@ Test(cli_reach, code_behind_a_third_guess_is_searched_too) {
     assert_contains(finished.out, "up to 3 surprises");
 }
 
+Test(cli_reach, code_behind_a_long_unknown_list_is_searched_too) {
+    Finished finished = explore("", "    await net.open()\n"
+                                    "    for i, row in enumerate(net.rows()):\n"
+                                    "        if i == 50: " LEAK);
+    assert_status(finished, 1);
+    assert_contains(finished.out, "up to 50 surprises");
+}
+
 Test(cli_reach, a_search_that_could_cancel_nothing_is_no_pass) {
     Finished finished = explore("", "    net.send()");
     assert_status(finished, 3);

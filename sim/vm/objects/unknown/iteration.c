@@ -4,8 +4,9 @@
 #include "vm/objects/unknown/unknown.h"
 
 enum {
-    FREE_ITEMS = 2, // each further one is a surprise
-    MAX_ITEMS = 8,
+    FREE_ITEMS = 2,        // each further one is a surprise
+    MAX_IMPLIED_ITEMS = 8, // of a collection that is known to be longer
+    ALL_GIVEN = INT32_MAX,
 };
 
 typedef struct UnknownIterator {
@@ -38,10 +39,10 @@ static bool chooses_more(Machine *machine, Value about, uint32_t given) {
 static bool length_exceeds(Machine *machine, Value length, uint32_t given) {
     Value bound = integer_value(given);
     if (!is_unknown(length))
-        return integer_of(length) > given;
+        return integer_of(length) > given && given < MAX_IMPLIED_ITEMS;
     Value implied = comparison_implied(machine, length, OPERATOR_GREATER, bound);
     if (implied != UNBOUND)
-        return implied == VALUE_TRUE;
+        return implied == VALUE_TRUE && given < MAX_IMPLIED_ITEMS;
     bool has_more = chooses_more(machine, length, given);
     comparison_learn(machine, length, OPERATOR_GREATER, bound, has_more);
     return has_more;
@@ -51,12 +52,12 @@ static Value take(Machine *machine, UnknownIterator *iterator, bool is_stream) {
     is_stream = is_stream || !draws_conclusions(machine);
     if (!is_stream && iterator->length == UNBOUND)
         iterator->length = unknown_length(machine, iterator->source);
-    bool has_more = iterator->given < MAX_ITEMS &&
+    bool has_more = iterator->given != ALL_GIVEN &&
                     (is_stream ? chooses_more(machine, iterator->source, iterator->given)
                                : length_exceeds(machine, iterator->length, iterator->given));
     note_answer(machine, ASKED_MORE_ITEMS, iterator->source, boolean_value(has_more));
     if (!has_more) {
-        iterator->given = MAX_ITEMS;
+        iterator->given = ALL_GIVEN;
         return EXHAUSTED;
     }
     Value index = integer_value(iterator->given++);
