@@ -208,6 +208,11 @@ def formatted_as_value(self: Any, spec: str) -> str:
     return format(self._value_, spec) if spec else str(self)
 
 
+class ReprEnum(Enum):
+    __str__ = shown_as_value
+    __format__ = formatted_as_value
+
+
 class StrEnum(str, Enum):
     __str__ = shown_as_value
     __format__ = formatted_as_value

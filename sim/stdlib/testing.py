@@ -1,14 +1,18 @@
 """Runs one of pytest's tests. The import finds the tests and fixtures, and names their parameters.
 
-Each test has fixtures of its own, whatever their scope, as when it is run alone. Its set-up, body
-and tear-down are one task.
+Each test has fixtures of its own, whatever their scope, as when it is run alone. The plain
+fixtures that come first are set up and torn down outside the loop, and all the rest is one task.
 """
 
 # ruff: noqa: B905
 import asyncio
+import contextvars
+import sys
 from typing import Any
 
 from cancelsim import is_unknown, unknown  # type: ignore[import-not-found]
+
+from .unittest._cases import _Runner
 
 MISSING = object()
 
@@ -141,6 +145,7 @@ class Run:
         self.named, self.params, _ = case
         self.steps = [step for step in steps if step.name not in self.named]
         self.built_in = built_in
+        self.loop: Any = None
         self.finalizers: Any = []
 
     def argument(self, step: Step, name: str) -> Any:
@@ -159,26 +164,33 @@ class Run:
             return next(value)
         return value
 
-    def run_plainly(self) -> None:
+    def run(self, named: Any) -> None:
+        runner: Any = asyncio.Runner() if sys.version_info >= (3, 11) else _Runner()
+        self.loop = runner.get_loop()
+        rest = list(self.steps)
         try:
-            for step in self.steps:
+            while rest and "async" not in rest[0].kind:
+                step = rest.pop(0)
                 self.named[step.name] = self.call(step)
+            if rest:
+                runner.run(named(self.run_within(rest)), context=contextvars.copy_context())
         finally:
-            while self.finalizers:
-                self.finalizers.pop()()
+            try:
+                self.tear_down()
+            finally:
+                runner.close()
 
-    async def tear_down(self) -> None:
+    def tear_down(self) -> None:
         if self.finalizers:
             try:
-                ending = self.finalizers.pop()()
-                if isinstance(ending, Ending):
-                    await anext(ending.generator, None)
+                self.finalizers.pop()()
             finally:
-                await self.tear_down()
+                self.tear_down()
 
-    async def test(self) -> None:
+    async def run_within(self, steps: Any) -> None:
+        outer_count = len(self.finalizers)
         try:
-            for step in self.steps:
+            for step in steps:
                 value = self.call(step)
                 if "async" in step.kind and "yield" in step.kind:
                     ending = Ending(value)
@@ -188,7 +200,16 @@ class Run:
                     value = await value
                 self.named[step.name] = value
         finally:
-            await self.tear_down()
+            await self.tear_down_within(outer_count)
+
+    async def tear_down_within(self, outer_count: int) -> None:
+        if len(self.finalizers) > outer_count:
+            try:
+                ending = self.finalizers.pop()()
+                if isinstance(ending, Ending):
+                    await anext(ending.generator, None)
+            finally:
+                await self.tear_down_within(outer_count)
 
 
 class Ending:
@@ -201,12 +222,19 @@ class Ending:
         return self
 
 
+def as_param(row: Any, width: int) -> Any:
+    if not is_unknown(row) and isinstance(row, Param):
+        return row
+    return Param(row) if width == 1 else Param(*row)
+
+
 def widened(cases: Any, names: Any, rows: Any, indirect: Any) -> Any:
     """Each case with each row. A case is its arguments, its fixtures' params, and its marks."""
     wider = []
-    for row in [Param(*(unknown(name) for name in names))] if is_unknown(rows) else rows:
-        if is_unknown(row) or not isinstance(row, Param):
-            row = Param(row) if len(names) == 1 else Param(*row)
+    if is_unknown(rows):
+        rows = [Param(*map(unknown, names))]
+    for row in rows:
+        row = as_param(row, len(names))
         for named, params, marks in cases:
             case = (dict(named), dict(params), marks + row.marks)
             for name, value in zip(names, row.values):
@@ -240,7 +268,7 @@ def monkeypatch(run: Run) -> Any:
 
 
 def event_loop(run: Run) -> Any:
-    return asyncio.get_running_loop()
+    return run.loop
 
 
 def anyio_backend(run: Run) -> Any:
@@ -252,6 +280,7 @@ def run_test(steps: Any, owner: Any, module_marks: Any, built_in: Any, named: An
 
     `named` awaits its argument, and gives the task the test's name.
     """
+    steps = [step for step in steps if step.name != "event_loop"]
     test = steps[-1]
     marks = marks_of(test.function) + marks_of(owner) + listed(module_marks)
     for case in cases_of(steps, marks):
@@ -260,10 +289,7 @@ def run_test(steps: Any, owner: Any, module_marks: Any, built_in: Any, named: An
             continue
         run = Run(steps, owner() if owner else None, case, built_in)
         try:
-            if "async" in test.kind:
-                asyncio.run(named(run.test()))
-            else:
-                run.run_plainly()
+            run.run(named)
         except Skipped:
             pass
         except Exception:

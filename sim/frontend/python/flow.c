@@ -177,6 +177,8 @@ static bool variable_is_surely_unknown(Env env, Variable *variable, uint32_t dep
 }
 
 static bool surely(Env env, const Syntax *node, uint32_t depth) {
+    if (!node)
+        return false;
     const Assumed *assumed = syntax_callee(node) ? directives_applied(env.importer, node) : NULL;
     if (syntax_is(node, AST_Await) || syntax_callee(node))
         return assumed ? !assumed->returns : surely(env, node->value, depth + 1);

@@ -238,7 +238,7 @@ static const SourceFile *model_file(const char *name) {
         row++;
     if (!row->module)
         return NULL;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     decoded = decoded ? decoded : g_hash_table_new(NULL, NULL);
     SourceFile *file = g_hash_table_lookup(decoded, row);
     if (!file) {

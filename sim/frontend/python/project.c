@@ -104,7 +104,7 @@ const SourceFile *project_text(Project *project, const char *path, Chars text) {
 }
 
 PathKind project_path_kind(Project *project, const char *path) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&project->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&project->lock);
     gpointer known = NULL;
     if (g_hash_table_lookup_extended(project->kinds, path, NULL, &known))
         return GPOINTER_TO_UINT(known);

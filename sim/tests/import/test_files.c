@@ -36,8 +36,8 @@ Test(import_tests, must_pass_their_plain_run) {
     static const char *const bodies[] = {
         "async def test_it():\n    await asyncio.sleep(1)\n    assert 1 == 2\n",
         "async def test_it():\n    with pytest.raises(KeyError):\n        await asyncio.sleep(1)\n",
-        "class It(unittest.IsolatedAsyncioTestCase):\n    async def test_it(self):\n"
-        "        await asyncio.sleep(1)\n        self.assertEqual(1, 2)\n",
+        ("class It(unittest.IsolatedAsyncioTestCase):\n    async def test_it(self):\n"
+         "        await asyncio.sleep(1)\n        self.assertEqual(1, 2)\n"),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(bodies); i++) {
         scratch_file("test_it.py", formatted("import asyncio, pytest, unittest\n%s", bodies[i]));
