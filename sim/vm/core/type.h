@@ -30,7 +30,15 @@ typedef struct Layout {
     uint64_t unordered;
 } Layout;
 
-#define FIELD(type, member) ((uint64_t)1 << offsetof(type, member) / 4)
+// Zero, for a member that a set of fields has a bit for. Any other fails the build.
+#define FITS_LAYOUT(type, member)                                                                  \
+    (0 * sizeof(struct {                                                                           \
+         _Static_assert(offsetof(type, member) < 256 && offsetof(type, member) % 4 == 0,           \
+                        "a Layout covers 256 bytes, in fours");                                    \
+         char unused;                                                                              \
+     }))
+#define FIELD(type, member)                                                                        \
+    ((uint64_t)1 << (offsetof(type, member) / 4 + FITS_LAYOUT(type, member)))
 // For a trace field of eight bytes.
 #define WIDE_FIELD(type, member) (FIELD(type, member) * 3)
 
