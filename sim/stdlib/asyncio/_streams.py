@@ -291,7 +291,8 @@ class StreamReaderProtocol(FlowControlMixin):
     def _after_handler(self, task: Any, transport: Any) -> None:
         """A handler that ends with the error of its lost connection has nothing left to do."""
         error = None if task.cancelled() else task.exception()
-        if error is not None and not isinstance(error, (ConnectionError, IncompleteReadError)):
+        is_lost = isinstance(error, (OSError, IncompleteReadError))
+        if error is not None and (not is_lost or isinstance(error, TimeoutError)):
             cancelsim.report(
                 "unretrieved-exception",
                 f"the server's handler failed with {type(error).__name__}, which is only logged",

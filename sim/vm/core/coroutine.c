@@ -92,7 +92,15 @@ static NATIVE(close_coroutine) {
     return coroutine_close(machine, args[0]);
 }
 
-const Method coroutine_methods[] = {{"close", close_coroutine, "", ON_ALL}, {0}};
+// Libraries for MicroPython tell a coroutine by having these.
+static NATIVE(step_by_hand) {
+    machine_refuse(machine, "stepping a coroutine by hand, with send or throw, is not modelled");
+}
+
+const Method coroutine_methods[] = {{"close", close_coroutine, "", ON_ALL},
+                                    {"send", step_by_hand, "*", ON_ALL},
+                                    {"throw", step_by_hand, "*", ON_ALL},
+                                    {0}};
 
 typedef struct Awaiting {
     Coroutine coroutine;
