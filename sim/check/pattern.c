@@ -42,7 +42,12 @@ static bool detail_matches(const Pattern *pattern, Machine *machine, const Event
     bool matches = text->len - start == pattern->detail.length &&
                    memcmp(text->str + start, pattern->detail.bytes, pattern->detail.length) == 0;
     g_string_truncate(text, start);
-    return matches;
+    if (matches || event->kind != EVENT_MARKED || event->other == UNBOUND)
+        return matches;
+    // A call's name alone matches it, whatever its arguments.
+    Event bare = *event;
+    bare.other = UNBOUND;
+    return detail_matches(pattern, machine, &bare);
 }
 
 bool pattern_matches(const Pattern *pattern, Machine *machine, const Event *event) {

@@ -97,3 +97,18 @@ Test(world, programs_print_what_the_real_interpreters_do) {
     }
     globfree(&found);
 }
+
+Test(world, a_marker_shows_known_arguments_and_matches_with_or_without_them) {
+    scratch_file("app.py",
+                 double_quoted("# cancelsim: expect=[{'order': [{'detail': 'bus.write'}]},\n"
+                               "#   {'order': [{'detail': 'bus.write(60, ...)'}]}]\n"
+                               "import bus\n"
+                               "async def main():\n"
+                               "    bus.write(60, bus.data)\n"
+                               "    bus.send(b'go', 0.5)\n"
+                               "    bus.close(bus.handle)\n"));
+    Finished run = CANCELSIM("run", "app.py", "--no-db");
+    assert_status(run, 0);
+    assert_contains(run.out, "marked: bus.send(b'go', 0.5)\n");
+    assert_contains(run.out, "marked: bus.close\n");
+}

@@ -1,4 +1,5 @@
 // Events as text, made only when somebody reads them.
+#include "vm/core/call_marks.h"
 #include "vm/core/frame.h"
 #include "vm/core/time/deadline.h"
 #include "vm/objects/objects.h"
@@ -105,6 +106,8 @@ void event_write_detail(Machine *machine, const Event *event, GString *out) {
     default:
         if (event->subject != UNBOUND)
             write_logged(machine, event->subject, out);
+        if (event->kind == EVENT_MARKED)
+            mark_write_arguments(machine, event, out);
         if (event->kind == EVENT_IO_FINISHED && event->reason == ENDING_EXCEPTION)
             g_string_append_printf(out, " raised %s", type_name_of(machine, event->other));
     }

@@ -1,5 +1,6 @@
 // Calling an unknown: a marker in the trace, or an io if the call is awaited. All that there is to
 // go by is its name.
+#include "vm/core/call_marks.h"
 #include "vm/core/steps.h"
 #include "vm/objects/unknown/unknown.h"
 
@@ -104,7 +105,7 @@ Value unknown_call(Machine *machine, Value self, const Value *args, uint32_t cou
     start_waiting_callbacks(machine);
     if (is_awaited)
         return io_for_call(machine, label, callee, result);
-    TRY(call_value(machine, BUILTIN_VALUE(MARK), &label, 1, UNBOUND));
+    mark_call(machine, label, args, count);
     if (!is_quiet)
         TRY(unknown_call_end(machine, callee, label));
     return result;
