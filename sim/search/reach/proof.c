@@ -38,6 +38,7 @@ typedef struct Prover {
     const SearchOptions *options;
     const Code *code;
     bool needs_cancel;
+    int64_t began_us;
     SearchResult *result;
     GArray *known; // of ReachPoint: all that is reached within those bounds
 } Prover;
@@ -46,10 +47,16 @@ static uint32_t *value_of_bound(Scenario *scenario, const Bound *bound) {
     return (uint32_t *)(void *)((char *)&scenario->explore + bound->offset);
 }
 
+static double seconds_spent(const Prover *prover) {
+    return (double)(g_get_monotonic_time() - prover->began_us) / G_USEC_PER_SEC;
+}
+
 static SearchResult *search_watched(const Prover *prover, const Scenario *scenario,
                                     SearchOptions options) {
     g_autoptr(Reach) reach = reach_new(prover->code);
     options.observer = reach_observer(reach);
+    if (prover->result)
+        options.max_seconds -= seconds_spent(prover);
     SearchResult *result = search_run(scenario, &options);
     result->reached = reach_points(reach);
     result->gaps = g_array_ref(reach_gaps(reach));
@@ -189,6 +196,9 @@ static void look_beyond_bounds(Prover *prover) {
         i = look_beyond(prover, &bounds[i]) ? 0 : i + 1;
     if (may_miss_code(prover))
         look_past_until(prover);
+    if (may_miss_code(prover) && seconds_spent(prover) >= prover->options->max_seconds)
+        leave_undecided(prover, g_strdup_printf("its %g seconds ran out (--search-time)",
+                                                prover->options->max_seconds));
 }
 
 // A shard sees only a part, so a probe stands for the others.
@@ -239,17 +249,19 @@ static void judge_reach(Prover *prover) {
 
 static SearchResult *prove(const Scenario *scenario, const SearchOptions *options,
                            bool needs_cancel) {
-    int64_t began_us = g_get_monotonic_time();
     Code *code = runtime_compile(&scenario->program, options->runtime);
-    Prover prover = {
-        .scenario = *scenario, .options = options, .code = code, .needs_cancel = needs_cancel};
+    Prover prover = {.scenario = *scenario,
+                     .options = options,
+                     .code = code,
+                     .needs_cancel = needs_cancel,
+                     .began_us = g_get_monotonic_time()};
     adopt(&prover, search_watched(&prover, scenario, *options));
     if (prover.result->verdict == VERDICT_HOLDS)
         judge_reach(&prover);
     if (prover.result->verdict == VERDICT_HOLDS && options->interrupted &&
         atomic_load(options->interrupted))
         leave_undecided(&prover, g_strdup("it was interrupted"));
-    prover.result->coverage.seconds = (double)(g_get_monotonic_time() - began_us) / G_USEC_PER_SEC;
+    prover.result->coverage.seconds = seconds_spent(&prover);
     g_array_unref(prover.known);
     code_free(code);
     return prover.result;
