@@ -5,7 +5,7 @@ from collections.abc import Callable
 from copy import copy, deepcopy
 from typing import Any
 
-from cancelsim import Unworded, refuse  # type: ignore[import-not-found]
+from cancelsim import Unworded, is_unknown, refuse  # type: ignore[import-not-found]
 
 MISSING: Any = object()
 BEING_SHOWN: list[Any] = []
@@ -309,6 +309,8 @@ def converted(value: Any, make: Callable[[list[Any]], Any]) -> Any:
 
 
 def asdict(value: Any, *, dict_factory: Any = dict) -> Any:
+    if is_unknown(value):
+        return dict(value)
     if not is_dataclass(value) or isinstance(value, type):
         raise TypeError("asdict() should be called on dataclass instances")
     return converted(value, dict_factory)
@@ -321,6 +323,8 @@ def astuple(value: Any, *, tuple_factory: Any = tuple) -> Any:
 
 
 def replace(value: Any, /, **changes: Any) -> Any:
+    if is_unknown(value):
+        return value.__replace__(**changes)
     for name, field in value.__dataclass_fields__.items():
         lacks_init_only = field.is_init_only and field.is_required and name not in changes
         if lacks_init_only or (name in changes and not field.init):

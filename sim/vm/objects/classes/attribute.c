@@ -110,7 +110,8 @@ Value assigned_attribute(Machine *machine, Value self, Value name) {
 // DECLINED where it would change how the real object behaves.
 static Value assign_attribute(Machine *machine, Value self, Value name, Value value) {
     const char *text = string_text(machine, name);
-    bool is_label = lists_word("__name__ __qualname__ __doc__ __module__ __wrapped__", text);
+    bool is_label = lists_word(
+        "__name__ __qualname__ __doc__ __module__ __wrapped__ __signature__ __annotations__", text);
     if (value == UNBOUND || (!is_label && may_have(machine, self, text)) ||
         native_attribute(machine, type_of(self), self, name) != DECLINED)
         return DECLINED;

@@ -76,7 +76,8 @@ static void inherit_native(Machine *machine, Class *class, Value base) {
 static void inherit_traits(Machine *machine, Class *class) {
     for (uint32_t i = sequence_count(machine, class->order); i-- > 0;) {
         Value base = sequence_values(machine, class->order)[i];
-        if (is_unknown(base))
+        if (is_unknown(base) || (has_type(base, TYPE_CLASS) &&
+                                 class_of(machine, base)->object.flags & CLASS_HAS_UNKNOWN_BASE))
             class->object.flags |= CLASS_HAS_UNKNOWN_BASE;
         if (base == BUILTIN_VALUE(TYPE))
             class->object.flags |= CLASS_IS_METACLASS;

@@ -1,5 +1,5 @@
 // Instances of the user's classes, exceptions among them: making them, and their attributes.
-#include "vm/objects/classes/class.h"
+#include "vm/objects/unknown/unknown.h"
 
 static bool has_descriptor(Machine *machine, const Class *class) {
     // Only through its dict can an instance get an attribute that has a property's name.
@@ -111,6 +111,18 @@ static NATIVE(instance_method_init) {
                : NONE;
 }
 
+// An unknown constructor is taken to keep each keyword under its name, as those of records do.
+static Value keep_keywords(Machine *machine, Value self, Value keywords) {
+    for (uint32_t i = 0; i < dict_length(machine, keywords); i++) {
+        Entry entry;
+        dict_entry(machine, keywords, i, &entry.key, &entry.value);
+        if (!is_function(class_find(machine, user_class_of(machine, self), entry.key, UNBOUND)))
+            table_set(machine, ((const Instance *)object_of(machine, self))->attributes, entry.key,
+                      entry.value);
+    }
+    return NONE;
+}
+
 // For a class without an __init__ of the program's.
 static Value initialise_by_default(Machine *machine, Value self, const Arguments *arguments,
                                    bool has_new) {
@@ -118,6 +130,9 @@ static Value initialise_by_default(Machine *machine, Value self, const Arguments
     bool has_keywords = has_any(machine, arguments->keywords);
     if (class->native != UNBOUND && !is_exception(self))
         return base_initialise(machine, self, arguments);
+    if (has_keywords && class->object.flags & CLASS_HAS_UNKNOWN_BASE && !is_exception(self) &&
+        draws_conclusions(machine))
+        return keep_keywords(machine, self, arguments->keywords);
     if (is_exception(self)
             ? has_keywords && !(class->object.flags & CLASS_HAS_UNKNOWN_BASE)
             : (arguments->count || has_keywords) && !has_new && !on_micropython(machine) &&

@@ -13,10 +13,21 @@ bool is_group(const Machine *machine, Value value) {
     return exception_is_a(machine, value, CLASS_BASE_EXCEPTION_GROUP);
 }
 
+// A new tuple, with an exception in place of each unknown.
+static Value members_from(Machine *machine, Value given) {
+    Value members = is_unknown(given) ? sequence_new(machine, TYPE_TUPLE, &given, 1)
+                                      : sequence_copy(machine, TYPE_TUPLE, given);
+    Value *member = sequence_values(machine, members);
+    for (uint32_t i = 0; i < sequence_count(machine, members); i++)
+        member[i] = is_unknown(member[i]) ? exception_from(machine, member[i], UNBOUND) : member[i];
+    return members;
+}
+
 Value group_initialise(Machine *machine, Value group, const Value *args, uint32_t count) {
-    if (count != 2 || !is_string(args[0]) || !is_sequence(args[1]))
+    if (count != 2 || (!is_string(args[0]) && !is_unknown(args[0])) ||
+        (!is_sequence(args[1]) && !is_unknown(args[1])))
         return raise_unworded(machine, CLASS_TYPE_ERROR, "a group takes a message and a sequence");
-    Value members = sequence_copy(machine, TYPE_TUPLE, args[1]);
+    Value members = members_from(machine, args[1]);
     bool all_ordinary = true;
     bool valid = sequence_count(machine, members) > 0;
     for (uint32_t i = 0; i < sequence_count(machine, members); i++) {

@@ -80,7 +80,7 @@ Value exception_write_str(Machine *machine, Value self, GString *out) {
     if (is_group(machine, self)) {
         const ExceptionExtra *extra = exception_extra(machine, self);
         uint32_t members = sequence_count(machine, extra->members);
-        write_chars(out, string_chars(machine, extra->message));
+        write_str(machine, extra->message, out);
         g_string_append_printf(out, " (%u sub-exception%s)", members, members == 1 ? "" : "s");
         return NONE;
     }

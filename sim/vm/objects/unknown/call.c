@@ -143,6 +143,9 @@ NATIVE(builtin_called) {
 NATIVE(builtin_decorate) {
     if (!is_unknown(args[0]))
         return call_value(machine, args[0], &args[1], 1, UNBOUND);
+    // It may give a class a constructor and more, as attrs does.
+    if (has_type(args[1], TYPE_CLASS))
+        class_of(machine, args[1])->object.flags |= CLASS_HAS_UNKNOWN_BASE;
     hand_over(machine, unknown_of(machine, args[0])->label, args[1]);
     return args[1];
 }

@@ -92,8 +92,8 @@ static NATIVE(iterator_async_close) {
 }
 
 static const Method iterator_methods[] = {
-    {"__aiter__", method_self, "", ON_ALL},
-    {"__anext__", iterator_async_next, "", ON_ALL},
+    {"__aiter__", method_self, "*", ON_ALL},
+    {"__anext__", iterator_async_next, "*", ON_ALL},
     {"aclose", iterator_async_close, "", ON_ALL},
     {0},
 };
