@@ -360,7 +360,11 @@ bool checker_is_bad_ending(const Checker *checker, const Machine *machine) {
     return outcome_info[outcome].bad || (has_died && checker->forbids_death);
 }
 
-static SiteId place_of_death(const Machine *machine) {
+// Where the program died, or where its oldest task is stuck.
+static SiteId place_of_ending(const Machine *machine) {
+    const Task *oldest = heap_at_or_null(machine, machine->state.first_task);
+    if (machine->state.outcome == OUTCOME_DEADLOCK)
+        return oldest && !oldest->internal ? task_site(machine, oldest) : 0;
     return outcome_info[machine->state.outcome].bad
                ? 0
                : ((const Exception *)object_of(machine, machine->state.result))->site;
@@ -403,7 +407,7 @@ void checker_finish(Checker *checker, Machine *machine) {
     if (checker_is_bad_ending(checker, machine) && !checker_expects_outcome(checker, outcome))
         add_failure(
             checker, machine,
-            (Failure){FAILURE_OUTCOME, outcome, place_of_death(machine), machine->state.last_seq},
+            (Failure){FAILURE_OUTCOME, outcome, place_of_ending(machine), machine->state.last_seq},
             UNBOUND);
     if (outcome == OUTCOME_RUNNING)
         test_time_limits(checker, machine);

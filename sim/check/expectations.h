@@ -18,7 +18,7 @@ typedef enum FailureKind {
 typedef struct Failure {
     uint32_t kind; // a FailureKind
     uint32_t index;
-    SiteId site; // 0 but for an assertion, a hazard or a death
+    SiteId site; // 0 but for an assertion, a hazard, a death or a deadlock
     Seq seq;     // the event at or after which it was found
 } Failure;
 

@@ -24,6 +24,7 @@ class World:
 
     def __init__(self) -> None:
         self.things: list[Any] = []
+        self.locks: list[Any] = []
         self.events: list[Any] = []
         self.queues: list[Any] = []
         self.futures: list[Any] = []
@@ -67,14 +68,16 @@ def loop() -> Any:
 
 
 def lock() -> Any:
-    return held(asyncio.Lock())
+    world.locks.append(asyncio.Lock())
+    return world.locks[-1]
 
 
 def semaphore() -> Any:
     if sys.implementation.name == "micropython":
         return unknown("Semaphore")
     else:
-        return held(asyncio.Semaphore())
+        world.locks.append(asyncio.Semaphore())
+        return world.locks[-1]
 
 
 def condition() -> Any:
@@ -163,6 +166,16 @@ async def other_caller(call: Any, is_generator: bool) -> None:
     await attempt(call, is_generator)
 
 
+def own_future(waiting: Any) -> Any:
+    """The one that the task waits for, unless only a lock's holder or the clock may settle it."""
+    future = waiting._fut_waiter
+    for made in world.locks:
+        if made._waiters and future in made._waiters:
+            return None
+    # What stands for a sleep's future is made anew on each reading.
+    return future if future is waiting._fut_waiter else None
+
+
 def nudge(waiting: Any) -> None:
     """Plays the rest of the program, which is not there to end the task's wait."""
     world.was_nudged = True
@@ -172,9 +185,7 @@ def nudge(waiting: Any) -> None:
         for made in world.queues:
             if made.empty():
                 made.put_nowait(unknown("item"))
-        # A sleep has no future to settle: what stands for one is made anew on each reading.
-        own = waiting._fut_waiter
-        for made in [own if own is waiting._fut_waiter else None, *world.futures]:
+        for made in [own_future(waiting), *world.futures]:
             if type(made) is asyncio.Future and not made.done():
                 made.set_result(unknown("result"))
 
