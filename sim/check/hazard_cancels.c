@@ -164,12 +164,17 @@ static bool may_be_deadline(const Machine *machine, const Cancel *cancel) {
            (cancel->object.state == ORIGIN_CALL && cancel->requester != task->creator);
 }
 
+static bool is_handler_at(const Node *node, const void *site) {
+    return node->kind == NODE_HANDLER && node->site == *(const SiteId *)site;
+}
+
 // Whether the exception was raised to stand for the cancel: by the handler itself, or by the exit
 // of a hand-made timeout.
 static bool is_translation(const Machine *machine, const Event *drop) {
     const Site *sites = machine->program->sites;
     SiteId site = ((const Exception *)object_of(machine, drop->other))->site;
-    if (!drop->reason)
+    const Node body = {.body = machine->program->functions[sites[drop->site].function].body};
+    if (node_contains(&body, is_handler_at, &drop->site))
         return site_raises(machine, site) && sites[site].function == sites[drop->site].function;
     const Routine *raiser = &machine->code->routines[sites[site].function];
     return exception_is_a(machine, drop->other, CLASS_TIMEOUT_ERROR) &&
@@ -354,7 +359,8 @@ static bool is_being_closed(const Machine *machine, const Task *closer) {
     return closer && task_is_cleaning_up(machine, closer, 0);
 }
 
-// A function that was given the task, or that runs or stops it, acts as its owner.
+// A function that was given the task, or runs or stops it, or expects its cancel, acts as its
+// owner.
 static bool only_observes(const Machine *machine, const Frame *frame) {
     const Node *awaited = frame ? awaited_node(machine, frame) : NULL;
     if (!awaited || awaited->kind == NODE_CALL)
@@ -365,7 +371,10 @@ static bool only_observes(const Machine *machine, const Frame *frame) {
     return !(awaited->kind == NODE_LOCAL &&
              (awaited->depth ||
               awaited->index < machine->program->functions[function].positional_count)) &&
-           !routine->makes_tasks && !routine_calls(machine, routine, "cancel") &&
+           !routine->makes_tasks &&
+           !node_names_class(machine, &(Node){.body = machine->program->functions[function].body},
+                             CLASS_CANCELLED_ERROR) &&
+           !routine_calls(machine, routine, "cancel") &&
            !NAME_IS_ONE_OF(name + strspn(name, "_"), "await__", "call__", "join", "main", "run",
                            "run_forever", "serve", "serve_forever", "start");
 }

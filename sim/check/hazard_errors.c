@@ -40,12 +40,36 @@ static SiteId landing_site(const Machine *machine, const Cancel *cancel) {
     return task_site(machine, task);
 }
 
+static bool hands_over_setter(const Node *node, const void *machine) {
+    for (uint32_t i = 0; node->kind == NODE_CALL && i < node->items.count; i++) {
+        const Node *argument = node->items.at[i];
+        argument = argument->kind == NODE_KEYWORD ? argument->first : argument;
+        if (argument->kind == NODE_ATTRIBUTE &&
+            NAME_IS_ONE_OF(program_text(((const Machine *)machine)->program, argument->symbol),
+                           "set_result", "set_exception"))
+            return true;
+    }
+    return false;
+}
+
+// Unknown code that is given a future may well test it first. One that is given its method cannot.
+static bool is_only_guessed(const Machine *machine, const Cancel *cancel) {
+    if (!machine->task || users_frame(machine, machine->running))
+        return false;
+    FunctionId waiter =
+        cancel ? machine->program->sites[landing_site(machine, cancel)].function : 0;
+    return !node_contains(&(Node){.body = machine->program->functions[waiter].body},
+                          hands_over_setter, machine);
+}
+
 // The error that follows has this finding's cause, so it needs none of its own.
 void errors_on_late_result(Machine *machine, const Event *event) {
     if (is_expected(machine, CLASS_INVALID_STATE_ERROR) || is_suppressing_errors(machine))
         return;
     const Cancel *cancel =
         has_type(event->subject, TYPE_CANCEL) ? object_of(machine, event->subject) : NULL;
+    if (is_only_guessed(machine, cancel))
+        return;
     bool teardown = is_teardown(machine, ref_or_zero(machine, cancel));
     Finding finding = {.hazard = HAZARD_CANCEL_INDUCED_ERROR,
                        .task = event->task,
@@ -151,15 +175,17 @@ static bool misses_setup(const Machine *machine, const Block *block) {
 
 // An error that the code did not mean to raise. A `release` of the user's may refuse in words.
 static bool is_slip(Machine *machine, const Frame *frame, const Event *event) {
-    if (site_raises(machine, event->site) &&
-        strcmp(function_name(machine, frame_function(machine, frame)), "release") != 0)
+    const char *name = function_name(machine, frame_function(machine, frame));
+    if (site_raises(machine, event->site) && strcmp(name, "release") != 0)
         return false;
-    if (exception_is_a(machine, event->subject, CLASS_ATTRIBUTE_ERROR) ||
-        exception_is_a(machine, event->subject, CLASS_TYPE_ERROR))
-        return uses_placeholder(machine, frame);
+    if ((exception_is_a(machine, event->subject, CLASS_ATTRIBUTE_ERROR) ||
+         exception_is_a(machine, event->subject, CLASS_TYPE_ERROR)) &&
+        !uses_placeholder(machine, frame))
+        return false;
     for (Block block = {0}; block_next(machine, machine->running, &block);)
         if (block_exception(&block) != UNBOUND)
-            return misses_setup(machine, &block);
+            return (block.coroutine == &frame->coroutine || name_closes(name)) &&
+                   misses_setup(machine, &block);
     return false;
 }
 

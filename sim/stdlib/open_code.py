@@ -9,7 +9,7 @@ import sys
 from collections import OrderedDict, deque
 from typing import Any
 
-from cancelsim import choose, made_up, unknown  # type: ignore[import-not-found]
+from cancelsim import choose, forgive, made_up, unknown  # type: ignore[import-not-found]
 
 # Quick work ends within a moment. Slow work and any timeout end within an age.
 MOMENT = 1
@@ -145,11 +145,16 @@ async def use(result: Any, is_generator: bool) -> None:
             pass
 
 
+def any_error() -> Any:
+    """A handler that named the class would have every unknown call guessed to raise it."""
+    return Exception
+
+
 async def attempt(call: Any, is_generator: bool) -> None:
     """An error is put down to the state that was made up."""
     try:
         await use(call(world.subject), is_generator)
-    except Exception:
+    except any_error():
         return
     if world.release is not None:
         await asyncio.sleep(MOMENT / 4)
@@ -206,7 +211,7 @@ async def follow_up(call: Any, is_coroutine: bool) -> None:
         result = call(world.subject)
         if is_coroutine:
             await result
-    except Exception:
+    except any_error():
         pass
     except asyncio.CancelledError:
         # Those who wait for a task may expect to share its end.
@@ -263,4 +268,5 @@ async def exercise(
 
 
 async def main(choose_entry: Any) -> None:
+    forgive()
     await choose_entry()
