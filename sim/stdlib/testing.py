@@ -124,7 +124,7 @@ class MonkeyPatch:
 
 
 class Step:
-    """A fixture or a test, as the import describes it. `kind` has "async", "yield", "method"."""
+    """A fixture or a test, as the import describes it. `kind` has words such as "async"."""
 
     def __init__(self, name: str, value: Any, parameters: Any, kind: Any) -> None:
         is_fixture = not is_unknown(value) and isinstance(value, Fixture)
@@ -135,6 +135,13 @@ class Step:
         # mock.patch fills the first parameters itself.
         patches = getattr(self.function, "_patches_", ()) if not is_unknown(value) else ()
         self.parameters = parameters[sum(patch.gives_argument for patch in patches) :]
+
+
+continuations: Any = []
+
+
+def provide(value: Any = None) -> None:
+    continuations.pop()(value)
 
 
 class Run:
@@ -167,25 +174,52 @@ class Run:
     def run(self, named: Any) -> None:
         runner: Any = asyncio.Runner() if sys.version_info >= (3, 11) else _Runner()
         self.loop = runner.get_loop()
-        rest = list(self.steps)
         try:
-            while rest and "async" not in rest[0].kind:
-                step = rest.pop(0)
-                self.named[step.name] = self.call(step)
-            if rest:
-                runner.run(named(self.run_within(rest)), context=contextvars.copy_context())
+            self.run_outside(
+                self.steps,
+                lambda rest: runner.run(
+                    named(self.run_within(rest)), context=contextvars.copy_context()
+                ),
+            )
         finally:
-            try:
-                self.tear_down()
-            finally:
-                runner.close()
+            runner.close()
 
-    def tear_down(self) -> None:
-        if self.finalizers:
+    def run_outside(self, steps: Any, run_loop: Any) -> None:
+        outer_count = len(self.finalizers)
+        try:
+            for at, step in enumerate(steps):
+                if "async" in step.kind:
+                    run_loop(steps[at:])
+                    return
+                if "wraps" in step.kind:
+                    self.wrap(step, steps[at + 1 :], run_loop)
+                    return
+                self.named[step.name] = self.call(step)
+        finally:
+            self.tear_down(outer_count)
+
+    def wrap(self, step: Step, rest: Any, run_loop: Any) -> None:
+        """The fixture calls `provide` where it would yield, and sees no error of the rest."""
+        errors = []
+
+        def go_on(value: Any) -> None:
+            self.named[step.name] = value
+            try:
+                self.run_outside(rest, run_loop)
+            except BaseException as error:
+                errors.append(error)
+
+        continuations.append(go_on)
+        self.call(step)
+        if errors:
+            raise errors[0]
+
+    def tear_down(self, outer_count: int) -> None:
+        if len(self.finalizers) > outer_count:
             try:
                 self.finalizers.pop()()
             finally:
-                self.tear_down()
+                self.tear_down(outer_count)
 
     async def run_within(self, steps: Any) -> None:
         outer_count = len(self.finalizers)

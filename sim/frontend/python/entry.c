@@ -22,7 +22,12 @@ static Scope *opened_by(const Variable *variable, SyntaxKind kind) {
     return scope;
 }
 
-// Lists the coroutines that could be named, and returns the only one that no other code uses.
+static bool could_be_entry(Scope *module, const Syntax *statement) {
+    return statement->kind == AST_FunctionDef &&
+           function_uses_loop(scope_opened_by(module, statement));
+}
+
+// Lists the functions that could be named, and returns the only one that no other code uses.
 static const char *list_candidates(Importer *importer, const char **list) {
     const Syntax *body = importer->main->scope->node->body;
     GHashTable *used = importer_table(importer);
@@ -37,9 +42,11 @@ static const char *list_candidates(Importer *importer, const char **list) {
         SYNTAX_EACH (method, statement->kind == AST_ClassDef ? statement->body : NULL)
             if (syntax_is_coroutine(method) && *method->name != '_' && strlen(*list) < 400)
                 *list = joined(importer, *list, ", ", statement->name, ".", method->name, NULL);
-        if (syntax_is_coroutine(statement) && strlen(*list) < 400)
+        if (!could_be_entry(importer->main->scope, statement))
+            continue;
+        if (strlen(*list) < 400)
             *list = joined(importer, *list, ", ", statement->name, NULL);
-        if (syntax_is_coroutine(statement) && !g_hash_table_contains(used, statement->name)) {
+        if (!g_hash_table_contains(used, statement->name)) {
             unused = statement->name;
             count++;
         }
@@ -102,7 +109,7 @@ Entry entry_reach(Importer *importer, const char *name) {
     if (!entry.function)
         import_fail(importer, importer->main->file, NULL, "%s%s%s",
                     name ? phrase(importer->builder, "there is no coroutine \"%s\" to run", name)
-                         : "nothing here calls asyncio.run",
+                         : "its top level does not call asyncio.run",
                     *candidates ? "; name one of these with --entry:"
                                 : ", and it defines no coroutine",
                     candidates + (*candidates != '\0'));

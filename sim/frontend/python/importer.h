@@ -103,6 +103,7 @@ struct Scope {
     List own; // of Variable, in order of appearance, without those declared global or nonlocal
     Scope *next_in_bucket;
     Answer starts_loop;
+    Answer wraps_test; // of a fixture: its `yield` is a call of the rest of the test
     bool is_analysed;
     bool is_test_code;     // a test, a fixture or a class of tests
     bool keeps_methods;    // of a class: a base or a metaclass may call any of them

@@ -206,6 +206,9 @@ static const Node *lower_yield(Env env, const Syntax *node) {
     if (env.scope->kind != SCOPE_FUNCTION)
         return lower_invalid(env, node, "'yield' outside function");
     const Node *value = lower_expression(env, node->value);
+    if (env.scope->wraps_test == ANSWER_YES)
+        return node_apply(builder, lower_model(env, "testing.provide"),
+                          value ? NODES(builder, value) : NO_NODES);
     // To MicroPython a coroutine is a generator, which yields what has queued it for a stream.
     bool is_queued = !(supported_runtimes(env.importer) & ON_CPYTHON) &&
                      g_str_has_prefix(syntax_last_name(syntax_callee(node->value)), "queue_");

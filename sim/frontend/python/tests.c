@@ -25,9 +25,12 @@ static bool has_test_case_base(Env env, const Syntax *class) {
     return false;
 }
 
+static bool has_test_prefix(const char *path) {
+    return g_str_has_prefix(strrchr(path, '/') ? strrchr(path, '/') + 1 : path, "test");
+}
+
 static bool has_test_name(const char *path) {
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-    return g_str_has_prefix(name, "test") || g_str_has_suffix(name, "_test.py");
+    return has_test_prefix(path) || g_str_has_suffix(path, "_test.py");
 }
 
 // The scopes of a class and of its bases, nearest first.
@@ -90,6 +93,15 @@ static bool is_script(const Module *module, List tests) {
     return scope_own(module->scope, "main") && !has_test_name(module->file->path);
 }
 
+// Firmware often ends with `def test(): asyncio.run(main())`, for somebody to call by hand.
+static bool are_for_a_runner(const Module *module, List tests) {
+    bool are_named_so = has_test_prefix(module->file->path);
+    LIST_EACH (const TestEntry, test, tests)
+        are_named_so |=
+            test->owner || test->function->node->decorators || !same_text(test->name, "test");
+    return are_named_so && module->importer->wanted != ON_MICROPYTHON;
+}
+
 List tests_find(Importer *importer, const char *entry) {
     Module *module = importer->subject;
     List tests = {0};
@@ -112,7 +124,7 @@ List tests_find(Importer *importer, const char *entry) {
     bool has_loop = entry != NULL;
     LIST_EACH (const TestEntry, test, tests)
         has_loop |= function_uses_loop(test->function);
-    if (!has_loop)
+    if (!has_loop || !are_for_a_runner(module, tests))
         return (List){0};
     return entry || !is_script(module, tests) ? tests : (List){0};
 }
@@ -221,6 +233,23 @@ static const Variable *variable_of(const TestEntry *test) {
     return scope_own(scope->parent, scope->node->name);
 }
 
+// A generator cannot run a loop here, so a fixture that does is made a plain function. That needs
+// it to be outside the test's own loop, and so before every asynchronous fixture.
+static void reach_wrappers(Env env, const Syntax *at, List fixtures) {
+    bool is_in_loop = false;
+    LIST_EACH (const Fixture, fixture, fixtures) {
+        Scope *function = fixture->function;
+        is_in_loop |= function->node->is_async;
+        if (is_in_loop || function->wraps_test == ANSWER_NO) {
+            function->wraps_test = ANSWER_NO;
+        } else if (syntax_list_has(function->node->body, HAS_YIELD) &&
+                   function_uses_loop(function)) {
+            function->wraps_test = ANSWER_YES;
+            reach_model(env, at, "testing.provide");
+        }
+    }
+}
+
 void tests_reach(Importer *importer, List tests) {
     Env env = env_of(importer->subject->scope);
     List fixtures = {0};
@@ -243,6 +272,7 @@ void tests_reach(Importer *importer, List tests) {
         reach_model(env, at, "testing.run_test");
         reach_model(env, at, "testing.Step");
         find_fixtures(test, fixtures);
+        reach_wrappers(env, at, test->fixtures);
         LIST_EACH (const Fixture, fixture, test->fixtures)
             reach_step(env, at, fixture->function,
                        fixture->function->parent->parent ? NULL : fixture->variable);
@@ -271,7 +301,9 @@ static const Node *lower_step(Env env, const TestEntry *test, const Fixture *ste
                                  lower_model(env, built_in_fixtures[i])));
     const char *kind =
         joined(env.importer, node->is_async ? "async " : "",
-               syntax_list_has(node->body, HAS_YIELD) ? "yield " : "",
+               step->function->wraps_test == ANSWER_YES ? "wraps "
+               : syntax_list_has(node->body, HAS_YIELD) ? "yield "
+                                                        : "",
                is_member && !is_decorated_with(env_of(step->function->parent), node, "staticmethod")
                    ? "method"
                    : "",

@@ -54,3 +54,35 @@ Test(import_tests, a_search_judges_the_code_under_test_and_not_the_test) {
     assert_status(leaking, 1);
     assert_contains(leaking.out, "pool.py:12:9: error: leaked-resource");
 }
+
+Test(import_tests, let_a_fixture_run_the_loop_around_its_yield) {
+    scratch_file("test_it.py", "import asyncio, pytest\n"
+                               "async def say(text):\n"
+                               "    await asyncio.sleep(1)\n"
+                               "    print(text)\n"
+                               "@pytest.fixture\n"
+                               "def server(event_loop):\n"
+                               "    event_loop.run_until_complete(say('opened'))\n"
+                               "    yield 7\n"
+                               "    event_loop.run_until_complete(say('closed'))\n"
+                               "async def test_it(server):\n"
+                               "    await say(f'got {server}')\n"
+                               "    assert server == 8\n");
+    Finished failed = CANCELSIM("run", "test_it.py", ON_ONE);
+    assert_status(failed, 1);
+    assert_contains(failed.out, "log: got 7");
+    assert_contains(failed.out, "log: closed");
+    assert_contains(failed.out, "raised AssertionError at 3s");
+}
+
+Test(import_tests, are_not_the_demonstration_that_ends_firmware) {
+    scratch_file("led_test.py", "import asyncio, machine\n"
+                                "async def blink():\n"
+                                "    await asyncio.sleep_ms(5)\n"
+                                "    print('blinked')\n"
+                                "def test():\n"
+                                "    asyncio.run(blink())\n");
+    Finished finished = CANCELSIM("run", "led_test.py", "--no-db");
+    assert_status(finished, 0);
+    assert_contains(finished.out, "log: blinked");
+}
