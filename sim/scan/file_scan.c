@@ -67,26 +67,75 @@ static void note_reached(const Scanner *scanner, const Program *program, const R
     }
 }
 
-static void hunt_entries(Scanner *scanner, const Scenario *scenario, const GArray *entries,
-                         Probe *probe, FileOutcome *outcome) {
-    const Program *program = &scenario->program;
+static bool calls_wait_for(const Syntax *function) {
+    SYNTAX_WITHIN (node, function)
+        if (syntax_callee(node) && strcmp(syntax_last_name(node->value), "wait_for") == 0)
+            return true;
+    return false;
+}
+
+typedef struct Target {
+    const Scenario *scenario;
+    const GArray *entries; // of OpenEntry
+    RuntimeId runtime;
+    bool only_for_lost_cancel;
+} Target;
+
+static const Syntax *entry_node(const Target *target, guint index) {
+    return g_array_index(target->entries, OpenEntry, index).node;
+}
+
+static void hunt_entries(Scanner *scanner, const Target *target, Probe *probe,
+                         FileOutcome *outcome) {
+    const Program *program = &target->scenario->program;
+    const GArray *entries = target->entries;
     const atomic_bool *interrupted = scanner->options->interrupted;
+    uint32_t wanted = ~scanner->options->allowed &
+                      (target->only_for_lost_cancel ? 1U << HAZARD_LOST_CANCEL : UINT32_MAX);
     g_autoptr(GArray) suspects = g_array_new(false, false, sizeof(Suspect));
     for (guint i = 0; i < entries->len && !(interrupted && *interrupted); i++)
-        outcome->run_count +=
-            hunt_entry(probe, i, count_awaits(g_array_index(entries, OpenEntry, i).node), suspects);
+        if (!target->only_for_lost_cancel || calls_wait_for(entry_node(target, i)))
+            outcome->run_count +=
+                hunt_entry(probe, i, count_awaits(entry_node(target, i)), suspects);
     for (guint i = 0; i < suspects->len; i++) {
         const Suspect *suspect = &g_array_index(suspects, Suspect, i);
-        if (scanner->options->allowed & 1U << suspect->found.hazard ||
+        if (!(wanted & 1U << suspect->found.hazard) ||
             !path_of(scanner, program, suspect->found.site) ||
             !is_best_of_its_kind(program, entries, suspects, i))
             continue;
         ScanFinding finding = {
             .entry = g_string_chunk_insert(
                 outcome->strings, g_array_index(entries, OpenEntry, suspect->plan.entry).name)};
-        tell_suspect(scanner, scenario, probe, suspect, outcome->strings, &finding);
+        tell_suspect(scanner, target->scenario, probe, suspect, outcome->strings, &finding);
         g_array_append_val(outcome->findings, finding);
     }
+}
+
+static void scan_target(Scanner *scanner, const Target *target, FileOutcome *outcome) {
+    const Program *program = &target->scenario->program;
+    Code *code = runtime_compile(program, target->runtime);
+    g_autoptr(Reach) reach = reach_new(code);
+    Probe *probe = probe_new(scanner->machine, code, reach_observer(reach));
+    if (probe) {
+        hunt_entries(scanner, target, probe, outcome);
+        probe_free(probe);
+    }
+    note_reached(scanner, program, reach, outcome);
+    code_free(code);
+}
+
+// The wait_for of CPython before 3.12 can lose a cancel, which the newest runtime does not show.
+static void scan_for_lost_cancel(Scanner *scanner, Target target, FileOutcome *outcome) {
+    RuntimeSet faulty = scenario_runtimes(target.scenario) & ON_CPYTHON & ~SINCE_3_12;
+    if (!faulty || faulty & runtime_bit(target.runtime))
+        return;
+    target.runtime = leading_runtime(faulty);
+    target.only_for_lost_cancel = true;
+    for (guint i = 0; i < target.entries->len; i++)
+        if (calls_wait_for(entry_node(&target, i))) {
+            scan_target(scanner, &target, outcome);
+            return;
+        }
 }
 
 void scan_file(Scanner *scanner, const ScanFile *file, FileOutcome *outcome) {
@@ -99,14 +148,8 @@ void scan_file(Scanner *scanner, const ScanFile *file, FileOutcome *outcome) {
         outcome->error = error_from_diagnostic(diagnostic);
         return;
     }
-    Code *code = runtime_compile(&scenario->program, leading_runtime(scenario_runtimes(scenario)));
-    g_autoptr(Reach) reach = reach_new(code);
-    Probe *probe = probe_new(scanner->machine, code, reach_observer(reach));
-    if (probe) {
-        hunt_entries(scanner, scenario, entries, probe, outcome);
-        probe_free(probe);
-    }
-    note_reached(scanner, &scenario->program, reach, outcome);
-    code_free(code);
+    Target target = {scenario, entries, leading_runtime(scenario_runtimes(scenario)), false};
+    scan_target(scanner, &target, outcome);
+    scan_for_lost_cancel(scanner, target, outcome);
     scenario_free(scenario);
 }

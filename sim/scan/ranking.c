@@ -45,8 +45,15 @@ static bool is_left_undone(const CancelsimFinding *finding) {
     return false;
 }
 
-// One `finally` fixes all that one cancel leaves undone in one function.
+static bool is_interpreters_fault(const CancelsimFinding *finding) {
+    return strcmp(finding->name, hazard_info[HAZARD_LOST_CANCEL].name) == 0;
+}
+
+// One `finally` fixes all that one cancel leaves undone in one function, and one upgrade all that
+// the interpreter does wrong.
 static bool tells_again(const ScanFinding *earlier, const ScanFinding *later) {
+    if (is_interpreters_fault(earlier->finding) && is_interpreters_fault(later->finding))
+        return true;
     if (strcmp(earlier->finding->place.file, later->finding->place.file) != 0)
         return false;
     if (earlier->finding->place.line == later->finding->place.line)

@@ -87,8 +87,10 @@ static CancelsimFinding *finding_new(const Scanner *scanner, const Scenario *sce
     CancelsimPlace place = place_of_site(&scenario->program, found->site);
     Chars source = scenario_source_line(scenario, found->site);
     place.file = g_string_chunk_insert_const(strings, scanned_path(scanner, place.file));
+    // A lost cancel is the interpreter's fault, which no change to the line would mend.
+    bool is_warning = found->is_risk || found->hazard == HAZARD_LOST_CANCEL;
     CancelsimFinding finding = {.kind = CANCELSIM_HAZARD,
-                                .severity = found->is_risk ? CANCELSIM_WARNING : CANCELSIM_FAILURE,
+                                .severity = is_warning ? CANCELSIM_WARNING : CANCELSIM_FAILURE,
                                 .name = hazard_info[found->hazard].name,
                                 .place = place,
                                 .source =

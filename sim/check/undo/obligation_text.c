@@ -11,25 +11,29 @@ static void write_line(const Machine *machine, const char *before, SiteId site, 
     g_string_append_printf(out, "%s line %u", before, machine->program->sites[site].line);
 }
 
-static void write_value(Machine *machine, Value value, GString *out) {
-    if (is_object(value) && !is_string(value) && !is_float(value))
-        g_string_append(out, "set");
-    else
-        write_logged(machine, value, out);
+static bool can_be_shown(Value value) {
+    return value != UNBOUND && value != DECLINED &&
+           (!is_object(value) || is_string(value) || is_float(value));
 }
 
-static void write_values(Machine *machine, const Value *values, GString *out) {
+// The values are those after the cancel, before the call and after it. `source` gave the first.
+static void write_values(Machine *machine, const Value *values, const Node *source, GString *out) {
     g_string_append(out, " is left ");
-    write_value(machine, values[0], out);
-    bool was_known = values[1] != UNBOUND && values[1] != DECLINED && !is_unknown(values[1]);
+    if (can_be_shown(values[0]))
+        write_logged(machine, values[0], out);
+    else if (source && source->kind == NODE_ATTRIBUTE)
+        effect_write_spelling(machine->program, source, out);
+    else
+        g_string_append(out, "set");
+    bool was_known = can_be_shown(values[1]);
     if (was_known) {
         g_string_append(out, "; it was ");
-        write_value(machine, values[1], out);
+        write_logged(machine, values[1], out);
         g_string_append(out, " before the call");
     }
-    if (values[2] != UNBOUND) {
+    if (can_be_shown(values[2])) {
         g_string_append(out, ", and would be ");
-        write_value(machine, values[2], out);
+        write_logged(machine, values[2], out);
         g_string_append(out, was_known ? " after it" : " after the call");
     }
 }
@@ -40,7 +44,7 @@ static void write_count(Machine *machine, const Change *change, GString *out) {
     const Node *amount = effect->amount;
     if (is_integer(now) && amount->kind == NODE_INTEGER) {
         Value before = integer_value(integer_of(now) - effect->step * amount->integer);
-        write_values(machine, (Value[]){now, before, before}, out);
+        write_values(machine, (Value[]){now, before, before}, NULL, out);
     } else {
         g_string_append_printf(out, " is left too %s", effect->step > 0 ? "high" : "low");
     }
@@ -61,7 +65,7 @@ static void write_state(Machine *machine, const Obligation *obligation, const Ch
         write_count(machine, change, out);
     else
         write_values(machine, (Value[]){change->act.value, change->before, obligation->act.value},
-                     out);
+                     effect->amount, out);
 }
 
 static void write_harm(Machine *machine, const Obligation *obligation, GString *out) {

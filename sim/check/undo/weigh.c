@@ -167,6 +167,15 @@ static bool closes_what_it_was_using(Machine *machine, const Undo *undo) {
            follows_at_once(machine, frame->pc, undo->pc) && !is_cleaning_up(machine, frame);
 }
 
+// An object that shuts itself down because time ran out has judged its peer. A cancel says nothing
+// of the peer, and matters only if the call was still setting the object up.
+static bool gives_up_on_timeout(const Machine *machine, const Undo *undo) {
+    const Frame *frame = frame_of(machine, undo);
+    const Function *function = &machine->program->functions[frame_function(machine, frame)];
+    return undo->supposition == SUPPOSE_TIMEOUT && undo->act.object == frame->slots[0] &&
+           !verb_of(machine->program, function->name).opens;
+}
+
 // With no take to go by, it counts only where the program itself says that it is a clean-up.
 static bool weigh_release(Machine *machine, const Undo *undo, Obligation *obligation) {
     if (weigh_sole_holding(machine, undo, undo->act.key, obligation) ||
@@ -181,6 +190,8 @@ static bool weigh_release(Machine *machine, const Undo *undo, Obligation *obliga
         return is_bypassed && undo->act.object != UNBOUND;
     if (!(verb.traits & VERB_CLEANS_UP) || undo->is_on_container ||
         !(obligation->resource == UNBOUND || is_foreign(obligation->resource)))
+        return false;
+    if (is_bypassed && gives_up_on_timeout(machine, undo))
         return false;
     if (is_bypassed || undo->supposition != SUPPOSE_RETURN)
         return is_bypassed && undo->is_raised_on;

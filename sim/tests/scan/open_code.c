@@ -157,6 +157,52 @@ Test(open_code, handlers_and_deep_guards_are_reached) {
                 "3/3");
 }
 
+Test(open_code, a_leak_that_an_error_brings_about_too_is_still_one) {
+    assert_scan("import asyncio\n"
+                "lock = asyncio.Lock()\n"
+                "async def send(port):\n"
+                "    try:\n"
+                "        await lock.acquire()\n"
+                "        await port.write()\n"
+                "        lock.release()\n"
+                "    except OSError:\n"
+                "        pass\n",
+                "leaked-resource:5 2/2");
+}
+
+Test(open_code, an_object_that_gives_up_on_a_timeout_need_not_on_a_cancel) {
+    assert_scan("import asyncio\n"
+                "class Pool:\n"
+                "    async def wait(self):\n"
+                "        try:\n"
+                "            await asyncio.wait_for(self.filled(), 5)\n"
+                "        except asyncio.TimeoutError:\n"
+                "            self.close()\n"
+                "            raise\n"
+                "    async def connect(self):\n"
+                "        try:\n"
+                "            await asyncio.wait_for(self.greeted(), 5)\n"
+                "        except asyncio.TimeoutError:\n"
+                "            self.close()\n"
+                "            raise\n",
+                "bypassed-cleanup:12 2/2");
+}
+
+Test(open_code, the_old_wait_for_is_one_warning_for_a_project) {
+    const char *source = "import asyncio\n"
+                         "async def poll(link):\n"
+                         "    while True:\n"
+                         "        await asyncio.wait_for(link.read(), 5)\n";
+    scratch_file("first.py", source);
+    scratch_file("second.py", source);
+    Finished scanned = CANCELSIM("scan", "--no-db");
+    assert_status(scanned, 0);
+    const char *warning = strstr(scanned.out, "warning: lost-cancel");
+    cr_assert(warning && strstr(warning, "cpython-3.11"), "%s", scanned.out);
+    cr_assert_null(strstr(warning + 1, "warning: lost-cancel"));
+    cr_assert_null(strstr(CANCELSIM("scan", "--no-db", "--runtime", "cpython-3.12").out, "lost"));
+}
+
 Test(open_code, firmware_is_scanned_without_running_its_loop) {
     assert_scan("import uasyncio as asyncio\n"
                 "lock = asyncio.Lock()\n"
