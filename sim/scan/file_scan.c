@@ -13,7 +13,7 @@ const char *scanned_path(const Scanner *scanner, const char *path) {
 
 static const char *path_of(const Scanner *scanner, const Program *program, SiteId site) {
     const Site *place = &program->sites[site];
-    return place->line ? scanned_path(scanner, program_text(program, place->file)) : NULL;
+    return site_is_users(place) ? scanned_path(scanner, program_text(program, place->file)) : NULL;
 }
 
 static uint32_t count_awaits(const Syntax *function) {
@@ -126,7 +126,7 @@ static void scan_target(Scanner *scanner, const Target *target, FileOutcome *out
 
 // The wait_for of CPython before 3.12 can lose a cancel, which the newest runtime does not show.
 static void scan_for_lost_cancel(Scanner *scanner, Target target, FileOutcome *outcome) {
-    RuntimeSet faulty = scenario_runtimes(target.scenario) & ON_CPYTHON & ~SINCE_3_12;
+    RuntimeSet faulty = scenario_runtimes(target.scenario) & ON_CPYTHON & ~(RuntimeSet)SINCE_3_12;
     if (!faulty || faulty & runtime_bit(target.runtime))
         return;
     target.runtime = leading_runtime(faulty);

@@ -1,6 +1,7 @@
 #include "scan/telling.h"
 #include "api/event_text.h"
 #include "check/pattern.h"
+#include "frontend/python/open/open.h"
 #include "vm/objects/objects.h"
 
 enum {
@@ -39,8 +40,8 @@ static void take_hazard(Telling *telling, Machine *machine, const Event *event) 
 }
 
 static void take_event(Telling *telling, Machine *machine, const Event *event) {
-    bool is_users =
-        machine->program->sites[event->site].line || event->kind == EVENT_CANCEL_REQUESTED;
+    bool is_users = site_is_users(&machine->program->sites[event->site]) ||
+                    event->kind == EVENT_CANCEL_REQUESTED;
     telling->is_over |= event->kind == EVENT_TEARDOWN;
     if (telling->is_over || event->internal || event->kind == EVENT_CHOSE || !is_users)
         return;

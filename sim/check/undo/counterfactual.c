@@ -16,6 +16,7 @@ struct Fork {
     Machine *copy;
     Value cancellation;
     Ref interrupted; // the user's frame that the cancel comes to
+    Ref changes;     // the task's own, also while an eager task that it starts is running
     Type varying_types[TYPE_COUNT - FIRST_CHOOSER_TYPE];
 
     // Of the counterfactual that is running.
@@ -65,9 +66,8 @@ static void add_undo(Fork *fork, Undo undo, const Change *change) {
 // An entry may go in many ways, so its container is looked at after each.
 static void look_at_entries(Fork *fork) {
     Machine *machine = fork->machine;
-    Ref changes = changes_of(machine);
     for (uint32_t i = 0; i < fork->counts->len; i++) {
-        const Change *change = change_at(machine, changes, i);
+        const Change *change = change_at(machine, fork->changes, i);
         int *count = &g_array_index(fork->counts, int, i);
         if (*count && change->object.state == CHANGE_ENTRY &&
             !container_has(machine, change->act.object, change->act.key)) {
@@ -120,7 +120,7 @@ static void follow_act(Fork *fork, const Act *act) {
         return;
     const Change *undone = NULL;
     for (uint32_t i = fork->counts->len; !undone && i-- > 0;) {
-        const Change *change = change_at(machine, changes_of(machine), i);
+        const Change *change = change_at(machine, fork->changes, i);
         if (follow_change(fork, act, change, &g_array_index(fork->counts, int, i)))
             undone = change;
     }
@@ -207,8 +207,7 @@ static bool is_in_later_try(const Fork *fork) {
 static void note_what_is_left(const Fork *fork) {
     for (uint32_t i = 0; i < fork->counts->len; i++)
         if (g_array_index(fork->counts, int, i))
-            g_array_append_val(fork->result->left,
-                               refs_in(fork->machine, changes_of(fork->machine))[i]);
+            g_array_append_val(fork->result->left, refs_in(fork->machine, fork->changes)[i]);
 }
 
 static void go_on(Machine *machine, void *context) {
@@ -267,6 +266,7 @@ Fork *fork_new(Machine *machine, Value cancellation) {
         event_bit(EVENT_EFFECT) | event_bit(EVENT_RAISED) | event_bit(EVENT_CAUGHT), notice};
     fork->machine = machine;
     fork->unfinished = changes_settle(machine);
+    fork->changes = changes_of(machine);
     fork->copy = g_memdup2(machine, machine->state.heap_top);
     fork->cancellation = cancellation;
     fork->interrupted = ref_of(machine, users_frame(machine, machine->running));
@@ -312,9 +312,8 @@ void counterfactual_run(Fork *fork, Supposition supposition, bool truth, Counter
     fork->latest = undo_here(fork, &(Act){0});
     g_array_set_size(fork->takes, 0);
     g_array_set_size(fork->counts, 0);
-    Ref changes = changes_of(machine);
-    for (uint32_t i = 0; i < vector_length(machine, changes); i++) {
-        int step = effect_at(machine, change_at(machine, changes, i)->act.effect)->step;
+    for (uint32_t i = 0; i < vector_length(machine, fork->changes); i++) {
+        int step = effect_at(machine, change_at(machine, fork->changes, i)->act.effect)->step;
         g_array_append_vals(fork->counts, &(int){step ? step : 1}, 1);
     }
     if (supposition == SUPPOSE_RETURN || supposition == SUPPOSE_LATER_ERROR)

@@ -22,8 +22,16 @@ bool outlives_frame(Machine *machine, Value object, Frame *frame) {
         return true;
     // A generator that waits at its `yield` is no part of the task's chain.
     bool is_apart = frame->coroutine.object.state == COROUTINE_YIELDED;
-    return is_reached_without(machine, object,
-                              is_apart ? frame : frame_around(machine, machine->running), frame);
+    // What the innermost frame waits for holds its arguments only until the cancel ends it.
+    Coroutine *running = machine->running;
+    Ref innermost = machine->task->innermost;
+    Frame *waiting = frame_around(machine, running);
+    machine->running = &waiting->coroutine;
+    machine->task->innermost = ref_of(machine, waiting);
+    bool is_reached = is_reached_without(machine, object, is_apart ? frame : waiting, frame);
+    machine->running = running;
+    machine->task->innermost = innermost;
+    return is_reached;
 }
 
 // The last Effect in the statement that ends at this store.

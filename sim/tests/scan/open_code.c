@@ -203,6 +203,31 @@ Test(open_code, the_old_wait_for_is_one_warning_for_a_project) {
     cr_assert_null(strstr(CANCELSIM("scan", "--no-db", "--runtime", "cpython-3.12").out, "lost"));
 }
 
+Test(open_code, an_item_of_a_made_up_queue_is_borrowed) {
+    assert_scan("import asyncio\n"
+                "class Pool:\n"
+                "    def __init__(self):\n"
+                "        self._idle = asyncio.Queue()\n"
+                "    async def query(self):\n"
+                "        link = await self._idle.get()\n"
+                "        await link.fetch()\n"
+                "        self._idle.put_nowait(link)\n",
+                "leaked-resource:6 2/2");
+}
+
+Test(open_code, an_eager_task_may_start_after_the_await_that_is_cancelled) {
+    assert_scan("import asyncio\n"
+                "async def look_up(link):\n"
+                "    link.close()\n"
+                "async def resolve(pending, link):\n"
+                "    pending.busy += 1\n"
+                "    await link.ready()\n"
+                "    await asyncio.Task(look_up(link), loop=asyncio.get_running_loop(),\n"
+                "                       eager_start=True)\n"
+                "    pending.busy -= 1\n",
+                "half-done-state:5 2/2");
+}
+
 Test(open_code, firmware_is_scanned_without_running_its_loop) {
     assert_scan("import uasyncio as asyncio\n"
                 "lock = asyncio.Lock()\n"

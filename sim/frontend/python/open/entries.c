@@ -96,6 +96,28 @@ static const Node *make_call(Env env, const Syntax *function) {
     return end_driver_function(env, draft, NODES(builder, note), call, outer);
 }
 
+static bool is_manager(const Syntax *function) {
+    return is_decorated(function, "asynccontextmanager");
+}
+
+// A coroutine that enters a manager and waits in its block. It counts as the user's own code, since
+// the checks look only at cancels that land there.
+static const Node *make_block(Env env, const Syntax *manager) {
+    Builder *builder = builder_of(env);
+    BuildContext outer;
+    Draft *draft = function_begin(env, "block", &outer);
+    draft->function.positional_count = 1;
+    node_variable(builder, SUBJECT, ACCESS_PARAMETER);
+    draft->is_async = true;
+    Nodes subject = NODES(builder, node_variable(builder, SUBJECT, ACCESS_READ));
+    Node *with = node_with(builder, NODE_ASYNC_WITH,
+                           node_apply(builder, make_call(env, manager), subject), NULL);
+    const Node *work = call_maker(
+        env, "anything", NODES(builder, node_string(builder, "the block of the `async with`")));
+    with->body = NODES(builder, node_with(builder, NODE_AWAIT, work, NULL));
+    return end_driver_function(env, draft, NODES(builder, with), NULL, outer);
+}
+
 static const Node *make_companion(Env env, const Syntax *method) {
     Builder *builder = builder_of(env);
     if (!method)
@@ -230,9 +252,10 @@ static void add_entry(Env env, const Syntax *coroutine, Driver *driver) {
                               : node_new(builder, NODE_NONE);
     Nodes arguments =
         NODES(builder, make_subject_within(env, scope->module->scope, coroutine),
-              make_call(env, coroutine),
-              node_boolean(builder, syntax_list_has(coroutine->body, HAS_YIELD)), spawned,
-              make_companions(env, coroutine),
+              (is_manager(coroutine) ? make_block : make_call)(env, coroutine),
+              node_boolean(builder,
+                           syntax_list_has(coroutine->body, HAS_YIELD) && !is_manager(coroutine)),
+              spawned, make_companions(env, coroutine),
               make_companion(env, find_release(env.scope, coroutine)), make_hosts(env, coroutine));
     nodes_push(builder, &driver->choices, call_maker(env, "exercise", arguments));
 }

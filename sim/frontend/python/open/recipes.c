@@ -112,6 +112,12 @@ static const Node *anything(Env env, const char *label) {
     return call_maker(env, "anything", NODES(builder_of(env), node_string(builder_of(env), label)));
 }
 
+// Only its container holds an item, so whoever takes it out has it alone.
+static const Node *item_of_container(Env env, BuiltinId maker, const Node *argument) {
+    Builder *builder = builder_of(env);
+    return node_apply(builder, node_builtin(builder, maker), NODES(builder, argument));
+}
+
 // A name is the last thing to go by, where the code only says that a loop is passed in.
 static const Node *any_such(Env env, const Recipes *recipes) {
     bool is_loop =
@@ -139,12 +145,15 @@ const Node *recipes_choice(Env env, Recipes *recipes) {
 static Recipes recipes_for_part(Env env, const Recipes *whole) {
     return (Recipes){.label = joined(env.importer, whole->label, "[...]", NULL),
                      .owner = whole->owner,
+                     .is_item = true,
                      .depth = whole->depth + 1};
 }
 
 static const Node *first_recipe(Env env, const Recipes *recipes) {
-    return recipes->count && recipes->keys[0][0] != '=' ? recipes->nodes[0]
-                                                        : anything(env, recipes->label);
+    return recipes->count && recipes->keys[0][0] != '='
+               ? recipes->nodes[0]
+               : item_of_container(env, BUILTIN_UNKNOWN,
+                                   node_string(builder_of(env), recipes->label));
 }
 
 // What `self.NAME.append(x)`, `self.NAME[key] = x` and the like put in, or NULL.
@@ -237,7 +246,8 @@ static bool add_instance(Env env, Recipes *recipes, const Syntax *reference) {
         return false;
     const Node *value = lower_variable(env, scope_own(class->parent, class->node->name));
     recipes_add(recipes, class->node->name,
-                call_maker(env, "instance", NODES(builder_of(env), value)));
+                recipes->is_item ? item_of_container(env, BUILTIN_MADE_UP, value)
+                                 : call_maker(env, "instance", NODES(builder_of(env), value)));
     return true;
 }
 

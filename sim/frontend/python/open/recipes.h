@@ -15,6 +15,7 @@ typedef struct Recipes {
     const char *attribute; // its name, or NULL
     bool is_filled_first;  // a container is tried with an item before it is tried empty
     uint32_t depth;        // of names that have been followed
+    bool is_item;          // of a container
     bool may_be_none;
     bool may_be_anything;
     uint32_t count;
