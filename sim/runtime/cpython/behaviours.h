@@ -34,6 +34,8 @@ typedef enum Behaviour {
 
     // Before, timeouts and groups took only CancelledError itself for a cancel.
     SUBCLASSES_COUNT_AS_CANCELS = SINCE_3_13,
+    // An error that a timeout's cancel brought about gets a TimeoutError among its contexts.
+    TIMEOUT_JOINS_THE_CONTEXTS = SINCE_3_13,
     // Before, a group missed the cancel that it sent while it was waiting at its exit.
     GROUP_UNCANCELS_AFTER_WAITING = SINCE_3_13,
     // A cancel from outside that is displaced by the children's errors is thrown in again.

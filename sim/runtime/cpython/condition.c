@@ -64,6 +64,10 @@ static Value resume_wait_for(Machine *machine, Coroutine *self, Value sent) {
     Value truth = result == RAISED ? RAISED : truth_of(machine, result);
     if (truth != VALUE_FALSE)
         return truth == RAISED ? RAISED : result;
+    Value method = override_in(
+        machine, ((const Condition *)heap_at(machine, waiting->owner))->instance, "wait");
+    if (method != UNBOUND)
+        return await_value(machine, call_value(machine, method, NULL, 0, UNBOUND));
     return await_value(machine, waiting_new(machine, TYPE_ASYNCIO_CONDITION_WAIT,
                                             heap_at(machine, waiting->owner), NONE));
 }
@@ -92,7 +96,18 @@ static NATIVE(notify) {
 }
 
 static NATIVE(notify_all) {
+    Value method =
+        override_in(machine, ((const Condition *)object_of(machine, args[0]))->instance, "notify");
+    if (method != UNBOUND) {
+        Value most =
+            length_of(machine, waiters_view(machine, args[0], TYPE_ASYNCIO_CONDITION_WAIT));
+        return call_value(machine, method, &most, 1, UNBOUND) == RAISED ? RAISED : NONE;
+    }
     return notify_most(machine, args[0], integer_value(UINT32_MAX));
+}
+
+static void adopt(Machine *machine, Value self, Value instance) {
+    ((Condition *)object_of(machine, self))->instance = payload_of(instance);
 }
 
 static NATIVE(waiters) {
@@ -119,10 +134,12 @@ const Type asyncio_condition_type = {
     .id = TYPE_ASYNCIO_CONDITION,
     .name = "Condition",
     .fixed = {.size = sizeof(Condition),
-              .refs = FIELD(Condition, lock) | LINE_REFS(Condition, waiters)},
+              .refs = FIELD(Condition, lock) | LINE_REFS(Condition, waiters) |
+                      FIELD(Condition, instance)},
     .methods = condition_methods,
     .set_attribute = primitive_set_attribute,
     .describe = lock_describe,
+    .adopt = adopt,
     .async_enter = lock_enter,
     .async_exit = lock_exit,
 };

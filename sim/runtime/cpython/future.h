@@ -67,8 +67,9 @@ Value future_describe(Machine *machine, Value self, GString *out);
 Value future_set_attribute(Machine *machine, Value self, Symbol name, Value value);
 void future_adopt(Machine *machine, Value self, Value instance);
 #define FUTURE_TYPE(class_name, rows)                                                              \
-    .name = (class_name), .methods = (rows), .await = future_await_value, .adopt = future_adopt,   \
-    .describe = future_describe, .set_attribute = future_set_attribute
+    .name = (class_name), .methods = (rows), .await = future_await_value,                          \
+    .iterate = future_iterate, .unmodelled = "_asyncio_awaited_by _repr_info",                     \
+    .adopt = future_adopt, .describe = future_describe, .set_attribute = future_set_attribute
 
 static inline bool is_future(Value value) {
     return has_type(value, TYPE_TASK) ||
@@ -192,6 +193,9 @@ static inline Value task_cancel(Machine *machine, CPythonTask *task, Cancel *can
 uint32_t task_uncancel(Machine *machine, CPythonTask *task);
 Value task_sleep(Machine *machine, Value duration, int64_t unit_ns);
 Value task_give_way(Machine *machine);
+// In yields.c.
+Value task_take_yield(Machine *machine, Value yielded);
+Value future_iterate(Machine *machine, Value self);
 // Settles the future that a sleeping task stands in for: cancelled, if `cancel` is given.
 bool task_end_sleep(Machine *machine, Task *task, const Cancel *cancel);
 // The loop's unfinished tasks, in order of creation, as a TYPE_VALUES.

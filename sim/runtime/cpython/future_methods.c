@@ -176,13 +176,14 @@ NATIVE(future_property_source_traceback) {
                : NONE;
 }
 
-// It is true only between a yield and the task's seeing it.
 NATIVE(future_property_blocking) {
-    return VALUE_FALSE;
+    return boolean_value(loop_of(machine)->shared.blocking == payload_of(args[0]));
 }
 
-Value future_set_attribute(Machine *machine, Value self, Symbol name, G_GNUC_UNUSED Value value) {
+Value future_set_attribute(Machine *machine, Value self, Symbol name, Value value) {
     const char *text = program_text(machine->program, name);
+    if (strcmp(text, "_asyncio_future_blocking") == 0)
+        loop_of(machine)->shared.blocking = value == VALUE_TRUE ? payload_of(self) : 0;
     if (strcmp(text, "_log_traceback") == 0)
         future_mark_retrieved(object_of(machine, self));
     return lists_word("_log_traceback _log_destroy_pending _asyncio_future_blocking", text)

@@ -128,6 +128,16 @@ static Value describe(Machine *machine, Value self, GString *out) {
     return NONE;
 }
 
+static Value compare_deadlines(Machine *machine, Operator op, Value left, Value right) {
+    if (!is_comparison(op) || is_equality(op) || !has_type(left, TYPE_ASYNCIO_TIMER_HANDLE) ||
+        !has_type(right, TYPE_ASYNCIO_TIMER_HANDLE))
+        return DECLINED;
+    if (when(machine, &left, 1) == UNBOUND)
+        return unmodelled(machine,
+                          "the order of timer handles is not modelled; compare their when()");
+    return operator_apply(machine, op, when(machine, &left, 1), when(machine, &right, 1));
+}
+
 // A plain Handle has those from the fourth on.
 static const Method timer_handle_methods[] = {
     {"when", when, "", ON_CPYTHON},
@@ -147,7 +157,8 @@ static const Method timer_handle_methods[] = {
 
 #define HANDLE_TYPE(type_id, class_name, rows)                                                     \
     {                                                                                              \
-        .id = (type_id), .name = (class_name), .methods = (rows), .describe = describe, .fixed = { \
+        .id = (type_id), .name = (class_name), .methods = (rows), .operate = compare_deadlines,    \
+        .describe = describe, .fixed = {                                                           \
             .size = sizeof(Handle),                                                                \
             .refs = FIELD(Handle, loop) | FIELD(Handle, context),                                  \
             .values = FIELD(Handle, function) | FIELD(Handle, arguments) | FIELD(Handle, when),    \

@@ -123,6 +123,7 @@ typedef struct Condition {
     Object object;
     Ref lock;
     Line waiters;
+    Ref instance; // of a subclass
 } Condition;
 
 Condition *condition_new(Machine *machine, Value lock);

@@ -18,6 +18,7 @@
     X(TIMER_HANDLE, timer_handle_type) \
     X(RUNNER, runner_type) \
     X(SHUTDOWN, shutdown_type) \
+    X(FUTURE_ITERATOR, future_iterator_type) \
     X(TASK_EXTRA, task_extra_type) \
     X(CONTEXT_VAR, context_var_type) \
     X(CONTEXT_TOKEN, context_token_type) \
@@ -137,6 +138,7 @@ typedef struct Shared {
     Ref context;     // of the top level or the running callback; 0 is an empty one
     Ref unretrieved; // TYPE_VALUES: the futures whose exceptions nobody has asked for
     Ref extensions;  // a dict of the methods that are written in Python
+    Ref blocking;    // the future whose iterator has just given it
     uint32_t tasks_numbered;
     bool current_was_set;
 } Shared;
@@ -152,6 +154,7 @@ typedef struct Loop {
     Value outcome; // of the main task
     Value task_factory;
     Value exception_handler;
+    Value slow_callback_duration;
     Ref ring;   // within a cancel(): the first task that it came to twice
     Ref timers; // these two while it is not selected
     Ref wheel;
@@ -271,7 +274,7 @@ Native asyncio_run, asyncio_runner, runner_run_until_complete, runner_run_foreve
 Native asyncio_handle, asyncio_timer_handle;
 Native asyncio_future, asyncio_ensure_future, asyncio_is_future;
 Native asyncio_task, asyncio_create_task, asyncio_eager_task_factory, loop_create_task;
-Native asyncio_current_task, asyncio_all_tasks;
+Native asyncio_as_coroutine, asyncio_current_task, asyncio_all_tasks;
 Native contextvars_variable, contextvars_context, contextvars_token, contextvars_copy_context;
 Native asyncio_sleep, asyncio_sleep_ms;
 Native asyncio_timeout, asyncio_timeout_at;

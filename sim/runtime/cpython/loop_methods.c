@@ -22,26 +22,48 @@ static Value check_callback(Machine *machine, Value callback, const char *method
     return NONE;
 }
 
-// After the receiver come any time, the callback, its arguments and the context. NULL if it raised.
-static Handle *handle_for(Machine *machine, const Value *args, uint32_t count, TypeId type) {
-    uint32_t first = type == TYPE_ASYNCIO_HANDLE ? 1 : 2;
-    const Loop *loop = self_of(machine, args);
-    if (count <= first + 1) {
-        raise_unworded(machine, CLASS_TYPE_ERROR, "missing a required argument: 'callback'");
+// The arguments of call_soon and its kin. The time and the callback may come by keyword.
+typedef struct Scheduling {
+    Value time;
+    Value callback;
+    const Value *rest;
+    uint32_t rest_count;
+    Value context;
+} Scheduling;
+
+// After the receiver come the positional ones, then the time if `is_timed`, callback and context.
+static Scheduling scheduling_from(const Value *args, uint32_t count, bool is_timed) {
+    Scheduling call = {
+        .rest = args + 1, .rest_count = count - 3 - is_timed, .context = args[count - 1]};
+    Value *const fields[] = {&call.time, &call.callback};
+    for (uint32_t i = !is_timed; i < G_N_ELEMENTS(fields); i++) {
+        *fields[i] = call.rest_count ? *call.rest++ : args[count - 3 + i];
+        call.rest_count -= call.rest_count > 0;
+    }
+    return call;
+}
+
+// NULL if it raised.
+static Handle *handle_for(Machine *machine, const Loop *loop, const Scheduling *call, TypeId type) {
+    bool is_timed = type == TYPE_ASYNCIO_TIMER_HANDLE;
+    if (call->callback == UNBOUND || (is_timed && call->time == UNBOUND)) {
+        raise_unworded(machine, CLASS_TYPE_ERROR, "missing a required argument");
         return NULL;
     }
     if (loop_require_open(machine, loop) == RAISED ||
         (loop->debug &&
-         check_callback(machine, args[first], first == 1 ? "call_soon" : "call_at") == RAISED))
+         check_callback(machine, call->callback, is_timed ? "call_at" : "call_soon") == RAISED))
         return NULL;
     event_emit(machine,
-               (Event){.kind = EVENT_SCHEDULED, .task = machine->task, .subject = args[first]});
-    Value arguments = sequence_new(machine, TYPE_TUPLE, args + first + 1, count - first - 2);
-    return handle_new(machine, type, loop, args[first], arguments, args[count - 1]);
+               (Event){.kind = EVENT_SCHEDULED, .task = machine->task, .subject = call->callback});
+    return handle_new(machine, type, loop, call->callback,
+                      sequence_new(machine, TYPE_TUPLE, call->rest, call->rest_count),
+                      call->context);
 }
 
 static NATIVE(call_soon) {
-    Handle *handle = handle_for(machine, args, count, TYPE_ASYNCIO_HANDLE);
+    Scheduling call = scheduling_from(args, count, false);
+    Handle *handle = handle_for(machine, self_of(machine, args), &call, TYPE_ASYNCIO_HANDLE);
     if (!handle || (!machine->task && loop_is_running(machine) && polling_count(machine) == RAISED))
         return RAISED;
     handle->timed.object.flags |= TIMER_DUE;
@@ -58,19 +80,20 @@ static Value start_at(Machine *machine, void *handle, Value reading) {
 }
 
 static Value call_timed(Machine *machine, const Value *args, uint32_t count, bool is_relative) {
-    Handle *handle = handle_for(machine, args, count, TYPE_ASYNCIO_TIMER_HANDLE);
+    Scheduling call = scheduling_from(args, count, true);
+    Handle *handle = handle_for(machine, self_of(machine, args), &call, TYPE_ASYNCIO_TIMER_HANDLE);
     if (!handle)
         return RAISED;
-    if (args[1] == NONE)
+    if (call.time == NONE)
         return raise_worded(machine, CLASS_TYPE_ERROR, SINCE_3_11,
                             is_relative ? "delay must not be None" : "when cannot be None");
     Loop *outer = loop_select(machine, self_of(machine, args));
-    Value outcome = (is_relative ? loop_call_later : start_at)(machine, handle, args[1]);
+    Value outcome = (is_relative ? loop_call_later : start_at)(machine, handle, call.time);
     loop_resume(machine, outer);
     if (outcome == RAISED)
         return RAISED;
     if (program_uses(machine, USES_DEADLINES))
-        handle->when = is_relative ? clock_reading_after(machine, args[1]) : args[1];
+        handle->when = is_relative ? clock_reading_after(machine, call.time) : call.time;
     return value_of(machine, handle);
 }
 
@@ -134,15 +157,17 @@ static NATIVE(set_debug) {
     return truth == RAISED ? RAISED : NONE;
 }
 
-// It bears only on what debug mode logs, so what is assigned to it is not kept.
 static NATIVE(slow_callback_duration) {
-    const double seconds = 0.1;
-    return float_new(machine, seconds);
+    const double usual_seconds = 0.1;
+    Value given = self_of(machine, args)->slow_callback_duration;
+    return given == UNBOUND ? float_new(machine, usual_seconds) : given;
 }
 
-static Value set_attribute(Machine *machine, G_GNUC_UNUSED Value self, Symbol name,
-                           G_GNUC_UNUSED Value value) {
-    return string_is(machine, symbol_value(name), "slow_callback_duration") ? NONE : DECLINED;
+static Value set_attribute(Machine *machine, Value self, Symbol name, Value value) {
+    if (!string_is(machine, symbol_value(name), "slow_callback_duration"))
+        return DECLINED;
+    self_of(machine, &self)->slow_callback_duration = value;
+    return NONE;
 }
 
 static Value describe(Machine *machine, Value self, GString *out) {
@@ -185,10 +210,10 @@ OUTWARD_METHODS_SINCE_3_11(X)
 #define ROW_SINCE_3_11(name) {#name, outward_##name, NULL, SINCE_3_11},
 
 static const Method loop_methods[] = {
-    {"call_soon", call_soon, "* context=", ON_CPYTHON},
-    {"call_soon_threadsafe", call_soon, "* context=", ON_CPYTHON},
-    {"call_later", call_later, "* context=", ON_CPYTHON},
-    {"call_at", call_at, "* context=", ON_CPYTHON},
+    {"call_soon", call_soon, "* callback= context=", ON_CPYTHON},
+    {"call_soon_threadsafe", call_soon, "* callback= context=", ON_CPYTHON},
+    {"call_later", call_later, "* delay= callback= context=", ON_CPYTHON},
+    {"call_at", call_at, "* when= callback= context=", ON_CPYTHON},
     {"time", loop_time, "", ON_CPYTHON},
     {"create_task", loop_create_task, CREATE_TASK_SIGNATURE, ON_CPYTHON},
     {"create_future", asyncio_future, "", ON_CPYTHON},
@@ -227,9 +252,9 @@ const Type asyncio_loop_type = {
               .refs = FIELD(Loop, ready) | FIELD(Loop, awaited) | FIELD(Loop, timers) |
                       FIELD(Loop, wheel) | FIELD(Loop, shared.current) |
                       FIELD(Loop, shared.context) | FIELD(Loop, shared.unretrieved) |
-                      FIELD(Loop, shared.extensions),
-              .values =
-                  FIELD(Loop, outcome) | FIELD(Loop, task_factory) | FIELD(Loop, exception_handler),
+                      FIELD(Loop, shared.extensions) | FIELD(Loop, shared.blocking),
+              .values = FIELD(Loop, outcome) | FIELD(Loop, task_factory) |
+                        FIELD(Loop, exception_handler) | FIELD(Loop, slow_callback_duration),
               .trace = FIELD(Loop, shared.tasks_numbered)},
     .methods = loop_methods,
     .set_attribute = set_attribute,

@@ -24,9 +24,10 @@ static Queue *self_of(const Machine *machine, const Value *args) {
 
 // Returns NONE or RAISED.
 static Value set_maxsize(Machine *machine, Queue *queue, Value given) {
-    Value size = primitive_size(machine, given, 0);
+    // None is an error only once the queue is asked whether it is full.
+    Value size = given == NONE ? NONE : primitive_size(machine, given, 0);
     TRY(size);
-    queue->most_items = size_rounded_up(machine, size);
+    queue->most_items = size == NONE ? 1 : size_rounded_up(machine, size);
     queue->maxsize = size;
     return NONE;
 }
@@ -111,7 +112,7 @@ static NATIVE(full) {
         return VALUE_FALSE;
     Value items = dispatch(machine, queue, "qsize", size, UNBOUND);
     TRY(items);
-    return is_integer(items)
+    return is_integer(items) && queue->maxsize != NONE
                ? boolean_value(integer_of(items) >= queue->most_items)
                : operator_apply(machine, OPERATOR_GREATER_EQUAL, items, queue->maxsize);
 }

@@ -192,7 +192,9 @@ HOT static Value enter_group(Machine *machine, Value self) {
     group->object.flags |= ENTERED_GROUP;
     group->parent = ref_of(machine, machine->task);
     group->site = machine_site(machine);
-    return has(group, CANCEL_ON_ENTER) && cancel_group(machine, &self, 1) == RAISED ? RAISED : self;
+    if (has(group, CANCEL_ON_ENTER))
+        TRY(cancel_group(machine, &self, 1));
+    return group->instance ? value_at(machine, group->instance) : self;
 }
 
 HOT static Value exit_group(Machine *machine, Value self, Value exception) {

@@ -2,6 +2,7 @@
 #include "runtime/cpython/describe.h"
 #include "runtime/cpython/handle.h"
 #include "vm/core/call.h"
+#include "vm/objects/classes/class.h"
 
 // One that a program holds. wait_for's has only the first part.
 typedef struct HeldTimeout {
@@ -61,6 +62,22 @@ Value timeout_fire(Machine *machine, void *owner) {
     return NONE;
 }
 
+// Puts a TimeoutError just above the first CancelledError among the error's contexts.
+RARE static void join_contexts(Machine *machine, Value error) {
+    Value context_name = string_named(machine, "__context__");
+    while (is_exception(error)) {
+        Value context = attribute_named(machine, error, context_name);
+        if (is_cancellation(machine, context)) {
+            Value timed_out = exception_from(
+                machine, VALUE_OF(TYPE_EXCEPTION_CLASS, CLASS_TIMEOUT_ERROR), context);
+            attribute_set_named(machine, timed_out, context_name, context);
+            attribute_set_named(machine, error, context_name, timed_out);
+            return;
+        }
+        error = context;
+    }
+}
+
 Value timeout_end(Machine *machine, Timeout *timeout, Value outcome) {
     stop(machine, timeout);
     bool expired = timeout->timed.object.state == TIMEOUT_EXPIRING;
@@ -72,6 +89,9 @@ Value timeout_end(Machine *machine, Timeout *timeout, Value outcome) {
         if (translates && ((const Exception *)object_of(machine, machine->exception))->seen_by !=
                               ref_of(machine, machine->task))
             cancel_deliver(machine, machine->task, machine->exception, DELIVERY_IN_ASYNCIO);
+        if (outcome == RAISED && !cancelled && task->cancelling <= timeout->cancelling &&
+            behaves(machine, TIMEOUT_JOINS_THE_CONTEXTS) && program_uses(machine, USES_CONTEXTS))
+            join_contexts(machine, machine->exception);
         if (translates || !cancelled)
             cancel_withdraw(machine, &task->task, heap_at(machine, timeout->scope));
         if (translates)

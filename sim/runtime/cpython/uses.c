@@ -46,6 +46,7 @@ uint32_t asyncio_find_uses(const Code *code) {
         {"_get_loop", USES_BINDINGS},
         {"_loop", USES_BINDINGS},
         {"set_exception_handler", USES_EXCEPTION_HANDLER},
+        {"__context__", USES_CONTEXTS},
         {"_log_traceback", USES_EXCEPTION_HANDLER},
     };
     uint32_t uses = may_make_several_loops(code) ? USES_BINDINGS : 0;

@@ -11,6 +11,7 @@ typedef enum Use {
     USES_COROUTINES = 8,       // a task's, after it has finished
     USES_BINDINGS = 16,        // the loop that a lock, event or queue first waited on
     USES_EXCEPTION_HANDLER = 32,
+    USES_CONTEXTS = 64, // of exceptions
 } Use;
 
 static inline bool program_uses(const Machine *machine, Use use) {

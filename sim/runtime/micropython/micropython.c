@@ -12,7 +12,7 @@ static void prepare(Machine *machine) {
 }
 
 // Whoever yields to this loop must have arranged to be woken.
-static Value give_way(G_GNUC_UNUSED Machine *machine) {
+static Value take_yield(G_GNUC_UNUSED Machine *machine, G_GNUC_UNUSED Value yielded) {
     return SUSPENDED;
 }
 
@@ -258,7 +258,7 @@ const Runtime micropython_runtime = {
     .break_out = micro_break_out,
     .await_sleep = await_sleep,
     .await_sleep_ms = await_sleep_ms,
-    .give_way = give_way,
+    .take_yield = take_yield,
     .cancel = cancel,
     .interrupt = interrupt,
     .describe_wait = describe_wait,

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from cancelsim import as_coroutine  # type: ignore[import-not-found]
+
 
 class _LoopClass(type):
     def __instancecheck__(cls, instance: Any) -> Any:
@@ -71,19 +73,10 @@ def create_eager_task_factory(custom_task_constructor: Any) -> Any:  # runtimes:
 
 
 def coroutine(func: Callable[..., Any]) -> Any:  # runtimes: ON_CPYTHON & ~SINCE_3_11
-    class Awaitable:
-        def __init__(self, generator: Any) -> None:
-            self.generator = generator
-
-        def __await__(self) -> Any:
-            return self.generator
-
     @wraps(func)
     async def wrapper(*args: Any, **kwargs: Any) -> Any:
-        result = func(*args, **kwargs)
-        if inspect.isawaitable(result):
-            return await result
-        return await Awaitable(result) if asyncio.iscoroutine(result) else result
+        result = as_coroutine(func(*args, **kwargs))
+        return await result if inspect.isawaitable(result) else result
 
     return wrapper
 

@@ -9,6 +9,8 @@
 SCRIPT(board)
 SCRIPT(contexts)
 SCRIPT(exception_handler)
+SCRIPT(generators)
+SCRIPT(groups)
 SCRIPT(loop_anywhere)
 SCRIPT(mocks)
 SCRIPT(polling)

@@ -36,10 +36,17 @@ static inline Value await_directly(Machine *machine, Value awaitable) {
     return type->await ? type->await(machine, awaitable) : DECLINED;
 }
 
+static bool is_iterable_coroutine(const Coroutine *coroutine) {
+    return coroutine->object.type == TYPE_FRAME && coroutine->object.flags & FRAME_ITERABLE;
+}
+
 APART Value await_iterable(Machine *machine, Value iterable) {
-    // On CPython only the wrapper that a coroutine's __await__() gives can be iterated.
+    // On CPython only the wrapper that a coroutine's __await__() gives can be iterated, unless
+    // either of the two is from types.coroutine.
     const Type *type = machine_type(machine, iterable);
-    if (!machine->runtime->awaits_by_iterating && type->resume && !type->takes_early_throw)
+    if (!machine->runtime->awaits_by_iterating && type->resume && !type->takes_early_throw &&
+        !is_iterable_coroutine(machine->running) &&
+        !is_iterable_coroutine(object_of(machine, iterable)))
         return raise_unworded(machine, CLASS_TYPE_ERROR, "a coroutine cannot be iterated");
     Value outcome = await_directly(machine, iterable);
     if (outcome != DECLINED)
@@ -64,10 +71,7 @@ APART Value await_iterable(Machine *machine, Value iterable) {
 }
 
 Value await_bare_yield(Machine *machine, Value yielded) {
-    if (yielded != NONE && !machine->runtime->awaits_by_iterating)
-        machine_refuse(machine, "yielding a %s to the loop is not modelled",
-                       type_name_of(machine, yielded));
-    return machine->runtime->give_way(machine);
+    return machine->runtime->take_yield(machine, yielded);
 }
 
 // Calls a special method. Where it is missing that is a TypeError, if `protocol` is given.

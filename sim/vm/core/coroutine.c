@@ -1,6 +1,6 @@
 #include "vm/core/frame.h"
 #include "vm/core/scheduler.h"
-#include "vm/objects/objects.h"
+#include "vm/objects/model.h"
 
 bool is_coroutine(const Machine *machine, Value value) {
     return machine_type(machine, value)->resume != NULL;
@@ -97,10 +97,25 @@ static NATIVE(step_by_hand) {
     machine_refuse(machine, "stepping a coroutine by hand, with send or throw, is not modelled");
 }
 
-const Method coroutine_methods[] = {{"close", close_coroutine, "", ON_ALL},
-                                    {"send", step_by_hand, "*", ON_ALL},
-                                    {"throw", step_by_hand, "*", ON_ALL},
-                                    {0}};
+// Programs do this to run a coroutine that never waits.
+static NATIVE(send_to_coroutine) {
+    Frame *frame = object_of(machine, args[0]);
+    if (!has_type(args[0], TYPE_FRAME) || frame->coroutine.object.state != COROUTINE_FRESH ||
+        args[1] != NONE)
+        return step_by_hand(machine, args, count);
+    Value result = frame_send(machine, frame, NONE);
+    if (result == RAISED)
+        return RAISED;
+    return result == NONE ? raise_class(machine, CLASS_STOP_ITERATION)
+                          : raise_with(machine, CLASS_STOP_ITERATION, result);
+}
+
+const Method coroutine_methods[] = {
+    {"close", close_coroutine, "", ON_ALL},
+    {"send", send_to_coroutine, "/ value", ON_ALL},
+    {"throw", step_by_hand, "*", ON_ALL},
+    {0},
+};
 
 typedef struct Awaiting {
     Coroutine coroutine;

@@ -29,8 +29,7 @@ extern const Method coroutine_methods[];
 // The members of a Type that make it a coroutine.
 #define COROUTINE_TYPE(function_name, resume_function)                                             \
     .name = (function_name), .resume = (resume_function), .methods = coroutine_methods,            \
-    .unmodelled =                                                                                  \
-        "send throw pend_throw cr_frame cr_code cr_running cr_await cr_suspended cr_origin"
+    .unmodelled = "throw pend_throw cr_frame cr_code cr_running cr_await cr_suspended cr_origin"
 
 // One call of a function of the user's: its locals, then its operands.
 struct Frame {

@@ -9,6 +9,7 @@ enum {
     FRAME_AWAITED = 1,   // a generator that is being awaited, so its yields go to the loop
     FRAME_CALLED = 2,    // by OP_AWAIT_CALL, so the interpreter can go straight back to its caller
     FRAME_SUSPENDED = 4, // a plain call that was taken off the C stack; see suspend.h
+    FRAME_ITERABLE = 8,  // a generator that types.coroutine has made a coroutine
 };
 
 // `args` are its first `count` locals.

@@ -34,10 +34,10 @@ struct Runtime {
     // The exception in flight comes out of the loop itself, between callbacks.
     void (*break_out)(Machine *machine);
 
-    // `await sleep(duration)` and `await sleep_ms(duration)`, and a bare `yield` to the loop.
+    // `await sleep(duration)` and `await sleep_ms(duration)`, and a `yield` to the loop.
     Native *await_sleep;
     Native *await_sleep_ms;
-    Value (*give_way)(Machine *machine);
+    Value (*take_yield)(Machine *machine, Value yielded);
     void (*cancel)(Machine *machine, Task *task, Cancel *cancel);
     Value (*interrupt)(Machine *machine, Seq cause);     // NONE, or RAISED wherever the program is
     void (*close_later)(Machine *machine, Value aclose); // NULL without asynchronous generators

@@ -38,7 +38,7 @@ static bool may_have(const Machine *machine, Value self, const char *name) {
             name);
     // A native object's special attributes, and asyncio's private ones, are too many to list.
     if (!g_str_has_prefix(name, "__"))
-        return *name == '_' && is_asyncios(self);
+        return *name == '_' && is_asyncios(self) && !machine_type(machine, self)->unmodelled;
     if (lists_word("__dict__ __call__", name))
         return is_asyncios(self) || is_function(self) || machine_type(machine, self)->call;
     // Programs test for these, and no native object of the model's has any.
