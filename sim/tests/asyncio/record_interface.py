@@ -29,8 +29,8 @@ for name in getattr(asyncio, "__all__", None) or dir(asyncio) + list(asyncio._at
     if name[0] != "_":
         print("asyncio", name + signature(getattr(asyncio, name, None)))
 loop = asyncio.new_event_loop()
-classes = "Future Task Handle TimerHandle Lock Event Condition Semaphore BoundedSemaphore Barrier " \\
-    "Queue LifoQueue PriorityQueue TaskGroup Timeout Runner ThreadSafeFlag"
+classes = ("Future Task Handle TimerHandle Lock Event Condition Semaphore BoundedSemaphore Barrier "
+    "Queue LifoQueue PriorityQueue TaskGroup Timeout Runner ThreadSafeFlag")
 for owner in [getattr(asyncio, name, None) for name in classes.split()] + [
     loop if isinstance(loop, type) else type(loop)
 ]:

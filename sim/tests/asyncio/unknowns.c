@@ -23,7 +23,7 @@ static const char *const on_cpython[] = {
     "for next_one in asyncio.as_completed(u.tasks): await next_one",
     "async with asyncio.timeout_at(u.deadline) as timeout: timeout.reschedule(u.later)",
     "async with asyncio.timeout(u.delay): pass",
-    "async with asyncio.TaskGroup() as group: group.create_task(u.work(), name=u.name)",
+    "async with asyncio.TaskGroup() as group: group.create_task(u.work(), name=u.name).cancel()",
     "loop.call_later(u.delay, u.callback, 1, context=u.context).when()",
     "loop.call_at(loop.time() + u.delay, u.callback).cancel()",
     "loop.call_soon_threadsafe(u.callback)",
