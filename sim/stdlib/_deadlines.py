@@ -19,7 +19,8 @@ def deadline_after(loop: Any, delay: Any) -> Any:
 
 
 def has_passed(loop: Any, deadline: Any) -> bool:
-    return not _is_open(deadline) and deadline is not None and loop.time() >= deadline
+    """The margin is below the clock's nanosecond, and keeps rounding from undoing a tie."""
+    return not _is_open(deadline) and deadline is not None and loop.time() + 4e-10 >= deadline
 
 
 def call_at(loop: Any, deadline: Any, callback: Any) -> Any:

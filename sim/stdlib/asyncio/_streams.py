@@ -3,6 +3,7 @@
 
 import asyncio
 import sys
+import weakref
 from typing import Any
 
 import cancelsim  # type: ignore[import-not-found]
@@ -286,9 +287,10 @@ class StreamReaderProtocol(FlowControlMixin):
             raise
         if not is_unknown(work) and asyncio.iscoroutine(work):
             self._task = asyncio.create_task(work)
-            self._task.add_done_callback(lambda task: self._after_handler(task, transport))
+            self._writer = weakref.ref(writer)
+            self._task.add_done_callback(self._after_handler)
 
-    def _after_handler(self, task: Any, transport: Any) -> None:
+    def _after_handler(self, task: Any) -> None:
         """A handler that ends with the error of its lost connection has nothing left to do."""
         error = None if task.cancelled() else task.exception()
         is_lost = isinstance(error, (OSError, IncompleteReadError))
@@ -299,7 +301,12 @@ class StreamReaderProtocol(FlowControlMixin):
                 self._site,
             )
         if sys.version_info >= (3, 11) and (task.cancelled() or error is not None):
-            transport.close()
+            self._transport.close()
+        elif sys.version_info >= (3, 13) and not self._transport.is_closing():
+            if self._writer() is None:
+                # The writer's finaliser closes it with a warning, so it still counts as leaked.
+                self._transport._resource = None
+                self._transport.close()
 
     def connection_lost(self, exc: Any) -> None:
         if known(exc, None) is None:

@@ -125,6 +125,9 @@ def order_anyio():
         self._tasks, self._child_scopes = InOrder(), InOrder()
 
     CancelScope.__init__ = initialise_in_order
+    # A real clock is always a little past a deadline that it has reached, whatever the rounding.
+    deadline = CancelScope.deadline
+    CancelScope.deadline = property(lambda self: deadline.fget(self) - 1e-10, deadline.fset)
 
 
 class Popen(subprocess.Popen):
