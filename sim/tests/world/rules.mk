@@ -1,6 +1,8 @@
 # `make conformance-world [WORLD='--family anyio --count 600']`; compare.py --help lists the options.
 
 LIBRARIES := $(CACHE)/libraries
+# A slice of the other programs comes with a slice of these.
+WORLD ?= $(if $(CONFORMANCE),--count 600)
 
 # They are pure Python, so with no interpreter of their own they serve all six.
 $(LIBRARIES)/anyio:

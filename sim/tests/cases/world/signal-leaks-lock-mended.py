@@ -1,6 +1,7 @@
 # The mended form of signal-leaks-lock.py.
 # cancelsim: explore={"max_cancels": 0}
-import asyncio, signal
+import asyncio
+import signal
 
 lock = asyncio.Lock()
 

@@ -1,6 +1,7 @@
 # A signal cancels the job, which keeps the lock that the farewell needs.
 # cancelsim: explore={"max_cancels": 0}
-import asyncio, signal
+import asyncio
+import signal
 
 lock = asyncio.Lock()
 

@@ -1,6 +1,7 @@
 # Workers on a memory stream stop at a deadline, and tidy up under a shield.
 # cancelsim: explore={"max_cancels": 0}
-import anyio, net
+import anyio
+import net
 
 async def work(jobs, limiter):
     async with jobs:

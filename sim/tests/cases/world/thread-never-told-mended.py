@@ -1,5 +1,6 @@
 # The mended form of thread-never-told.py.
-import asyncio, threading
+import asyncio
+import threading
 
 stop = threading.Event()
 

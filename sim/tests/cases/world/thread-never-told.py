@@ -1,5 +1,6 @@
 # A cancel passes by the line that stops the thread, and the program cannot exit.
-import asyncio, threading
+import asyncio
+import threading
 
 stop = threading.Event()
 

@@ -1,6 +1,7 @@
 # The mended form of thread-takes-lock.py.
 # cancelsim: explore={"max_cancels": 0}
-import asyncio, threading
+import asyncio
+import threading
 
 gate = threading.Lock()
 

@@ -1,6 +1,7 @@
 # A timeout leaves a thread to take the lock for nobody.
 # cancelsim: explore={"max_cancels": 0}
-import asyncio, threading
+import asyncio
+import threading
 
 gate = threading.Lock()
 

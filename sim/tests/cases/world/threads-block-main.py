@@ -1,5 +1,8 @@
 # Threads go on while the main one is blocked, before the loop starts, and after it has closed.
-import asyncio, concurrent.futures, threading, time
+import asyncio
+import concurrent.futures
+import threading
+import time
 
 def work(name, seconds):
     time.sleep(seconds)

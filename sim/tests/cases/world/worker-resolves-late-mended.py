@@ -1,6 +1,8 @@
 # The mended form of worker-resolves-late.py.
 # cancelsim: explore={"max_cancels": 0}
-import asyncio, queue, threading
+import asyncio
+import queue
+import threading
 
 jobs = queue.Queue()
 

@@ -1,6 +1,8 @@
 # A worker thread answers a future whose waiter has timed out.
 # cancelsim: explore={"max_cancels": 0}
-import asyncio, queue, threading
+import asyncio
+import queue
+import threading
 
 jobs = queue.Queue()
 
