@@ -54,6 +54,35 @@ static void add_failure(GArray *failures, Execution *execution) {
     g_array_append_vals(failures, execution, 1);
 }
 
+static gboolean is_unreal(void *key, G_GNUC_UNUSED void *value, void *context) {
+    Pass *pass = context;
+    Candidate *candidate = key;
+    Execution execution = {0};
+    if (candidate->is_failure && !candidate->is_confirmed)
+        candidate->is_confirmed = witness_make(walkers_own(pass->walkers), candidate, &execution);
+    execution_clear(&execution);
+    if (candidate->is_confirmed)
+        pass->least_failure_cost = MIN(pass->least_failure_cost, candidate->cost);
+    pass->unreplayed_count += candidate->is_failure && !candidate->is_confirmed;
+    return candidate->is_failure && !candidate->is_confirmed;
+}
+
+void pass_confirm_failures(Pass *pass) {
+    enum {
+        MOST_TO_DROP = 50
+    };
+    if (pass->least_failure_cost == UNBOUNDED || pass->unreplayed_count >= MOST_TO_DROP || pass->ran_away)
+        return;
+    pass->least_failure_cost = UNBOUNDED;
+    g_hash_table_foreach_remove(pass->candidates, is_unreal, pass);
+}
+
+static void note_unreplayed(Pass *pass, bool is_failure) {
+    pass->result->has_unreplayed_failure |= is_failure;
+    pass_leave_unfinished(pass, "a %s that it found did not happen again with numbers for its times",
+                          is_failure ? "failure" : "run");
+}
+
 void pass_make_witnesses(Pass *pass) {
     guint count = 0;
     g_autofree const Candidate **candidates =
@@ -64,11 +93,8 @@ void pass_make_witnesses(Pass *pass) {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < count; i++) {
         bool is_failure = candidates[i]->is_failure;
-        pass->result->has_unreplayed_failure |= is_failure && !executions[i].witness;
         if (!executions[i].witness)
-            pass_leave_unfinished(
-                pass, "a %s that it found did not happen again with numbers for its times",
-                is_failure ? "failure" : "run");
+            note_unreplayed(pass, is_failure);
         else if (!execution_has_new_ending(seen, executions[i].key) && !is_failure)
             execution_clear(&executions[i]);
         else if (is_failure)
@@ -105,6 +131,8 @@ static void conclude(Pass *pass) {
         pass_leave_unfinished(pass, "a run fails, perhaps only under another `until`");
     else if (plan->anchored || !pass->result->refusal)
         pass_make_witnesses(pass);
+    if (pass->unreplayed_count > 0 && !pass->is_proved && pass->result->failures->len == 0)
+        note_unreplayed(pass, true);
 }
 
 SearchResult *pass_run(Plan *plan) {

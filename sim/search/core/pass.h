@@ -11,6 +11,7 @@ typedef struct Candidate {
     bool is_failure;
     Failure failure;
     int64_t cost;
+    bool is_confirmed;
     uint64_t rank; // among those of one cost, the earliest has the least
     const Trail *trail;
 } Candidate;
@@ -38,6 +39,7 @@ typedef struct Pass {
     uint64_t branches_at_failure;
     bool ran_away;
     bool is_proved; // by relaxed runs, so its own walkers have not met all that can happen
+    uint32_t unreplayed_count;
     bool dealt;     // the shards have parted
 
     int64_t shown_us;
@@ -66,6 +68,9 @@ G_GNUC_PRINTF(2, 3) void pass_leave_unfinished(Pass *pass, const char *format, .
 
 // False if it has no walker. End it either way.
 bool pass_begin(Pass *pass, const Plan *plan);
+// Drops the failures that do not happen with numbers for their times, so that the pass goes on to
+// look for other ways to them.
+void pass_confirm_failures(Pass *pass);
 // Gives each candidate that can be replayed its place in the result.
 void pass_make_witnesses(Pass *pass);
 // The caller frees the result.

@@ -34,7 +34,7 @@ static void note_cancel(Walker *walker, const Event *event) {
     // Which of two messages comes out depends on whether a sleep had ended, or on who is last.
     give_up_if(walker, ((const Cancel *)object_of(machine, event->subject))->message);
     for (uint32_t i = relaxed->ready_before_cancels; i < ready_count(machine); i++)
-        give_up_if(walker, is_first_step(machine, &ready_items(machine)[i]));
+        give_up_if(walker, is_first_step(machine, ready_at(machine, i)));
 }
 
 static bool is_plain_cancellation(const Machine *machine, Value exception) {
@@ -74,9 +74,16 @@ void relaxed_notice(G_GNUC_UNUSED Observer *self, Machine *machine, const Event 
     }
 }
 
-static bool keeps_its_turn(const Machine *machine, const Callback *callback, uint32_t running) {
+void relaxed_begin_callback(Relaxed *relaxed) {
+    g_array_set_size(relaxed->cancelled, 0);
+    relaxed->crowd_cancels = 0;
+    relaxed->has_walked = false;
+    relaxed->ready_before_cancels = UINT32_MAX;
+}
+
+static bool keeps_its_turn(const Machine *machine, Callback callback, uint32_t running) {
     return !is_loose(machine, callback) && !is_first_step(machine, callback) &&
-           !(callback->kind == CALLBACK_STEP &&
+           !(callback.kind != CALLBACK_WAKE && callback.kind <= CALLBACK_WAKE_SLEEPER && !callback.argument &&
              callback_task(machine, callback)->serial == running);
 }
 
@@ -88,22 +95,21 @@ void relaxed_reorder_cancels(Walker *walker) {
     uint32_t end = first;
     bool is_round = relaxed->crowd_cancels + relaxed->has_walked > 1;
     for (uint32_t i = first; is_round && i < ready_count(machine); i++) {
-        if (is_first_step(machine, &ready_items(machine)[i]))
+        if (is_first_step(machine, ready_at(machine, i)))
             break;
-        if (keeps_its_turn(machine, &ready_items(machine)[i], relaxed->running))
+        if (keeps_its_turn(machine, ready_at(machine, i), relaxed->running))
             ready_move(machine, i, end++);
     }
     give_up_if(walker, end - first > MOST_TO_PERMUTE);
     for (uint32_t place = first; place < end && !relaxed->has_given_up; place++)
         ready_move(machine, place + decide(&walker->decisions, DECISION_FREE, end - place), place);
-    g_array_set_size(relaxed->cancelled, 0);
-    relaxed->crowd_cancels = 0;
-    relaxed->has_walked = false;
-    relaxed->ready_before_cancels = UINT32_MAX;
+    relaxed_begin_callback(relaxed);
 }
 
 // Whether the members are about to be cancelled or gathered, and nothing else.
 static bool is_walk_blind(const Machine *machine, bool are_all_crowd) {
+    if (!is_on_cpython(machine))
+        return false;
     if (!machine->running || machine->running->object.type == TYPE_ASYNCIO_GROUP_EXIT)
         return true;
     if (machine->running->object.type != TYPE_FRAME)
@@ -177,20 +183,10 @@ static uint32_t nth_distinct(const Symmetry *symmetry, const Ref *children, uint
     return found;
 }
 
-void relaxed_order_results(Walker *walker, Waitable *gathering) {
-    Machine *machine = walker->machine;
-    if (gather_is_cancelling(gathering)) {
-        // Whose cancel it raises depends on who is last, unless its waiter has one of its own.
-        const Waitable *waiter = heap_at_or_null(machine, gathering->waiter);
-        give_up_if(walker, !waiter || waiter->object.type != TYPE_TASK ||
-                               !((const Task *)waiter)->cancel_pending);
-        return;
-    }
-    if (!walker->plan->forgetting->kept[SOURCE_GATHER])
-        return;
+// Each run of the crowd's children takes one of the orders that can be told apart.
+static void order_children(Walker *walker, Ref *children, uint32_t count) {
+    const Machine *machine = walker->machine;
     symmetric_fingerprint(walker);
-    uint32_t count;
-    Ref *children = (Ref *)gather_children(gathering, &count);
     for (uint32_t place = 0; place < count; place++) {
         uint32_t end = place;
         while (end < count && is_crowd_value(machine, value_at(machine, children[end])))
@@ -203,6 +199,36 @@ void relaxed_order_results(Walker *walker, Waitable *gathering) {
         children[place] = children[chosen];
         children[chosen] = displaced;
     }
+}
+
+void relaxed_order_results(Walker *walker, Waitable *gathering) {
+    Machine *machine = walker->machine;
+    if (gather_is_cancelling(gathering)) {
+        // Whose cancel it raises depends on who is last, unless its waiter has one of its own.
+        const Waitable *waiter = heap_at_or_null(machine, gathering->waiter);
+        give_up_if(walker, !waiter || waiter->object.type != TYPE_TASK ||
+                               !((const Task *)waiter)->cancel_pending);
+        return;
+    }
+    if (!walker->plan->forgetting->kept[SOURCE_GATHER])
+        return;
+    uint32_t count;
+    Ref *children = (Ref *)gather_children(gathering, &count);
+    order_children(walker, children, count);
+}
+
+void relaxed_order_micro_results(Walker *walker, const Task *task) {
+    const Value *list = micro_results_to_take(walker->machine, task);
+    Ref items = list ? sequence_items(walker->machine, *list) : 0;
+    uint32_t count = vector_length(walker->machine, items);
+    Value *values = values_in(walker->machine, items);
+    g_autofree Ref *children = g_new(Ref, count);
+    for (uint32_t i = 0; i < count; i++)
+        children[i] = payload_of(values[i]);
+    if (count > 1)
+        order_children(walker, children, count);
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = value_at(walker->machine, children[i]);
 }
 
 void relaxed_forget_results(Walker *walker, Waitable *gathering) {

@@ -1,4 +1,4 @@
-// Whose each callback and timer is.
+// The callbacks and timers that there are, and whose each is.
 #include "runtime/cpython/timeout.h"
 #include "search/reduce/relaxed.h"
 
@@ -8,8 +8,11 @@ Family family_of(const Machine *machine, const Task *task) {
 }
 
 bool is_in_crowd(const Machine *machine, const Task *task) {
-    if (!task || task->internal)
+    if (!task)
         return false;
+    // MicroPython's wait_for runs its work in a task of its own.
+    if (task->internal)
+        return !is_on_cpython(machine) && is_in_crowd(machine, heap_at_or_null(machine, task->creator));
     const GArray *families = walker_of(machine)->plan->relaxation->families;
     Family own = family_of(machine, task);
     for (uint32_t i = 0; i < families->len; i++)
@@ -34,23 +37,42 @@ const Task *timer_task(const Machine *machine, Ref owner) {
     return task_at(machine, is_timeout ? ((const Timeout *)object)->task : owner);
 }
 
-const Task *callback_task(const Machine *machine, const Callback *callback) {
+const Task *callback_task(const Machine *machine, Callback callback) {
     return task_at(machine,
-                   callback->kind <= CALLBACK_WAKE_SLEEPER ? callback->target : callback->argument);
+                   callback.kind <= CALLBACK_WAKE_SLEEPER ? callback.target : callback.argument);
 }
 
-bool is_first_step(const Machine *machine, const Callback *callback) {
-    return callback->kind == CALLBACK_STEP && !task_at(machine, callback->target)->started;
+bool is_first_step(const Machine *machine, Callback callback) {
+    return callback.kind == CALLBACK_STEP && !task_at(machine, callback.target)->started;
 }
 
 // A family starts in the order in which it was made, which costs no states.
-bool is_loose(const Machine *machine, const Callback *callback) {
+bool is_loose(const Machine *machine, Callback callback) {
     return !is_first_step(machine, callback) &&
            is_in_crowd(machine, callback_task(machine, callback));
 }
 
+static Callback *cpython_ready(const Machine *machine) {
+    return vector_items(machine, loop_of(machine)->ready, sizeof(Callback));
+}
+
+uint32_t ready_count(const Machine *machine) {
+    return is_on_cpython(machine) ? vector_length(machine, loop_of(machine)->ready) : micro_ready_count(machine);
+}
+
+Callback ready_at(const Machine *machine, uint32_t index) {
+    if (is_on_cpython(machine))
+        return cpython_ready(machine)[index];
+    const Task *task = micro_ready_at(machine, index);
+    return (Callback){micro_was_sleeping(task) ? CALLBACK_WAKE_SLEEPER : CALLBACK_STEP, ref_of(machine, task), 0};
+}
+
 void ready_move(Machine *machine, uint32_t from, uint32_t to) {
-    Callback *ready = ready_items(machine);
+    if (!is_on_cpython(machine)) {
+        micro_ready_move(machine, from, to);
+        return;
+    }
+    Callback *ready = cpython_ready(machine);
     Callback moved = ready[from];
     memmove(&ready[to + 1], &ready[to], (from - to) * sizeof moved);
     ready[to] = moved;

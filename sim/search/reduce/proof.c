@@ -29,7 +29,7 @@ bool proof_is_possible(const Plan *plan) {
     for (size_t i = 0; i < G_N_ELEMENTS(internals); i++)
         if (program_mentions(&plan->scenario->program, internals[i]))
             return false;
-    return plan->options->runtime != RUNTIME_MICROPYTHON && plan->scenario->interrupt_ns == NO_TIME;
+    return plan->scenario->interrupt_ns == NO_TIME;
 }
 
 static Family *find_family(GArray *families, Family wanted) {

@@ -1,4 +1,4 @@
-// The relaxed scheduler. It picks a callback, puts it at the head of CPython's queue, and lets the
+// The relaxed scheduler. It picks a callback, puts it at the head of the loop's queue, and lets the
 // loop run that one.
 #include "search/reduce/relaxed.h"
 
@@ -58,86 +58,99 @@ void relaxed_watch(Walker *walker) {
     machine_observe(walker->machine, &walker->relaxed->observer);
 }
 
+static bool is_stopping(const Machine *machine) {
+    return is_on_cpython(machine) && loop_of(machine)->stopping;
+}
+
 static bool is_over(const Walker *walker) {
     return walker_must_stop(walker) || walker->relaxed->has_given_up;
 }
 
 // Whether the callback of another of its children is still to come to this gather or group.
 static bool has_later_sibling(const Machine *machine, uint32_t index) {
-    const Callback *ready = ready_items(machine);
+    Callback own = ready_at(machine, index);
     for (uint32_t i = index + 1; i < ready_count(machine); i++)
-        if (ready[i].kind == ready[index].kind && ready[i].target == ready[index].target)
+        if (ready_at(machine, i).kind == own.kind && ready_at(machine, i).target == own.target)
             return true;
     for (const Task *task = heap_at_or_null(machine, machine->state.first_task); task;
          task = heap_at_or_null(machine, task->next))
-        if (task->waitable.waiter == ready[index].target &&
-            future_callback_at(machine, &task->waitable, 0).kind == ready[index].kind)
+        if (task->waitable.waiter == own.target &&
+            future_callback_at(machine, &task->waitable, 0).kind == own.kind)
             return true;
     return false;
 }
 
 // Such a callback only counts a child off, so it makes no difference when it runs.
 static bool is_invisible(const Machine *machine, uint32_t index) {
-    const Callback *callback = &ready_items(machine)[index];
-    const Waitable *child = heap_at(machine, callback->argument);
-    if (callback->kind == CALLBACK_GROUPED)
+    Callback callback = ready_at(machine, index);
+    const Waitable *child = heap_at(machine, callback.argument);
+    if (callback.kind == CALLBACK_GROUPED)
         return child->object.state != FUTURE_RAISED && has_later_sibling(machine, index);
-    const Waitable *outer = heap_at(machine, callback->target);
-    return callback->kind == CALLBACK_GATHERED && gather_only_counts(outer, child) &&
+    const Waitable *outer = heap_at(machine, callback.target);
+    return callback.kind == CALLBACK_GATHERED && gather_only_counts(outer, child) &&
            (future_is_done(outer) || has_later_sibling(machine, index));
 }
 
 // Whether it is a gather's, and an earlier one will have ended that.
 static bool comes_too_late(const Machine *machine, uint32_t index) {
-    const Callback *ready = ready_items(machine);
-    for (uint32_t i = 0; i < index && ready[index].kind == CALLBACK_GATHERED; i++)
-        if (ready[i].kind == CALLBACK_GATHERED && ready[i].target == ready[index].target &&
-            !gather_only_counts(heap_at(machine, ready[i].target),
-                                heap_at(machine, ready[i].argument)))
+    Callback own = ready_at(machine, index);
+    for (uint32_t i = 0; i < index && own.kind == CALLBACK_GATHERED; i++)
+        if (ready_at(machine, i).kind == CALLBACK_GATHERED && ready_at(machine, i).target == own.target &&
+            !gather_only_counts(heap_at(machine, ready_at(machine, i).target),
+                                heap_at(machine, ready_at(machine, i).argument)))
             return true;
     return false;
 }
 
 static void step(Machine *machine, uint32_t index) {
     ready_move(machine, index, 0);
-    loop_of(machine)->left_in_iteration = 1;
+    if (is_on_cpython(machine))
+        loop_of(machine)->left_in_iteration = 1;
     machine_step(machine);
 }
 
 // Does at once what nothing could tell from doing it later.
-static void settle(Walker *walker) {
+static void tidy_callbacks(Walker *walker) {
     Machine *machine = walker->machine;
-    if (walker_must_stop(walker))
-        return;
-    relaxed_reorder_cancels(walker);
     loop_of(machine)->left_in_iteration = 0;
     for (uint32_t i = 0; !walker_must_stop(walker) && i < ready_count(machine);) {
-        const Callback *callback = &ready_items(machine)[i];
-        const Object *target = heap_at(machine, callback->target);
-        if (callback->kind == CALLBACK_TIMER && !(target->flags & TIMER_DUE)) {
+        Callback callback = ready_at(machine, i);
+        const Object *target = heap_at(machine, callback.target);
+        if (callback.kind == CALLBACK_TIMER && !(target->flags & TIMER_DUE)) {
             vector_remove(machine, loop_of(machine)->ready, i);
         } else if (comes_too_late(machine, i)) {
-            gather_count_off(heap_at(machine, callback->target));
+            gather_count_off(heap_at(machine, callback.target));
             vector_remove(machine, loop_of(machine)->ready, i);
         } else if (is_invisible(machine, i)) {
             step(machine, i);
         } else {
-            const Object *woken_by = heap_at_or_null(machine, callback->argument);
-            if (callback->kind == CALLBACK_WAKE && woken_by->type == TYPE_ASYNCIO_TURN &&
+            const Object *woken_by = heap_at_or_null(machine, callback.argument);
+            if (callback.kind == CALLBACK_WAKE && woken_by->type == TYPE_ASYNCIO_TURN &&
                 !program_uses(machine, USES_BINDINGS))
                 waiting_drop_if_cancelled(machine,
                                           heap_at(machine, ((const Task *)target)->innermost));
             i++;
         }
     }
+}
+
+static void settle(Walker *walker) {
+    Machine *machine = walker->machine;
+    if (walker_must_stop(walker))
+        return;
+    relaxed_reorder_cancels(walker);
+    if (is_on_cpython(machine))
+        tidy_callbacks(walker);
+    else // After blocking work, timers join MicroPython's queue in the middle of a step.
+        walker->relaxed->has_given_up |= micro_is_polling(machine) || (machine->state.now != INSTANT_NOW && vector_length(machine, machine->state.timers));
     if (!walker_must_stop(walker))
         untimed_settle_timers(machine);
 }
 
 static void run_callback(Walker *walker, uint32_t index) {
     Machine *machine = walker->machine;
-    Callback callback = ready_items(machine)[index];
-    const Task *task = callback_task(machine, &callback);
+    Callback callback = ready_at(machine, index);
+    const Task *task = callback_task(machine, callback);
     walker->relaxed->running = task ? task->serial : 0;
     Waitable *outer = heap_at(machine, callback.target);
     bool ends_gather = callback.kind == CALLBACK_GATHERED && !future_is_done(outer) &&
@@ -148,6 +161,8 @@ static void run_callback(Walker *walker, uint32_t index) {
         machine->collect_at = UINT32_MAX;
         relaxed_order_results(walker, outer);
     }
+    if (!is_on_cpython(machine))
+        relaxed_order_micro_results(walker, task);
     step(machine, index);
     if (ends_gather && !walker_must_stop(walker))
         relaxed_forget_results(walker, outer);
@@ -162,8 +177,12 @@ static void fire(Walker *walker, uint32_t index) {
     bool wakes = is_crowd_value(machine, value_at(machine, timer.owner));
     walker->relaxed->takes_time |= timer.deadline != INSTANT_NOW;
     timer_stop(machine, heap_at(machine, timer.owner));
-    loop_make_due(machine, heap_at(machine, timer.owner));
-    run_callback(walker, ready_count(machine) - 1);
+    if (is_on_cpython(machine)) {
+        loop_make_due(machine, heap_at(machine, timer.owner));
+        run_callback(walker, ready_count(machine) - 1);
+    } else {
+        micro_wake_sleeper(machine, heap_at(machine, timer.owner));
+    }
     if (wakes && !is_over(walker))
         run_callback(walker, ready_count(machine) - 1);
 }
@@ -213,8 +232,8 @@ static void offer_callbacks(Walker *walker) {
     const Machine *machine = walker->machine;
     bool is_behind_start = false;
     for (uint32_t i = 0; i < ready_count(machine); i++) {
-        const Callback *callback = &ready_items(machine)[i];
-        bool is_held = is_behind_start && callback->kind != CALLBACK_WAKE_SLEEPER;
+        Callback callback = ready_at(machine, i);
+        bool is_held = is_behind_start && callback.kind != CALLBACK_WAKE_SLEEPER;
         if (is_loose(machine, callback) ? !is_held : i == 0)
             offer(walker, MOVE_CALLBACK, i, callback_task(machine, callback));
         is_behind_start |= is_first_step(machine, callback);
@@ -235,13 +254,13 @@ static bool offer_timers(Walker *walker) {
 }
 
 static bool is_idle(const Machine *machine) {
-    return ready_count(machine) == 0 && !loop_of(machine)->stopping;
+    return ready_count(machine) == 0 && !is_stopping(machine);
 }
 
 static const GArray *list_moves(Walker *walker) {
     Machine *machine = walker->machine;
     g_array_set_size(walker->relaxed->moves, 0);
-    if (loop_of(machine)->stopping)
+    if (is_stopping(machine))
         offer(walker, MOVE_END_ITERATION, 0, NULL);
     offer_callbacks(walker);
     bool has_timer = offer_timers(walker);
@@ -258,6 +277,7 @@ static const GArray *list_moves(Walker *walker) {
 void relaxed_advance(Walker *walker, WalkerPhase phase) {
     Machine *machine = walker->machine;
     walker->relaxed->takes_time = walker->relaxed->has_outside_event = false;
+    relaxed_begin_callback(walker->relaxed);
     if (phase == WALKER_START) {
         machine_start(machine);
         settle(walker);

@@ -14,6 +14,7 @@
 
 #include "runtime/cpython/future.h"
 #include "search/core/walker.h"
+#include "search/reduce/micro_queue.h"
 #include "search/reduce/order_blind.h"
 
 typedef struct Family {
@@ -82,18 +83,18 @@ bool is_in_crowd(const Machine *machine, const Task *task);
 bool is_crowd_value(const Machine *machine, Value value);
 // The task that a timer or a callback acts for, or NULL.
 const Task *timer_task(const Machine *machine, Ref owner);
-const Task *callback_task(const Machine *machine, const Callback *callback);
-bool is_first_step(const Machine *machine, const Callback *callback);
+const Task *callback_task(const Machine *machine, Callback callback);
+bool is_first_step(const Machine *machine, Callback callback);
 // Whether it may run ahead of its turn.
-bool is_loose(const Machine *machine, const Callback *callback);
+bool is_loose(const Machine *machine, Callback callback);
 
-static inline uint32_t ready_count(const Machine *machine) {
-    return vector_length(machine, loop_of(machine)->ready);
+static inline bool is_on_cpython(const Machine *machine) {
+    return machine_is_on(machine, ON_CPYTHON);
 }
 
-static inline Callback *ready_items(const Machine *machine) {
-    return vector_items(machine, loop_of(machine)->ready, sizeof(Callback));
-}
+// The callbacks that are ready. On MicroPython each is a step of a task.
+uint32_t ready_count(const Machine *machine);
+Callback ready_at(const Machine *machine, uint32_t index);
 
 static inline Timer *timer_items(const Machine *machine) {
     return vector_items(machine, machine->state.timers, sizeof(Timer));
@@ -105,10 +106,12 @@ void ready_move(Machine *machine, uint32_t from, uint32_t to);
 // cancels.c
 // An Observer's, for what relaxed_watch asks.
 Notice relaxed_notice;
+void relaxed_begin_callback(Relaxed *relaxed);
 // After a callback: makes up for the order of its cancels, which a state does not keep.
 void relaxed_reorder_cancels(Walker *walker);
 // Before a gather's last callback, and after it.
 void relaxed_order_results(Walker *walker, Waitable *gathering);
+void relaxed_order_micro_results(Walker *walker, const Task *task);
 void relaxed_forget_results(Walker *walker, Waitable *gathering);
 void relaxed_order_set(Chooser *self, Machine *machine, Value *members, uint32_t count);
 

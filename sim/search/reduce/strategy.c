@@ -151,6 +151,8 @@ static void take_turns(Strategy *strategy) {
         reduces && plan->options->shard_count == 1 && !plan->ruled_out && !plan->until_is_free;
     while (cover_advance(strategy->exact)) {
         uint64_t branches = cover_branches(strategy->exact);
+        if ((plan->anchored || plan->guesses_times) && !plan->forgetting->was_wrong)
+            pass_confirm_failures(pass);
         if (reduces)
             forget_if_needed(pass);
         bool is_going_on = pass->result->coverage.waiting > 0 && !plan->forgetting->was_wrong &&

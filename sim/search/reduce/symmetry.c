@@ -82,11 +82,11 @@ static void add_ready(Symmetry *symmetry) {
     const Machine *machine = symmetry->walker->machine;
     uint64_t place = 0;
     for (uint32_t i = 0; i < ready_count(machine); i++) {
-        const Callback *callback = &ready_items(machine)[i];
+        Callback callback = ready_at(machine, i);
         bool keeps_turn = !is_loose(machine, callback);
         place += keeps_turn;
-        add_member(symmetry, BAG_READY, place << 32 | callback->kind, callback->target,
-                   callback->argument);
+        add_member(symmetry, BAG_READY, place << 32 | callback.kind, callback.target,
+                   callback.argument);
         place += keeps_turn;
     }
 }
@@ -175,6 +175,10 @@ static bool is_blank(const Machine *machine, Ref watch) {
 static bool is_spent(const Machine *machine, const Task *task) {
     return future_is_cancelled(&task->waitable) ||
            (task->waitable.object.state == FUTURE_RETURNED && is_blank(machine, task->watch));
+}
+
+static bool is_gathering(const Machine *machine, const Object *object) {
+    return is_on_cpython(machine) && object->type == TYPE_ASYNCIO_GATHERING;
 }
 
 static void add_children(Symmetry *symmetry, const Waitable *gathering) {
@@ -270,7 +274,7 @@ static uint64_t take_apart(Symmetry *symmetry, Object *object) {
     add_unordered(symmetry, object, layout);
     if (object->type == TYPE_FRAME)
         take_frame_apart(symmetry, (Frame *)object);
-    else if (object->type == TYPE_ASYNCIO_GATHERING)
+    else if (is_gathering(machine, object))
         add_children(symmetry, (Waitable *)object);
     else if (ref_of(machine, object) == machine->state.globals ||
              is_table_of_attributes(symmetry, object))
@@ -279,14 +283,21 @@ static uint64_t take_apart(Symmetry *symmetry, Object *object) {
              symmetry->walker->plan->relaxation->blindness.has_attributes)
         g_array_append_vals(symmetry->attributes,
                             &table_of(machine, ((const Instance *)object)->attributes)->entries, 1);
-    else if (object == &loop_of(machine)->object)
+    else if (is_on_cpython(machine) && object == &loop_of(machine)->object)
         return FIELD(Loop, ready);
-    else if (object->type == TYPE_SET && add_set_of_tasks(symmetry, (const Table *)object))
+    else if (object->type == TYPE_SET && is_on_cpython(machine) && add_set_of_tasks(symmetry, (const Table *)object))
         return FIELD(Table, entries) | FIELD(Table, first) | FIELD(Table, index);
     else if (object->type == TYPE_TASK)
         return FIELD(Task, previous) | FIELD(Task, next) | FIELD(Task, name) |
                (is_blank(machine, ((const Task *)object)->watch) ? FIELD(Task, watch) : 0);
     return (layout->unordered & layout->refs) | empty_vectors(machine, object);
+}
+
+static uint64_t take_micro_apart(Symmetry *symmetry, const Object *object) {
+    Value *children = micro_gathered(symmetry->walker->machine, object);
+    if (children)
+        hide_list(symmetry, children, 0, CROWD_IN_ANY_ORDER);
+    return micro_ready_links(symmetry->walker->machine, object);
 }
 
 // A relaxed run's instants are a few constants, and a scout pays no heed to time.
@@ -301,12 +312,14 @@ static void write_object(Symmetry *symmetry, Object *object) {
     const Type *type = canon->machine->types[object->type];
     Layout layout = type->fixed;
     layout.trace |= take_apart(symmetry, object);
+    if (!is_on_cpython(canon->machine))
+        layout.trace |= take_micro_apart(symmetry, object);
     layout = with_plain_instants(symmetry, layout);
     canon_write_fields(canon, &layout, object);
     if (object->type == TYPE_TASK)
         canon_write_bytes(canon, &names_look_up(canon->names, canon->machine, (Task *)object)->mark,
                           sizeof(uint64_t));
-    else if (type->item.size && object->type != TYPE_ASYNCIO_GATHERING)
+    else if (type->item.size && !is_gathering(canon->machine, object))
         canon_write_items(canon, object);
     for (; symmetry->hidden->len > 0; symmetry->hidden->len--) {
         HiddenValue hidden =

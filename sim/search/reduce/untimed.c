@@ -11,7 +11,9 @@ static Value draw(G_GNUC_UNUSED Chooser *self, Machine *machine, Value low,
                   G_GNUC_UNUSED Value high) {
     double least = 0;
     number_of(machine, low, &least);
-    return forgotten_new(machine, least > 0 ? SOURCE_POSITIVE_DURATION : SOURCE_CLOCK,
+    // MicroPython cuts a duration to whole milliseconds.
+    bool is_positive = is_on_cpython(machine) ? least > 0 : least * 1000 >= 1;
+    return forgotten_new(machine, is_positive ? SOURCE_POSITIVE_DURATION : SOURCE_CLOCK,
                          integer_value(1));
 }
 
@@ -20,9 +22,10 @@ static Value read_clock(G_GNUC_UNUSED Chooser *self, Machine *machine, int64_t u
 }
 
 // A sleep of no time sets no timer, so that much of a duration matters.
-static bool deadline_after(Chooser *self, Machine *machine, Value duration,
-                           G_GNUC_UNUSED int64_t unit_ns, Instant *deadline) {
-    if (!number_of(machine, sample_of(machine, duration), &(double){0}))
+static bool deadline_after(Chooser *self, Machine *machine, Value duration, int64_t unit_ns, Instant *deadline) {
+    Value sample = sample_of(machine, duration);
+    bool must_be_whole = !is_on_cpython(machine) && unit_ns == MILLISECOND_NS;
+    if (must_be_whole ? !is_integer(sample) : !number_of(machine, sample, &(double){0}))
         forgotten_look(machine, duration);
     if (forgotten_source(machine, duration) != SOURCE_POSITIVE_DURATION && either(self))
         return false;
@@ -86,7 +89,7 @@ void untimed_take_over(Chooser *chooser) {
 void untimed_settle_timers(Machine *machine) {
     bool has_starts = false;
     for (uint32_t i = 0; i < ready_count(machine); i++)
-        has_starts |= is_first_step(machine, &ready_items(machine)[i]);
+        has_starts |= is_first_step(machine, ready_at(machine, i));
     machine->state.now = INSTANT_NOW;
     // All that the time which polls take could bring about is `until`.
     if (machine->until_ns < 0)
@@ -97,7 +100,7 @@ void untimed_settle_timers(Machine *machine) {
         if (timer->deadline == INSTANT_FRESH || timer->deadline == INSTANT_AFTER_STARTS)
             timer->deadline = has_starts ? INSTANT_AFTER_STARTS : INSTANT_LATER;
         // The timer of a sleep that was cancelled would do nothing.
-        if (owner->type == TYPE_TASK && !(owner->flags & TASK_SLEEPING))
+        if (is_on_cpython(machine) && owner->type == TYPE_TASK && !(owner->flags & TASK_SLEEPING))
             timer_stop(machine, owner);
     }
 }

@@ -4,7 +4,8 @@
 #include "tests/reduce/crowds.h"
 
 RuntimeId reduction_runtime(uint32_t seed) {
-    return (RuntimeId)(seed / 5 % RUNTIME_COUNT);
+    uint32_t turn = seed / 5 % (RUNTIME_COUNT + 2);
+    return turn < RUNTIME_COUNT ? (RuntimeId)turn : RUNTIME_MICROPYTHON;
 }
 
 // One in five is of the conformance run's kind, which has few like tasks but every feature.

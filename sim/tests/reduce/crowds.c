@@ -30,6 +30,7 @@ static const Template simple_steps[] = {
     {ON_ALL, "%"},
     {ON_ALL, "{'sleep': 0}"},
     {ON_ALL, "{'set': '$event'}"},
+    {ON_ALL, "{'busy': 1}"},
     {ON_ALL, "{'clear': '$event'}"},
     {ON_ALL, "{'let': 'count', 'value': {'+': ['$count', 1]}}"},
     {ON_ALL,

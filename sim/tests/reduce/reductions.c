@@ -40,6 +40,8 @@ Test(reduce_scale, each_case_is_decided_within_so_many_states) {
         {"sound-latency", 0, VERDICT_HOLDS, 10},
         {"sound-token-bucket", 0, VERDICT_HOLDS, 100},
         {"sound-bucket-forever", 0, VERDICT_HOLDS, 5000},
+        {"sound-mpy-lock", 10, VERDICT_HOLDS, 3000},
+        {"sum-of-sleeps", 0, VERDICT_FAILS, 20},
         {"slow-reply", 0, VERDICT_FAILS, 20},
         {"slow-reply-rounded", 0, VERDICT_FAILS, 20},
         {"sound-mpy-counter", 0, VERDICT_HOLDS, 10},
