@@ -88,9 +88,7 @@ Waitable *waiting_leave(Machine *machine, Waiting *waiting, Line *line) {
 
 void waiting_drop_if_cancelled(Machine *machine, const Waiting *waiting) {
     Turn *turn = heap_at(machine, waiting->future);
-    // A Lock wakes only its first waiter, so there a cancelled one holds up those behind it.
-    if (future_is_cancelled(&turn->future) &&
-        waiting->coroutine.object.type != TYPE_ASYNCIO_LOCK_ACQUIRE)
+    if (future_is_cancelled(&turn->future))
         take_out(machine, heap_at(machine, waiting->owner + (turn->future.object.flags & IN_LINE)),
                  turn);
 }

@@ -75,7 +75,7 @@ int64_t size_rounded_up(const Machine *machine, Value size);
 Value waiting_join(Machine *machine, Waiting *waiting, Line *line);
 // Returns the future that it was waiting with, which may have been taken out already.
 Waitable *waiting_leave(Machine *machine, Waiting *waiting, Line *line);
-// For a search: takes it out of its line early, where nothing can tell the difference.
+// For a search: takes it out of its line early. Only a Lock can tell, which wakes the next sooner.
 void waiting_drop_if_cancelled(Machine *machine, const Waiting *waiting);
 
 // Takes out and releases the first `most` that are pending, and returns how many. The cancelled

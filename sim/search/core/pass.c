@@ -71,7 +71,8 @@ void pass_confirm_failures(Pass *pass) {
     enum {
         MOST_TO_DROP = 50
     };
-    if (pass->least_failure_cost == UNBOUNDED || pass->unreplayed_count >= MOST_TO_DROP || pass->ran_away)
+    if (pass->least_failure_cost == UNBOUNDED || pass->unreplayed_count >= MOST_TO_DROP ||
+        pass->ran_away)
         return;
     pass->least_failure_cost = UNBOUNDED;
     g_hash_table_foreach_remove(pass->candidates, is_unreal, pass);
@@ -79,7 +80,8 @@ void pass_confirm_failures(Pass *pass) {
 
 static void note_unreplayed(Pass *pass, bool is_failure) {
     pass->result->has_unreplayed_failure |= is_failure;
-    pass_leave_unfinished(pass, "a %s that it found did not happen again with numbers for its times",
+    pass_leave_unfinished(pass,
+                          "a %s that it found did not happen again with numbers for its times",
                           is_failure ? "failure" : "run");
 }
 

@@ -40,7 +40,7 @@ typedef struct Pass {
     bool ran_away;
     bool is_proved; // by relaxed runs, so its own walkers have not met all that can happen
     uint32_t unreplayed_count;
-    bool dealt;     // the shards have parted
+    bool dealt; // the shards have parted
 
     int64_t shown_us;
 } Pass;

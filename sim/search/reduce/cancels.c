@@ -83,8 +83,8 @@ void relaxed_begin_callback(Relaxed *relaxed) {
 
 static bool keeps_its_turn(const Machine *machine, Callback callback, uint32_t running) {
     return !is_loose(machine, callback) && !is_first_step(machine, callback) &&
-           !(callback.kind != CALLBACK_WAKE && callback.kind <= CALLBACK_WAKE_SLEEPER && !callback.argument &&
-             callback_task(machine, callback)->serial == running);
+           !(callback.kind != CALLBACK_WAKE && callback.kind <= CALLBACK_WAKE_SLEEPER &&
+             !callback.argument && callback_task(machine, callback)->serial == running);
 }
 
 // The crowd's callbacks may run ahead of the others, so only those need to come in every order.
@@ -103,7 +103,6 @@ void relaxed_reorder_cancels(Walker *walker) {
     give_up_if(walker, end - first > MOST_TO_PERMUTE);
     for (uint32_t place = first; place < end && !relaxed->has_given_up; place++)
         ready_move(machine, place + decide(&walker->decisions, DECISION_FREE, end - place), place);
-    relaxed_begin_callback(relaxed);
 }
 
 // Whether the members are about to be cancelled or gathered, and nothing else.

@@ -12,7 +12,8 @@ bool is_in_crowd(const Machine *machine, const Task *task) {
         return false;
     // MicroPython's wait_for runs its work in a task of its own.
     if (task->internal)
-        return !is_on_cpython(machine) && is_in_crowd(machine, heap_at_or_null(machine, task->creator));
+        return !is_on_cpython(machine) &&
+               is_in_crowd(machine, heap_at_or_null(machine, task->creator));
     const GArray *families = walker_of(machine)->plan->relaxation->families;
     Family own = family_of(machine, task);
     for (uint32_t i = 0; i < families->len; i++)
@@ -57,14 +58,16 @@ static Callback *cpython_ready(const Machine *machine) {
 }
 
 uint32_t ready_count(const Machine *machine) {
-    return is_on_cpython(machine) ? vector_length(machine, loop_of(machine)->ready) : micro_ready_count(machine);
+    return is_on_cpython(machine) ? vector_length(machine, loop_of(machine)->ready)
+                                  : micro_ready_count(machine);
 }
 
 Callback ready_at(const Machine *machine, uint32_t index) {
     if (is_on_cpython(machine))
         return cpython_ready(machine)[index];
     const Task *task = micro_ready_at(machine, index);
-    return (Callback){micro_was_sleeping(task) ? CALLBACK_WAKE_SLEEPER : CALLBACK_STEP, ref_of(machine, task), 0};
+    return (Callback){micro_was_sleeping(task) ? CALLBACK_WAKE_SLEEPER : CALLBACK_STEP,
+                      ref_of(machine, task), 0};
 }
 
 void ready_move(Machine *machine, uint32_t from, uint32_t to) {

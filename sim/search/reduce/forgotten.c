@@ -175,9 +175,9 @@ static bool keep_remainder(Machine *machine, Value value) {
     return true;
 }
 
-static void note_look(Machine *machine, ValueSource source) {
-    forgetting_of(machine)->looked_at[source] = true;
-    forgetting_of(machine)->was_wrong = true;
+void forgetting_keep(Forgetting *forgetting, ValueSource source) {
+    forgetting->looked_at[source] = true;
+    forgetting->was_wrong = true;
 }
 
 Value forgotten_look(Machine *machine, Value forgotten) {
@@ -187,7 +187,7 @@ Value forgotten_look(Machine *machine, Value forgotten) {
     if (is_from_clock(source))
         forgotten_refuse(machine);
     if (!keep_remainder(machine, forgotten))
-        note_look(machine, source);
+        forgetting_keep(forgetting_of(machine), source);
     return sample_of(machine, forgotten);
 }
 
@@ -224,7 +224,7 @@ void forgotten_blame_all(Machine *machine) {
         forgotten_note_need(NULL, machine, value_of(machine, object));
     // The value may have been made by the very step that was refused.
     if (!forgetting_of(machine)->was_wrong && walker_of(machine)->latest_source >= SOURCE_GATHER)
-        note_look(machine, walker_of(machine)->latest_source);
+        forgetting_keep(forgetting_of(machine), walker_of(machine)->latest_source);
 }
 
 static bool is_number(Value value) {
@@ -341,7 +341,7 @@ Value forgotten_operate(Machine *machine, Operator op, Value left, Value right) 
         return forget_result(machine, op, left, right, forgotten_new(machine, source, result));
     bool has_one = is_abstract(left) != is_abstract(right);
     if (!has_one || !keep_remainder(machine, is_abstract(left) ? left : right))
-        note_look(machine, source);
+        forgetting_keep(forgetting_of(machine), source);
     return result;
 }
 

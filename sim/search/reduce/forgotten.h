@@ -26,7 +26,8 @@ typedef uint32_t ValueSource;
 enum {
     SOURCE_CLOCK,
     SOURCE_POSITIVE_DURATION,
-    SOURCE_GATHER, // the list of results of tasks that are taken in any order
+    SOURCE_GATHER,    // the list of results of tasks that are taken in any order
+    SOURCE_LOCK_LINE, // where in the line of a Lock its cancelled waiters stand
     SOURCE_FIRST_PLACE,
 };
 
@@ -56,6 +57,8 @@ Forgetting *forgetting_new(const Code *plain);
 void forgetting_free(Forgetting *forgetting);
 // Until then only what is computed from the clock is forgotten.
 void forgetting_begin(Forgetting *forgetting, bool forgets_items);
+// The pass needs what it has forgotten there.
+void forgetting_keep(Forgetting *forgetting, ValueSource source);
 // Ends the pass, so that the next begins to forget. Any thread may ask.
 void forgetting_ask(Forgetting *forgetting);
 // Whether the pass must begin again. If so, what it looked at is kept from now on.

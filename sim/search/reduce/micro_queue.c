@@ -9,7 +9,8 @@ static MicroTask *first_ready(const Machine *machine) {
 
 uint32_t micro_ready_count(const Machine *machine) {
     uint32_t count = 0;
-    for (const MicroTask *task = first_ready(machine); task; task = heap_at_or_null(machine, task->behind))
+    for (const MicroTask *task = first_ready(machine); task;
+         task = heap_at_or_null(machine, task->behind))
         count++;
     return count;
 }

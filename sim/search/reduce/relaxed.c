@@ -2,7 +2,6 @@
 // loop run that one.
 #include "search/reduce/relaxed.h"
 
-#include "runtime/cpython/locks.h"
 #include "search/core/endless.h"
 #include "search/core/outside.h"
 #include "search/reduce/liveness.h"
@@ -95,7 +94,8 @@ static bool is_invisible(const Machine *machine, uint32_t index) {
 static bool comes_too_late(const Machine *machine, uint32_t index) {
     Callback own = ready_at(machine, index);
     for (uint32_t i = 0; i < index && own.kind == CALLBACK_GATHERED; i++)
-        if (ready_at(machine, i).kind == CALLBACK_GATHERED && ready_at(machine, i).target == own.target &&
+        if (ready_at(machine, i).kind == CALLBACK_GATHERED &&
+            ready_at(machine, i).target == own.target &&
             !gather_only_counts(heap_at(machine, ready_at(machine, i).target),
                                 heap_at(machine, ready_at(machine, i).argument)))
             return true;
@@ -124,14 +124,11 @@ static void tidy_callbacks(Walker *walker) {
         } else if (is_invisible(machine, i)) {
             step(machine, i);
         } else {
-            const Object *woken_by = heap_at_or_null(machine, callback.argument);
-            if (callback.kind == CALLBACK_WAKE && woken_by->type == TYPE_ASYNCIO_TURN &&
-                !program_uses(machine, USES_BINDINGS))
-                waiting_drop_if_cancelled(machine,
-                                          heap_at(machine, ((const Task *)target)->innermost));
             i++;
         }
     }
+    if (!walker_must_stop(walker))
+        lines_drop_cancelled(machine);
 }
 
 static void settle(Walker *walker) {
@@ -140,9 +137,14 @@ static void settle(Walker *walker) {
         return;
     relaxed_reorder_cancels(walker);
     if (is_on_cpython(machine))
+        lines_send_back_cancelled(walker);
+    relaxed_begin_callback(walker->relaxed);
+    if (is_on_cpython(machine))
         tidy_callbacks(walker);
     else // After blocking work, timers join MicroPython's queue in the middle of a step.
-        walker->relaxed->has_given_up |= micro_is_polling(machine) || (machine->state.now != INSTANT_NOW && vector_length(machine, machine->state.timers));
+        walker->relaxed->has_given_up |=
+            micro_is_polling(machine) ||
+            (machine->state.now != INSTANT_NOW && vector_length(machine, machine->state.timers));
     if (!walker_must_stop(walker))
         untimed_settle_timers(machine);
 }
@@ -231,12 +233,16 @@ static void offer(Walker *walker, MoveKind kind, uint32_t index, const Task *tas
 static void offer_callbacks(Walker *walker) {
     const Machine *machine = walker->machine;
     bool is_behind_start = false;
+    bool has_turn = true;
     for (uint32_t i = 0; i < ready_count(machine); i++) {
         Callback callback = ready_at(machine, i);
-        bool is_held = is_behind_start && callback.kind != CALLBACK_WAKE_SLEEPER;
-        if (is_loose(machine, callback) ? !is_held : i == 0)
-            offer(walker, MOVE_CALLBACK, i, callback_task(machine, callback));
+        const Task *task = callback_task(machine, callback);
+        bool is_grant = may_be_early_grant(machine, callback);
+        bool is_held = is_behind_start && callback.kind != CALLBACK_WAKE_SLEEPER && !is_grant;
+        if (is_loose(machine, callback) ? !is_held : has_turn)
+            offer(walker, MOVE_CALLBACK, i, task);
         is_behind_start |= is_first_step(machine, callback);
+        has_turn &= is_grant && !task->cancel_pending;
     }
 }
 

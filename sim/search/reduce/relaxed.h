@@ -115,6 +115,13 @@ void relaxed_order_micro_results(Walker *walker, const Task *task);
 void relaxed_forget_results(Walker *walker, Waitable *gathering);
 void relaxed_order_set(Chooser *self, Machine *machine, Value *members, uint32_t count);
 
+// lines.c
+// Whether it grants a Lock, perhaps sooner than a real run would.
+bool may_be_early_grant(const Machine *machine, Callback callback);
+// Both after a callback, on CPython.
+void lines_send_back_cancelled(Walker *walker);
+void lines_drop_cancelled(Machine *machine);
+
 // untimed.c
 // Changes the search's chooser.
 void untimed_take_over(Chooser *chooser);

@@ -285,7 +285,8 @@ static uint64_t take_apart(Symmetry *symmetry, Object *object) {
                             &table_of(machine, ((const Instance *)object)->attributes)->entries, 1);
     else if (is_on_cpython(machine) && object == &loop_of(machine)->object)
         return FIELD(Loop, ready);
-    else if (object->type == TYPE_SET && is_on_cpython(machine) && add_set_of_tasks(symmetry, (const Table *)object))
+    else if (object->type == TYPE_SET && is_on_cpython(machine) &&
+             add_set_of_tasks(symmetry, (const Table *)object))
         return FIELD(Table, entries) | FIELD(Table, first) | FIELD(Table, index);
     else if (object->type == TYPE_TASK)
         return FIELD(Task, previous) | FIELD(Task, next) | FIELD(Task, name) |

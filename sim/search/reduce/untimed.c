@@ -22,7 +22,8 @@ static Value read_clock(G_GNUC_UNUSED Chooser *self, Machine *machine, int64_t u
 }
 
 // A sleep of no time sets no timer, so that much of a duration matters.
-static bool deadline_after(Chooser *self, Machine *machine, Value duration, int64_t unit_ns, Instant *deadline) {
+static bool deadline_after(Chooser *self, Machine *machine, Value duration, int64_t unit_ns,
+                           Instant *deadline) {
     Value sample = sample_of(machine, duration);
     bool must_be_whole = !is_on_cpython(machine) && unit_ns == MILLISECOND_NS;
     if (must_be_whole ? !is_integer(sample) : !number_of(machine, sample, &(double){0}))

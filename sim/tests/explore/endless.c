@@ -29,9 +29,9 @@ Test(explore_endless, the_checks_own_state_is_part_of_a_state) {
 
 #define COUNTER                                                                                    \
     "{'globals': {'n': 0}, 'coroutines': {'main': [{'open': 'port'}, {'while': true, 'do':"        \
-    "[{'sleep': 1}, {'let': 'n', 'value': {'+': ['$n', 1]}}]}]}"
+    "[{'sleep': 1}, {'let': 'n', 'value': {'+': ['$n', 1]}}, {'assert': {'>': ['$n', 0]}}]}]}"
 
-Test(explore_endless, a_counter_is_undecided_unless_it_has_an_until) {
+Test(explore_endless, a_counter_that_is_tested_is_undecided_unless_it_has_an_until) {
     Finished endless =
         explore_text(COUNTER ", 'explore': {'cancel': []}}", "--no-db --max-states 500");
     assert_status(endless, 3);
@@ -55,8 +55,9 @@ Test(explore_endless, a_distant_until_does_not_hide_that_states_recur) {
 }
 
 Test(explore_endless, a_loop_in_which_no_time_passes_is_a_runaway) {
-    Finished spin = explore_text(
-        "{'coroutines': {'main': [{'while': true, 'do': [{'sleep': 0}]}]}}", "--no-db");
+    Finished spin = explore_text("{'coroutines': {'quick': ['pass'], 'main': [{'while': true, 'do':"
+                                 "[{'create_task': 'quick', 'as': 't'}, {'await': '$t'}]}]}}",
+                                 "--no-db");
     assert_status(spin, 1);
     assert_contains(spin.out, "counterexample: limit");
 }

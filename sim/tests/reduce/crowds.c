@@ -68,6 +68,8 @@ static const Template compound_steps[] = {
      "{'let': 'count', 'value': {'+': ['$count', 1]}}, {'try': [~], 'finally': [{'let': 'count', "
      "'value': {'-': ['$count', 1]}}]}, {'if': {'==': ['$count', ^]}, 'then': [%]}"},
     {ON_CPYTHON, "{'with': '$permits', 'do': [@]}"},
+    {SINCE_3_11, "{'try': [{'with_timeout': 1, 'do': [{'with': '$lock', 'do': [~, @]}]}], "
+                 "'except': [{'type': 'TimeoutError', 'do': [@]}]}"},
     {SINCE_3_11,
      "{'try': [{'with_timeout': ^, 'do': [@]}], 'except': [{'type': 'TimeoutError', 'do': [%]}]}"},
     {SINCE_3_11, "{'try': [{'with_timeout': 1, 'do': [{'with': '$permits', 'do': [~]}]}], "
