@@ -5,7 +5,7 @@
 static Finished explore(const char *body) {
     scratch_file("app.py", formatted("import asyncio, collections, contextlib, enum, net, uuid\n"
                                      "def reach(): print('reached'); assert False\n"
-                                     "def check(holds): assert bool(holds) is True\n"
+                                     "def check(holds): holds or reach()\n"
                                      "# cancelsim: explore={'max_cancels': 0}\n"
                                      "async def main():\n%s\nasyncio.run(main())\n",
                                      body));
@@ -88,6 +88,19 @@ Test(objects_unknowns, may_call_what_they_are_handed) {
         " async def handle(message): reach()\n net.on_message = handle\n await asyncio.sleep(1)",
         " async def handle():\n  try: await asyncio.sleep(1)\n"
         "  except asyncio.CancelledError: reach()\n net.spawn(handle())\n await asyncio.sleep(9)");
+}
+
+Test(objects_unknowns, may_drive_what_they_are_handed_to_its_end) {
+    REACHES(" @contextlib.asynccontextmanager\n async def life(app):\n  yield\n  reach()\n"
+            " await net.App(lifespan=life).serve()",
+            " async def body():\n  yield 1\n  reach()\n await net.stream(body())",
+            " calls = []\n net.on(lambda: calls.append(1))\n await net.serve()\n check(len(calls) "
+            "< 2)");
+}
+
+Test(objects_unknowns, may_hold_any_key_or_argument) {
+    REACHES(" if {'on': False, **net.get()}['on']: reach()",
+            " def run(force=False): check(not force)\n run(**net.get())");
 }
 
 Test(objects_unknowns, may_wake_whoever_waits_for_a_callback) {

@@ -1,7 +1,7 @@
 // Matching arguments to parameters, for natives and for the user's functions.
 #include "vm/core/call.h"
 #include "vm/core/frame.h"
-#include "vm/objects/objects.h"
+#include "vm/objects/unknown/unknown.h"
 
 Signature signature_parse(const char *text) {
     Signature signature = {0};
@@ -173,11 +173,12 @@ APART static Frame *bind_by_the_rules(Machine *machine, Value callee, const Argu
             return NULL;
     }
     for (uint32_t i = 0; i < parameter_count; i++) {
-        if (frame->slots[i] == UNBOUND)
-            frame->slots[i] = default_of(machine, function, closure, i);
-        if (frame->slots[i] == UNBOUND && is_open)
-            frame->slots[i] =
-                unknown_labelled(machine, program_text(machine->program, function->locals[i]));
+        if (frame->slots[i] != UNBOUND)
+            continue;
+        frame->slots[i] = default_of(machine, function, closure, i);
+        if (is_open)
+            frame->slots[i] = guess_argument(
+                machine, program_text(machine->program, function->locals[i]), frame->slots[i]);
         if (frame->slots[i] == UNBOUND) {
             mismatch(machine, name, "is missing a required argument");
             return NULL;

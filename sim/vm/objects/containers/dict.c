@@ -59,6 +59,8 @@ Value dict_merge(Machine *machine, Value dict, Value other, bool for_call) {
         other = native_of(machine, other);
     if (is_unknown(other) || (is_dict(other) && keywords_are_open(machine, other)))
         keywords_opened(machine, dict);
+    if (is_unknown(other) && !for_call)
+        guess_overwriting(machine, dict, other);
     if (is_unknown(other))
         return NONE;
     bool acts_as_dict = has_keys(machine, other);

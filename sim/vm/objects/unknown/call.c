@@ -10,6 +10,8 @@ static const char reporters[] = "debug info warn warning error exception critica
 // These change no argument.
 static const char readers[] = "write writelines send sendall sendto put publish emit dump dumps "
                               "save store post format encode pack join execute request get";
+// These may set the attributes of an argument.
+static const char fillers[] = "apply configure fill into load parse populate refresh update";
 // These change their receiver.
 static const char changers[] = "add append appendleft clear discard extend insert pop popleft "
                                "popitem put remove setdefault update";
@@ -84,6 +86,8 @@ static void pass_arguments(Machine *machine, Value label, const Value *args, uin
         hand_over(machine, label, sequence_values(machine, all)[i]);
         if (may_change)
             guess_change(machine, label, sequence_values(machine, all)[i]);
+        if (label_has_word(string_text(machine, label), fillers))
+            guess_flag_set(machine, label, sequence_values(machine, all)[i]);
     }
 }
 
@@ -100,7 +104,7 @@ Value unknown_call(Machine *machine, Value self, const Value *args, uint32_t cou
         facts_forget(machine, unknown_receiver(machine, callee));
     if (!is_quiet && (count || keywords != UNBOUND))
         pass_arguments(machine, label, args, count, keywords);
-    if (!is_quiet)
+    if (!is_quiet && !is_fragment(machine, unknown_receiver(machine, callee)))
         guess_flag_set(machine, label, unknown_receiver(machine, callee));
     start_waiting_callbacks(machine);
     if (is_awaited)

@@ -1,4 +1,4 @@
-// What unknown code may do with what it is handed. It may call a function once, at any later time,
+// What unknown code may do with what it is handed. It may call a function at any later time,
 // in a task of its own that it may cancel; and it may fill a container.
 #include "vm/core/frame.h"
 #include "vm/core/steps.h"
@@ -7,26 +7,28 @@
 
 enum {
     // In State.listeners, clear of those that come and go.
-    UNKNOWN_CODE_LISTENS = 1 << 30
+    UNKNOWN_CODE_LISTENS = 1 << 30,
+    MAX_CALLS = 2,
+    MAX_GENERATOR_STEPS = 3,
 };
 
 typedef enum CallbackStage {
     CALLBACK_FRESH,
     CALLBACK_WAITING,
-    CALLBACK_RUNNING,
+    CALLBACK_RUNNING, // and on from here, for each further step
 } CallbackStage;
 
 // `coroutine.object.flags` is its CallbackStage.
 typedef struct UnknownCaller {
     Coroutine coroutine;
     Value label;
-    Value function; // or a coroutine, or a class
+    Value function; // or a coroutine, a generator or a class; then its result
     Value method;   // the name of the one to call on an instance of that class, or UNBOUND
     SiteId site;
 } UnknownCaller;
 
 static Value call_with_unknowns(Machine *machine, const UnknownCaller *caller) {
-    if (is_coroutine(machine, caller->function))
+    if (is_coroutine(machine, caller->function) || has_type(caller->function, TYPE_ASYNC_GENERATOR))
         return caller->function;
     Value result =
         call_value(machine, caller->function, NULL, 0, keywords_opened(machine, UNBOUND));
@@ -36,22 +38,36 @@ static Value call_with_unknowns(Machine *machine, const UnknownCaller *caller) {
     return call_value(machine, result, NULL, 0, keywords_opened(machine, UNBOUND));
 }
 
-static Value run_with_deadline(Machine *machine, Value result) {
-    if (result == RAISED || !is_coroutine(machine, result))
-        return result;
-    Value args[] = {result, clock_between(machine, float_new(machine, 0.001), NONE)};
+// What there is to await next of a call's result, or NONE: a coroutine is run, a context manager is
+// entered and left, and a generator is asked for a few items.
+static Value next_work(Machine *machine, Value result, uint32_t step) {
+    if (has_type(result, TYPE_ASYNC_GENERATOR_CONTEXT))
+        return step < 2 ? context_step_new(machine, result, step ? NONE : UNBOUND) : NONE;
+    if (has_type(result, TYPE_ASYNC_GENERATOR) && step <= MAX_GENERATOR_STEPS)
+        return async_step_new(machine, result, step < MAX_GENERATOR_STEPS ? STEP_SEND : STEP_CLOSE,
+                              NONE);
+    return step == 0 && is_coroutine(machine, result) ? result : NONE;
+}
+
+static Value await_with_deadline(Machine *machine, Value work) {
+    Value args[] = {work, clock_between(machine, float_new(machine, 0.001), NONE)};
     return await_value(machine, call_value(machine, BUILTIN_VALUE(WAIT_FOR), args, 2, UNBOUND));
 }
 
 static Value caller_resume(Machine *machine, Coroutine *self, Value sent) {
-    const UnknownCaller *caller = (UnknownCaller *)self;
-    CallbackStage stage = self->object.flags++;
+    UnknownCaller *caller = (UnknownCaller *)self;
+    uint32_t stage = self->object.flags++;
     if (stage == CALLBACK_FRESH)
         return await_value(machine, io_for_call(machine, caller->label, UNBOUND, NONE));
     if (stage == CALLBACK_WAITING && sent != RAISED) {
         machine->task->internal = false;
-        sent = run_with_deadline(machine, call_with_unknowns(machine, caller));
+        sent = call_with_unknowns(machine, caller);
+        caller->function = sent == RAISED ? NONE : sent;
     }
+    Value work =
+        sent == RAISED ? NONE : next_work(machine, caller->function, stage - CALLBACK_WAITING);
+    if (work != NONE)
+        sent = await_with_deadline(machine, work);
     // What a callback raises is for the unknown code to deal with.
     return raised_a(machine, sent, CLASS_EXCEPTION) ? NONE : sent;
 }
@@ -92,13 +108,13 @@ static const char *name_of_callback(Machine *machine, Value function) {
 static bool is_callback(const Machine *machine, Value value) {
     if (has_type(value, TYPE_FRAME))
         return ((const Object *)object_of(machine, value))->state == COROUTINE_FRESH;
+    if (has_type(value, TYPE_ASYNC_GENERATOR))
+        return generator_state(machine, value) == COROUTINE_FRESH;
     return is_function(value) || has_type(value, TYPE_BOUND_METHOD) ||
            has_type(value, TYPE_PARTIAL) || has_type(value, TYPE_WRAPPER);
 }
 
-static void guess_call(Machine *machine, Value label, Value function, Value method) {
-    if (!guess(machine, CHOICE_CALLBACK, 2))
-        return;
+static void plan_call(Machine *machine, Value label, Value function, Value method) {
     tell_surprise(machine, "%s is going to call %s", string_text(machine, label),
                   method == UNBOUND ? name_of_callback(machine, function)
                                     : string_text(machine, method));
@@ -109,6 +125,17 @@ static void guess_call(Machine *machine, Value label, Value function, Value meth
     caller->site = machine_site(machine);
     values_push(machine, &model_of(machine)->callers, value_of(machine, caller));
     start_waiting_callbacks(machine);
+}
+
+// A coroutine or generator, as against a function that makes one.
+static bool runs_once(Value callback) {
+    return has_type(callback, TYPE_FRAME) || has_type(callback, TYPE_ASYNC_GENERATOR);
+}
+
+static void guess_call(Machine *machine, Value label, Value function, Value method) {
+    for (int calls = runs_once(function) ? 1 : MAX_CALLS;
+         calls && guess(machine, CHOICE_CALLBACK, 2); calls--)
+        plan_call(machine, label, function, method);
 }
 
 static bool is_public_method(const Machine *machine, Entry member) {
@@ -156,7 +183,7 @@ static const char *waker_of(const Machine *machine, Value value) {
 static void guess_callback(Machine *machine, Value label, Value value) {
     const char *waker = waker_of(machine, value);
     // From now on, waiting is no deadlock.
-    if (waker || (is_callback(machine, value) && !has_type(value, TYPE_FRAME)))
+    if (waker || (is_callback(machine, value) && !runs_once(value)))
         machine->state.listeners |= UNKNOWN_CODE_LISTENS;
     if (!may_guess(machine))
         return;
@@ -196,7 +223,7 @@ void hand_over(Machine *machine, Value label, Value value) {
 
 // A class that was given without its constructor has a base called `self`, which stands for no
 // code.
-static bool is_fragment(const Machine *machine, Value instance) {
+bool is_fragment(const Machine *machine, Value instance) {
     const Class *class = user_class_of(machine, instance);
     for (uint32_t i = 0; class && i < sequence_count(machine, class->order); i++) {
         Value base = sequence_values(machine, class->order)[i];
@@ -212,8 +239,7 @@ void hand_over_handlers(Machine *machine, Value instance) {
 }
 
 void guess_flag_set(Machine *machine, Value label, Value instance) {
-    if (!may_guess(machine) || !has_type(instance, TYPE_INSTANCE) ||
-        is_made_up(machine, instance) || is_fragment(machine, instance))
+    if (!may_guess(machine) || !has_type(instance, TYPE_INSTANCE) || is_made_up(machine, instance))
         return;
     Value attributes = ((const Instance *)object_of(machine, instance))->attributes;
     Value names = list_new(machine);
@@ -242,6 +268,28 @@ bool holds_plain_data(Machine *machine, Value container) {
             return false;
     }
     return true;
+}
+
+void guess_overwriting(Machine *machine, Value dict, Value source) {
+    if (!dict_length(machine, dict) || !holds_plain_data(machine, dict) ||
+        !guess(machine, CHOICE_CHANGED, 2))
+        return;
+    tell_surprise(machine, "%s has the same keys", unknown_label(machine, source));
+    for (uint32_t i = 0; i < dict_length(machine, dict); i++) {
+        Entry entry;
+        dict_entry(machine, dict, i, &entry.key, &entry.value);
+        table_set(machine, dict, entry.key, unknown_item(machine, source, entry.key));
+    }
+}
+
+Value guess_argument(Machine *machine, const char *name, Value fallback) {
+    if (fallback == UNBOUND)
+        return unknown_labelled(machine, name);
+    if ((fallback != NONE && !has_type(fallback, TYPE_BOOLEAN)) ||
+        !guess(machine, CHOICE_CHANGED, 2))
+        return fallback;
+    tell_surprise(machine, "the argument %s is given", name);
+    return unknown_labelled(machine, name);
 }
 
 // Whether anything holds it besides the operands of the running call.

@@ -137,8 +137,15 @@ Value unknown_await_method(Machine *machine, Value self, Symbol name, Value resu
 // Unknown code of that label gets hold of a value: it may call a function, and change data.
 void hand_over(Machine *machine, Value label, Value value);
 void guess_change(Machine *machine, Value label, Value value);
-// A method of an unknown base class may set an attribute that is None, True or False.
+// Whether no real unknown code is among the bases of its class.
+bool is_fragment(const Machine *machine, Value instance);
+// Unknown code may set an attribute that is None, True or False.
 void guess_flag_set(Machine *machine, Value label, Value instance);
+// A dict of plain data takes in an unknown one, which may replace its values.
+void guess_overwriting(Machine *machine, Value dict, Value source);
+// For a parameter that a call with `*unknown` or `**unknown` leaves out. Its default may be
+// UNBOUND.
+Value guess_argument(Machine *machine, const char *name, Value fallback);
 // Starts the callbacks that were handed over before there was a loop.
 void start_waiting_callbacks(Machine *machine);
 
