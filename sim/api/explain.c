@@ -15,7 +15,7 @@ static Inquiry *inquire_range(GPtrArray *inquiries, Seq first, Seq last, Pattern
         (Inquiry){.first = first, .last = last, .pattern = pattern, .most = EVENTS_SHOWN});
 }
 
-void explain_by_context(Draft *draft, GPtrArray *inquiries, Seq seq) {
+void explain_by_context(FindingDraft *draft, GPtrArray *inquiries, Seq seq) {
     draft->shown = inquire_range(inquiries, seq - MIN(seq, EVENTS_BEFORE - 1), seq, any_event);
     draft->finding.events_title = "what led up to it";
     draft->finding.events_are_context = true;
@@ -70,7 +70,7 @@ static void say_globals(GString *out, Machine *machine, const Node *node, GHashT
         say_globals(out, machine, node->items.at[i], said);
 }
 
-void explain_on_failure(Draft *draft, Machine *machine, Value value) {
+void explain_on_failure(FindingDraft *draft, Machine *machine, Value value) {
     if (value == UNBOUND)
         return;
     const Expectation *expectation = draft->expectation;
@@ -90,8 +90,8 @@ void explain_on_failure(Draft *draft, Machine *machine, Value value) {
 }
 
 // `wanted` did not come, or came late, after the event `since`.
-static void inquire_after(Draft *draft, GPtrArray *inquiries, const Pattern *wanted, Seq since,
-                          Seq end) {
+static void inquire_after(FindingDraft *draft, GPtrArray *inquiries, const Pattern *wanted,
+                          Seq since, Seq end) {
     Pattern at_any_time = *wanted;
     at_any_time.at_ns = NO_TIME;
     draft->shown = inquire_range(inquiries, since, end, any_event);
@@ -102,7 +102,7 @@ static void inquire_after(Draft *draft, GPtrArray *inquiries, const Pattern *wan
     draft->finding.events_title = "what came instead";
 }
 
-void explain_inquire(Draft *draft, const Run *run, GPtrArray *inquiries) {
+void explain_inquire(FindingDraft *draft, const Run *run, GPtrArray *inquiries) {
     const Expectation *expectation = draft->expectation;
     const Pattern *patterns = expectation->patterns;
     Seq seq = draft->failure.seq;
@@ -141,7 +141,7 @@ void explain_inquire(Draft *draft, const Run *run, GPtrArray *inquiries) {
 }
 
 // Where there are too many events to show, those of the wanted kind tell the most.
-static void prefer_alike(Draft *draft, const CancelsimResult *result) {
+static void prefer_alike(FindingDraft *draft, const CancelsimResult *result) {
     const CancelsimEvent *last = event_at(draft->shown, EVENTS_SHOWN - 1);
     if (last && last->seq < result->event_count && draft->alike->events->len &&
         draft->alike->pattern.kind != EVENT_KIND_COUNT) {
@@ -150,7 +150,7 @@ static void prefer_alike(Draft *draft, const CancelsimResult *result) {
     }
 }
 
-static void tell_order(Draft *draft, const CancelsimResult *result) {
+static void tell_order(FindingDraft *draft, const CancelsimResult *result) {
     const Expectation *expectation = draft->expectation;
     GString *out = draft->message;
     say_pattern(out, "wanted ", &expectation->patterns[draft->matched]);
@@ -170,7 +170,7 @@ static void tell_order(Draft *draft, const CancelsimResult *result) {
     prefer_alike(draft, result);
 }
 
-static void tell_whenever(Draft *draft, const CancelsimResult *result) {
+static void tell_whenever(FindingDraft *draft, const CancelsimResult *result) {
     const Expectation *expectation = draft->expectation;
     GString *out = draft->message;
     say_pattern(out, "wanted ", &expectation->patterns[1]);
@@ -188,7 +188,7 @@ static void tell_whenever(Draft *draft, const CancelsimResult *result) {
     prefer_alike(draft, result);
 }
 
-static void tell_logs(Draft *draft) {
+static void tell_logs(FindingDraft *draft) {
     const Expectation *expectation = draft->expectation;
     GString *out = draft->message;
     if (draft->matched < expectation->pattern_count) {
@@ -209,7 +209,7 @@ static void tell_logs(Draft *draft) {
     }
 }
 
-static void tell_count(Draft *draft) {
+static void tell_count(FindingDraft *draft) {
     const Expectation *expectation = draft->expectation;
     GString *out = draft->message;
     say_pattern(out, "wanted ", expectation->patterns);
@@ -228,7 +228,7 @@ static void tell_count(Draft *draft) {
     }
 }
 
-static void tell_never(Draft *draft) {
+static void tell_never(FindingDraft *draft) {
     say_pattern(draft->message, "wanted no ", draft->expectation->patterns);
     const CancelsimEvent *event = event_at(draft->shown, draft->shown->events->len - 1);
     g_string_append(draft->message, ", but one came");
@@ -245,7 +245,7 @@ static void say_outcome(GString *out, const char *before, const char *outcome,
     }
 }
 
-static void tell_hazard(Draft *draft, const CancelsimResult *result) {
+static void tell_hazard(FindingDraft *draft, const CancelsimResult *result) {
     GString *out = draft->message;
     g_string_append_printf(out, "wanted the hazard %s, but the run has ",
                            hazard_info[g_bit_nth_lsf(draft->expectation->hazards, -1)].name);
@@ -260,7 +260,7 @@ static void tell_hazard(Draft *draft, const CancelsimResult *result) {
         g_string_append(out, "none");
 }
 
-void explain_finish(Draft *draft, const CancelsimResult *result) {
+void explain_finish(FindingDraft *draft, const CancelsimResult *result) {
     const Expectation *expectation = draft->expectation;
     switch (expectation->kind) {
     case EXPECT_ORDER:

@@ -45,19 +45,19 @@ static const char *kept_excerpt(const Findings *findings, SiteId site) {
 }
 
 static void draft_free(void *draft) {
-    g_string_free(((Draft *)draft)->message, TRUE);
+    g_string_free(((FindingDraft *)draft)->message, TRUE);
     g_free(draft);
 }
 
 static guint hash_draft(const void *key) {
-    const Draft *draft = key;
+    const FindingDraft *draft = key;
     return (draft->failure.site * 64 + draft->failure.index * 4 + draft->failure.kind) * 31 +
            draft->task;
 }
 
 static gboolean are_same_finding(const void *left, const void *right) {
-    const Draft *first = left;
-    const Draft *second = right;
+    const FindingDraft *first = left;
+    const FindingDraft *second = right;
     return failure_equals(&first->failure, &second->failure) && first->task == second->task &&
            first->is_forbidden == second->is_forbidden;
 }
@@ -75,11 +75,11 @@ static void begin_drafts(Findings *findings) {
     findings->buffer = g_string_new(NULL);
 }
 
-static Draft *draft_new(Findings *findings, CancelsimFindingKind kind, const char *name,
-                        SiteId site) {
+static FindingDraft *draft_new(Findings *findings, CancelsimFindingKind kind, const char *name,
+                               SiteId site) {
     const Scenario *scenario = findings->run->scenario;
     begin_drafts(findings);
-    Draft *draft = g_new0(Draft, 1);
+    FindingDraft *draft = g_new0(FindingDraft, 1);
     draft->finding = (CancelsimFinding){
         .kind = kind,
         .name = name,
@@ -112,10 +112,11 @@ static void note_occurrence(Findings *findings, Machine *machine, const Event *e
                           ? (Failure){FAILURE_HAZARD, event->reason, event->site, event->cause}
                           : (Failure){FAILURE_ASSERTION, 0, event->site, event->seq};
     begin_drafts(findings);
-    Draft identity = {.failure = failure,
-                      .is_forbidden = !is_hazard || checker_forbids(findings->run->checker, event),
-                      .task = is_hazard ? kind_of_task(machine, event->task) : 0};
-    Draft *draft = g_hash_table_lookup(findings->by_identity, &identity);
+    FindingDraft identity = {.failure = failure,
+                             .is_forbidden =
+                                 !is_hazard || checker_forbids(findings->run->checker, event),
+                             .task = is_hazard ? kind_of_task(machine, event->task) : 0};
+    FindingDraft *draft = g_hash_table_lookup(findings->by_identity, &identity);
     if (draft) {
         draft->finding.count++;
         draft->finding.teardown &= event->teardown;
@@ -153,9 +154,9 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
     }
 }
 
-static Draft *expectation_draft(Findings *findings, const Expectation *expectation) {
-    Draft *draft = draft_new(findings, CANCELSIM_EXPECTATION, expectation_name(expectation->kind),
-                             expectation->site);
+static FindingDraft *expectation_draft(Findings *findings, const Expectation *expectation) {
+    FindingDraft *draft = draft_new(findings, CANCELSIM_EXPECTATION,
+                                    expectation_name(expectation->kind), expectation->site);
     draft->finding.source = kept_chars(findings, expectation->source);
     draft->expectation = expectation;
     return draft;
@@ -165,7 +166,8 @@ static void note_failure(Machine *machine, const Failure *failure, Value value, 
     Findings *findings = context;
     if (failure->kind != FAILURE_EXPECTATION)
         return;
-    Draft *draft = expectation_draft(findings, &findings->run->expectations.at[failure->index]);
+    FindingDraft *draft =
+        expectation_draft(findings, &findings->run->expectations.at[failure->index]);
     draft->failure = *failure;
     draft->matched = checker_matched(machine, failure->index);
     explain_on_failure(draft, machine, value);
@@ -191,7 +193,7 @@ void findings_add_failed(Findings *findings, const Expectation *expectation, con
     g_string_append(expectation_draft(findings, expectation)->message, found);
 }
 
-static void say_who_forbids(const Run *run, Draft *draft) {
+static void say_who_forbids(const Run *run, FindingDraft *draft) {
     for (uint32_t i = 0; i < run->expectations.count; i++) {
         const Expectation *expectation = &run->expectations.at[i];
         if (expectation->kind != EXPECT_NO_HAZARD ||
@@ -207,7 +209,7 @@ static void say_who_forbids(const Run *run, Draft *draft) {
         g_string_append(draft->message, "\nit is an error because it is denied");
 }
 
-static void tell_death(Draft *draft, Machine *machine) {
+static void tell_death(FindingDraft *draft, Machine *machine) {
     g_autoptr(GString) error = g_string_new(NULL);
     exception_write_briefly(machine, machine->state.result, error);
     g_string_append(draft->message, "the program died of ");
@@ -226,7 +228,7 @@ static void add_bad_outcome(Findings *findings) {
     SiteId site = has_died ? ((const Exception *)object_of(machine, machine->state.result))->site
                   : outcome == OUTCOME_DEADLOCK ? findings->first_blocked_site
                                                 : machine->reason_site;
-    Draft *draft = draft_new(findings, CANCELSIM_OUTCOME, outcome_info[outcome].name, site);
+    FindingDraft *draft = draft_new(findings, CANCELSIM_OUTCOME, outcome_info[outcome].name, site);
     draft->failure = (Failure){FAILURE_OUTCOME, outcome, 0, machine->state.last_seq};
     draft->finding.severity = is_expected ? CANCELSIM_EXPECTED : CANCELSIM_FAILURE;
     if (has_died)
@@ -239,7 +241,7 @@ static void add_bad_outcome(Findings *findings) {
 
 static void mark_failures(Findings *findings) {
     for (uint32_t i = 0; i < findings->drafts->len; i++) {
-        Draft *draft = findings->drafts->pdata[i];
+        FindingDraft *draft = findings->drafts->pdata[i];
         if (!draft->is_forbidden)
             continue;
         draft->finding.severity = CANCELSIM_FAILURE;
@@ -248,7 +250,7 @@ static void mark_failures(Findings *findings) {
     }
 }
 
-static void inquire_into(Findings *findings, Draft *draft) {
+static void inquire_into(Findings *findings, FindingDraft *draft) {
     GPtrArray *inquiries = findings->result->inquiries;
     if (draft->expectation) {
         explain_inquire(draft, findings->run, inquiries);
@@ -293,8 +295,8 @@ static void describe_ending(const Findings *findings, CancelsimResult *shown) {
 
 // Hazards, asserts, the outcome, then expectations as written. The sort is stable.
 static int in_telling_order(const void *left, const void *right) {
-    const Draft *a = *(Draft *const *)left;
-    const Draft *b = *(Draft *const *)right;
+    const FindingDraft *a = *(FindingDraft *const *)left;
+    const FindingDraft *b = *(FindingDraft *const *)right;
     static const int ranks[] = {[CANCELSIM_HAZARD] = 0,
                                 [CANCELSIM_ASSERTION] = 1,
                                 [CANCELSIM_OUTCOME] = 2,
@@ -308,7 +310,7 @@ static void publish(Findings *findings, CancelsimResult *shown) {
     CancelsimFinding *list = g_new(CancelsimFinding, findings->drafts->len);
     shown->findings = list;
     for (uint32_t i = 0; i < findings->drafts->len; i++) {
-        Draft *draft = findings->drafts->pdata[i];
+        FindingDraft *draft = findings->drafts->pdata[i];
         if (draft->expectation)
             explain_finish(draft, shown);
         draft->finding.message = kept(findings, draft->message->str);
@@ -327,7 +329,7 @@ static void conclude_drafts(Findings *findings, const RunExtras *extras) {
     mark_failures(findings);
     g_ptr_array_sort(findings->drafts, in_telling_order);
     for (uint32_t i = 0; i < findings->drafts->len; i++) {
-        Draft *draft = findings->drafts->pdata[i];
+        FindingDraft *draft = findings->drafts->pdata[i];
         if (!extras->skip_expected_evidence || draft->finding.severity != CANCELSIM_EXPECTED)
             inquire_into(findings, draft);
     }

@@ -5,7 +5,7 @@
 #include "api/library.h"
 
 // A finding that is being put together.
-typedef struct Draft {
+typedef struct FindingDraft {
     CancelsimFinding finding;
     Failure failure;
     bool is_forbidden; // a hazard that fails the run
@@ -17,7 +17,7 @@ typedef struct Draft {
     Inquiry *nearest;               // the event that was wanted, at whatever time
     Inquiry *earlier;               // the event that was wanted, before its turn
     Inquiry *alike;                 // events of the kind that was wanted
-} Draft;
+} FindingDraft;
 
 // Watches a run for hazards, failed asserts and failed expectations.
 typedef struct Findings Findings;
@@ -32,9 +32,9 @@ void findings_free(Findings *findings);
 
 // These tell a failed expectation. The first is called as it fails, with what a condition gave; the
 // second when the run has ended; and the third once the inquiries have their answers.
-void explain_on_failure(Draft *draft, Machine *machine, Value value);
-void explain_inquire(Draft *draft, const Run *run, GPtrArray *inquiries);
-void explain_finish(Draft *draft, const CancelsimResult *result);
+void explain_on_failure(FindingDraft *draft, Machine *machine, Value value);
+void explain_inquire(FindingDraft *draft, const Run *run, GPtrArray *inquiries);
+void explain_finish(FindingDraft *draft, const CancelsimResult *result);
 
 // Has any finding show the last few events up to this one.
-void explain_by_context(Draft *draft, GPtrArray *inquiries, Seq seq);
+void explain_by_context(FindingDraft *draft, GPtrArray *inquiries, Seq seq);

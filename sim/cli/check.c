@@ -29,11 +29,12 @@ static ExitStatus run(const Invocation *invocation) {
     if (golden_option)
         check_name_goldens(jobs, golden_option);
     g_autoptr(GString) out = g_string_new(NULL);
-    Check check = {.invocation = invocation,
-                   .jobs = jobs,
-                   .updates_goldens = update_option,
-                   .keeps_results = invocation->database || invocation->json || invocation->verbose,
-                   .colour = !invocation->json && terminal_has_colour()};
+    CheckCommand check = {.invocation = invocation,
+                          .jobs = jobs,
+                          .updates_goldens = update_option,
+                          .keeps_results =
+                              invocation->database || invocation->json || invocation->verbose,
+                          .colour = !invocation->json && terminal_has_colour()};
     CheckReport report = {.check = &check, .out = out, .output.invocation = invocation};
     return check_all(&check, &report);
 }

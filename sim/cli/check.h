@@ -28,14 +28,14 @@ typedef struct CheckedFile {
     Summary searches;
 } CheckedFile;
 
-typedef struct Check {
+typedef struct CheckCommand {
     const Invocation *invocation;
     GPtrArray *jobs;
     bool stores;
     bool keeps_results; // until they are stored or reported
     bool updates_goldens;
     bool colour;
-} Check;
+} CheckCommand;
 
 // check_files.c
 
@@ -49,15 +49,15 @@ void check_name_goldens(GPtrArray *jobs, const char *folder);
 // check_job.c. Any thread may do these, each to a job of its own.
 
 // It does nothing the second time.
-void job_load(const Check *check, CheckedFile *job);
-void job_run(const Check *check, CheckedFile *job, CancelsimSimulator *simulator);
+void job_load(const CheckCommand *check, CheckedFile *job);
+void job_run(const CheckCommand *check, CheckedFile *job, CancelsimSimulator *simulator);
 // Frees all that running it made.
 void job_clear(CheckedFile *job);
 
 // check_report.c
 
 typedef struct CheckReport {
-    const Check *check;
+    const CheckCommand *check;
     GString *out;
     Json json;
     CiOutput output;
@@ -74,9 +74,9 @@ ExitStatus report_end(CheckReport *report, bool was_stored);
 // check_schedule.c
 
 // Loads, runs, stores and reports every job, on several threads.
-ExitStatus check_all(Check *check, CheckReport *report);
+ExitStatus check_all(CheckCommand *check, CheckReport *report);
 
 // check_remarks.c
 
 // Turns the job's results, searches and error into cases and remarks.
-void job_remark(const Check *check, CheckedFile *job);
+void job_remark(const CheckCommand *check, CheckedFile *job);

@@ -79,16 +79,16 @@ bool is_plainly_no_scenario(const char *path) {
            strpbrk(text, "]}");
 }
 
-typedef struct Gathering {
+typedef struct JobFinder {
     GPtrArray *jobs;
     const Invocation *invocation;
-} Gathering;
+} JobFinder;
 
 // False if the file has no test.
-static bool add_tests(const Gathering *gathering, const char *path, uint32_t depth, bool is_named) {
-    g_auto(GStrv) tests = cli_tests_in(gathering->invocation, path);
+static bool add_tests(const JobFinder *finder, const char *path, uint32_t depth, bool is_named) {
+    g_auto(GStrv) tests = cli_tests_in(finder->invocation, path);
     for (char **test = tests; test && *test; test++) {
-        CheckedFile *job = add_job(gathering->jobs, path, depth);
+        CheckedFile *job = add_job(finder->jobs, path, depth);
         job->test = g_strdup(*test);
         job->is_named = is_named;
     }
@@ -96,23 +96,23 @@ static bool add_tests(const Gathering *gathering, const char *path, uint32_t dep
 }
 
 static bool visit(const char *path, bool is_folder, unsigned depth, void *context) {
-    const Gathering *gathering = context;
-    if (!is_folder && !add_tests(gathering, path, depth, false) &&
-        is_scenario(path, &gathering->invocation->limits))
-        add_job(gathering->jobs, path, depth);
+    const JobFinder *finder = context;
+    if (!is_folder && !add_tests(finder, path, depth, false) &&
+        is_scenario(path, &finder->invocation->limits))
+        add_job(finder->jobs, path, depth);
     return true;
 }
 
 static bool add_operand(GPtrArray *jobs, const char *operand, const Invocation *invocation) {
-    Gathering gathering = {jobs, invocation};
+    JobFinder finder = {jobs, invocation};
     if (!g_file_test(operand, G_FILE_TEST_IS_DIR)) {
-        if (!add_tests(&gathering, operand, 1, true))
+        if (!add_tests(&finder, operand, 1, true))
             add_job(jobs, operand, 1)->is_named = true;
         return true;
     }
     uint32_t before = jobs->len;
     GError *error = NULL;
-    if (!folder_walk(operand, visit, &gathering, &error)) {
+    if (!folder_walk(operand, visit, &finder, &error)) {
         cli_fail_glib(error);
         return false;
     }

@@ -11,7 +11,7 @@ static void note_warning(const CancelsimError *warning, void *context) {
                 warning->message);
 }
 
-void job_load(const Check *check, CheckedFile *job) {
+void job_load(const CheckCommand *check, CheckedFile *job) {
     if (job->remarks.path)
         return;
     job->remarks = remarks_new(job->path);
@@ -40,7 +40,7 @@ void job_load(const Check *check, CheckedFile *job) {
     job->searches.options.jobs = MAX(invocation->jobs / check->jobs->len, 1);
 }
 
-static void run_on(const Check *check, CheckedFile *job, RuntimeId runtime,
+static void run_on(const CheckCommand *check, CheckedFile *job, RuntimeId runtime,
                    CancelsimSimulator *simulator, Golden *found) {
     CancelsimOptions options = job->invocation.options;
     options.runtime = runtime_name(runtime);
@@ -92,8 +92,8 @@ static void explore(CheckedFile *job) {
 }
 
 // Under --runtime, the other runtimes' traces stay as they are.
-static void update_golden(const Check *check, CheckedFile *job, const char *old_text, Golden *old,
-                          Golden *found) {
+static void update_golden(const CheckCommand *check, CheckedFile *job, const char *old_text,
+                          Golden *old, Golden *found) {
     for (RuntimeId id = 0; check->invocation->runtimes && id < RUNTIME_COUNT; id++)
         if (!found->traces[id])
             found->traces[id] = g_steal_pointer(&old->traces[id]);
@@ -103,7 +103,7 @@ static void update_golden(const Check *check, CheckedFile *job, const char *old_
         job->golden_was_updated = replace_file(job->golden, text->str, &job->error);
 }
 
-static void settle_golden(const Check *check, CheckedFile *job, Golden *found) {
+static void settle_golden(const CheckCommand *check, CheckedFile *job, Golden *found) {
     g_autofree char *text = NULL;
     g_autoptr(GError) problem = NULL;
     if (!g_file_get_contents(job->golden, &text, NULL, &problem) &&
@@ -123,7 +123,7 @@ static void settle_golden(const Check *check, CheckedFile *job, Golden *found) {
 }
 
 // A runaway takes seconds and has failed the file, so under the full limit one is enough.
-static void run_on_each(const Check *check, CheckedFile *job, CancelsimSimulator *simulator,
+static void run_on_each(const CheckCommand *check, CheckedFile *job, CancelsimSimulator *simulator,
                         Golden *found) {
     bool is_slow =
         check->invocation->limits.steps >= default_limits.steps && !check->updates_goldens;
@@ -147,7 +147,7 @@ static void drop_results(CheckedFile *job) {
     g_clear_pointer(&job->scenario, cancelsim_scenario_free);
 }
 
-void job_run(const Check *check, CheckedFile *job, CancelsimSimulator *simulator) {
+void job_run(const CheckCommand *check, CheckedFile *job, CancelsimSimulator *simulator) {
     Golden found = {0};
     run_on_each(check, job, simulator, &found);
     job->searches.simulator = simulator;

@@ -16,8 +16,8 @@ static guint hash_finding(const void *key) {
     return finding->place.line * 127 + finding->place.column;
 }
 
-static void remark_on_finding(const Check *check, CheckedFile *job, const CancelsimFinding *finding,
-                              RuntimeSet runtimes) {
+static void remark_on_finding(const CheckCommand *check, CheckedFile *job,
+                              const CancelsimFinding *finding, RuntimeSet runtimes) {
     g_autoptr(GString) title = g_string_new(NULL);
     g_autoptr(GString) text = g_string_new(NULL);
     write_finding_title(title, finding);
@@ -50,7 +50,7 @@ static void share(GHashTable *by_finding, GPtrArray *in_order, const CancelsimFi
         shared->finding = finding;
 }
 
-static void remark_on_findings(const Check *check, CheckedFile *job) {
+static void remark_on_findings(const CheckCommand *check, CheckedFile *job) {
     g_autoptr(GHashTable) by_finding = g_hash_table_new(hash_finding, are_same_finding);
     g_autoptr(GPtrArray) in_order = g_ptr_array_new_with_free_func(g_free);
     for (RuntimeId id = 0; id < RUNTIME_COUNT; id++) {
@@ -65,7 +65,7 @@ static void remark_on_findings(const Check *check, CheckedFile *job) {
     }
 }
 
-static void remark_on_runs(const Check *check, CheckedFile *job) {
+static void remark_on_runs(const CheckCommand *check, CheckedFile *job) {
     bool has_findings = false;
     for (RuntimeId id = 0; id < RUNTIME_COUNT; id++) {
         if (job->results[id]) {
@@ -92,7 +92,7 @@ static void remark_on_untried(CheckedFile *job) {
             remarks_add_case(&job->remarks, CASE_RUN, runtime_bit(id));
 }
 
-void job_remark(const Check *check, CheckedFile *job) {
+void job_remark(const CheckCommand *check, CheckedFile *job) {
     remark_on_runs(check, job);
     remarks_add_searches(&job->remarks, &job->searches, check->colour);
     if (job->untried)

@@ -15,7 +15,7 @@ enum {
 };
 
 typedef struct Schedule {
-    Check *check;
+    CheckCommand *check;
     CheckReport *report;
     CancelsimDatabase *database;
     bool store_failed;
@@ -96,18 +96,18 @@ static void collect_finished(Schedule *schedule, CancelsimSimulator *simulator) 
 }
 
 // Where there are thousands of small files, taking the lock for each would cost as much as they do.
-static uint32_t jobs_in_a_turn(const Check *check) {
+static uint32_t jobs_in_a_turn(const CheckCommand *check) {
     return CLAMP(check->jobs->len / (check->invocation->jobs * TURNS_FOR_A_THREAD), 1,
                  MAX_JOBS_IN_A_TURN);
 }
 
 static void load_job(G_GNUC_UNUSED uint32_t worker, uint32_t index, void *check) {
-    job_load(check, ((Check *)check)->jobs->pdata[index]);
+    job_load(check, ((CheckCommand *)check)->jobs->pdata[index]);
 }
 
 static void take_turn(uint32_t worker, uint32_t index, void *context) {
     Schedule *schedule = context;
-    const Check *check = schedule->check;
+    const CheckCommand *check = schedule->check;
     uint32_t turn = jobs_in_a_turn(check);
     uint32_t first = index * turn;
     uint32_t end = MIN(first + turn, check->jobs->len);
@@ -150,7 +150,7 @@ static ExitStatus check_with(Schedule *schedule, Pool *pool) {
     return report_end(schedule->report, !schedule->store_failed);
 }
 
-ExitStatus check_all(Check *check, CheckReport *report) {
+ExitStatus check_all(CheckCommand *check, CheckReport *report) {
     const Invocation *invocation = check->invocation;
     g_autoptr(GPtrArray) simulators =
         g_ptr_array_new_with_free_func((GDestroyNotify)cancelsim_simulator_free);

@@ -238,15 +238,16 @@ const Command command_run = {
     .name = "run",
     .operands = "FILE...",
     .summary = "print a scenario's timeline, store it and check its expectations",
-    .description = "The runtime is --runtime, else the scenario's first, else the newest CPython\n"
-                   "that has its features and that its project allows.\n"
-                   "Hazards are warnings unless an expectation or --deny\n"
-                   "forbids them. Colour is used on a terminal, unless NO_COLOR is set.\n"
-                   "\n"
-                   "Examples:\n"
-                   "  cancelsim run app.py\n"
-                   "  cancelsim run camera.json --runtime all --no-db\n"
-                   "  cancelsim run firmware.py --runtime micropython --until 60 --deny all\n",
+    .description =
+        "The runtime is --runtime, else the scenario's first, else the newest CPython\n"
+        "that has its features and that its project allows. Hazards are warnings unless\n"
+        "an expectation or --deny forbids them. Colour is used on a terminal, unless\n"
+        "NO_COLOR is set.\n"
+        "\n"
+        "Examples:\n"
+        "  cancelsim run app.py\n"
+        "  cancelsim run camera.json --runtime all --no-db\n"
+        "  cancelsim run firmware.py --runtime micropython --until 60 --deny all\n",
     .min_operands = 1,
     .max_operands = ANY_NUMBER,
     .shared_options = OPTION_RUNTIME | OPTION_DB | OPTION_NO_DB | OPTION_FORMAT | OPTION_UNTIL |

@@ -11,7 +11,7 @@ static const GOptionEntry options[] = {
 };
 
 static ExitStatus answer(const Invocation *invocation, Trace *trace, const char *subject) {
-    Answers answers = why_ask(trace, subject, (uint32_t)limit);
+    WhyAnswers answers = why_ask(trace, subject, (uint32_t)limit);
     GError *error = NULL;
     g_autoptr(GString) out = g_string_new(NULL);
     if (invocation->json)

@@ -9,11 +9,11 @@ typedef struct WhyQuestion {
     Trace *trace;
     const char *subject;
     uint32_t limit;
-    Answers answers;
+    WhyAnswers answers;
 } WhyQuestion;
 
 static void clear_answer(void *item) {
-    Answer *answer = item;
+    WhyAnswer *answer = item;
     g_string_free(answer->question, TRUE);
     g_string_free(answer->because, TRUE);
     g_string_free(answer->afterwards, TRUE);
@@ -33,19 +33,19 @@ static GArray *read_chain(Trace *trace, Seq seq) {
 }
 
 // NULL once there are enough.
-static Answer *add_answer(WhyQuestion *question, Seq seq) {
+static WhyAnswer *add_answer(WhyQuestion *question, Seq seq) {
     GArray *list = question->answers.list;
     question->answers.has_more = list->len == question->limit;
     if (question->answers.has_more)
         return NULL;
-    Answer answer = {g_string_new(NULL), g_string_new(NULL), g_string_new(NULL),
-                     read_chain(question->trace, seq)};
+    WhyAnswer answer = {g_string_new(NULL), g_string_new(NULL), g_string_new(NULL),
+                        read_chain(question->trace, seq)};
     g_array_append_val(list, answer);
-    return &g_array_index(list, Answer, list->len - 1);
+    return &g_array_index(list, WhyAnswer, list->len - 1);
 }
 
 static void answer_event(WhyQuestion *question, Seq seq) {
-    Answer *answer = add_answer(question, seq);
+    WhyAnswer *answer = add_answer(question, seq);
     if (answer && answer->chain->len > 0)
         answer_word_event(question->trace, answer);
 }
@@ -64,7 +64,7 @@ static void answer_hazards(WhyQuestion *question) {
         trace_hazards(question->trace, question->subject, question->limit + 1);
     for (guint i = 0; i < hazards->len; i++) {
         const StoredHazard *hazard = &g_array_index(hazards, StoredHazard, i);
-        Answer *answer = add_answer(question, hazard->seq);
+        WhyAnswer *answer = add_answer(question, hazard->seq);
         if (answer)
             answer_word_hazard(hazard, answer);
     }
@@ -155,9 +155,9 @@ static void fail_unknown(const WhyQuestion *question) {
                trace->run_id, trace->scenario, question->subject, names->str);
 }
 
-Answers why_ask(Trace *trace, const char *subject, uint32_t limit) {
+WhyAnswers why_ask(Trace *trace, const char *subject, uint32_t limit) {
     WhyQuestion question = {trace, subject, limit,
-                            .answers = {.list = g_array_new(FALSE, FALSE, sizeof(Answer)),
+                            .answers = {.list = g_array_new(FALSE, FALSE, sizeof(WhyAnswer)),
                                         .nothing = g_string_new(NULL)}};
     g_array_set_clear_func(question.answers.list, clear_answer);
     if (!subject) {
@@ -172,7 +172,7 @@ Answers why_ask(Trace *trace, const char *subject, uint32_t limit) {
     return question.answers;
 }
 
-void why_clear(Answers *answers) {
+void why_clear(WhyAnswers *answers) {
     g_array_unref(answers->list);
     g_string_free(answers->nothing, TRUE);
 }

@@ -5,30 +5,30 @@
 #include "report/terminal.h"
 #include "store/trace.h"
 
-typedef struct Answer {
+typedef struct WhyAnswer {
     GString *question; // these three are safe for a terminal
     GString *because;
     GString *afterwards; // may be empty
     GArray *chain;       // of StoredEvent, the first cause first
-} Answer;
+} WhyAnswer;
 
-typedef struct Answers {
-    GArray *list; // of Answer
+typedef struct WhyAnswers {
+    GArray *list; // of WhyAnswer
     bool has_more;
     GString *nothing; // why the list is empty
-} Answers;
+} WhyAnswers;
 
 // `subject` is a task, a coroutine, an exception's class, a hazard, an event's number, or NULL for
 // all that was cancelled or timed out. A subject that the run knows nothing of fails the store.
-Answers why_ask(Trace *trace, const char *subject, uint32_t limit);
-void why_clear(Answers *answers);
+WhyAnswers why_ask(Trace *trace, const char *subject, uint32_t limit);
+void why_clear(WhyAnswers *answers);
 
-void why_write_text(const Trace *trace, const Answers *answers, Terminal terminal);
-void why_write_json(const Trace *trace, const Answers *answers, Json *json);
+void why_write_text(const Trace *trace, const WhyAnswers *answers, Terminal terminal);
+void why_write_json(const Trace *trace, const WhyAnswers *answers, Json *json);
 
 // For why.c: puts an event, whose chain is set, or a hazard into words.
-void answer_word_event(Trace *trace, Answer *answer);
-void answer_word_hazard(const StoredHazard *hazard, Answer *answer);
+void answer_word_event(Trace *trace, WhyAnswer *answer);
+void answer_word_hazard(const StoredHazard *hazard, WhyAnswer *answer);
 // As printf, but what results is made safe for a terminal.
 G_GNUC_PRINTF(2, 3) void append_printable(GString *out, const char *format, ...);
 // How the task ended, as a sentence without its full stop.

@@ -144,7 +144,7 @@ static void write_because(GString *out, const GArray *chain) {
     g_string_append_c(out, '.');
 }
 
-void answer_word_event(Trace *trace, Answer *answer) {
+void answer_word_event(Trace *trace, WhyAnswer *answer) {
     const StoredEvent *last = &g_array_index(answer->chain, StoredEvent, answer->chain->len - 1);
     write_question(answer->question, last);
     write_because(answer->because, answer->chain);
@@ -159,7 +159,7 @@ void answer_word_event(Trace *trace, Answer *answer) {
     }
 }
 
-void answer_word_hazard(const StoredHazard *hazard, Answer *answer) {
+void answer_word_hazard(const StoredHazard *hazard, WhyAnswer *answer) {
     append_printable(answer->question, "Why is there a hazard %s", hazard->name);
     write_where(answer->question, hazard->place);
     g_string_append_c(answer->question, '?');

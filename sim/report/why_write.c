@@ -68,7 +68,7 @@ static void write_chain(const GArray *chain, Terminal terminal) {
     }
 }
 
-static void write_answer(const Answer *answer, Terminal terminal) {
+static void write_answer(const WhyAnswer *answer, Terminal terminal) {
     terminal_say(terminal, STYLE_BOLD, "\n%s", answer->question->str);
     terminal_say(terminal, STYLE_PLAIN, "\n%s\n", answer->because->str);
     write_chain(answer->chain, terminal);
@@ -76,21 +76,21 @@ static void write_answer(const Answer *answer, Terminal terminal) {
         terminal_say(terminal, STYLE_PLAIN, "%s\n", answer->afterwards->str);
 }
 
-void why_write_text(const Trace *trace, const Answers *answers, Terminal terminal) {
+void why_write_text(const Trace *trace, const WhyAnswers *answers, Terminal terminal) {
     g_autoptr(GString) outcome = g_string_new(NULL);
     trace_write_outcome(trace, outcome);
     append_printable(terminal.out, "Run %" G_GINT64_FORMAT ": %s on %s, %s", trace->run_id,
                      trace->scenario, trace->runtime, outcome->str);
     g_string_append_c(terminal.out, '\n');
     for (guint i = 0; i < answers->list->len; i++)
-        write_answer(&g_array_index(answers->list, Answer, i), terminal);
+        write_answer(&g_array_index(answers->list, WhyAnswer, i), terminal);
     if (answers->list->len == 0)
         terminal_say(terminal, STYLE_PLAIN, "\n%s.\n", answers->nothing->str);
     if (answers->has_more)
         terminal_say(terminal, STYLE_DIM, "\nThere are more: name a task, or raise --limit.\n");
 }
 
-static void write_json_answer(const Answer *answer, Json *json) {
+static void write_json_answer(const WhyAnswer *answer, Json *json) {
     json_begin_object(json, NULL);
     json_string(json, "question", answer->question->str);
     json_string(json, "because", answer->because->str);
@@ -107,7 +107,7 @@ static void write_json_answer(const Answer *answer, Json *json) {
     json_end_object(json);
 }
 
-void why_write_json(const Trace *trace, const Answers *answers, Json *json) {
+void why_write_json(const Trace *trace, const WhyAnswers *answers, Json *json) {
     json_begin_object(json, NULL);
     json_integer(json, "run_id", trace->run_id);
     json_string(json, "scenario", trace->scenario);
@@ -115,7 +115,7 @@ void why_write_json(const Trace *trace, const Answers *answers, Json *json) {
     json_string(json, "outcome", trace->outcome);
     json_begin_array(json, "answers");
     for (guint i = 0; i < answers->list->len; i++)
-        write_json_answer(&g_array_index(answers->list, Answer, i), json);
+        write_json_answer(&g_array_index(answers->list, WhyAnswer, i), json);
     json_end_array(json);
     json_boolean(json, "has_more", answers->has_more);
     json_end_object(json);

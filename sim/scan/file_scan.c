@@ -52,7 +52,7 @@ static bool is_best_of_its_kind(const Program *program, const GArray *entries,
     return true;
 }
 
-static void note_reached(const Scanner *scanner, const Program *program, const Reach *reach,
+static void note_reached(const Scanner *scanner, const Program *program, const ReachObserver *reach,
                          FileOutcome *outcome) {
     g_autoptr(GArray) points = reach_points(reach);
     for (guint i = 0; i < points->len; i++) {
@@ -114,7 +114,7 @@ static void hunt_entries(Scanner *scanner, const Target *target, Probe *probe,
 static void scan_target(Scanner *scanner, const Target *target, FileOutcome *outcome) {
     const Program *program = &target->scenario->program;
     Code *code = runtime_compile(program, target->runtime);
-    g_autoptr(Reach) reach = reach_new(code);
+    g_autoptr(ReachObserver) reach = reach_new(code);
     Probe *probe = probe_new(scanner->machine, code, reach_observer(reach));
     if (probe) {
         hunt_entries(scanner, target, probe, outcome);

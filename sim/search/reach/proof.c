@@ -53,7 +53,7 @@ static double seconds_spent(const Prover *prover) {
 
 static SearchResult *search_watched(const Prover *prover, const Scenario *scenario,
                                     SearchOptions options) {
-    g_autoptr(Reach) reach = reach_new(prover->code);
+    g_autoptr(ReachObserver) reach = reach_new(prover->code);
     options.observer = reach_observer(reach);
     if (prover->result)
         options.max_seconds -= seconds_spent(prover);

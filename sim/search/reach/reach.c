@@ -12,7 +12,7 @@ enum {
     SEEN_CATCH = 4,
 };
 
-struct Reach {
+struct ReachObserver {
     Observer observer;
     const Program *program;
     GArray *points;     // of ReachPoint, one for each site
@@ -21,13 +21,13 @@ struct Reach {
 };
 
 // Reading first keeps threads from fighting over a line of the cache.
-static void mark(Reach *reach, SiteId site, unsigned char bit) {
+static void mark(ReachObserver *reach, SiteId site, unsigned char bit) {
     if (!(atomic_load_explicit(&reach->seen[site], memory_order_relaxed) & bit))
         atomic_fetch_or(&reach->seen[site], bit);
 }
 
 static void notice(Observer *self, Machine *machine, const Event *event) {
-    Reach *reach = (Reach *)self;
+    ReachObserver *reach = (ReachObserver *)self;
     if (event->kind == EVENT_MARKED) {
         reach->gaps.observer.notice(&reach->gaps.observer, machine, event);
         return;
@@ -71,10 +71,10 @@ static void add_points(GArray *points, const Code *code, const Routine *routine)
     }
 }
 
-Reach *reach_new(const Code *code) {
+ReachObserver *reach_new(const Code *code) {
     const Program *program = code->program;
-    Reach *reach = g_new(Reach, 1);
-    *reach = (Reach){
+    ReachObserver *reach = g_new(ReachObserver, 1);
+    *reach = (ReachObserver){
         .observer = {event_bit(EVENT_AWAIT_BEGAN) | event_bit(EVENT_CAUGHT) |
                          event_bit(EVENT_MARKED) | event_bit(EVENT_CANCEL_DELIVERED),
                      notice},
@@ -90,22 +90,22 @@ Reach *reach_new(const Code *code) {
     return reach;
 }
 
-void reach_free(Reach *reach) {
+void reach_free(ReachObserver *reach) {
     g_array_unref(reach->points);
     gaps_clear(&reach->gaps);
     g_free(reach->seen);
     g_free(reach);
 }
 
-Observer *reach_observer(Reach *reach) {
+Observer *reach_observer(ReachObserver *reach) {
     return &reach->observer;
 }
 
-GArray *reach_gaps(const Reach *reach) {
+GArray *reach_gaps(const ReachObserver *reach) {
     return reach->gaps.found;
 }
 
-GArray *reach_points(const Reach *reach) {
+GArray *reach_points(const ReachObserver *reach) {
     GArray *points = g_array_new(false, false, sizeof(ReachPoint));
     ReachPoint *last = NULL;
     for (uint32_t i = 0; i < reach->points->len; i++) {

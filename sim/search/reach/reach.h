@@ -16,20 +16,20 @@ typedef struct ReachPoint {
     bool is_cancelled; // a cancel was delivered while a task waited there
 } ReachPoint;
 
-typedef struct Reach Reach;
+typedef struct ReachObserver ReachObserver;
 
 // It keeps the program, and not the code.
-Reach *reach_new(const Code *code);
-void reach_free(Reach *reach);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reach, reach_free)
+ReachObserver *reach_new(const Code *code);
+void reach_free(ReachObserver *reach);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ReachObserver, reach_free)
 
 // For any number of machines that run that program, on any threads.
-Observer *reach_observer(Reach *reach);
+Observer *reach_observer(ReachObserver *reach);
 
 // Of Assumption, as in gaps.h. It lasts as long as a reference to it does.
-GArray *reach_gaps(const Reach *reach);
+GArray *reach_gaps(const ReachObserver *reach);
 // An array of ReachPoint in order of place, for the caller to free. No machine may be running.
-GArray *reach_points(const Reach *reach);
+GArray *reach_points(const ReachObserver *reach);
 
 typedef struct ReachCounts {
     uint32_t awaits;
