@@ -46,6 +46,8 @@ static Meaning attribute_of(Query query, Meaning base, const char *name) {
         return member(query, base.module, name);
     if (base.kind != MEANS_OUTSIDE)
         return (Meaning){.kind = base.kind == MEANS_NOTHING ? MEANS_NOTHING : MEANS_VALUE};
+    if (same_text(base.name, "__class__") || same_text(base.name, "__file__"))
+        return any_value;
     const char *dotted = joined(query.importer, base.name, ".", name, NULL);
     return is_modelled(base) && !name_has_own_row(dotted) ? any_value
                                                           : meaning_outside(query, dotted);

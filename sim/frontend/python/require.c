@@ -92,7 +92,8 @@ void require_dialect(Importer *importer) {
         const Syntax *node = module->file->micropython_syntax;
         const char *what = node->kind == AST_YieldFrom ? "'yield from' inside async function"
                                                        : "'await' outside async function";
-        bool is_in_doubt = supported_runtimes(importer) & ON_CPYTHON;
+        bool is_in_doubt =
+            supported_runtimes(importer) & ON_CPYTHON && importer->wanted != ON_MICROPYTHON;
         if (!narrow(env_of(module->scope), node, ON_MICROPYTHON, what) && !module->is_forgiven)
             import_fail(importer, module->file, node, "SyntaxError: %s", what);
         if (is_in_doubt && !module->is_forgiven)

@@ -93,13 +93,23 @@ static bool is_script(const Module *module, List tests) {
     return scope_own(module->scope, "main") && !has_test_name(module->file->path);
 }
 
+static bool is_firmware(Module *module) {
+    SYNTAX_EACH (statement, module->scope->node->body)
+        SYNTAX_EACH (alias, statement->kind == AST_Import || statement->kind == AST_ImportFrom
+                                ? statement->items
+                                : NULL)
+            if (import_runtimes(module, statement, alias) == ON_MICROPYTHON)
+                return true;
+    return module->importer->wanted == ON_MICROPYTHON;
+}
+
 // Firmware often ends with `def test(): asyncio.run(main())`, for somebody to call by hand.
-static bool are_for_a_runner(const Module *module, List tests) {
+static bool are_for_a_runner(Module *module, List tests) {
     bool are_named_so = has_test_prefix(module->file->path);
     LIST_EACH (const TestEntry, test, tests)
         are_named_so |=
             test->owner || test->function->node->decorators || !same_text(test->name, "test");
-    return are_named_so && module->importer->wanted != ON_MICROPYTHON;
+    return are_named_so && !is_firmware(module);
 }
 
 List tests_find(Importer *importer, const char *entry) {

@@ -80,7 +80,7 @@ Test(import_tests, are_not_the_demonstration_that_ends_firmware) {
                                 "async def blink():\n"
                                 "    await asyncio.sleep_ms(5)\n"
                                 "    print('blinked')\n"
-                                "def test():\n"
+                                "def test_led():\n"
                                 "    asyncio.run(blink())\n");
     Finished finished = CANCELSIM("run", "led_test.py", "--no-db");
     assert_status(finished, 0);
