@@ -50,3 +50,22 @@ def main():
 
 
 main()
+
+
+def results(count):
+    try:
+        for n in range(count):
+            yield asyncio.run(work(n))
+        return asyncio.run(work(9))
+    finally:
+        print("generator ends")
+
+
+for result in results(2):
+    print(result, a(result))
+steps = results(1)
+print(next(steps), next(steps, "no more"))
+try:
+    next(results(0))
+except StopIteration as stop:
+    print(stop.value)

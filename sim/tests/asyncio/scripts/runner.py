@@ -1,4 +1,5 @@
 import asyncio
+import contextlib
 import contextvars
 
 step = contextvars.ContextVar("step", default=0)
@@ -38,3 +39,20 @@ def main():
 
 
 main()
+
+
+@contextlib.contextmanager
+def managed(swallowed):
+    try:
+        yield asyncio.run(advance())
+    except swallowed:
+        print("swallowed")
+    finally:
+        print(asyncio.run(advance()))
+
+
+for kind in (KeyError, ValueError):
+    with contextlib.suppress(KeyError), managed(kind) as value:
+        raise KeyError(value)
+with managed(KeyError) as value:
+    print(value)
