@@ -78,7 +78,7 @@ class Counter(dict[Any, Any]):
         for item in () if items is None else items:
             self[item] += sign * (items[item] if has_counts else 1)
 
-    def update(self, items: Any = None, /, **counts: int) -> None:  # type: ignore[override]
+    def update(self, items: Any = None, /, **counts: int) -> None:
         self._add_(items, 1)
         self._add_(counts, 1)
 
@@ -99,6 +99,24 @@ class Counter(dict[Any, Any]):
         return type(self)(self)
 
     __copy__ = copy
+
+    def _combine_(self, other: Any, operate: Any) -> Any:
+        if not isinstance(other, Counter):
+            return NotImplemented
+        counts = {item: operate(self[item], other[item]) for item in [*self, *other]}
+        return Counter({item: count for item, count in counts.items() if count > 0})
+
+    def __add__(self, other: Any) -> Any:
+        return self._combine_(other, lambda mine, theirs: mine + theirs)
+
+    def __sub__(self, other: Any) -> Any:
+        return self._combine_(other, lambda mine, theirs: mine - theirs)
+
+    def __or__(self, other: Any) -> Any:
+        return self._combine_(other, max)
+
+    def __and__(self, other: Any) -> Any:
+        return self._combine_(other, min)
 
     def __missing__(self, item: Any) -> int:
         return 0

@@ -46,7 +46,8 @@ def singledispatch(function: Any) -> Any:
         return choose(lambda cls: isinstance(args[0], cls))(*args, **kwargs)
 
     made: Any = wrapper
-    made.register, made.dispatch, made.registry, made._choose_ = register, dispatch, registry, choose
+    made.register, made.dispatch = register, dispatch
+    made.registry, made._choose_ = registry, choose
     return made
 
 

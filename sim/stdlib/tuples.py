@@ -38,7 +38,7 @@ class Record(tuple[Any, ...]):
     else:
 
         @property
-        def count(self) -> Any:  # type: ignore[override]
+        def count(self) -> Any:
             raise AttributeError(Unworded())
 
         index = count
@@ -79,7 +79,7 @@ def namedtuple(typename: str, field_names: Any, **options: Any) -> Any:
     values = tuple(options.pop("defaults", None) or ())
     options.pop("module", None)
     if options or len(set(names)) < len(names) or any([name[0] == "_" for name in names]):
-        return unmodelled("namedtuple() is modelled for plain, distinct names and no option but defaults")
+        return unmodelled("namedtuple() is modelled for plain, distinct names and defaults")
     defaults = dict(zip(names[len(names) - len(values) :], values))  # noqa: B905
     return type(typename, (Record,), members_for(names, defaults))
 

@@ -206,6 +206,9 @@ def subclasses():
     print(Planet(3).label, Planet.EARTH.value, "%s %s" % namedtuple("P", "a b")(1, 2))
     counts = copy.deepcopy(Counter("aab"))
     print(counts, counts["z"], isinstance(counts, dict), dict(copy.copy(Recorded(_a=1))))
+    print(bytes([Level.LOW]), [1, 2][Level.LOW :], Counter("aab") - Counter("ab"))
+    print((-2).to_bytes(2, "big", signed=True), int.from_bytes(b"\x00\x80", "little", signed=True))
+    print((lambda get: get)(**{Verb.GET: 1}))
     stack = Stack()
     stack += [1, 2, 3]
     print(stack.pop(), list(stack))

@@ -9,6 +9,13 @@ static bool exception_defines(const Machine *machine, ExceptionId id, Value name
                                                 : string_is(machine, name, "__init__");
 }
 
+// Whether a built-in base has a member that hides those of the classes after it.
+static bool builtin_defines(Machine *machine, const Class *class, Value base, Value name) {
+    if (has_type(base, TYPE_EXCEPTION_CLASS))
+        return !on_micropython(machine) && exception_defines(machine, payload_of(base), name);
+    return base == class->native && native_defines(machine, class->native_type, name);
+}
+
 Value class_find(Machine *machine, const Class *class, Value name, Value after) {
     const Value *order = sequence_values(machine, class->order);
     for (uint32_t i = 0, count = sequence_count(machine, class->order); i < count; i++) {
@@ -18,11 +25,7 @@ Value class_find(Machine *machine, const Class *class, Value name, Value after) 
             Value member = table_get(machine, class_of(machine, order[i])->members, name);
             if (member != UNBOUND)
                 return member;
-        } else if (has_type(order[i], TYPE_EXCEPTION_CLASS) && !on_micropython(machine) &&
-                   exception_defines(machine, payload_of(order[i]), name)) {
-            break;
-        } else if (order[i] == class->native && i + 1 < count &&
-                   native_defines(machine, class->native_type, name)) {
+        } else if (i + 1 < count && builtin_defines(machine, class, order[i], name)) {
             break;
         }
     }

@@ -301,6 +301,7 @@ Value instance_get(Machine *machine, Value self, Value name) {
 static Value change_identity(Machine *machine, Value self, Value name, Value value) {
     Instance *instance = object_of(machine, self);
     bool is_class_change = string_is(machine, name, "__class__");
+    value = native_of(machine, value);
     if (!has_type(self, TYPE_INSTANCE) || on_micropython(machine) ||
         !(is_class_change ? has_type(value, TYPE_CLASS) : has_type(value, TYPE_DICT)))
         return unmodelled(machine, "this change of %s is not modelled", string_text(machine, name));

@@ -73,6 +73,7 @@ Value dict_merge(Machine *machine, Value dict, Value other, bool for_call) {
     TRY(keys = keys_to_copy(machine, dict, keys));
     for (uint32_t i = 0; i < sequence_count(machine, keys); i++) {
         Value key = sequence_values(machine, keys)[i];
+        key = for_call ? native_of(machine, key) : key;
         if (for_call && is_unknown(key)) {
             keywords_opened(machine, dict);
             continue;

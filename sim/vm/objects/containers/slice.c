@@ -29,7 +29,7 @@ Value slice_resolve(Machine *machine, Value slice, int64_t length, Span *span) {
     int64_t given[3] = {0, 0, 1};
     *span = (Span){.step = 1};
     for (int i = 0; i < 3; i++)
-        if (bounds[i] != NONE && !integer_from(bounds[i], &given[i]))
+        if (bounds[i] != NONE && !integer_from(native_of(machine, bounds[i]), &given[i]))
             return wrong_type(machine, bounds[i], "an integer");
     int64_t step = given[2];
     if (step == 0 && on_micropython(machine))

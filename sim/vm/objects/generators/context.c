@@ -210,6 +210,7 @@ Value generator_context_new(Machine *machine, Value generator, bool asynchronous
     if (!has_type(generator, asynchronous ? TYPE_ASYNC_GENERATOR : TYPE_GENERATOR))
         return unmodelled(machine, "a context manager is modelled over %s generator only",
                           asynchronous ? "an asynchronous" : "a plain");
+    ((Object *)object_of(machine, generator))->flags = 1;
     return context_new(
         machine, asynchronous ? TYPE_ASYNC_GENERATOR_CONTEXT : TYPE_GENERATOR_CONTEXT, generator);
 }

@@ -3,7 +3,8 @@
 
 #include "vm/objects/classes/class.h"
 
-// Plain or asynchronous. `object.state` is 1 while it is watched.
+// Plain or asynchronous. `object.state` is 1 while it is watched, and `object.flags` if a context
+// manager holds it.
 typedef struct Generator {
     Object object;
     Ref frame;

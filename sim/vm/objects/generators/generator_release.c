@@ -86,8 +86,10 @@ void objects_release_dropped(Machine *machine, bool of_generators) {
     Value watched = table_list(machine, watched_generators(machine));
     for (uint32_t i = 0; i < sequence_count(machine, watched); i++) {
         Value generator = sequence_values(machine, watched)[i];
-        Value aclose =
-            has_cleanup(machine, generator) ? async_generator_release(machine, generator) : NONE;
+        bool is_managed = ((const Object *)object_of(machine, generator))->flags;
+        Value aclose = !is_managed && has_cleanup(machine, generator)
+                           ? async_generator_release(machine, generator)
+                           : NONE;
         if (is_object(aclose))
             machine->runtime->close_later(machine, aclose);
     }

@@ -67,7 +67,7 @@ NATIVE(bytes_hex) {
 
 static Value write_byte(Machine *machine, Value item, GString *out) {
     int64_t integer;
-    if (!integer_from(item, &integer))
+    if (!integer_from(native_of(machine, item), &integer))
         return raise_wrong_type(machine, item, "an integer");
     if ((integer < 0 || integer > UINT8_MAX) && on_micropython(machine))
         return unmodelled(machine, "a byte out of range is not modelled on MicroPython");
@@ -194,9 +194,10 @@ Value bytearray_update(Machine *machine, Operator op, Value self, Value other) {
 
 // VALUE_TRUE, VALUE_FALSE or RAISED.
 static Value is_little_endian(Machine *machine, Value order, Value is_signed) {
-    if (is_signed != UNBOUND && is_signed != VALUE_FALSE)
+    if (is_signed != UNBOUND && is_signed != VALUE_FALSE &&
+        (is_signed != VALUE_TRUE || on_micropython(machine)))
         return unmodelled(machine,
-                          "signed conversions between integers and bytes are not modelled");
+                          "this signed conversion between an integer and bytes is not modelled");
     if (order == UNBOUND && machine_is_on(machine, SINCE_3_11))
         return VALUE_FALSE;
     if (!is_string(order) ||
@@ -210,11 +211,15 @@ NATIVE(integer_to_bytes) {
     TRY(order);
     bool little = order == VALUE_TRUE;
     int64_t integer = integer_of(args[0]);
-    int64_t length = integer_of(args[1]);
-    if (!is_integer(args[1]) || length < 1 || length > 64 ||
-        (integer < 0 && on_micropython(machine)))
+    Value size = args[1] == UNBOUND && machine_is_on(machine, SINCE_3_11)
+                     ? integer_value(1)
+                     : native_of(machine, args[1]);
+    int64_t length = integer_of(size);
+    if (!is_integer(size) || length < 1 || length > 64 || (integer < 0 && on_micropython(machine)))
         return unmodelled(machine, "this use of to_bytes() is not modelled");
-    if (integer < 0 || (length < 8 && integer >> 8 * length))
+    bool is_signed = args[3] == VALUE_TRUE;
+    int64_t beyond = integer >> MIN(8 * length - is_signed, 63);
+    if (beyond != 0 && (beyond != -1 || !is_signed))
         return raise_unworded(machine, CLASS_OVERFLOW_ERROR, "the integer does not fit");
     char bytes[64];
     for (int64_t i = 0; i < length; i++, integer >>= 8)
@@ -234,11 +239,13 @@ NATIVE(integer_from_bytes) {
     if (!is_binary(bytes))
         return bytes;
     Chars chars = text_chars(machine, bytes);
-    int64_t integer = 0;
+    bool is_negative =
+        args[3] == VALUE_TRUE && chars.length && chars.bytes[little ? chars.length - 1 : 0] & 0x80;
+    int64_t integer = -is_negative;
     for (uint32_t i = 0; i < chars.length; i++) {
-        if (integer > INTEGER_MAX >> 8)
-            return unknown_large_integer(machine, 0x1p63);
-        integer = integer << 8 | (uint8_t)chars.bytes[little ? chars.length - 1 - i : i];
+        if (integer > INTEGER_MAX >> 8 || integer < INTEGER_MIN / 256)
+            return unknown_large_integer(machine, is_negative ? -0x1p63 : 0x1p63);
+        integer = integer * 256 + (uint8_t)chars.bytes[little ? chars.length - 1 - i : i];
     }
     return integer_value(integer);
 }

@@ -68,8 +68,11 @@ static const Instruction *retry_with_plain_form(Machine *machine, Frame *frame,
     ((Object *)object_of(machine, error))->state = EXCEPTION_OF_PROGRAM;
     exception_extra(machine, error)->whole = UNBOUND;
     Value *operand = operand_holding(machine, frame, now, instance);
-    if (!operand)
-        return NULL;
+    if (!operand) {
+        unmodelled(machine, "this use of a %s in place of a built-in value is not modelled",
+                   type_name_of(machine, instance));
+        return gap_bridge_over(machine, frame);
+    }
     frame->extent.end = now->height;
     Value plain = plain_form_of(machine, instance);
     if (plain == RAISED)

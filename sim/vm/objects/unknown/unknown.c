@@ -188,7 +188,8 @@ static Value unknown_get(Machine *machine, Value self, Value name) {
         return is_unknown(found) ? unknown_read_again(machine, self, attributes, found) : found;
     const Class *class = known_class_of(machine, self);
     found = class ? class_find(machine, class, name, UNBOUND) : UNBOUND;
-    if (is_function(innermost_callable(machine, found)) || has_type(found, TYPE_PROPERTY))
+    if (class &&
+        (is_function(innermost_callable(machine, found)) || has_type(found, TYPE_PROPERTY)))
         return member_get(machine, found, self, value_of(machine, class), name);
     if ((found = special_attribute(machine, self, name)) != DECLINED)
         return found;
