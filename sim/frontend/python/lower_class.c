@@ -47,9 +47,10 @@ static bool only_lists_members(Env env) {
 static RuntimeSet member_needed(const Variable *member) {
     RuntimeSet needed = 0;
     DEFINITIONS (definition, member)
-        needed = syntax_is(definition->statement, AST_Delete)
-                     ? 0
-                     : needed | facts_of(member->scope, definition->statement)->needed;
+        needed =
+            syntax_is(definition->statement, AST_Delete) || syntax_is(definition->node, AST_Handler)
+                ? 0
+                : needed | facts_of(member->scope, definition->statement)->needed;
     return needed;
 }
 
@@ -60,10 +61,10 @@ static const Node *unbound_mark(Env env) {
 }
 
 static bool may_stay_unbound(Env env, const Variable *member) {
-    const Syntax *first = member->scope->node->body;
     DEFINITIONS (definition, member)
-        if (definition->statement->column == first->column && !definition->is_part)
-            return false;
+        SYNTAX_EACH (statement, definition->is_part ? NULL : member->scope->node->body)
+            if (statement == definition->statement)
+                return false;
     return member_needed(member) & env.live;
 }
 

@@ -58,6 +58,12 @@ Test(import_lowering, gives_python_s_own_answers) {
         {"class Other:\n    async def run_forever(self): print('no loop')\n" MAIN
          "await Other().run_forever()\n",
          "no loop\n"},
+        {"class P:\n    x = 1; y = 2\n    def name(self): return __class__.__name__\n" MAIN
+         "print(P.x, P.y, P().name(), __file__.endswith('app.py'))\n",
+         "1 2 P True\n"},
+        {"class P:\n    try: z = 1 // 0\n    except ArithmeticError as e: z = 5\n" MAIN
+         "print(P.z, hasattr(P, 'e'))\n",
+         "5 False\n"},
         {MAIN "print(len('a\\0b'), 1 << 2, 0x4000000000000000 is not None)\n", "3 4 True\n"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
