@@ -69,10 +69,11 @@ static Interpreter *open_named_interpreter(const Session *session) {
 }
 
 static char *run_real(const Session *session, const Interpreter *interpreter,
-                      const Transcript *simulated, CancelsimError **error) {
+                      const CancelsimOptions *options, const Transcript *simulated,
+                      CancelsimError **error) {
     g_autoptr(GString) program = g_string_new(NULL);
     export_recorded(session->scenario, interpreter->runtime,
-                    options_until_ns(&session->invocation->options, session->scenario), program);
+                    options_until_ns(options, session->scenario), program);
     Patience patience = {SPARE_CALLBACKS +
                              (simulated->outcome == OUTCOME_LIMIT ? 0 : simulated->callbacks),
                          SPIN_MS};
@@ -125,6 +126,19 @@ static void json_verdict(Session *session, const Interpreter *interpreter,
     json_end_object(json);
 }
 
+// The simulator stops an endless program by itself. The real one has to be told when.
+static Transcript *simulate(const Session *session, CancelsimOptions *options,
+                            CancelsimError **error) {
+    Transcript *run = transcript_simulate(session->simulator, session->scenario, options, error);
+    if (!run || run->outcome != OUTCOME_RUNNING ||
+        options_until_ns(options, session->scenario) != NO_TIME)
+        return run;
+    options->has_until = true;
+    options->until_ns = transcript_ending(run->text->str, &(uint64_t){0}).time_ns;
+    transcript_free(run);
+    return transcript_simulate(session->simulator, session->scenario, options, error);
+}
+
 // Closes the interpreter, which is NULL if there was none to open.
 static ExitStatus verify_on(Session *session, Interpreter *interpreter) {
     if (!interpreter)
@@ -132,16 +146,21 @@ static ExitStatus verify_on(Session *session, Interpreter *interpreter) {
     CancelsimOptions options = session->invocation->options;
     options.runtime = runtime_name(interpreter->runtime);
     CancelsimError *error = NULL;
-    Transcript *simulated =
-        transcript_simulate(session->simulator, session->scenario, &options, &error);
-    g_autofree char *real = simulated ? run_real(session, interpreter, simulated, &error) : NULL;
+    Transcript *simulated = simulate(session, &options, &error);
+    g_autofree char *real =
+        simulated ? run_real(session, interpreter, &options, simulated, &error) : NULL;
+    int64_t shared = real ? transcripts_part_at(simulated->text->str, real, SAME_TASKS) : -1;
+    if (shared >= 0 && simulated->obstacle) {
+        error = error_new("this run cannot be verified, since %s", simulated->obstacle);
+        g_clear_pointer(&real, g_free);
+    }
     ExitStatus status = real ? STATUS_HOLDS : cli_fail(error);
     if (real) {
         const char *text = simulated->text->str;
         Divergence divergence = {
             session->scenario,
             {{"simulated", text, simulated->task_names}, {"real", real, simulated->task_names}},
-            transcripts_part_at(text, real, SAME_TASKS)};
+            shared};
         if (session->invocation->json)
             json_verdict(session, interpreter, &divergence);
         else

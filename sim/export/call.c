@@ -16,6 +16,9 @@ static bool is_keyword(const Printer *printer, const Node *node, const char *nam
 
 void print_call(Printer *printer, const Node *call) {
     Nodes items = call->items;
+    bool makes_task = is_builtin(call->first, BUILTIN_TASK) && !is_for_board(printer);
+    if (makes_task)
+        put_helper(printer, "_listed(");
     if (is_builtin(call->first, BUILTIN_LOG) && are_literals(items)) {
         put(printer, "print");
     } else if (is_builtin(call->first, BUILTIN_SET) && !is_for_board(printer)) {
@@ -30,7 +33,7 @@ void print_call(Printer *printer, const Node *call) {
         print_after(printer, "), ", items.at[1]->first, PRECEDENCE_LAMBDA);
         put(printer, ")");
         return;
-    } else {
+    } else if (!print_text_method(printer, call->first)) {
         print_expression(printer, call->first, PRECEDENCE_PRIMARY);
     }
     put(printer, "(");
@@ -44,7 +47,7 @@ void print_call(Printer *printer, const Node *call) {
             print_through(printer, argument_adapter(call->first, i), items.at[i],
                           PRECEDENCE_LAMBDA);
     }
-    put(printer, ")");
+    put(printer, makes_task ? "))" : ")");
 }
 
 void print_keyword(Printer *printer, const Node *keyword) {

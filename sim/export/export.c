@@ -1,7 +1,9 @@
 // The layout of a script: the program's definitions, the harness and its settings, and the rest of
 // the program's top level.
-#include "cancelsim.h"
+#include "api/library.h"
 #include "export/printer.h"
+#include "export/stub_uses.h"
+#include "vm/core/time/clock.h"
 
 #include <string.h>
 
@@ -151,6 +153,35 @@ static void print_renamed(Printer *printer) {
         g_string_append_printf(printer->out, "_run.renamed[\"%s\"] = \"main\"\n", printer->starter);
 }
 
+// A witness from before answers followed from one another has each of them among its choices.
+static bool needs_stub_uses(const Printer *printer) {
+    const Replay *replay = printer->scenario->replay;
+    return printer->has_unknowns && (!replay || replay->has_guesses);
+}
+
+// The stand-ins draw no conclusions, so they are told every answer that the simulator gives.
+static void print_stub_uses(Printer *printer, int64_t until_ns) {
+    static const StubTable tables[] = {STUB_ANSWERS, STUB_IDENTITIES, STUB_CHOICES,
+                                       STUB_GUESSES, STUB_INSTALLED,  STUB_ERRORS};
+    CancelsimError *error = NULL;
+    StubUses *uses = stub_uses_new();
+    CancelsimSimulator *simulator = cancelsim_simulator_new(NULL, &error);
+    CancelsimOptions options = {.runtime = runtime_name(printer->runtime),
+                                .has_until = until_ns != NO_TIME,
+                                .until_ns = until_ns};
+    RunExtras extras = {.observer = &uses->observer, .skip_evidence = true};
+    if (simulator)
+        cancelsim_result_free(
+            simulator_run(simulator, printer->scenario, &options, &extras, &error));
+    put(printer, "_run.uses = dict(\n    names=globals(),\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        stub_uses_write(uses, tables[i], "    ", ",\n", printer->out);
+    put(printer, ")\n");
+    cancelsim_error_free(error);
+    cancelsim_simulator_free(simulator);
+    stub_uses_free(uses);
+}
+
 static void print_replay(Printer *printer, const Replay *replay) {
     GString *out = printer->out;
     if (replay->durations.count) {
@@ -158,7 +189,7 @@ static void print_replay(Printer *printer, const Replay *replay) {
         print_items(printer, replay->durations);
         put(printer, "]\n");
     }
-    if (replay->choices.count) {
+    if (replay->choices.count && !needs_stub_uses(printer)) {
         write_indices(g_string_append(out, "_run.choices = "), replay->choices);
         put(printer, "\n");
     }
@@ -197,7 +228,8 @@ static void print_patches(Printer *printer) {
     if ((used[BUILTIN_TIMEOUT] || used[BUILTIN_TIMEOUT_AT]) &&
         (runtime_bit(printer->runtime) & SINCE_3_11))
         put(printer, "_round_deadlines()\n");
-    if (used[BUILTIN_BUSY] || used[BUILTIN_NOW])
+    if (used[BUILTIN_BUSY] || used[BUILTIN_NOW] || used[BUILTIN_NOW_NS] ||
+        used[BUILTIN_WALL_CLOCK] || used[BUILTIN_WALL_CLOCK_NS])
         put(printer, "_use_virtual_time()\n");
     for (FunctionId id = 1; id < printer->program->function_count; id++)
         if (function_of(printer, id)->kind == FUNCTION_ASYNC_GENERATOR) {
@@ -221,6 +253,10 @@ static void print_settings(Printer *printer, int64_t until_ns) {
         print_patches(printer);
     if (replay)
         print_replay(printer, replay);
+    if (printer->program->has_real_clocks)
+        g_string_append_printf(printer->out, "_run.uptime_ns = %d * 10**9\n", UPTIME_SECONDS);
+    if (needs_stub_uses(printer))
+        print_stub_uses(printer, until_ns);
     put(printer, "begin(");
     if (!is_for_board(printer))
         put(printer, replay && (replay->outside_count || replay->timers_count) ? "_ReplayLoop"

@@ -208,7 +208,8 @@ static bool print_operation(Printer *printer, const Node *node) {
                     precedence_of(printer, node));
         return true;
     case NODE_BINARY:
-        print_binary(printer, node, operator_spellings[node->index]);
+        if (!print_lenient_operator(printer, node))
+            print_binary(printer, node, operator_spellings[node->index]);
         return true;
     case NODE_AND:
     case NODE_OR:
@@ -278,7 +279,10 @@ static void print_bare(Printer *printer, const Node *node) {
 }
 
 void print_expression(Printer *printer, const Node *node, Precedence least) {
-    bool needs_brackets = precedence_of(printer, node) < least;
+    bool is_text = makes_text(printer, node);
+    bool needs_brackets = is_text || precedence_of(printer, node) < least;
+    if (is_text)
+        put_helper(printer, "_text");
     put(printer, needs_brackets ? "(" : "");
     print_bare(printer, node);
     put(printer, needs_brackets ? ")" : "");

@@ -25,7 +25,14 @@ const char *builtin_spelling(const Printer *printer, BuiltinId id) {
     for (size_t i = 0; stand_ins[i].name; i++)
         if (stand_ins[i].id == id && (stand_ins[i].runtimes & runtime_bit(printer->runtime)))
             return stand_ins[i].name;
-    return builtin_info[id].name;
+    // The harness has the rest of our own, and a board's clocks, each under its last name.
+    const char *name = builtin_info[id].name;
+    bool is_clock =
+        id == BUILTIN_WALL_CLOCK || id == BUILTIN_WALL_CLOCK_NS || id == BUILTIN_TICKS_US;
+    if (!g_str_has_prefix(name, "cancelsim.") && !(is_clock && is_for_board(printer)))
+        return name;
+    g_autofree char *own = g_strconcat("_", strchr(name, '.') + 1, NULL);
+    return g_intern_string(own);
 }
 
 // A statement at the top level of a module, with the comment above it.

@@ -148,6 +148,11 @@ bool program_has_unknowns(Printer *printer);
 void print_through(Printer *printer, const char *adapter, const Node *node, Precedence least);
 void print_unpacked(Printer *printer, const Node *target, const Node *value);
 const char *argument_adapter(const Node *callee, uint32_t position);
+// These write an `is`, a `%` or a method of text so that it takes an unknown; or return false.
+bool print_lenient_operator(Printer *printer, const Node *node);
+bool print_text_method(Printer *printer, const Node *callee);
+// Whether it may make text of an unknown.
+bool makes_text(const Printer *printer, const Node *node);
 // Whether it calls one of Python's builtins that would not take an unknown.
 bool needs_lenience(const Printer *printer, const Node *call);
 

@@ -115,6 +115,12 @@ static void note_guess(StubUses *self, const char *text) {
         add_use(self, STUB_INSTALLED, parts[1], "False", false);
 }
 
+bool stub_can_follow(const char *surprise) {
+    return !g_regex_match_simple(" is going to call | has changed$|^a base class has set | has the "
+                                 "(key|opposite) |^\\S+ (sets|changes the) |^\\S+ is b?['\"\\d]",
+                                 surprise, G_REGEX_RAW, 0);
+}
+
 static void note_answered(StubUses *self, const Machine *machine, const Event *event) {
     bool truth = event->other == VALUE_TRUE;
     const char *word = truth ? "True" : "False";

@@ -38,3 +38,6 @@ void stub_uses_write(const StubUses *uses, StubTable table, const char *before, 
 
 // "read" of "stream.read()". The text is kept once, so equal names are the same pointer.
 const char *last_name_of(GStringChunk *strings, const char *label);
+
+// Whether a stand-in can do what a search guessed, as tell_surprise words it.
+bool stub_can_follow(const char *surprise);

@@ -5,7 +5,9 @@
 
 static bool is_unknown_builtin(Printer *printer, const Node *node, void *context) {
     (void)printer, (void)context;
-    return node->kind == NODE_BUILTIN && node->index == BUILTIN_UNKNOWN;
+    return node->kind == NODE_BUILTIN &&
+           (node->index == BUILTIN_UNKNOWN || node->index == BUILTIN_UNMODELLED ||
+            node->index == BUILTIN_OPTIONAL);
 }
 
 bool program_has_unknowns(Printer *printer) {
@@ -65,9 +67,9 @@ const char *argument_adapter(const Node *callee, uint32_t position) {
         const char *adapter;
     } places[] = {
         {BUILTIN_SLEEP, 0, "_seconds"},         {BUILTIN_SLEEP_MS, 0, "_milliseconds"},
-        {BUILTIN_WAIT_FOR, 1, "_seconds"},      {BUILTIN_WAIT_FOR_MS, 1, "_milliseconds"},
+        {BUILTIN_WAIT_FOR, 1, "_limit"},        {BUILTIN_WAIT_FOR_MS, 1, "_limit_ms"},
         {BUILTIN_BUSY, 0, "_seconds"},          {BUILTIN_BUSY_MS, 0, "_milliseconds"},
-        {BUILTIN_TIMEOUT, 0, "_seconds"},       {BUILTIN_WAIT_FOR, 0, "_awaitable"},
+        {BUILTIN_TIMEOUT, 0, "_limit"},         {BUILTIN_WAIT_FOR, 0, "_awaitable"},
         {BUILTIN_WAIT_FOR_MS, 0, "_awaitable"}, {BUILTIN_CREATE_TASK, 0, "_awaitable"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
@@ -89,4 +91,43 @@ bool needs_lenience(const Printer *printer, const Node *call) {
     return printer->has_unknowns && callee->kind == NODE_ATTRIBUTE &&
            (callee->first->kind == NODE_STRING || callee->first->kind == NODE_BYTES) &&
            strcmp(text_of(printer, callee->symbol), "join") == 0;
+}
+
+bool print_lenient_operator(Printer *printer, const Node *node) {
+    bool is_identity = node->index == OPERATOR_IS || node->index == OPERATOR_IS_NOT;
+    bool is_template = node->index == OPERATOR_MODULO &&
+                       (node->first->kind == NODE_STRING || node->first->kind == NODE_BYTES);
+    if (!(is_identity || is_template) ||
+        !(may_be_unknown(printer, node->first) || may_be_unknown(printer, node->second)))
+        return false;
+    put(printer, node->index == OPERATOR_IS_NOT ? "(not " : "");
+    put_helper(printer, is_identity ? "_is" : "_filled");
+    print_bracketed(printer, "(", (Nodes){(const Node *[]){node->first, node->second}, 2},
+                    node->index == OPERATOR_IS_NOT ? "))" : ")");
+    return true;
+}
+
+static bool is_attribute_among(const Printer *printer, const Node *node, const char *const *names) {
+    return node->kind == NODE_ATTRIBUTE && g_strv_contains(names, text_of(printer, node->symbol));
+}
+
+bool makes_text(const Printer *printer, const Node *node) {
+    if (!printer->has_unknowns)
+        return false;
+    if (node->kind != NODE_CALL)
+        return node->kind == NODE_FORMAT;
+    return is_builtin(node->first, BUILTIN_STR) || is_builtin(node->first, BUILTIN_REPR) ||
+           is_builtin(node->first, BUILTIN_FORMAT) ||
+           is_attribute_among(printer, node->first, (const char *[]){"format", NULL});
+}
+
+bool print_text_method(Printer *printer, const Node *callee) {
+    static const char *const names[] = {"join", "startswith", "endswith",  "replace", "split",
+                                        "find", "strip",      "partition", NULL};
+    if (!printer->has_unknowns || !is_attribute_among(printer, callee, names))
+        return false;
+    put_helper(printer, "_text_method");
+    print_after(printer, "(", callee->first, PRECEDENCE_LAMBDA);
+    g_string_append_printf(printer->out, ", \"%s\")", text_of(printer, callee->symbol));
+    return true;
 }

@@ -206,17 +206,13 @@ def freeze(cls: Any) -> None:
     add_new(cls, "__delattr__", delete)
 
 
-class Slot:
-    """What a class with slots has in place of a field's default."""
-
-
-def add_slots(cls: Any) -> None:
-    add_new(cls, "__slots__", tuple([field.name for field in fields(cls)]))
-    for field in fields(cls):
-        if field.name in cls.__dict__ and field.init:
-            setattr(cls, field.name, Slot())
-        elif field.name in cls.__dict__:
-            delattr(cls, field.name)
+def with_slots(cls: Any) -> Any:
+    """Slots must be there as a class is made, so this is a new one."""
+    names = tuple([field.name for field in fields(cls)])
+    add_new(cls, "__slots__", names)
+    left_out = names + ("__dict__", "__weakref__")
+    members = {name: value for name, value in cls.__dict__.items() if name not in left_out}
+    return type(cls)(cls.__name__, cls.__bases__, members)
 
 
 def add_hash(cls: Any, eq: bool, frozen: bool, unsafe_hash: bool) -> None:
@@ -271,7 +267,7 @@ def dataclass(
             positional = [name for name, field in every.items() if field.init and not field.kw_only]
             add_if_absent(cls, "__match_args__", tuple(positional))
         if slots:
-            add_slots(cls)
+            cls = with_slots(cls)
         if getattr(cls, "_is_abc_", None) is True:
             cls._find_abstract_methods_()
         return cls

@@ -1,5 +1,6 @@
 #include "verify/transcript.h"
 
+#include "export/stub_uses.h"
 #include "vm/core/frame.h"
 #include "vm/core/task.h"
 #include "vm/objects/objects.h"
@@ -87,8 +88,22 @@ static void remember_name(GPtrArray *names, Machine *machine, const Task *task) 
     }
 }
 
+static void note_obstacle(Transcript *transcript, const Machine *machine, const Event *event) {
+    if (transcript->obstacle || !is_string(event->subject))
+        return;
+    const char *text = string_chars(machine, event->subject).bytes;
+    if (event->kind == EVENT_MARKED && event->reason == MARK_OF_GAP)
+        transcript->obstacle = g_strconcat("the simulator went on with an unknown: ", text, NULL);
+    else if (event->kind == EVENT_CHOSE && !g_ascii_isdigit(*text) && !stub_can_follow(text))
+        transcript->obstacle = g_strconcat("a script cannot make the guess that ", text, NULL);
+}
+
 static void notice(Observer *self, Machine *machine, const Event *event) {
     Scribe *scribe = (Scribe *)self;
+    if (event->kind == EVENT_CHOSE || event->kind == EVENT_MARKED) {
+        note_obstacle(scribe->transcript, machine, event);
+        return;
+    }
     if ((event->kind == EVENT_CANCEL_DELIVERED && event->reason != DELIVERY_AT_AWAIT) ||
         scribe->transcript->text->len > MAX_TRANSCRIPT_BYTES)
         return;
@@ -134,7 +149,9 @@ Transcript *transcript_simulate(CancelsimSimulator *simulator, const Scenario *s
     transcript->text = g_string_new(NULL);
     transcript->task_names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) detail = g_string_new(NULL);
-    Scribe scribe = {{observed_kinds(), notice}, transcript, detail};
+    Scribe scribe = {{observed_kinds() | event_bit(EVENT_CHOSE) | event_bit(EVENT_MARKED), notice},
+                     transcript,
+                     detail};
     RunExtras extras = {.observer = &scribe.observer, .skip_evidence = true};
     CancelsimResult *result = simulator_run(simulator, scenario, options, &extras, error);
     if (!result) {
@@ -164,6 +181,7 @@ void transcript_free(Transcript *transcript) {
     g_string_free(transcript->text, true);
     g_ptr_array_unref(transcript->task_names);
     g_free(transcript->reason);
+    g_free(transcript->obstacle);
     g_free(transcript);
 }
 
@@ -179,6 +197,9 @@ static bool are_alike(const Observation *one, const Observation *other, Likeness
     // An interpreter that has died cannot say when.
     if (ends_as(other, "spin") || ends_as(other, "crash"))
         return ends_as(one, outcome_info[OUTCOME_RUNTIME_FAULT].name);
+    // Nor can it tell a wait for the world outside from a deadlock.
+    if (likeness == SAME_TASKS && ends_as(one, "running") && ends_as(other, "deadlock"))
+        return true;
     return chars_equal(one->kind, other->kind) && chars_equal(one->detail, other->detail) &&
            one->time_ns == other->time_ns && (one->site == other->site || !other->site) &&
            (one->task == other->task || likeness == SAME_TO_THE_PROGRAM) &&

@@ -30,7 +30,8 @@ typedef struct Transcript {
     GPtrArray *task_names; // by a task's number; NULL for one that no line mentions
     Outcome outcome;
     uint64_t callbacks;
-    char *reason; // of a limit or a runtime fault, or empty
+    char *reason;   // of a limit or a runtime fault, or empty
+    char *obstacle; // the first reason why a real interpreter need not do the same, or NULL
 } Transcript;
 
 // Runs the scenario. `options` gives the runtime and `until`.

@@ -6,7 +6,16 @@ import sys
 import time
 from typing import Any
 
-from common import _call_hook, _cancel, _let_outside_in, _next_event_ns, _pass_time, _run, _walk
+from common import (
+    _call_hook,
+    _cancel,
+    _let_outside_in,
+    _next_event_ns,
+    _pass_time,
+    _run,
+    _time_ns,
+    _walk,
+)
 
 _core: Any = sys.modules["asyncio.core"]
 
@@ -33,7 +42,9 @@ class _clock:
 
     @staticmethod
     def deadline(now: int, delay_ms: int) -> int:
-        return _clock.ticks.ticks_add(_clock.key(ticks_ms()) if delay_ms else now, delay_ms)
+        return _clock.ticks.ticks_add(
+            _clock.key(_run.now_ns // 1000000) if delay_ms else now, delay_ms
+        )
 
     @staticmethod
     def move(instant_ns: int) -> None:
@@ -51,7 +62,15 @@ class _clock:
 
 
 def ticks_ms() -> int:
-    return _run.now_ns // 1000000
+    return _ticks_us() // 1000
+
+
+def _ticks_us() -> int:
+    return (_run.uptime_ns + _run.now_ns) // 1000
+
+
+def _time() -> float:
+    return _time_ns() / 10**9
 
 
 def monotonic() -> float:

@@ -20,6 +20,10 @@ class _run:
     walks = 0
     renamed: Any = {}
     stop: Any = None
+    uptime_ns = 0  # where the clock starts
+    uses: Any = None  # what the unknowns do, in tables as in export/stub_uses.h
+    classes: Any = {}  # those that are unknown, by name
+    described = ""  # the text of the unknown that was last made into text
     listeners = 0
     hooks: Any = {}  # as in vm/core/world.h
     park: Any = None
@@ -54,18 +58,53 @@ def between(low: Any, high: Any) -> Any:
     return _run.durations.pop(0) if _run.durations else low
 
 
+def _last_name(label: str) -> str:
+    name = ""
+    for letter in reversed(list(label)):
+        if letter.isalpha() or letter.isdigit() or letter == "_" or letter > "~":
+            name = letter + name
+        elif name:
+            break
+    return name
+
+
+def _next_use(table: str, label: str, ordinary: Any) -> Any:
+    values = (_run.uses or {}).get(table, {}).get(_last_name(label))
+    return values.pop(0) if values else ordinary
+
+
 def choose(count: int) -> int:
-    return _run.choices.pop(0) if _run.choices else 0
+    return _run.choices.pop(0) if _run.choices else _next_use("choices", "choose", 0)
+
+
+def _error_named(name: str, candidates: Any = ()) -> Any:
+    for value in list(candidates) + list(_run.uses["names"].values()):
+        kind = value if isinstance(value, type) else type(value)
+        if issubclass(kind, BaseException) and kind.__name__ == name:
+            return value
+    return getattr(__import__("builtins"), name, None) or getattr(asyncio, name, _class_named(name))
+
+
+def _class_named(name: str) -> Any:
+    members = {"__init__": lambda *arguments, **options: None}
+    return _run.classes.setdefault(name, type(name, (Exception,), members))
 
 
 async def io(label: str, low: Any, high: Any, returns: Any = None, raises: Any = ()) -> Any:
     """Stands for work of which only the duration and the ending are known."""
+    error = _next_use("errors", str(label), None)
     if low is not None:
         await asyncio.sleep(between(low, high))
-    ending = choose(len(raises) + 1) if raises else 0
+    if error:
+        raise _error_named(error, raises)
+    ending = choose(len(raises) + 1) if raises and _run.uses is None else 0
     if ending:
         raise raises[ending - 1]
     return returns
+
+
+def _time_ns() -> int:
+    return 1800000000 * 10**9 + _run.now_ns
 
 
 def opened(resource: Any) -> None:

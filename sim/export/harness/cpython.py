@@ -14,13 +14,50 @@ import types
 import weakref
 from typing import Any
 
-from common import _call_hook, _cancel, _let_outside_in, _next_event_ns, _pass_time, _run, _walk
+from common import (
+    _call_hook,
+    _cancel,
+    _let_outside_in,
+    _next_event_ns,
+    _pass_time,
+    _run,
+    _time_ns,
+    _walk,
+)
 
 _NEVER_NS = 2**63 - 1
 
 
 def _nanoseconds(seconds: Any) -> int:
+    if isinstance(seconds, _Reading):
+        return seconds.time_ns
     return round(max(-_NEVER_NS, min(seconds * 1e9, _NEVER_NS)))
+
+
+class _Reading(float):
+    """A float that also keeps its nanosecond, which a clock that starts far from zero would lose."""
+
+    time_ns: int
+
+    def __new__(cls, time_ns: int) -> Any:
+        self = super().__new__(cls, time_ns / 10**9)
+        self.time_ns = time_ns
+        return self
+
+    def __add__(self, other: Any) -> Any:
+        is_near = isinstance(other, (int, float)) and abs(other) < 4e9
+        return _Reading(self.time_ns + _nanoseconds(other)) if is_near else float(self) + other
+
+    __radd__ = __add__
+
+    def __sub__(self, other: Any) -> Any:
+        if isinstance(other, _Reading):
+            return (self.time_ns - other.time_ns) / 10**9
+        return self + -other if isinstance(other, (int, float)) else float(self) - other
+
+
+def _monotonic() -> float:
+    return _Reading(_run.uptime_ns + _run.now_ns) if _run.uptime_ns else _run.now_ns / 1e9
 
 
 def _move_clock(instant_ns: int) -> None:
@@ -44,18 +81,23 @@ class _VirtualLoop(asyncio.BaseEventLoop):
         super().__init__()
         self.timers: Any = []
         self.timers_made = 0
+        self.busy_rounds = 0
 
     def time(self) -> float:
-        return _run.now_ns / 1e9
+        return _monotonic()
 
     def call_later(self, delay: Any, *args: Any, **options: Any) -> Any:  # type: ignore[override]
         return self.start_timer(_run.now_ns + _nanoseconds(delay), *args, **options)
 
     def call_at(self, when: Any, *args: Any, **options: Any) -> Any:  # type: ignore[override]
-        return self.start_timer(_nanoseconds(when), *args, **options)
+        deadline_ns = _nanoseconds(when)
+        deadline_ns -= _run.uptime_ns if deadline_ns < _NEVER_NS else 0
+        return self.start_timer(deadline_ns, *args, **options)
 
     def start_timer(self, deadline_ns: int, callback: Any, *args: Any, context: Any = None) -> Any:
-        handle = asyncio.TimerHandle(deadline_ns / 1e9, callback, args, self, context)
+        handle = asyncio.TimerHandle(
+            (_run.uptime_ns + deadline_ns) / 1e9, callback, args, self, context
+        )
         self.timers_made += 1
         if deadline_ns < _NEVER_NS:
             heapq.heappush(self.timers, (deadline_ns, self.timers_made, handle))
@@ -85,13 +127,25 @@ class _VirtualLoop(asyncio.BaseEventLoop):
             heapq.heappop(self.timers)
         if not self._ready and not self._stopping:
             self.idle(self.timers[0][0] if self.timers else None)
+        elif _run.uptime_ns:
+            self.pass_time_if_polling()
         for _ in range(self.collect_timers()):
             handle = self._ready.popleft()
             if not handle.cancelled():
                 _run.callbacks += 1
                 self.run_callback(handle)
+                if self.get_exception_handler():
+                    _let_go(getattr(handle._callback, "__self__", None))
+        handle = None
+
+    def pass_time_if_polling(self) -> None:
+        """Else a task that polls with a sleep of zero would hold the clock still for ever."""
+        self.busy_rounds += 1
+        if self.busy_rounds % 100 == 0 and self.busy_rounds > 1000 * len(asyncio.all_tasks(self)):
+            _pass_time(_run.now_ns + 1000000, _move_clock, _press_ctrl_c)
 
     def idle(self, deadline_ns: Any) -> None:
+        self.busy_rounds = 0
         if deadline_ns is None or deadline_ns > _run.now_ns:
             _pass_time(deadline_ns, _move_clock, _press_ctrl_c)
 
@@ -102,6 +156,7 @@ class _VirtualLoop(asyncio.BaseEventLoop):
 
     def run_callback(self, handle: Any) -> None:
         handle._run()
+        del handle  # an error's traceback holds this frame, and must not hold its task
 
 
 class _ReplayLoop(_VirtualLoop):
@@ -127,7 +182,17 @@ class _ReplayLoop(_VirtualLoop):
 
     def run_callback(self, handle: Any) -> None:
         handle._run()
+        del handle  # an error's traceback holds this frame, and must not hold its task
         _let_outside_in()
+
+
+def _let_go(task: Any) -> None:
+    """A handler hears of an error that nobody retrieved only once nothing holds the task."""
+    if isinstance(task, asyncio.Task) and task in _run.numbers and task._log_traceback:
+        name = task.get_name()
+        finished = types.SimpleNamespace(get_name=lambda: name, done=lambda: True)
+        vars(finished).update(get_loop=lambda: None, __del__=lambda: None)
+        _run.tasks[_run.numbers.pop(task) - 1][0] = finished
 
 
 def _name_of(task: Any, coroutine: Any) -> str:
@@ -146,8 +211,16 @@ def _tasks_left(loop: Any) -> Any:
     return _walk([task for task in tasks if not task.done()])
 
 
+def _listed(task: Any) -> Any:
+    """For one that was made by its class, and not by the loop."""
+    if all(entry[1] is not task.get_coro() for entry in _run.tasks):
+        _run.tasks.append([task, task.get_coro()])
+        _run.numbers[task] = len(_run.tasks)
+    return task
+
+
 def _task_number(task: Any) -> int:
-    if task in _run.numbers:
+    if task in _run.numbers or _listed(task) in _run.numbers:
         return _run.numbers[task]
     return max(n for n, entry in enumerate(_run.tasks, 1) if entry[1] is task.get_coro())
 
@@ -274,8 +347,8 @@ def _round_deadlines() -> None:
     reschedule = asyncio.Timeout.reschedule
 
     def rounded(timeout: Any, when: Any) -> None:
-        is_now = isinstance(when, float) and _nanoseconds(when) == _run.now_ns
-        reschedule(timeout, _run.now_ns / 1e9 if is_now else when)
+        is_now = isinstance(when, float) and _nanoseconds(when) == _run.uptime_ns + _run.now_ns
+        reschedule(timeout, _monotonic() if is_now else when)
         timeout._when = when
 
     asyncio.Timeout.reschedule = rounded  # type: ignore[method-assign, assignment]
@@ -292,7 +365,8 @@ def _busy(seconds: Any) -> None:
 
 
 def _use_virtual_time() -> None:
-    vars(time).update(sleep=_busy, monotonic=lambda: _run.now_ns / 1e9)
+    vars(time).update(sleep=_busy, monotonic=_monotonic, time=lambda: _Reading(time.time_ns()))
+    vars(time).update(monotonic_ns=lambda: _run.uptime_ns + _run.now_ns, time_ns=_time_ns)
 
 
 def sleep_ms(t: Any) -> Any:

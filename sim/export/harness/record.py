@@ -31,6 +31,7 @@ class _Recorder:
         _run.tasks, _run.outside, _run.durations, _run.choices = [], [], [], []
         _run.numbers, _run.timers, _run.sets, _run.renamed = {}, {}, {}, {}
         _run.listeners, _run.hooks = 0, {}
+        _run.uptime_ns, _run.uses, _run.classes, _run.described = 0, None, {}, ""
         _run.stop = self.stop
 
     def note(self, kind: str, site: int, detail: str = "") -> None:

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from common import between, choose, io
+from common import _class_named, _error_named, _last_name, _next_use, _run, between, choose, io
 
 
 class unknown:
@@ -13,6 +13,7 @@ class unknown:
         self._label, self._maker, self._negates = label, maker, negates
         self._truth: Any = None
         self._kept: Any = {}
+        self._is_text = False
 
     def _longer(self, tail: str) -> str:
         return self._label + tail if len(self._label.encode()) < 80 else self._label
@@ -30,14 +31,16 @@ class unknown:
         return unknown(self._label, negates=self._answer(question, other))
 
     def _class(self) -> Any:
-        members = {
-            "__init__": lambda *arguments, **options: None,
-            "__getattr__": lambda _, name: getattr(self, name),
-        }
-        return self._kept.setdefault("class", type(self._label, (Exception,), members))
+        cls = _class_named(_last_name(self._label))
+        cls.__getattr__ = lambda _, name: getattr(self, name)
+        return cls
+
+    def _asked(self, ordinary: bool) -> bool:
+        return choose(2) == 0 if _run.uses is None else _next_use("answers", self._label, ordinary)
 
     def _describe(self) -> str:
-        return "<" + self._label + ">"
+        _run.described = self._label if self._is_text else "<" + self._label + ">"
+        return _run.described
 
     __repr__ = __str__ = _describe
 
@@ -48,13 +51,13 @@ class unknown:
         return self._kept.setdefault(name, unknown(self._longer("." + name)))
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:
-        return unknown(self._longer("()"), maker=self)
+        return _result_of(self, self._label)
 
     def __bool__(self) -> bool:
         if self._negates is not None:
             return not self._negates
         if self._truth is None:
-            self._truth = choose(2) == 0
+            self._truth = self._asked(True)
         return self._truth
 
     def __hash__(self) -> int:
@@ -97,8 +100,8 @@ class unknown:
             self._kept["[]", key] = value
 
     def __iter__(self) -> Any:
-        for _ in range(2):
-            if choose(2):
+        for _ in range(2 if _run.uses is None else 8):
+            if not self._asked(False):
                 return
             yield self._other()
 
@@ -130,13 +133,58 @@ def awaited(callee: Any, label: Any = None) -> Any:
     if not isinstance(callee, unknown):
         return callee
     call = unknown(label or callee._label)
-    return lambda *arguments, **options: io(call._label, 0.001, None, call())
+    return lambda *arguments, **options: io(
+        call._label, 0.001, None, unknown(call._longer("()"), call)
+    )
 
 
 def called(callee: Any, label: str) -> Any:
     if not isinstance(callee, unknown):
         return callee
-    return lambda *arguments, **options: unknown(label + "()", maker=callee)
+    return lambda *arguments, **options: _result_of(callee, label)
+
+
+def _result_of(callee: Any, label: str) -> Any:
+    error = _next_use("errors", label, None)
+    if error:
+        raise _error_named(error)
+    return unknown(unknown(label)._longer("()"), maker=callee)
+
+
+def _is(one: Any, other: Any) -> bool:
+    for value in one, other:
+        if isinstance(value, unknown):
+            return _next_use("identities", value._label, one is other)
+    return one is other
+
+
+def _text(made: Any) -> Any:
+    """Text that was made from an unknown is unknown."""
+    if not isinstance(made, str) or not _run.described or _run.described not in made:
+        return made
+    text = unknown(made)
+    text._is_text = True
+    return text
+
+
+def _filled(template: Any, values: Any) -> Any:
+    for value in values if isinstance(values, tuple) else [values]:
+        if isinstance(value, unknown):
+            return value._other()
+    return template % values
+
+
+def _text_method(owner: Any, name: str) -> Any:
+    def call(*arguments: Any, **options: Any) -> Any:
+        parts = arguments
+        if name == "join" and len(arguments) == 1 and not isinstance(arguments[0], unknown):
+            arguments = (parts := tuple(arguments[0]),)
+        for value in parts:
+            if isinstance(value, unknown):
+                return value._other()
+        return getattr(owner, name)(*arguments, **options)
+
+    return call if isinstance(owner, (str, bytes, bytearray)) else getattr(owner, name)
 
 
 def decorate(decorator: Any, function: Any) -> Any:
@@ -144,6 +192,35 @@ def decorate(decorator: Any, function: Any) -> Any:
 
 
 def optional(name: str) -> None:
+    if _last_name(name) in (_run.uses or {}).get("installed", ()):
+        raise getattr(__import__("builtins"), "ModuleNotFoundError", ImportError)(name)
+
+
+def _guess(surprise: str) -> bool:
+    name = "".join([each if each.isalpha() or each.isdigit() else "_" for each in surprise])
+    return name in (_run.uses or {}).get("guesses", ())
+
+
+def _made_up(cls: Any) -> Any:
+    """An instance whose constructor has not run, and whose attributes are made on first use."""
+    if not isinstance(cls, type) or issubclass(cls, BaseException):
+        return unknown(getattr(cls, "__name__", "unknown"))
+
+    def make(self: Any, name: str) -> Any:
+        for base in getattr(cls, "__mro__", [cls]):
+            if name in getattr(base, "__makers__", ()):
+                object.__setattr__(self, name, base.__makers__[name](self))
+                return getattr(self, name)
+        return unknown("self." + name)
+
+    return object.__new__(type(cls.__name__, (cls,), {"__getattr__": make}))
+
+
+def _reported(name: str, value: Any) -> Any:
+    return value
+
+
+def _forgive() -> None:
     pass
 
 
@@ -169,6 +246,15 @@ def _awaitable(value: Any) -> Any:
 
 def _seconds(value: Any) -> Any:
     return between(0.001, None) if isinstance(value, unknown) else value
+
+
+def _limit(value: Any, second: int = 1) -> Any:
+    """A plain run is patient. A witness says how long the timeout is."""
+    return between(3600 * second, None) if isinstance(value, unknown) else value
+
+
+def _limit_ms(value: Any) -> Any:
+    return _limit(value, 1000)
 
 
 def _milliseconds(value: Any) -> Any:

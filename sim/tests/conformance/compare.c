@@ -23,6 +23,10 @@ static char *simulate(CancelsimSimulator *simulator, RuntimeId runtime, const ch
     CancelsimOptions options = {.runtime = runtime_name(runtime)};
     Transcript *transcript =
         scenario ? transcript_simulate(simulator, scenario, &options, &error) : NULL;
+    if (transcript && transcript->obstacle) {
+        error = error_new("%s", transcript->obstacle);
+        g_clear_pointer(&transcript, transcript_free);
+    }
     GString *program = transcript ? g_string_new(NULL) : NULL;
     if (transcript) {
         comparison->outcome = transcript->outcome;

@@ -104,6 +104,37 @@ Test(conformance_verify, what_python_source_leaves_undefined_has_a_stand_in) {
     assert_contains(verified.out, "2 events, outcome returned at 0.002s");
 }
 
+static void assert_python_agrees(const char *body) {
+    scratch_file("app.py", formatted("import asyncio, dataclasses, os, time, net\n"
+                                     "async def main():\n%sasyncio.run(main())\n",
+                                     body));
+    Finished verified = CANCELSIM("verify", "app.py", "--python", "python3");
+    cr_expect(verified.status == 0, "%s\n%s%s", body, verified.out, verified.err);
+}
+
+Test(conformance_verify, text_and_tests_of_unknowns_go_the_same_way) {
+    assert_python_agrees(
+        "    text = ''.join([await net.read(), 'x'])\n"
+        "    print(text, f'{net.name}!', '%s!' % text, text == 'a', text is None)\n"
+        "    if net.count > 5 and not net.count < 3:\n"
+        "        print([row for row in net.rows], os.getenv('UNSET', 'default'))\n");
+}
+
+Test(conformance_verify, slots_clocks_and_endless_loops_go_the_same_way) {
+    assert_python_agrees("    @dataclasses.dataclass(slots=True)\n"
+                         "    class Point:\n"
+                         "        x: int = 0\n"
+                         "    try:\n"
+                         "        Point().y = 1\n"
+                         "    except AttributeError:\n"
+                         "        print('no such slot')\n");
+    assert_python_agrees("    began = time.time()\n"
+                         "    await asyncio.wait_for(asyncio.sleep(0.1), net.patience)\n"
+                         "    print(time.time() - began, time.monotonic())\n"
+                         "    while True:\n"
+                         "        await asyncio.sleep(1)\n");
+}
+
 Test(conformance_diff, groups_runtimes_and_shows_where_they_part) {
     const char *path = repository_path("scenarios/reports/wait-for-swallows-cancel.json");
     Finished compared = CANCELSIM("diff", path);
