@@ -96,10 +96,14 @@ void cancels_on_absorption(Machine *machine, const Event *event) {
         exception_is_guessed(machine, event->other))
         return;
     Finding finding = finding_at(machine, HAZARD_LOST_CANCEL, event, payload_of(event->subject));
-    if (event->other == NONE) {
+    // A task that is stopping another, and is then done itself, has lost nothing.
+    const Frame *frame = users_frame(machine, machine->running);
+    finding.is_risk = event->other == NONE && frame && cancel->object.state < ORIGIN_TIMEOUT &&
+                      routine_calls(machine, routine_of(machine, frame), "cancel");
+    if (event->other == NONE && !finding.is_risk) {
         hazard_report(machine, &finding);
     } else if (!cancel_is_own(cancel) && !watch_of(machine, event->task)->lost) {
-        // An exception came in its place, which may yet end the task.
+        // It may yet end, as an exception that came in the cancel's place may make it.
         watch_of(machine, event->task)->lost = ref_of(machine, suspicion_new(machine, &finding));
         event->task->tell_awaits = true;
     }
@@ -289,6 +293,8 @@ void cancels_on_await(Machine *machine, const Event *event) {
         ((Object *)heap_at(machine, event->task->waitable.cancel))->flags |= CANCEL_OUTWAITED;
     if ((watch->lost || watch->swallowed) && is_winding_down(machine, event->task))
         return;
+    if (watch->lost)
+        ((Suspicion *)heap_at(machine, watch->lost))->is_risk = false;
     suspicion_confirm(machine, &watch->lost);
     Suspicion *swallowed = heap_at_or_null(machine, watch->swallowed);
     if (swallowed && !swallowed->ripe && is_closing_down(machine, event->task)) {

@@ -1,7 +1,8 @@
 // Errors that only a cancel brings about, and coroutines that never run.
 #include "check/hazard_ledger.h"
 #include "check/source.h"
-#include "vm/objects/objects.h"
+#include "vm/core/call.h"
+#include "vm/objects/classes/class.h"
 
 static bool is_cancel_or_timeout(const Machine *machine, Value exception) {
     return is_exception(exception) && !exception_is_guessed(machine, exception) &&
@@ -81,10 +82,24 @@ void errors_on_late_result(Machine *machine, const Event *event) {
                      "@ resolved a future that had been cancelled, which raises InvalidStateError");
 }
 
+// A late result has a finding of its own.
+static bool is_left_to_the_log(const Machine *machine, Value error) {
+    return exception_is_a(machine, error, CLASS_EXCEPTION) &&
+           !exception_is_guessed(machine, error) &&
+           !exception_is_a(machine, error, CLASS_INVALID_STATE_ERROR) &&
+           ((const Exception *)object_of(machine, error))->site &&
+           !program_mentions(machine->program, "set_exception_handler");
+}
+
 void errors_on_callback_failure(Machine *machine, const Event *event) {
+    const Exception *error = object_of(machine, event->subject);
+    if (is_left_to_the_log(machine, event->subject))
+        hazard_report(machine, &(Finding){.hazard = HAZARD_UNRETRIEVED_EXCEPTION,
+                                          .site = error->site,
+                                          .seq = error->last_event,
+                                          .subject = event->subject});
     if (!is_cancellation(machine, event->subject))
         return;
-    const Exception *error = object_of(machine, event->subject);
     bool teardown = is_teardown(machine, error->cancel);
     hazard_report_as(machine,
                      &(Finding){.hazard = HAZARD_CANCEL_INDUCED_ERROR,
@@ -305,20 +320,29 @@ void errors_on_unheld_release(Machine *machine, const Event *event) {
     }
 }
 
+static void report_unawaited(Machine *machine, const Event *event, const char *name) {
+    hazard_report_as(machine,
+                     &(Finding){.hazard = HAZARD_UNAWAITED_COROUTINE,
+                                .task = event->task,
+                                .site = machine_site(machine),
+                                .seq = machine->state.last_seq},
+                     "%s() is called but never awaited, so it does not run", name);
+}
+
+// Unknown code may well have begun its work in the call.
 void errors_on_discard(Machine *machine, const Event *event) {
-    if (has_type(event->subject, TYPE_TASK))
-        return;
-    const Coroutine *coroutine = object_of(machine, event->subject);
-    const char *name =
-        coroutine->object.type == TYPE_FRAME
-            ? function_name(machine, frame_function(machine, (const Frame *)coroutine))
-            : machine_type(machine, event->subject)->name;
-    // Unknown code may well have begun its work in the call.
-    if (coroutine->object.type != TYPE_IO)
-        hazard_report_as(machine,
-                         &(Finding){.hazard = HAZARD_UNAWAITED_COROUTINE,
-                                    .task = event->task,
-                                    .site = event->site,
-                                    .seq = machine->state.last_seq},
-                         "%s() was called but never awaited, so it did not run", name);
+    if (has_type(event->subject, TYPE_FRAME))
+        report_unawaited(
+            machine, event,
+            function_name(machine, frame_function(machine, object_of(machine, event->subject))));
+    else if (!has_type(event->subject, TYPE_TASK) && !has_type(event->subject, TYPE_IO))
+        report_unawaited(machine, event, machine_type(machine, event->subject)->name);
+}
+
+// The loop throws away what a callback returns.
+void errors_on_scheduling(Machine *machine, const Event *event) {
+    Value function = innermost_callable(machine, event->subject);
+    if ((has_type(function, TYPE_FUNCTION) || has_type(function, TYPE_CLOSURE)) &&
+        machine->code->routines[function_of(machine, function)].kind == FUNCTION_COROUTINE)
+        report_unawaited(machine, event, function_name(machine, function_of(machine, function)));
 }

@@ -161,7 +161,7 @@ bool hold_has_leaked(Machine *machine, const Suspicion *hold, Outcome outcome);
 bool resource_is_leaked(Machine *machine, Value resource);
 // In hazard_errors.c:
 HazardCheck errors_on_late_result, errors_on_callback_failure, errors_on_raise, errors_on_catch,
-    errors_on_unheld_release, errors_on_discard;
+    errors_on_unheld_release, errors_on_discard, errors_on_scheduling;
 // True if an error that took a cancel's place has been reported.
 bool errors_on_drop(Machine *machine, const Event *event);
 // In hazard_children.c:

@@ -169,6 +169,7 @@ void resources_on_scheduling(Machine *machine, const Event *event) {
     Value receiver =
         has_type(function, TYPE_BOUND_METHOD) ? bound_method_self(machine, function) : UNBOUND;
     Suspicion *hold = receiver == UNBOUND ? NULL : unassigned_hold(machine, event->task, receiver);
+    function = innermost_callable(machine, function);
     if (!hold && (has_type(function, TYPE_FUNCTION) || has_type(function, TYPE_CLOSURE)) &&
         may_release(machine, function_of(machine, function)))
         hold = unassigned_hold(machine, event->task, UNBOUND);

@@ -38,7 +38,7 @@ static void cancels_or_errors_on_drop(Machine *machine, const Event *event) {
     X(OPENED, resources_on_take) \
     X(RESOURCE_RETURNED, resources_on_return) \
     X(CLOSED, resources_on_return) \
-    X(SCHEDULED, resources_on_scheduling) \
+    X(SCHEDULED, resources_on_scheduling, errors_on_scheduling) \
     X(CALL_DISCARDED, errors_on_discard, children_on_discard) \
     X(RESOLVED_LATE, errors_on_late_result) \
     X(CALLBACK_FAILED, errors_on_callback_failure)

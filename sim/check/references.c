@@ -1,6 +1,7 @@
 #include "check/references.h"
 
 #include "check/source.h"
+#include "runtime/cpython/loop.h"
 
 static bool visit_fields(Machine *machine, const Layout *layout, const void *start,
                          Visitor *visitor, void *context) {
@@ -58,6 +59,7 @@ enum {
 
 struct Census {
     const Machine *machine;
+    bool from_tasks;
     GArray *unvisited; // of Ref
     uint8_t marks[];   // for each place where an object may begin
 };
@@ -66,6 +68,9 @@ static bool count_in(G_GNUC_UNUSED Machine *machine, Value referred, bool by_val
     Census *census = context;
     Ref ref = payload_of(referred);
     uint8_t *mark = &census->marks[ref / OBJECT_ALIGNMENT];
+    // The tasks of an as_completed keep it alive, but the program may have no way to it.
+    if (!by_value && has_type(referred, TYPE_ASYNCIO_COMPLETIONS) && census->from_tasks)
+        return false;
     if (!*mark)
         g_array_append_val(census->unvisited, ref);
     *mark |= REACHED | (by_value ? HAS_HANDLE : 0);
@@ -73,7 +78,8 @@ static bool count_in(G_GNUC_UNUSED Machine *machine, Value referred, bool by_val
 }
 
 // A call that has ended is kept whole for its closures, which see only a part of it.
-static void count_from(Machine *machine, Census *census, const Object *object, bool from_tasks) {
+static void count_from(Machine *machine, Census *census, const Object *object) {
+    bool from_tasks = census->from_tasks;
     if (object->type == TYPE_CANCEL || object->type >= FIRST_HAZARD_TYPE ||
         (from_tasks && object->type == TYPE_FRAME && object->state == COROUTINE_FINISHED))
         return;
@@ -89,6 +95,7 @@ static void count_from(Machine *machine, Census *census, const Object *object, b
 Census *census_take(Machine *machine, bool from_tasks) {
     Census *census = g_malloc0(sizeof *census + machine->state.heap_top / OBJECT_ALIGNMENT);
     census->machine = machine;
+    census->from_tasks = from_tasks;
     census->unvisited = g_array_new(false, false, sizeof(Ref));
     Layout roots = machine_state_layout;
     if (!from_tasks)
@@ -96,7 +103,7 @@ Census *census_take(Machine *machine, bool from_tasks) {
     visit_fields(machine, &roots, &machine->state, count_in, census);
     while (census->unvisited->len) {
         Ref ref = g_array_index(census->unvisited, Ref, --census->unvisited->len);
-        count_from(machine, census, heap_at(machine, ref), from_tasks);
+        count_from(machine, census, heap_at(machine, ref));
     }
     g_array_unref(census->unvisited);
     return census;

@@ -259,24 +259,6 @@ bool calls_next_skipped(const Machine *machine, const Frame *frame, Calls *calls
     return false;
 }
 
-static bool any_contains(Nodes nodes, bool test(const Node *node, const void *context),
-                         const void *context) {
-    for (uint32_t i = 0; i < nodes.count; i++)
-        if (node_contains(nodes.at[i], test, context))
-            return true;
-    return false;
-}
-
-bool node_contains(const Node *node, bool test(const Node *node, const void *context),
-                   const void *context) {
-    return node &&
-           (test(node, context) || node_contains(node->first, test, context) ||
-            node_contains(node->second, test, context) ||
-            node_contains(node->third, test, context) || any_contains(node->items, test, context) ||
-            any_contains(node->body, test, context) ||
-            any_contains(node->otherwise, test, context));
-}
-
 bool program_is_python(const Program *program) {
     for (FunctionId id = 1; id < program->function_count; id++)
         if (!program->functions[id].is_model &&

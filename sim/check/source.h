@@ -64,8 +64,5 @@ static inline bool call_is_conditional(const Calls *calls) {
 
 // Whether an `except` clause, or a call of suppress, has this class among those that it names.
 bool node_names_class(const Machine *machine, const Node *node, ExceptionId id);
-// Whether any node within this one, or itself, passes the test.
-bool node_contains(const Node *node, bool test(const Node *node, const void *context),
-                   const void *context);
 
 bool program_is_python(const Program *program);

@@ -151,6 +151,9 @@ Value literal_value(const Node *node);
 
 // The last part of the name that a NODE_CALL calls. Empty if it has none, or for any other node.
 const char *call_name(const Program *program, const Node *node);
+// Whether any node within this one, or itself, passes the test.
+bool node_contains(const Node *node, bool test(const Node *node, const void *context),
+                   const void *context);
 // Whether asyncio's methods of this name may end another task's wait.
 bool name_wakes(const char *name);
 #define NAME_IS_ONE_OF(name, ...) g_strv_contains((const char *const[]){__VA_ARGS__, NULL}, name)

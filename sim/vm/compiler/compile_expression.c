@@ -281,6 +281,7 @@ void compile_expression(Compiler *compiler, const Node *node) {
     else
         compile_node(compiler, node);
     compiler->expression = around;
+    note_result(compiler, node);
     compiler->site = outer;
 }
 

@@ -46,7 +46,7 @@ static NATIVE(operation_discard) {
                                     .task = machine->task,
                                     .site = machine_site(machine),
                                     .subject = args[0]});
-    return NONE;
+    return args[0];
 }
 
 static GHashTable *coroutine_names(const Program *program) {
@@ -64,13 +64,61 @@ static GHashTable *coroutine_names(const Program *program) {
     return names;
 }
 
+typedef struct Assigned {
+    const Program *program;
+    const Node *variable;
+} Assigned;
+
+// A nested function may read it too.
+static bool is_other_mention(const Node *node, const void *context) {
+    const Assigned *assigned = context;
+    if (node->kind == NODE_FUNCTION)
+        return assigned->program->functions[node->index].parent;
+    return node != assigned->variable && node->kind == NODE_LOCAL &&
+           node->index == assigned->variable->index;
+}
+
+// Whether the statement does nothing with the call's result but drop it, test it, or assign it to a
+// variable that is never read.
+static bool ignores_result(const Compiler *compiler, const Node *statement, const Node *call) {
+    const Node *first = statement->first;
+    if (statement->kind == NODE_IF || statement->kind == NODE_WHILE ||
+        statement->kind == NODE_ASSERT)
+        return first == call ||
+               (first->kind == NODE_UNARY && first->index == OPERATOR_NOT && first->first == call);
+    if (statement->kind != NODE_ASSIGN || statement->second != call)
+        return statement == call;
+    const Node body = {.body = compiler->program->functions[compiler->function].body};
+    return first->kind == NODE_LOCAL && !first->depth &&
+           !node_contains(&body, is_other_mention, &(Assigned){compiler->program, first});
+}
+
 // Only a call by a likely name is looked at, so that other calls cost nothing more.
-void note_discarded(Compiler *compiler, const Node *statement) {
-    if (statement->kind != NODE_CALL)
+void note_result(Compiler *compiler, const Node *call) {
+    if (call->kind != NODE_CALL || !compiler->statement)
         return;
     if (!compiler->coroutine_names)
         compiler->coroutine_names = coroutine_names(compiler->program);
-    const char *name = call_name(compiler->program, statement);
-    if (name_makes_task(name) || g_hash_table_contains(compiler->coroutine_names, name))
+    const char *name = call_name(compiler->program, call);
+    if ((name_makes_task(name) || g_hash_table_contains(compiler->coroutine_names, name)) &&
+        ignores_result(compiler, compiler->statement, call))
         emit_native(compiler, operation_discard, 1, 0);
+}
+
+static bool any_contains(Nodes nodes, bool test(const Node *node, const void *context),
+                         const void *context) {
+    for (uint32_t i = 0; i < nodes.count; i++)
+        if (node_contains(nodes.at[i], test, context))
+            return true;
+    return false;
+}
+
+bool node_contains(const Node *node, bool test(const Node *node, const void *context),
+                   const void *context) {
+    return node &&
+           (test(node, context) || node_contains(node->first, test, context) ||
+            node_contains(node->second, test, context) ||
+            node_contains(node->third, test, context) || any_contains(node->items, test, context) ||
+            any_contains(node->body, test, context) ||
+            any_contains(node->otherwise, test, context));
 }

@@ -267,7 +267,6 @@ static void compile_statement(Compiler *compiler, const Node *node) {
         break;
     default:
         compile_expression(compiler, node);
-        note_discarded(compiler, node);
         emit_pop(compiler);
     }
 }

@@ -81,9 +81,9 @@ void compile_with(Compiler *compiler, const Node *node);
 // Leaves every scope inside `stop`, running clean-ups, with one value carried on top.
 void compile_leave(Compiler *compiler, const Scope *stop, Ending ending);
 
-// For the hazard checks. The second comes after an expression whose value is to be popped.
+// For the hazard checks. They come before and after an expression.
 void note_call(Compiler *compiler, const Node *call);
-void note_discarded(Compiler *compiler, const Node *statement);
+void note_result(Compiler *compiler, const Node *call);
 // Call it before anything is compiled.
 void effects_survey(Compiler *compiler);
 // Each notes what is about to be done, if it may be an Effect. Its operands are on top: for a call,
