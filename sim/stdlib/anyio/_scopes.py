@@ -150,7 +150,7 @@ class CancelScope:
             outer._deliver()
 
     def _attach(self, parent: Any) -> None:
-        if self._parent is not None:
+        if self._parent is not None and self in self._parent._children:
             self._parent._children.remove(self)
         self._parent = parent
         if parent is not None:
@@ -187,7 +187,9 @@ class CancelScope:
         self._disarm()
         _move(host, parent)
         self._expose()
-        self._attach(None)
+        # It keeps its parent, through which an abandoned thread can still see a cancel.
+        if parent is not None:
+            parent._children.remove(self)
         self._host = None
         if not self.cancel_called and not self._owed_uncancels:
             return False

@@ -25,8 +25,8 @@ async def _run_in_scope(scope: Any, func: Any, args: Any) -> Any:
     _move(asyncio.current_task(), scope)
     try:
         return await func(*args)
-    except asyncio.CancelledError:
-        raise CancelledError from None
+    except asyncio.CancelledError as cancel:
+        raise CancelledError(*cancel.args) from None
     finally:
         _move(asyncio.current_task(), None)
 

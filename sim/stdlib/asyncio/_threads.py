@@ -19,6 +19,11 @@ def _report_locks(source: Future, site: int) -> None:
         )
 
 
+def _converted(error: Any) -> Any:
+    """It goes this way whichever way the error crosses."""
+    return asyncio.CancelledError(*error.args) if type(error) is CancelledError else error
+
+
 def _copy_to_loop(source: Future, future: Any, site: int) -> None:
     if future.cancelled():
         _report_locks(source, site)
@@ -26,10 +31,8 @@ def _copy_to_loop(source: Future, future: Any, site: int) -> None:
         future.cancel()
     elif source._error is None:
         future.set_result(source._result)
-    elif type(source._error) is CancelledError:
-        future.set_exception(asyncio.CancelledError())
     else:
-        future.set_exception(source._error)
+        future.set_exception(_converted(source._error))
 
 
 def wrap_future(future: Any, *, loop: Any = None) -> Any:
@@ -95,7 +98,7 @@ def _copy_to_thread(task: Any, future: Future) -> None:
         if task.exception() is None:
             future.set_result(task.result())
         else:
-            future.set_exception(task.exception())
+            future.set_exception(_converted(task.exception()))
 
 
 def run_coroutine_threadsafe(coro: Any, loop: Any) -> Future:

@@ -490,6 +490,31 @@ class Threads(Family):
         return ["await asyncio.sleep(20)", "jobs.put(None)", "pool.shutdown(wait=False)"]
 
 
+class AnyioThreads(Threads):
+    imports = "import anyio\nimport threading"
+
+    def set_up(self):
+        return ["gate = threading.Lock()", "woken = asyncio.Event()"]
+
+    def work_calling(self):
+        check = "anyio.from_thread.check_cancelled()"
+        return [self.pick(["anyio.from_thread.run_sync(woken.set)", check]), self.pause()]
+
+    def work_awaiting(self):
+        call = f"anyio.from_thread.run(asyncio.sleep, {self.delay()}, 3)"
+        return [*self.guarded([self.log(call)]), self.pause()]
+
+    def step_to_thread(self):
+        call = f"anyio.to_thread.run_sync({self.work()}, abandon_on_cancel={self.chance(0.5)})"
+        scope = f"with anyio.move_on_after({self.delay() * 2 + 0.0075:.4f}) as scope:"
+        return [scope, "    " + self.log(f"await {call}"), self.log("scope.cancelled_caught")]
+
+    step_executor = step_worker = step_to_thread
+
+    def tear_down(self):
+        return ["await asyncio.sleep(20)"]
+
+
 class Processes(Family):
     imports = "from asyncio.subprocess import PIPE"
     has_one_order = False
@@ -589,6 +614,7 @@ FAMILIES = {
     "async_timeout": Timeouts,
     "anyio": Anyio,
     "threads": Threads,
+    "anyio-threads": AnyioThreads,
     "streams": Streams,
     "processes": Processes,
     "signals": Signals,
