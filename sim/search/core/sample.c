@@ -93,13 +93,17 @@ static void *copy_picks(const void *picks, G_GNUC_UNUSED void *context) {
     return g_array_copy((GArray *)picks);
 }
 
+static uint32_t picks_at(const GPtrArray *route, uint32_t transition) {
+    const GArray *picks = transition < route->len ? route->pdata[transition] : NULL;
+    return picks ? picks->len : 0;
+}
+
 // Leaves out each pick in turn, and keeps the change if the run still gets there.
 static void simplify(const Sample *sample, GPtrArray **route, Candidate *candidate,
                      Observations *observations) {
     uint32_t attempts = 0;
     for (uint32_t i = (*route)->len; i-- > 0;)
-        for (uint32_t j = i < (*route)->len ? ((GArray *)(*route)->pdata[i])->len : 0;
-             j-- > 0 && i < (*route)->len;) {
+        for (uint32_t j = picks_at(*route, i); j-- > 0 && i < (*route)->len;) {
             if (attempts++ == MAX_SIMPLIFICATIONS)
                 return;
             GPtrArray *simpler = g_ptr_array_copy(*route, copy_picks, NULL);

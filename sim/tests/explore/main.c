@@ -253,7 +253,7 @@ static void check_none_invented(Bench *bench, const GArray *replays, const GPtrA
             g_autofree char *both =
                 g_strdup_printf("simulated: %s; really: %s", ours[shared], real[shared]);
             report_fault(bench, replayed->test, "a witness goes another way", both,
-                         replayed->finding->witness);
+                         replayed->execution->witness);
         }
         transcript_free(replayed->simulated);
     }
