@@ -57,7 +57,7 @@ Verb verb_of(const Program *program, Symbol name) {
                                                   : (Verb){.closes = PAIR_DECLARED};
     const char *text = program_text(program, name);
     const char *dot = strrchr(text, '.');
-    text = dot ? dot + 1 : text;
+    text = dot ? dot + 1 : text + (*text == '?');
     if (g_str_has_suffix(text, "set_exception"))
         return (Verb){.traits = VERB_FAILS_WAITER};
     // A class is named for what it is.
@@ -69,7 +69,8 @@ Verb verb_of(const Program *program, Symbol name) {
         text = take_word(text, word);
         if (!*word || is_modifier(word))
             continue;
-        verb = g_hash_table_lookup(verbs, word);
+        // As a last word this one describes: `mem_free` frees nothing.
+        verb = !is_first && strcmp(word, "free") == 0 ? NULL : g_hash_table_lookup(verbs, word);
         if (verb && is_first)
             break;
         is_first = false;

@@ -119,11 +119,18 @@ static Value draw(Chooser *self, Machine *machine, Value low, Value high) {
     return drawn;
 }
 
+// An error that nobody sees nearly always comes of the state that was made up, and every
+// `finally: await x.close()` runs the risk of an interruption.
+static bool is_noise(const Event *hazard) {
+    return hazard->teardown || hazard->reason == HAZARD_UNRETRIEVED_EXCEPTION ||
+           (hazard->is_risk && (hazard->reason == HAZARD_MASKED_EXCEPTION ||
+                                hazard->reason == HAZARD_INTERRUPTED_CLEANUP));
+}
+
 static void notice(Observer *self, Machine *machine, const Event *event) {
     ProbeRecord *record = &((Probe *)((char *)self - offsetof(Probe, observer)))->record;
     if (event->kind == EVENT_HAZARD) {
-        // An error that nobody retrieves nearly always comes of the state that was made up.
-        if (!event->teardown && event->reason != HAZARD_UNRETRIEVED_EXCEPTION)
+        if (!is_noise(event))
             g_array_append_vals(record->hazards,
                                 &(ProbedHazard){event->reason, event->site, event->is_risk}, 1);
     } else if (event->kind == EVENT_CANCEL_DELIVERED) {

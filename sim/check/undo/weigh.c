@@ -136,6 +136,7 @@ static bool weigh_sole_holding(Machine *machine, const Undo *undo, Value resourc
                    receiver_name(machine, take - 1) == receiver_name(machine, undo->act.effect);
     bool is_closed = is_foreign(resource) && !undo->is_on_container &&
                      (verb.traits & VERB_CLEANS_UP || (is_paired && is_receiver)) &&
+                     (is_receiver || is_paired || verb.closes & PAIR_LOAN) &&
                      (verb.closes != PAIR_ENTRY || (!is_receiver && undo->is_direct && is_paired));
     if (!taken_at || !(is_loan || is_closed) ||
         (is_object(resource) && outlives_frame(machine, resource, frame)))

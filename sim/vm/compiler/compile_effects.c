@@ -42,11 +42,12 @@ void effect_write_spelling(const Program *program, const Node *node, GString *ou
     else if (node->kind == NODE_CALL)
         effect_write_spelling(program, effect_callee(node), out);
     Symbol name = effect_name_of(program, node);
+    const char *text = name == NO_SYMBOL ? "..." : program_text(program, name);
     if (node->kind == NODE_INDEX || node->kind == NODE_CALL)
         g_string_append(out, node->kind == NODE_INDEX ? "[...]" : "()");
     else
         g_string_append_printf(out, "%s%s", node->kind == NODE_ATTRIBUTE ? "." : "",
-                               name == NO_SYMBOL ? "..." : program_text(program, name));
+                               text + (*text == '?')); // the mark of an unknown global
 }
 
 static void survey_target(Compiler *compiler, const Node *target) {
