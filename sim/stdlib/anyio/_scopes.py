@@ -71,6 +71,7 @@ class CancelScope:
     @deadline.setter
     def deadline(self, deadline: Any) -> None:
         self._deadline = None if known(deadline, 0) == INFINITY else deadline
+        self._expired = False
         self._disarm()
         if self._host is not None and not self.cancel_called:
             self._arm()
