@@ -106,6 +106,12 @@ static char *linked_from_venv(const char *name) {
     return is_python && here && !g_str_has_prefix(real, here) ? g_steal_pointer(&real) : NULL;
 }
 
+static char *installed_for_verify(int minor) {
+    g_autofree char *path = g_strdup_printf("%s/cancelsim/interpreters/cpython-3.%d/bin/python3",
+                                            g_get_user_cache_dir(), minor);
+    return g_find_program_in_path(path);
+}
+
 // The newest first. An environment that has been activated is on the PATH.
 static GPtrArray *candidates(void) {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
@@ -113,7 +119,7 @@ static GPtrArray *candidates(void) {
     for (int minor = NEWEST_MINOR_VERSION; !named && minor >= OLDEST_MINOR_VERSION; minor--) {
         g_autofree char *name = g_strdup_printf("python3.%d", minor);
         char *path = linked_from_venv(name);
-        if (path || (path = g_find_program_in_path(name)))
+        if (path || (path = installed_for_verify(minor)) || (path = g_find_program_in_path(name)))
             g_ptr_array_add(paths, path);
     }
     g_ptr_array_add(paths, g_strdup(named ? named : "python3"));

@@ -159,8 +159,12 @@ void scope_collect_module(Module *module) {
 // A class body reads the outer name until it has bound its own.
 static bool is_bound_before(const Variable *member, const Syntax *name) {
     const Definition *first = member->definitions;
-    return !first || name->is_stored || first->is_part || member->scope->kind != SCOPE_CLASS ||
-           first->statement + first->statement->size <= name;
+    if (!first || name->is_stored || first->is_part || member->scope->kind != SCOPE_CLASS)
+        return true;
+    // The head of a compound statement binds for its body: `if (size := 3) > 2:`
+    SyntaxKind kind = first->statement->kind;
+    bool is_compound = kind == AST_If || kind == AST_While || kind == AST_Match || kind == AST_Try;
+    return (is_compound ? first->node : first->statement + first->statement->size) <= name;
 }
 
 Variable *scope_find(const Scope *scope, const Syntax *name) {

@@ -64,6 +64,7 @@ Test(import_lowering, gives_python_s_own_answers) {
         {"class P:\n    try: z = 1 // 0\n    except ArithmeticError as e: z = 5\n" MAIN
          "print(P.z, hasattr(P, 'e'))\n",
          "5 False\n"},
+        {"class P:\n    if (size := 3) > 2: twice = 2 * size\n" MAIN "print(P.twice)\n", "6\n"},
         {MAIN "print(len('a\\0b'), 1 << 2, 0x4000000000000000 is not None)\n", "3 4 True\n"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
