@@ -224,8 +224,8 @@ static Waitable *task_for(Machine *machine, Value awaitable) {
 }
 
 APART Waitable *future_on_loop(Machine *machine, Value awaitable, Loop *loop) {
-    Waitable *future = future_in(machine, awaitable);
-    if (future) {
+    if (holds_future(machine, awaitable)) {
+        Waitable *future = future_in(machine, awaitable);
         if (future_loop(machine, future) == loop)
             return future;
         raise_message(machine, CLASS_VALUE_ERROR,
@@ -240,9 +240,8 @@ APART Waitable *future_on_loop(Machine *machine, Value awaitable, Loop *loop) {
 }
 
 Waitable *future_from(Machine *machine, Value awaitable) {
-    Waitable *future = future_in(machine, awaitable);
-    if (future)
-        return future;
+    if (holds_future(machine, awaitable))
+        return future_in(machine, awaitable);
     if (G_LIKELY(loop_is_running(machine)))
         return task_for(machine, awaitable);
     Value coroutine = coroutine_for(machine, awaitable);
@@ -263,6 +262,6 @@ NATIVE(asyncio_is_future) {
     if (is_unknown(args[0]))
         return unknown_answer(machine, args[0], OPERATOR_IS,
                               VALUE_OF(TYPE_BUILTIN, BUILTIN_FUTURE));
-    return boolean_value(future_in(machine, args[0]) ||
+    return boolean_value(holds_future(machine, args[0]) ||
                          special_find(machine, args[0], "_asyncio_future_blocking") != UNBOUND);
 }

@@ -86,10 +86,16 @@ static inline Value future_value(const Machine *machine, const Waitable *future)
     return value_at(machine, extra->instance);
 }
 
-// The other way round. NULL if the value is no future.
+static inline bool holds_future(const Machine *machine, Value value) {
+    return is_future(value) ||
+           (!has_type(value, TYPE_FRAME) && is_future(native_of(machine, value)));
+}
+
+// The other way round. NULL unless the value holds one.
 static inline Waitable *future_in(const Machine *machine, Value value) {
-    value = is_future(value) || has_type(value, TYPE_FRAME) ? value : native_of(machine, value);
-    return is_future(value) ? object_of(machine, value) : NULL;
+    if (is_future(value))
+        return object_of(machine, value);
+    return holds_future(machine, value) ? object_of(machine, native_of(machine, value)) : NULL;
 }
 
 static inline Loop *future_loop(const Machine *machine, const Waitable *future) {

@@ -125,7 +125,7 @@ static uint32_t first_place(Machine *machine, const Value *awaitables, uint32_t 
 // The first child's loop is the gather's, and the others must be on it too.
 static Waitable *child_for(Machine *machine, Gathering *gathering, Value awaitable) {
     Waitable *outer = &gathering->future;
-    bool is_plain = !future_in(machine, awaitable) && outer->loop == machine->state.scheduler &&
+    bool is_plain = !holds_future(machine, awaitable) && outer->loop == machine->state.scheduler &&
                     loop_is_running(machine);
     Waitable *child = is_plain || !outer->loop
                           ? future_from(machine, awaitable)

@@ -196,13 +196,11 @@ static NATIVE(get_task) {
     return value_or_none(machine, ((const Timeout *)object_of(machine, args[0]))->task);
 }
 
-// A stand-in, which tells only whether there is one.
+// All that is known of it is whether there is one.
 static NATIVE(handler) {
     const Timeout *timeout = object_of(machine, args[0]);
-    if (!timeout->timed.timer && !(timeout->timed.object.flags & TIMER_DUE))
-        return value_or_none(machine, timeout->soon);
-    return value_of(machine, handle_new(machine, TYPE_ASYNCIO_TIMER_HANDLE, loop_of(machine), NONE,
-                                        UNBOUND, UNBOUND));
+    bool is_set = timeout->timed.timer || timeout->timed.object.flags & TIMER_DUE || timeout->soon;
+    return is_set ? unknown_labelled(machine, "Timeout._timeout_handler") : NONE;
 }
 
 static Value describe(Machine *machine, Value self, GString *out) {

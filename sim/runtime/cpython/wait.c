@@ -2,7 +2,7 @@
 #include "vm/objects/classes/class.h"
 
 bool is_single_awaitable(const Machine *machine, Value value) {
-    return future_in(machine, value) || asyncio_takes_for_coroutine(machine, value);
+    return holds_future(machine, value) || asyncio_takes_for_coroutine(machine, value);
 }
 
 // An unknown among several is taken for a future, which some other code will settle.
@@ -19,7 +19,7 @@ Value members_to_futures(Machine *machine, Value members) {
     uint32_t futures = 0;
     for (uint32_t i = 0; i < vector_length(machine, items); i++) {
         Value member = values_in(machine, items)[i];
-        if (future_in(machine, member))
+        if (holds_future(machine, member))
             values_in(machine, items)[futures++] = native_of(machine, member);
         else if (is_unknown(member))
             values_in(machine, items)[futures++] =
@@ -91,7 +91,7 @@ CALLBACK(wait_on_child_done) {
 static void unwrap_members(Machine *machine, Wait *wait) {
     for (uint32_t i = 0; i < sequence_count(machine, wait->futures); i++) {
         Value *member = &sequence_values(machine, wait->futures)[i];
-        if (future_in(machine, *member))
+        if (holds_future(machine, *member))
             *member = native_of(machine, *member);
         if (!is_unknown(*member))
             continue;

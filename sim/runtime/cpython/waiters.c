@@ -110,7 +110,7 @@ static NATIVE(refuse_change) {
 static NATIVE(append) {
     const Waiters *view = object_of(machine, args[0]);
     // A semaphore counts on its own acquire() to use the permit that it wakes a waiter with.
-    if (view->object.state == TYPE_ASYNCIO_SEMAPHORE_ACQUIRE && future_in(machine, args[1]))
+    if (view->object.state == TYPE_ASYNCIO_SEMAPHORE_ACQUIRE && holds_future(machine, args[1]))
         return refuse_change(machine, args, count);
     line_append(machine, line_of(machine, view->owner, view->object.state), view->owner, args[1]);
     return NONE;

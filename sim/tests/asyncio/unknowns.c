@@ -17,8 +17,7 @@ static const char *const on_cpython[] = {
     "print(asyncio.Task(u.work(), loop=u.loop, name=u.name).get_name())",
     "await asyncio.ensure_future(u.future, loop=u.loop)",
     "await asyncio.shield(u.future)",
-    "for task in (await asyncio.wait(u.tasks, timeout=u.delay, return_when=u.when))[0]: "
-    "task.result()",
+    "for t in (await asyncio.wait(u.tasks, timeout=u.delay, return_when=u.when))[0]: t.result()",
     "await asyncio.wait([u.one, asyncio.create_task(u.work())])",
     "for next_one in asyncio.as_completed(u.tasks): await next_one",
     "async with asyncio.timeout_at(u.deadline) as timeout: timeout.reschedule(u.later)",

@@ -57,8 +57,8 @@ static Value resume_handover(Machine *machine, Coroutine *self, Value sent) {
                         : raise_with(machine, CLASS_STOP_ITERATION, sent);
 }
 
-const Type construction_type = {
-    .id = TYPE_CONSTRUCTION,
+const Type handover_type = {
+    .id = TYPE_HANDOVER,
     COROUTINE_TYPE("call", resume_handover),
     .fixed = {.size = sizeof(Handover),
               .refs = COROUTINE_REFS | FIELD(Handover, inner),
@@ -161,7 +161,7 @@ static Handling handling_in(Machine *machine, const Frame *frame, const Frame *i
 }
 
 static void interpose(Machine *machine, Handling handling, Frame *inner, const Value *operands) {
-    Handover *handover = heap_new(machine, TYPE_CONSTRUCTION, sizeof *handover);
+    Handover *handover = heap_new(machine, TYPE_HANDOVER, sizeof *handover);
     handover->coroutine.object.state = COROUTINE_ACTIVE;
     handover->coroutine.object.flags = (uint16_t)handling;
     handover->coroutine.caller = inner->coroutine.caller;

@@ -16,4 +16,4 @@ Value calls_run(Machine *machine, Value sent);
 // `doing` begins that message.
 Value calls_suspend(Machine *machine, const char *doing);
 
-extern const Type construction_type;
+extern const Type handover_type;

@@ -39,6 +39,6 @@ static const Type cancel_type = {
 };
 
 const Type *const machine_types[] = {
-    &function_type, &event_mark_type, &values_type,      &refs_type,         &counters_type,
-    &timers_type,   &wheel_type,      &wheel_nodes_type, &frame_type,        &closure_type,
-    &cancel_type,   &io_type,         &awaiting_type,    &construction_type, NULL};
+    &function_type, &event_mark_type, &values_type,      &refs_type,     &counters_type,
+    &timers_type,   &wheel_type,      &wheel_nodes_type, &frame_type,    &closure_type,
+    &cancel_type,   &io_type,         &awaiting_type,    &handover_type, NULL};

@@ -37,7 +37,7 @@ enum {
     TYPE_CANCEL,
     TYPE_IO,
     TYPE_AWAITING,
-    TYPE_CONSTRUCTION,
+    TYPE_HANDOVER,
     TYPE_TASK, // each runtime defines these two
     TYPE_WAIT_FOR,
     FIRST_PYTHON_TYPE = 32,
