@@ -24,7 +24,7 @@ void print_call(Printer *printer, const Node *call) {
     } else if (is_builtin(call->first, BUILTIN_SET) && !is_for_board(printer)) {
         put_helper(printer, "TaskSet");
     } else if (needs_lenience(printer, call)) {
-        put_helper(printer, call->first->kind == NODE_ATTRIBUTE ? "_lenient_join" : "_lenient");
+        put_helper(printer, "_lenient");
         print_bracketed(printer, "(", (Nodes){(const Node *[]){call->first}, 1}, ")");
     } else if (is_builtin(call->first, BUILTIN_CREATE_TASK) && is_for_board(printer) &&
                items.count == 2 && is_keyword(printer, items.at[1], "name")) {

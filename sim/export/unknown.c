@@ -87,10 +87,7 @@ bool needs_lenience(const Printer *printer, const Node *call) {
     for (size_t i = 0; i < G_N_ELEMENTS(strict); i++)
         if (is_builtin(call->first, strict[i]))
             return printer->has_unknowns;
-    const Node *callee = call->first;
-    return printer->has_unknowns && callee->kind == NODE_ATTRIBUTE &&
-           (callee->first->kind == NODE_STRING || callee->first->kind == NODE_BYTES) &&
-           strcmp(text_of(printer, callee->symbol), "join") == 0;
+    return false;
 }
 
 bool print_lenient_operator(Printer *printer, const Node *node) {

@@ -273,14 +273,6 @@ def _unpacked(value: Any, count: int) -> Any:
     return [value[index] for index in range(count)] if isinstance(value, unknown) else value
 
 
-def _lenient_join(join: Any) -> Any:
-    def call(parts: Any) -> Any:
-        parts = [parts] if isinstance(parts, unknown) else list(parts)
-        return _lenient(lambda *known: join(known))(*parts)
-
-    return call
-
-
 def _lenient(builtin: Any) -> Any:
     def call(*arguments: Any, **options: Any) -> Any:
         if builtin is isinstance and not isinstance(arguments[0], unknown):

@@ -173,12 +173,3 @@ Test(conformance_diff, each_listed_difference_is_one_and_is_in_the_manual) {
     }
     cr_assert_gt(count, 30);
 }
-
-Test(conformance_verify, agrees_on_text_joined_from_an_unknown) {
-    scratch_file("join.py", "import asyncio, net\n"
-                            "async def main():\n"
-                            "    if ''.join([net.name(), 'x']):\n"
-                            "        print(','.join(letter for letter in 'ab'))\n"
-                            "asyncio.run(main())\n");
-    assert_status(CANCELSIM("verify", "join.py"), 0);
-}
