@@ -308,6 +308,7 @@ void counterfactual_run(Fork *fork, Supposition supposition, bool truth, Counter
     fork->truth = truth;
     fork->result = result;
     fork->first_undo = result->undos->len;
+    fork->has_raised = false;
     fork->group_effect = 0;
     fork->latest = undo_here(fork, &(Act){0});
     g_array_set_size(fork->takes, 0);

@@ -228,6 +228,18 @@ Test(open_code, an_eager_task_may_start_after_the_await_that_is_cancelled) {
                 "half-done-state:5 2/2");
 }
 
+Test(open_code, a_round_of_cleanups_that_outlasts_errors_should_outlast_a_cancel) {
+    assert_scan("async def close_all(links):\n"
+                "    errors = []\n"
+                "    for link in links:\n"
+                "        try:\n"
+                "            await link.finish()\n"
+                "        except Exception as error:\n"
+                "            errors.append(error)\n"
+                "    raise RuntimeError(errors)\n",
+                "bypassed-cleanup:6 1/1");
+}
+
 Test(open_code, firmware_is_scanned_without_running_its_loop) {
     assert_scan("import uasyncio as asyncio\n"
                 "lock = asyncio.Lock()\n"
