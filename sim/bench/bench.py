@@ -9,8 +9,9 @@ from pathlib import Path
 import rows
 from explore import explore
 from measure import Bench
+from scan import scan
 
-ROWS = rows.ROWS | {"explore": explore}
+ROWS = rows.ROWS | {"explore": explore, "scan": scan}
 
 
 def main() -> int:
