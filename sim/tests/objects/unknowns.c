@@ -122,6 +122,16 @@ Test(objects_unknowns, stay_consistent) {
           " x = net.get()\n check(f'{x}:1' in {f'{x}:1'} and x.lower() in {x.lower()})");
 }
 
+Test(objects_unknowns, ordinarily_pass_a_guard) {
+    scratch_file("app.py", "import asyncio, net\nasync def main():\n"
+                           " if net.a or net.b is not None or net.c not in {1: 2}: raise OSError\n"
+                           " assert net.d in (1, 2)\n assert net.d == 2\n"
+                           "asyncio.run(main())\n");
+    assert_status(CANCELSIM("run", "app.py", "--no-db"), 0);
+    REACHES(" if net.a is not None:\n  reach()\n  raise OSError",
+            " if net.a not in {1: 2}:\n  reach()\n  raise OSError");
+}
+
 Test(objects_unknowns, are_ordinarily_long_as_timeouts) {
     scratch_file(
         "app.py",

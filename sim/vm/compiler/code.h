@@ -112,8 +112,10 @@ typedef struct Place {
     uint32_t region;
     FunctionId function;
     const Node *node; // the innermost expression that it is a part of, or NULL
-    // In an `assert`, the truth that makes it pass: VALUE_TRUE or VALUE_FALSE. Else UNBOUND.
-    Value asserted;
+    // In the condition of an `assert`, or of an `if` that guards a `raise`: the truth that this
+    // test finds if nothing is raised. Else UNBOUND.
+    Value likely;
+    bool is_asserted;
 } Place;
 
 typedef struct Routine {

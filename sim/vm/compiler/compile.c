@@ -5,8 +5,12 @@ enum {
 };
 
 void emit(Compiler *compiler, Instruction instruction, int effect) {
-    Place place = {compiler->site, compiler->scope ? compiler->scope->region : 0,
-                   compiler->function, compiler->expression, UNBOUND};
+    Place place = {compiler->site,
+                   compiler->scope ? compiler->scope->region : 0,
+                   compiler->function,
+                   compiler->expression,
+                   UNBOUND,
+                   false};
     Code *code = compiler->code;
     if (compiler->length == compiler->capacity) {
         compiler->capacity = MAX(2 * compiler->capacity, USUAL_LENGTH);

@@ -2,10 +2,43 @@
 #include "vm/core/operations.h"
 #include "vm/core/scheduler.h"
 
+// Notes what each test in the condition, whose code begins at `start`, must find for it to be
+// `wanted`.
+static void note_wanted(Compiler *compiler, uint32_t start, const Node *node, bool wanted) {
+    bool is_operation = node->kind == NODE_UNARY || node->kind == NODE_BINARY;
+    bool negates = is_operation && (node->index == OPERATOR_NOT || node->index == OPERATOR_IS_NOT ||
+                                    node->index == OPERATOR_NOT_IN);
+    bool is_logical = node->kind == NODE_AND || node->kind == NODE_OR;
+    bool needs_both = is_logical && (node->kind == NODE_AND) == wanted;
+    for (uint32_t pc = start; (is_operation || needs_both) && pc < next_pc(compiler); pc++)
+        if (compiler->code->places[pc].node == node)
+            compiler->code->places[pc].likely = boolean_value(wanted != negates);
+    if (needs_both || (node->kind == NODE_UNARY && negates))
+        note_wanted(compiler, start, node->first, wanted != negates);
+    if (is_logical)
+        note_wanted(compiler, start, node->second, wanted);
+}
+
+// Returns the jump that is taken if it is false. `likely` is its ordinary truth, or UNBOUND.
+static uint32_t compile_condition(Compiler *compiler, const Node *node, Value likely) {
+    uint32_t start = next_pc(compiler);
+    compile_expression(compiler, node);
+    if (likely != UNBOUND)
+        note_wanted(compiler, start, node, likely == VALUE_TRUE);
+    uint32_t untrue = emit_jump(compiler, OP_JUMP_UNLESS, 0);
+    compiler->code->places[next_pc(compiler) - 1].likely = likely;
+    return untrue;
+}
+
+static bool ends_in_error(Nodes block) {
+    return block.count && block.at[block.count - 1]->kind == NODE_RAISE;
+}
+
 static void compile_if(Compiler *compiler, const Node *node) {
     uint32_t height = compiler->height;
-    compile_expression(compiler, node->first);
-    uint32_t untrue = emit_jump(compiler, OP_JUMP_UNLESS, 0);
+    bool is_guard = ends_in_error(node->body) != ends_in_error(node->otherwise);
+    uint32_t untrue = compile_condition(
+        compiler, node->first, is_guard ? boolean_value(!ends_in_error(node->body)) : UNBOUND);
     compile_block(compiler, node->body);
     uint32_t end = node->otherwise.count ? emit_jump(compiler, OP_JUMP, 0) : 0;
     land(compiler, untrue, height);
@@ -153,30 +186,12 @@ static void compile_raise(Compiler *compiler, const Node *node) {
     compiler->height--;
 }
 
-// Notes what each test in the condition, whose code begins at `start`, must find for it to be
-// `wanted`.
-static void note_asserted(Compiler *compiler, uint32_t start, const Node *node, bool wanted) {
-    bool is_operation = node->kind == NODE_UNARY || node->kind == NODE_BINARY;
-    bool negates = is_operation && (node->index == OPERATOR_NOT || node->index == OPERATOR_IS_NOT ||
-                                    node->index == OPERATOR_NOT_IN);
-    bool is_logical = node->kind == NODE_AND || node->kind == NODE_OR;
-    bool needs_both = is_logical && (node->kind == NODE_AND) == wanted;
-    for (uint32_t pc = start; (is_operation || needs_both) && pc < next_pc(compiler); pc++)
-        if (compiler->code->places[pc].node == node)
-            compiler->code->places[pc].asserted = boolean_value(wanted != negates);
-    if (needs_both || (node->kind == NODE_UNARY && negates))
-        note_asserted(compiler, start, node->first, wanted != negates);
-    if (is_logical)
-        note_asserted(compiler, start, node->second, wanted);
-}
-
 static void compile_assert(Compiler *compiler, const Node *node) {
     uint32_t height = compiler->height;
     uint32_t start = next_pc(compiler);
-    compile_expression(compiler, node->first);
-    note_asserted(compiler, start, node->first, true);
-    uint32_t untrue = emit_jump(compiler, OP_JUMP_UNLESS, 0);
-    compiler->code->places[next_pc(compiler) - 1].asserted = VALUE_TRUE;
+    uint32_t untrue = compile_condition(compiler, node->first, VALUE_TRUE);
+    for (uint32_t pc = start; pc < next_pc(compiler); pc++)
+        compiler->code->places[pc].is_asserted = true;
     uint32_t end = emit_jump(compiler, OP_JUMP, 0);
     land(compiler, untrue, height);
     if (node->second)

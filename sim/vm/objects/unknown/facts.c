@@ -369,11 +369,11 @@ static Value identity_of(Machine *machine, Value self, Value other) {
         return implied;
     // A count or a text that was worked out is a new object.
     bool may_be = !unknown_has(machine, self, UNKNOWN_IS_WHOLE) && role != ROLE_TEXT;
-    Value asserted = asserted_truth(machine);
-    bool holds =
-        asserted == UNBOUND ? may_be && guess(machine, CHOICE_IS, 2) : asserted == VALUE_TRUE;
-    if (holds && asserted == UNBOUND)
-        tell_surprise(machine, "%s is %s", unknown_label(machine, self), shown(machine, other));
+    bool ordinary = likely_truth(machine) == VALUE_TRUE && (may_be || is_asserting(machine));
+    bool holds = ordinary != (may_be && !is_asserting(machine) && guess(machine, CHOICE_IS, 2));
+    if (holds != ordinary)
+        tell_surprise(machine, "%s is %s%s", unknown_label(machine, self), holds ? "" : "not ",
+                      shown(machine, other));
     // 0 is not False, and yet equals it.
     if (holds || !has_type(other, TYPE_BOOLEAN))
         comparison_learn(machine, self, OPERATOR_EQUAL, other, holds);
@@ -441,26 +441,25 @@ static void truth_learn(Machine *machine, Value self, bool truth) {
         unknown_of(machine, unknown->origin)->object.flags |= UNKNOWN_IS_SOMETHING;
 }
 
-static Value truth_asserted_as(Machine *machine, Value self, Value asserted) {
+static Value truth_likely_to_be(Machine *machine, Value self, Value likely) {
     Unknown *unknown = unknown_of(machine, self);
     if (unknown->object.state == ROLE_NEGATION)
-        return negated(truth_asserted_as(machine, unknown->origin,
-                                         asserted == UNBOUND ? UNBOUND : negated(asserted)));
+        return negated(truth_likely_to_be(machine, unknown->origin,
+                                          likely == UNBOUND ? UNBOUND : negated(likely)));
     if (!draws_conclusions(machine) && unknown->truth == UNBOUND)
-        unknown->truth = boolean_value(choose_truth(machine, CHOICE_TRUTH, self));
+        unknown->truth = boolean_value(choose_truth(machine, CHOICE_TRUTH, self, UNBOUND));
     // Unknown code that the loop calls must be what ends it.
     if (unknown->truth != UNBOUND)
         return is_spinning(machine) ? negated(unknown->truth) : unknown->truth;
     Value truth = truth_implied(machine, self);
     TRY(truth);
     if (truth == UNBOUND) {
-        truth = asserted == UNBOUND ? boolean_value(choose_truth(machine, CHOICE_TRUTH, self))
-                                    : asserted;
+        truth = boolean_value(choose_truth(machine, CHOICE_TRUTH, self, likely));
         truth_learn(machine, self, truth == VALUE_TRUE);
     }
     return unknown->truth = note_answer(machine, ASKED_TRUTH, self, truth);
 }
 
 Value unknown_truth(Machine *machine, Value self) {
-    return truth_asserted_as(machine, self, asserted_truth(machine));
+    return truth_likely_to_be(machine, self, likely_truth(machine));
 }

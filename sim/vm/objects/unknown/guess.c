@@ -6,8 +6,8 @@
 // A loop that never waits would double the search with every round, and in a plain run might never
 // end. So these count the times that one step asks within one callback.
 enum {
-    FREE_ASKINGS = 3,     // after these, false is a surprise
-    ASKINGS_OF_TRUE = 16, // after these, the ordinary answer alternates
+    FREE_ASKINGS = 3,           // after these, the other answer is a surprise
+    ASKINGS_OF_ONE_ANSWER = 16, // after these, the ordinary answer alternates
     TESTS_OF_ONE_TRUTH = 1000,
 };
 
@@ -71,20 +71,30 @@ static uint32_t count_asking(Machine *machine, uint32_t slot) {
     return 0;
 }
 
-Value asserted_truth(const Machine *machine) {
+Value likely_truth(const Machine *machine) {
     const Frame *frame = frame_around(machine, machine->running);
-    return frame && draws_conclusions(machine) ? frame_place(machine, frame)->asserted : UNBOUND;
+    return frame && draws_conclusions(machine) ? frame_place(machine, frame)->likely : UNBOUND;
 }
 
-bool choose_truth(Machine *machine, ChoiceKind kind, Value about) {
+bool is_asserting(const Machine *machine) {
+    return likely_truth(machine) != UNBOUND &&
+           frame_place(machine, frame_around(machine, machine->running))->is_asserted;
+}
+
+bool choose_truth(Machine *machine, ChoiceKind kind, Value about, Value likely) {
+    bool ordinary = likely != VALUE_FALSE;
+    if (likely != UNBOUND && is_asserting(machine))
+        return ordinary;
     uint32_t times = draws_conclusions(machine) ? count_asking(machine, 0) : 0;
     if (times < FREE_ASKINGS)
-        return choose_aloud(machine, kind, 2) == 0;
-    bool ordinary = times < ASKINGS_OF_TRUE || times % 2;
-    if (times >= ASKINGS_OF_TRUE || !guess(machine, CHOICE_REPEATED, 2))
+        return (choose_aloud(machine, kind, 2) == 0) == ordinary;
+    if (times >= ASKINGS_OF_ONE_ANSWER)
+        return times % 2 == ordinary;
+    if (!guess(machine, CHOICE_REPEATED, 2))
         return ordinary;
-    tell_surprise(machine, "a test of %s is false", unknown_label(machine, about));
-    return false;
+    tell_surprise(machine, "a test of %s is %s", unknown_label(machine, about),
+                  ordinary ? "false" : "true");
+    return !ordinary;
 }
 
 bool is_spinning(Machine *machine) {

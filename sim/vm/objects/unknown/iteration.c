@@ -29,7 +29,7 @@ Value unknown_iterate(Machine *machine, Value self) {
 
 static bool chooses_more(Machine *machine, Value about, uint32_t given) {
     if (given < FREE_ITEMS)
-        return choose_truth(machine, CHOICE_MORE_ITEMS, about);
+        return choose_truth(machine, CHOICE_MORE_ITEMS, about, UNBOUND);
     if (!guess(machine, CHOICE_REPEATED, 2))
         return false;
     tell_surprise(machine, "%s has more than %u items", unknown_label(machine, about), given);

@@ -44,18 +44,20 @@ static void learn_none_is(Machine *machine, const Candidates *candidates, Value 
 static Value pick(Machine *machine, const Candidates *candidates, Value key, bool is_required) {
     if (candidates->count == 0)
         return UNBOUND;
-    uint32_t option = asserted_truth(machine) == VALUE_FALSE
-                          ? 0
-                          : guess(machine, CHOICE_KEY, candidates->count + !is_required);
-    if (option == 0 && !is_required) {
+    bool is_told = !is_required && is_asserting(machine);
+    uint32_t option = is_told ? 0 : guess(machine, CHOICE_KEY, candidates->count + !is_required);
+    bool miss_comes_first = !is_required && likely_truth(machine) != VALUE_TRUE;
+    uint32_t index = miss_comes_first ? (option ? option - 1 : candidates->count) : option;
+    if (option)
+        tell_surprise(machine, "%s is %s", shown(machine, key),
+                      index < candidates->count ? shown(machine, candidates->keys[index])
+                                                : "missing");
+    if (index == candidates->count) {
         learn_none_is(machine, candidates, key);
         return UNBOUND;
     }
-    Value chosen = candidates->keys[option - !is_required];
-    if (option)
-        tell_surprise(machine, "%s is %s", shown(machine, key), shown(machine, chosen));
-    learn(machine, key, chosen, true);
-    return chosen;
+    learn(machine, key, candidates->keys[index], true);
+    return candidates->keys[index];
 }
 
 // A table that took in an unknown one may have any key.
@@ -78,7 +80,6 @@ static bool is_new_beside(const Machine *machine, Value key, Value other, bool i
 Value unknown_key(Machine *machine, Value table, Value key, bool is_required) {
     if (!draws_conclusions(machine))
         return UNBOUND;
-    is_required = is_required || asserted_truth(machine) == VALUE_TRUE;
     // It was in there beside the others, and so is none of them.
     bool was_apart = is_unknown(key) && fact_find(machine, key, QUESTION_KEY_OF, table) != UNBOUND;
     Candidates candidates = {0};
@@ -93,7 +94,8 @@ Value unknown_key(Machine *machine, Value table, Value key, bool is_required) {
     }
     Value chosen = pick(machine, &candidates, key, is_required);
     return chosen == UNBOUND && table_of(machine, table)->object.flags & TABLE_OPEN
-               ? guess_entry(machine, table, key, is_required)
+               ? guess_entry(machine, table, key,
+                             is_required || likely_truth(machine) == VALUE_TRUE)
                : chosen;
 }
 
@@ -134,10 +136,12 @@ Value unknown_index(Machine *machine, Value sequence, Value item, bool is_requir
             return integer_value(i);
     if (candidates.count == 0)
         return NONE;
-    Value asserted = asserted_truth(machine);
-    if (is_required || asserted == VALUE_TRUE ||
-        (asserted == UNBOUND &&
-         choose_truth(machine, CHOICE_TRUTH, is_unknown(item) ? item : candidates.keys[0])))
+    // An assert does not say which of them it is.
+    if (!is_required && is_asserting(machine) && likely_truth(machine) == VALUE_TRUE)
+        return index_of(machine, sequence, candidates.keys[0]);
+    if (is_required ||
+        choose_truth(machine, CHOICE_TRUTH, is_unknown(item) ? item : candidates.keys[0],
+                     likely_truth(machine)))
         return index_of(machine, sequence, pick(machine, &candidates, item, true));
     learn_none_is(machine, &candidates, item);
     return NONE;

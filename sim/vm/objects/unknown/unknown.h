@@ -107,11 +107,12 @@ Value unknown_compare(Machine *machine, Operator op, Value left, Value right);
 // 0 in a plain run. Follow any other answer with tell_surprise.
 uint32_t guess(Machine *machine, ChoiceKind kind, uint32_t count);
 G_GNUC_PRINTF(2, 3) void tell_surprise(Machine *machine, const char *format, ...);
-// An `assert` is taken at its word where nothing else settles the matter. Gives the truth that the
-// running test must find for that, or UNBOUND outside one.
-Value asserted_truth(const Machine *machine);
-// Either is as ordinary as the other, though a plain run takes true.
-bool choose_truth(Machine *machine, ChoiceKind kind, Value about);
+// The truth that the running test must find for the program not to raise, or UNBOUND. That is the
+// ordinary answer; and in an `assert` the only one, where nothing else settles the matter.
+Value likely_truth(const Machine *machine);
+bool is_asserting(const Machine *machine);
+// A search tries both. A plain run takes `likely`, or true if that is UNBOUND.
+bool choose_truth(Machine *machine, ChoiceKind kind, Value about, Value likely);
 // Counts a test of a settled truth, and says whether one step has gone on testing for too long.
 bool is_spinning(Machine *machine);
 // How a surprise names a value. The text is good until the heap is collected.
