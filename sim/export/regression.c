@@ -108,6 +108,8 @@ static void write_plan(GString *out, const Scenario *witness, const Counterexamp
     g_string_append(out, "def plan():\n    return Plan(\n");
     write_setting(out, "file", counterexample->file);
     g_string_append(out, counterexample->made_up->file ? "        start=start,\n" : "");
+    if (witness->replay->runtime == RUNTIME_MICROPYTHON)
+        g_string_append(out, "        is_for_board=True,\n");
     write_setting(out, "entry", counterexample->entry);
     write_setting(out, "function", counterexample->function);
     write_setting(out, "awaiting", counterexample->awaited);

@@ -5,6 +5,7 @@ import asyncio
 import builtins
 import collections
 import importlib.util
+import operator
 import pathlib
 import sys
 import threading
@@ -44,7 +45,7 @@ def stand_in_for(name: str) -> Any:
         outside = {key: Stub(f"asyncio.{key}") for key in dir(asyncio) if key.startswith(starts)}
         if Stub.run.plan.start:  # the test starts the loop
             outside["run"] = lambda main, **options: main.close()
-        return module_like(asyncio, **outside)
+        return module_like(asyncio, **outside, __getattr__=board_name)
     if name == "typing":
         return module_like(importlib.import_module(name), __getattr__=absent_type)
     if name == "async_timeout" and sys.version_info >= (3, 11):
@@ -55,7 +56,10 @@ def stand_in_for(name: str) -> Any:
         return Stub(name, futures=Stub("futures", **{key: getattr(real, key) for key in safe}))
     if name == "time":
         now = Stub.run.loop.time
-        return Stub(name, time=now, monotonic=now, perf_counter=now)
+        ticks = {"ticks_ms": lambda: round(now() * 1000), "ticks_diff": operator.sub}
+        return Stub(name, time=now, monotonic=now, perf_counter=now, **ticks)
+    if name == "micropython":
+        return Stub(name, const=lambda value: value)
     if name == "os":
         environ: Any = collections.defaultdict(lambda: Stub("os.environ"))
         return Stub(name, environ=environ, getenv=environ.get)
@@ -63,6 +67,24 @@ def stand_in_for(name: str) -> Any:
         safe = ["Lock", "RLock", "local", "get_ident", "current_thread", "main_thread"]
         return Stub(name, **{key: getattr(threading, key) for key in safe})
     return importlib.import_module(name) if name in REAL_MODULES else Stub(name)
+
+
+def board_name(name: str) -> Any:
+    """What MicroPython's asyncio has besides."""
+    names = {
+        "sleep_ms": lambda ms: asyncio.sleep(ms / 1000),
+        "wait_for_ms": lambda work, ms: asyncio.wait_for(work, None if ms is None else ms / 1000),
+        "ThreadSafeFlag": ThreadSafeFlag,
+    }
+    if name not in names or not Stub.run.plan.is_for_board:
+        raise AttributeError(name)
+    return names[name]
+
+
+class ThreadSafeFlag(asyncio.Event):
+    async def wait(self) -> Any:
+        await super().wait()
+        self.clear()
 
 
 def absent_type(name: str) -> Any:

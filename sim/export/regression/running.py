@@ -36,6 +36,7 @@ class Plan:
         self.file = find_file(file)
         top = next(folder for folder in self.file.parents if not (folder / "__init__.py").exists())
         self.roots = [top, top / "lib", find_file("."), find_file(".") / "src"]
+        self.is_for_board = settings.get("is_for_board", False)
         self.entry = settings.get("entry")
         # It is given the module, and gives what is to be run. With none, the file is a script.
         self.start: Any = settings.get("start", self.entry and call_entry)
