@@ -41,9 +41,12 @@ static const char *instance_of(MadeUp *made, const char *class) {
     return g_hash_table_lookup(made->classes, class);
 }
 
+// An error must not reach the run that is being watched.
 static Value result_of(Machine *machine, Value self, const char *method) {
-    return call_value(machine, attribute_named(machine, self, string_named(machine, method)), NULL,
-                      0, UNBOUND);
+    Value in_flight = machine->exception;
+    Value result = method_call_named(machine, self, method, NULL, 0);
+    machine->exception = in_flight;
+    return is_signal(result) ? NONE : result;
 }
 
 static void write_items(MadeUp *made, Machine *machine, Value container, uint32_t depth,

@@ -58,6 +58,9 @@ def made_up(cls: Any) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
         object.__setattr__(self, name, first_value(self, name))
+        if name == Stub.run.plan.watching:
+            Stub.run.first_values.pop(id(vars(self)), None)
+            Stub.run.first_values = Stub.run.watched_values() | Stub.run.first_values
         return getattr(self, name)
 
     members: Any = {"__getattr__": make_attribute, "__del__": lambda self: None}

@@ -386,7 +386,8 @@ class Run:
             with contextlib.suppress(AttributeError):
                 if not isinstance(value, type):
                     self.watch(object.__getattribute__(value, "__dict__"))
-        self.first_values = self.watched_values() | self.first_values
+        unset = dict.fromkeys(self.holders, ...)
+        self.first_values = unset | self.watched_values() | self.first_values
 
     def trace_call(self, frame: Any, event: str, argument: Any) -> Any:
         call = self.frames.get(frame)

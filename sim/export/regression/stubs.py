@@ -236,7 +236,9 @@ def stub_named(label: str) -> Any:
     name = last_name(label)
     if name in Stub.run.plan.attributes:
         return Stub.run.plan.attributes[name]
-    if name in Stub.error_names or re.search("[a-zA-Z](Error|Exception|Warning)$", name):
+    could_be_class = name[:1].isupper() or label.partition(".")[0] in sys.stdlib_module_names
+    is_caught = could_be_class and name in Stub.error_names  # socket.timeout, but no other timeout
+    if is_caught or re.search("[a-zA-Z](Error|Exception|Warning)$", name):
         return Stub.run.errors.setdefault(name, type(name, (StubBase, Exception), {}))
     return Stub(label)
 
