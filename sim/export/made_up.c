@@ -41,12 +41,12 @@ static const char *instance_of(MadeUp *made, const char *class) {
     return g_hash_table_lookup(made->classes, class);
 }
 
-// An error must not reach the run that is being watched.
+// The machine finds by name only the methods that the program itself names.
 static Value result_of(Machine *machine, Value self, const char *method) {
-    Value in_flight = machine->exception;
-    Value result = method_call_named(machine, self, method, NULL, 0);
-    machine->exception = in_flight;
-    return is_signal(result) ? NONE : result;
+    for (const Method *row = machine_type(machine, self)->methods; row && row->name; row++)
+        if (g_str_equal(row->name, method))
+            return row->function(machine, &self, 1);
+    return NONE;
 }
 
 static void write_items(MadeUp *made, Machine *machine, Value container, uint32_t depth,
