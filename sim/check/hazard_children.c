@@ -53,7 +53,9 @@ static void suspect_child(Machine *machine, const Departure *departure, Task *ch
     // One finding for each child, wherever the cancel lands.
     const Site *sites = machine->program->sites;
     suspicion->subject = integer_value(sites[suspicion->site].line);
-    if (sites[child->site].function == sites[suspicion->site].function)
+    FunctionId maker = sites[child->site].function;
+    FunctionId watcher = sites[suspicion->site].function;
+    if (maker == watcher || machine->program->functions[maker].parent == watcher)
         suspicion->site = child->site;
     watch_of(machine, child)->left_behind = ref_of(machine, suspicion);
     refs_push(machine, &ledger_of(machine)->left_behind, child);
