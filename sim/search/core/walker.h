@@ -114,6 +114,7 @@ typedef struct Walker {
     Snapshot *start;
     Symmetry *symmetry;  // NULL unless the plan has a relaxation
     Relaxed *relaxed;    // NULL for exact runs
+    bool has_varied_duration; // since this was last cleared
     bool has_read_clock; // in any run
 
     Course course;

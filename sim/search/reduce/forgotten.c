@@ -60,6 +60,15 @@ void forgetting_begin(Forgetting *forgetting, bool forgets_items) {
     forgetting->could_help = false;
 }
 
+bool forgetting_keeps_items(const Forgetting *forgetting) {
+    const Code *code = forgetting->code;
+    for (uint32_t pc = 1; forgetting->restarts > 0 && pc < code_length(code); pc++)
+        if (forgetting->kept[SOURCE_FIRST_PLACE + pc] && code->instructions[pc - 1].opcode == OP_NEXT &&
+            !code->program->functions[code->places[pc].function].is_model)
+            return true;
+    return false;
+}
+
 void forgetting_ask(Forgetting *forgetting) {
     forgetting->is_asked_for = forgetting->was_wrong = true;
 }

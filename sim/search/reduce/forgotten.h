@@ -57,6 +57,8 @@ Forgetting *forgetting_new(const Code *plain);
 void forgetting_free(Forgetting *forgetting);
 // Until then only what is computed from the clock is forgotten.
 void forgetting_begin(Forgetting *forgetting, bool forgets_items);
+// Whether the items of some `for` have had to be kept, which may tell like tasks apart.
+bool forgetting_keeps_items(const Forgetting *forgetting);
 // The pass needs what it has forgotten there.
 void forgetting_keep(Forgetting *forgetting, ValueSource source);
 // Ends the pass, so that the next begins to forget. Any thread may ask.

@@ -15,6 +15,7 @@ struct Proof {
     Plan plan;
     Pass pass;
     Cover *cover; // NULL once it is settled
+    bool durations_vary; // in the plain run
     ProofStatus status;
     uint64_t earlier_branches; // of the attempts that forgot too much
 };
@@ -88,10 +89,12 @@ Proof *proof_new(Pass *exact) {
     proof->plan.guesses_times = true;
     Forgetting *forgetting = proof->plan.forgetting = forgetting_new(proof->plan.code);
     forgetting_begin(forgetting, true);
+    walkers_own(exact->walkers)->has_varied_duration = false;
     proof->relaxation = (Relaxation){
         find_families(walkers_own(exact->walkers),
                       proof->options.reduction == REDUCE_AS_NEEDED ? SMALLEST_CROWD : 0),
         order_blindness_find(forgetting->code, forgetting->dead_locals)};
+    proof->durations_vary = walkers_own(exact->walkers)->has_varied_duration;
     begin_attempt(proof);
     return proof;
 }
@@ -116,6 +119,12 @@ void proof_begin_scouting(Proof *proof, const Plan *exact) {
 
 bool proof_has_crowd(const Proof *proof) {
     return proof->relaxation.families->len > 0;
+}
+
+ProofProspect proof_prospect(const Proof *proof) {
+    if (!proof_has_crowd(proof) || (!proof->durations_vary && !proof->plan.scenario->explore.ties))
+        return PROSPECT_POOR;
+    return proof->durations_vary && !forgetting_keeps_items(proof->plan.forgetting) ? PROSPECT_GOOD : PROSPECT_FAIR;
 }
 
 SearchResult *proof_result(const Proof *proof) {

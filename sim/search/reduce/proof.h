@@ -12,6 +12,13 @@ typedef enum ProofStatus {
     PROOF_ABANDONED, // a relaxed run failed or gave up, or a budget ran out
 } ProofStatus;
 
+// How it is likely to do beside the exact search.
+typedef enum ProofProspect {
+    PROSPECT_POOR, // there is no crowd, or its timing is fixed, so relaxed runs are the more
+    PROSPECT_FAIR,
+    PROSPECT_GOOD, // like tasks that nothing tells apart, with durations that vary
+} ProofProspect;
+
 // Whether relaxed runs take in all that the plan's do.
 bool proof_is_possible(const Plan *plan);
 
@@ -20,6 +27,7 @@ Proof *proof_new(Pass *exact);
 void proof_free(Proof *proof);
 
 bool proof_has_crowd(const Proof *proof);
+ProofProspect proof_prospect(const Proof *proof);
 // Works on until it has taken so many branches in all.
 ProofStatus proof_advance(Proof *proof, uint64_t branches);
 // Once a relaxed run has failed: goes through exact runs, but leaves out each state that is like

@@ -12,8 +12,7 @@ enum {
     BRANCHES_BEFORE_PROOF = 100,
     BRANCHES_BEFORE_SCOUTING = 5000,
     BRANCHES_BEFORE_PROBES = 10000,
-    // For each branch of the exact search, a proof takes this many where there is a crowd. Without
-    // one it has less to gain, and takes the inverse, as probes do.
+    // For each branch of the exact search, a promising proof takes this many, and probes the inverse.
     SHARE = 8,
     // Probes have as much as the exact search for this long after a relaxed run has failed.
     BRANCHES_TO_FIND_FAILURE = 200000,
@@ -48,6 +47,17 @@ static bool has_failed(const Strategy *strategy) {
     return strategy->pass->least_failure_cost != UNBOUNDED;
 }
 
+static uint64_t share_of_proof(const Strategy *strategy, uint64_t branches) {
+    switch (proof_prospect(strategy->proof)) {
+    case PROSPECT_GOOD:
+        return branches * SHARE;
+    case PROSPECT_FAIR:
+        return branches;
+    default:
+        return branches < BRANCHES_BEFORE_PROBES ? 0 : branches / (2 * (uint64_t)SHARE);
+    }
+}
+
 static void advance_proof(Strategy *strategy, uint64_t branches) {
     const Plan *plan = strategy->pass->plan;
     bool is_eager = plan->options->reduction != REDUCE_AS_NEEDED;
@@ -62,11 +72,7 @@ static void advance_proof(Strategy *strategy, uint64_t branches) {
         return;
     if (!strategy->proof)
         strategy->proof = proof_new(strategy->pass);
-    uint64_t share = is_eager || branches == UINT64_MAX  ? UINT64_MAX
-                     : proof_has_crowd(strategy->proof)  ? branches * SHARE
-                     : branches < BRANCHES_BEFORE_PROBES ? 0
-                                                         : branches / SHARE;
-    strategy->status = proof_advance(strategy->proof, share);
+    strategy->status = proof_advance(strategy->proof, is_eager || branches == UINT64_MAX ? UINT64_MAX : share_of_proof(strategy, branches));
     strategy->proved_at = cover_branches(strategy->exact);
 }
 

@@ -84,6 +84,7 @@ static void fix_drawn(Walker *walker, Drawn *drawn, int64_t unit_ns) {
     if (high_ns <= 0 || (low_ns <= 0 && decide(&walker->decisions, DECISION_FREE, 2) == 0))
         return;
     require_room_for_variable(walker);
+    walker->has_varied_duration |= low_ns != high_ns;
     drawn->end =
         timing_vary(timing, drawn->start, MAX(low_ns, timing->grain_ns), high_ns, PREFER_SHORT);
     if (walker->journal && drawn->end != NEVER) {
