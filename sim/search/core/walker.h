@@ -112,10 +112,10 @@ typedef struct Walker {
     Journal *journal; // NULL unless the run is being written down
     Observer observer;
     Snapshot *start;
-    Symmetry *symmetry;  // NULL unless the plan has a relaxation
-    Relaxed *relaxed;    // NULL for exact runs
+    Symmetry *symmetry;       // NULL unless the plan has a relaxation
+    Relaxed *relaxed;         // NULL for exact runs
     bool has_varied_duration; // since this was last cleared
-    bool has_read_clock; // in any run
+    bool has_read_clock;      // in any run
 
     Course course;
     Spin spin;

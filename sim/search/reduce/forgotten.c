@@ -63,7 +63,8 @@ void forgetting_begin(Forgetting *forgetting, bool forgets_items) {
 bool forgetting_keeps_items(const Forgetting *forgetting) {
     const Code *code = forgetting->code;
     for (uint32_t pc = 1; forgetting->restarts > 0 && pc < code_length(code); pc++)
-        if (forgetting->kept[SOURCE_FIRST_PLACE + pc] && code->instructions[pc - 1].opcode == OP_NEXT &&
+        if (forgetting->kept[SOURCE_FIRST_PLACE + pc] &&
+            code->instructions[pc - 1].opcode == OP_NEXT &&
             !code->program->functions[code->places[pc].function].is_model)
             return true;
     return false;

@@ -14,7 +14,7 @@ struct Proof {
     Relaxation relaxation;
     Plan plan;
     Pass pass;
-    Cover *cover; // NULL once it is settled
+    Cover *cover;        // NULL once it is settled
     bool durations_vary; // in the plain run
     ProofStatus status;
     uint64_t earlier_branches; // of the attempts that forgot too much
@@ -124,7 +124,8 @@ bool proof_has_crowd(const Proof *proof) {
 ProofProspect proof_prospect(const Proof *proof) {
     if (!proof_has_crowd(proof) || (!proof->durations_vary && !proof->plan.scenario->explore.ties))
         return PROSPECT_POOR;
-    return proof->durations_vary && !forgetting_keeps_items(proof->plan.forgetting) ? PROSPECT_GOOD : PROSPECT_FAIR;
+    return proof->durations_vary && !forgetting_keeps_items(proof->plan.forgetting) ? PROSPECT_GOOD
+                                                                                    : PROSPECT_FAIR;
 }
 
 SearchResult *proof_result(const Proof *proof) {

@@ -12,7 +12,8 @@ enum {
     BRANCHES_BEFORE_PROOF = 100,
     BRANCHES_BEFORE_SCOUTING = 5000,
     BRANCHES_BEFORE_PROBES = 10000,
-    // For each branch of the exact search, a promising proof takes this many, and probes the inverse.
+    // For each branch of the exact search, a promising proof takes this many, and probes the
+    // inverse.
     SHARE = 8,
     // Probes have as much as the exact search for this long after a relaxed run has failed.
     BRANCHES_TO_FIND_FAILURE = 200000,
@@ -72,7 +73,9 @@ static void advance_proof(Strategy *strategy, uint64_t branches) {
         return;
     if (!strategy->proof)
         strategy->proof = proof_new(strategy->pass);
-    strategy->status = proof_advance(strategy->proof, is_eager || branches == UINT64_MAX ? UINT64_MAX : share_of_proof(strategy, branches));
+    strategy->status = proof_advance(strategy->proof, is_eager || branches == UINT64_MAX
+                                                          ? UINT64_MAX
+                                                          : share_of_proof(strategy, branches));
     strategy->proved_at = cover_branches(strategy->exact);
 }
 
