@@ -42,6 +42,11 @@ NAMES = """
 module = __import__("{}")
 print(" ".join(dir(module) + list(getattr(module, "_attrs", ()))))
 """
+# A module's __getattr__ may serve names that dir() leaves out, so those of the others are tried.
+SERVED = """
+module = __import__("{}")
+print(*(name for name in {} if hasattr(module, name)))
+"""
 
 
 def ask(program: Path, code: str) -> list[str]:
@@ -59,7 +64,8 @@ def modules_of(program: Path) -> set[str]:
 def main() -> None:
     runtimes: dict[tuple[str, str], int] = defaultdict(int)
     errors: dict[str, int] = defaultdict(int)
-    for index, folder in enumerate(sorted(Path(sys.argv[1]).glob("*python*"))):
+    folders = sorted(Path(sys.argv[1]).glob("*python*"))
+    for index, folder in enumerate(folders):
         is_board = folder.name.startswith("micropython")
         program = folder / "bin" / ("micropython" if is_board else "python3")
         for name in modules_of(program) - {"__main__"}:
@@ -70,6 +76,11 @@ def main() -> None:
             for name in ask(program, NAMES.format(module)):
                 if not name.startswith("_"):
                     runtimes[module, name] |= 1 << index
+    for module in ON_BOTH + ON_CPYTHON:
+        known = [name for owner, name in runtimes if owner == module]
+        for at, folder in enumerate(folders[:-1]):
+            for name in ask(folder / "bin" / "python3", SERVED.format(module, known)):
+                runtimes[module, name] |= 1 << at
     rows = defaultdict(list)
     for (module, name), bits in sorted(runtimes.items()):
         rows[module, bits | (1 << index if module in ON_CPYTHON else 0)].append(name)

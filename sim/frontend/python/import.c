@@ -87,7 +87,7 @@ static Nodes lower_script(Env env, Entry entry) {
     Nodes script = NO_NODES;
     for (uint32_t i = entry.tests.count ? env.importer->conftests.count : 0; i-- > 0;)
         lower_importing(env, ((Module *)env.importer->conftests.at[i])->name, &script);
-    if (open)
+    if (module_is_imported(env.importer->subject))
         lower_importing(env, env.importer->subject->name, &script);
     else
         nodes_extend(builder_of(env), &script,

@@ -185,6 +185,8 @@ const Node *lower_own_class(Env env, const Syntax *node);
 
 // lower_module.c
 
+// Whether its top level is a function that imports call, and not the script itself.
+bool module_is_imported(const Module *module);
 // Appends calls that import a dotted name's packages and module, as far as they are reached.
 void lower_importing(Env env, const char *name, Nodes *block);
 // Gives its function to each module that is reached, and has the prelude import the models.

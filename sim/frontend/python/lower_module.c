@@ -7,8 +7,14 @@ static Draft *function_of(Env env, const Module *module) {
     return top_level_function(env, joined(env.importer, "<import ", module->name, ">", NULL));
 }
 
+// A package's `__init__` runs before its member that has the entry, and may well import it.
+bool module_is_imported(const Module *module) {
+    return module != module->importer->main ||
+           (strchr(module->name, '.') && !syntax_has(module->scope->node, HAS_AWAIT));
+}
+
 static void add_import(Env env, const Module *module, Nodes *block) {
-    if (!module || !module->is_reached || module == env.importer->main)
+    if (!module || !module->is_reached || !module_is_imported(module))
         return;
     const Node *function = function_value(env, function_of(env, module));
     for (uint32_t i = 0; i < block->count; i++)
@@ -118,7 +124,7 @@ static void lower_module(Env env, const Module *module) {
 void lower_modules(Env env) {
     Importer *importer = env.importer;
     LIST_EACH (const Module, module, importer->parsed)
-        if (module->is_reached && module != importer->main)
+        if (module->is_reached && module_is_imported(module))
             lower_module(env, module);
     // A fragment's `global running` names a variable that the code around it has set.
     LIST_EACH (const Variable, variable, importer->main->scope->own)

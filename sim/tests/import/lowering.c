@@ -96,6 +96,20 @@ Test(import_lowering, a_lazy_package_may_name_the_entry_s_module) {
     cancelsim_scenario_free(scenario);
 }
 
+Test(import_lowering, a_package_is_imported_before_its_member_that_has_the_entry) {
+    scratch_file("pkg/__init__.py", "SIZE = 2\nfrom .pool import Pool\nprint(Pool.size)\n");
+    const char *path = scratch_file(
+        "pkg/pool.py", "from . import SIZE\nclass Pool: size = SIZE\nasync def use(): print(3)\n");
+    CancelsimScenario *scenario = imported_scenario(path, "use");
+    cr_assert_str_eq(logs_on(scenario, NULL), "2\n3\n");
+    cancelsim_scenario_free(scenario);
+}
+
+Test(import_lowering, has_the_names_that_a_module_serves_only_when_asked) {
+    assert_logs("import typing\n" MAIN "print(hasattr(typing, 'AsyncContextManager'))\n",
+                "cpython-3.13", "True\n");
+}
+
 Test(import_lowering, an_installed_package_is_no_worse_than_a_missing_one) {
     scratch_file("site/typing_extensions.py", "raise SystemExit\n");
     scratch_file("site/broken.py", "def (\n");
