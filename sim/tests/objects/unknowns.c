@@ -13,24 +13,28 @@ static Finished explore(const char *body) {
                      "--witness", "witness.json");
 }
 
-static void assert_each_reaches(const char *const *bodies) {
-    for (; *bodies; bodies++) {
-        Finished found = explore(*bodies);
-        cr_assert_eq(found.status, 1, "%s\n%s%s", *bodies, found.out, found.err);
-        Finished replayed = CANCELSIM("run", "witness.json", "--no-db");
-        cr_assert(strstr(replayed.out, "reached"), "%s\n%s%s", *bodies, replayed.out, replayed.err);
-    }
+static void assert_reaches(const char *body) {
+    Finished found = explore(body);
+    cr_assert_eq(found.status, 1, "%s\n%s%s", body, found.out, found.err);
+    Finished replayed = CANCELSIM("run", "witness.json", "--no-db");
+    cr_assert(strstr(replayed.out, "reached"), "%s\n%s%s", body, replayed.out, replayed.err);
 }
 
-static void assert_each_holds(const char *const *bodies) {
-    for (; *bodies; bodies++) {
-        Finished searched = explore(*bodies);
-        cr_assert_eq(searched.status, 0, "%s\n%s%s", *bodies, searched.out, searched.err);
-    }
+static void assert_holds(const char *body) {
+    Finished searched = explore(body);
+    cr_assert_eq(searched.status, 0, "%s\n%s%s", body, searched.out, searched.err);
 }
 
-#define REACHES(...) assert_each_reaches((const char *const[]){__VA_ARGS__, NULL})
-#define HOLDS(...) assert_each_holds((const char *const[]){__VA_ARGS__, NULL})
+G_GNUC_NULL_TERMINATED static void for_each_body(void (*check)(const char *), ...) {
+    va_list bodies;
+    va_start(bodies, check);
+    for (const char *body; (body = va_arg(bodies, const char *));)
+        check(body);
+    va_end(bodies);
+}
+
+#define REACHES(...) for_each_body(assert_reaches, __VA_ARGS__, NULL)
+#define HOLDS(...) for_each_body(assert_holds, __VA_ARGS__, NULL)
 
 Test(objects_unknowns, may_be_any_value_that_is_tested_for) {
     REACHES(" if await net.get() is None: reach()", " if net.get() is False: reach()",

@@ -80,12 +80,10 @@ Value raise_with(Machine *machine, ExceptionId id, Value argument) {
 
 Value raise_worded(Machine *machine, ExceptionId id, RuntimeSet exact_on, const char *format, ...) {
     machine_charge(machine, STEPS_PER_MESSAGE);
-    size_t start = machine->scratch->len;
     va_list arguments;
     va_start(arguments, format);
-    g_string_append_vprintf(machine->scratch, format, arguments);
+    Value message = string_formatted(machine, format, arguments);
     va_end(arguments);
-    Value message = string_from_scratch(machine, start);
     if (!machine_is_on(machine, exact_on))
         message = opaque_new(machine, "this runtime's wording of an error", message);
     return raise_with(machine, id, message);

@@ -24,12 +24,10 @@ Value draft_finish(Machine *machine, Draft draft, TypeId type, Value outcome) {
 }
 
 Value write_gap(Machine *machine, const char *format, ...) {
-    size_t start = machine->scratch->len;
     va_list arguments;
     va_start(arguments, format);
-    g_string_append_vprintf(machine->scratch, format, arguments);
+    Value reason = string_formatted(machine, format, arguments);
     va_end(arguments);
-    Value reason = string_from_scratch(machine, start);
     model_of(machine)->written = reason;
     return NONE;
 }

@@ -51,6 +51,12 @@ Value string_from_scratch(Machine *machine, size_t start) {
     return text_finish(machine, TYPE_STRING, start, NONE);
 }
 
+Value string_formatted(Machine *machine, const char *format, va_list arguments) {
+    size_t start = machine->scratch->len;
+    g_string_append_vprintf(machine->scratch, format, arguments);
+    return string_from_scratch(machine, start);
+}
+
 static Chars chars_in(const Machine *machine, Ref ref, bool terminated) {
     const Vector *vector = heap_at(machine, ref);
     return (Chars){(const char *)(vector + 1) + vector->extent.first,

@@ -55,6 +55,7 @@ static inline void require_room(Machine *machine, const GString *out) {
 
 // The program's own constant if it has one.
 Value string_named(Machine *machine, const char *text);
+G_GNUC_PRINTF(2, 0) Value string_formatted(Machine *machine, const char *format, va_list arguments);
 // `type` is any of the types of text.
 Value text_new(Machine *machine, TypeId type, const char *bytes, size_t length);
 static inline Value text_like(Machine *machine, Value text, Chars chars) {

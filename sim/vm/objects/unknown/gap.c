@@ -6,12 +6,10 @@
 #include "vm/objects/unknown/unknown.h"
 
 Value unmodelled(Machine *machine, const char *format, ...) {
-    size_t start = machine->scratch->len;
     va_list arguments;
     va_start(arguments, format);
-    g_string_append_vprintf(machine->scratch, format, arguments);
+    Value reason = string_formatted(machine, format, arguments);
     va_end(arguments);
-    Value reason = string_from_scratch(machine, start);
     // The loop and asyncio's own coroutines have no use for an unknown.
     if (!machine->running || machine->running->object.type != TYPE_FRAME)
         machine_refuse(machine, "%s", string_text(machine, reason));

@@ -21,12 +21,10 @@ uint32_t guess(Machine *machine, ChoiceKind kind, uint32_t count) {
 }
 
 void tell_surprise(Machine *machine, const char *format, ...) {
-    size_t start = machine->scratch->len;
     va_list arguments;
     va_start(arguments, format);
-    g_string_append_vprintf(machine->scratch, format, arguments);
+    Value text = string_formatted(machine, format, arguments);
     va_end(arguments);
-    Value text = string_from_scratch(machine, start);
     if (machine->chooser->note_surprise)
         machine->chooser->note_surprise(machine->chooser, string_text(machine, text));
     event_emit(machine, (Event){.kind = EVENT_CHOSE,

@@ -88,12 +88,15 @@ bool guess_readings_differ(Machine *machine, Value self);
 // The answer that is kept, or UNBOUND. Keeping UNBOUND forgets it.
 Value fact_find(Machine *machine, Value self, uint32_t question, Value other);
 void fact_keep(Machine *machine, Value self, uint32_t question, Value other, Value answer);
-// The program's class that it has turned out to be an instance of, or NULL.
-const Class *known_class_of(const Machine *machine, Value self);
 bool has_facts(const Machine *machine, Value self);
 void facts_forget(Machine *machine, Value self);
 // What any value has turned out to equal, or else the value.
 Value unknown_resolved(const Machine *machine, Value value);
+
+// conclusions.c
+
+// The program's class that it has turned out to be an instance of, or NULL.
+const Class *known_class_of(const Machine *machine, Value self);
 // VALUE_TRUE or VALUE_FALSE if what is known settles `self op other`, else UNBOUND. The operator is
 // ==, < or >.
 Value comparison_implied(Machine *machine, Value self, Operator op, Value other);
