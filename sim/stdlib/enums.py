@@ -50,6 +50,9 @@ def new_member(cls: Any, name: Any, value: Any) -> Any:
 class EnumType(type):
     _combined_: list[Any]
 
+    def __new__(mcs, name: str, bases: Any, members: Any, boundary: Any = None, **rest: Any) -> Any:
+        return super().__new__(mcs, name, bases, members, **rest)
+
     def __init__(cls: Any, class_name: str, bases: Any, members: Any, **options: Any) -> None:
         if options or "_ignore_" in members:
             unmodelled("an Enum's _ignore_ and class keywords are not modelled")
