@@ -81,10 +81,24 @@ static bool has_begun_something(const Machine *machine) {
     return false;
 }
 
+// Without a release or a read anywhere, and outside a clean-up, only a change can be left undone.
+static bool only_changes_matter(const Machine *machine) {
+    for (guint i = 0; i < machine->code->effects->len; i++)
+        if (effect_at(machine, i)->verb.closes || effect_at(machine, i)->verb.traits)
+            return false;
+    return !is_cleaning_up(machine, users_frame(machine, machine->running));
+}
+
 // A handler of TimeoutError alone is often about a peer that is slow, which a cancel says nothing
 // of. It is held against the cancel only if the task had begun something.
 static void run_branch(Machine *machine, Fork *fork, bool truth, Branch *branch) {
     Counterfactual *uncancelled = &branch->uncancelled;
+    bool cancel_goes_first = only_changes_matter(machine);
+    if (cancel_goes_first) {
+        counterfactual_run(fork, SUPPOSE_CANCEL, truth, &branch->cancelled);
+        if (branch->cancelled.undos->len == vector_length(machine, changes_of(machine)))
+            return;
+    }
     counterfactual_run(fork, SUPPOSE_RETURN, truth, uncancelled);
     branch->read = read_of_reply(machine, uncancelled);
     if (has_handlers(machine))
@@ -93,15 +107,17 @@ static void run_branch(Machine *machine, Fork *fork, bool truth, Branch *branch)
         counterfactual_run(fork, SUPPOSE_TIMEOUT, truth, uncancelled);
     if (has_begun_something(machine))
         counterfactual_run(fork, SUPPOSE_LATER_ERROR, truth, uncancelled);
-    if (uncancelled->undos->len || branch->read)
+    if (!cancel_goes_first && (uncancelled->undos->len || branch->read))
         counterfactual_run(fork, SUPPOSE_CANCEL, truth, &branch->cancelled);
 }
 
 void compare_with_uncancelled(Machine *machine, const Event *delivery) {
+    if (only_changes_matter(machine) && !vector_length(machine, changes_of(machine)))
+        return;
     g_autoptr(GArray) left = g_array_new(false, false, sizeof(Ref));
     Branch branches[2];
     size_t count = 0;
-    Fork *fork = fork_new(machine, delivery->subject);
+    Fork *fork = fork_new(machine, delivery->subject, only_changes_matter(machine));
     do {
         branches[count] = (Branch){.uncancelled = {g_array_new(false, false, sizeof(Undo)), left},
                                    .cancelled = {g_array_new(false, false, sizeof(Undo)), left}};

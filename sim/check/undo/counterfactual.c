@@ -17,6 +17,7 @@ struct Fork {
     Value cancellation;
     Ref interrupted; // the user's frame that the cancel comes to
     Ref changes;     // the task's own, also while an eager task that it starts is running
+    bool only_changes_matter;
     Type varying_types[TYPE_COUNT - FIRST_CHOOSER_TYPE];
 
     // Of the counterfactual that is running.
@@ -210,6 +211,11 @@ static void note_what_is_left(const Fork *fork) {
             g_array_append_val(fork->result->left, refs_in(fork->machine, fork->changes)[i]);
 }
 
+static bool has_seen_enough(const Fork *fork) {
+    return fork->only_changes_matter &&
+           fork->result->undos->len - fork->first_undo == fork->counts->len;
+}
+
 static void go_on(Machine *machine, void *context) {
     Fork *fork = context;
     Value sent = supposed_outcome(fork);
@@ -222,7 +228,7 @@ static void go_on(Machine *machine, void *context) {
         if (!waits && fork->supposition == SUPPOSE_RETURN && !fork->has_raised)
             note_what_is_left(fork);
         // Unknown work knows its own result.
-        if (!waits || (machine->running->object.type != TYPE_IO && !leave_wait(machine)))
+        if (!waits || has_seen_enough(fork) || (machine->running->object.type != TYPE_IO && !leave_wait(machine)))
             return;
         bool raises = is_to_raise && is_in_later_try(fork) && leave_wait(machine);
         is_to_raise &= !raises;
@@ -256,7 +262,7 @@ static void note_need(Chooser *self, Machine *machine, Value value) {
         outer->note_need(outer, machine, value);
 }
 
-Fork *fork_new(Machine *machine, Value cancellation) {
+Fork *fork_new(Machine *machine, Value cancellation, bool only_changes_matter) {
     Fork *fork = g_new0(Fork, 1);
     fork->chooser = numeric_chooser;
     fork->chooser.pick = pick;
@@ -269,6 +275,7 @@ Fork *fork_new(Machine *machine, Value cancellation) {
     fork->changes = changes_of(machine);
     fork->copy = g_memdup2(machine, machine->state.heap_top);
     fork->cancellation = cancellation;
+    fork->only_changes_matter = only_changes_matter;
     fork->interrupted = ref_of(machine, users_frame(machine, machine->running));
     fork->counts = g_array_new(false, false, sizeof(int));
     fork->takes = g_array_new(false, false, sizeof(Change));

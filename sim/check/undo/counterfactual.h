@@ -40,7 +40,7 @@ bool has_handlers(const Machine *machine);
 // A copy of a run in the middle of a callback, as a cancel comes out of an await.
 typedef struct Fork Fork;
 
-Fork *fork_new(Machine *machine, Value cancellation);
+Fork *fork_new(Machine *machine, Value cancellation, bool only_changes_matter);
 void fork_free(Fork *fork);
 
 // Appends to `result`, and leaves the run as it was. Each unknown that the task tests is `truth`.

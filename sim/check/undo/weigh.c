@@ -69,8 +69,7 @@ static bool is_in_later_exit(const Machine *machine, const Undo *undo) {
     return true;
 }
 
-// Whether the frame does nothing but clean up, as close() and __aexit__ do.
-static bool is_cleaning_up(const Machine *machine, const Frame *frame) {
+bool is_cleaning_up(const Machine *machine, const Frame *frame) {
     return name_closes(function_name(machine, frame_function(machine, frame)));
 }
 

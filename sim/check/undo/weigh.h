@@ -10,3 +10,5 @@ bool weigh_undo(Machine *machine, const Undo *undo, Obligation *obligation);
 // The same for a clean-up that goes through many things whatever error each may raise, and that a
 // cancel makes skip the rest. `caught_at` is as in Counterfactual.
 bool weigh_round_of_cleanups(const Machine *machine, uint32_t caught_at, Obligation *obligation);
+// Whether the frame does nothing but clean up, as close() and __aexit__ do.
+bool is_cleaning_up(const Machine *machine, const Frame *frame);
