@@ -26,6 +26,7 @@ struct Fork {
     Counterfactual *result;
     uint32_t first_undo;
     bool has_raised;
+    Value supposed_error;  // under SUPPOSE_ERROR; else UNBOUND
     GArray *counts;        // of int, by change: its step and those made since; 0 once it is undone
     GArray *unfinished;    // of Change: takes that the cancel has cut short
     GArray *takes;         // of Change: those made since
@@ -149,7 +150,7 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
         follow_raise(fork);
     } else if (event->kind == EVENT_CAUGHT) {
         const Frame *frame = (const Frame *)machine->running;
-        if (fork->supposition == SUPPOSE_ERROR && !fork->has_raised && !fork->result->caught_at &&
+        if (event->subject == fork->supposed_error && !fork->result->caught_at &&
             ref_of(machine, frame) == fork->interrupted)
             fork->result->caught_at = frame->pc + 1;
     } else {
@@ -219,6 +220,7 @@ static bool has_seen_enough(const Fork *fork) {
 static void go_on(Machine *machine, void *context) {
     Fork *fork = context;
     Value sent = supposed_outcome(fork);
+    fork->supposed_error = fork->supposition == SUPPOSE_ERROR ? machine->exception : UNBOUND;
     bool is_to_raise = fork->supposition == SUPPOSE_LATER_ERROR;
     if (fork->supposition != SUPPOSE_CANCEL && !leave_wait(machine))
         return;
@@ -228,7 +230,8 @@ static void go_on(Machine *machine, void *context) {
         if (!waits && fork->supposition == SUPPOSE_RETURN && !fork->has_raised)
             note_what_is_left(fork);
         // Unknown work knows its own result.
-        if (!waits || has_seen_enough(fork) || (machine->running->object.type != TYPE_IO && !leave_wait(machine)))
+        if (!waits || has_seen_enough(fork) ||
+            (machine->running->object.type != TYPE_IO && !leave_wait(machine)))
             return;
         bool raises = is_to_raise && is_in_later_try(fork) && leave_wait(machine);
         is_to_raise &= !raises;

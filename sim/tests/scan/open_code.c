@@ -174,18 +174,22 @@ Test(open_code, an_object_that_gives_up_on_a_timeout_need_not_on_a_cancel) {
     assert_scan("import asyncio\n"
                 "class Pool:\n"
                 "    async def wait(self):\n"
+                "        self.tries += 1\n"
                 "        try:\n"
                 "            await asyncio.wait_for(self.filled(), 5)\n"
                 "        except asyncio.TimeoutError:\n"
                 "            self.close()\n"
                 "            raise\n"
                 "    async def connect(self):\n"
+                "        self.tries += 1\n"
                 "        try:\n"
                 "            await asyncio.wait_for(self.greeted(), 5)\n"
                 "        except asyncio.TimeoutError:\n"
                 "            self.close()\n"
-                "            raise\n",
-                "bypassed-cleanup:12 2/2");
+                "            raise\n"
+                "    def reset(self):\n"
+                "        self.tries -= 1\n",
+                "bypassed-cleanup:14 2/2");
 }
 
 Test(open_code, the_old_wait_for_is_one_warning_for_a_project) {
