@@ -98,7 +98,7 @@ static void fix_drawn(Walker *walker, Drawn *drawn, int64_t unit_ns) {
 static Value span_new(Machine *machine, TimeSpan value) {
     // Whole numbers are exact, where seconds would be rounded in ways that depend on the instants.
     int64_t length_ns;
-    if (value.unit_ns != SECOND_NS && value.from && !value.object.state && !value.scale &&
+    if (value.unit_ns != SECOND_NS && value.from && !value.object.state && value.scale == 0 &&
         timing_difference(timing_of(machine), value.to, value.from, &length_ns))
         return integer_value(length_ns / value.unit_ns);
     TimeSpan *span = heap_new(machine, TYPE_SPAN, sizeof *span);
@@ -185,11 +185,11 @@ static bool as_span(Machine *machine, Value value, TimeSpan like, TimeSpan *span
     double number = 0;
     if (!number_of(machine, value, &number))
         return false;
-    double scaled_ns = number * like.unit_ns / (like.scale ? like.scale : 1);
+    double scaled_ns = number * like.unit_ns / (like.scale != 0 ? like.scale : 1);
     if (!(fabs(scaled_ns) < (double)TIME_LIMIT_NS) ||
-        (like.unit_ns != SECOND_NS && !like.scale && !is_integer(value)))
+        (like.unit_ns != SECOND_NS && like.scale == 0 && !is_integer(value)))
         return false;
-    int64_t length_ns = like.scale          ? llrint(scaled_ns)
+    int64_t length_ns = like.scale != 0     ? llrint(scaled_ns)
                         : is_integer(value) ? integer_of(value) * like.unit_ns
                                             : reading_ns(machine, value);
     *span = (TimeSpan){.object.flags = is_integer(value) ? 0 : IS_FRACTION,
@@ -323,7 +323,7 @@ static Value operate_on_span(Machine *machine, Operator op, Value left, Value ri
     TimeSpan like = first;
     TimeSpan result = first;
     // Only once, or an average that decays would have a new scale each time round.
-    if (!first.scale && scale_span(machine, op, left, right, &result))
+    if (first.scale == 0 && scale_span(machine, op, left, right, &result))
         return span_new(machine, result);
     if (op == OPERATOR_NEGATE)
         return span_new(machine, negated(first));

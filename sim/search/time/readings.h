@@ -17,6 +17,6 @@ Instant reading_instant(Chooser *self, Machine *machine, Value reading);
 // Whether it is the time between two instants, as a total of elapsed times is at first.
 bool reading_is_duration(const Machine *machine, Value value);
 // Some number of the type that the span stands for.
-Value reading_sample(Machine *machine, Value span);
+Value reading_sample(Machine *machine, Value self);
 // Between callbacks: brings the readings from beyond the horizon up to it.
 void readings_age(Walker *walker);
