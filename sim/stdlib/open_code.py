@@ -129,7 +129,7 @@ async def background() -> Any:
 def task(owner: Any, method: str) -> Any:
     """One that runs the owner's method: the caller itself, if that is or may be what it runs."""
     if owner is world.subject:
-        if method == world.spawned or (method in world.hosts and choose(2) == 1):
+        if method == world.spawned or (method in world.hosts and choose(2) == 0):
             return world.caller
     return held(world.spare_tasks.pop() if world.spare_tasks else asyncio.create_task(background()))
 
