@@ -119,8 +119,9 @@ void compare_with_uncancelled(Machine *machine, const Event *delivery) {
     size_t count = 0;
     Fork *fork = fork_new(machine, delivery->subject, only_changes_matter(machine));
     do {
-        branches[count] = (Branch){.uncancelled = {g_array_new(false, false, sizeof(Undo)), left},
-                                   .cancelled = {g_array_new(false, false, sizeof(Undo)), left}};
+        branches[count] = (Branch){
+            .uncancelled = {.undos = g_array_new(false, false, sizeof(Undo)), .left = left},
+            .cancelled = {.undos = g_array_new(false, false, sizeof(Undo)), .left = left}};
         run_branch(machine, fork, count == 0, &branches[count]);
     } while (++count < G_N_ELEMENTS(branches) &&
              (branches->uncancelled.asked_truth || branches->cancelled.asked_truth));

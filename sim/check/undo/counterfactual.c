@@ -303,11 +303,12 @@ static void isolate(Fork *fork) {
     if (machine->chooser)
         machine->chooser = &fork->chooser;
     // The first is of values that a search has forgotten, which know what to do in a fork.
-    for (TypeId id = FIRST_CHOOSER_TYPE + 1; id < TYPE_COUNT; id++) {
+    for (int id = FIRST_CHOOSER_TYPE + 1; id < TYPE_COUNT; id++) {
         const Type *type = machine->types[id];
         Type *inert = &fork->varying_types[id - FIRST_CHOOSER_TYPE];
         if (type)
-            *inert = (Type){id, type->name, type->fixed, type->item, .operate = operate_on_time};
+            *inert =
+                (Type){(TypeId)id, type->name, type->fixed, type->item, .operate = operate_on_time};
         machine->types[id] = type ? inert : NULL;
     }
 }
@@ -324,7 +325,7 @@ void counterfactual_run(Fork *fork, Supposition supposition, bool truth, Counter
     g_array_set_size(fork->takes, 0);
     g_array_set_size(fork->counts, 0);
     for (uint32_t i = 0; i < vector_length(machine, fork->changes); i++) {
-        int step = effect_at(machine, change_at(machine, fork->changes, i)->act.effect)->step;
+        int8_t step = effect_at(machine, change_at(machine, fork->changes, i)->act.effect)->step;
         g_array_append_vals(fork->counts, &(int){step ? step : 1}, 1);
     }
     if (supposition == SUPPOSE_RETURN || supposition == SUPPOSE_LATER_ERROR)

@@ -101,15 +101,22 @@ static bool has_lapsed(Machine *machine, const Obligation *obligation) {
     return now != DECLINED && !is_same(machine, now, change->act.value);
 }
 
-// When the program ends with the cancel, its memory goes with it, and the system takes back the
-// rest.
+// What was acquired and not released counts as a Lock does, however soon the program ends.
+static bool is_of_hold(const Machine *machine, const Obligation *obligation) {
+    const Change *change = heap_at_or_null(machine, obligation->change);
+    return change && change->object.state == CHANGE_TAKE &&
+           effect_at(machine, change->act.effect)->verb.opens & (PAIR_HOLD | PAIR_DECLARED);
+}
+
+// When the program ends with the cancel, its memory goes with it, and the system closes its files
+// and connections.
 void obligations_at_end(Machine *machine, Outcome outcome) {
     if (outcome == OUTCOME_LIMIT || outcome == OUTCOME_REFUSED)
         return;
     bool is_moot = outcome == OUTCOME_CANCELLED && !machine->program->is_open;
     for (uint32_t i = 0; i < vector_length(machine, all_of(machine)); i++) {
         Obligation *obligation = obligation_at(machine, i);
-        obligation->is_risk |= is_moot;
+        obligation->is_risk |= is_moot && !is_of_hold(machine, obligation);
         if (!has_lapsed(machine, obligation) &&
             !(is_moot && obligation->object.state != HAZARD_LEAKED_RESOURCE))
             obligation_report(machine, obligation);

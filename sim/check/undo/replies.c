@@ -54,12 +54,12 @@ void weigh_reply(Machine *machine, const Event *delivery, uint32_t read_effect,
             return;
     const Change *request = change_of_kind(machine, CHANGE_REQUEST);
     const Change *read = change_of_kind(machine, CHANGE_READ);
-    obligation_add(
-        machine,
-        &(Obligation){.object.state = HAZARD_UNREAD_REPLY,
-                      .change = ref_of(machine, request),
-                      .site = effect_place(machine, request->act.effect)->site,
-                      .act = {read_effect, read ? read->act.object : request->act.object},
-                      .resource = request->act.object},
-        delivery);
+    obligation_add(machine,
+                   &(Obligation){.object.state = HAZARD_UNREAD_REPLY,
+                                 .change = ref_of(machine, request),
+                                 .site = effect_place(machine, request->act.effect)->site,
+                                 .act = {.effect = read_effect,
+                                         .object = read ? read->act.object : request->act.object},
+                                 .resource = request->act.object},
+                   delivery);
 }

@@ -256,7 +256,7 @@ void recipes_add_annotation(Env env, Recipes *recipes, const Syntax *annotation)
         return;
     const Syntax *head = syntax_is(annotation, AST_Subscript) ? annotation->value : annotation;
     const Syntax *detail = head == annotation ? NULL : annotation->second;
-    const Syntax *details = syntax_is(detail, AST_Tuple) ? detail->items : detail;
+    const Syntax *details = detail && detail->kind == AST_Tuple ? detail->items : detail;
     const char *name = syntax_last_name(head);
     const Thing *thing = thing_named(env, head);
     recipes->may_be_none |= annotation->kind == AST_NoneValue || strcmp(name, "Optional") == 0;
