@@ -239,9 +239,9 @@ static ExitStatus run(const Invocation *invocation) {
     for (uint32_t i = 0; i < invocation->operand_count; i++)
         if (!draw_file(pictures, invocation, invocation->operands[i]))
             return STATUS_BAD_INPUT;
-    const Picture *first = drawn.scan ? NULL : pictures->pdata[0];
-    if (first && first_seq > 1 && first_seq > first->trace.last_seq)
-        return cli_fail_with("--from is past the run's last event, %u", first->trace.last_seq);
+    Seq last = drawn.scan ? 0 : ((const Picture *)pictures->pdata[0])->trace.last_seq;
+    if (!drawn.scan && first_seq > 1 && first_seq > last)
+        return cli_fail_with("--from is past the run's last event, %u", last);
     ExitStatus status = write_report(&drawn);
     g_clear_pointer(&drawn.scan, scan_picture_free);
     return status;

@@ -35,7 +35,7 @@ def _nanoseconds(seconds: Any) -> int:
 
 
 class _Reading(float):
-    """A float that also keeps its nanosecond, which a clock that starts far from zero would lose."""
+    """A float that also keeps its nanosecond, which a large reading would lose."""
 
     time_ns: int
 

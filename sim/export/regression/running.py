@@ -258,7 +258,7 @@ class Run:
         gc.collect(1)
 
     def take_turn(self, idle_time: Any) -> Any:
-        """A cancel may come before the loop waits, or together with the timer that ends the wait."""
+        """A cancel may come before the loop waits, or with the timer that ends the wait."""
         if any([self.cancel(name) for name in self.cancels_of_next_turn()]):
             return []
         if idle_time is None or self.turn > MOST_TURNS:
