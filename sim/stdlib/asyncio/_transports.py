@@ -86,9 +86,9 @@ class SocketTransport(Transport):
     def _can_write(self) -> bool:
         return len(self._unsent) > 0 and self._endpoint.is_writable()
 
-    def _watch(self) -> None:
+    def _watch(self, again: bool = False) -> None:
         if self._poll is None and (self._can_read() or self._can_write()):
-            self._poll = when_polled(self._loop, self._on_polled)
+            self._poll = when_polled(self._loop, self._on_polled, again=again)
 
     def _on_polled(self) -> None:
         try:
@@ -99,7 +99,7 @@ class SocketTransport(Transport):
         except (Exception, asyncio.CancelledError) as error:
             self._fail(error)
         self._poll = None
-        self._watch()
+        self._watch(again=True)
 
     def _fail(self, error: Any) -> None:
         if not isinstance(error, OSError):

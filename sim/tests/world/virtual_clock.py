@@ -100,6 +100,15 @@ class Loop(asyncio.SelectorEventLoop):
         task.serial = next(serials)
         return task
 
+    def _add_reader(self, fd, callback, *args, **options):
+        # epoll keeps a socket's place in its list until it next looks. Looking at once puts
+        # sockets in the order in which they become ready.
+        def read():
+            callback(*args)
+            self._selector._selector.poll(0)
+
+        return super()._add_reader(fd, read, **options)
+
     def _run_once(self):
         self.turns += 1
         if self.turns > 20000:
