@@ -84,7 +84,7 @@ bool frame_unwind(Machine *machine, Frame *frame) {
     if (G_UNLIKELY(machine->code->reads_contexts))
         exception_chain(machine, exception, false);
     // A callback has no await at which a CancelledError would be given its place.
-    else if (!machine->task && machine->state.first_task && is_cancellation(machine, exception))
+    if (!machine->task && machine->state.first_task && is_cancellation(machine, exception))
         raised->site = machine_site(machine);
     uint32_t region = frame_place(machine, frame)->region;
     return region && leave_regions(machine, frame, region, exception);

@@ -121,9 +121,10 @@ void exception_chain(Machine *machine, Value exception, bool by_statement) {
     ExceptionExtra *extra = exception_extra(machine, exception);
     if (!by_statement && extra->context != UNBOUND)
         return;
-    // asyncio raises its own errors while it handles their causes.
-    Value handled = !by_statement && is_exception(extra->cause) ? extra->cause
-                                                                : exception_being_handled(machine);
+    // asyncio raises its own errors while it handles their causes. After a throw, the handlers of
+    // outer frames are not on the stack.
+    Value handled =
+        !by_statement && is_exception(extra->cause) ? extra->cause : exception_to_reraise(machine);
     if (handled == UNBOUND || handled == exception) {
         extra->context = by_statement ? or_none(extra->context) : UNBOUND;
         return;
