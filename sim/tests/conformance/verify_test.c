@@ -95,7 +95,8 @@ Test(conformance_verify, what_python_source_leaves_undefined_has_a_stand_in) {
                                                    "    await asyncio.sleep(settings.delay)\n"
                                                    "    try:\n"
                                                    "        if len(body) > 2:\n"
-                                                   "            raise serial.Overrun(kind)\n"
+                                                   "            kind = body[0]\n"
+                                                   "        raise serial.Overrun(kind)\n"
                                                    "    except serial.Overrun:\n"
                                                    "        print('overrun')\n"
                                                    "asyncio.run(main())\n");
