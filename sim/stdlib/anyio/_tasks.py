@@ -144,6 +144,8 @@ class _TaskGroup:
                 await cancel_shielded_checkpoint()
             if self._errors:
                 error = group_of("unhandled errors in a TaskGroup", self._errors)
+            elif isinstance(error, asyncio.CancelledError):
+                raise error  # for its __context__, by which the scope may take it for its own
         except asyncio.CancelledError as cancel:
             error = cancel
         if not self.cancel_scope.__exit__(None, error, None) and error is not None:

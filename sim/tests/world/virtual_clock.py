@@ -139,6 +139,26 @@ def order_anyio():
     CancelScope.deadline = property(lambda self: deadline.fget(self) - 1e-10, deadline.fset)
 
 
+class Clients(dict):
+    """For the weak set in which a server keeps its transports, from 3.13."""
+
+    def add(self, transport):
+        self[transport] = None
+
+    def discard(self, transport):
+        self.pop(transport, None)
+
+
+def order_clients():
+    initialise = asyncio.Server.__init__
+
+    def initialise_in_order(self, *args, **options):
+        initialise(self, *args, **options)
+        self._clients = Clients()
+
+    asyncio.Server.__init__ = initialise_in_order
+
+
 class Popen(subprocess.Popen):
     def __init__(self, *args, **options):
         super().__init__(*args, **options)
@@ -151,6 +171,7 @@ def main(script):
     asyncio.events.TimerHandle = Timer
     asyncio.events.new_event_loop = Loop
     subprocess.Popen = Popen
+    order_clients()
     os.cpu_count = os.process_cpu_count = lambda: 28  # so a pool has 32 threads, as in the model
     time.sleep = sleep
     time.monotonic = lambda: now
