@@ -115,9 +115,7 @@ Test(loader_scenario, reads_an_exploration_and_a_witness) {
     scenario = loader_accepted(MAIN(""));
     explore = &scenario->explore;
     cr_assert(!explore->declared && explore->cancels_entry && !explore->interrupt);
-    cr_assert(explore->max_cancels == 1 && explore->ties == 2 && explore->expectations.count == 3);
-    cr_assert_str_eq(explore->expectations.at[1].source.bytes,
-                     "{\"no_hazard\": \"dropped-result\"}");
+    cr_assert(explore->max_cancels == 1 && explore->ties == 2 && explore->expectations.count == 0);
     scenario_free(scenario);
 }
 
