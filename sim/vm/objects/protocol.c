@@ -45,11 +45,13 @@ static Value operate(Machine *machine, Operator op, Value left, Value right) {
 }
 
 // X(the method's word, its Operator)
+// clang-format off
 #define BINARY_METHODS(X)                                                                          \
     X(eq, EQUAL)                                                                                   \
     X(ne, NOT_EQUAL) X(lt, LESS) X(le, LESS_EQUAL) X(gt, GREATER) X(ge, GREATER_EQUAL) X(add, ADD) \
-        X(sub, SUBTRACT) X(mul, MULTIPLY) X(mod, MODULO) X(and, BIT_AND) X(or, BIT_OR)             \
-            X(xor, BIT_XOR)
+    X(sub, SUBTRACT) X(mul, MULTIPLY) X(mod, MODULO) X(and, BIT_AND) X(or, BIT_OR)             \
+    X(xor, BIT_XOR)
+// clang-format on
 
 #define X(word, op)                                                                                \
     static NATIVE(protocol_##word) {                                                               \
