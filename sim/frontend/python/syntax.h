@@ -221,7 +221,7 @@ static inline const char *syntax_last_name(const Syntax *node) {
 
 // What a Call calls, or NULL for any other node.
 static inline const Syntax *syntax_callee(const Syntax *node) {
-    return syntax_is(node, AST_Call) ? node->value : NULL;
+    return node && node->kind == AST_Call ? node->value : NULL;
 }
 
 uint32_t syntax_count(const Syntax *list);

@@ -338,17 +338,8 @@ static void add_tuple(Env env, Recipes *recipes, const Syntax *tuple) {
                 node_listing(builder_of(env), NODE_TUPLE, items));
 }
 
-void recipes_add_value(Env env, Recipes *recipes, const Syntax *value) {
-    if (!value)
-        return;
-    if (value->kind == AST_NoneValue) {
-        recipes->may_be_none = true;
-    } else if (syntax_is_constant(value) && value->kind != AST_Ellipsis) {
-        recipes_add(recipes, TEXT(env, "=%u%s", value->number, value->name),
-                    lower_expression(env, value));
-    } else if (recipes->depth > MAX_DEPTH) {
-        recipes->may_be_anything = true;
-    } else if (value->kind == AST_Call) {
+static void add_compound_value(Env env, Recipes *recipes, const Syntax *value) {
+    if (value->kind == AST_Call) {
         add_call(env, recipes, value);
     } else if (syntax_is_reference(value)) {
         add_reference(env, recipes, value);
@@ -367,5 +358,20 @@ void recipes_add_value(Env env, Recipes *recipes, const Syntax *value) {
             could_be_none || last->kind == AST_NoneValue || syntax_is(value->value, AST_NoneValue);
     } else {
         recipes->may_be_anything = true;
+    }
+}
+
+void recipes_add_value(Env env, Recipes *recipes, const Syntax *value) {
+    if (!value)
+        return;
+    if (value->kind == AST_NoneValue) {
+        recipes->may_be_none = true;
+    } else if (syntax_is_constant(value) && value->kind != AST_Ellipsis) {
+        recipes_add(recipes, TEXT(env, "=%u%s", value->number, value->name),
+                    lower_expression(env, value));
+    } else if (recipes->depth > MAX_DEPTH) {
+        recipes->may_be_anything = true;
+    } else {
+        add_compound_value(env, recipes, value);
     }
 }
