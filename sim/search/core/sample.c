@@ -101,6 +101,7 @@ static uint32_t picks_at(const GPtrArray *route, uint32_t transition) {
 // Leaves out each pick in turn, and keeps the change if the run still gets there.
 static void simplify(const Sample *sample, GPtrArray **route, Candidate *candidate,
                      Observations *observations) {
+    g_assert(*route);
     uint32_t attempts = 0;
     for (uint32_t i = (*route)->len; i-- > 0;)
         for (uint32_t j = picks_at(*route, i); j-- > 0 && i < (*route)->len;) {

@@ -116,5 +116,5 @@ static inline int64_t search_until_ns(const Scenario *scenario, const SearchOpti
 }
 
 // Any thread may search.
-SearchResult *search_run(const Scenario *scenario, const SearchOptions *options);
+SearchResult *search_run(const Scenario *scenario, const SearchOptions *wanted);
 void search_result_free(SearchResult *result);
