@@ -211,7 +211,8 @@ bool witness_of_death(const Plan *plan, Execution *execution) {
     int64_t until_ns = plan->until_ns != plan->scenario->until_ns ? plan->until_ns : NO_TIME;
     bool dies = false;
     for (Outcome death = OUTCOME_RAISED; !dies && death <= OUTCOME_CANCELLED; death++) {
-        Candidate candidate = {.is_failure = true, .failure = {FAILURE_OUTCOME, death}};
+        Candidate candidate = {.is_failure = true,
+                               .failure = {.kind = FAILURE_OUTCOME, .index = death}};
         Outcome outcome = OUTCOME_REFUSED;
         execution->steps = MIN(plan->options->limits.steps, STEPS_AT_FAILURE);
         dies = try_witness(plan, journal, until_ns, &candidate, execution, &outcome);
