@@ -130,12 +130,12 @@ static bool wants_json(void) {
 }
 
 // What there is to draw: a scan, or else runs.
-typedef struct Drawn {
+typedef struct ChosenRuns {
     ScanPicture *scan;
     GPtrArray *pictures;
-} Drawn;
+} ChosenRuns;
 
-static bool draw_scan(Drawn *drawn, Store *store, int64_t search_id) {
+static bool draw_scan(ChosenRuns *drawn, Store *store, int64_t search_id) {
     GError *error = NULL;
     if (!search_id)
         store_fail(store, "no scan is stored there");
@@ -145,7 +145,7 @@ static bool draw_scan(Drawn *drawn, Store *store, int64_t search_id) {
     return drawn->scan != NULL;
 }
 
-static bool draw_stored(Drawn *drawn, const Invocation *invocation) {
+static bool draw_stored(ChosenRuns *drawn, const Invocation *invocation) {
     GError *error = NULL;
     Store *store = store_open(invocation->database, STORE_READ, &error);
     if (!store) {
@@ -161,7 +161,7 @@ static bool draw_stored(Drawn *drawn, const Invocation *invocation) {
     return is_drawn;
 }
 
-static char *default_path(const Drawn *drawn, bool is_json) {
+static char *default_path(const ChosenRuns *drawn, bool is_json) {
     if (drawn->scan)
         return g_strdup("traces/scan.html");
     const Picture *picture = drawn->pictures->pdata[0];
@@ -172,7 +172,7 @@ static char *default_path(const Drawn *drawn, bool is_json) {
     return g_strdup_printf("traces/%s.%s", name, is_json ? "perfetto.json" : "html");
 }
 
-static ExitStatus write_report(const Drawn *drawn) {
+static ExitStatus write_report(const ChosenRuns *drawn) {
     const GPtrArray *pictures = drawn->pictures;
     bool is_json = wants_json();
     g_autoptr(GString) text = g_string_new(NULL);
@@ -233,7 +233,7 @@ static ExitStatus run(const Invocation *invocation) {
     if (output && !g_str_equal(output, "-") && !cli_check_output(invocation, output))
         return STATUS_BAD_INPUT;
     g_autoptr(GPtrArray) pictures = g_ptr_array_new_with_free_func(free_picture);
-    Drawn drawn = {NULL, pictures};
+    ChosenRuns drawn = {NULL, pictures};
     if (invocation->operand_count == 0 && !draw_stored(&drawn, invocation))
         return STATUS_BAD_INPUT;
     for (uint32_t i = 0; i < invocation->operand_count; i++)

@@ -83,12 +83,12 @@ const char *variable_name(const Printer *printer, const Node *variable) {
     return local_name(printer, printer->function, variable);
 }
 
-typedef struct Mentions {
+typedef struct NamesInUse {
     GHashTable *names;
     FunctionId function;
-} Mentions;
+} NamesInUse;
 
-static void mention(Printer *printer, Mentions *mentions, const char *dotted) {
+static void mention(Printer *printer, NamesInUse *mentions, const char *dotted) {
     if (dotted)
         g_hash_table_add(mentions->names, g_string_chunk_insert_len(printer->names, dotted,
                                                                     (gssize)strcspn(dotted, ".")));
@@ -124,7 +124,7 @@ const char *implied_name(Printer *printer, const Node *node, FunctionId function
 }
 
 static bool note_mentions(Printer *printer, const Node *node, void *context) {
-    Mentions *mentions = context;
+    NamesInUse *mentions = context;
     mention(printer, mentions, implied_name(printer, node, mentions->function));
     if (node->kind == NODE_BUILTIN && node->index == BUILTIN_LOG)
         mention(printer, mentions, "print");
@@ -132,7 +132,7 @@ static bool note_mentions(Printer *printer, const Node *node, void *context) {
         mention(printer, mentions, "TaskSet");
     if (is_nested_function(printer, node))
         nodes_any(printer, function_of(printer, node->index)->body, note_mentions,
-                  &(Mentions){mentions->names, node->index});
+                  &(NamesInUse){mentions->names, node->index});
     return false;
 }
 
@@ -145,10 +145,10 @@ static void name_locals(Printer *printer, FunctionId id) {
     if (function->parent)
         name_locals(printer, function->parent);
     g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
-    nodes_any(printer, function->body, note_mentions, &(Mentions){taken, id});
+    nodes_any(printer, function->body, note_mentions, &(NamesInUse){taken, id});
     if (id == printer->main)
         nodes_any(printer, function_of(printer, printer->program->set_globals)->body, note_mentions,
-                  &(Mentions){taken, id});
+                  &(NamesInUse){taken, id});
     const char **names = g_new(const char *, function->local_count + 1);
     for (uint32_t i = 0; i < function->local_count; i++) {
         const char *own = text_of(printer, function->locals[i]);

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Usage: layers.sh [ROOT]. Fails if a file under ROOT (by default sim) includes from a layer that
-# comes after its own, or if a folder is in no layer. The public header belongs to none.
+# comes after its own, if a folder is in no layer, or if two types have one name. The public header
+# belongs to no layer.
 set -eu
 layers='base program frontend vm runtime check search store api export verify scan report cli'
 cd "${1:-sim}"
@@ -22,5 +23,10 @@ find . \( -path ./tests -o -path ./bench \) -prune -o \( -name '*.[ch]' -o -name
         if (quoted[2] ~ /\.\./ || other == "tests" || other == "bench" ||
             (other in rank && rank[other] > rank[own]))
             complain(own " may not include " quoted[2])
+    }
+    /^(} |typedef [^{(]*[ *])[A-Z][A-Za-z0-9]*;/ && !/^typedef (struct|union) / {
+        type = $0; sub(/;.*/, "", type); sub(/.*[ *]/, "", type)
+        if (type in defined) complain(type " is a type of " defined[type] " already")
+        defined[type] = substr(FILENAME, 3)
     }
     END { exit failed }'

@@ -17,34 +17,34 @@ EMBEDDED(report_page_search_js);
 EMBEDDED(report_page_scan_js);
 EMBEDDED(report_page_page_js);
 
-typedef struct Writer {
+typedef struct PageWriter {
     Json json;
     GString *text;
     const Picture *picture;
-} Writer;
+} PageWriter;
 
 // Control characters and marks that reorder text are shown, not obeyed.
-static void put_text(Writer *writer, const char *key, const char *text) {
+static void put_text(PageWriter *writer, const char *key, const char *text) {
     write_printable(g_string_truncate(writer->text, 0), text, strlen(text));
     json_string(&writer->json, key, writer->text->str);
 }
 
 // A time as text, since JavaScript's numbers cannot hold every one exactly.
-static void put_time(Writer *writer, const char *key, int64_t time_ns) {
+static void put_time(PageWriter *writer, const char *key, int64_t time_ns) {
     write_seconds(g_string_truncate(writer->text, 0), time_ns);
     json_string(&writer->json, key, writer->text->str);
 }
 
-static void put_index(Writer *writer, const char *key, uint32_t index) {
+static void put_index(PageWriter *writer, const char *key, uint32_t index) {
     json_integer(&writer->json, key, index == NOT_DRAWN ? -1 : (int64_t)index);
 }
 
-static void put_index_of(Writer *writer, const char *key, uint64_t seq) {
+static void put_index_of(PageWriter *writer, const char *key, uint64_t seq) {
     put_index(writer, key, picture_index(writer->picture, seq));
 }
 
 // Events are many, so each is an array, in the order of EVENT_FIELDS in model.js.
-static void put_event(Writer *writer, const StoredEvent *stored, Placing placing) {
+static void put_event(PageWriter *writer, const StoredEvent *stored, Placing placing) {
     Json *json = &writer->json;
     const CancelsimEvent *event = &stored->event;
     json_begin_array(json, NULL);
@@ -64,7 +64,7 @@ static void put_event(Writer *writer, const StoredEvent *stored, Placing placing
     json_end_array(json);
 }
 
-static void put_place(Writer *writer, const char *key, CancelsimPlace place, const char *source,
+static void put_place(PageWriter *writer, const char *key, CancelsimPlace place, const char *source,
                       bool assumed) {
     json_begin_object(&writer->json, key);
     put_text(writer, "file", place.file);
@@ -74,7 +74,7 @@ static void put_place(Writer *writer, const char *key, CancelsimPlace place, con
     json_end_object(&writer->json);
 }
 
-static void put_events(Writer *writer) {
+static void put_events(PageWriter *writer) {
     const Picture *picture = writer->picture;
     json_begin_array(&writer->json, "events");
     for (uint32_t i = 0; i < picture->events->len; i++)
@@ -93,7 +93,7 @@ static void put_events(Writer *writer) {
     json_end_object(&writer->json);
 }
 
-static void put_lanes(Writer *writer) {
+static void put_lanes(PageWriter *writer) {
     const Picture *picture = writer->picture;
     Json *json = &writer->json;
     json_begin_array(json, "lanes");
@@ -102,7 +102,7 @@ static void put_lanes(Writer *writer) {
     json_end_array(json);
     json_begin_array(json, "spans");
     for (uint32_t i = 0; i < picture->spans->len; i++) {
-        const Span *span = &g_array_index(picture->spans, Span, i);
+        const LaneSpan *span = &g_array_index(picture->spans, LaneSpan, i);
         json_begin_array(json, NULL);
         json_string(json, NULL, span_names[span->kind]);
         put_index(writer, NULL, span->lane);
@@ -113,7 +113,7 @@ static void put_lanes(Writer *writer) {
     json_end_array(json);
 }
 
-static void put_lines(Writer *writer, const char *key, const char *text) {
+static void put_lines(PageWriter *writer, const char *key, const char *text) {
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     json_begin_array(&writer->json, key);
     for (char **line = lines; *line; line++)
@@ -121,12 +121,12 @@ static void put_lines(Writer *writer, const char *key, const char *text) {
     json_end_array(&writer->json);
 }
 
-static void put_findings(Writer *writer) {
+static void put_findings(PageWriter *writer) {
     const Picture *picture = writer->picture;
     Json *json = &writer->json;
     json_begin_array(json, "findings");
     for (uint32_t i = 0; i < picture->failures->len; i++) {
-        const Failure *failure = &g_array_index(picture->failures, Failure, i);
+        const ShownFailure *failure = &g_array_index(picture->failures, ShownFailure, i);
         json_begin_object(json, NULL);
         json_boolean(json, "fails", true);
         put_text(writer, "name", failure->name);
@@ -152,13 +152,13 @@ static void put_findings(Writer *writer) {
     json_boolean(json, "hasMoreHazards", picture->has_more_hazards);
 }
 
-static void put_source_line(Writer *writer, const char *line) {
+static void put_source_line(PageWriter *writer, const char *line) {
     g_autoptr(GString) text = g_string_new(line);
     g_string_replace(text, "\t", "    ", 0);
     put_text(writer, NULL, text->str);
 }
 
-static void put_excerpts(Writer *writer) {
+static void put_excerpts(PageWriter *writer) {
     const GArray *excerpts = writer->picture->excerpts;
     json_begin_array(&writer->json, "excerpts");
     for (uint32_t i = 0; i < excerpts->len; i++) {
@@ -176,7 +176,7 @@ static void put_excerpts(Writer *writer) {
 static char *describe_run(const Picture *picture) {
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GString) outcome = g_string_new(NULL);
-    Writer writer = {{.out = g_string_new(NULL)}, text, picture};
+    PageWriter writer = {{.out = g_string_new(NULL)}, text, picture};
     Json *json = &writer.json;
     const Trace *trace = &picture->trace;
     trace_write_outcome(trace, outcome);
@@ -270,7 +270,7 @@ static void put_panels(Json *json, const char *key, const GPtrArray *pictures) {
     json_end_array(json);
 }
 
-static void put_scan_finding(Writer *writer, const PicturedFinding *finding) {
+static void put_scan_finding(PageWriter *writer, const PicturedFinding *finding) {
     Json *json = &writer->json;
     json_begin_object(json, NULL);
     put_text(writer, "name", finding->name);
@@ -282,7 +282,7 @@ static void put_scan_finding(Writer *writer, const PicturedFinding *finding) {
     json_end_object(json);
 }
 
-static void put_source(Writer *writer, const char *text) {
+static void put_source(PageWriter *writer, const char *text) {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
     text += g_str_has_prefix(text, byte_order_mark) ? strlen(byte_order_mark) : 0;
     json_begin_array(&writer->json, "lines");
@@ -293,7 +293,7 @@ static void put_source(Writer *writer, const char *text) {
     json_end_array(&writer->json);
 }
 
-static void put_scanned_file(Writer *writer, const PicturedFile *file) {
+static void put_scanned_file(PageWriter *writer, const PicturedFile *file) {
     Json *json = &writer->json;
     json_begin_object(json, NULL);
     put_text(writer, "path", file->path);
@@ -347,7 +347,7 @@ void html_write(GString *out, const GPtrArray *pictures) {
 void html_write_scan(GString *out, const ScanPicture *scan) {
     g_autoptr(GString) data = g_string_new(NULL);
     g_autoptr(GString) text = g_string_new(NULL);
-    Writer writer = {{.out = data}, text, NULL};
+    PageWriter writer = {{.out = data}, text, NULL};
     json_begin_object(&writer.json, NULL);
     json_begin_array(&writer.json, "files");
     for (guint i = 0; i < scan->files->len; i++)

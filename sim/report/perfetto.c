@@ -9,18 +9,18 @@ enum {
     STEP_US = 2,
 };
 
-typedef struct Writer {
+typedef struct PerfettoWriter {
     Json *json;
     const Picture *picture;
     uint32_t process;
     int64_t *starts_us; // of each event
     int64_t end_us;
     uint32_t last_id;
-} Writer;
+} PerfettoWriter;
 
 // The caller may add members, and ends the object.
-static void begin_entry(Writer *writer, const char *phase, const char *category, const char *name,
-                        uint32_t lane, int64_t time_us) {
+static void begin_entry(PerfettoWriter *writer, const char *phase, const char *category,
+                        const char *name, uint32_t lane, int64_t time_us) {
     Json *json = writer->json;
     json_begin_object(json, NULL);
     json_string(json, "ph", phase);
@@ -32,7 +32,7 @@ static void begin_entry(Writer *writer, const char *phase, const char *category,
     json_integer(json, "ts", time_us);
 }
 
-static void put_name(Writer *writer, const char *what, uint32_t lane, const char *name) {
+static void put_name(PerfettoWriter *writer, const char *what, uint32_t lane, const char *name) {
     begin_entry(writer, "M", "names", what, lane, 0);
     json_begin_object(writer->json, "args");
     json_string(writer->json, "name", name);
@@ -41,8 +41,8 @@ static void put_name(Writer *writer, const char *what, uint32_t lane, const char
 }
 
 // One end of an arrow, or of a span that need not nest.
-static void put_end(Writer *writer, const char *phase, const char *category, const char *name,
-                    uint32_t lane, int64_t time_us) {
+static void put_end(PerfettoWriter *writer, const char *phase, const char *category,
+                    const char *name, uint32_t lane, int64_t time_us) {
     begin_entry(writer, phase, category, name, lane, time_us);
     json_integer(writer->json, "id", writer->last_id);
     if (g_str_equal(phase, "f"))
@@ -50,7 +50,7 @@ static void put_end(Writer *writer, const char *phase, const char *category, con
     json_end_object(writer->json);
 }
 
-static void put_span(Writer *writer, const Span *span) {
+static void put_span(PerfettoWriter *writer, const LaneSpan *span) {
     const char *kind = span_names[span->kind];
     int64_t from_us = writer->starts_us[span->from == NOT_DRAWN ? 0 : span->from];
     int64_t to_us = span->to == NOT_DRAWN ? writer->end_us : writer->starts_us[span->to] + EVENT_US;
@@ -68,11 +68,11 @@ static void put_span(Writer *writer, const Span *span) {
     put_end(writer, "e", kind, name, span->lane, to_us);
 }
 
-static uint32_t lane_at(const Writer *writer, uint32_t index) {
+static uint32_t lane_at(const PerfettoWriter *writer, uint32_t index) {
     return g_array_index(writer->picture->placings, Placing, index).lane;
 }
 
-static void put_event(Writer *writer, uint32_t index) {
+static void put_event(PerfettoWriter *writer, uint32_t index) {
     const StoredEvent *stored = picture_event(writer->picture, index);
     if (stored->kind == EVENT_SUSPENDED || stored->kind == EVENT_RESUMED)
         return;
@@ -87,7 +87,7 @@ static void put_event(Writer *writer, uint32_t index) {
 
 // Perfetto binds each end to the innermost slice that has begun, and takes entries of one time in
 // the order written. So arrows are written after every slice.
-static void put_arrow(Writer *writer, uint32_t index) {
+static void put_arrow(PerfettoWriter *writer, uint32_t index) {
     const StoredEvent *stored = picture_event(writer->picture, index);
     uint32_t answer = picture_index(writer->picture, stored->end_seq);
     if (stored->kind != EVENT_CANCEL_REQUESTED || answer == NOT_DRAWN)
@@ -97,7 +97,7 @@ static void put_arrow(Writer *writer, uint32_t index) {
     put_end(writer, "f", "cancel", "cancel", lane_at(writer, answer), writer->starts_us[answer]);
 }
 
-static void put_hazard(Writer *writer, const StoredHazard *hazard) {
+static void put_hazard(PerfettoWriter *writer, const StoredHazard *hazard) {
     uint32_t index = picture_index(writer->picture, hazard->seq);
     bool is_drawn = index != NOT_DRAWN;
     begin_entry(writer, "i", "hazard", hazard->name, is_drawn ? lane_at(writer, index) : 0,
@@ -112,7 +112,7 @@ static void put_hazard(Writer *writer, const StoredHazard *hazard) {
     json_end_object(writer->json);
 }
 
-static void put_picture(Writer *writer) {
+static void put_picture(PerfettoWriter *writer) {
     const Picture *picture = writer->picture;
     g_autofree int64_t *starts_us = g_new(int64_t, picture->events->len);
     int64_t free_us = 0;
@@ -130,7 +130,7 @@ static void put_picture(Writer *writer) {
     for (uint32_t i = 0; i < picture->lanes->len; i++)
         put_name(writer, "thread_name", i, g_array_index(picture->lanes, Lane, i).name);
     for (uint32_t i = 0; i < picture->spans->len; i++)
-        put_span(writer, &g_array_index(picture->spans, Span, i));
+        put_span(writer, &g_array_index(picture->spans, LaneSpan, i));
     for (uint32_t i = 0; i < picture->events->len; i++)
         put_event(writer, i);
     for (uint32_t i = 0; i < picture->events->len; i++)
@@ -142,7 +142,7 @@ static void put_picture(Writer *writer) {
 
 void perfetto_write(GString *out, const GPtrArray *pictures) {
     Json json = {.out = out, .line_depth = 2};
-    Writer writer = {.json = &json};
+    PerfettoWriter writer = {.json = &json};
     json_begin_object(&json, NULL);
     json_string(&json, "displayTimeUnit", "ms");
     json_begin_array(&json, "traceEvents");

@@ -50,7 +50,7 @@ static void add_excerpts(Picture *picture, const char *path, const char *text) {
     for (uint32_t i = 0; i < picture->hazards->len; i++)
         want_lines(wanted, file, g_array_index(picture->hazards, StoredHazard, i).place);
     for (uint32_t i = 0; i < picture->failures->len; i++)
-        want_lines(wanted, file, g_array_index(picture->failures, Failure, i).place);
+        want_lines(wanted, file, g_array_index(picture->failures, ShownFailure, i).place);
     for (uint32_t line = 1; *text; line++) {
         g_autofree char *copy = line_taken_from(&text);
         if (strlen(copy) <= MAX_LINE_BYTES &&
@@ -98,8 +98,8 @@ static void add_stored_failure(Picture *picture) {
     picture->is_counterexample = true;
     if (fail_hazards(picture, parts[2], place.line ? &place : NULL))
         return;
-    Failure failure = {g_string_chunk_insert(strings, parts[2]), text, place,
-                       last_sign_of(picture, place)};
+    ShownFailure failure = {g_string_chunk_insert(strings, parts[2]), text, place,
+                            last_sign_of(picture, place)};
     g_array_append_val(picture->failures, failure);
 }
 
@@ -113,7 +113,7 @@ Picture *picture_read(Store *store, int64_t run_id, Seq first, Seq last, GError 
     picture->hazards = trace_hazards(trace, NULL, MAX_HAZARDS + 1);
     picture->has_more_hazards = picture->hazards->len > MAX_HAZARDS;
     g_array_set_size(picture->hazards, MIN(picture->hazards->len, (guint)MAX_HAZARDS));
-    picture->failures = g_array_new(FALSE, FALSE, sizeof(Failure));
+    picture->failures = g_array_new(FALSE, FALSE, sizeof(ShownFailure));
     if (*trace->failure)
         add_stored_failure(picture);
     picture->excerpts = g_array_new(FALSE, FALSE, sizeof(Excerpt));
@@ -131,10 +131,10 @@ Picture *picture_read(Store *store, int64_t run_id, Seq first, Seq last, GError 
 static void add_failure(Picture *picture, const CancelsimFinding *finding) {
     GStringChunk *strings = picture->trace.strings;
     size_t shown = finding->event_count;
-    Failure failure = {.name = g_string_chunk_insert(strings, finding->name),
-                       .message = g_string_chunk_insert(strings, finding->message),
-                       .place = finding->place,
-                       .seq = shown ? (Seq)finding->events[shown - 1].seq : 0};
+    ShownFailure failure = {.name = g_string_chunk_insert(strings, finding->name),
+                            .message = g_string_chunk_insert(strings, finding->message),
+                            .place = finding->place,
+                            .seq = shown ? (Seq)finding->events[shown - 1].seq : 0};
     failure.place.file = g_string_chunk_insert(strings, finding->place.file);
     g_array_append_val(picture->failures, failure);
 }

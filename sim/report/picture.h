@@ -23,12 +23,12 @@ typedef enum SpanKind {
 
 extern const char *const span_names[];
 
-typedef struct Span {
+typedef struct LaneSpan {
     SpanKind kind;
     uint32_t lane;
     uint32_t from; // indices into Picture.events
     uint32_t to;
-} Span;
+} LaneSpan;
 
 typedef struct Lane {
     const char *name;
@@ -41,12 +41,12 @@ typedef struct Placing {
     uint32_t task_lane;
 } Placing;
 
-typedef struct Failure {
+typedef struct ShownFailure {
     const char *name;
     const char *message;
     CancelsimPlace place;
     Seq seq; // the last event that shows it, or 0
-} Failure;
+} ShownFailure;
 
 typedef struct Picture {
     Trace trace;

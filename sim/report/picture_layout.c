@@ -22,13 +22,13 @@ typedef struct Laying {
 
 static uint32_t add_span(Picture *picture, SpanKind kind, uint32_t lane, uint32_t from,
                          uint32_t to) {
-    Span span = {kind, lane, from, to};
+    LaneSpan span = {kind, lane, from, to};
     g_array_append_val(picture->spans, span);
     return picture->spans->len - 1;
 }
 
-static Span *span_at(const Picture *picture, uint32_t index) {
-    return &g_array_index(picture->spans, Span, index);
+static LaneSpan *span_at(const Picture *picture, uint32_t index) {
+    return &g_array_index(picture->spans, LaneSpan, index);
 }
 
 static uint32_t lane_of(Laying *laying, uint32_t task_id, const char *name) {
@@ -126,7 +126,7 @@ static void mark_spans(Laying *laying, const StoredEvent *stored, uint32_t lane)
 void picture_lay_out(Picture *picture) {
     picture->placings = g_array_new(FALSE, FALSE, sizeof(Placing));
     picture->lanes = g_array_new(FALSE, FALSE, sizeof(Lane));
-    picture->spans = g_array_new(FALSE, FALSE, sizeof(Span));
+    picture->spans = g_array_new(FALSE, FALSE, sizeof(LaneSpan));
     g_autoptr(GHashTable) lane_of_task = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) lane_spans = g_array_new(FALSE, FALSE, sizeof(LaneSpans));
     Laying laying = {picture, lane_of_task, lane_spans, 0};

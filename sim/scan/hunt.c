@@ -60,11 +60,11 @@ static bool overrides(const ProbePlan *plan, uint64_t question) {
 }
 
 // What follows a cancel is a path of its own, and is worth trying for each place of the cancel.
-static uint64_t setting_of(const Question *question, const ProbeRecord *record) {
+static uint64_t setting_of(const AskedQuestion *question, const ProbeRecord *record) {
     return question->follows_cancel ? (uint64_t)(record->cancelled_at + 1) << 32 : 0;
 }
 
-static void vary_question(Hunt *hunt, const ProbePlan *plan, const Question *question,
+static void vary_question(Hunt *hunt, const ProbePlan *plan, const AskedQuestion *question,
                           uint64_t setting, bool path_is_new) {
     ProbePlan next = *plan;
     next.override_count++;
@@ -91,7 +91,7 @@ static void suggest_runs(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *r
             cancelled.cancel_point = i + 1;
             enqueue(hunt, &cancelled, 2);
         }
-    const Question *questions = (const Question *)(void *)record->questions->data;
+    const AskedQuestion *questions = (const AskedQuestion *)(void *)record->questions->data;
     for (guint i = 0; i < record->questions->len; i++)
         path_is_new |= is_new(hunt, NEW_QUESTION, questions[i].place, 0) && questions[i].depth <= 2;
     for (guint i = 0; plan->override_count < MAX_OVERRIDES && i < record->questions->len; i++)

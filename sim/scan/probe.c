@@ -56,11 +56,11 @@ static uint64_t mix(uint64_t hash, uint64_t value) {
     return hash ^ hash >> 29;
 }
 
-static Question question_here(Probe *probe, uint32_t kind, uint32_t count) {
+static AskedQuestion question_here(Probe *probe, uint32_t kind, uint32_t count) {
     const Machine *machine = probe->machine;
     const Frame *innermost = frame_around(machine, machine->running);
     const Frame *frame = users_frame(machine, machine->running);
-    Question question = {.option_count = count, .follows_cancel = probe->has_cancelled};
+    AskedQuestion question = {.option_count = count, .follows_cancel = probe->has_cancelled};
     question.place = mix(mix(kind + 1, innermost ? innermost->pc : 0), frame ? frame->pc : 0);
     uint64_t id = question.place;
     for (; frame; frame = users_caller(machine, frame))
@@ -75,7 +75,7 @@ static Question question_here(Probe *probe, uint32_t kind, uint32_t count) {
     return question;
 }
 
-static uint32_t answer(Probe *probe, Question question) {
+static uint32_t answer(Probe *probe, AskedQuestion question) {
     for (uint32_t i = 0; probe->plan && i < probe->plan->override_count; i++)
         if (probe->plan->overrides[i].question == question.id &&
             probe->plan->overrides[i].option < question.option_count)
@@ -92,7 +92,7 @@ static uint32_t pick(Chooser *self, G_GNUC_UNUSED Machine *machine, ChoiceKind k
         probe->chose_entry = true;
         option = probe->plan->entry;
     } else {
-        Question question = question_here(probe, kind, count);
+        AskedQuestion question = question_here(probe, kind, count);
         question.is_guess = is_guess(kind);
         option = answer(probe, question);
         probe->record.had_error |= kind == CHOICE_RAISES && option;
@@ -109,7 +109,7 @@ static Value draw(Chooser *self, Machine *machine, Value low, Value high) {
     number_of(machine, low, &shortest);
     if (!number_of(machine, high, &longest) && shortest < PAUSE_SECONDS) {
         bool is_work = machine->running && machine->running->object.type == TYPE_IO;
-        Question question = question_here(probe, UINT8_MAX, 2);
+        AskedQuestion question = question_here(probe, UINT8_MAX, 2);
         question.is_guess = true;
         if (answer(probe, question) == is_work)
             drawn = integer_value(is_work ? SLOW_SECONDS : PAUSE_SECONDS);
@@ -164,7 +164,7 @@ Probe *probe_new(Machine *machine, const Code *code, Observer *watcher) {
                        event_bit(EVENT_CANCEL_DELIVERED) | event_bit(EVENT_FUTURE_CANCELLED),
                    notice};
     probe->machine = machine;
-    probe->record.questions = g_array_new(false, false, sizeof(Question));
+    probe->record.questions = g_array_new(false, false, sizeof(AskedQuestion));
     probe->record.cancel_points = g_array_new(false, false, sizeof(uint64_t));
     probe->record.hazards = g_array_new(false, false, sizeof(ProbedHazard));
     probe->asked = g_array_new(false, false, sizeof(uint64_t));
@@ -219,7 +219,7 @@ static uint64_t wait_of(const Machine *machine, const Task *task) {
 static uint64_t company_of(const Probe *probe) {
     uint64_t company = probe->machine->state.tasks_alive;
     for (guint i = 0; i < probe->record.questions->len; i++) {
-        const Question *question = &g_array_index(probe->record.questions, Question, i);
+        const AskedQuestion *question = &g_array_index(probe->record.questions, AskedQuestion, i);
         if (question->depth == 0 && question->option)
             company = mix(company, question->id + question->option);
     }

@@ -22,7 +22,7 @@ typedef struct ProbePlan {
     Override overrides[MAX_OVERRIDES];
 } ProbePlan;
 
-typedef struct Question {
+typedef struct AskedQuestion {
     uint64_t id;    // its place, the calls that led there, and how often it has been asked
     uint64_t place; // the instruction alone
     uint32_t option_count;
@@ -30,7 +30,7 @@ typedef struct Question {
     uint32_t depth; // in calls of the user's
     bool is_guess;
     bool follows_cancel;
-} Question;
+} AskedQuestion;
 
 typedef struct ProbedHazard {
     HazardId hazard;

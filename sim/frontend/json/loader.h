@@ -9,16 +9,17 @@
 void read_sources(Builder *builder, const Json *table);
 Site read_source(Builder *builder, const Json *source);
 // A place in the scenario or, under a "source", in the Python that it stands for.
-Site locate(const Builder *builder, Place place);
+Site locate(const Builder *builder, JsonPlace place);
 // Makes a site at `place` the context's. `json` may have annotations, or be no object.
-SiteId enter_site(Builder *builder, const Json *json, Place place);
+SiteId enter_site(Builder *builder, const Json *json, JsonPlace place);
 // `allow` and `assumed` do not reach from a step to the steps inside it.
 void drop_annotations(Builder *builder);
-G_GNUC_PRINTF(3, 4) _Noreturn void reject(Builder *builder, Place place, const char *format, ...);
-_Noreturn void reject_unknown(Builder *builder, Place place, const char *what,
+G_GNUC_PRINTF(3, 4)
+_Noreturn void reject(Builder *builder, JsonPlace place, const char *format, ...);
+_Noreturn void reject_unknown(Builder *builder, JsonPlace place, const char *what,
                               const Suggestion *suggestion);
 // Interns the name of a variable, function or class that the file gives at `place`.
-Name *intern_name(Builder *builder, const char *text, Place place);
+Name *intern_name(Builder *builder, const char *text, JsonPlace place);
 
 // top_level.c
 void read_scenario(Builder *builder, const Json *root);

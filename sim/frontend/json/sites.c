@@ -14,7 +14,7 @@ void read_sources(Builder *builder, const Json *table) {
     }
 }
 
-Site locate(const Builder *builder, Place place) {
+Site locate(const Builder *builder, JsonPlace place) {
     Site site = builder->context.origin;
     if (site.line == 0) {
         site.file = builder->scenario->sources[0].file;
@@ -59,7 +59,7 @@ static void read_annotations(Builder *builder, const Json *json) {
     origin->allowed |= read_hazards(builder, allow);
 }
 
-SiteId enter_site(Builder *builder, const Json *json, Place place) {
+SiteId enter_site(Builder *builder, const Json *json, JsonPlace place) {
     if (json && json->kind == JSON_OBJECT)
         read_annotations(builder, json);
     return builder->context.site = add_site(builder, locate(builder, place));
@@ -70,7 +70,7 @@ void drop_annotations(Builder *builder) {
     builder->context.origin.assumed = false;
 }
 
-void reject(Builder *builder, Place place, const char *format, ...) {
+void reject(Builder *builder, JsonPlace place, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     const char *cause = phrase_from(builder, format, arguments);
@@ -78,12 +78,13 @@ void reject(Builder *builder, Place place, const char *format, ...) {
     reject_at(builder, locate(builder, place), cause);
 }
 
-void reject_unknown(Builder *builder, Place place, const char *what, const Suggestion *suggestion) {
+void reject_unknown(Builder *builder, JsonPlace place, const char *what,
+                    const Suggestion *suggestion) {
     reject(builder, place, "unknown %s %s%s", what, quoted(builder, suggestion->written),
            suggest(builder, suggestion));
 }
 
-Name *intern_name(Builder *builder, const char *text, Place place) {
+Name *intern_name(Builder *builder, const char *text, JsonPlace place) {
     if (*text == '\0')
         reject(builder, place, "a name cannot be empty");
     if (*text == '$' || *text == '*')

@@ -8,13 +8,13 @@ static const char *const setting_keys[] = {
 #define FAIL(said, ...) import_fail((said).module->importer, (said).file, (said).node, __VA_ARGS__)
 
 // One directive, as it is being read.
-typedef struct Reading {
+typedef struct DirectiveReader {
     Said said;
     uint32_t line; // of the code that a comment is about; 0 in a file of directives
     Assumed *assumed;
-} Reading;
+} DirectiveReader;
 
-typedef void EntryReader(Reading *reading, const char *key, Said value);
+typedef void EntryReader(DirectiveReader *reading, const char *key, Said value);
 
 bool is_about_whole_run(const char *key) {
     return same_text(key, "entry") ||
@@ -31,7 +31,7 @@ static const Syntax *items_of(const Syntax *node) {
     return syntax_is_sequence(node) ? node->items : node;
 }
 
-static void read_entries(Reading *reading, Said dict, EntryReader *read) {
+static void read_entries(DirectiveReader *reading, Said dict, EntryReader *read) {
     if (dict.node->kind != AST_Dict && dict.node->kind != AST_Directive)
         FAIL(dict, "expected an object here, such as {\"takes\": [0.01, 2]}");
     SYNTAX_EACH (pair, dict.node->items)
@@ -82,7 +82,7 @@ static void read_takes(Assumed *assumed, Said value) {
     assumed->takes = value.node;
 }
 
-static void read_assumption(Reading *reading, const char *key, Said value) {
+static void read_assumption(DirectiveReader *reading, const char *key, Said value) {
     Assumed *assumed = reading->assumed;
     if (same_text(key, "returns"))
         assumed->returns = value.node;
@@ -102,8 +102,8 @@ static void read_assumption(Reading *reading, const char *key, Said value) {
         FAIL(value, "what never suspends takes no time");
 }
 
-static void read_named_assumption(Reading *reading, const char *name, Said value) {
-    Reading inner = {reading->said, 0, assumed_new(value, name, 0)};
+static void read_named_assumption(DirectiveReader *reading, const char *name, Said value) {
+    DirectiveReader inner = {reading->said, 0, assumed_new(value, name, 0)};
     read_entries(&inner, value, read_assumption);
 }
 
@@ -127,7 +127,8 @@ static HazardSet hazards_named(Said value) {
          suggest(value.module->importer->builder, &suggestion));
 }
 
-static void read_allowance(G_GNUC_UNUSED Reading *reading, const char *place, Said hazards) {
+static void read_allowance(G_GNUC_UNUSED DirectiveReader *reading, const char *place,
+                           Said hazards) {
     const char *colon = strrchr(place, ':');
     guint64 line = 0;
     if (!colon || !g_ascii_string_to_unsigned(colon + 1, 10, 1, UINT32_MAX, &line, NULL))
@@ -170,7 +171,7 @@ static void read_setting(const char *key, Said value) {
         list_add(importer, &importer->directives->settings, setting);
 }
 
-static void read_entry(Reading *reading, const char *key, Said value) {
+static void read_entry(DirectiveReader *reading, const char *key, Said value) {
     if (is_assumption_key(key) && reading->line) {
         if (!reading->assumed)
             reading->assumed = assumed_new(reading->said, NULL, reading->line);
@@ -200,7 +201,7 @@ static void read_file(Module *module, const SourceFile *file) {
     if (file->error)
         reject_with(module->importer->builder, diagnostic_copy(file->error));
     SYNTAX_EACH (directive, file->tree->items) {
-        Reading reading = {{module, file, directive}, directive->number, NULL};
+        DirectiveReader reading = {{module, file, directive}, directive->number, NULL};
         read_entries(&reading, reading.said, read_entry);
     }
 }

@@ -112,7 +112,7 @@ struct Scope {
     bool uses_class_cell;  // of a class: a method calls super() or reads __class__
 };
 
-typedef enum Fact {
+typedef enum SyntaxFact {
     FACT_GUARDS_IMPORT = 1 << 0, // within a try that catches a failed import
     FACT_GUARDS_NAME = 1 << 1,   // within a try that looks for a missing name or attribute
     FACT_SETTLED = 1 << 2,       // a try whose path on each runtime is known before the run
@@ -121,7 +121,7 @@ typedef enum Fact {
     FACT_OPTIONAL = 1 << 5,      // within a try that does without a module that it cannot import
     FACT_CUT = 1 << 6,           // a function that lies beyond the budget, and so is unknown
     FACT_REPLACEABLE = 1 << 7,   // within a try whose handler imports something instead
-} Fact;
+} SyntaxFact;
 
 // What an import has found out about a node.
 typedef struct NodeFacts {
@@ -234,7 +234,7 @@ static inline RuntimeSet live_at(const Scope *scope, const Syntax *node) {
     return ON_ALL & ~(RuntimeSet)facts_of(scope, node)->dead;
 }
 
-static inline bool has_fact(const Scope *scope, const Syntax *node, Fact fact) {
+static inline bool has_fact(const Scope *scope, const Syntax *node, SyntaxFact fact) {
     return facts_of(scope, node)->facts & fact;
 }
 

@@ -9,11 +9,11 @@ typedef struct Context {
     Value values; // a dict by variable, which copies share and nothing changes
 } Context;
 
-typedef struct Variable {
+typedef struct ContextVar {
     Object object;
     Value name;
     Value fallback;
-} Variable;
+} ContextVar;
 
 // `object.state` is 1 once it is used.
 typedef struct Token {
@@ -186,7 +186,7 @@ const PythonType asyncio_context_type = {
 NATIVE(contextvars_variable) {
     if (!is_string(args[0]) && !is_unknown(args[0]))
         return raise_message(machine, CLASS_TYPE_ERROR, "context variable name must be a str");
-    Variable *variable = heap_new(machine, TYPE_ASYNCIO_CONTEXT_VAR, sizeof *variable);
+    ContextVar *variable = heap_new(machine, TYPE_ASYNCIO_CONTEXT_VAR, sizeof *variable);
     variable->name = args[0];
     variable->fallback = args[1];
     return value_of(machine, variable);
@@ -197,7 +197,7 @@ static NATIVE(get) {
     Value value = values == UNBOUND ? UNBOUND : dict_get(machine, values, args[0]);
     if (value == UNBOUND)
         value = args[1] != UNBOUND ? args[1]
-                                   : ((const Variable *)object_of(machine, args[0]))->fallback;
+                                   : ((const ContextVar *)object_of(machine, args[0]))->fallback;
     return value == UNBOUND ? raise_with(machine, CLASS_LOOKUP_ERROR, args[0]) : value;
 }
 
@@ -241,11 +241,11 @@ static NATIVE(reset) {
 }
 
 static NATIVE(variable_name) {
-    return ((const Variable *)object_of(machine, args[0]))->name;
+    return ((const ContextVar *)object_of(machine, args[0]))->name;
 }
 
 static Value describe_variable(Machine *machine, Value self, GString *out) {
-    const Variable *variable = object_of(machine, self);
+    const ContextVar *variable = object_of(machine, self);
     describe_field(machine, "<ContextVar name=", variable->name, out);
     if (variable->fallback != UNBOUND)
         describe_field(machine, " default=", variable->fallback, out);
@@ -264,8 +264,8 @@ static const Method variable_methods[] = {
 const Type asyncio_context_var_type = {
     .id = TYPE_ASYNCIO_CONTEXT_VAR,
     .name = "ContextVar",
-    .fixed = {.size = sizeof(Variable),
-              .values = FIELD(Variable, name) | FIELD(Variable, fallback)},
+    .fixed = {.size = sizeof(ContextVar),
+              .values = FIELD(ContextVar, name) | FIELD(ContextVar, fallback)},
     .methods = variable_methods,
     .describe = describe_variable,
 };

@@ -3,28 +3,28 @@
 #include "vm/core/call.h"
 
 // A call of wait() or acquire(). `object.flags` is 1 once it waits.
-typedef struct Waiting {
+typedef struct BoardWaiting {
     Coroutine coroutine;
     Ref owner;
-} Waiting;
+} BoardWaiting;
 
 #define WAITING_TYPE(type_id, function_name, resume_function)                                      \
     {                                                                                              \
         .id = (type_id), COROUTINE_TYPE(function_name, resume_function), .fixed = {                \
-            .size = sizeof(Waiting),                                                               \
-            .refs = COROUTINE_REFS | FIELD(Waiting, owner)                                         \
+            .size = sizeof(BoardWaiting),                                                          \
+            .refs = COROUTINE_REFS | FIELD(BoardWaiting, owner)                                    \
         }                                                                                          \
     }
 
 // Each owner's type is followed by that of its coroutine.
 static NATIVE(begin_waiting) {
-    Waiting *waiting = heap_new(machine, type_of(args[0]) + 1, sizeof *waiting);
+    BoardWaiting *waiting = heap_new(machine, type_of(args[0]) + 1, sizeof *waiting);
     waiting->owner = payload_of(args[0]);
     return value_of(machine, waiting);
 }
 
 static void *owner_of(const Machine *machine, const Coroutine *waiting) {
-    return heap_at(machine, ((const Waiting *)waiting)->owner);
+    return heap_at(machine, ((const BoardWaiting *)waiting)->owner);
 }
 
 static NATIVE(clear) {
@@ -34,7 +34,7 @@ static NATIVE(clear) {
 
 // An Event is a Line whose `object.state` is 1 while it is set.
 NATIVE(micro_asyncio_event) {
-    return value_of(machine, heap_new(machine, TYPE_MICRO_EVENT, sizeof(Line)));
+    return value_of(machine, heap_new(machine, TYPE_MICRO_EVENT, sizeof(WaitLine)));
 }
 
 static NATIVE(is_set) {
@@ -42,7 +42,7 @@ static NATIVE(is_set) {
 }
 
 static NATIVE(set_event) {
-    Line *event = object_of(machine, args[0]);
+    WaitLine *event = object_of(machine, args[0]);
     while (event->first)
         line_wake_first(machine, event);
     event->object.state = true;
@@ -50,7 +50,7 @@ static NATIVE(set_event) {
 }
 
 HOT static Value resume_event_wait(Machine *machine, Coroutine *self, Value sent) {
-    Line *event = owner_of(machine, self);
+    WaitLine *event = owner_of(machine, self);
     if (!self->object.flags++ && !event->object.state)
         return line_wait(machine, event);
     return sent == RAISED ? RAISED : VALUE_TRUE;
@@ -72,7 +72,7 @@ static const Method event_methods[] = {
 
 const Type micro_event_type = {.id = TYPE_MICRO_EVENT,
                                .name = "Event",
-                               .fixed = {.size = sizeof(Line), .refs = LINE_REFS},
+                               .fixed = {.size = sizeof(WaitLine), .refs = LINE_REFS},
                                .methods = event_methods,
                                .unmodelled = "waiting",
                                .set_attribute = set_attribute};
@@ -85,26 +85,26 @@ typedef enum LockState {
 } LockState;
 
 // `object.state` is the LockState.
-typedef struct Lock {
+typedef struct BoardLock {
     Resource resource;
     Ref line;
     Ref holder;
     Ref instance; // of a subclass that has its own acquire() or release()
-} Lock;
+} BoardLock;
 
 NATIVE(micro_asyncio_lock) {
-    Lock *lock = heap_new(machine, TYPE_MICRO_LOCK, sizeof *lock);
-    lock->line = ref_of(machine, heap_new(machine, TYPE_MICRO_LINE, sizeof(Line)));
+    BoardLock *lock = heap_new(machine, TYPE_MICRO_LOCK, sizeof *lock);
+    lock->line = ref_of(machine, heap_new(machine, TYPE_MICRO_LINE, sizeof(WaitLine)));
     return value_of(machine, lock);
 }
 
-static void pass_on(Machine *machine, Lock *lock) {
+static void pass_on(Machine *machine, BoardLock *lock) {
     lock->holder = ref_or_zero(machine, line_wake_first(machine, heap_at(machine, lock->line)));
     lock->resource.object.state = lock->holder ? PROMISED : UNLOCKED;
 }
 
 static NATIVE(release) {
-    Lock *lock = object_of(machine, args[0]);
+    BoardLock *lock = object_of(machine, args[0]);
     if (lock->resource.object.state != LOCKED)
         return raise_message(machine, CLASS_RUNTIME_ERROR, "Lock not acquired");
     resource_note(machine, EVENT_RESOURCE_RETURNED, &lock->resource);
@@ -117,7 +117,7 @@ static NATIVE(locked) {
 }
 
 static Value resume_acquire(Machine *machine, Coroutine *self, Value sent) {
-    Lock *lock = owner_of(machine, self);
+    BoardLock *lock = owner_of(machine, self);
     Ref task = ref_of(machine, micro_current(machine));
     if (!self->object.flags++ && lock->resource.object.state != UNLOCKED)
         return line_wait(machine, heap_at(machine, lock->line));
@@ -133,7 +133,8 @@ static Value resume_acquire(Machine *machine, Coroutine *self, Value sent) {
 }
 
 static Value call_own(Machine *machine, Value self, const char *name, Native *native) {
-    Value method = override_in(machine, ((const Lock *)object_of(machine, self))->instance, name);
+    Value method =
+        override_in(machine, ((const BoardLock *)object_of(machine, self))->instance, name);
     return method == UNBOUND ? native(machine, &self, 1)
                              : call_value(machine, method, NULL, 0, UNBOUND);
 }
@@ -147,7 +148,7 @@ static Value leave(Machine *machine, Value self, G_GNUC_UNUSED Value exception) 
 }
 
 static NATIVE(lock_state) {
-    const Lock *lock = object_of(machine, args[0]);
+    const BoardLock *lock = object_of(machine, args[0]);
     return lock->resource.object.state == PROMISED ? value_at(machine, lock->holder)
                                                    : integer_value(lock->resource.object.state);
 }
@@ -155,7 +156,7 @@ static NATIVE(lock_state) {
 static void adopt(Machine *machine, Value self, Value instance) {
     if (override_of(machine, instance, "acquire") != UNBOUND ||
         override_of(machine, instance, "release") != UNBOUND)
-        ((Lock *)object_of(machine, self))->instance = payload_of(instance);
+        ((BoardLock *)object_of(machine, self))->instance = payload_of(instance);
 }
 
 static const Method lock_methods[] = {
@@ -169,9 +170,9 @@ static const Method lock_methods[] = {
 const Type micro_lock_type = {
     .id = TYPE_MICRO_LOCK,
     .name = "Lock",
-    .fixed = {.size = sizeof(Lock),
-              .refs = FIELD(Resource, holds) | FIELD(Lock, line) | FIELD(Lock, holder) |
-                      FIELD(Lock, instance)},
+    .fixed = {.size = sizeof(BoardLock),
+              .refs = FIELD(Resource, holds) | FIELD(BoardLock, line) | FIELD(BoardLock, holder) |
+                      FIELD(BoardLock, instance)},
     .methods = lock_methods,
     .unmodelled = "waiting",
     .adopt = adopt,
@@ -183,7 +184,7 @@ const Type micro_lock_acquire_type =
     WAITING_TYPE(TYPE_MICRO_LOCK_ACQUIRE, "acquire", resume_acquire);
 
 const Task *micro_lock_holder(const Machine *machine, const Coroutine *acquire) {
-    return heap_at_or_null(machine, ((const Lock *)owner_of(machine, acquire))->holder);
+    return heap_at_or_null(machine, ((const BoardLock *)owner_of(machine, acquire))->holder);
 }
 
 NATIVE(micro_asyncio_flag) {

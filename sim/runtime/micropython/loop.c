@@ -3,7 +3,7 @@
 #include "vm/compiler/code.h"
 
 static void make_ready(Machine *machine, MicroTask *task, Instant since) {
-    Line *ready = &micro_loop(machine)->ready;
+    WaitLine *ready = &micro_loop(machine)->ready;
     task->ready_since_ns = since;
     line_insert(machine, ready, task, ready->last);
 }
@@ -25,7 +25,7 @@ HOT void micro_clock_moved(Machine *machine) {
 
 // A sleep that was made before some blocking work goes ahead of those that are due later.
 APART static void schedule_overdue(Machine *machine, MicroTask *task, Instant deadline) {
-    Line *ready = &micro_loop(machine)->ready;
+    WaitLine *ready = &micro_loop(machine)->ready;
     Ref ahead = ready->last;
     if (machine->chooser && ahead && deadline != machine->state.now)
         machine_refuse(machine,

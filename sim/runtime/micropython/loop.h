@@ -74,13 +74,13 @@ typedef struct MicroTask {
 } MicroTask;
 
 // Tasks, first come first served.
-typedef struct Line {
+typedef struct WaitLine {
     Object object;
     Ref first;
     Ref last;
-} Line;
+} WaitLine;
 
-#define LINE_REFS (FIELD(Line, first) | FIELD(Line, last))
+#define LINE_REFS (FIELD(WaitLine, first) | FIELD(WaitLine, last))
 
 // `object.state` is 1 while it is set. A second waiter displaces the first, who is never woken.
 typedef struct Flag {
@@ -89,7 +89,7 @@ typedef struct Flag {
 } Flag;
 
 typedef struct MicroLoop {
-    Line ready;
+    WaitLine ready;
     Ref main;
     Ref last_run; // asyncio's cur_task between callbacks, where a handler could run into it
     Ref polled;   // the flags that tasks wait on, by slot; see poller.c
@@ -123,12 +123,12 @@ static inline void micro_set_data(MicroTask *task, Data data, Value object) {
 }
 
 // `ahead` is the task that it goes behind, or 0 for the front.
-void line_insert(Machine *machine, Line *line, MicroTask *task, Ref ahead);
-void line_remove(Machine *machine, Line *line, MicroTask *task);
+void line_insert(Machine *machine, WaitLine *line, MicroTask *task, Ref ahead);
+void line_remove(Machine *machine, WaitLine *line, MicroTask *task);
 // The running task waits in a line. Returns SUSPENDED.
-Value line_wait(Machine *machine, Line *line);
+Value line_wait(Machine *machine, WaitLine *line);
 // Makes the first ready and returns it, or NULL.
-MicroTask *line_wake_first(Machine *machine, Line *line);
+MicroTask *line_wake_first(Machine *machine, WaitLine *line);
 
 // Puts a task on the run queue for now, which forgets its data.
 void micro_schedule(Machine *machine, MicroTask *task);

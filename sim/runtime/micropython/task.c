@@ -108,7 +108,7 @@ static Value await_task(Machine *machine, Value self) {
     if (waitable->object.state == TASK_GATHERED)
         return raise_message(machine, CLASS_RUNTIME_ERROR, "can't wait");
     if (waitable->object.state == TASK_ALONE)
-        waitable->waiter = ref_of(machine, heap_new(machine, TYPE_MICRO_LINE, sizeof(Line)));
+        waitable->waiter = ref_of(machine, heap_new(machine, TYPE_MICRO_LINE, sizeof(WaitLine)));
     waitable->object.state = micro_is_done(task) ? TASK_DONE_SEEN : TASK_AWAITED;
     if (!micro_current(machine)->task.internal)
         task_note(machine, EVENT_CHILD_ADOPTED, &task->task);

@@ -3,14 +3,14 @@
 #include "runtime/micropython/loop.h"
 
 // `object.flags` is 1 once it awaits.
-typedef struct Runner {
+typedef struct WaitForRunner {
     Coroutine coroutine;
     Ref waiter;
     Ref work;
-} Runner;
+} WaitForRunner;
 
 HOT static Value resume_runner(Machine *machine, Coroutine *self, Value sent) {
-    const Runner *runner = (Runner *)self;
+    const WaitForRunner *runner = (WaitForRunner *)self;
     if (!self->object.flags++)
         sent = await_value(machine, value_at(machine, runner->work));
     if (sent == SUSPENDED)
@@ -32,16 +32,16 @@ HOT static Value resume_runner(Machine *machine, Coroutine *self, Value sent) {
 const Type micro_runner_type = {
     .id = TYPE_MICRO_RUNNER,
     COROUTINE_TYPE("wait_for's helper", resume_runner),
-    .fixed = {.size = sizeof(Runner),
-              .refs = COROUTINE_REFS | FIELD(Runner, waiter) | FIELD(Runner, work)},
+    .fixed = {.size = sizeof(WaitForRunner),
+              .refs = COROUTINE_REFS | FIELD(WaitForRunner, waiter) | FIELD(WaitForRunner, work)},
 };
 
-typedef enum Stage {
+typedef enum BoardWaitStage {
     STAGE_START,
     STAGE_UNTIMED,
     STAGE_SLEEPING,
     STAGE_AFTER_DEADLINE,
-} Stage;
+} BoardWaitStage;
 
 static Value start(Machine *machine, WaitFor *call) {
     MicroTask *work = micro_promote(machine, call->work);
@@ -52,7 +52,7 @@ static Value start(Machine *machine, WaitFor *call) {
         call->coroutine.object.flags = STAGE_UNTIMED;
         return await_value(machine, call->work);
     }
-    Runner *runner = heap_new(machine, TYPE_MICRO_RUNNER, sizeof *runner);
+    WaitForRunner *runner = heap_new(machine, TYPE_MICRO_RUNNER, sizeof *runner);
     runner->waiter = ref_of(machine, micro_current(machine));
     runner->work = ref_of(machine, work);
     call->helper =
@@ -112,7 +112,7 @@ static Value reach_deadline(Machine *machine, WaitFor *call) {
 
 HOT static Value resume_wait_for(Machine *machine, Coroutine *self, Value sent) {
     WaitFor *call = (WaitFor *)self;
-    switch ((Stage)self->object.flags) {
+    switch ((BoardWaitStage)self->object.flags) {
     case STAGE_START:
         return start(machine, call);
     case STAGE_UNTIMED:

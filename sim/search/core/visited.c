@@ -13,12 +13,12 @@ enum {
 };
 
 // The states that have one fingerprint, none of which covers another.
-typedef struct Family {
+typedef struct StateFamily {
     Fingerprint fingerprint;
     VisitedState *first;
     uint32_t size;
     bool overflowed;
-} Family;
+} StateFamily;
 
 struct Visited {
     GHashTable *families;
@@ -62,7 +62,7 @@ Fingerprint fingerprint_with_bounds(Fingerprint fingerprint, Bounds bounds) {
     return fingerprint_extend(fingerprint, bounds.at, bounds.count * sizeof *bounds.at);
 }
 
-static bool family_covers(const Visited *visited, const Family *family, Bounds bounds) {
+static bool family_covers(const Visited *visited, const StateFamily *family, Bounds bounds) {
     for (const VisitedState *visit = family->first; visit; visit = visit->next)
         if (covers(visit->bounds, bounds.at, bounds.count))
             return true;
@@ -73,18 +73,18 @@ static bool family_covers(const Visited *visited, const Family *family, Bounds b
 }
 
 bool visited_covers(const Visited *visited, Fingerprint fingerprint, Bounds bounds) {
-    const Family *family = g_hash_table_lookup(visited->families, &fingerprint);
+    const StateFamily *family = g_hash_table_lookup(visited->families, &fingerprint);
     return family && family_covers(visited, family, bounds);
 }
 
-static Family *add_family(Visited *visited, Fingerprint fingerprint) {
-    Family *family = allocate(visited, sizeof *family);
-    *family = (Family){.fingerprint = fingerprint};
+static StateFamily *add_family(Visited *visited, Fingerprint fingerprint) {
+    StateFamily *family = allocate(visited, sizeof *family);
+    *family = (StateFamily){.fingerprint = fingerprint};
     g_hash_table_add(visited->families, family);
     return family;
 }
 
-static void drop_covered(Family *family, Bounds bounds) {
+static void drop_covered(StateFamily *family, Bounds bounds) {
     for (VisitedState **link = &family->first; *link;) {
         VisitedState *visit = *link;
         visit->superseded = covers(bounds.at, visit->bounds, bounds.count);
@@ -97,7 +97,7 @@ static void drop_covered(Family *family, Bounds bounds) {
 }
 
 const VisitedState *visited_add(Visited *visited, Fingerprint fingerprint, Bounds bounds) {
-    Family *family = g_hash_table_lookup(visited->families, &fingerprint);
+    StateFamily *family = g_hash_table_lookup(visited->families, &fingerprint);
     if (!family)
         family = add_family(visited, fingerprint);
     if (family_covers(visited, family, bounds))

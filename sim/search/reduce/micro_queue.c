@@ -35,13 +35,13 @@ bool micro_was_sleeping(const Task *task) {
 
 void micro_ready_move(Machine *machine, uint32_t from, uint32_t to) {
     MicroTask *task = (MicroTask *)micro_ready_at(machine, from);
-    Line *ready = &micro_loop(machine)->ready;
+    WaitLine *ready = &micro_loop(machine)->ready;
     line_remove(machine, ready, task);
     line_insert(machine, ready, task, to ? ref_of(machine, micro_ready_at(machine, to - 1)) : 0);
 }
 
 void micro_wake_sleeper(Machine *machine, Task *task) {
-    Line *ready = &micro_loop(machine)->ready;
+    WaitLine *ready = &micro_loop(machine)->ready;
     line_insert(machine, ready, (MicroTask *)task, ready->last);
 }
 

@@ -24,3 +24,11 @@ Test(cli_layers, an_include_that_goes_the_wrong_way_fails_however_it_is_spelled)
     }
     assert_contains(check_layers("extra/a.c", "").out, "extra is in no layer");
 }
+
+Test(cli_layers, two_types_may_not_have_one_name) {
+    assert_status(check_layers("vm/a.c", "typedef struct Span {\n} Span;"), 0);
+    scratch_file("sim/cli/b.c", "typedef int Span;\n");
+    Finished finished = check_layers("vm/a.c", "typedef struct Span {\n} Span;");
+    cr_assert_neq(finished.status, 0);
+    assert_contains(finished.out, "sim/vm/a.c:3: error: Span is a type of cli/b.c already");
+}

@@ -38,7 +38,7 @@ static void write_vocabularies(GString *out) {
 }
 
 // An object has a head unless all its keys are no heads.
-static void write_heads(GString *out, const char *name, Role excluded) {
+static void write_heads(GString *out, const char *name, FormRole excluded) {
     g_string_append_printf(out, "    \"%s\": {\"not\": {\"propertyNames\": {\"not\": {\"enum\": [",
                            name);
     for (const Form *form = forms; form < forms + form_count; form++)

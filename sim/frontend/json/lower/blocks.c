@@ -1,11 +1,11 @@
 // The statements that hold others.
 #include "frontend/json/lower/lower.h"
 
-static Nodes lower_block(Builder *builder, const Use *use, const char *key) {
+static Nodes lower_block(Builder *builder, const FormUse *use, const char *key) {
     return lower_steps(builder, json_member(use->json, key));
 }
 
-Node *lower_if(Builder *builder, const Use *use) {
+Node *lower_if(Builder *builder, const FormUse *use) {
     Node *node = node_with(builder, NODE_IF, lower_value(builder, use->head), NULL);
     RuntimeSet outer = builder->context.runtimes;
     builder->context.runtimes = outer & runtimes_where(builder, node->first, true);
@@ -15,7 +15,7 @@ Node *lower_if(Builder *builder, const Use *use) {
     return node;
 }
 
-static Node *lower_loop_over(Builder *builder, const Use *use, const Node *first) {
+static Node *lower_loop_over(Builder *builder, const FormUse *use, const Node *first) {
     Node *loop = node_with(builder, use->form->detail, first,
                            lower_target(builder, json_member(use->json, "as")));
     bool in_outer_loop = builder->context.in_loop;
@@ -26,19 +26,19 @@ static Node *lower_loop_over(Builder *builder, const Use *use, const Node *first
     return loop;
 }
 
-Node *lower_loop(Builder *builder, const Use *use) {
+Node *lower_loop(Builder *builder, const FormUse *use) {
     if (use->form->detail == NODE_ASYNC_FOR)
         check_can_await(builder, use->head);
     return lower_loop_over(builder, use, lower_value(builder, use->head));
 }
 
-Node *lower_repeat(Builder *builder, const Use *use) {
+Node *lower_repeat(Builder *builder, const FormUse *use) {
     Node *range = node_call(builder, node_builtin(builder, BUILTIN_RANGE), 1);
     nodes_add(&range->items, lower_value(builder, use->head));
     return lower_loop_over(builder, use, range);
 }
 
-Node *lower_jump(Builder *builder, const Use *use) {
+Node *lower_jump(Builder *builder, const FormUse *use) {
     if (!builder->context.in_loop)
         reject(builder, use->head->key_place, "\"%s\" %s", use->head->key,
                builder->context.in_star_clause ? "cannot leave an except* clause"
@@ -69,7 +69,7 @@ static Node *lower_clause(Builder *builder, const Json *json, bool is_star, bool
     return clause;
 }
 
-static Node *lower_finally(Builder *builder, const Use *use, const Json *steps) {
+static Node *lower_finally(Builder *builder, const FormUse *use, const Json *steps) {
     const Json *source = json_member(use->json, "finally_source");
     if (source)
         builder->context.origin = read_source(builder, source);
@@ -79,7 +79,7 @@ static Node *lower_finally(Builder *builder, const Use *use, const Json *steps) 
     return finally;
 }
 
-Node *lower_try(Builder *builder, const Use *use) {
+Node *lower_try(Builder *builder, const FormUse *use) {
     const Json *plain = json_member(use->json, "except");
     const Json *star = json_member(use->json, "except_star");
     const Json *otherwise = json_member(use->json, "else");
@@ -111,8 +111,8 @@ Node *lower_try(Builder *builder, const Use *use) {
     return node;
 }
 
-static Node *lower_with_block(Builder *builder, const Use *use, NodeKind kind, const Node *manager,
-                              const Node *target) {
+static Node *lower_with_block(Builder *builder, const FormUse *use, NodeKind kind,
+                              const Node *manager, const Node *target) {
     if (kind == NODE_ASYNC_WITH)
         check_can_await(builder, use->head);
     Node *with = node_with(builder, kind, manager, target);
@@ -120,20 +120,20 @@ static Node *lower_with_block(Builder *builder, const Use *use, NodeKind kind, c
     return with;
 }
 
-Node *lower_with(Builder *builder, const Use *use) {
+Node *lower_with(Builder *builder, const FormUse *use) {
     Node *manager = lower_value(builder, use->head);
     return lower_with_block(builder, use, use->form->detail, manager,
                             lower_target(builder, json_member(use->json, "as")));
 }
 
-Node *lower_with_timeout(Builder *builder, const Use *use) {
+Node *lower_with_timeout(Builder *builder, const FormUse *use) {
     Node *timeout = node_call(builder, node_builtin(builder, use->form->detail), 1);
     nodes_add(&timeout->items, lower_option(builder, use, use->head->key));
     return lower_with_block(builder, use, NODE_ASYNC_WITH, timeout,
                             lower_target(builder, json_member(use->json, "as")));
 }
 
-Node *lower_task_group(Builder *builder, const Use *use) {
+Node *lower_task_group(Builder *builder, const FormUse *use) {
     Node *group = node_call(builder, node_builtin(builder, BUILTIN_TASK_GROUP), 0);
     Name *name = intern_name(builder, use->head->text, use->head->place);
     return lower_with_block(builder, use, NODE_ASYNC_WITH, group,

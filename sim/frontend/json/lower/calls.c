@@ -64,14 +64,14 @@ static void note_given_task_name(Builder *builder, const Json *name) {
         builder->computes_task_names = true;
 }
 
-Node *lower_keyword(Builder *builder, const Use *use) {
+Node *lower_keyword(Builder *builder, const FormUse *use) {
     if (same_text(use->head->text, "name"))
         note_given_task_name(builder, json_member(use->json, "value"));
     return node_named(builder, NODE_KEYWORD, use->head->text, lower_option(builder, use, "value"));
 }
 
 // Adds the values of the form's keys from `field` on.
-static Node *add_options(Builder *builder, const Use *use, Node *call, const Field *field) {
+static Node *add_options(Builder *builder, const FormUse *use, Node *call, const Field *field) {
     for (; field->key; field++) {
         const Json *json = json_member(use->json, field->key);
         if (!json)
@@ -89,7 +89,7 @@ static Node *add_options(Builder *builder, const Use *use, Node *call, const Fie
     return call;
 }
 
-Node *lower_builtin_call(Builder *builder, const Use *use) {
+Node *lower_builtin_call(Builder *builder, const FormUse *use) {
     const Form *form = use->form;
     BuiltinId id = form->detail;
     if (form->role == ROLE_AWAITABLE)
@@ -115,17 +115,17 @@ static Node *method_call(Builder *builder, const Node *receiver, const char *pyt
     return node_call(builder, method, MAX_FORM_FIELDS + more);
 }
 
-static Node *call_on_head(Builder *builder, const Use *use) {
+static Node *call_on_head(Builder *builder, const FormUse *use) {
     if (use->form->role == ROLE_AWAITABLE)
         note_task_name(builder, use->json, last_component(use->form->python));
     return method_call(builder, lower_value(builder, use->head), use->form->python, 0);
 }
 
-Node *lower_method(Builder *builder, const Use *use) {
+Node *lower_method(Builder *builder, const FormUse *use) {
     return add_options(builder, use, call_on_head(builder, use), &use->form->fields[1]);
 }
 
-Node *lower_cancel(Builder *builder, const Use *use) {
+Node *lower_cancel(Builder *builder, const FormUse *use) {
     const Json *head = use->head;
     if (head->kind != JSON_VARIABLE)
         return lower_method(builder, use);
@@ -134,7 +134,7 @@ Node *lower_cancel(Builder *builder, const Use *use) {
                        &use->form->fields[1]);
 }
 
-Node *lower_exception(Builder *builder, const Use *use, const Json *type) {
+Node *lower_exception(Builder *builder, const FormUse *use, const Json *type) {
     const Json *message = json_member(use->json, "message");
     Node *value = lower_operand(builder, type, SHAPE_CLASS);
     if (type->kind != JSON_TEXT && message)
@@ -148,13 +148,13 @@ Node *lower_exception(Builder *builder, const Use *use, const Json *type) {
     return call;
 }
 
-Node *lower_set_exception(Builder *builder, const Use *use) {
+Node *lower_set_exception(Builder *builder, const FormUse *use) {
     Node *call = call_on_head(builder, use);
     nodes_add(&call->items, lower_exception(builder, use, json_member(use->json, "type")));
     return call;
 }
 
-Node *lower_wait_until(Builder *builder, const Use *use) {
+Node *lower_wait_until(Builder *builder, const FormUse *use) {
     Node *call = call_on_head(builder, use);
     Draft *predicate = draft_new(builder, "<lambda>", builder->context.draft);
     lower_returned(builder, predicate, json_member(use->json, "condition"));
@@ -166,7 +166,7 @@ static Node *running_loop(Builder *builder) {
     return node_call(builder, node_builtin(builder, BUILTIN_GET_RUNNING_LOOP), 0);
 }
 
-Node *lower_loop_method(Builder *builder, const Use *use) {
+Node *lower_loop_method(Builder *builder, const FormUse *use) {
     const Json *arguments = json_member(use->json, "args");
     Node *call =
         method_call(builder, running_loop(builder), use->form->python, length_of(arguments));
@@ -178,14 +178,14 @@ Node *lower_loop_method(Builder *builder, const Use *use) {
     return call;
 }
 
-Node *lower_eager_tasks(Builder *builder, const Use *use) {
+Node *lower_eager_tasks(Builder *builder, const FormUse *use) {
     Node *call = method_call(builder, running_loop(builder), "set_task_factory", 0);
     nodes_add(&call->items, use->head->truth ? node_builtin(builder, BUILTIN_EAGER_TASK_FACTORY)
                                              : node_new(builder, NODE_NONE));
     return call;
 }
 
-Node *lower_create_task(Builder *builder, const Use *use) {
+Node *lower_create_task(Builder *builder, const FormUse *use) {
     Node *group = lower_option(builder, use, "group");
     if (group)
         need(builder, SINCE_3_11, "TaskGroup.create_task");
@@ -213,13 +213,13 @@ static void add_range(Builder *builder, Node *call, const Json *range, Shape hig
         reject(builder, range->place, "this range is empty: its low end is above its high end");
 }
 
-Node *lower_between(Builder *builder, const Use *use) {
+Node *lower_between(Builder *builder, const FormUse *use) {
     Node *call = node_call(builder, node_builtin(builder, BUILTIN_BETWEEN), 2);
     add_range(builder, call, use->head, SHAPE_NUMBER);
     return call;
 }
 
-Node *lower_io(Builder *builder, const Use *use) {
+Node *lower_io(Builder *builder, const FormUse *use) {
     note_task_name(builder, use->json, "io");
     Node *call = node_call(builder, node_builtin(builder, BUILTIN_IO), MAX_FORM_FIELDS);
     nodes_add(&call->items, lower_value(builder, use->head));
@@ -248,18 +248,18 @@ Node *lower_call_by_name(Builder *builder, const Json *name, const Json *argumen
     return call;
 }
 
-Node *lower_call(Builder *builder, const Use *use) {
+Node *lower_call(Builder *builder, const FormUse *use) {
     if (use->head->kind != JSON_TEXT)
         return lower_apply(builder, use);
     note_task_name(builder, use->json, use->head->text);
     return lower_call_by_name(builder, use->head, json_member(use->json, "args"));
 }
 
-Node *lower_apply(Builder *builder, const Use *use) {
+Node *lower_apply(Builder *builder, const FormUse *use) {
     Node *callee = lower_operand(builder, use->head, SHAPE_CALLABLE);
     return lower_call_of(builder, callee, json_member(use->json, "args"));
 }
 
-Node *lower_any_method(Builder *builder, const Use *use) {
+Node *lower_any_method(Builder *builder, const FormUse *use) {
     return lower_call_of(builder, lower_attribute(builder, use), json_member(use->json, "args"));
 }

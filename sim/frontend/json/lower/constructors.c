@@ -28,7 +28,8 @@ static const char *name_of(const Constructor *constructor) {
     return last_component(builtin_info[constructor->builtin].name);
 }
 
-static Node *lower_constructor(Builder *builder, const Use *use, const Constructor *constructor) {
+static Node *lower_constructor(Builder *builder, const FormUse *use,
+                               const Constructor *constructor) {
     check_fields(builder, use->json, name_of(constructor), constructor->fields, step_value_fields);
     Node *call = node_call(builder, node_builtin(builder, constructor->builtin), 1);
     const char *key = constructor->fields[1].key;
@@ -37,7 +38,7 @@ static Node *lower_constructor(Builder *builder, const Use *use, const Construct
     return call;
 }
 
-Node *lower_new(Builder *builder, const Use *use) {
+Node *lower_new(Builder *builder, const FormUse *use) {
     const char *name = use->head->text;
     bool is_own = intern(builder, name)->is_class;
     for (size_t index = 0; !is_own && index < G_N_ELEMENTS(constructors); index++)

@@ -64,8 +64,8 @@ static _Noreturn void reject_headless(Builder *builder, const Json *json, const 
            option->key, what, form_with_option(option->key)->fields[0].key);
 }
 
-static Use find_use(Builder *builder, const Json *json, const char *what) {
-    Use use = {.json = json};
+static FormUse find_use(Builder *builder, const Json *json, const char *what) {
+    FormUse use = {.json = json};
     for (uint32_t index = 0; index < json->count; index++) {
         const Json *member = &json->items[index];
         const Form *form = form_named(member->key);
@@ -74,7 +74,7 @@ static Use find_use(Builder *builder, const Json *json, const char *what) {
                    "\"%s\" and \"%s\" are two %ss: give each its own object", use.head->key,
                    member->key, what);
         if (form)
-            use = (Use){form, json, member};
+            use = (FormUse){form, json, member};
     }
     if (!use.form)
         reject_headless(builder, json, what);
@@ -82,7 +82,7 @@ static Use find_use(Builder *builder, const Json *json, const char *what) {
 }
 
 // A plain function's call is the one awaitable form that gives nothing to await.
-static bool is_awaited(Builder *builder, const Use *use) {
+static bool is_awaited(Builder *builder, const FormUse *use) {
     if (use->form->lower != lower_call || use->head->kind != JSON_TEXT)
         return use->form->role == ROLE_AWAITABLE;
     const Draft *callee = intern(builder, use->head->text)->function;
@@ -90,7 +90,7 @@ static bool is_awaited(Builder *builder, const Use *use) {
 }
 
 // The caller restores the context.
-static Node *lower_use(Builder *builder, const Use *use, const Field *more) {
+static Node *lower_use(Builder *builder, const FormUse *use, const Field *more) {
     const Form *form = use->form;
     enter_site(builder, use->json, use->head->key_place);
     check_fields(builder, use->json, use->head->key, form->fields, more);
@@ -101,13 +101,13 @@ static Node *lower_use(Builder *builder, const Use *use, const Field *more) {
     return form->lower(builder, use);
 }
 
-static void check_is_whole(Builder *builder, const Use *use) {
+static void check_is_whole(Builder *builder, const FormUse *use) {
     if (use->form->role == ROLE_PART)
         reject(builder, use->head->key_place, "\"%s\" can stand only %s", use->head->key,
                use->form->python);
 }
 
-static Node *lower_inner(Builder *builder, const Use *use) {
+static Node *lower_inner(Builder *builder, const FormUse *use) {
     BuildContext outer = builder->context;
     Node *node = lower_use(builder, use, annotation_fields);
     builder->context = outer;
@@ -115,7 +115,7 @@ static Node *lower_inner(Builder *builder, const Use *use) {
 }
 
 Node *lower_value_form(Builder *builder, const Json *json) {
-    Use use = find_use(builder, json, "value");
+    FormUse use = find_use(builder, json, "value");
     check_is_whole(builder, &use);
     if (use.form->role == ROLE_STATEMENT)
         reject(builder, use.head->key_place, "\"%s\" is a step, and has no value", use.head->key);
@@ -130,14 +130,14 @@ Node *lower_value_form(Builder *builder, const Json *json) {
 Node *lower_part(Builder *builder, const Json *json, const char *head) {
     if (json->kind != JSON_OBJECT || !json_member(json, head))
         return NULL;
-    Use use = find_use(builder, json, "value");
+    FormUse use = find_use(builder, json, "value");
     return lower_inner(builder, &use);
 }
 
 Node *lower_step_form(Builder *builder, const Json *json) {
-    Use use = find_use(builder, json, "step");
+    FormUse use = find_use(builder, json, "step");
     check_is_whole(builder, &use);
-    Role role = use.form->role;
+    FormRole role = use.form->role;
     bool has_value = role_has_result(role);
     BuildContext outer = builder->context;
     builder->consumed = json;

@@ -3,17 +3,17 @@
 
 #include "frontend/json/text/fields.h"
 
-typedef enum Role {
+typedef enum FormRole {
     ROLE_VALUE,      // as a step, "as" keeps it
     ROLE_ACTION,     // a value that changes something, and so is no part of an expectation
     ROLE_AWAITABLE,  // a value that is awaited when it stands as a step
     ROLE_DEFINITION, // a value that is assigned to its name when it stands as a step
     ROLE_STATEMENT,  // no value
     ROLE_PART,       // means something only in certain places, which its `python` names
-} Role;
+} FormRole;
 
 // Whether "as" can keep what the step gives.
-static inline bool role_has_result(Role role) {
+static inline bool role_has_result(FormRole role) {
     return role == ROLE_VALUE || role == ROLE_ACTION || role == ROLE_AWAITABLE;
 }
 
@@ -24,17 +24,17 @@ enum {
 typedef struct Form Form;
 
 // One object of the file, whose keys have been checked against its form.
-typedef struct Use {
+typedef struct FormUse {
     const Form *form;
     const Json *json;
     const Json *head; // the member that says which form it is
-} Use;
+} FormUse;
 
 // NULL for a statement that does nothing.
-typedef Node *Lowering(Builder *builder, const Use *use);
+typedef Node *Lowering(Builder *builder, const FormUse *use);
 
 struct Form {
-    Role role;
+    FormRole role;
     Lowering *lower;
     uint32_t detail; // for `lower`: a BuiltinId, an Operator or a NodeKind
     const char *python;

@@ -77,7 +77,7 @@ void read_signature(Builder *builder, Draft *draft, const Json *json) {
     builder->context.draft = outer;
 }
 
-void check_argument_count(Builder *builder, const Name *callee, uint32_t given, Place place) {
+void check_argument_count(Builder *builder, const Name *callee, uint32_t given, JsonPlace place) {
     const Function *function = &callee->function->function;
     uint32_t most = function->positional_count;
     uint32_t least = most;
@@ -111,7 +111,7 @@ void lower_returned(Builder *builder, Draft *draft, const Json *value) {
     builder->context = outer;
 }
 
-Node *lower_def(Builder *builder, const Use *use) {
+Node *lower_def(Builder *builder, const FormUse *use) {
     Name *name = intern_name(builder, use->head->text, use->head->place);
     Draft *draft = draft_new(builder, use->head->text, builder->context.draft);
     draft->is_async = read_boolean(json_member(use->json, "async"), false);
@@ -122,14 +122,14 @@ Node *lower_def(Builder *builder, const Use *use) {
     return node_indexed(builder, NODE_FUNCTION, draft->id);
 }
 
-Node *lower_lambda(Builder *builder, const Use *use) {
+Node *lower_lambda(Builder *builder, const FormUse *use) {
     Draft *draft = draft_new(builder, "<lambda>", builder->context.draft);
     read_signature(builder, draft, use->json);
     lower_returned(builder, draft, use->head);
     return node_indexed(builder, NODE_FUNCTION, draft->id);
 }
 
-Node *lower_class(Builder *builder, const Use *use) {
+Node *lower_class(Builder *builder, const FormUse *use) {
     intern_name(builder, use->head->text, use->head->place)->names_class = true;
     Node *class = node_named(builder, NODE_CLASS, use->head->text, NULL);
     const Node *bases = lower_option(builder, use, "bases");
@@ -145,7 +145,7 @@ Node *lower_class(Builder *builder, const Use *use) {
     return class;
 }
 
-static Node *lower_leaving(Builder *builder, const Use *use, NodeKind kind) {
+static Node *lower_leaving(Builder *builder, const FormUse *use, NodeKind kind) {
     const Draft *draft = builder->context.draft;
     if (draft == builder->script || draft->id == builder->scenario->program.set_globals)
         reject(builder, use->head->key_place, "\"%s\" is outside a function", use->head->key);
@@ -153,7 +153,7 @@ static Node *lower_leaving(Builder *builder, const Use *use, NodeKind kind) {
     return node_with(builder, kind, is_bare ? NULL : lower_value(builder, use->head), NULL);
 }
 
-Node *lower_yield(Builder *builder, const Use *use) {
+Node *lower_yield(Builder *builder, const FormUse *use) {
     Draft *draft = builder->context.draft;
     draft->yields = true;
     if (draft->is_async && use->form->detail == NODE_YIELD_FROM)
@@ -163,7 +163,7 @@ Node *lower_yield(Builder *builder, const Use *use) {
     return lower_leaving(builder, use, use->form->detail);
 }
 
-Node *lower_return(Builder *builder, const Use *use) {
+Node *lower_return(Builder *builder, const FormUse *use) {
     Draft *draft = builder->context.draft;
     if (builder->context.in_star_clause)
         reject(builder, use->head->key_place, "\"return\" cannot leave an except* clause");

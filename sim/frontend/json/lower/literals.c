@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-Node *lower_collection(Builder *builder, const Use *use) {
+Node *lower_collection(Builder *builder, const FormUse *use) {
     Node *node = node_new(builder, use->form->detail);
     if (node->kind != NODE_CHOOSE) {
         node->items = lower_items(builder, use->head, SHAPE_VALUE);
@@ -25,7 +25,7 @@ static Node *lower_entry(Builder *builder, const Json *entry) {
     return node_with(builder, NODE_PAIR, key, lower_value(builder, &entry->items[1]));
 }
 
-Node *lower_dict(Builder *builder, const Use *use) {
+Node *lower_dict(Builder *builder, const FormUse *use) {
     Node *dict = node_new(builder, NODE_DICT);
     dict->items = nodes_new(builder, use->head->count);
     for (uint32_t index = 0; index < use->head->count; index++)
@@ -33,7 +33,7 @@ Node *lower_dict(Builder *builder, const Use *use) {
     return dict;
 }
 
-Node *lower_bytes(Builder *builder, const Use *use) {
+Node *lower_bytes(Builder *builder, const FormUse *use) {
     const Json *head = use->head;
     if (head->kind != JSON_LIST) {
         if (!g_str_is_ascii(head->text))
@@ -52,14 +52,14 @@ Node *lower_bytes(Builder *builder, const Use *use) {
     return bytes;
 }
 
-Node *lower_special_float(Builder *builder, const Use *use) {
+Node *lower_special_float(Builder *builder, const FormUse *use) {
     static const char *const names[] = {"inf", "-inf", "nan"};
     static const double numbers[] = {INFINITY, -INFINITY, NAN};
     return node_float(
         builder, numbers[read_choice(builder, use->head, "float", names, G_N_ELEMENTS(names))]);
 }
 
-Node *lower_format(Builder *builder, const Use *use) {
+Node *lower_format(Builder *builder, const FormUse *use) {
     Node *format = node_new(builder, NODE_FORMAT);
     format->items = nodes_new(builder, use->head->count);
     for (uint32_t index = 0; index < use->head->count; index++) {
@@ -74,7 +74,7 @@ Node *lower_format(Builder *builder, const Use *use) {
     return format;
 }
 
-Node *lower_field(Builder *builder, const Use *use) {
+Node *lower_field(Builder *builder, const FormUse *use) {
     static const char *const conversions[] = {"s", "r"};
     Node *value = lower_value(builder, use->head);
     Node *field = node_with(builder, NODE_FIELD, value, lower_option(builder, use, "spec"));

@@ -4,7 +4,7 @@
 #include "frontend/json/loader.h"
 #include "frontend/json/lower/forms.h"
 
-static inline Node *mention(Builder *builder, Name *name, Access access, Place place) {
+static inline Node *mention(Builder *builder, Name *name, Access access, JsonPlace place) {
     return mention_at(builder, name, access, locate(builder, place));
 }
 
@@ -14,7 +14,7 @@ Node *node_literal(Builder *builder, const Json *json);
 Node *lower_value(Builder *builder, const Json *json);
 // Checks that it has the shape, and reads it as that shape says. NULL gives NULL.
 Node *lower_operand(Builder *builder, const Json *json, Shape shape);
-Node *lower_option(Builder *builder, const Use *use, const char *key);
+Node *lower_option(Builder *builder, const FormUse *use, const char *key);
 // Its items may be starred.
 Nodes lower_items(Builder *builder, const Json *list, Shape shape);
 // The runtimes on which a test may come out so.
@@ -37,7 +37,7 @@ void note_task_name(Builder *builder, const Json *json, const char *function);
 Node *lower_call_of(Builder *builder, const Node *callee, const Json *arguments);
 Node *lower_call_by_name(Builder *builder, const Json *name, const Json *arguments);
 // An instance of the class that `type` names, with the use's "message"; or else its value.
-Node *lower_exception(Builder *builder, const Use *use, const Json *type);
+Node *lower_exception(Builder *builder, const FormUse *use, const Json *type);
 
 // steps.c
 // NULL has no steps.
@@ -54,4 +54,4 @@ void read_signature(Builder *builder, Draft *draft, const Json *json);
 void lower_body(Builder *builder, Draft *draft, const Json *steps);
 // Gives it a body that returns the value.
 void lower_returned(Builder *builder, Draft *draft, const Json *value);
-void check_argument_count(Builder *builder, const Name *callee, uint32_t given, Place place);
+void check_argument_count(Builder *builder, const Name *callee, uint32_t given, JsonPlace place);

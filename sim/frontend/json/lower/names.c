@@ -98,11 +98,11 @@ Node *lower_callable_name(Builder *builder, const Json *json) {
                       "function");
 }
 
-Node *lower_builtin(Builder *builder, const Use *use) {
+Node *lower_builtin(Builder *builder, const FormUse *use) {
     return lower_name(builder, use->head, NAMESPACE_BUILTINS | NAMESPACE_EXCEPTIONS, "builtin");
 }
 
-Node *lower_function(Builder *builder, const Use *use) {
+Node *lower_function(Builder *builder, const FormUse *use) {
     note_task_name(builder, NULL, use->head->text);
     return lower_function_name(builder, use->head, "function");
 }

@@ -74,12 +74,12 @@ Node *lower_target(Builder *builder, const Json *json) {
     return target;
 }
 
-Node *lower_let(Builder *builder, const Use *use) {
+Node *lower_let(Builder *builder, const FormUse *use) {
     Node *value = lower_option(builder, use, "value");
     return node_with(builder, NODE_ASSIGN, lower_target(builder, use->head), value);
 }
 
-Node *lower_update(Builder *builder, const Use *use) {
+Node *lower_update(Builder *builder, const FormUse *use) {
     // The operators that have an augmented form come before the comparisons.
     Node *update = node_indexed(builder, NODE_UPDATE,
                                 read_choice(builder, json_member(use->json, "operator"), "operator",
@@ -98,7 +98,7 @@ static bool has_star(const Node *target) {
     return target->kind == NODE_STARRED;
 }
 
-Node *lower_delete(Builder *builder, const Use *use) {
+Node *lower_delete(Builder *builder, const FormUse *use) {
     Node *target = lower_target(builder, use->head);
     if (has_star(target))
         reject(builder, use->head->place, "a starred target cannot be deleted");
@@ -112,18 +112,18 @@ void mention_names(Builder *builder, const Json *list, Access access) {
     }
 }
 
-Node *lower_declare(Builder *builder, const Use *use) {
+Node *lower_declare(Builder *builder, const FormUse *use) {
     mention_names(builder, use->head, ACCESS_WRITE);
     return NULL;
 }
 
-Node *lower_requires(Builder *builder, const Use *use) {
+Node *lower_requires(Builder *builder, const FormUse *use) {
     need(builder, read_runtimes(builder, use->head),
          intern(builder, json_member(use->json, "feature")->text)->chars.bytes);
     return NULL;
 }
 
-Node *lower_raise(Builder *builder, const Use *use) {
+Node *lower_raise(Builder *builder, const FormUse *use) {
     if (use->head->kind != JSON_NULL) {
         Node *exception = lower_exception(builder, use, use->head);
         return node_with(builder, NODE_RAISE, exception, lower_option(builder, use, "from"));
@@ -133,11 +133,11 @@ Node *lower_raise(Builder *builder, const Use *use) {
     return node_new(builder, NODE_RAISE);
 }
 
-Node *lower_assert(Builder *builder, const Use *use) {
+Node *lower_assert(Builder *builder, const FormUse *use) {
     Node *test = lower_value(builder, use->head);
     return node_with(builder, NODE_ASSERT, test, lower_option(builder, use, "message"));
 }
 
-Node *lower_run(Builder *builder, const Use *use) {
+Node *lower_run(Builder *builder, const FormUse *use) {
     return node_with(builder, NODE_RUN, lower_operand(builder, use->head, SHAPE_AWAITABLE), NULL);
 }

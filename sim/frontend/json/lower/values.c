@@ -92,26 +92,26 @@ Node *lower_operand(Builder *builder, const Json *json, Shape shape) {
     return part ? part : lower_value(builder, json);
 }
 
-Node *lower_option(Builder *builder, const Use *use, const char *key) {
+Node *lower_option(Builder *builder, const FormUse *use, const char *key) {
     return lower_operand(builder, json_member(use->json, key),
                          field_named(use->form->fields, key)->shape);
 }
 
-Node *lower_eval(Builder *builder, const Use *use) {
+Node *lower_eval(Builder *builder, const FormUse *use) {
     return lower_value(builder, use->head);
 }
 
-Node *lower_wrapped(Builder *builder, const Use *use) {
+Node *lower_wrapped(Builder *builder, const FormUse *use) {
     return node_with(builder, use->form->detail, lower_value(builder, use->head), NULL);
 }
 
-Node *lower_unary(Builder *builder, const Use *use) {
+Node *lower_unary(Builder *builder, const FormUse *use) {
     Node *node = node_indexed(builder, NODE_UNARY, use->form->detail);
     node->first = lower_value(builder, use->head);
     return node;
 }
 
-Node *lower_binary(Builder *builder, const Use *use) {
+Node *lower_binary(Builder *builder, const FormUse *use) {
     check_length(builder, use->head, 2, 2);
     Node *node = node_indexed(builder, NODE_BINARY, use->form->detail);
     node->first = lower_value(builder, &use->head->items[0]);
@@ -155,35 +155,35 @@ static Node *lower_operands(Builder *builder, NodeKind kind, const Json *items, 
     return node;
 }
 
-Node *lower_logic(Builder *builder, const Use *use) {
+Node *lower_logic(Builder *builder, const FormUse *use) {
     check_length(builder, use->head, 2, UNLIMITED);
     return lower_operands(builder, use->form->detail, use->head->items, use->head->count);
 }
 
-Node *lower_conditional(Builder *builder, const Use *use) {
+Node *lower_conditional(Builder *builder, const FormUse *use) {
     Node *node = node_with(builder, NODE_CONDITIONAL, lower_value(builder, use->head), NULL);
     node->second = lower_value_where(builder, json_member(use->json, "then"), node->first, true);
     node->third = lower_value_where(builder, json_member(use->json, "else"), node->first, false);
     return node;
 }
 
-Node *lower_runs_on(Builder *builder, const Use *use) {
+Node *lower_runs_on(Builder *builder, const FormUse *use) {
     builder->tests_runtimes = true;
     return node_indexed(builder, NODE_RUNS_ON, read_runtimes(builder, use->head));
 }
 
-Node *lower_attribute(Builder *builder, const Use *use) {
+Node *lower_attribute(Builder *builder, const FormUse *use) {
     note_task_name(builder, NULL, use->head->text);
     builder->computes_task_names |= same_text(use->head->text, "set_name");
     return node_named(builder, NODE_ATTRIBUTE, use->head->text, lower_option(builder, use, "of"));
 }
 
-Node *lower_index(Builder *builder, const Use *use) {
+Node *lower_index(Builder *builder, const FormUse *use) {
     Node *container = lower_value(builder, use->head);
     return node_with(builder, NODE_INDEX, container, lower_option(builder, use, "at"));
 }
 
-Node *lower_slice(Builder *builder, const Use *use) {
+Node *lower_slice(Builder *builder, const FormUse *use) {
     check_length(builder, use->head, 2, 3);
     Node *slice = node_new(builder, NODE_SLICE);
     const Node **bounds[] = {&slice->first, &slice->second, &slice->third};
@@ -193,13 +193,13 @@ Node *lower_slice(Builder *builder, const Use *use) {
     return slice;
 }
 
-Node *lower_await(Builder *builder, const Use *use) {
+Node *lower_await(Builder *builder, const FormUse *use) {
     check_can_await(builder, use->head);
     builder->consumed = use->head;
     return node_with(builder, NODE_AWAIT, lower_operand(builder, use->head, SHAPE_AWAITABLE), NULL);
 }
 
-Node *lower_bind(Builder *builder, const Use *use) {
+Node *lower_bind(Builder *builder, const FormUse *use) {
     Node *value = lower_option(builder, use, "value");
     return node_with(builder, NODE_BIND, lower_target(builder, use->head), value);
 }

@@ -1,8 +1,8 @@
 // Names the cause of broken JSON, for cJSON says only that it failed, and roughly where.
 #include "frontend/json/loader.h"
 
-static Place place_of(const JsonReader *reader, const char *at) {
-    Place place;
+static JsonPlace place_of(const JsonReader *reader, const char *at) {
+    JsonPlace place;
     locate_byte(reader->text.bytes, at, &place.line, &place.column);
     return place;
 }
@@ -184,7 +184,7 @@ void json_reject_syntax(JsonReader *reader, const char *noticed) {
     json_check_encoding(reader, text.bytes, text.bytes + text.length);
     const char *at = skip_space(reader, text.bytes);
     if (*at == '\0')
-        reject(reader->builder, (Place){1, 1}, "the file is empty");
+        reject(reader->builder, (JsonPlace){1, 1}, "the file is empty");
     if (*at != '{' && *at != '[')
         REJECT(reader, at, "a scenario is a JSON object, and begins with '{'");
     at = skip_space(reader, check_value(reader, at, 0));

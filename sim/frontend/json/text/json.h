@@ -20,19 +20,19 @@ typedef enum JsonKind {
 } JsonKind;
 
 // Both count from 1, the column in characters.
-typedef struct Place {
+typedef struct JsonPlace {
     uint32_t line;
     uint32_t column;
-} Place;
+} JsonPlace;
 
 typedef struct Json Json;
 struct Json {
     JsonKind kind;
     uint32_t count; // of a list's items or an object's members
-    Place place;
-    Place key_place; // for an object's member; else as `place`
-    const char *key; // or NULL
-    Chars source;    // as written
+    JsonPlace place;
+    JsonPlace key_place; // for an object's member; else as `place`
+    const char *key;     // or NULL
+    Chars source;        // as written
     union {
         bool truth;
         int64_t integer;

@@ -9,14 +9,14 @@ enum {
     FEW_KEYS = 16
 };
 
-typedef struct Cursor {
+typedef struct TextCursor {
     Builder *builder;
     JsonReader *reader;
     const char *at;
     const char *end;
     uint32_t line;
     const char *column_origin; // the line's start, moved on by the bytes that begin no character
-} Cursor;
+} TextCursor;
 
 const Json *json_member(const Json *object, const char *key) {
     for (uint32_t index = 0; index < object->count; index++)
@@ -32,7 +32,7 @@ const Json *json_section(const Json *object, const char *key) {
 }
 
 // cJSON has checked the punctuation, but takes any control character for a space.
-static inline Place skip_to_token(Cursor *cursor) {
+static inline JsonPlace skip_to_token(TextCursor *cursor) {
     const char *at = cursor->at;
     at += *at == ',' || *at == ':';
     for (;; at++) {
@@ -48,7 +48,7 @@ static inline Place skip_to_token(Cursor *cursor) {
     cursor->at = at;
     if (at < cursor->end && (unsigned char)(*at - '!') > '~' - '!')
         json_reject_syntax(cursor->reader, at);
-    return (Place){cursor->line, (uint32_t)(at - cursor->column_origin) + 1};
+    return (JsonPlace){cursor->line, (uint32_t)(at - cursor->column_origin) + 1};
 }
 
 static bool is_plain(char character) {
@@ -56,7 +56,7 @@ static bool is_plain(char character) {
 }
 
 // Returns a copy of `parsed`, the string as cJSON has read it.
-static const char *read_string(Cursor *cursor, const char *parsed) {
+static const char *read_string(TextCursor *cursor, const char *parsed) {
     Builder *builder = cursor->builder;
     const char *start = cursor->at;
     const char *at = start + 1;
@@ -73,7 +73,7 @@ static const char *read_string(Cursor *cursor, const char *parsed) {
     return scratch_text(builder, parsed, strlen(parsed));
 }
 
-static void read_number(Cursor *cursor, const cJSON *parsed, Json *json) {
+static void read_number(TextCursor *cursor, const cJSON *parsed, Json *json) {
     const char *start = cursor->at;
     cursor->at = json_check_number(cursor->reader, start);
     char *digits_end = NULL;
@@ -110,9 +110,9 @@ static void check_keys_differ(Builder *builder, const Json *object) {
         reject_duplicate(builder, object, repeated);
 }
 
-static void read_value(Cursor *cursor, const cJSON *parsed, Json *json, uint32_t depth);
+static void read_value(TextCursor *cursor, const cJSON *parsed, Json *json, uint32_t depth);
 
-static void read_items(Cursor *cursor, const cJSON *parsed, Json *json, uint32_t depth) {
+static void read_items(TextCursor *cursor, const cJSON *parsed, Json *json, uint32_t depth) {
     if (depth > cursor->reader->max_nesting)
         json_reject_syntax(cursor->reader, cursor->at);
     json->kind = *cursor->at++ == '{' ? JSON_OBJECT : JSON_LIST;
@@ -127,7 +127,7 @@ static void read_items(Cursor *cursor, const cJSON *parsed, Json *json, uint32_t
         check_keys_differ(cursor->builder, json);
 }
 
-static void read_value(Cursor *cursor, const cJSON *parsed, Json *json, uint32_t depth) {
+static void read_value(TextCursor *cursor, const cJSON *parsed, Json *json, uint32_t depth) {
     json->key_place = json->place = skip_to_token(cursor);
     if (parsed->string) {
         json->key = read_string(cursor, parsed->string);
@@ -158,7 +158,7 @@ const Json *json_parse(Builder *builder, Chars text, uint32_t max_nesting) {
     JsonReader *reader =
         builder_own(builder, NEW_SCRATCH(builder, JsonReader, 1), json_free_parsed);
     *reader = (JsonReader){.builder = builder, .text = text, .max_nesting = max_nesting};
-    Cursor cursor = {builder, reader, text.bytes, text.bytes + text.length, 1, text.bytes};
+    TextCursor cursor = {builder, reader, text.bytes, text.bytes + text.length, 1, text.bytes};
     Json *root = NEW_SCRATCH(builder, Json, 1);
     read_value(&cursor, json_run_parser(reader), root, 0);
     // Outside its strings, what has been read is ASCII.

@@ -4,7 +4,7 @@ enum {
     MAX_DEPTH = 4
 };
 
-typedef enum Shape {
+typedef enum ThingShape {
     SHAPE_NONE,
     SHAPE_PLAIN,  // its maker takes nothing
     SHAPE_SWITCH, // its maker takes whether it is set or done
@@ -13,13 +13,13 @@ typedef enum Shape {
     SHAPE_LIST,
     SHAPE_SET,
     SHAPE_DICT,
-} Shape;
+} ThingShape;
 
 typedef struct Thing {
     const char
         *module; // that the name must come from; "" for any, and NULL for any object's method
     const char *names;
-    Shape shape;
+    ThingShape shape;
     const char *maker;
 } Thing;
 
@@ -231,7 +231,7 @@ static void add_thing(Env env, Recipes *recipes, const Thing *thing, const Synta
     }
 }
 
-static const Thing *thing_shaped(Shape shape) {
+static const Thing *thing_shaped(ThingShape shape) {
     const Thing *thing = things;
     while (thing->shape != shape)
         thing++;

@@ -126,7 +126,7 @@ static Value tell_members_their_names(Machine *machine, Value self) {
         return NONE;
     Value members = table_copy(machine, TYPE_DICT, class_of(machine, self)->members);
     for (uint32_t i = 0; i < dict_length(machine, members); i++) {
-        Entry entry;
+        TableEntry entry;
         dict_entry(machine, members, i, &entry.key, &entry.value);
         Value hook = special_find(machine, entry.value, "__set_name__");
         if (hook == UNBOUND || member_call(machine, hook, entry.value, (Value[]){self, entry.key},
@@ -209,7 +209,7 @@ static Value prepared_members(Machine *machine, Value metaclass, const Value par
     TRY(members = call_value(machine, members, parts, 2, keywords));
     for (int is_heading = 1; is_heading >= 0; is_heading--)
         for (uint32_t i = 0; i < dict_length(machine, parts[2]); i++) {
-            Entry entry;
+            TableEntry entry;
             dict_entry(machine, parts[2], i, &entry.key, &entry.value);
             if (lists_word("__module__ __qualname__", string_text(machine, entry.key)) ==
                 is_heading)

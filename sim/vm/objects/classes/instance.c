@@ -5,7 +5,7 @@ static bool has_descriptor(Machine *machine, const Class *class) {
     // Only through its dict can an instance get an attribute that has a property's name.
     bool counts_properties = program_mentions(machine->program, "__dict__");
     for (uint32_t i = 0; i < dict_length(machine, class->members); i++) {
-        Entry entry;
+        TableEntry entry;
         dict_entry(machine, class->members, i, &entry.key, &entry.value);
         if (has_type(entry.value, TYPE_PROPERTY) ? counts_properties
                                                  : is_data_descriptor(machine, entry.value))
@@ -114,7 +114,7 @@ static NATIVE(instance_method_init) {
 // An unknown constructor is taken to keep each keyword under its name, as those of records do.
 static Value keep_keywords(Machine *machine, Value self, Value keywords) {
     for (uint32_t i = 0; i < dict_length(machine, keywords); i++) {
-        Entry entry;
+        TableEntry entry;
         dict_entry(machine, keywords, i, &entry.key, &entry.value);
         if (!is_function(class_find(machine, user_class_of(machine, self), entry.key, UNBOUND)))
             table_set(machine, ((const Instance *)object_of(machine, self))->attributes, entry.key,

@@ -117,7 +117,7 @@ static Value dict_fill(Machine *machine, Value dict, const Value *args, uint32_t
         TRY(dict_add_all(machine, dict, args[0]));
     Value keywords = args[count - 1];
     for (uint32_t i = 0; keywords != UNBOUND && i < dict_length(machine, keywords); i++) {
-        Entry entry;
+        TableEntry entry;
         dict_entry(machine, keywords, i, &entry.key, &entry.value);
         TRY(table_set(machine, dict, entry.key, entry.value));
     }

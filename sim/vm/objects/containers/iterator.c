@@ -2,12 +2,12 @@
 #include "vm/objects/classes/class.h"
 
 // Walks anything by position; a string, by offset. `object.flags` is 1 if it goes backwards.
-typedef struct Cursor {
+typedef struct IteratorCursor {
     Object object;
     Ref stamp;    // a deque's
     Value source; // UNBOUND once exhausted
     int64_t position;
-} Cursor;
+} IteratorCursor;
 
 // enumerate, zip, map or filter. `object.flags` is 1 for a strict zip.
 typedef struct Adaptor {
@@ -55,14 +55,14 @@ Value iterator_next(Machine *machine, Value iterator) {
 }
 
 Value cursor_new(Machine *machine, Value source) {
-    Cursor *cursor = heap_new(machine, TYPE_CURSOR, sizeof *cursor);
+    IteratorCursor *cursor = heap_new(machine, TYPE_CURSOR, sizeof *cursor);
     cursor->source = source;
     if (has_type(source, TYPE_DEQUE))
         cursor->stamp = stamp_take(machine, deque_stamp(machine, source));
     return value_of(machine, cursor);
 }
 
-static Value cursor_item(Machine *machine, Cursor *cursor) {
+static Value cursor_item(Machine *machine, IteratorCursor *cursor) {
     Value source = cursor->source;
     if (is_string(source) && !cursor->object.flags) {
         Chars chars = string_chars(machine, source);
@@ -86,7 +86,7 @@ static Value cursor_item(Machine *machine, Cursor *cursor) {
 }
 
 static Value cursor_next(Machine *machine, Value self) {
-    Cursor *cursor = object_of(machine, self);
+    IteratorCursor *cursor = object_of(machine, self);
     if (cursor->source == UNBOUND)
         return EXHAUSTED;
     if (cursor->stamp && cursor->stamp != *deque_stamp(machine, cursor->source)) {
@@ -102,9 +102,9 @@ static Value cursor_next(Machine *machine, Value self) {
 
 const PythonType cursor_type = {.type = {.id = TYPE_CURSOR,
                                          .name = "iterator",
-                                         .fixed = {.size = sizeof(Cursor),
-                                                   .refs = FIELD(Cursor, stamp),
-                                                   .values = FIELD(Cursor, source)},
+                                         .fixed = {.size = sizeof(IteratorCursor),
+                                                   .refs = FIELD(IteratorCursor, stamp),
+                                                   .values = FIELD(IteratorCursor, source)},
                                          .iterate = iterator_self,
                                          .next = cursor_next}};
 
@@ -124,7 +124,7 @@ NATIVE(builtin_reversed) {
     Value length = length_of(machine, source);
     if (!is_integer(length))
         return length;
-    Cursor *cursor = object_of(machine, cursor_new(machine, source));
+    IteratorCursor *cursor = object_of(machine, cursor_new(machine, source));
     cursor->object.flags = 1;
     cursor->position = integer_of(length) - 1;
     return value_of(machine, cursor);

@@ -16,13 +16,13 @@ static bool is_less(Sorter *sorter, Value left, Value right) {
     return less == VALUE_TRUE;
 }
 
-static bool goes_before(Sorter *sorter, Entry left, Entry right) {
+static bool goes_before(Sorter *sorter, TableEntry left, TableEntry right) {
     return sorter->reverse ? is_less(sorter, right.key, left.key)
                            : is_less(sorter, left.key, right.key);
 }
 
 // Stable, as CPython's sort is.
-static void merge_sort(Sorter *sorter, Entry *entries, Entry *spare, uint32_t count) {
+static void merge_sort(Sorter *sorter, TableEntry *entries, TableEntry *spare, uint32_t count) {
     if (count < 2)
         return;
     uint32_t half = count / 2;
@@ -35,14 +35,14 @@ static void merge_sort(Sorter *sorter, Entry *entries, Entry *spare, uint32_t co
                            : spare[left++];
 }
 
-static void exchange(Entry *left, Entry *right) {
-    Entry held = *left;
+static void exchange(TableEntry *left, TableEntry *right) {
+    TableEntry held = *left;
     *left = *right;
     *right = held;
 }
 
 // MicroPython's sort is a quicksort around the last item, which decides where ties end up.
-static void micropython_sort(Sorter *sorter, Entry *entries, int64_t count) {
+static void micropython_sort(Sorter *sorter, TableEntry *entries, int64_t count) {
     while (count > 1 && !sorter->raised) {
         Value pivot = entries[count - 1].key;
         int64_t low = 0;
@@ -70,7 +70,7 @@ static void micropython_sort(Sorter *sorter, Entry *entries, int64_t count) {
     }
 }
 
-static bool has_ties(Sorter *sorter, const Entry *sorted, uint32_t count) {
+static bool has_ties(Sorter *sorter, const TableEntry *sorted, uint32_t count) {
     for (uint32_t i = 1; i < count; i++)
         if (sorted[i - 1].value != sorted[i].value &&
             !goes_before(sorter, sorted[i - 1], sorted[i]))
@@ -78,8 +78,8 @@ static bool has_ties(Sorter *sorter, const Entry *sorted, uint32_t count) {
     return false;
 }
 
-static Entry *entries_in(const Machine *machine, Value list) {
-    return (Entry *)sequence_values(machine, list);
+static TableEntry *entries_in(const Machine *machine, Value list) {
+    return (TableEntry *)sequence_values(machine, list);
 }
 
 // A list of each item's key and then the item.
@@ -104,7 +104,7 @@ static Value sort_in_place(Machine *machine, Value list, Value key, Value revers
     TRY(keyed);
     uint32_t count = sequence_count(machine, keyed) / 2;
     Sorter sorter = {machine, reversed == VALUE_TRUE, false};
-    Entry *entries = entries_in(machine, sequence_copy(machine, TYPE_LIST, keyed));
+    TableEntry *entries = entries_in(machine, sequence_copy(machine, TYPE_LIST, keyed));
     merge_sort(&sorter, entries, entries_in(machine, sequence_copy(machine, TYPE_LIST, keyed)),
                count);
     bool tied = report_ties && has_ties(&sorter, entries, count);

@@ -39,7 +39,7 @@ void table_compact(Machine *machine, Table *table) {
     uint32_t end = table_end(machine, table);
     if (end == table->count)
         return;
-    Entry *entries = table_entry(machine, table, 0);
+    TableEntry *entries = table_entry(machine, table, 0);
     for (uint32_t from = 0, to = 0; from < end; from++)
         if (entries[from].key != UNBOUND)
             entries[to++] = entries[from];
@@ -152,7 +152,7 @@ static inline int64_t search(Machine *machine, Table *table, Value key, uint64_t
     if (end > SMALL_TABLE || table->index || !is_simple_key(key) ||
         table->object.flags & TABLE_MIXED)
         return search_by_hash(machine, table, key, hash);
-    const Entry *entries = (const Entry *)values_in(machine, table->entries);
+    const TableEntry *entries = (const TableEntry *)values_in(machine, table->entries);
     for (uint32_t i = 0; i < end; i++)
         if (entries[i].key == key)
             return i;
@@ -168,7 +168,7 @@ HOT Value table_get(Machine *machine, Value self, Value key) {
     return table_entry(machine, table, (uint32_t)position)->value;
 }
 
-APART static void table_append(Machine *machine, Table *table, Entry entry, uint64_t hash) {
+APART static void table_append(Machine *machine, Table *table, TableEntry entry, uint64_t hash) {
     if (table->index && 2 * table->index_used >= vector_length(machine, table->index))
         table->index = 0;
     if (table_end(machine, table) > 2 * table->count)
@@ -198,7 +198,7 @@ Value table_set(Machine *machine, Value self, Value key, Value value) {
     uint64_t hash = 0;
     int64_t position = search(machine, table, key, &hash);
     if (position == NOT_FOUND)
-        table_append(machine, table, (Entry){key, value}, hash);
+        table_append(machine, table, (TableEntry){key, value}, hash);
     else if (position >= 0)
         table_entry(machine, table, (uint32_t)position)->value = value;
     return position == SEARCH_RAISED ? RAISED : NONE;
@@ -223,13 +223,13 @@ Value table_remove(Machine *machine, Value self, Value key) {
     int64_t position = search(machine, table, key, &hash);
     if (position < 0)
         return position == NOT_FOUND ? UNBOUND : RAISED;
-    Entry *entry = table_entry(machine, table, (uint32_t)position);
+    TableEntry *entry = table_entry(machine, table, (uint32_t)position);
     Value value = entry->value;
     if (on_micropython(machine))
         slots_remove(machine, table, entry->key);
     else if (is_set(self) && is_integer(key))
         table_lose_order(table);
-    *entry = (Entry){UNBOUND, UNBOUND};
+    *entry = (TableEntry){UNBOUND, UNBOUND};
     table->stamp = 0;
     if (--table->count == 0)
         table->object.flags &= (uint16_t) ~(TABLE_MIXED | TABLE_HAS_UNKNOWN);

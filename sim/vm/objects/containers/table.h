@@ -4,10 +4,10 @@
 
 #include "vm/objects/containers/sequence.h"
 
-typedef struct Entry {
+typedef struct TableEntry {
     Value key; // UNBOUND once removed
     Value value;
-} Entry;
+} TableEntry;
 
 // Bits of `object.flags`.
 enum {
@@ -60,8 +60,9 @@ static inline Table *table_of(const Machine *machine, Value value) {
     return object_of(machine, value);
 }
 
-static inline Entry *table_entry(const Machine *machine, const Table *table, uint32_t position) {
-    return (Entry *)values_in(machine, table->entries) + position;
+static inline TableEntry *table_entry(const Machine *machine, const Table *table,
+                                      uint32_t position) {
+    return (TableEntry *)values_in(machine, table->entries) + position;
 }
 
 // Past the last entry, which is never a removed one.

@@ -100,7 +100,7 @@ void note_unordered(Machine *machine, Value iterable) {
                 : "the order of this dict rests on hashes, and is taken to be that of insertion"));
 }
 
-static Value part_of(Machine *machine, Entry entry, TablePart part) {
+static Value part_of(Machine *machine, TableEntry entry, TablePart part) {
     return part == PART_KEYS     ? entry.key
            : part == PART_VALUES ? entry.value
                                  : pair_new(machine, entry.key, entry.value);
@@ -110,7 +110,7 @@ Value table_list(Machine *machine, Value iterable) {
     const Table *table = table_of(machine, table_behind(machine, iterable));
     Value list = list_new(machine);
     for (uint32_t i = table->first; i < table_end(machine, table); i++) {
-        Entry entry = *table_entry(machine, table, i);
+        TableEntry entry = *table_entry(machine, table, i);
         if (entry.key != UNBOUND)
             sequence_push(machine, list, part_of(machine, entry, part_shown(machine, iterable)));
     }
@@ -192,7 +192,7 @@ static Value table_iterator_next(Machine *machine, Value self) {
     const Table *table = table_of(machine, iterator->table);
     if (iterator->stamp != table->stamp)
         return raise_changed(machine, iterator);
-    Entry entry = {UNBOUND, NONE};
+    TableEntry entry = {UNBOUND, NONE};
     if (iterator->keys == UNBOUND) {
         while (entry.key == UNBOUND && iterator->position < table_end(machine, table))
             entry = *table_entry(machine, table, iterator->position++);

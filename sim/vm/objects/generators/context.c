@@ -2,10 +2,10 @@
 #include "vm/objects/generators/generator.h"
 
 // `subject` is the classes to suppress, the result to give, the thing to close or the generator.
-typedef struct Context {
+typedef struct GeneratorManager {
     Object object;
     Value subject;
-} Context;
+} GeneratorManager;
 
 // One await on the way into or out of a manager. `coroutine.object.flags` is 1 once it has begun.
 typedef struct ContextStep {
@@ -15,13 +15,13 @@ typedef struct ContextStep {
 } ContextStep;
 
 static Value context_new(Machine *machine, TypeId type, Value subject) {
-    Context *context = heap_new(machine, type, sizeof *context);
+    GeneratorManager *context = heap_new(machine, type, sizeof *context);
     context->subject = subject;
     return value_of(machine, context);
 }
 
 static Value subject_of(const Machine *machine, Value context) {
-    return ((const Context *)object_of(machine, context))->subject;
+    return ((const GeneratorManager *)object_of(machine, context))->subject;
 }
 
 Value suppressed_by(const Machine *machine, Value manager) {
@@ -192,7 +192,8 @@ static Value unmodelled_decorating(Machine *machine, Value self, G_GNUC_UNUSED c
             .methods = (rows),                                                                     \
             .call = unmodelled_decorating,                                                         \
             .unmodelled = "enter_result gen thing",                                                \
-            .fixed = {.size = sizeof(Context), .values = FIELD(Context, subject)}                  \
+            .fixed = {.size = sizeof(GeneratorManager),                                            \
+                      .values = FIELD(GeneratorManager, subject)}                                  \
         }                                                                                          \
     }
 

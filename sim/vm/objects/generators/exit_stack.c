@@ -12,14 +12,14 @@ typedef struct StackEntry {
     Value target; // a manager or a callable
 } StackEntry;
 
-typedef enum Place {
-    PLACE_START,
-    PLACE_ENTERING,
-    PLACE_IN_EXIT,
-    PLACE_IN_CALLBACK
-} Place;
+typedef enum ExitStackStage {
+    EXIT_STACK_START,
+    EXIT_STACK_ENTERING,
+    EXIT_STACK_IN_EXIT,
+    EXIT_STACK_IN_CALLBACK
+} ExitStackStage;
 
-// The work of enter_async_context or __aexit__, whose Place is in `coroutine.object.flags`.
+// The work of enter_async_context or __aexit__, whose stage is in `coroutine.object.flags`.
 typedef struct StackWork {
     Coroutine coroutine;
     Value stack;
@@ -46,11 +46,11 @@ static StackWork *work_new(Machine *machine, Value stack, Value manager, Value e
 
 // Takes in what the last exit or callback gave.
 static void note_outcome(Machine *machine, StackWork *work, Value outcome) {
-    if (outcome != RAISED && work->coroutine.object.flags == PLACE_IN_EXIT)
+    if (outcome != RAISED && work->coroutine.object.flags == EXIT_STACK_IN_EXIT)
         outcome = truth_of(machine, outcome);
     if (outcome == RAISED)
         work->exception = machine->exception;
-    else if (outcome == VALUE_TRUE && work->coroutine.object.flags == PLACE_IN_EXIT)
+    else if (outcome == VALUE_TRUE && work->coroutine.object.flags == EXIT_STACK_IN_EXIT)
         work->exception = NONE;
 }
 
@@ -60,7 +60,7 @@ static Value unwind(Machine *machine, StackWork *work) {
             object_of(machine, sequence_take(machine, work->stack, count - 1));
         bool asynchronous = entry->object.flags & ENTRY_IS_ASYNC;
         bool is_callback = entry->object.flags & ENTRY_IS_CALLBACK;
-        work->coroutine.object.flags = is_callback ? PLACE_IN_CALLBACK : PLACE_IN_EXIT;
+        work->coroutine.object.flags = is_callback ? EXIT_STACK_IN_CALLBACK : EXIT_STACK_IN_EXIT;
         nest(machine);
         Value outcome =
             unnest(machine, is_callback ? call_value(machine, entry->target, NULL, 0, UNBOUND)
@@ -79,13 +79,13 @@ static Value unwind(Machine *machine, StackWork *work) {
 static Value work_resume(Machine *machine, Coroutine *self, Value sent) {
     StackWork *work = (StackWork *)self;
     if (work->manager == UNBOUND) {
-        if (self->object.flags != PLACE_START)
+        if (self->object.flags != EXIT_STACK_START)
             note_outcome(machine, work, sent);
         Value outcome = unwind(machine, work);
         return is_signal(outcome) || !work->is_close ? outcome : NONE;
     }
-    if (self->object.flags == PLACE_START) {
-        self->object.flags = PLACE_ENTERING;
+    if (self->object.flags == EXIT_STACK_START) {
+        self->object.flags = EXIT_STACK_ENTERING;
         sent = context_enter(machine, work->manager, true);
         if (sent != RAISED)
             sent = await_value(machine, sent);

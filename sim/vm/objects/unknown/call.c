@@ -77,7 +77,7 @@ static void pass_arguments(Machine *machine, Value label, const Value *args, uin
                            Value keywords) {
     Value all = sequence_new(machine, TYPE_LIST, args, count);
     for (uint32_t i = 0; keywords != UNBOUND && i < dict_length(machine, keywords); i++) {
-        Entry entry;
+        TableEntry entry;
         dict_entry(machine, keywords, i, &entry.key, &entry.value);
         sequence_push(machine, all, entry.value);
     }

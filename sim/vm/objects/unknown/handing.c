@@ -138,7 +138,7 @@ static void guess_call(Machine *machine, Value label, Value function, Value meth
         plan_call(machine, label, function, method);
 }
 
-static bool is_public_method(const Machine *machine, Entry member) {
+static bool is_public_method(const Machine *machine, TableEntry member) {
     return is_function(innermost_callable(machine, member.value)) && is_string(member.key) &&
            (*string_text(machine, member.key) != '_' || string_is(machine, member.key, "__call__"));
 }
@@ -149,7 +149,7 @@ static void guess_handlers(Machine *machine, Value label, Value owner) {
         has_type(owner, TYPE_CLASS) ? class_of(machine, owner) : user_class_of(machine, owner);
     Value names = list_new(machine);
     for (uint32_t i = 0; class && i < dict_length(machine, class->members); i++) {
-        Entry member;
+        TableEntry member;
         dict_entry(machine, class->members, i, &member.key, &member.value);
         if (is_public_method(machine, member) &&
             !machine->program
@@ -204,7 +204,7 @@ static Value contents_of(Machine *machine, Value value) {
         return is_set(value) ? table_list(machine, value) : UNBOUND;
     Value values = list_new(machine);
     for (uint32_t i = 0; i < dict_length(machine, value); i++) {
-        Entry entry;
+        TableEntry entry;
         dict_entry(machine, value, i, &entry.key, &entry.value);
         sequence_push(machine, values, entry.value);
     }
@@ -244,7 +244,7 @@ void guess_flag_set(Machine *machine, Value label, Value instance) {
     Value attributes = ((const Instance *)object_of(machine, instance))->attributes;
     Value names = list_new(machine);
     for (uint32_t i = 0; i < dict_length(machine, attributes); i++) {
-        Entry entry;
+        TableEntry entry;
         dict_entry(machine, attributes, i, &entry.key, &entry.value);
         if ((entry.value == NONE || has_type(entry.value, TYPE_BOOLEAN)) && is_string(entry.key) &&
             *string_text(machine, entry.key) != '_')
@@ -276,7 +276,7 @@ void guess_overwriting(Machine *machine, Value dict, Value source) {
         return;
     tell_surprise(machine, "%s has the same keys", unknown_label(machine, source));
     for (uint32_t i = 0; i < dict_length(machine, dict); i++) {
-        Entry entry;
+        TableEntry entry;
         dict_entry(machine, dict, i, &entry.key, &entry.value);
         table_set(machine, dict, entry.key, unknown_item(machine, source, entry.key));
     }

@@ -5,10 +5,10 @@ enum {
     MAX_CANDIDATES = 32
 };
 
-typedef struct Candidates {
+typedef struct KeyCandidates {
     Value keys[MAX_CANDIDATES];
     uint32_t count;
-} Candidates;
+} KeyCandidates;
 
 void unknown_note_key(Machine *machine, Value key, Value table) {
     fact_keep(machine, key, QUESTION_KEY_OF, table, NONE);
@@ -21,7 +21,7 @@ static Value keys_match(Machine *machine, Value key, Value other) {
 }
 
 // Gives the one that the key is known to be, or UNBOUND.
-static Value offer(Machine *machine, Candidates *candidates, Value key, Value other) {
+static Value offer(Machine *machine, KeyCandidates *candidates, Value key, Value other) {
     Value match =
         is_unknown(key) || is_unknown(other) ? keys_match(machine, key, other) : VALUE_FALSE;
     if (match == UNBOUND && candidates->count < MAX_CANDIDATES)
@@ -34,14 +34,14 @@ static void learn(Machine *machine, Value key, Value other, bool is_same) {
                      is_unknown(key) ? other : key, is_same);
 }
 
-static void learn_none_is(Machine *machine, const Candidates *candidates, Value key) {
+static void learn_none_is(Machine *machine, const KeyCandidates *candidates, Value key) {
     for (uint32_t i = 0; i < candidates->count; i++)
         learn(machine, key, candidates->keys[i], false);
 }
 
 // Ordinarily the key is none of them or, if the program takes for granted that it is one, the
 // first.
-static Value pick(Machine *machine, const Candidates *candidates, Value key, bool is_required) {
+static Value pick(Machine *machine, const KeyCandidates *candidates, Value key, bool is_required) {
     if (candidates->count == 0)
         return UNBOUND;
     bool is_told = !is_required && is_asserting(machine);
@@ -82,7 +82,7 @@ Value unknown_key(Machine *machine, Value table, Value key, bool is_required) {
         return UNBOUND;
     // It was in there beside the others, and so is none of them.
     bool was_apart = is_unknown(key) && fact_find(machine, key, QUESTION_KEY_OF, table) != UNBOUND;
-    Candidates candidates = {0};
+    KeyCandidates candidates = {0};
     Value keys = table_list(machine, table);
     machine_charge(machine, sequence_count(machine, keys));
     for (uint32_t i = 0; !was_apart && i < sequence_count(machine, keys); i++) {
@@ -130,7 +130,7 @@ Value unknown_index(Machine *machine, Value sequence, Value item, bool is_requir
     Value index = known_index(machine, sequence, item);
     if (index != NONE || !may_equal_unknown(machine, item))
         return index;
-    Candidates candidates = {0};
+    KeyCandidates candidates = {0};
     for (uint32_t i = 0; i < sequence_count(machine, sequence); i++)
         if (offer(machine, &candidates, item, sequence_values(machine, sequence)[i]) != UNBOUND)
             return integer_value(i);
@@ -158,7 +158,7 @@ Value unknown_position(Machine *machine, Value key, int64_t length) {
     Value resolved = unknown_resolved(machine, key);
     if (is_integer(resolved))
         return resolved;
-    Candidates candidates = {0};
+    KeyCandidates candidates = {0};
     for (int64_t i = 0; i < MIN(length, MAX_CANDIDATES); i++)
         offer(machine, &candidates, key, integer_value(i));
     Value chosen = pick(machine, &candidates, key, true);
@@ -180,12 +180,12 @@ Value unknown_attribute_name(Machine *machine, Value owner, Value name) {
     const Class *class = user_class_of(machine, owner);
     if (is_string(resolved) || !class)
         return is_string(resolved) ? resolved : UNBOUND;
-    Candidates candidates = {0};
+    KeyCandidates candidates = {0};
     for (uint32_t i = 0; i < sequence_count(machine, class->order); i++) {
         Value base = sequence_values(machine, class->order)[i];
         Value members = has_type(base, TYPE_CLASS) ? class_of(machine, base)->members : UNBOUND;
         for (uint32_t k = 0; members != UNBOUND && k < dict_length(machine, members); k++) {
-            Entry entry;
+            TableEntry entry;
             dict_entry(machine, members, k, &entry.key, &entry.value);
             if (is_string(entry.key) && is_function(innermost_callable(machine, entry.value)) &&
                 may_be_named(machine, name, entry.key))
