@@ -23,7 +23,8 @@ define tests
 $(BUILD)/tests/$1: $(call objects,sanitized,$2 $(SUPPORT_SOURCES)) \
 		$(BUILD)/sanitized/generator.a $(BUILD)/sanitized/internal.a
 	@mkdir -p $$(@D)
-	$$(call show,link) $$(sanitized_LINK) -o $$@ $$^ $$(LIBS) -lcriterion
+	$$(call show,link) $$(sanitized_LINK) -o $$@ $$(filter %.o,$$^) $$(filter %.a,$$^) \
+		$$(LIBS) -lcriterion
 
 .PHONY: unit-$1 test-$1
 unit-$1 test-$1: $(BUILD)/tests/$1

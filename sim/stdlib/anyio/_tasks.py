@@ -96,6 +96,13 @@ def _name_for(func: Any, name: Any) -> Any:
     return known(name, None) or ("task" if is_unknown(func) else getattr(func, "__name__", "task"))
 
 
+def _first_cancel(cancel: Any) -> Any:
+    """Of those that came while another was being handled."""
+    while isinstance(cancel.__context__, asyncio.CancelledError):
+        cancel = cancel.__context__
+    return cancel
+
+
 class _TaskGroup:
     _entered = False
     _emptied: Any = None
@@ -176,7 +183,7 @@ class _TaskGroup:
         try:
             error = task.exception()
         except asyncio.CancelledError as cancel:
-            error = cancel
+            error = _first_cancel(cancel)
         if status is not None and not status._future.done():
             unstarted = RuntimeError("Child exited without calling task_status.started()")
             status._future.set_exception(unstarted if error is None else error)

@@ -61,10 +61,21 @@ static inline Value execute(Machine *machine, Frame *frame, const Instruction *f
                                                : frame_execute(machine, frame, first);
 }
 
+// Each frame that a throw comes back through gives it what that frame is handling as a context.
+RARE static void chain_if_thrown(Machine *machine, const Frame *frame) {
+    if (frame->depth >= machine->outermost_depth)
+        return;
+    machine->outermost_depth = frame->depth;
+    if (exception_to_reraise(machine) != UNBOUND)
+        exception_chain(machine, machine->exception, true);
+}
+
 Value frame_resume(Machine *machine, Coroutine *self, Value sent) {
     Frame *frame = (Frame *)self;
     CoroutineState state = self->object.state;
     self->object.state = COROUTINE_ACTIVE;
+    if (sent == RAISED && G_UNLIKELY(machine->code->reads_contexts))
+        chain_if_thrown(machine, frame);
     machine->outermost_depth = MIN(machine->outermost_depth, frame->depth);
     if (G_LIKELY(state == COROUTINE_ACTIVE)) {
         if (cancel_bears_on_await(machine, sent))
