@@ -30,7 +30,8 @@ static void step_with_checks(Machine *machine, Checker *checker) {
 
 void run_play(const Run *run) {
     Machine *machine = run->machine;
-    hazards_watch(machine);
+    bool is_left_alone = !run->scenario->replay && machine->interrupt_ns == NO_TIME;
+    (is_left_alone ? hazards_watch_alone : hazards_watch)(machine);
     if (run->scenario->replay) {
         replay_run(machine, run->scenario->replay, run->checker);
         return;

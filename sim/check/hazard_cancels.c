@@ -50,7 +50,7 @@ APART static void report_defeat(Machine *machine, Task *task, Cancel *cancel) {
                                       .seq = root->requested});
 }
 
-static bool is_handling_requested_cancel(const Machine *machine) {
+RARE static bool is_handling_requested_cancel(const Machine *machine) {
     Value handled = exception_being_handled(machine);
     Cancel *cancel =
         is_cancellation(machine, handled)
@@ -174,7 +174,7 @@ static bool is_handler_at(const Node *node, const void *site) {
 
 // Whether the exception was raised to stand for the cancel: by the handler itself, or by the exit
 // of a hand-made timeout.
-static bool is_translation(const Machine *machine, const Event *drop) {
+RARE static bool is_translation(const Machine *machine, const Event *drop) {
     const Site *sites = machine->program->sites;
     SiteId site = ((const Exception *)object_of(machine, drop->other))->site;
     const Node body = {.body = machine->program->functions[sites[drop->site].function].body};
@@ -355,7 +355,7 @@ APART static void settle_watch(Machine *machine, Task *task, bool returned) {
 }
 
 // One who is closing down may well put a limit on its wait for a task, and kill it then.
-static bool is_being_closed(const Machine *machine, const Task *closer) {
+RARE static bool is_being_closed(const Machine *machine, const Task *closer) {
     for (const Frame *frame = closer ? users_innermost(machine, closer) : NULL; frame;
          frame = users_caller(machine, frame)) {
         const char *name = function_name(machine, frame_function(machine, frame));
@@ -386,11 +386,7 @@ static bool only_observes(const Machine *machine, const Frame *frame) {
 }
 
 // A timeout's victim is told of when it ends, since the work may yet refuse to stop.
-void cancels_on_request(Machine *machine, const Event *event) {
-    if (event->reason != ORIGIN_HANDED_DOWN || !event->actor || event->task->ever_cancelled ||
-        event->task->creator == ref_of(machine, event->actor) ||
-        event->actor->awaited != ref_of(machine, event->task))
-        return;
+RARE static void weigh_shared_victim(Machine *machine, const Event *event) {
     const Cancel *origin = foreign_origin(machine, event->task, object_of(machine, event->subject));
     const Task *first = origin ? heap_at_or_null(machine, origin->target) : NULL;
     if (!first || origin->object.state > ORIGIN_OUTSIDE ||
@@ -407,6 +403,13 @@ void cancels_on_request(Machine *machine, const Event *event) {
                      task_name(machine, event->actor));
 }
 
+void cancels_on_request(Machine *machine, const Event *event) {
+    if (event->reason == ORIGIN_HANDED_DOWN && event->actor && !event->task->ever_cancelled &&
+        event->task->creator != ref_of(machine, event->actor) &&
+        event->actor->awaited == ref_of(machine, event->task))
+        weigh_shared_victim(machine, event);
+}
+
 // Cancelling a future is a way to tell those who wait on it to give up.
 static bool tells_to_give_up(const Machine *machine, const Cancel *cancel) {
     const Object *target = heap_at_or_null(machine, cancel->target);
@@ -414,7 +417,8 @@ static bool tells_to_give_up(const Machine *machine, const Cancel *cancel) {
 }
 
 // Whoever closes a thing that another has stopped already has little to lose.
-static bool closes_after_another(const Machine *machine, const Task *task, const Exception *error) {
+RARE static bool closes_after_another(const Machine *machine, const Task *task,
+                                      const Exception *error) {
     return name_closes(function_name(machine, machine->program->sites[error->site].function)) &&
            cancel_root(machine, heap_at(machine, error->cancel))->requester !=
                ref_of(machine, task);

@@ -62,16 +62,22 @@ static void suspect_child(Machine *machine, const Departure *departure, Task *ch
     machine->state.tell_idle = true;
 }
 
+static bool is_searched(const Machine *machine, Value value) {
+    const Type *type = machine_type(machine, value);
+    return has_type(value, TYPE_VALUES) ||
+           (type->iterate && !type->await && !user_class_of(machine, value) && !type->resume);
+}
+
+static bool may_lead_to_children(const Machine *machine, Value value) {
+    return is_object(value) && (has_type(value, TYPE_TASK) || is_searched(machine, value));
+}
+
 static bool find_children(Machine *machine, Value value, G_GNUC_UNUSED bool by_value,
                           void *context) {
     Departure *departure = context;
-    TypeId type = type_of(value);
-    if (type == TYPE_TASK) {
+    if (has_type(value, TYPE_TASK)) {
         suspect_child(machine, departure, object_of(machine, value));
-    } else if (departure->depth < DEEPEST_CONTAINER &&
-               (type == TYPE_VALUES ||
-                (machine_type(machine, value)->iterate && !machine_type(machine, value)->await &&
-                 !user_class_of(machine, value) && !machine_type(machine, value)->resume))) {
+    } else if (departure->depth < DEEPEST_CONTAINER && is_searched(machine, value)) {
         departure->depth++;
         object_visit(machine, object_of(machine, value), find_children, departure);
         departure->depth--;
@@ -96,7 +102,7 @@ static void search_frame(Machine *machine, Departure *departure) {
     uint32_t local_count = routine_of(machine, frame)->local_count;
     for (uint32_t slot = 0; slot < frame->extent.end; slot++) {
         departure->searched = 0;
-        if (is_object(frame->slots[slot]) &&
+        if (may_lead_to_children(machine, frame->slots[slot]) &&
             (slot >= local_count || is_read_later(machine, frame, slot)))
             find_children(machine, frame->slots[slot], true, departure);
     }
@@ -141,7 +147,7 @@ static void search_awaited(Machine *machine, Departure *departure) {
     const Frame *frame = departure->frame;
     for (uint32_t slot = 0; slot < routine_of(machine, frame)->local_count; slot++) {
         departure->searched = 0;
-        if (is_object(frame->slots[slot]) &&
+        if (may_lead_to_children(machine, frame->slots[slot]) &&
             node_contains(awaited_node(machine, frame), names_local, &slot))
             find_children(machine, frame->slots[slot], true, departure);
     }
@@ -165,6 +171,8 @@ static void search_unnamed(Machine *machine, const Departure *departure) {
 APART static void look_for_children(Machine *machine, const Event *event, const Frame *frame) {
     Departure departure = {.parent = event->task, .frame = frame, .delivery = event};
     search_frame(machine, &departure);
+    if (!awaited_node(machine, frame))
+        return;
     search_awaited(machine, &departure);
     search_watched(machine, &departure);
     search_unnamed(machine, &departure);
@@ -275,6 +283,8 @@ void children_on_discard(Machine *machine, const Event *event) {
     if (!has_type(event->subject, TYPE_TASK) || !machine_is_on(machine, ON_CPYTHON))
         return;
     Task *task = object_of(machine, event->subject);
+    if (task->waitable.object.flags & TASK_IN_GROUP)
+        return;
     watch_of(machine, task)->is_loose = true;
     machine->state.tell_idle = ledger_of(machine)->has_loose_tasks = true;
 }

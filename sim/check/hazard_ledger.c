@@ -178,6 +178,7 @@ Suspicion *suspicion_new(Machine *machine, const Finding *finding) {
         ref_of(machine, suspicion);
     ledger->last = ref_of(machine, suspicion);
     ledger->dropped_count += finding->hazard == HAZARD_DROPPED_RESULT;
+    ledger->output_count += finding->hazard == HAZARD_OUTPUT_LEFT_ON;
     return suspicion;
 }
 
@@ -191,6 +192,7 @@ void suspicion_clear(Machine *machine, Ref *slot) {
     *(suspicion->next ? &((Suspicion *)heap_at(machine, suspicion->next))->previous
                       : &ledger->last) = suspicion->previous;
     ledger->dropped_count -= suspicion->object.state == HAZARD_DROPPED_RESULT;
+    ledger->output_count -= suspicion->object.state == HAZARD_OUTPUT_LEFT_ON;
     suspicion->previous = suspicion->next = *slot = 0;
 }
 

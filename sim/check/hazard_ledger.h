@@ -85,13 +85,14 @@ typedef struct Ledger {
     Object object;
     Ref first; // suspicions, oldest first
     Ref last;
-    Ref orphans;     // TYPE_REFS: tasks to look at when the loop next falls idle
-    Ref opened;      // a dict of Holds by name
-    Ref left_behind; // TYPE_REFS: the same, where the program may still have a handle
-    Ref debts;       // TYPE_REFS
-    Ref obligations; // see undo/obligations.h
-    Ref forked_at;   // see undo/undo.c
-    uint32_t dropped_count;
+    Ref orphans;            // TYPE_REFS: tasks to look at when the loop next falls idle
+    Ref opened;             // a dict of Holds by name
+    Ref left_behind;        // TYPE_REFS: the same, where the program may still have a handle
+    Ref debts;              // TYPE_REFS
+    Ref obligations;        // see undo/obligations.h
+    Ref forked_at;          // see undo/undo.c
+    uint32_t dropped_count; // of the suspicions, as is the next
+    uint32_t output_count;
     bool has_loose_tasks;
     bool entry_was_cancelled;
     bool stops_by_itself;

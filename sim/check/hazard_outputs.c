@@ -16,7 +16,8 @@ static Suspicion *next_output(Machine *machine, Ref *next) {
 }
 
 #define EACH_OUTPUT(suspicion, machine)                                                            \
-    for (Ref next = ledger_of(machine)->first; ((suspicion) = next_output(machine, &next));)
+    for (Ref next = ledger_of(machine)->output_count ? ledger_of(machine)->first : 0;              \
+         ((suspicion) = next_output(machine, &next));)
 
 static void forget(Machine *machine, const Suspicion *suspicion) {
     suspicion_clear(machine, &(Ref){ref_of(machine, suspicion)});

@@ -43,9 +43,7 @@ APART static void note_skipped_wake_ups(Machine *machine, const Frame *frame, Se
     }
 }
 
-void waits_on_interruption(Machine *machine, const Event *event) {
-    if (!event->task || !machine->code->routines[0].may_wake)
-        return;
+APART static void note_all_skipped_wake_ups(Machine *machine, const Event *event) {
     const Frame *innermost = users_innermost(machine, event->task);
     const Frame *frame = innermost;
     while (frame && !routine_of(machine, frame)->may_wake)
@@ -53,6 +51,11 @@ void waits_on_interruption(Machine *machine, const Event *event) {
     bool is_last = !frame;
     for (frame = innermost; frame && !is_last; frame = users_caller(machine, frame))
         note_skipped_wake_ups(machine, frame, event->seq, &is_last);
+}
+
+void waits_on_interruption(Machine *machine, const Event *event) {
+    if (machine->code->routines[0].may_wake && event->task)
+        note_all_skipped_wake_ups(machine, event);
 }
 
 static bool has_been_woken(const Machine *machine, const Task *task) {

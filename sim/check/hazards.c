@@ -1,6 +1,7 @@
 #include "check/hazards.h"
 #include "check/hazard_ledger.h"
 #include "check/undo/undo.h"
+#include "vm/compiler/code.h"
 
 // A cancel that an error has replaced is that error's finding, and was not swallowed.
 static void cancels_or_errors_on_drop(Machine *machine, const Event *event) {
@@ -14,7 +15,8 @@ static void cancels_or_errors_on_drop(Machine *machine, const Event *event) {
     X(TASK_CREATED, resources_on_creation) \
     X(TASK_FINISHED, cancels_on_finish, tasks_on_finish, outputs_on_finish) \
     X(CANCEL_REQUESTED, cancels_on_request, waits_on_request) \
-    X(CANCEL_DELIVERED, cancels_on_delivery, children_on_delivery, waits_on_interruption) \
+    X(CANCEL_DELIVERED, cancels_on_delivery, children_on_delivery, waits_on_interruption, \
+      undo_on_delivery) \
     X(CANCEL_ABSORBED, cancels_on_absorption) \
     X(CAUGHT, cancels_on_catch, errors_on_catch) \
     X(UNCANCELLED, cancels_on_uncancel) \
@@ -44,14 +46,22 @@ static void cancels_or_errors_on_drop(Machine *machine, const Event *event) {
     X(CALLBACK_FAILED, errors_on_callback_failure)
 // clang-format on
 
+// Their checks have nothing to do unless some routine `may_wake`.
+#define FOR_WAKE_UPS ((EventSet)1 << EVENT_TASK_CREATED | (EventSet)1 << EVENT_TIMEOUT_TRANSLATED)
+
+static void no_check(G_GNUC_UNUSED Machine *machine, G_GNUC_UNUSED const Event *event) {
+}
+
+// Direct calls, which HOT can take in.
+#define CALL_EACH(a, b, c, d, ...)                                                                 \
+    (a(machine, event), b(machine, event), c(machine, event), d(machine, event))
+
 #define X(kind, ...)                                                                               \
     HOT static void on_##kind(G_GNUC_UNUSED Observer *self, Machine *machine,                      \
                               const Event *event) {                                                \
-        static HazardCheck *const checks[] = {__VA_ARGS__};                                        \
-        if (event->internal)                                                                       \
-            return;                                                                                \
-        _Pragma("GCC unroll 4") for (size_t i = 0; i < G_N_ELEMENTS(checks); i++)                  \
-            checks[i](machine, event);                                                             \
+        G_STATIC_ASSERT(sizeof((HazardCheck *[]){__VA_ARGS__}) <= 4 * sizeof(HazardCheck *));      \
+        if (!event->internal)                                                                      \
+            CALL_EACH(__VA_ARGS__, no_check, no_check, no_check, no_check);                        \
     }
 CHECKS(X)
 #undef X
@@ -66,15 +76,22 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
     notices[event->kind](self, machine, event);
 }
 
-void hazards_watch(Machine *machine) {
-    // It has no state of its own, so all machines share it.
-    static Observer observer = {
+static void watch(Machine *machine, bool is_left_alone) {
 #define X(kind, ...) | (EventSet)1 << EVENT_##kind
-        .kinds = 0 CHECKS(X),
+    // They have no state of their own, so all machines share them.
+    static Observer full = {0 CHECKS(X), notice};
+    static Observer without_wake_ups = {(0 CHECKS(X)) & ~FOR_WAKE_UPS, notice};
 #undef X
-        .notice = notice,
-    };
     machine_add_types(machine, hazard_types);
-    machine_observe_by_kind(machine, &observer, notices);
-    undo_watch(machine);
+    machine_observe_by_kind(
+        machine, machine->code->routines[0].may_wake ? &full : &without_wake_ups, notices);
+    undo_watch(machine, is_left_alone);
+}
+
+void hazards_watch(Machine *machine) {
+    watch(machine, false);
+}
+
+void hazards_watch_alone(Machine *machine) {
+    watch(machine, true);
 }

@@ -6,3 +6,5 @@
 
 // Call it last of all that observe, between machine_load and machine_start.
 void hazards_watch(Machine *machine);
+// The same findings for less work, in a run that nothing will cancel or interrupt from outside.
+void hazards_watch_alone(Machine *machine);

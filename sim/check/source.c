@@ -2,13 +2,6 @@
 
 #include "vm/objects/classes/class.h"
 
-const Frame *users_frame(const Machine *machine, const Coroutine *coroutine) {
-    const Frame *frame = frame_around(machine, coroutine);
-    while (frame && machine->program->functions[frame_place(machine, frame)->function].is_model)
-        frame = frame_around(machine, heap_at_or_null(machine, frame->coroutine.caller));
-    return frame;
-}
-
 static const char *last_part(const char *name) {
     const char *dot = strrchr(name, '.');
     return dot ? dot + 1 : name;

@@ -4,7 +4,9 @@
 #include "vm/core/frame.h"
 
 // The next frame of the user's from this coroutine outwards, or NULL.
-const Frame *users_frame(const Machine *machine, const Coroutine *coroutine);
+static inline const Frame *users_frame(const Machine *machine, const Coroutine *coroutine) {
+    return user_frame_around(machine, coroutine);
+}
 
 static inline const Frame *users_caller(const Machine *machine, const Frame *frame) {
     return users_frame(machine, heap_at_or_null(machine, frame->coroutine.caller));

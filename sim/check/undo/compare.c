@@ -81,12 +81,25 @@ static bool has_begun_something(const Machine *machine) {
     return false;
 }
 
-// Without a release or a read anywhere, and outside a clean-up, only a change can be left undone.
+// With no release or read to come, and outside a round of clean-ups, only a change can be left
+// undone.
 static bool only_changes_matter(const Machine *machine) {
-    for (guint i = 0; i < machine->code->effects->len; i++)
-        if (effect_at(machine, i)->verb.closes || effect_at(machine, i)->verb.traits)
+    if (machine->code->routines[0].may_use_verbs)
+        return false;
+    const Frame *innermost = users_frame(machine, machine->running);
+    for (const Frame *frame = innermost; frame; frame = users_caller(machine, frame))
+        if (routine_of(machine, frame)->may_use_verbs)
             return false;
-    return !is_cleaning_up(machine, users_frame(machine, machine->running));
+    return !region_around(machine, innermost->pc, REGION_CATCH) ||
+           !is_cleaning_up(machine, innermost);
+}
+
+static bool are_all_changes_balanced(const Machine *machine) {
+    Ref changes = changes_of(machine);
+    for (uint32_t i = 0; i < vector_length(machine, changes); i++)
+        if (!effect_at(machine, change_at(machine, changes, i)->act.effect)->is_balanced)
+            return false;
+    return true;
 }
 
 // A handler of TimeoutError alone is often about a peer that is slow, which a cancel says nothing
@@ -112,7 +125,7 @@ static void run_branch(Machine *machine, Fork *fork, bool truth, Branch *branch)
 }
 
 void compare_with_uncancelled(Machine *machine, const Event *delivery) {
-    if (only_changes_matter(machine) && !vector_length(machine, changes_of(machine)))
+    if (are_all_changes_balanced(machine) && only_changes_matter(machine))
         return;
     g_autoptr(GArray) left = g_array_new(false, false, sizeof(Ref));
     Branch branches[2];

@@ -85,7 +85,7 @@ static bool is_met_by(Machine *machine, Obligation *obligation, const Act *act) 
     return act_undoes(machine, act, change);
 }
 
-void obligations_note(Machine *machine, const Act *act) {
+APART void obligations_note(Machine *machine, const Act *act) {
     for (uint32_t i = vector_length(machine, all_of(machine)); i-- > 0;)
         if (is_met_by(machine, obligation_at(machine, i), act))
             vector_remove(machine, all_of(machine), i);

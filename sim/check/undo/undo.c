@@ -1,14 +1,15 @@
 #include "check/undo/undo.h"
 #include "check/undo/compare.h"
 #include "check/undo/obligations.h"
-#include "vm/objects/containers/table.h"
+#include "vm/core/inlining.h"
+#include "vm/objects/model.h"
 
 enum {
     // A fork copies the heap several times, so a plain run that is larger than this goes unchecked.
     MAX_FORKED_BYTES = 16 << 20
 };
 
-static void on_effect(G_GNUC_UNUSED Observer *self, Machine *machine, const Event *event) {
+HOT static void on_effect(G_GNUC_UNUSED Observer *self, Machine *machine, const Event *event) {
     Act act = act_of(machine, event);
     bool has_obligations = obligations_are_open(machine);
     if (!has_obligations && is_asyncios(act.object))
@@ -18,18 +19,21 @@ static void on_effect(G_GNUC_UNUSED Observer *self, Machine *machine, const Even
 }
 
 // A plain run may deliver a million cancels, and forks for the first at each await.
-static bool is_worth_a_fork(Machine *machine) {
+static bool has_forked_at(const Machine *machine, uint32_t pc) {
+    const Ledger *ledger = heap_at_or_null(machine, machine->state.hazards);
+    return ledger && pc / 32 < vector_length(machine, ledger->forked_at) &&
+           ((const uint32_t *)vector_items(machine, ledger->forked_at, 4))[pc / 32] >> pc % 32 & 1;
+}
+
+static bool is_worth_a_fork(Machine *machine, uint32_t pc) {
     if (machine->chooser)
         return true;
-    Ledger *ledger = ledger_of(machine);
-    if (!ledger->forked_at)
-        ledger->forked_at = payload_of(dict_new(machine));
-    Value forked_at = value_at(machine, ledger->forked_at);
-    Value await = integer_value(users_frame(machine, machine->running)->pc);
-    if (machine->state.heap_top > MAX_FORKED_BYTES ||
-        table_get(machine, forked_at, await) != UNBOUND)
+    if (machine->state.heap_top > MAX_FORKED_BYTES)
         return false;
-    table_set(machine, forked_at, await, NONE);
+    Ref *bits = &ledger_of(machine)->forked_at;
+    while (vector_length(machine, *bits) <= pc / 32)
+        *(uint32_t *)vector_push(machine, bits, TYPE_COUNTERS, 4) = 0;
+    ((uint32_t *)vector_items(machine, *bits, 4))[pc / 32] |= 1U << pc % 32;
     return true;
 }
 
@@ -48,12 +52,18 @@ static bool is_leaving_unknown_lock(const Machine *machine) {
 }
 
 // What the end of asyncio.run cancels has nobody left to harm.
-static void on_delivery(G_GNUC_UNUSED Observer *self, Machine *machine, const Event *event) {
-    if (!event->internal && event->reason == DELIVERY_AT_AWAIT &&
-        !is_teardown(machine, ((const Exception *)object_of(machine, event->subject))->cancel) &&
-        users_frame(machine, machine->running) && !is_leaving_unknown_lock(machine) &&
-        is_worth_a_fork(machine))
+RARE static void weigh_delivery(Machine *machine, const Event *event, uint32_t pc) {
+    if (!is_teardown(machine, ((const Exception *)object_of(machine, event->subject))->cancel) &&
+        !is_leaving_unknown_lock(machine) && is_worth_a_fork(machine, pc))
         compare_with_uncancelled(machine, event);
+}
+
+void undo_on_delivery(Machine *machine, const Event *event) {
+    if (event->reason != DELIVERY_AT_AWAIT || !(machine->observed & event_bit(EVENT_EFFECT)))
+        return;
+    const Frame *frame = users_frame(machine, machine->running);
+    if (frame && !has_forked_at(machine, frame->pc))
+        weigh_delivery(machine, event, frame->pc);
 }
 
 static void on_end(G_GNUC_UNUSED Observer *self, Machine *machine, const Event *event) {
@@ -62,7 +72,6 @@ static void on_end(G_GNUC_UNUSED Observer *self, Machine *machine, const Event *
 
 static Notice *const notices[EVENT_KIND_COUNT] = {
     [EVENT_EFFECT] = on_effect,
-    [EVENT_CANCEL_DELIVERED] = on_delivery,
     [EVENT_PROGRAM_ENDED] = on_end,
 };
 
@@ -70,14 +79,13 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
     notices[event->kind](self, machine, event);
 }
 
-void undo_watch(Machine *machine) {
+void undo_watch(Machine *machine, bool is_left_alone) {
     static const Type *const types[] = {&change_type, &obligation_type, NULL};
     // It has no state of its own, so all machines share it.
-    static Observer observer = {(EventSet)1 << EVENT_EFFECT |
-                                    (EventSet)1 << EVENT_CANCEL_DELIVERED |
-                                    (EventSet)1 << EVENT_PROGRAM_ENDED,
+    static Observer observer = {(EventSet)1 << EVENT_EFFECT | (EventSet)1 << EVENT_PROGRAM_ENDED,
                                 notice};
     machine_add_types(machine, types);
-    if (machine->code->effects->len || machine->program->is_open)
+    if (machine->program->is_open ||
+        (machine->code->effects->len && (machine->code->may_cancel || !is_left_alone)))
         machine_observe_by_kind(machine, &observer, notices);
 }

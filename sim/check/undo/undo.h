@@ -11,4 +11,5 @@
 #include "vm/core/machine.h"
 
 // Adds this check to a loaded machine that has the other hazards' types.
-void undo_watch(Machine *machine);
+void undo_watch(Machine *machine, bool is_left_alone);
+void undo_on_delivery(Machine *machine, const Event *event);

@@ -125,9 +125,9 @@ static uint32_t first_place(Machine *machine, const Value *awaitables, uint32_t 
 // The first child's loop is the gather's, and the others must be on it too.
 static Waitable *child_for(Machine *machine, Gathering *gathering, Value awaitable) {
     Waitable *outer = &gathering->future;
-    bool is_plain = !holds_future(machine, awaitable) && outer->loop == machine->state.scheduler &&
+    bool is_plain = has_type(awaitable, TYPE_FRAME) && outer->loop == machine->state.scheduler &&
                     loop_is_running(machine);
-    Waitable *child = is_plain || !outer->loop
+    Waitable *child = G_LIKELY(is_plain) || !outer->loop
                           ? future_from(machine, awaitable)
                           : future_on_loop(machine, awaitable, future_loop(machine, outer));
     if (child)

@@ -90,8 +90,8 @@ static int64_t count_items(Machine *machine, const Queue *queue) {
 
 // One of the queue's methods as asyncio calls it, so that a subclass can have its own. It takes
 // `item` unless that is UNBOUND.
-static inline Value dispatch(Machine *machine, const Queue *queue, const char *name, Native *own,
-                             Value item) {
+APART static Value dispatch(Machine *machine, const Queue *queue, const char *name, Native *own,
+                            Value item) {
     Value method = override_in(machine, queue->instance, name);
     if (method == UNBOUND)
         return own(machine, (Value[]){value_of(machine, queue), item}, 2);
@@ -118,10 +118,23 @@ static NATIVE(full) {
 }
 
 // Whether a getter or a putter has to wait: VALUE_TRUE, VALUE_FALSE or RAISED.
-static Value is_blocked(Machine *machine, const Queue *queue, bool gets) {
+APART static Value ask_if_blocked(Machine *machine, const Queue *queue, bool gets) {
     Value answer = gets ? dispatch(machine, queue, "empty", empty, UNBOUND)
                         : dispatch(machine, queue, "full", full, UNBOUND);
     return has_type(answer, TYPE_BOOLEAN) || answer == RAISED ? answer : truth_of(machine, answer);
+}
+
+// First in, first out, and none of the program's code has a say in it.
+static bool is_plain(const Queue *queue) {
+    return G_LIKELY(queue->object.type == TYPE_ASYNCIO_QUEUE && !queue->instance &&
+                    queue->container == UNBOUND && queue->maxsize != NONE);
+}
+
+static Value is_blocked(Machine *machine, const Queue *queue, bool gets) {
+    if (!is_plain(queue))
+        return ask_if_blocked(machine, queue, gets);
+    uint32_t length = vector_length(machine, queue->items);
+    return boolean_value(gets ? !length : queue->most_items > 0 && length >= queue->most_items);
 }
 
 // _put() and _get(). A priority queue uses heapq, which decides the order of equal items.
@@ -149,12 +162,12 @@ static NATIVE(remove_item) {
     return item;
 }
 
-Value queue_put_now(Machine *machine, Queue *queue, Value item) {
-    Value blocked = queue->is_shut_down ? VALUE_TRUE : is_blocked(machine, queue, false);
-    TRY(blocked);
-    if (blocked == VALUE_TRUE)
-        return raise_class(machine, queue->is_shut_down ? CLASS_QUEUE_SHUT_DOWN : CLASS_QUEUE_FULL);
-    TRY(dispatch(machine, queue, "_put", store_item, item));
+// There is room.
+static Value put_item(Machine *machine, Queue *queue, Value item) {
+    if (is_plain(queue))
+        values_push(machine, &queue->items, item);
+    else
+        TRY(dispatch(machine, queue, "_put", store_item, item));
     if (machine->task)
         task_note(machine, EVENT_ITEM_SETTLED, machine->task);
 
@@ -164,8 +177,32 @@ Value queue_put_now(Machine *machine, Queue *queue, Value item) {
     return NONE;
 }
 
+Value queue_put_now(Machine *machine, Queue *queue, Value item) {
+    Value blocked = queue->is_shut_down ? VALUE_TRUE : is_blocked(machine, queue, false);
+    TRY(blocked);
+    if (blocked == VALUE_TRUE)
+        return raise_class(machine, queue->is_shut_down ? CLASS_QUEUE_SHUT_DOWN : CLASS_QUEUE_FULL);
+    return put_item(machine, queue, item);
+}
+
 static NATIVE(put_nowait) {
     return queue_put_now(machine, self_of(machine, args), args[1]);
+}
+
+// There is one.
+static Value get_item(Machine *machine, Queue *queue) {
+    Value item;
+    if (is_plain(queue)) {
+        item = values_in(machine, queue->items)[0];
+        vector_drop_first(machine, queue->items);
+    } else {
+        TRY(item = dispatch(machine, queue, "_get", remove_item, UNBOUND));
+    }
+    line_release(machine, &queue->putters, 1, NONE);
+    if (!queue->is_internal)
+        event_emit(machine,
+                   (Event){.kind = EVENT_ITEM_TAKEN, .task = machine->task, .subject = item});
+    return item;
 }
 
 static NATIVE(get_nowait) {
@@ -175,13 +212,7 @@ static NATIVE(get_nowait) {
     if (blocked == VALUE_TRUE)
         return raise_class(machine,
                            queue->is_shut_down ? CLASS_QUEUE_SHUT_DOWN : CLASS_QUEUE_EMPTY);
-    Value item = dispatch(machine, queue, "_get", remove_item, UNBOUND);
-    TRY(item);
-    line_release(machine, &queue->putters, 1, NONE);
-    if (!queue->is_internal)
-        event_emit(machine,
-                   (Event){.kind = EVENT_ITEM_TAKEN, .task = machine->task, .subject = item});
-    return item;
+    return get_item(machine, queue);
 }
 
 // A getter or putter that was woken and then cancelled passes its turn on.
@@ -205,6 +236,8 @@ HOT static Value resume_transfer(Machine *machine, Coroutine *self, Value sent) 
             TRY(line_bind(machine, &queue->getters, value_of(machine, queue)));
         return waiting_join(machine, waiting, line);
     }
+    if (is_plain(queue) && !queue->is_shut_down)
+        return gets ? get_item(machine, queue) : put_item(machine, queue, waiting->held);
     return gets ? dispatch(machine, queue, "get_nowait", get_nowait, UNBOUND)
                 : dispatch(machine, queue, "put_nowait", put_nowait, waiting->held);
 }

@@ -121,7 +121,7 @@ Waitable *task_create_internal(Machine *machine, Coroutine *coroutine) {
 }
 
 // `args` begin with the coroutine. `eager_on` are the versions that take eager_start here.
-static Value check_keywords(Machine *machine, const Value *args, RuntimeSet eager_on) {
+static inline Value check_keywords(Machine *machine, const Value *args, RuntimeSet eager_on) {
     if (args[2] == UNBOUND && args[3] == UNBOUND)
         return NONE;
     TRY(keyword_since(machine, args[2], SINCE_3_11, "context"));
@@ -138,7 +138,7 @@ Value task_create_from(Machine *machine, const Value *args) {
                        .is_named_late = !behaves(machine, TASKS_ARE_MADE_WITH_THEIR_NAMES)});
 }
 
-NATIVE(asyncio_create_task) {
+HOT NATIVE(asyncio_create_task) {
     return loop_require_running(machine) == RAISED ? RAISED : task_create_from(machine, args);
 }
 

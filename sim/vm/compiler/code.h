@@ -123,12 +123,16 @@ typedef struct Routine {
     uint32_t length;
     uint32_t local_count;
     uint32_t slot_count;
+    Object frame_header; // of a new frame
     FunctionKind kind;
     bool is_seen_by_closures;
     // It has a `raise` or an uncancel() that may settle a cancel long after the handler.
     bool may_settle_cancel;
     bool may_wake; // it calls a method for which name_wakes
     bool makes_tasks;
+    // Running it may come to an Effect that releases, sends or receives. For routine 0: so may
+    // running any, since such a function is handed about.
+    bool may_use_verbs;
 } Routine;
 
 struct Code {
@@ -143,6 +147,7 @@ struct Code {
     GArray *effects;   // of Effect, by the `reason` of an EVENT_EFFECT
     bool has_generators_to_close;
     bool cancels_outside_coroutines;
+    bool may_cancel;   // left alone, and before asyncio.run's end
     bool reads_causes; // it mentions __cause__ or __context__
     bool reads_contexts;
     bool forgives; // it calls cancelsim.forgive

@@ -1,4 +1,5 @@
 #include "vm/compiler/compiler.h"
+#include "vm/core/frame.h"
 
 enum {
     USUAL_LENGTH = 128
@@ -109,6 +110,8 @@ static void compile_function(Compiler *compiler, FunctionId id) {
     Routine *routine = &compiler->code->routines[id];
     routine->entry = next_pc(compiler);
     routine->kind = function->kind;
+    routine->frame_header =
+        (Object){.type = TYPE_FRAME, .flags = function->is_model ? FRAME_MODEL : 0};
     routine->local_count = routine->slot_count = compiler->height = function->local_count;
     compiler->code->routines[function->parent].is_seen_by_closures = true;
     compiler->code->has_generators_to_close |= function->kind == FUNCTION_ASYNC_GENERATOR;
@@ -142,6 +145,7 @@ static Code *compile_program(const Program *program, const Runtime *runtime, Run
     for (FunctionId id = 1; id < program->function_count; id++)
         compile_function(&compiler, id);
     g_clear_pointer(&compiler.coroutine_names, g_hash_table_unref);
+    summarise_functions(code);
     link_instructions(code, compiler.length);
     g_free(compiler.uses);
     code->regions = (void *)g_array_free(compiler.regions, false);

@@ -155,8 +155,7 @@ void emit_call_effect(Compiler *compiler, const Node *call, uint32_t leading, bo
 }
 
 // `x += 1` and `x = x + 1` alike.
-static void find_step(const Compiler *compiler, Effect *store) {
-    const Node *sum = compiler->statement;
+static void find_step(const Compiler *compiler, const Node *sum, Effect *store) {
     if (sum && sum->kind == NODE_ASSIGN && sum->first == store->node)
         store->amount = sum->second;
     if (sum && sum->kind == NODE_ASSIGN && sum->second->kind == NODE_BINARY)
@@ -167,6 +166,38 @@ static void find_step(const Compiler *compiler, Effect *store) {
         return;
     store->step = (int8_t)((sum->index == OPERATOR_ADD) - (sum->index == OPERATOR_SUBTRACT));
     store->amount = sum->second;
+}
+
+static bool is_same_place(const Node *left, const Node *right) {
+    if (left->kind != right->kind || left->symbol != right->symbol)
+        return false;
+    if (left->kind == NODE_ATTRIBUTE)
+        return is_same_place(left->first, right->first);
+    return (left->kind == NODE_LOCAL || left->kind == NODE_GLOBAL) && left->index == right->index &&
+           left->depth == right->depth;
+}
+
+static bool stores_at(const Node *node, const void *place) {
+    return (node->kind == NODE_ASSIGN || node->kind == NODE_UPDATE) &&
+           is_same_place(node->first, place);
+}
+
+// Whether every way out of the statement undoes the store's step, and nothing else in it stores
+// there. A generator may be left at a `yield`.
+static bool takes_back(const Compiler *compiler, const Node *try, const Effect *store) {
+    FunctionKind kind = compiler->program->functions[compiler->function].kind;
+    if (kind != FUNCTION_COROUTINE || !try || try->kind != NODE_TRY || !try->third ||
+        !try->third->body.count)
+        return false;
+    const Node rest = {.items = try->items, .body = try->body, .otherwise = try->otherwise};
+    const Node *first = try->third->body.at[0];
+    if (node_contains(&rest, stores_at, store->node))
+        return false;
+    if (!stores_at(first, store->node))
+        return takes_back(compiler, first, store);
+    Effect undo = {.node = first->first};
+    find_step(compiler, first, &undo);
+    return undo.step == -store->step;
 }
 
 void emit_store_effect(Compiler *compiler, const Node *target) {
@@ -181,6 +212,7 @@ void emit_store_effect(Compiler *compiler, const Node *target) {
                       : target->kind == NODE_INDEX   ? EFFECT_ITEM
                                                      : EFFECT_VARIABLE;
     Effect store = {.kind = kind, .node = target, .operand_count = kind == EFFECT_VARIABLE ? 1 : 3};
-    find_step(compiler, &store);
+    find_step(compiler, compiler->statement, &store);
+    store.is_balanced = store.step && takes_back(compiler, compiler->next_statement, &store);
     emit_effect(compiler, store);
 }

@@ -38,7 +38,7 @@ void note_call(Compiler *compiler, const Node *call) {
         routine->makes_tasks;
 }
 
-static NATIVE(operation_discard) {
+HOT static NATIVE(operation_discard) {
     const Object *object = is_object(args[0]) ? object_of(machine, args[0]) : NULL;
     if (object && (object->type == TYPE_TASK ||
                    (machine->types[object->type]->resume && object->state == COROUTINE_FRESH)))

@@ -310,6 +310,7 @@ void compile_block(Compiler *compiler, Nodes block) {
     SiteId outer = compiler->site;
     for (uint32_t i = 0; i < block.count; i++) {
         compiler->site = block.at[i]->site ? block.at[i]->site : outer;
+        compiler->next_statement = i + 1 < block.count ? block.at[i + 1] : NULL;
         compile_statement(compiler, block.at[i]);
         release_dropped(compiler, block.at[i]);
     }

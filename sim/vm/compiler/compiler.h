@@ -32,8 +32,9 @@ typedef struct Compiler {
     GHashTable *coroutine_names; // made on first use
     Native *filter;              // may be NULL
     const Node *statement;
-    uint8_t *uses;   // by Symbol; see compile_effects.c
-    Verb verbs_used; // of all calls together
+    const Node *next_statement; // in the same block, or NULL
+    uint8_t *uses;              // by Symbol; see compile_effects.c
+    Verb verbs_used;            // of all calls together
 } Compiler;
 
 static inline uint32_t next_pc(const Compiler *compiler) {
@@ -86,6 +87,8 @@ void note_call(Compiler *compiler, const Node *call);
 void note_result(Compiler *compiler, const Node *call);
 // Call it before anything is compiled.
 void effects_survey(Compiler *compiler);
+// Once everything is compiled, and if there are effects: sets `may_use_verbs` and `may_cancel`.
+void summarise_functions(Code *code);
 // Each notes what is about to be done, if it may be an Effect. Its operands are on top: for a call,
 // `leading` of them and then the arguments.
 void emit_call_effect(Compiler *compiler, const Node *call, uint32_t leading, bool is_spread);

@@ -9,7 +9,7 @@ FunctionId frame_function(const Machine *machine, const Frame *frame) {
 SiteId machine_site(const Machine *machine) {
     const Frame *frame = user_frame_around(machine, machine->running);
     // A model's own sites are where the program first used it.
-    if (!frame && !(machine->task && machine->task->site))
+    if (G_UNLIKELY(!frame) && !(machine->task && machine->task->site))
         frame = frame_around(machine, machine->running);
     if (frame)
         return frame_place(machine, frame)->site;
@@ -25,14 +25,14 @@ bool block_next(const Machine *machine, const Coroutine *innermost, Block *block
     uint32_t region = block->region ? block->region->parent : 0;
     while (!region) {
         const Coroutine *inner = block->coroutine;
-        block->has_frames_inside |= inner && inner->object.type == TYPE_FRAME &&
-                                    !frame_is_model(machine, (const Frame *)inner);
+        block->has_frames_inside |=
+            inner && inner->object.type == TYPE_FRAME && !frame_is_model((const Frame *)inner);
         block->coroutine = inner ? heap_at_or_null(machine, inner->caller) : innermost;
         block->region = NULL;
         if (!block->coroutine || block->coroutine->object.type != TYPE_FRAME)
             return block->coroutine != NULL;
         if (block->coroutine->object.state == COROUTINE_ACTIVE &&
-            (block->sees_models || !frame_is_model(machine, (const Frame *)block->coroutine)))
+            (block->sees_models || !frame_is_model((const Frame *)block->coroutine)))
             region = frame_place(machine, (const Frame *)block->coroutine)->region;
     }
     block->region = &machine->code->regions[region];

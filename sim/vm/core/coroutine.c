@@ -3,7 +3,7 @@
 #include "vm/objects/model.h"
 
 bool is_coroutine(const Machine *machine, Value value) {
-    return machine_type(machine, value)->resume != NULL;
+    return has_type(value, TYPE_FRAME) || machine_type(machine, value)->resume;
 }
 
 static void make_running(Machine *machine, Coroutine *inner) {

@@ -10,6 +10,7 @@ enum {
     FRAME_CALLED = 2,    // by OP_AWAIT_CALL, so the interpreter can go straight back to its caller
     FRAME_SUSPENDED = 4, // a plain call that was taken off the C stack; see suspend.h
     FRAME_ITERABLE = 8,  // a generator that types.coroutine has made a coroutine
+    FRAME_MODEL = 16,    // its function is a model's
 };
 
 // `args` are its first `count` locals.
@@ -18,7 +19,7 @@ static inline Frame *frame_with(Machine *machine, FunctionId function, const Val
     const Routine *routine = &machine->code->routines[function];
     machine_charge(machine, routine->length);
     Frame *frame = heap_take(machine, sizeof *frame + routine->slot_count * sizeof(Value));
-    *frame = (Frame){.coroutine.object.type = TYPE_FRAME,
+    *frame = (Frame){.coroutine.object = routine->frame_header,
                      .pc = routine->entry,
                      .extent = {.capacity = routine->slot_count, .end = routine->local_count}};
     for (uint32_t i = 0; i < routine->local_count; i++)
@@ -41,16 +42,16 @@ static inline Frame *frame_around(const Machine *machine, const Coroutine *corou
     return (Frame *)coroutine;
 }
 
-static inline bool frame_is_model(const Machine *machine, const Frame *frame) {
-    return machine->program->functions[frame_place(machine, frame)->function].is_model;
+static inline bool frame_is_model(const Frame *frame) {
+    return frame->coroutine.object.flags & FRAME_MODEL;
 }
 
 // The same, but past the frames of models.
 static inline Frame *user_frame_around(const Machine *machine, const Coroutine *coroutine) {
-    Frame *frame = frame_around(machine, coroutine);
-    while (frame && G_UNLIKELY(frame_is_model(machine, frame)))
-        frame = frame_around(machine, heap_at_or_null(machine, frame->coroutine.caller));
-    return frame;
+    while (coroutine && (coroutine->object.type != TYPE_FRAME ||
+                         G_UNLIKELY(frame_is_model((const Frame *)coroutine))))
+        coroutine = heap_at_or_null(machine, coroutine->caller);
+    return (Frame *)coroutine;
 }
 
 // What calling its function gives: a coroutine, a generator, or a plain function's result.

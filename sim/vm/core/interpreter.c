@@ -206,7 +206,7 @@ INLINED bool await_call(Cursor *at) {
     at->frame->extent.end = at->now->top;
     frame_enter(at->machine, callee, at->frame->depth + 1);
     callee->coroutine.object.state = COROUTINE_ACTIVE;
-    callee->coroutine.object.flags = FRAME_CALLED;
+    callee->coroutine.object.flags |= FRAME_CALLED;
     at->frame = callee;
     return go_to(at, &at->machine->code->instructions[callee->pc]);
 }

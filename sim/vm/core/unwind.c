@@ -6,7 +6,7 @@
 // What a model catches and cleans up is its own plumbing.
 static bool in_model(const Machine *machine) {
     const Frame *frame = frame_around(machine, machine->running);
-    return frame && frame_is_model(machine, frame);
+    return frame && frame_is_model(frame);
 }
 
 // Emits an event about an exception, as the next link in that exception's chain of causes.
@@ -26,8 +26,8 @@ APART static void follow(Machine *machine, EventKind kind, Value subject) {
 }
 
 // `replacement` is NONE where the program goes on.
-static void note_dropped(Machine *machine, Value exception, Value replacement, SiteId site,
-                         bool in_flight) {
+static inline void note_dropped(Machine *machine, Value exception, Value replacement, SiteId site,
+                                bool in_flight) {
     if (exception != UNBOUND && exception != replacement && !in_model(machine))
         event_emit(machine, (Event){.kind = EVENT_EXCEPTION_DROPPED,
                                     .reason = in_flight,
@@ -138,7 +138,7 @@ NATIVE(operation_catch) {
     return args[0];
 }
 
-NATIVE(operation_end_handler) {
+HOT NATIVE(operation_end_handler) {
     if (is_cancellation(machine, args[0]))
         note_dropped(machine, args[0], NONE, machine_site(machine), false);
     return NONE;

@@ -160,12 +160,29 @@ static Ref slide(Collector *collector) {
     return top;
 }
 
-APART void heap_collect(Machine *machine) {
+static inline void collect(Machine *machine) {
     Collector collector = mark_reachable(machine, false);
     uint32_t old_top = machine->state.heap_top;
     machine->state.heap_top = slide(&collector);
     machine->state.collections++;
     heap_plan_collection(machine, machine->state.heap_top > old_top / 4 * 3);
+}
+
+#ifdef __x86_64__
+// Not every such processor can count bits, and without that each count is a call.
+APART __attribute__((target("popcnt"))) static void collect_with_popcnt(Machine *machine) {
+    collect(machine);
+}
+#endif
+
+APART void heap_collect(Machine *machine) {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("popcnt")) {
+        collect_with_popcnt(machine);
+        return;
+    }
+#endif
+    collect(machine);
 }
 
 APART bool heap_reaches_all(Machine *machine, const Value *objects, uint32_t count) {

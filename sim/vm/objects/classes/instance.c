@@ -252,7 +252,8 @@ APART static Value missing_attribute(Machine *machine, Value self, Value name) {
 }
 
 // The AttributeError of a missing one is left to the caller, as DECLINED.
-static Value find_attribute(Machine *machine, Value self, Value name) {
+__attribute__((always_inline)) static inline Value find_attribute(Machine *machine, Value self,
+                                                                  Value name) {
     const Class *class = user_class_of(machine, self);
     Value attributes = attributes_of(machine, self, false);
     Value found = attributes == UNBOUND ? UNBOUND : table_get(machine, attributes, name);
