@@ -116,9 +116,10 @@ static void note_guess(StubUses *self, const char *text) {
 }
 
 bool stub_can_follow(const char *surprise) {
-    return !g_regex_match_simple(" is going to call | has changed$|^a base class has set | has the "
-                                 "(key|opposite) |^\\S+ (sets|changes the) |^\\S+ is b?['\"\\d]",
-                                 surprise, G_REGEX_RAW, 0);
+    return !g_regex_match_simple(
+        " is going to call | has changed$|^a base class has set | has the "
+        "(key|opposite) |^\\S+ (sets|changes the) |^\\S+ is b?['\"\\d]| after all$",
+        surprise, G_REGEX_RAW, 0);
 }
 
 static void note_answered(StubUses *self, const Machine *machine, const Event *event) {

@@ -118,6 +118,7 @@ static bool build(Builder *builder, const char *path, FrontEnd *front_end, void 
     add_site(builder, (Site){0});
     front_end(builder, input);
     resolve_scopes(builder);
+    find_tested_classes(builder);
 
     Program *program = &scenario->program;
     symbols_finish(builder);

@@ -228,6 +228,11 @@ Node *node_variable(Builder *builder, const char *name, Access access);
 Node *node_global(Builder *builder, Name *name);
 void resolve_scopes(Builder *builder);
 
+// tested_classes.c
+
+// Once the scopes are resolved.
+void find_tested_classes(Builder *builder);
+
 // support.c
 
 // Records that only these runtimes have a feature that is used at the context's site.

@@ -78,6 +78,7 @@ typedef struct Exploration {
     uint32_t max_cancels;
     uint32_t ties; // or UNLIMITED
     uint32_t guesses;
+    DoubtSet doubts;
     bool interrupt;
     const External *externals;
     uint32_t external_count;
@@ -123,7 +124,9 @@ typedef struct Replay {
     Nodes durations; // NODE_INTEGER or NODE_FLOAT
     Indices choices;
     Indices guesses;
+    DoubtSet doubts;  // those of the search, which put more guesses on offer
     bool has_guesses; // the key is there, if only with an empty list
+    bool has_doubts;  // the same
     const ReplayedTimers *timers;
     uint32_t timers_count;
     const ReplayedSet *sets;

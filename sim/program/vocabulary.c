@@ -38,3 +38,15 @@ const OutcomeInfo outcome_info[] = {
     OUTCOMES(X)
 #undef X
 };
+
+const char *const doubt_names[] = {
+#define X(id, name, meaning) name,
+    DOUBTS(X)
+#undef X
+};
+
+const char *const doubt_meanings[] = {
+#define X(id, name, meaning) meaning,
+    DOUBTS(X)
+#undef X
+};

@@ -50,6 +50,25 @@ typedef uint32_t HazardSet;
 _Static_assert(HAZARD_COUNT < 32, "a HazardSet has a bit for each");
 #define ALL_HAZARDS ((1U << HAZARD_COUNT) - 1)
 
+// What a search takes for granted of unknown code, until it finds that this hides some of the
+// user's. X(id, name, what is tried once it is doubted)
+#define DOUBTS(X)                                                                                  \
+    X(ERRORS, "errors", "unknown work raises what no handler names")                               \
+    X(CALL_ERRORS, "call-errors", "a plain call raises what no handler names")                     \
+    X(VALUES, "values", "unknown code sets or gives other values")                                 \
+    X(CALLS, "calls", "unknown code calls any public method")                                      \
+    X(TIMING, "timing", "unknown work takes no time, or a plain call blocks")                      \
+    X(PLATFORM, "platform", "the platform is not Linux")
+
+typedef enum Doubt {
+#define X(id, name, meaning) DOUBT_##id,
+    DOUBTS(X)
+#undef X
+    DOUBT_COUNT
+} Doubt;
+
+typedef uint32_t DoubtSet;
+
 // X(id, name, bad)
 #define OUTCOMES(X)                                                                                \
     X(RETURNED, "returned", false)                                                                 \
@@ -103,4 +122,6 @@ extern const BuiltinInfo builtin_info[BUILTIN_COUNT];
 extern const ExceptionInfo exception_info[EXCEPTION_COUNT];
 extern const EventInfo event_info[EVENT_KIND_COUNT];
 extern const HazardInfo hazard_info[HAZARD_COUNT];
+extern const char *const doubt_names[DOUBT_COUNT];
+extern const char *const doubt_meanings[DOUBT_COUNT];
 extern const OutcomeInfo outcome_info[OUTCOME_COUNT];

@@ -22,6 +22,11 @@ void json_bounds(Json *json, const char *key, const Summary *summary, RuntimeId 
     else
         json_integer(json, "ties", exploration->ties);
     json_integer(json, "guesses", exploration->guesses);
+    json_begin_array(json, "doubts");
+    for (Doubt doubt = 0; doubt < DOUBT_COUNT; doubt++)
+        if (exploration->doubts >> doubt & 1)
+            json_string(json, NULL, doubt_names[doubt]);
+    json_end_array(json);
     json_boolean(json, "interrupt", exploration->interrupt);
     json_begin_object(json, "external");
     for (uint32_t i = 0; i < exploration->external_count; i++)

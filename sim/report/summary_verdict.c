@@ -51,6 +51,9 @@ static void write_bounds(GString *out, const Summary *summary, const SearchResul
         write_counted(out, bounds->guesses, "surprise");
         g_string_append(out, " from unknown code");
     }
+    for (Doubt doubt = 0; doubt < DOUBT_COUNT; doubt++)
+        if (bounds->doubts >> doubt & 1)
+            g_string_append_printf(out, ", also where %s", doubt_meanings[doubt]);
     g_string_append(out, ", every duration and choice");
     int64_t until_ns = search_until_ns(summary->scenario, &summary->options);
     if (until_ns != NO_TIME) {

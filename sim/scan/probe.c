@@ -341,6 +341,8 @@ char *probe_replay_block(const Probe *probe) {
     json_end_array(&json);
     write_options(&json, probe, false);
     write_options(&json, probe, true);
+    json_begin_array(&json, "doubts");
+    json_end_array(&json);
     if (probe->has_cancelled)
         write_cancel(&json, probe);
     json_end_object(&json);

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from copy import copy, deepcopy
 from typing import Any
 
-from cancelsim import Unworded, is_unknown, refuse  # type: ignore[import-not-found]
+from cancelsim import Unworded, is_open, is_unknown, presumed, refuse, unknown  # type: ignore[import-not-found]
 
 MISSING: Any = object()
 BEING_SHOWN: list[Any] = []
@@ -103,13 +103,25 @@ def missing_arguments(cls: Any, names: list[str], kind: str) -> TypeError:
     )
 
 
+def add_unknown_arguments(taken: dict[str, Field], given: dict[str, Any]) -> None:
+    """For a call with `*unknown` or `**unknown`."""
+    for name, field in taken.items():
+        if name not in given and field.is_required:
+            given[name] = unknown(name)
+        elif name not in given and field.default is not MISSING:
+            given[name] = presumed("values", name, field.default)
+
+
 def bind_arguments(cls: Any, args: Any, kwargs: dict[str, Any]) -> dict[str, Any]:
     taken = {name: field for name, field in cls.__dataclass_fields__.items() if field.init}
     positional = [name for name, field in taken.items() if not field.kw_only]
     given = dict(zip(positional, args))  # noqa: B905
-    if len(args) > len(positional) or any(name in given or name not in taken for name in kwargs):
+    has_stray = any(name in given or name not in taken for name in kwargs)
+    if (has_stray or len(args) > len(positional)) and not is_open(kwargs):
         raise TypeError(Unworded())
-    given.update(kwargs)
+    given.update(kwargs.items())
+    if is_open(kwargs):
+        add_unknown_arguments(taken, given)
     missing = [name for name, field in taken.items() if field.is_required and name not in given]
     if any(name in positional for name in missing):
         raise missing_arguments(cls, [name for name in missing if name in positional], "positional")

@@ -1,10 +1,13 @@
-"""Standard output, clocks, chance and the wording of errors."""
+"""Standard output, the platform, clocks, chance and the wording of errors."""
 
 import sys
 import time
 from typing import Any
 
-from cancelsim import choose, refuse  # type: ignore[import-not-found]
+from cancelsim import choose, presumed, refuse  # type: ignore[import-not-found]
+
+platform = presumed("platform", "sys.platform", "linux")
+os_name = presumed("platform", "os.name", "posix")
 
 
 class Unworded:

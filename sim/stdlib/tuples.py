@@ -3,7 +3,7 @@
 import sys
 from typing import Any
 
-from cancelsim import Unworded, unmodelled  # type: ignore[import-not-found]
+from cancelsim import Unworded, is_open, unknown, unmodelled  # type: ignore[import-not-found]
 
 
 class Record(tuple[Any, ...]):
@@ -13,6 +13,10 @@ class Record(tuple[Any, ...]):
     def __new__(cls: Any, /, *args: Any, **kwargs: Any) -> Any:
         names = cls._names_
         rest = names[len(args) :]
+        if is_open(kwargs):
+            known = dict(kwargs.items())
+            filled = tuple([known[name] if name in known else unknown(name) for name in rest])
+            return tuple.__new__(cls, args[: len(names)] + filled)
         given = dict(cls._defaults_, **kwargs)
         strays = [name for name in kwargs if name not in rest]
         if len(args) > len(names) or strays or not all([name in given for name in rest]):

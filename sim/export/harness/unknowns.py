@@ -201,6 +201,14 @@ def _guess(surprise: str) -> bool:
     return name in (_run.uses or {}).get("guesses", ())
 
 
+def _is_open(mapping: Any) -> bool:
+    return False
+
+
+def _presumed(doubt: str, label: str, value: Any) -> Any:
+    return value
+
+
 def _made_up(cls: Any) -> Any:
     """An instance whose constructor has not run, and whose attributes are made on first use."""
     if not isinstance(cls, type) or issubclass(cls, BaseException):

@@ -60,22 +60,17 @@ static void read_block(Builder *builder, Exploration *exploration, const Json *j
         exploration->ties = (uint32_t)read_whole(builder, ties, INT32_MAX, DEFAULT_TIES);
     exploration->guesses =
         (uint32_t)read_whole(builder, json_member(json, "guesses"), INT32_MAX, DEFAULT_GUESSES);
+    exploration->doubts = read_doubts(builder, json_member(json, "doubts"));
     exploration->interrupt = read_boolean(json_member(json, "interrupt"), false);
     exploration->allowed = read_hazards(builder, json_member(json, "allow"));
 }
 
 void read_exploration(Builder *builder, const Json *json) {
-    static const Field fields[] = {OPTIONAL("cancel", NAMES),
-                                   OPTIONAL("max_cancels", WHOLE),
-                                   OPTIONAL("ties", TIES),
-                                   OPTIONAL("interrupt", BOOLEAN),
-                                   OPTIONAL("external", TABLE),
-                                   OPTIONAL("expect", LIST),
-                                   OPTIONAL("comment", ANY),
-                                   OPTIONAL("source", SOURCE),
-                                   OPTIONAL("allow", HAZARDS),
-                                   OPTIONAL("guesses", WHOLE),
-                                   END_OF_FIELDS};
+    static const Field fields[] = {
+        OPTIONAL("cancel", NAMES),      OPTIONAL("max_cancels", WHOLE), OPTIONAL("ties", TIES),
+        OPTIONAL("interrupt", BOOLEAN), OPTIONAL("external", TABLE),    OPTIONAL("expect", LIST),
+        OPTIONAL("comment", ANY),       OPTIONAL("source", SOURCE),     OPTIONAL("allow", HAZARDS),
+        OPTIONAL("guesses", WHOLE),     OPTIONAL("doubts", NAMES),      END_OF_FIELDS};
     static const TaskPattern main_task = {.name = {"main", sizeof "main" - 1}};
     Exploration *exploration = &builder->scenario->explore;
     *exploration = (Exploration){.declared = json != NULL,

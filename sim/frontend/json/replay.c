@@ -114,11 +114,19 @@ static void read_outside(Builder *builder, Replay *replay, const Json *list) {
 }
 
 void read_replay(Builder *builder, const Json *json) {
-    static const Field fields[] = {
-        REQUIRED("version", WHOLE),       REQUIRED("runtime", STRING), OPTIONAL("until", SECONDS),
-        OPTIONAL("repeats_after", WHOLE), OPTIONAL("durations", LIST), OPTIONAL("choices", LIST),
-        OPTIONAL("timers", LIST),         OPTIONAL("sets", LIST),      OPTIONAL("outside", LIST),
-        OPTIONAL("guesses", LIST),        OPTIONAL("comment", ANY),    END_OF_FIELDS};
+    static const Field fields[] = {REQUIRED("version", WHOLE),
+                                   REQUIRED("runtime", STRING),
+                                   OPTIONAL("until", SECONDS),
+                                   OPTIONAL("repeats_after", WHOLE),
+                                   OPTIONAL("durations", LIST),
+                                   OPTIONAL("choices", LIST),
+                                   OPTIONAL("timers", LIST),
+                                   OPTIONAL("sets", LIST),
+                                   OPTIONAL("outside", LIST),
+                                   OPTIONAL("guesses", LIST),
+                                   OPTIONAL("doubts", NAMES),
+                                   OPTIONAL("comment", ANY),
+                                   END_OF_FIELDS};
     // A later version may have other keys.
     const Json *version = json_member(json, "version");
     if (read_whole(builder, version, INT64_MAX, REPLAY_VERSION) != REPLAY_VERSION)
@@ -139,6 +147,8 @@ void read_replay(Builder *builder, const Json *json) {
     replay->durations = read_durations(builder, json_section(json, "durations"));
     replay->choices = read_indices(builder, json_section(json, "choices"));
     replay->guesses = read_indices(builder, json_section(json, "guesses"));
+    replay->doubts = read_doubts(builder, json_member(json, "doubts"));
+    replay->has_doubts = json_member(json, "doubts") != NULL;
     replay->has_guesses = json_member(json, "guesses") != NULL;
     read_timers(builder, replay, json_section(json, "timers"));
     read_sets(builder, replay, json_section(json, "sets"));

@@ -124,6 +124,16 @@ Entry entry_reach(Importer *importer, const char *name) {
     return entry;
 }
 
+static const Node *presumed_default(Env env, const Syntax *parameter) {
+    Builder *builder = builder_of(env);
+    import_assume(env, parameter, "the argument %s is ordinarily left out", parameter->name);
+    Nodes parts =
+        NODES(builder, node_string(builder, doubt_names[DOUBT_VALUES]),
+              node_string(builder, parameter->name), lower_expression(env, parameter->value));
+    return node_named(builder, NODE_KEYWORD, parameter->name,
+                      call_builtin(env, BUILTIN_PRESUMED, parts));
+}
+
 static Nodes unknown_arguments(Env env, const Scope *function) {
     Builder *builder = builder_of(env);
     Nodes arguments = NO_NODES;
@@ -136,6 +146,10 @@ static Nodes unknown_arguments(Env env, const Scope *function) {
                        ? node_named(builder, NODE_KEYWORD, parameter->name, value)
                        : value);
     }
+    SYNTAX_EACH (parameter, function ? function->node->items : NULL)
+        if (parameter->value && syntax_is_constant(parameter->value) &&
+            parameter->number != PARAMETER_POSITIONAL_ONLY)
+            nodes_push(builder, &arguments, presumed_default(env, parameter));
     return arguments;
 }
 

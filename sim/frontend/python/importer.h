@@ -121,13 +121,15 @@ typedef enum SyntaxFact {
     FACT_OPTIONAL = 1 << 5,      // within a try that does without a module that it cannot import
     FACT_CUT = 1 << 6,           // a function that lies beyond the budget, and so is unknown
     FACT_REPLACEABLE = 1 << 7,   // within a try whose handler imports something instead
+    FACT_ON_LINUX = 1 << 8,      // within a test that takes the platform for Linux
+    FACT_OFF_LINUX = 1 << 9,     // only another platform comes to it
 } SyntaxFact;
 
 // What an import has found out about a node.
 typedef struct NodeFacts {
     uint8_t dead;   // the runtimes that cannot come to it, once the function around it is running
     uint8_t needed; // the runtimes on which the program needs a statement
-    uint8_t facts;  // Fact
+    uint16_t facts; // SyntaxFact
 } NodeFacts;
 
 _Static_assert(RUNTIME_COUNT <= 8, "NodeFacts holds a RuntimeSet in a byte");
@@ -239,7 +241,7 @@ static inline bool has_fact(const Scope *scope, const Syntax *node, SyntaxFact f
 }
 
 static inline void add_facts(const Scope *scope, const Syntax *node, unsigned facts) {
-    facts_of(scope, node)->facts |= (uint8_t)facts;
+    facts_of(scope, node)->facts |= (uint16_t)facts;
 }
 
 // importer.c

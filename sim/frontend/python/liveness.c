@@ -26,13 +26,38 @@ static bool ends_by_leaving(const Syntax *block) {
                     last->kind == AST_Break || last->kind == AST_Continue);
 }
 
+// Names are followed better if they have one meaning, so an `if` that only sets a module up takes
+// the platform for Linux.
+static bool only_sets_up(const Scope *scope, const Syntax *node) {
+    bool sets_up = !scope->module->is_whole;
+    if (scope->kind > SCOPE_CLASS)
+        return false;
+    SYNTAX_WITHIN (inner, node) {
+        if (inner->is_async || inner->kind == AST_Await)
+            return false;
+        sets_up |= inner->kind == AST_Import || inner->kind == AST_ImportFrom;
+    }
+    return sets_up;
+}
+
+static Marking marking_with(Marking marking, SyntaxFact fact, bool holds) {
+    marking.facts |= holds ? fact : 0;
+    return marking;
+}
+
 static RuntimeSet mark_if(Marking marking, const Syntax *node) {
-    Truth truth = settle_truth(marking.env, node->test);
+    Env env = marking.env;
+    Truth on_linux = settle_truth_on_linux(env, node->test);
+    mark(marking_with(marking, FACT_ON_LINUX,
+                      (on_linux.holds | on_linux.fails) && only_sets_up(env.scope, node)),
+         node->test);
+    Truth truth = settle_truth(env, node->test);
+    Marking then = marking_with(marking, FACT_OFF_LINUX, on_linux.fails == env.live);
+    Marking otherwise = marking_with(marking, FACT_OFF_LINUX, on_linux.holds == env.live);
     bool is_value = node->kind == AST_IfExp;
-    mark(marking, node->test);
     RuntimeSet after =
-        mark_block(marking_on(marking, ~truth.fails), is_value ? node->value : node->body) |
-        mark_block(marking_on(marking, ~truth.holds), is_value ? node->second : node->orelse);
+        mark_block(marking_on(then, ~truth.fails), is_value ? node->value : node->body) |
+        mark_block(marking_on(otherwise, ~truth.holds), is_value ? node->second : node->orelse);
     return after & ~(ends_by_leaving(node->body) ? truth.holds : 0) &
            ~(ends_by_leaving(node->orelse) ? truth.fails : 0);
 }

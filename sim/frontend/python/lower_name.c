@@ -66,8 +66,9 @@ const Node *lower_refusal(Env env, const Syntax *node, const char *format, ...) 
     if (env.importer->open)
         return unknown_value(env, label_of(env.importer, node));
     import_assume(env, node, "a run that comes here is refused: %s", cause);
-    import_warn(env.importer, env.scope->module->file, node, "a run that comes here is refused: %s",
-                cause);
+    if (!has_fact(env.scope, node, FACT_OFF_LINUX))
+        import_warn(env.importer, env.scope->module->file, node,
+                    "a run that comes here is refused: %s", cause);
     BuildContext outer = enter_node(env, node);
     Refusal *refusal = IMPORTER_NEW(env.importer, Refusal);
     *refusal = (Refusal){node_string(builder_of(env), cause), cause,

@@ -34,6 +34,7 @@ typedef struct Query {
     RuntimeId runtime;
     RuntimeSet *alike;
     uint32_t depth;
+    bool is_on_linux; // else only the run can tell the platform
 } Query;
 
 // Asks about each runtime of `live` that no earlier answer has covered. After the body, `alike`
@@ -41,7 +42,7 @@ typedef struct Query {
 #define FOR_EACH_QUERY(query, importer, live, alike)                                               \
     for (RuntimeSet query##_rest = (live), alike = query##_rest; query##_rest;                     \
          (alike) = query##_rest &= ~(alike))                                                       \
-        for (Query query = {importer, (RuntimeId)g_bit_nth_lsf(query##_rest, -1), &(alike), 0},    \
+        for (Query query = {importer, (RuntimeId)g_bit_nth_lsf(query##_rest, -1), &(alike), 0, 0}, \
                    *query##_once = &(query);                                                       \
              query##_once; query##_once = NULL)
 
@@ -109,3 +110,5 @@ typedef struct Truth {
 } Truth;
 
 Truth settle_truth(Env env, const Syntax *test);
+// The same if the platform is Linux.
+Truth settle_truth_on_linux(Env env, const Syntax *test);

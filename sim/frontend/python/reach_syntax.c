@@ -48,7 +48,7 @@ static void visit_outside(Env env, const Syntax *node, Meaning meaning) {
         scope_class(env.scope))
         scope_class(env.scope)->uses_class_cell = true;
     if (same_text(meaning.name, "sys.platform") || same_text(meaning.name, "os.name"))
-        import_assume(env, node, "%s is that of Linux", meaning.name);
+        import_assume(env, node, "%s is ordinarily that of Linux", meaning.name);
     if (same_text(meaning.name, "sys.maxsize"))
         import_assume(env, node, "sys.maxsize is 2**62 - 1, the largest integer that is modelled");
     if (meaning_is(meaning, TREAT_UNKNOWN))

@@ -16,6 +16,8 @@ static bool narrow(Env env, const Syntax *node, RuntimeSet runtimes, const char 
 }
 
 void require_runtimes(Env env, const Syntax *node, RuntimeSet runtimes, const char *feature) {
+    if (has_fact(env.scope, node, FACT_OFF_LINUX))
+        return;
     if (!env.scope->module->is_whole && node->kind != AST_TryStar)
         runtimes |= env.importer->wanted;
     if (runtimes != ON_ALL && !in_model(env) && !narrow(env, node, runtimes, feature) &&

@@ -49,13 +49,13 @@ static Settled evaluate_system(Query query, const char *name) {
     }
     if (same_text(name, "implementation.name"))
         return text_fact(query_is_on(query, ON_MICROPYTHON) ? "micropython" : "cpython");
-    return same_text(name, "platform") ? text_fact("linux") : unsettled;
+    return same_text(name, "platform") && query.is_on_linux ? text_fact("linux") : unsettled;
 }
 
 static Settled evaluate_outside(Query query, const Scope *scope, const char *name) {
     if (g_str_has_prefix(name, "sys."))
         return evaluate_system(query, name + strlen("sys."));
-    if (same_text(name, "os.name"))
+    if (same_text(name, "os.name") && query.is_on_linux)
         return text_fact("posix");
     if (same_text(name, "__name__"))
         return text_fact(scope->module->name);
@@ -154,7 +154,7 @@ static Answer test_membership(Query query, Scope *scope, Settled needle, const S
     const char *whole = evaluate(query, scope, container).text;
     if (!(needle.text && whole) && !syntax_is_sequence(container))
         return ANSWER_UNASKED;
-    bool is_found = whole && strstr(whole, needle.text);
+    bool is_found = whole && needle.text && strstr(whole, needle.text);
     SYNTAX_EACH (node, whole ? NULL : container->items) {
         Settled item = evaluate(query, scope, node);
         if (item.kind != needle.kind)
@@ -271,16 +271,26 @@ static Settled evaluate(Query query, Scope *scope, const Syntax *node) {
 }
 
 Settled settle(Query query, Scope *scope, const Syntax *node) {
+    query.is_on_linux |= query.importer->open || has_fact(scope, node, FACT_ON_LINUX);
     Settled value = evaluate(query, scope, node);
     return value.about_runtime ? value : unsettled;
 }
 
-Truth settle_truth(Env env, const Syntax *test) {
+static Truth truth_of_test(Env env, const Syntax *test, bool is_on_linux) {
     Truth truth = {0, 0};
     FOR_EACH_QUERY (query, env.importer, env.live, alike) {
+        query.is_on_linux = is_on_linux;
         Settled value = settle(query, env.scope, test);
         if (value.kind != SETTLED_NOT)
             *(is_true(value) ? &truth.holds : &truth.fails) |= alike;
     }
     return truth;
+}
+
+Truth settle_truth(Env env, const Syntax *test) {
+    return truth_of_test(env, test, false);
+}
+
+Truth settle_truth_on_linux(Env env, const Syntax *test) {
+    return truth_of_test(env, test, true);
 }

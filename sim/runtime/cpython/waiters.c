@@ -191,8 +191,11 @@ NATIVE(primitive_get_loop) {
 // An unknown size is the least at which tasks can contend.
 Value primitive_size(Machine *machine, Value given, int64_t default_size) {
     double size = 0;
-    if (given == UNBOUND || is_unknown(given))
-        return integer_value(given == UNBOUND ? default_size : 1);
+    if (given == UNBOUND)
+        return integer_value(default_size);
+    if (is_unknown(given))
+        return integer_value(
+            guess_otherwise(machine, DOUBT_VALUES, "an unknown size is large") ? 1000 : 1);
     given = native_of(machine, given);
     if (has_type(given, TYPE_BOOLEAN))
         return integer_value(payload_of(given));

@@ -108,6 +108,7 @@ Walker *walker_new(const Plan *plan) {
         .harmless = g_new0(Fingerprint, RECENTLY_MET),
         .passed = g_array_new(false, false, sizeof(Fingerprint)),
     };
+    walker->chooser.doubts = exploration->doubts;
     g_array_set_clear_func(walker->warnings, warning_clear);
     walker->names->serials_show =
         options->all && program_mentions(&plan->scenario->program, "get_name");

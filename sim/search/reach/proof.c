@@ -6,11 +6,13 @@
 //
 // Two guesses never get to save(). A probe with far more does, and so does one with three, so the
 // whole search is made again with three. `if DEBUG: await dump()` is reached by no probe, and is
-// left.
+// left. What is taken for granted of unknown code is tried in the same way, one Doubt at a time.
 #include "search/reach/proof.h"
 
 #include "check/expectations.h"
 #include "runtime/runtime.h"
+#include "search/reach/deep_runs.h"
+#include "search/witness/replay.h"
 
 enum {
     PROBE_STATES = 5000,
@@ -138,21 +140,89 @@ static void adopt(Prover *prover, SearchResult *result) {
     prover->known = g_array_copy(result->reached);
 }
 
-// Shards must all have the same bounds.
-static bool search_again(Prover *prover, const Bound *bound, uint32_t more) {
+// Whether its witness comes to code that no run within the present bounds does.
+static bool breaks_new_ground(const Prover *prover, const Execution *failure) {
+    const SearchOptions *options = prover->options;
+    Diagnostic *diagnostic = NULL;
+    Scenario *witness = execution_load(failure, &prover->scenario, &diagnostic);
+    Limits limits = options->limits;
+    limits.steps = failure->steps;
+    Machine *machine = witness ? machine_new(&limits) : NULL;
+    bool is_new = false;
+    if (machine) {
+        Code *code = runtime_compile(&witness->program, options->runtime);
+        g_autoptr(ReachObserver) reach = reach_new(code);
+        Checker *checker = checker_new((Expectations){0}, options->runtime, 0);
+        machine_load(machine, code);
+        machine->until_ns = witness->until_ns;
+        machine->interrupt_ns = witness->interrupt_ns;
+        checker_watch(checker, machine);
+        machine_observe(machine, reach_observer(reach));
+        replay_run(machine, witness->replay, checker);
+        g_autoptr(GArray) points = reach_points(reach);
+        for (uint32_t i = 0; points->len == prover->known->len && i < points->len; i++)
+            is_new |= is_wanted(prover, i) && g_array_index(points, ReachPoint, i).is_reached;
+        checker_free(checker);
+        code_free(code);
+    }
+    machine_free(machine);
+    g_clear_pointer(&witness, scenario_free);
+    g_clear_pointer(&diagnostic, diagnostic_free);
+    return is_new;
+}
+
+// A doubt is raised for the sake of the code that it hid. The rest is judged as it would be
+// without.
+static bool keeps_a_failure(const Prover *prover, SearchResult *result) {
+    for (uint32_t i = result->failures->len; i-- > 0;)
+        if (result->bounds.doubts != prover->scenario.explore.doubts &&
+            !breaks_new_ground(prover, &g_array_index(result->failures, Execution, i)))
+            g_array_remove_index(result->failures, i);
+    return result->failures->len > 0;
+}
+
+static bool reaches_more(const Prover *prover, const SearchResult *result) {
+    for (uint32_t i = 0; i < prover->known->len; i++)
+        if (is_wanted(prover, i) && g_array_index(result->reached, ReachPoint, i).is_reached)
+            return true;
+    return false;
+}
+
+// The members of an `explore` block that make the difference. The caller frees it.
+static char *advice_for(const Prover *prover, Scenario raised) {
+    Scenario own = prover->scenario;
+    GString *text = g_string_new(NULL);
+    for (const Bound *bound = bounds; bound < bounds + G_N_ELEMENTS(bounds); bound++)
+        if (*value_of_bound(&raised, bound) != *value_of_bound(&own, bound))
+            g_string_append_printf(text, "%s\"%s\": %u", text->len ? ", " : "", bound->key,
+                                   *value_of_bound(&raised, bound));
+    if (raised.explore.doubts != own.explore.doubts) {
+        g_string_append_printf(text, "%s\"doubts\": [", text->len ? ", " : "");
+        for (Doubt doubt = 0; doubt < DOUBT_COUNT; doubt++)
+            if (raised.explore.doubts >> doubt & 1)
+                g_string_append_printf(text, "\"%s\"%s", doubt_names[doubt],
+                                       raised.explore.doubts >> doubt > 1 ? ", " : "]");
+    }
+    g_string_prepend(text, "add `# cancelsim: explore={");
+    return g_string_free(g_string_append(text, "}`"), false);
+}
+
+// Takes the verdict of a search with the bounds that get to the point, or else is undecided.
+static void search_again(Prover *prover, Scenario raised, const ReachPoint *point, bool is_demand) {
     SearchOptions options = *prover->options;
-    if (options.shard_count > 1)
-        return false;
     options.max_states = MIN(options.max_states, RAISED_SEARCH_STATES);
-    Scenario raised = raised_by(prover, bound, more);
-    SearchResult *result = search_watched(prover, &raised, options);
-    bool is_settled =
-        result->verdict == VERDICT_HOLDS || (result->verdict == VERDICT_FAILS && !bound->is_demand);
-    if (is_settled)
+    // Shards must all have the same bounds.
+    SearchResult *result =
+        options.shard_count > 1 ? NULL : search_watched(prover, &raised, options);
+    if (result &&
+        (result->verdict == VERDICT_HOLDS ? reaches_more(prover, result)
+                                          : !is_demand && keeps_a_failure(prover, result))) {
         adopt(prover, result);
-    else
-        search_result_free(result);
-    return is_settled;
+        return;
+    }
+    search_result_free(result);
+    g_autofree char *advice = advice_for(prover, raised);
+    blame(prover, point, advice);
 }
 
 // Returns whether the bound was in the way. One of 0 is a kind of run that the user has left out.
@@ -167,12 +237,57 @@ static bool look_beyond(Prover *prover, const Bound *bound) {
     uint32_t more = 1;
     while (more < bound->far && !probe_beyond(prover, raised_by(prover, bound, more), until_ns))
         more = MIN(more < RAISED_ONE_BY_ONE ? more + 1 : 2 * more, bound->far);
-    if (!search_again(prover, bound, more)) {
-        g_autofree char *advice =
-            g_strdup_printf("add `# cancelsim: explore={\"%s\": %u}`", bound->key, value + more);
-        blame(prover, point, advice);
-    }
+    search_again(prover, raised_by(prover, bound, more), point, bound->is_demand);
     return true;
+}
+
+// Returns whether what the doubt is about was in the way.
+static bool look_past_assumption(Prover *prover, Doubt doubt) {
+    Scenario doubting = prover->scenario;
+    if (doubting.explore.doubts >> doubt & 1)
+        return false;
+    doubting.explore.doubts |= 1U << doubt;
+    const ReachPoint *point = probe_beyond(prover, doubting, own_until(prover));
+    if (point)
+        search_again(prover, doubting, point, false);
+    return point != NULL;
+}
+
+// Returns whether anything was in the way.
+static bool look_deep(Prover *prover) {
+    g_autoptr(GArray) wanted = g_array_copy(prover->known);
+    for (uint32_t i = 0; i < wanted->len; i++)
+        g_array_index(wanted, ReachPoint, i).is_reached = !is_wanted(prover, i);
+    DeepFind find;
+    if (!deep_runs_find(&prover->scenario, prover->options, prover->code, wanted, &find))
+        return false;
+    Scenario raised = prover->scenario;
+    raised.explore.guesses = MAX(raised.explore.guesses, find.guesses);
+    raised.explore.doubts = find.doubts;
+    if (raised.explore.guesses == prover->scenario.explore.guesses &&
+        raised.explore.doubts == prover->scenario.explore.doubts)
+        return false;
+    search_again(prover, raised, &g_array_index(prover->known, ReachPoint, find.point), false);
+    return true;
+}
+
+// The import names the global of an unknown name with a "?".
+static bool has_unknowns(const Prover *prover) {
+    const Program *program = &prover->scenario.program;
+    for (uint32_t i = 0; i < program->global_count; i++)
+        if (*program_text(program, program->globals[i]) == '?')
+            return true;
+    return prover->scenario.assumption_count || prover->result->gaps->len;
+}
+
+// Returns whether it was in the way. The bounds come first, and then the doubts.
+static bool look_past_obstacle(Prover *prover, size_t index) {
+    if (index < G_N_ELEMENTS(bounds))
+        return look_beyond(prover, &bounds[index]);
+    if (!prover->scenario.explore.guesses || !has_unknowns(prover))
+        return false;
+    index -= G_N_ELEMENTS(bounds);
+    return index < DOUBT_COUNT ? look_past_assumption(prover, (Doubt)index) : look_deep(prover);
 }
 
 static void look_past_until(Prover *prover) {
@@ -192,8 +307,8 @@ static bool may_miss_code(const Prover *prover) {
 
 static void look_beyond_bounds(Prover *prover) {
     // A higher bound may bring code into reach that another bound then cuts short.
-    for (size_t i = 0; i < G_N_ELEMENTS(bounds) && may_miss_code(prover);)
-        i = look_beyond(prover, &bounds[i]) ? 0 : i + 1;
+    for (size_t i = 0; i <= G_N_ELEMENTS(bounds) + DOUBT_COUNT && may_miss_code(prover);)
+        i = look_past_obstacle(prover, i) ? 0 : i + 1;
     if (may_miss_code(prover))
         look_past_until(prover);
     if (may_miss_code(prover) && seconds_spent(prover) >= prover->options->max_seconds)

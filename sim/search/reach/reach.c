@@ -58,6 +58,12 @@ static int compare_points(const void *left, const void *right, void *context) {
     return (int)a->kind - (int)b->kind;
 }
 
+bool reach_point_is_at(const Program *program, const ReachPoint *point, const Event *event) {
+    ReachPoint here = {.kind = event->kind == EVENT_CAUGHT ? REACH_HANDLER : REACH_AWAIT,
+                       .site = event->site};
+    return compare_points(point, &here, (void *)program) == 0;
+}
+
 static void add_points(GArray *points, const Code *code, const Routine *routine) {
     for (uint32_t pc = routine->entry; pc < routine->entry + routine->length; pc++) {
         const Instruction *instruction = &code->instructions[pc];

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "vm/compiler/compile.h"
+#include "vm/core/machine.h"
 
 typedef enum ReachKind {
     REACH_AWAIT,   // `await`, `async with` or `async for`
@@ -15,6 +16,9 @@ typedef struct ReachPoint {
     bool is_reached;
     bool is_cancelled; // a cancel was delivered while a task waited there
 } ReachPoint;
+
+// Whether an EVENT_AWAIT_BEGAN or EVENT_CAUGHT of that program comes from the point.
+bool reach_point_is_at(const Program *program, const ReachPoint *point, const Event *event);
 
 typedef struct ReachObserver ReachObserver;
 

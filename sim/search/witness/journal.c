@@ -12,8 +12,8 @@ static void note_free(void *data) {
 
 Journal *journal_new(RuntimeId runtime, int64_t grain_ns) {
     Journal *journal = g_new(Journal, 1);
-    *journal = (Journal){g_ptr_array_new_with_free_func(note_free), constraints_new(grain_ns),
-                         runtime, false, 0};
+    *journal = (Journal){
+        g_ptr_array_new_with_free_func(note_free), constraints_new(grain_ns), runtime, false, 0, 0};
     return journal;
 }
 
@@ -127,6 +127,14 @@ static uint32_t end_of_surprises(const Journal *journal) {
     return end;
 }
 
+static void json_doubts(Json *json, DoubtSet doubts) {
+    json_begin_array(json, "doubts");
+    for (Doubt doubt = 0; doubt < DOUBT_COUNT; doubt++)
+        if (doubts >> doubt & 1)
+            json_string(json, NULL, doubt_names[doubt]);
+    json_end_array(json);
+}
+
 char *journal_replay_block(const Journal *journal, int64_t until_ns) {
     static const struct {
         const char *key;
@@ -155,6 +163,7 @@ char *journal_replay_block(const Journal *journal, int64_t until_ns) {
         }
         json_end_array(&json);
     }
+    json_doubts(&json, journal->doubts);
     json_end_object(&json);
     g_string_replace(json.out, "\n", "\n  ", 0);
     return g_strchomp(g_string_free(json.out, false));

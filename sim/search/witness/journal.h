@@ -36,6 +36,7 @@ typedef struct Journal {
     RuntimeId runtime;
     bool has_event_between_callbacks;
     uint64_t repeats_after; // as in Replay
+    DoubtSet doubts;        // the same
 } Journal;
 
 Journal *journal_new(RuntimeId runtime, int64_t grain_ns);

@@ -199,7 +199,10 @@ void replay_run(Machine *machine, const Replay *replay, Checker *checker) {
     Replayer replayer = {.chooser = numeric_chooser,
                          .replay = replay,
                          .due = g_array_new(false, false, sizeof(Timer))};
-    replayer.chooser.predates_guesses = !replay->has_guesses;
+    replayer.chooser.rules = !replay->has_guesses  ? RULES_BEFORE_GUESSES
+                             : !replay->has_doubts ? RULES_BEFORE_DOUBTS
+                                                   : RULES_LATEST;
+    replayer.chooser.doubts = replay->doubts;
     replayer.chooser.pick = pick;
     replayer.chooser.order_set = order_set;
     replayer.chooser.draw = draw;

@@ -174,6 +174,7 @@ static const struct {
 bool witness_make(Walker *walker, const Candidate *candidate, Execution *execution) {
     const Plan *plan = walker->plan;
     Journal *journal = journal_new(plan->options->runtime, walker->timing.grain_ns);
+    journal->doubts = plan->scenario->explore.doubts;
     *execution = (Execution){.steps = retrace(walker, candidate->trail, journal)};
     bool has_ended = walker->machine->state.outcome != OUTCOME_PENDING;
     Term end = timing_on_path(&walker->timing, walker->machine->state.now);

@@ -166,3 +166,44 @@ Test(cli_reach, each_test_of_a_file_has_a_verdict_of_its_own) {
     cr_assert_str_eq(run_shell("xmllint --xpath 'string(//*[failure]/@classname)' r.xml").out,
                      "./tests/test_pool.py::test_leak\n");
 }
+
+Test(cli_reach, code_that_lies_deeper_than_any_probe_is_no_pass) {
+    Finished finished = explore("", "    batch = []\n"
+                                    "    async for row in net.rows():\n"
+                                    "        batch.append(row)\n"
+                                    "        if len(batch) == 1000: " LEAK);
+    cr_assert(finished.status == 1 || finished.status == 3, "%s", finished.out);
+    assert_contains(finished.out, "998");
+}
+
+#define IF_IT_FAILED                                                                               \
+    "    task = asyncio.create_task(net.get())\n"                                                  \
+    "    try: await asyncio.wait([task])\n"                                                        \
+    "    finally: task.cancel()\n"                                                                 \
+    "    if task.exception(): "
+
+Test(cli_reach, an_assumption_that_hides_code_is_doubted) {
+    Finished sound = explore("", IF_IT_FAILED "await net.report()");
+    assert_status(sound, 0);
+    assert_contains(sound.out, "also where unknown work raises what no handler names");
+    assert_status(explore("", IF_IT_FAILED LEAK), 1);
+    assert_status(explore("# cancelsim: explore={'guesses': 0}", IF_IT_FAILED LEAK), 0);
+}
+
+Test(cli_reach, a_doubt_fails_only_the_code_that_it_was_raised_for) {
+    const char *body = "    await lock.acquire()\n"
+                       "    try: await net.get()\n"
+                       "    except asyncio.CancelledError: lock.release(); raise\n"
+                       "    lock.release()\n" IF_IT_FAILED "await net.report()";
+    Finished finished = explore("", body);
+    assert_status(finished, 3);
+    assert_contains(finished.out, "explore={\"doubts\": [\"errors\"]}");
+    assert_status(explore("# cancelsim: explore={'doubts': ['errors']}", body), 1);
+}
+
+Test(cli_reach, an_entry_may_be_given_what_it_has_a_default_for) {
+    scratch_file("app.py", "import asyncio\nlock = asyncio.Lock()\n"
+                           "async def send(retry=False):\n"
+                           "    await net.open()\n    if retry: " LEAK "\n");
+    assert_status(CANCELSIM("explore", "app.py", "--no-db", "--runtime", "cpython-3.13"), 1);
+}

@@ -166,3 +166,64 @@ Test(objects_unknowns, are_what_an_assert_says_they_are) {
           " check(not y and not net.a and net.c == 1)");
     REACHES(" x = net.get()\n assert x is None or x > 0\n if x: reach()");
 }
+
+// Each hides its `await`, so that the search has to doubt what it takes for granted.
+#define FOUND "await net.x(); reach()"
+
+Test(objects_unknowns, may_raise_what_no_handler_names_where_that_hides_code) {
+    REACHES(
+        "    t = asyncio.create_task(net.get()); await asyncio.wait([t])\n"
+        "    if isinstance(t.exception(), KeyError): " FOUND,
+        "    class Guard:\n"
+        "        async def __aenter__(self): pass\n"
+        "        async def __aexit__(self, kind, *_):\n"
+        "            if kind is TimeoutError: " FOUND "\n"
+        "    async with Guard(): await net.get()",
+        "    try: net.get()\n    except OSError as e:\n"
+        "        if isinstance(e, BrokenPipeError): " FOUND,
+        "    try: 1 / net.n\n    except ZeroDivisionError: reach()",
+        "    try: net.parse()\n    except SystemExit: reach()",
+        "    f = asyncio.Future(); net.submit(f)\n    try: await f\n    except OSError: reach()");
+}
+
+Test(objects_unknowns, may_be_a_missing_key_where_that_is_handled) {
+    REACHES("    try: {'a': 1}[net.key]\n    except KeyError: reach()",
+            "    try: [1, 2][net.key]\n    except LookupError: reach()",
+            "    class C:\n        def a(self): pass\n"
+            "    try: getattr(C(), net.key)\n    except AttributeError: reach()");
+}
+
+Test(objects_unknowns, may_set_call_or_take_anything_where_that_hides_code) {
+    REACHES("    class C: safe = True\n    c = C(); setattr(c, net.name, net.value)\n"
+            "    if not c.safe: " FOUND,
+            "    net.ready = False; await net.start()\n    if net.ready: " FOUND,
+            "    class C(net.Base):\n        async def _run(self): " FOUND "\n"
+            "    await C().start()",
+            "    async def h(): " FOUND "\n    await net.serve({'routes': [('/', h)]})",
+            "    t = asyncio.create_task(net.get()); await asyncio.sleep(0)\n"
+            "    if t.done(): " FOUND,
+            "    import sys\n    if sys.platform == 'win32': " FOUND,
+            "    import os\n    if os.name != 'posix': " FOUND);
+}
+
+Test(objects_unknowns, wake_what_they_are_handed_by_a_method_that_the_program_never_names) {
+    REACHES("    e = asyncio.Event(); net.watch(e); await e.wait(); reach()",
+            "    q = asyncio.Queue(); net.feed(q); await q.get(); reach()",
+            "    def h(): reach()\n    net.on_message += h; await asyncio.sleep(1)");
+}
+
+#define TWICE(test) "    u = await net.read()\n    check(bool(" test ") == bool(" test "))"
+
+Test(objects_unknowns, give_the_same_when_worked_on_again) {
+    HOLDS(TWICE("u[0] & 0x80"), TWICE("u + 1 > 10"), TWICE("u.startswith('a')"),
+          TWICE("u.get('a')"), TWICE("u[:2] == b'ab'"),
+          "    u = net.table; check(len(list(u.items())) == len(list(u)))",
+          "    for i in range(net.n): check(i in (0, 1, 2, 3))");
+    REACHES("    u = net.cache; a = bool(u.get('a')); u.set('a', 1); check(a == bool(u.get('a')))");
+}
+
+Test(objects_unknowns, fill_the_fields_of_a_record) {
+    HOLDS("    import dataclasses\n    @dataclasses.dataclass\n    class C: a: int; b: int = 0\n"
+          "    check(C(**net.fields).b == 0)",
+          "    collections.namedtuple('P', 'x y')(*net.pair).y");
+}

@@ -26,6 +26,14 @@ static inline bool is_guess(ChoiceKind kind) {
     return kind >= CHOICE_IS;
 }
 
+// A witness is replayed by the rules for unknowns that it was made under, since its answers are
+// given in the order in which those ask.
+typedef enum Rules {
+    RULES_LATEST,
+    RULES_BEFORE_DOUBTS,  // each operation or method of an unknown gave a new one
+    RULES_BEFORE_GUESSES, // each answer was chosen without regard to the others
+} Rules;
+
 typedef struct Timer {
     Instant deadline;
     uint32_t order;
@@ -38,9 +46,8 @@ struct Chooser {
     uint32_t (*pick)(Chooser *self, Machine *machine, ChoiceKind kind, uint32_t count);
     // Says in words what the guess just taken, which was not 0, means. May be NULL.
     void (*note_surprise)(Chooser *self, const char *text);
-    // It replays a witness from before there were guesses, when each answer about an unknown was
-    // chosen without regard to the others.
-    bool predates_guesses;
+    Rules rules;
+    DoubtSet doubts; // each puts more guesses on offer
     // A table by address is about to be walked: two or more tasks, futures or coroutines, given
     // here in the plain order. Reorder them in place.
     void (*order_set)(Chooser *self, Machine *machine, Value *members, uint32_t count);
@@ -75,4 +82,8 @@ struct Chooser {
 
 static inline uint32_t chooser_pick(Machine *machine, ChoiceKind kind, uint32_t count) {
     return machine->chooser ? machine->chooser->pick(machine->chooser, machine, kind, count) : 0;
+}
+
+static inline bool chooser_doubts(const Machine *machine, Doubt doubt) {
+    return machine->chooser && machine->chooser->doubts >> doubt & 1;
 }

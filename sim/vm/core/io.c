@@ -36,7 +36,7 @@ Value io_for_call(Machine *machine, Value label, Value callee, Value result) {
 }
 
 static Value outcome_of(Machine *machine, const Io *io) {
-    if (io->callee != UNBOUND && unknown_call_end(machine, io->callee, io->label) == RAISED)
+    if (io->callee != UNBOUND && unknown_call_end(machine, io->label) == RAISED)
         return RAISED;
     Ref errors = sequence_items(machine, io->errors);
     uint32_t error_count = vector_length(machine, errors);
@@ -66,6 +66,11 @@ static Value finish_io(Machine *machine, const Io *io) {
     return raise_value(machine, error);
 }
 
+static bool is_guessed_to(Machine *machine, const Io *io, const char *what) {
+    return io->callee != UNBOUND && guess_otherwise(machine, DOUBT_TIMING, "%s is to %s",
+                                                    string_chars(machine, io->label).bytes, what);
+}
+
 static Value resume_io(Machine *machine, Coroutine *self, Value sent) {
     Io *io = (Io *)self;
     if (self->object.flags++)
@@ -74,9 +79,11 @@ static Value resume_io(Machine *machine, Coroutine *self, Value sent) {
                                               .task = machine->task,
                                               .site = io->site,
                                               .subject = io->label});
-    if (io->low == NONE)
+    if (io->low == NONE || is_guessed_to(machine, io, "return without waiting"))
         return finish_io(machine, io);
-    Value duration = clock_between(machine, io->low, io->high);
+    Value duration = is_guessed_to(machine, io, "take under 1 ms")
+                         ? clock_between(machine, integer_value(0), io->low)
+                         : clock_between(machine, io->low, io->high);
     return machine->runtime->await_sleep(machine, &duration, 1);
 }
 

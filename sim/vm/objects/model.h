@@ -213,6 +213,10 @@ Value unknown_key(Machine *machine, Value table, Value key, bool is_required);
 void unknown_note_key(Machine *machine, Value key, Value table);
 // The same for the items of a sequence, as an index or NONE; DECLINED if nothing is unknown.
 Value unknown_index(Machine *machine, Value sequence, Value item, bool is_required);
+// Whether a search is to try an error of this class here, which a lookup would raise by itself.
+bool is_error_expected(Machine *machine, ExceptionId id);
+// Whether it guesses that a key which the program takes for granted is missing, and so raises that.
+bool guess_miss(Machine *machine, Value key, ExceptionId error);
 // The integer that an unknown index is taken to be.
 Value unknown_position(Machine *machine, Value key, int64_t length);
 // The name of the owner's method that an unknown is taken to be, or UNBOUND.

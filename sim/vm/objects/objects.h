@@ -68,8 +68,10 @@ static inline bool is_unknown(Value value) {
 Value unknown_labelled(Machine *machine, const char *label);
 // What an unknown callee was read from as an attribute, or UNBOUND.
 Value unknown_receiver(const Machine *machine, Value callee);
-// A call of it ends: NONE, or RAISED where a search guesses that it fails.
-Value unknown_call_end(Machine *machine, Value callee, Value label);
+// Whether a search with that doubt guesses so. It then tells the surprise, and adds "after all".
+G_GNUC_PRINTF(3, 4) bool guess_otherwise(Machine *machine, Doubt doubt, const char *format, ...);
+// An awaited call of it ends: NONE, or RAISED where a search guesses that it fails.
+Value unknown_call_end(Machine *machine, Value label);
 
 // For what the model cannot work out, and that has no bearing on scheduling. Gives RAISED, which
 // the interpreter turns into an unknown result of the expression, with a mark in the trace.

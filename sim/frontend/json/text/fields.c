@@ -184,3 +184,11 @@ HazardSet read_hazards(Builder *builder, const Json *names) {
         hazards |= read_hazard(builder, &names->items[index]);
     return hazards;
 }
+
+DoubtSet read_doubts(Builder *builder, const Json *names) {
+    DoubtSet doubts = 0;
+    for (uint32_t index = 0; names && index < names->count; index++)
+        doubts |=
+            1U << read_choice(builder, &names->items[index], "doubt", doubt_names, DOUBT_COUNT);
+    return doubts;
+}

@@ -61,3 +61,5 @@ RuntimeSet read_runtimes(Builder *builder, const Json *list);
 HazardSet read_hazard(Builder *builder, const Json *name);
 // One name or a list of them; NULL is none.
 HazardSet read_hazards(Builder *builder, const Json *names);
+// A list of names; NULL is none.
+DoubtSet read_doubts(Builder *builder, const Json *names);

@@ -42,6 +42,8 @@ static Value reject(Machine *machine, Value time) {
 static Value known_duration(Machine *machine, Value duration, int64_t unit_ns) {
     if (!is_unknown(duration))
         return native_of(machine, duration);
+    if (guess_otherwise(machine, DOUBT_TIMING, "an unknown delay is zero"))
+        return integer_value(0);
     return clock_between(machine, clock_reading(machine, MILLISECOND_NS, unit_ns), NONE);
 }
 

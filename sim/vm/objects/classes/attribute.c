@@ -1,4 +1,5 @@
 // Reading and writing attributes: dispatch to the types.
+#include "vm/core/chooser.h"
 #include "vm/objects/classes/class.h"
 
 static Symbol symbol_of(const Machine *machine, Value name) {
@@ -194,6 +195,12 @@ Value method_call_named(Machine *machine, Value self, const char *name, const Va
 
 NATIVE(builtin_getattr) {
     Value name = is_unknown(args[1]) ? unknown_attribute_name(machine, args[0], args[1]) : args[1];
+    if (name == UNBOUND && args[2] == UNBOUND &&
+        guess_miss(machine, args[1], CLASS_ATTRIBUTE_ERROR))
+        return raise_with(machine, CLASS_ATTRIBUTE_ERROR, args[1]);
+    if (name == UNBOUND && args[2] != UNBOUND &&
+        guess_otherwise(machine, DOUBT_VALUES, "%s is missing", unknown_label(machine, args[1])))
+        return args[2];
     if (name == UNBOUND)
         return unknown_item(machine, args[1], args[0]);
     if (!is_string(name))
@@ -217,9 +224,13 @@ NATIVE(builtin_hasattr) {
 }
 
 NATIVE(builtin_setattr) {
-    if (!is_string(args[1]))
-        return raise_wrong_type(machine, args[1], "a string");
-    TRY(attribute_set_named(machine, args[0], args[1], count > 2 ? args[2] : UNBOUND));
+    Value name = is_unknown(args[1]) && chooser_doubts(machine, DOUBT_VALUES)
+                     ? unknown_attribute_name(machine, args[0], args[1])
+                     : UNBOUND;
+    name = name == UNBOUND ? args[1] : name;
+    if (!is_string(name))
+        return raise_wrong_type(machine, name, "a string");
+    TRY(attribute_set_named(machine, args[0], name, count > 2 ? args[2] : UNBOUND));
     return NONE;
 }
 

@@ -20,6 +20,10 @@ Value keywords_opened(Machine *machine, Value keywords) {
     return keywords;
 }
 
+NATIVE(builtin_is_open) {
+    return boolean_value(is_dict(args[0]) && keywords_are_open(machine, args[0]));
+}
+
 bool keywords_are_open(const Machine *machine, Value keywords) {
     return keywords != UNBOUND && table_of(machine, keywords)->object.flags & TABLE_OPEN;
 }

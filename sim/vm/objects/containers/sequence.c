@@ -130,7 +130,8 @@ Value sequence_get_item(Machine *machine, Value self, Value key) {
     if (has_type(key, TYPE_SLICE))
         return sequence_slice(machine, self, key);
     // Locks and the like must not turn into unknowns.
-    if (is_unknown(key) && !holds_plain_data(machine, self))
+    if (is_unknown(key) &&
+        (!holds_plain_data(machine, self) || is_error_expected(machine, CLASS_INDEX_ERROR)))
         key = index_taken(machine, self, key);
     int64_t index;
     Value outcome = index_resolve(machine, self, key, sequence_count(machine, self), &index);

@@ -77,6 +77,7 @@ Value index_resolve(Machine *machine, Value container, Value key, int64_t length
 // For the outcome of these where an unknown will not do, and where the container is to change.
 Value position_required(Machine *machine, Value outcome);
 Value change_resolved(Machine *machine, Value container, Value outcome);
+Value slice_as_tuple(Machine *machine, Value slice);
 // Any key as it is, but an integer for an unknown.
 Value index_taken(Machine *machine, Value sequence, Value key);
 

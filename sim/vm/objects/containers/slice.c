@@ -78,6 +78,10 @@ Value change_resolved(Machine *machine, Value container, Value outcome) {
                : outcome;
 }
 
+Value slice_as_tuple(Machine *machine, Value slice) {
+    return sequence_new(machine, TYPE_TUPLE, bounds_of(machine, slice), 3);
+}
+
 Value index_taken(Machine *machine, Value sequence, Value key) {
     return is_unknown(key) ? unknown_position(machine, key, sequence_count(machine, sequence))
                            : key;

@@ -17,6 +17,11 @@ static const char changers[] = "add append appendleft clear discard extend inser
                                "popitem put remove setdefault update";
 // These give the same for the same receiver.
 static const char conversions[] = "casefold decode encode hex lower strip upper";
+// These too, with the same arguments.
+static const char queries[] =
+    "count endswith find index isalnum isalpha isdigit isspace items keys "
+    "lstrip partition replace rfind rpartition rsplit rstrip split "
+    "splitlines startswith values";
 static const char identifier_makers[] = "uuid token urandom nonce unique new next generate gen";
 
 static Value callee_behind(const Machine *machine, Value callee) {
@@ -28,10 +33,6 @@ static Value callee_behind(const Machine *machine, Value callee) {
 Value unknown_receiver(const Machine *machine, Value callee) {
     callee = callee_behind(machine, callee);
     return role_of(machine, callee) == ROLE_MEMBER ? unknown_of(machine, callee)->origin : UNBOUND;
-}
-
-Value unknown_call_end(Machine *machine, G_GNUC_UNUSED Value callee, Value label) {
-    return guess_failure(machine, string_text(machine, label), CLASS_EXCEPTION);
 }
 
 // A chain of calls, each on the last one's result, must not keep them all.
@@ -73,6 +74,32 @@ static Value result_of(Machine *machine, Value callee, const char *label, bool h
     return result;
 }
 
+static bool is_query(const Machine *machine, Value callee) {
+    return is_method_among(machine, callee, queries) ||
+           is_method_among(machine, callee, conversions) || is_method_among(machine, callee, "get");
+}
+
+// `u.get(key)` is `u[key]`, and a mapping's views have its length.
+static Value kept_result_of(Machine *machine, Value callee, const char *label, const Value *args,
+                            uint32_t count) {
+    Value receiver = unknown_receiver(machine, callee);
+    bool is_item = count && is_method_among(machine, callee, "get");
+    if (!has_latest_rules(machine) || !is_query(machine, callee) ||
+        !(count || is_method_among(machine, callee, queries)))
+        return result_of(machine, callee, label, count);
+    Value key = is_item ? args[0] : sequence_new(machine, TYPE_TUPLE, args, count);
+    if (!is_item)
+        sequence_push(machine, key, unknown_of(machine, callee)->detail);
+    uint32_t question = is_item ? QUESTION_ITEM : QUESTION_METHOD;
+    Value result = derived_find(machine, receiver, question, key);
+    if (result != UNBOUND)
+        return result;
+    result = result_of(machine, callee, label, count);
+    if (!count && is_method_among(machine, callee, "items keys values"))
+        fact_keep(machine, result, QUESTION_LENGTH, NONE, unknown_length(machine, receiver));
+    return derived_keep(machine, receiver, question, key, result);
+}
+
 static void pass_arguments(Machine *machine, Value label, const Value *args, uint32_t count,
                            Value keywords) {
     Value all = sequence_new(machine, TYPE_LIST, args, count);
@@ -81,12 +108,13 @@ static void pass_arguments(Machine *machine, Value label, const Value *args, uin
         dict_entry(machine, keywords, i, &entry.key, &entry.value);
         sequence_push(machine, all, entry.value);
     }
-    bool may_change = !label_has_word(string_text(machine, label), readers);
+    bool is_doubted = chooser_doubts(machine, DOUBT_VALUES);
+    bool may_change = is_doubted || !label_has_word(string_text(machine, label), readers);
     for (uint32_t i = 0; i < sequence_count(machine, all); i++) {
         hand_over(machine, label, sequence_values(machine, all)[i]);
         if (may_change)
             guess_change(machine, label, sequence_values(machine, all)[i]);
-        if (label_has_word(string_text(machine, label), fillers))
+        if (is_doubted || label_has_word(string_text(machine, label), fillers))
             guess_flag_set(machine, label, sequence_values(machine, all)[i]);
     }
 }
@@ -99,9 +127,13 @@ Value unknown_call(Machine *machine, Value self, const Value *args, uint32_t cou
     bool is_awaited = role_of(machine, self) == ROLE_AWAITED;
     bool is_quiet = !is_awaited && label_has_word(text, reporters);
     forget_earlier_call(machine, callee);
-    Value result = result_of(machine, callee, text, count || keywords != UNBOUND);
+    Value result = is_awaited || keywords != UNBOUND
+                       ? result_of(machine, callee, text, count || keywords != UNBOUND)
+                       : kept_result_of(machine, callee, text, args, count);
     if (is_method_among(machine, callee, changers))
         facts_forget(machine, unknown_receiver(machine, callee));
+    else if (is_unknown(unknown_receiver(machine, callee)) && !is_query(machine, callee))
+        derived_forget(machine, unknown_receiver(machine, callee));
     if (!is_quiet && (count || keywords != UNBOUND))
         pass_arguments(machine, label, args, count, keywords);
     if (!is_quiet && !is_fragment(machine, unknown_receiver(machine, callee)))
@@ -110,8 +142,10 @@ Value unknown_call(Machine *machine, Value self, const Value *args, uint32_t cou
     if (is_awaited)
         return io_for_call(machine, label, callee, result);
     mark_call(machine, label, args, count);
-    if (!is_quiet)
-        TRY(unknown_call_end(machine, callee, label));
+    if (!is_quiet && machine->task && guess_otherwise(machine, DOUBT_TIMING, "%s blocks", text))
+        TRY(call_value(machine, BUILTIN_VALUE(BUSY), &callee, 1, UNBOUND));
+    TRY(is_quiet ? guess_named_failure(machine, text)
+                 : guess_failure(machine, text, CLASS_EXCEPTION));
     return result;
 }
 

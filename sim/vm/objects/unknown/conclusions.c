@@ -221,7 +221,7 @@ Value unknown_compare(Machine *machine, Operator op, Value left, Value right) {
                : negated(answer);
 }
 
-static bool is_in_model(const Machine *machine) {
+bool is_in_model(const Machine *machine) {
     const Frame *frame = frame_around(machine, machine->running);
     return frame && machine->program->functions[frame_function(machine, frame)].is_model;
 }
@@ -317,6 +317,9 @@ static Value truth_likely_to_be(Machine *machine, Value self, Value likely) {
                                           likely == UNBOUND ? UNBOUND : negated(likely)));
     if (!draws_conclusions(machine) && unknown->truth == UNBOUND)
         unknown->truth = boolean_value(choose_truth(machine, CHOICE_TRUTH, self, UNBOUND));
+    if (unknown->truth != UNBOUND && unknown->object.flags & UNKNOWN_IS_UNTOLD)
+        note_answer(machine, ASKED_TRUTH, self, unknown->truth);
+    unknown->object.flags &= (uint16_t)~UNKNOWN_IS_UNTOLD;
     // Unknown code that the loop calls must be what ends it.
     if (unknown->truth != UNBOUND)
         return is_spinning(machine) ? negated(unknown->truth) : unknown->truth;

@@ -5,7 +5,7 @@ enum {
     MAX_FACTS = 64
 };
 
-static void fact_drop(Machine *machine, Value self, uint32_t index) {
+void fact_drop(Machine *machine, Value self, uint32_t index) {
     for (int i = 0; i < VALUES_PER_FACT; i++)
         vector_remove(machine, unknown_of(machine, self)->facts, index * VALUES_PER_FACT);
 }
@@ -75,6 +75,8 @@ void fact_keep(Machine *machine, Value self, uint32_t question, Value other, Val
         return;
     if (compares && is_unknown(other) && other != self && draws_conclusions(machine))
         forget_older_rivals(machine, other);
+    if (compares && is_unknown(other) && has_latest_rules(machine))
+        unknown_of(machine, other)->object.flags |= UNKNOWN_IS_COMPARED;
     const Value fact[] = {integer_value(question), other, answer};
     for (int i = 0; i < VALUES_PER_FACT; i++)
         values_push(machine, &unknown_of(machine, self)->facts, fact[i]);
@@ -82,7 +84,8 @@ void fact_keep(Machine *machine, Value self, uint32_t question, Value other, Val
 
 bool has_facts(const Machine *machine, Value self) {
     const Unknown *unknown = unknown_of(machine, self);
-    return unknown->truth != UNBOUND || unknown->value != UNBOUND || fact_count(machine, self);
+    return unknown->truth != UNBOUND || unknown->value != UNBOUND || fact_count(machine, self) ||
+           unknown->object.flags & UNKNOWN_IS_COMPARED;
 }
 
 void facts_forget(Machine *machine, Value self) {

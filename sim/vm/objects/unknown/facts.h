@@ -21,5 +21,6 @@ static inline Fact *fact_at(const Machine *machine, Value self, uint32_t index) 
     return (Fact *)values_in(machine, unknown_of(machine, self)->facts) + index;
 }
 
+void fact_drop(Machine *machine, Value self, uint32_t index);
 // Equality that runs none of the program's code.
 bool are_alike(Machine *machine, Value left, Value right);

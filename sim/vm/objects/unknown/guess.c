@@ -33,6 +33,25 @@ void tell_surprise(Machine *machine, const char *format, ...) {
                                 .subject = text});
 }
 
+bool guess_otherwise(Machine *machine, Doubt doubt, const char *format, ...) {
+    if (!chooser_doubts(machine, doubt) || !guess(machine, CHOICE_IS, 2))
+        return false;
+    va_list arguments;
+    va_start(arguments, format);
+    Value text = string_formatted(machine, format, arguments);
+    va_end(arguments);
+    tell_surprise(machine, "%s after all", string_text(machine, text));
+    return true;
+}
+
+NATIVE(builtin_presumed) {
+    for (Doubt doubt = 0; doubt < DOUBT_COUNT && is_string(args[1]); doubt++)
+        if (string_is(machine, args[0], doubt_names[doubt]) &&
+            guess_otherwise(machine, doubt, "%s is another value", string_text(machine, args[1])))
+            return unknown_new(machine, args[1], ROLE_PLAIN, UNBOUND);
+    return args[2];
+}
+
 NATIVE(builtin_guess) {
     if (!is_string(args[0]) || !guess(machine, CHOICE_IS, 2))
         return VALUE_FALSE;
@@ -87,7 +106,9 @@ bool choose_truth(Machine *machine, ChoiceKind kind, Value about, Value likely) 
     if (times < FREE_ASKINGS)
         return (choose_aloud(machine, kind, 2) == 0) == ordinary;
     if (times >= ASKINGS_OF_ONE_ANSWER)
-        return times % 2 == ordinary;
+        return (times % 2 == ordinary) != guess_otherwise(machine, DOUBT_VALUES,
+                                                          "a test of %s goes the other way",
+                                                          unknown_label(machine, about));
     if (!guess(machine, CHOICE_REPEATED, 2))
         return ordinary;
     tell_surprise(machine, "a test of %s is %s", unknown_label(machine, about),

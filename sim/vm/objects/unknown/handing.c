@@ -10,6 +10,7 @@ enum {
     UNKNOWN_CODE_LISTENS = 1 << 30,
     MAX_CALLS = 2,
     MAX_GENERATOR_STEPS = 3,
+    MAX_HANDED_DEPTH = 4, // of containers within containers
 };
 
 typedef enum CallbackStage {
@@ -24,10 +25,28 @@ typedef struct UnknownCaller {
     Value label;
     Value function; // or a coroutine, a generator or a class; then its result
     Value method;   // the name of the one to call on an instance of that class, or UNBOUND
+    Value argument; // of that method, where `function` is one of asyncio's objects; or UNBOUND
     SiteId site;
 } UnknownCaller;
 
+// The program need not have a symbol for the method's name.
+static Value wake(Machine *machine, const UnknownCaller *caller) {
+    const Method *row = machine_type(machine, caller->function)->methods;
+    while (row->name && !(string_is(machine, caller->method, row->name) &&
+                          machine_is_on(machine, row->runtimes)))
+        row++;
+    if (!row->name)
+        return NONE;
+    Signature signature = signature_parse(row->signature);
+    return native_call(machine, row->function, &signature, row->name,
+                       &(Arguments){caller->function, &caller->argument,
+                                    caller->argument != UNBOUND,
+                                    keywords_opened(machine, UNBOUND)});
+}
+
 static Value call_with_unknowns(Machine *machine, const UnknownCaller *caller) {
+    if (caller->method != UNBOUND && is_asyncios(caller->function))
+        return wake(machine, caller);
     if (is_coroutine(machine, caller->function) || has_type(caller->function, TYPE_ASYNC_GENERATOR))
         return caller->function;
     Value result =
@@ -63,6 +82,10 @@ static Value caller_resume(Machine *machine, Coroutine *self, Value sent) {
         machine->task->internal = false;
         sent = call_with_unknowns(machine, caller);
         caller->function = sent == RAISED ? NONE : sent;
+        // A factory gives the real handler.
+        if (chooser_doubts(machine, DOUBT_CALLS) &&
+            is_function(innermost_callable(machine, caller->function)))
+            hand_over(machine, caller->label, caller->function);
     }
     Value work =
         sent == RAISED ? NONE : next_work(machine, caller->function, stage - CALLBACK_WAITING);
@@ -78,7 +101,7 @@ const PythonType unknown_caller_type = {
              .fixed = {.size = sizeof(UnknownCaller),
                        .refs = COROUTINE_REFS,
                        .values = FIELD(UnknownCaller, label) | FIELD(UnknownCaller, function) |
-                                 FIELD(UnknownCaller, method)}}};
+                                 FIELD(UnknownCaller, method) | FIELD(UnknownCaller, argument)}}};
 
 static void start(Machine *machine, Value caller) {
     Value task = call_value(machine, BUILTIN_VALUE(CREATE_TASK), &caller, 1, UNBOUND);
@@ -114,7 +137,7 @@ static bool is_callback(const Machine *machine, Value value) {
            has_type(value, TYPE_PARTIAL) || has_type(value, TYPE_WRAPPER);
 }
 
-static void plan_call(Machine *machine, Value label, Value function, Value method) {
+static UnknownCaller *plan_call(Machine *machine, Value label, Value function, Value method) {
     tell_surprise(machine, "%s is going to call %s", string_text(machine, label),
                   method == UNBOUND ? name_of_callback(machine, function)
                                     : string_text(machine, method));
@@ -125,6 +148,7 @@ static void plan_call(Machine *machine, Value label, Value function, Value metho
     caller->site = machine_site(machine);
     values_push(machine, &model_of(machine)->callers, value_of(machine, caller));
     start_waiting_callbacks(machine);
+    return caller;
 }
 
 // A coroutine or generator, as against a function that makes one.
@@ -138,9 +162,26 @@ static void guess_call(Machine *machine, Value label, Value function, Value meth
         plan_call(machine, label, function, method);
 }
 
-static bool is_public_method(const Machine *machine, TableEntry member) {
-    return is_function(innermost_callable(machine, member.value)) && is_string(member.key) &&
-           (*string_text(machine, member.key) != '_' || string_is(machine, member.key, "__call__"));
+// Under a doubt, so is any coroutine of a class that may be overriding it, and any special one.
+static bool is_open_to_call(Machine *machine, TableEntry member, Value owner) {
+    Value callee = innermost_callable(machine, member.value);
+    if (!is_function(callee) || !is_string(member.key))
+        return false;
+    const Function *function = &machine->program->functions[function_of(machine, callee)];
+    const char *name = string_text(machine, member.key);
+    return !function->is_model &&
+           (*name != '_' || strcmp(name, "__call__") == 0 ||
+            (chooser_doubts(machine, DOUBT_CALLS) && function->kind != FUNCTION_PLAIN &&
+             (g_str_has_suffix(name, "__") || !is_fragment(machine, owner))));
+}
+
+static void add_open_methods(Machine *machine, Value names, Value members, Value owner) {
+    for (uint32_t i = 0; i < dict_length(machine, members); i++) {
+        TableEntry member;
+        dict_entry(machine, members, i, &member.key, &member.value);
+        if (is_open_to_call(machine, member, owner))
+            sequence_push(machine, names, member.key);
+    }
 }
 
 // Of an instance or a class: the methods that are named as handlers, or else its only one.
@@ -148,25 +189,24 @@ static void guess_handlers(Machine *machine, Value label, Value owner) {
     const Class *class =
         has_type(owner, TYPE_CLASS) ? class_of(machine, owner) : user_class_of(machine, owner);
     Value names = list_new(machine);
-    for (uint32_t i = 0; class && i < dict_length(machine, class->members); i++) {
-        TableEntry member;
-        dict_entry(machine, class->members, i, &member.key, &member.value);
-        if (is_public_method(machine, member) &&
-            !machine->program
-                 ->functions[function_of(machine, innermost_callable(machine, member.value))]
-                 .is_model)
-            sequence_push(machine, names, member.key);
+    uint32_t depth = !class                                 ? 0
+                     : chooser_doubts(machine, DOUBT_CALLS) ? sequence_count(machine, class->order)
+                                                            : 1;
+    for (uint32_t i = 0; i < depth; i++) {
+        Value base = sequence_values(machine, class->order)[i];
+        if (has_type(base, TYPE_CLASS))
+            add_open_methods(machine, names, class_of(machine, base)->members, owner);
     }
     for (uint32_t i = 0; i < sequence_count(machine, names); i++) {
         Value name = sequence_values(machine, names)[i];
-        if (sequence_count(machine, names) > 1 &&
+        if (sequence_count(machine, names) > 1 && !chooser_doubts(machine, DOUBT_CALLS) &&
             !label_has_word(string_text(machine, name), "on handle received made lost call"))
             continue;
         if (has_type(owner, TYPE_CLASS))
             guess_call(machine, label, owner, name);
         else
             guess_call(machine, label,
-                       bound_method_new(machine, table_get(machine, class->members, name), owner),
+                       bound_method_new(machine, class_find(machine, class, name, UNBOUND), owner),
                        UNBOUND);
     }
 }
@@ -180,6 +220,13 @@ static const char *waker_of(const Machine *machine, Value value) {
                                                     : NULL;
 }
 
+static void guess_rejection(Machine *machine, Value label, Value future) {
+    if (!chooser_doubts(machine, DOUBT_ERRORS) || unknown_call_end(machine, label) != RAISED)
+        return;
+    Value error = machine->exception;
+    plan_call(machine, label, future, string_named(machine, "set_exception"))->argument = error;
+}
+
 static void guess_callback(Machine *machine, Value label, Value value) {
     const char *waker = waker_of(machine, value);
     // From now on, waiting is no deadlock.
@@ -187,9 +234,11 @@ static void guess_callback(Machine *machine, Value label, Value value) {
         machine->state.listeners |= UNKNOWN_CODE_LISTENS;
     if (!may_guess(machine))
         return;
-    if (waker && program_mentions(machine->program, waker))
-        value = attribute_named(machine, value, string_named(machine, waker));
-    if (is_callback(machine, value))
+    if (waker && strcmp(waker, "set_result") == 0)
+        guess_rejection(machine, label, value);
+    if (waker && (has_latest_rules(machine) || program_mentions(machine->program, waker)))
+        guess_call(machine, label, value, string_named(machine, waker));
+    else if (is_callback(machine, value))
         guess_call(machine, label, value, UNBOUND);
     else if (has_type(value, TYPE_CLASS) ||
              (has_type(value, TYPE_INSTANCE) && !is_made_up(machine, value)))
@@ -211,14 +260,28 @@ static Value contents_of(Machine *machine, Value value) {
     return values;
 }
 
-void hand_over(Machine *machine, Value label, Value value) {
-    if (!draws_conclusions(machine))
-        return;
-    Value contents = contents_of(machine, value);
+static void hand_over_fields(Machine *machine, Value label, Value instance) {
+    Value fields =
+        contents_of(machine, ((const Instance *)object_of(machine, instance))->attributes);
+    for (uint32_t i = 0; i < sequence_count(machine, fields); i++)
+        if (is_callback(machine, sequence_values(machine, fields)[i]))
+            guess_callback(machine, label, sequence_values(machine, fields)[i]);
+}
+
+static void hand_over_within(Machine *machine, Value label, Value value, uint32_t depth) {
+    Value contents = depth ? contents_of(machine, value) : UNBOUND;
     machine_charge(machine, contents == UNBOUND ? 0 : sequence_count(machine, contents) / 8);
     guess_callback(machine, label, value);
+    if (depth && has_type(value, TYPE_INSTANCE) && chooser_doubts(machine, DOUBT_CALLS))
+        hand_over_fields(machine, label, value);
     for (uint32_t i = 0; contents != UNBOUND && i < sequence_count(machine, contents); i++)
-        guess_callback(machine, label, sequence_values(machine, contents)[i]);
+        hand_over_within(machine, label, sequence_values(machine, contents)[i], depth - 1);
+}
+
+void hand_over(Machine *machine, Value label, Value value) {
+    if (draws_conclusions(machine))
+        hand_over_within(machine, label, value,
+                         chooser_doubts(machine, DOUBT_CALLS) ? MAX_HANDED_DEPTH : 1);
 }
 
 // A class that was given without its constructor has a base called `self`, which stands for no
@@ -238,6 +301,12 @@ void hand_over_handlers(Machine *machine, Value instance) {
         guess_handlers(machine, string_named(machine, "its base class"), instance);
 }
 
+bool may_be_replaced(const Machine *machine, Value value) {
+    return value == NONE || has_type(value, TYPE_BOOLEAN) ||
+           (chooser_doubts(machine, DOUBT_VALUES) &&
+            (is_text(value) || number_of(machine, value, &(double){0})));
+}
+
 void guess_flag_set(Machine *machine, Value label, Value instance) {
     if (!may_guess(machine) || !has_type(instance, TYPE_INSTANCE) || is_made_up(machine, instance))
         return;
@@ -246,8 +315,8 @@ void guess_flag_set(Machine *machine, Value label, Value instance) {
     for (uint32_t i = 0; i < dict_length(machine, attributes); i++) {
         TableEntry entry;
         dict_entry(machine, attributes, i, &entry.key, &entry.value);
-        if ((entry.value == NONE || has_type(entry.value, TYPE_BOOLEAN)) && is_string(entry.key) &&
-            *string_text(machine, entry.key) != '_')
+        if (is_string(entry.key) && may_be_replaced(machine, entry.value) &&
+            (*string_text(machine, entry.key) != '_' || chooser_doubts(machine, DOUBT_VALUES)))
             sequence_push(machine, names, entry.key);
     }
     uint32_t option = guess(machine, CHOICE_CHANGED, sequence_count(machine, names) + 1);
@@ -285,8 +354,7 @@ void guess_overwriting(Machine *machine, Value dict, Value source) {
 Value guess_argument(Machine *machine, const char *name, Value fallback) {
     if (fallback == UNBOUND)
         return unknown_labelled(machine, name);
-    if ((fallback != NONE && !has_type(fallback, TYPE_BOOLEAN)) ||
-        !guess(machine, CHOICE_CHANGED, 2))
+    if (!may_be_replaced(machine, fallback) || !guess(machine, CHOICE_CHANGED, 2))
         return fallback;
     tell_surprise(machine, "the argument %s is given", name);
     return unknown_labelled(machine, name);

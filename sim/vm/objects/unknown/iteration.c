@@ -36,13 +36,18 @@ static bool chooses_more(Machine *machine, Value about, uint32_t given) {
     return true;
 }
 
+static bool gives_implied_item(Machine *machine, uint32_t given) {
+    return given < MAX_IMPLIED_ITEMS ||
+           guess_otherwise(machine, DOUBT_VALUES, "the loop goes past %u items", given);
+}
+
 static bool length_exceeds(Machine *machine, Value length, uint32_t given) {
     Value bound = integer_value(given);
     if (!is_unknown(length))
-        return integer_of(length) > given && given < MAX_IMPLIED_ITEMS;
+        return integer_of(length) > given && gives_implied_item(machine, given);
     Value implied = comparison_implied(machine, length, OPERATOR_GREATER, bound);
     if (implied != UNBOUND)
-        return implied == VALUE_TRUE && given < MAX_IMPLIED_ITEMS;
+        return implied == VALUE_TRUE && gives_implied_item(machine, given);
     bool has_more = chooses_more(machine, length, given);
     comparison_learn(machine, length, OPERATOR_GREATER, bound, has_more);
     return has_more;
@@ -66,7 +71,9 @@ static Value take(Machine *machine, UnknownIterator *iterator, bool is_stream) {
 }
 
 static Value iterator_step(Machine *machine, Value self) {
-    return take(machine, object_of(machine, self), false);
+    UnknownIterator *iterator = object_of(machine, self);
+    TRY(guess_named_failure(machine, unknown_label(machine, iterator->source)));
+    return take(machine, iterator, false);
 }
 
 static Value step_resume(Machine *machine, Coroutine *self, Value sent) {
@@ -118,5 +125,7 @@ Value unknown_range(Machine *machine, Value count) {
     Value range = unknown_from(machine, count);
     unknown_of(machine, count)->object.flags |= UNKNOWN_IS_SOMETHING | UNKNOWN_IS_WHOLE;
     fact_keep(machine, range, QUESTION_LENGTH, NONE, count);
+    if (has_latest_rules(machine))
+        unknown_of(machine, range)->object.flags |= UNKNOWN_IS_RANGE;
     return range;
 }

@@ -2,7 +2,8 @@
 #include "vm/objects/unknown/unknown.h"
 
 enum {
-    MAX_CANDIDATES = 32
+    USUAL_CANDIDATES = 32,
+    MAX_CANDIDATES = 512, // under a doubt
 };
 
 typedef struct KeyCandidates {
@@ -20,11 +21,15 @@ static Value keys_match(Machine *machine, Value key, Value other) {
                            : comparison_implied(machine, other, OPERATOR_EQUAL, key);
 }
 
+static uint32_t most_candidates(const Machine *machine) {
+    return chooser_doubts(machine, DOUBT_VALUES) ? MAX_CANDIDATES : USUAL_CANDIDATES;
+}
+
 // Gives the one that the key is known to be, or UNBOUND.
 static Value offer(Machine *machine, KeyCandidates *candidates, Value key, Value other) {
     Value match =
         is_unknown(key) || is_unknown(other) ? keys_match(machine, key, other) : VALUE_FALSE;
-    if (match == UNBOUND && candidates->count < MAX_CANDIDATES)
+    if (match == UNBOUND && candidates->count < most_candidates(machine))
         candidates->keys[candidates->count++] = other;
     return match == VALUE_TRUE ? other : UNBOUND;
 }
@@ -60,6 +65,13 @@ static Value pick(Machine *machine, const KeyCandidates *candidates, Value key, 
     return candidates->keys[index];
 }
 
+bool guess_miss(Machine *machine, Value key, ExceptionId error) {
+    if (!is_error_expected(machine, error) || !guess(machine, CHOICE_KEY, 2))
+        return false;
+    tell_surprise(machine, "%s is missing", shown(machine, key));
+    return true;
+}
+
 // A table that took in an unknown one may have any key.
 static Value guess_entry(Machine *machine, Value table, Value key, bool is_required) {
     if (!is_required && !guess(machine, CHOICE_KEY, 2))
@@ -91,6 +103,10 @@ Value unknown_key(Machine *machine, Value table, Value key, bool is_required) {
             continue;
         if (offer(machine, &candidates, key, other) != UNBOUND)
             return other;
+    }
+    if (is_required && candidates.count && guess_miss(machine, key, CLASS_KEY_ERROR)) {
+        learn_none_is(machine, &candidates, key);
+        return UNBOUND;
     }
     Value chosen = pick(machine, &candidates, key, is_required);
     return chosen == UNBOUND && table_of(machine, table)->object.flags & TABLE_OPEN
@@ -158,8 +174,10 @@ Value unknown_position(Machine *machine, Value key, int64_t length) {
     Value resolved = unknown_resolved(machine, key);
     if (is_integer(resolved))
         return resolved;
+    if (guess_miss(machine, key, CLASS_INDEX_ERROR))
+        return integer_value(length);
     KeyCandidates candidates = {0};
-    for (int64_t i = 0; i < MIN(length, MAX_CANDIDATES); i++)
+    for (int64_t i = 0; i < MIN(length, most_candidates(machine)); i++)
         offer(machine, &candidates, key, integer_value(i));
     Value chosen = pick(machine, &candidates, key, true);
     return chosen == UNBOUND ? integer_value(0) : chosen;
@@ -175,6 +193,18 @@ static bool may_be_named(const Machine *machine, Value name, Value member_name) 
     return length ? strncmp(start, text, length) == 0 : *text != '_';
 }
 
+static void offer_names(Machine *machine, KeyCandidates *candidates, Value name, Value members) {
+    bool takes_data = chooser_doubts(machine, DOUBT_VALUES);
+    for (uint32_t i = 0; i < dict_length(machine, members); i++) {
+        TableEntry entry;
+        dict_entry(machine, members, i, &entry.key, &entry.value);
+        if (is_string(entry.key) &&
+            (takes_data || is_function(innermost_callable(machine, entry.value))) &&
+            may_be_named(machine, name, entry.key))
+            offer(machine, candidates, name, entry.key);
+    }
+}
+
 Value unknown_attribute_name(Machine *machine, Value owner, Value name) {
     Value resolved = unknown_resolved(machine, name);
     const Class *class = user_class_of(machine, owner);
@@ -183,14 +213,11 @@ Value unknown_attribute_name(Machine *machine, Value owner, Value name) {
     KeyCandidates candidates = {0};
     for (uint32_t i = 0; i < sequence_count(machine, class->order); i++) {
         Value base = sequence_values(machine, class->order)[i];
-        Value members = has_type(base, TYPE_CLASS) ? class_of(machine, base)->members : UNBOUND;
-        for (uint32_t k = 0; members != UNBOUND && k < dict_length(machine, members); k++) {
-            TableEntry entry;
-            dict_entry(machine, members, k, &entry.key, &entry.value);
-            if (is_string(entry.key) && is_function(innermost_callable(machine, entry.value)) &&
-                may_be_named(machine, name, entry.key))
-                offer(machine, &candidates, name, entry.key);
-        }
+        if (has_type(base, TYPE_CLASS))
+            offer_names(machine, &candidates, name, class_of(machine, base)->members);
     }
+    if (has_type(owner, TYPE_INSTANCE) && chooser_doubts(machine, DOUBT_VALUES))
+        offer_names(machine, &candidates, name,
+                    ((const Instance *)object_of(machine, owner))->attributes);
     return may_guess(machine) ? pick(machine, &candidates, name, false) : UNBOUND;
 }

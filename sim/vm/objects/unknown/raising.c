@@ -3,7 +3,8 @@
 #include "vm/objects/unknown/unknown.h"
 
 enum {
-    MAX_CLASSES = 8
+    USUAL_CLASSES = 8,
+    MAX_CLASSES = 64, // under a doubt
 };
 
 typedef struct Candidates {
@@ -11,11 +12,21 @@ typedef struct Candidates {
     Value family; // UNBOUND for any class
     Value classes[MAX_CLASSES];
     uint32_t count;
+    uint32_t room;
     bool timeout_is_explained; // by an await in the `try` around this plain call
 } Candidates;
 
 static Value builtin_class(ExceptionId id) {
     return VALUE_OF(TYPE_EXCEPTION_CLASS, id);
+}
+
+// SystemExit, or the program's own class that derives straight from BaseException.
+static bool is_exit(const Machine *machine, Value class) {
+    return class == builtin_class(CLASS_SYSTEM_EXIT) ||
+           (has_type(class, TYPE_CLASS) &&
+            sequence_count(machine, class_of(machine, class)->order) > 1 &&
+            sequence_values(machine, class_of(machine, class)->order)[1] ==
+                builtin_class(CLASS_BASE_EXCEPTION));
 }
 
 // Cancels and Ctrl-C come by the search's own means, and a group needs members.
@@ -27,6 +38,8 @@ static bool can_be_raised(const Candidates *candidates, Value class) {
         return true;
     if (class == builtin_class(CLASS_TIMEOUT_ERROR) && candidates->timeout_is_explained)
         return false;
+    if (candidates->room == MAX_CLASSES && is_exit(machine, class))
+        return true;
     return is_class(class) && class_derives(machine, class, builtin_class(CLASS_EXCEPTION)) &&
            !class_derives(machine, class, builtin_class(CLASS_BASE_EXCEPTION_GROUP));
 }
@@ -37,7 +50,7 @@ static void add_class(Candidates *candidates, Value class) {
     for (uint32_t i = 0; i < candidates->count; i++)
         if (candidates->classes[i] == class)
             return;
-    if (candidates->count < MAX_CLASSES && can_be_raised(candidates, class))
+    if (candidates->count < candidates->room && can_be_raised(candidates, class))
         candidates->classes[candidates->count++] = class;
 }
 
@@ -164,20 +177,83 @@ static Value raise_guessed(Machine *machine, Value class, const char *label) {
     return raise_value(machine, exception);
 }
 
-Value guess_failure(Machine *machine, const char *label, ExceptionId family) {
-    if (!may_guess(machine))
-        return NONE;
-    Candidates candidates = {.machine = machine,
-                             .family = family == CLASS_EXCEPTION ? UNBOUND : builtin_class(family)};
-    add_blocks(&candidates, machine->running);
+static void add_handled(Candidates *candidates) {
+    Machine *machine = candidates->machine;
+    add_blocks(candidates, machine->running);
     for (const Task *task = machine->task; task && (task = task_waiting_for(machine, task));)
-        add_blocks(&candidates, task_innermost(machine, task));
-    uint32_t option = guess(machine, CHOICE_RAISES, candidates.count + 1);
+        add_blocks(candidates, task_innermost(machine, task));
+}
+
+// An error is also seen by `task.exception()`, an `__aexit__`, or a test within a wide handler.
+static void add_tested(Candidates *candidates) {
+    Nodes tested = candidates->machine->program->tested_classes;
+    add_class(candidates, builtin_class(CLASS_EXCEPTION));
+    for (uint32_t i = 0; i < tested.count; i++)
+        add_named(candidates, NULL, tested.at[i]);
+}
+
+// What the handlers name, but for those that take anything.
+static void add_particular(Candidates *candidates) {
+    Candidates named = {.machine = candidates->machine, .family = UNBOUND, .room = MAX_CLASSES};
+    add_handled(&named);
+    candidates->family = UNBOUND;
+    for (uint32_t i = 0; i < named.count; i++)
+        if (named.classes[i] != builtin_class(CLASS_EXCEPTION))
+            add_class(candidates, named.classes[i]);
+}
+
+static Value raise_one_or_none(const Candidates *candidates, const char *label) {
+    Machine *machine = candidates->machine;
+    uint32_t option = guess(machine, CHOICE_RAISES, candidates->count + 1);
     if (option == 0)
         return NONE;
-    Value class = candidates.classes[option - 1];
+    Value class = candidates->classes[option - 1];
     tell_surprise(machine, "%s raises %s", label, class_name(machine, class));
     return raise_guessed(machine, class, label);
+}
+
+static Value guess_raising(Machine *machine, const char *label, Value family, Doubt doubt) {
+    if (!may_guess(machine))
+        return NONE;
+    bool is_doubted = chooser_doubts(machine, doubt);
+    Candidates candidates = {
+        .machine = machine, .family = family, .room = is_doubted ? MAX_CLASSES : USUAL_CLASSES};
+    add_handled(&candidates);
+    // Every call reads an attribute first, and that is not where it fails.
+    if (is_doubted && family != UNBOUND && family != builtin_class(CLASS_ATTRIBUTE_ERROR))
+        add_class(&candidates, family);
+    if (is_doubted)
+        (family == UNBOUND ? add_tested : add_particular)(&candidates);
+    return raise_one_or_none(&candidates, label);
+}
+
+Value guess_failure(Machine *machine, const char *label, ExceptionId family) {
+    return guess_raising(machine, label,
+                         family == CLASS_EXCEPTION ? UNBOUND : builtin_class(family),
+                         DOUBT_CALL_ERRORS);
+}
+
+Value unknown_call_end(Machine *machine, Value label) {
+    return guess_raising(machine, string_text(machine, label), UNBOUND, DOUBT_ERRORS);
+}
+
+Value guess_named_failure(Machine *machine, const char *label) {
+    if (!chooser_doubts(machine, DOUBT_CALL_ERRORS))
+        return NONE;
+    Candidates named = {.machine = machine, .room = MAX_CLASSES};
+    add_particular(&named);
+    return raise_one_or_none(&named, label);
+}
+
+bool is_error_expected(Machine *machine, ExceptionId id) {
+    if (!may_guess(machine) || !has_latest_rules(machine) || is_in_model(machine))
+        return false;
+    Candidates named = {.machine = machine, .room = MAX_CLASSES};
+    add_particular(&named);
+    for (uint32_t i = 0; i < named.count; i++)
+        if (class_derives(machine, builtin_class(id), named.classes[i]))
+            return true;
+    return chooser_doubts(machine, DOUBT_CALL_ERRORS);
 }
 
 NATIVE(builtin_optional) {

@@ -105,6 +105,11 @@ static bool is_setting(const Machine *machine, Value owner, const Unknown *membe
             label_has_word(unknown_label(machine, owner), "config settings options args"));
 }
 
+static bool may_be_reloaded(const Machine *machine, const Unknown *member) {
+    return chooser_doubts(machine, DOUBT_VALUES) &&
+           strpbrk(string_text(machine, member->detail), G_CSET_a_2_z);
+}
+
 static Value changed(Machine *machine, Value found, Value attributes) {
     const Unknown *member = unknown_of(machine, found);
     tell_surprise(machine, "%s has changed", unknown_label(machine, found));
@@ -123,7 +128,7 @@ Value unknown_read_again(Machine *machine, Value owner, Value attributes, Value 
     member->last_read = (uint32_t)machine->state.callbacks;
     // One that has attributes of its own is an object that the program works with.
     if (last_read == member->last_read || member->attributes != UNBOUND ||
-        is_setting(machine, owner, member))
+        (is_setting(machine, owner, member) && !may_be_reloaded(machine, member)))
         return found;
     if (!has_facts(machine, found))
         member->reread_in = member->last_read + 1;
@@ -184,8 +189,13 @@ static Value unknown_get(Machine *machine, Value self, Value name) {
         return attribute_named(machine, resolved, name);
     Value attributes = attributes_of(machine, self);
     Value found = table_get(machine, attributes, name);
-    if (found != UNBOUND)
-        return is_unknown(found) ? unknown_read_again(machine, self, attributes, found) : found;
+    if (is_unknown(found))
+        return unknown_read_again(machine, self, attributes, found);
+    if (found != UNBOUND &&
+        !(may_be_replaced(machine, found) &&
+          guess_otherwise(machine, DOUBT_VALUES, "%s.%s has changed", unknown_label(machine, self),
+                          string_text(machine, name))))
+        return found;
     const Class *class = known_class_of(machine, self);
     found = class ? class_find(machine, class, name, UNBOUND) : UNBOUND;
     if (class &&
@@ -204,6 +214,7 @@ static Value unknown_set(Machine *machine, Value self, Value name, Value value) 
         table_remove(machine, attributes_of(machine, self), name);
         return NONE;
     }
+    TRY(guess_named_failure(machine, unknown_label(machine, self)));
     hand_over(machine,
               label_joined(machine, unknown_label(machine, self), ".", string_text(machine, name)),
               value);
@@ -211,15 +222,28 @@ static Value unknown_set(Machine *machine, Value self, Value name, Value value) 
 }
 
 Value unknown_item(Machine *machine, Value self, Value key) {
+    if (unknown_has(machine, self, UNKNOWN_IS_RANGE) && is_integer(key) && integer_of(key) >= 0)
+        return key;
     Value item = fact_find(machine, self, QUESTION_ITEM, key);
     if (item == UNBOUND)
         fact_keep(machine, self, QUESTION_ITEM, key, item = unknown_like(machine, self));
     return item;
 }
 
+static Value unknown_slice(Machine *machine, Value self, Value slice) {
+    Value bounds = slice_as_tuple(machine, slice);
+    Value part = derived_find(machine, self, QUESTION_SLICE, bounds);
+    return part != UNBOUND
+               ? part
+               : derived_keep(machine, self, QUESTION_SLICE, bounds, unknown_from(machine, self));
+}
+
 static Value unknown_get_item(Machine *machine, Value self, Value key) {
     if (has_type(key, TYPE_SLICE))
-        return unknown_from(machine, self);
+        return unknown_slice(machine, self, key);
+    if (fact_find(machine, self, QUESTION_ITEM, key) != UNBOUND &&
+        guess_otherwise(machine, DOUBT_VALUES, "%s has changed", unknown_label(machine, self)))
+        fact_keep(machine, self, QUESTION_ITEM, key, UNBOUND);
     if (fact_find(machine, self, QUESTION_ITEM, key) == UNBOUND &&
         comparison_implied(machine, self, OPERATOR_IN, key) != VALUE_TRUE)
         TRY(guess_failure(machine, unknown_label(machine, self), CLASS_LOOKUP_ERROR));
@@ -232,6 +256,7 @@ static Value unknown_set_item(Machine *machine, Value self, Value key, Value val
     if (draws_conclusions(machine)) {
         unknown_of(machine, self)->truth = value == UNBOUND ? UNBOUND : VALUE_TRUE;
         fact_keep(machine, self, QUESTION_LENGTH, NONE, UNBOUND);
+        derived_forget(machine, self);
         comparison_learn(machine, self, OPERATOR_IN, key, value != UNBOUND);
     }
     if (value != UNBOUND)
@@ -278,8 +303,20 @@ static Value unknown_operate(Machine *machine, Operator op, Value left, Value ri
         return draft_finish(machine, draft, TYPE_STRING,
                             write_str(machine, right, machine->scratch));
     }
+    TRY(guess_named_failure(machine, unknown_label(machine, self)));
+    Value other = self == left ? right : left;
+    other = other == UNBOUND ? NONE : other;
+    // As in `bus.on_message += handler`.
+    if (has_latest_rules(machine) && is_function(innermost_callable(machine, other)))
+        hand_over(machine, unknown_of(machine, self)->label, other);
+    uint32_t question = self == left ? op : QUESTION_AS_RIGHT + op;
+    Value result = derived_find(machine, self, question, other);
+    if (result != UNBOUND)
+        return result;
     bool is_step = op == OPERATOR_ADD && is_integer(right);
-    return made_from(machine, unknown_from(machine, self), self, is_step ? UNKNOWN_IS_COUNTED : 0);
+    result =
+        made_from(machine, unknown_from(machine, self), self, is_step ? UNKNOWN_IS_COUNTED : 0);
+    return derived_keep(machine, self, question, other, result);
 }
 
 static Value unknown_describe(Machine *machine, Value self, GString *out) {

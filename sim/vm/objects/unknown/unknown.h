@@ -22,6 +22,11 @@ enum {
     UNKNOWN_IS_FRESH = 4,     // a new identifier, or made from one
     UNKNOWN_IS_COUNTED = 8,   // a step from another unknown, as the next of a sequence number
     UNKNOWN_IS_LARGE = 16,    // an integer beyond the model's, which is about `low`
+    UNKNOWN_IS_RANGE = 32,    // its items are 0, 1, 2...
+    UNKNOWN_IS_COMPARED = 64, // a newer unknown keeps a fact about it
+    UNKNOWN_IS_DERIVED = 128, // it is kept as a fact of another; see derived.c
+    UNKNOWN_IS_TWICE_DERIVED = 256,
+    UNKNOWN_IS_UNTOLD = 512, // its truth is to be noted again, for a stand-in that has made it anew
 };
 
 // What can be asked of an unknown and another value, besides an Operator.
@@ -31,6 +36,9 @@ typedef enum Question {
     QUESTION_INSTANCE, // isinstance
     QUESTION_MADE,     // what the other, a text or a builtin or a method's name, makes of it
     QUESTION_KEY_OF,   // it has been put in that table
+    QUESTION_SLICE,    // the other is a tuple of the bounds
+    QUESTION_METHOD,   // the other is a tuple of the name and the arguments
+    QUESTION_AS_RIGHT, // plus an Operator: the other is the left operand
 } Question;
 
 // `object.state` is its Role.
@@ -64,12 +72,16 @@ static inline bool unknown_has(const Machine *machine, Value value, uint16_t fla
 
 // False only in the replay of a witness from before answers followed from one another.
 static inline bool draws_conclusions(const Machine *machine) {
-    return !machine->chooser || !machine->chooser->predates_guesses;
+    return !machine->chooser || machine->chooser->rules != RULES_BEFORE_GUESSES;
+}
+
+static inline bool has_latest_rules(const Machine *machine) {
+    return !machine->chooser || machine->chooser->rules == RULES_LATEST;
 }
 
 // Whether any guess can be other than 0.
 static inline bool may_guess(const Machine *machine) {
-    return machine->chooser && !machine->chooser->predates_guesses;
+    return machine->chooser && machine->chooser->rules != RULES_BEFORE_GUESSES;
 }
 
 // unknown.c
@@ -101,9 +113,20 @@ const Class *known_class_of(const Machine *machine, Value self);
 // ==, < or >.
 Value comparison_implied(Machine *machine, Value self, Operator op, Value other);
 void comparison_learn(Machine *machine, Value self, Operator op, Value other, bool holds);
+// Whether the running code is that of a model of a library.
+bool is_in_model(const Machine *machine);
 Value unknown_truth(Machine *machine, Value self);
 Value unknown_length(Machine *machine, Value self);
 Value unknown_compare(Machine *machine, Operator op, Value left, Value right);
+
+// derived.c
+
+// What was worked out from an unknown in this way before, or UNBOUND.
+Value derived_find(Machine *machine, Value self, uint32_t question, Value other);
+// Gives `made` back.
+Value derived_keep(Machine *machine, Value self, uint32_t question, Value other, Value made);
+// Something may have changed it.
+void derived_forget(Machine *machine, Value self);
 
 // guess.c
 
@@ -128,6 +151,9 @@ bool label_has_word(const char *label, const char *words);
 // NONE, or RAISED with a class that a handler around this step names. For a call that is any class;
 // for other work, one that derives from `family`.
 Value guess_failure(Machine *machine, const char *label, ExceptionId family);
+// The same for what seldom fails, such as arithmetic or a call that seems only to log. It takes a
+// doubt, and a handler of a particular error.
+Value guess_named_failure(Machine *machine, const char *label);
 
 // call.c
 
@@ -143,7 +169,9 @@ void hand_over(Machine *machine, Value label, Value value);
 void guess_change(Machine *machine, Value label, Value value);
 // Whether no real unknown code is among the bases of its class.
 bool is_fragment(const Machine *machine, Value instance);
-// Unknown code may set an attribute that is None, True or False.
+// None, True or False; under a doubt, a number or text too.
+bool may_be_replaced(const Machine *machine, Value value);
+// Unknown code may set an attribute that has such a value.
 void guess_flag_set(Machine *machine, Value label, Value instance);
 // A dict of plain data takes in an unknown one, which may replace its values.
 void guess_overwriting(Machine *machine, Value dict, Value source);
