@@ -52,6 +52,8 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
     Counterexample *counterexample = reader->counterexample;
     Observer *uses = &counterexample->uses->observer;
     uses->notice(uses, machine, event);
+    if (event->kind == EVENT_ANSWERED)
+        questions_notice(counterexample->questions, machine, event);
     if (event->kind == EVENT_TASK_CREATED)
         note_start(reader, event);
     else if (event->kind == EVENT_CANCEL_DELIVERED)
@@ -75,11 +77,12 @@ static SiteId site_of(const Program *program, CancelsimPlace place) {
 static void locate_failure(const Reader *reader) {
     Counterexample *counterexample = reader->counterexample;
     SiteId site = site_of(&reader->witness->program, counterexample->failure->place);
+    const Site *sites = reader->witness->program.sites;
     counterexample->function = function_at(reader, site);
     for (guint i = 0; i < reader->cancelled_sites->len && !counterexample->awaited; i++) {
         SiteId cancelled = g_array_index(reader->cancelled_sites, SiteId, i);
         g_autofree char *line = line_at(reader, cancelled);
-        if (function_at(reader, cancelled) == counterexample->function)
+        if (sites[cancelled].function == sites[site].function)
             counterexample->awaited = kept_match(
                 reader, "\\b(?:await|async with|async for .* in) (?:\\w+\\.)*(\\w+)", line);
     }
@@ -104,6 +107,7 @@ Counterexample *counterexample_replay(CancelsimSimulator *simulator, const Scena
     Counterexample *counterexample = g_new(Counterexample, 1);
     *counterexample = (Counterexample){.timed_out_ns = NO_TIME,
                                        .uses = stub_uses_new(),
+                                       .questions = questions_new(witness),
                                        .made_up = made_up_new(),
                                        .strings = g_string_chunk_new(256)};
     g_autoptr(GArray) cancelled_sites = g_array_new(false, false, sizeof(SiteId));
@@ -135,6 +139,7 @@ void counterexample_free(Counterexample *counterexample) {
         return;
     cancelsim_result_free(counterexample->result);
     stub_uses_free(counterexample->uses);
+    questions_free(counterexample->questions);
     made_up_free(counterexample->made_up);
     g_string_chunk_free(counterexample->strings);
     g_free(counterexample);

@@ -3,6 +3,7 @@
 
 #include "api/library.h"
 #include "export/made_up.h"
+#include "export/questions.h"
 #include "export/stub_uses.h"
 
 typedef struct Counterexample {
@@ -14,6 +15,7 @@ typedef struct Counterexample {
     const char *entry;    // the coroutine that is run, if that file starts no loop; or NULL
     int64_t timed_out_ns; // when the last deadline passed, or NO_TIME
     StubUses *uses;
+    Questions *questions;
     MadeUp *made_up;
     GStringChunk *strings;
 } Counterexample;

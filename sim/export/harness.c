@@ -16,8 +16,12 @@ EMBEDDED(export_harness_record_board_py);
 EMBEDDED(export_regression_harms_py);
 EMBEDDED(export_regression_loading_py);
 EMBEDDED(export_regression_objects_py);
+EMBEDDED(export_regression_operations_py);
+EMBEDDED(export_regression_planning_py);
 EMBEDDED(export_regression_running_py);
+EMBEDDED(export_regression_sources_py);
 EMBEDDED(export_regression_stubs_py);
+EMBEDDED(export_regression_world_py);
 
 #define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 
@@ -48,8 +52,8 @@ static void definition_clear(void *definition) {
 
 static void read_module(const char *source, GArray *definitions) {
     g_autoptr(GRegex) statement =
-        g_regex_new("^(?:#.*\n)*(?:import |from typing import |(?:async )?def |class "
-                    "|(?=\\w+[:=]|\\w+ =))(\\w+).*\n(?:\n*[ )].*\n)*",
+        g_regex_new("^(?:[#@].*\n)*(?:import |from typing import |(?:async )?def |class "
+                    "|(?=\\w+[:=]|\\w+ =))(\\w+).*\n(?:\n*[] )}].*\n)*",
                     G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(statement, source, 0, &match); g_match_info_matches(match);
@@ -163,9 +167,13 @@ static GHashTable *names_needed(const GArray *definitions, const char *wanted) {
 void regression_harness_write(const char *test, GString *out) {
     g_autoptr(GArray) definitions = definitions_new();
     read_module(embedded_export_regression_harms_py, definitions);
+    read_module(embedded_export_regression_planning_py, definitions);
     read_module(embedded_export_regression_running_py, definitions);
+    read_module(embedded_export_regression_world_py, definitions);
     read_module(embedded_export_regression_objects_py, definitions);
     read_module(embedded_export_regression_loading_py, definitions);
+    read_module(embedded_export_regression_sources_py, definitions);
+    read_module(embedded_export_regression_operations_py, definitions);
     read_module(embedded_export_regression_stubs_py, definitions);
     g_autoptr(GHashTable) mentioned = names_needed(definitions, test);
     g_string_append(out, "from __future__ import annotations\n\n");

@@ -66,11 +66,9 @@ static void write_items(MadeUp *made, Machine *machine, Value container, uint32_
 static bool write_container(MadeUp *made, Machine *machine, Value value, uint32_t depth,
                             GString *out) {
     static const char *const brackets[][3] = {
-        {"list", "[", "]"},
-        {"tuple", "(", ")"},
-        {"dict", "{", "}"},
-        {"set", "set([", "])"},
-        {"deque", "collections.deque([", "])"},
+        {"list", "[", "]"},     {"tuple", "(", ")"},
+        {"dict", "{", "}"},     {"OrderedDict", "collections.OrderedDict({", "})"},
+        {"set", "set([", "])"}, {"deque", "collections.deque([", "])"},
     };
     for (size_t i = 0; depth < MAX_DEPTH && i < G_N_ELEMENTS(brackets); i++)
         if (g_str_equal(type_name_of(machine, value), brackets[i][0])) {
@@ -232,13 +230,23 @@ void made_up_notice(MadeUp *made, Machine *machine, const Event *event) {
         note_by_driver(made, machine, string_text(machine, pair[0]), pair[1]);
 }
 
-// A task's second call gives back what its first took.
-static void write_task_of_call(const MadeUp *made, guint index, GString *out) {
+// A task's second call gives back what its first took. NULL if no task got so far.
+static const DriverCall *giving_back(const MadeUp *made) {
     const DriverCall *calls = (const DriverCall *)(void *)made->calls->data;
-    write_string(g_string_append(out, "task_calling("), calls[index].task);
-    for (guint i = index; i < made->calls->len; i++)
-        if (calls[i].serial == calls[index].serial)
-            g_string_append_printf(out, ", lambda: %s)", calls[i].text->str);
+    for (guint later = 1; later < made->calls->len; later++)
+        for (guint i = 0; i < later; i++)
+            if (calls[i].serial == calls[later].serial)
+                return &calls[later];
+    return NULL;
+}
+
+// Each caller gives back, for in another run it may be the one that gets its turn.
+static void write_task_of_call(const MadeUp *made, const DriverCall *call, GString *out) {
+    write_string(g_string_append(out, "task_calling("), call->task);
+    g_string_append_printf(out, ", lambda: %s)", call->text->str);
+    const DriverCall *release = giving_back(made);
+    if (release)
+        g_string_append_printf(out, ", lambda: %s)", release->text->str);
     g_string_append_c(out, ')');
 }
 
@@ -250,7 +258,7 @@ static void write_calls(const MadeUp *made, bool follow_up, GString *out) {
             !g_hash_table_add(written, GUINT_TO_POINTER(call->serial)))
             continue;
         g_string_append(out, g_str_equal(call->task, "caller") ? "    caller = " : "    ");
-        write_task_of_call(made, i, out);
+        write_task_of_call(made, call, out);
         g_string_append_c(out, '\n');
     }
 }

@@ -23,6 +23,14 @@ static const Check checks[] = {
      "replies_left_unread(run, \"\\1\", \"\\2\")", NULL},
     {"leaked-resource", "took a (?:Lock|\\w*Semaphore|permit|Condition)", "locks_left_held(run)",
      NULL},
+    {"leaked-resource", "took (?:a connection|a child process|the process)", "left_open(run)",
+     NULL},
+    {"leaked-resource", "took an anyio", "calls_skipped(run, \"release\", once_done=\"acquire\")",
+     NULL},
+    {"interrupted-cleanup", "", "clean_ups_cut_short(run)", NULL},
+    {"output-left-on", "", "outputs_left_on(run)", NULL},
+    {"bypassed-cleanup", "left in the loop", "rounds_skipped(run)", NULL},
+    {"dropped-result", "^(\\w+)\\S* had taken", "results_dropped(run, \"\\1\")", NULL},
     {"cancel-induced-error", "released it all the same", "releases_without_acquire(run)", NULL},
     {"cancel-induced-error", "from being assigned", "errors_raised(run, \"UnboundLocalError\")",
      NULL},
@@ -32,11 +40,13 @@ static const Check checks[] = {
     {"raised", "died of (\\w+)", "complaints_of(run, \"\\1\")", NULL},
     {"unretrieved-exception", "(\\w+(?:Error|Exception))", "complaints_of(run, \"\\1\")", NULL},
     {"unawaited-coroutine", "(\\w+)\\(\\)", "complaints_of(run, \"\\1' was never awaited\")", NULL},
+    {"swallowed-cancel", "turned its cancel into (\\w+)", "cancels_turned_into(run, \"\\1\")",
+     NULL},
     {"swallowed-cancel", "", "cancels_swallowed(run)", NULL},
     {"defeated-timeout", "", "cancels_swallowed(run)", NULL},
     {"lost-cancel", "", "tasks_that_outlived_a_cancel(run)", NULL},
     {"stray-cancel", "", "tasks_cancelled_unasked(run)", NULL},
-    {"collateral-cancel", "", "tasks_cancelled_unasked(run)", NULL},
+    {"collateral-cancel", "^(\\w+)", "tasks_killed_by_a_waiter(run, \"\\1\")", NULL},
     {"self-cancel", "", "tasks_that_cancelled_themselves(run)", NULL},
     {"orphaned-task", "", "tasks_left_running(run)", NULL},
     {"stuck-task", "", "tasks_left_waiting(run)", NULL},
@@ -114,12 +124,14 @@ static void write_plan(GString *out, const Scenario *witness, const Counterexamp
     write_setting(out, "function", counterexample->function);
     write_setting(out, "awaiting", counterexample->awaited);
     write_setting(out, "watching", assertion.watched);
+    if (g_str_has_prefix(assertion.harm, "rounds_skipped"))
+        g_string_append(out, "        doubles_items=True,\n");
     write_cancels(out, witness->replay);
     if (counterexample->timed_out_ns != NO_TIME)
         g_string_append_printf(out, "        slow=%" G_GINT64_FORMAT ",\n",
                                counterexample->timed_out_ns / 1000000000 + 2);
-    static const StubTable tables[] = {STUB_DURATIONS, STUB_ANSWERS, STUB_ATTRIBUTES,
-                                       STUB_INSTALLED, STUB_RESULTS, STUB_ERRORS};
+    questions_write(counterexample->questions, out);
+    static const StubTable tables[] = {STUB_DURATIONS, STUB_INSTALLED, STUB_ERRORS, STUB_CALLBACKS};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         stub_uses_write(counterexample->uses, tables[i], "        ", ",\n", out);
     g_string_append(out, "    )\n");

@@ -64,7 +64,6 @@ static void change_use(StubUses *self, StubTable table, const char *label, const
 }
 
 static void note_call(StubUses *self, const char *label) {
-    add_use(self, STUB_RESULTS, label, "...", true);
     add_use(self, STUB_ERRORS, label, "None", true);
 }
 
@@ -101,18 +100,19 @@ static void end_work(StubUses *self, const Machine *machine, const Task *task, b
 static void note_guess(StubUses *self, const char *text) {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     g_auto(GStrv) parts = g_regex_split_simple(
-        "^(\\S+) (?:is (None|False|True)|raises (\\S+)|is not (installed))$", valid, 0, 0);
-    if (g_strv_length(parts) < 3)
+        "^(\\S+) (?:is going to call (\\S+)|raises (\\S+)|is not (installed))$", valid, 0, 0);
+    g_autoptr(GString) callback = g_string_new(NULL);
+    if (g_strv_length(parts) < 3) {
         add_use(self, STUB_GUESSES, g_strcanon(valid, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_'),
                 "True", false);
-    else if (*parts[2] && g_str_has_suffix(parts[1], ")"))
-        change_use(self, STUB_RESULTS, parts[1], parts[2]);
-    else if (*parts[2])
-        add_use(self, STUB_ATTRIBUTES, parts[1], parts[2], false);
-    else if (*parts[3])
+    } else if (*parts[2]) {
+        write_string(callback, parts[2]);
+        add_use(self, STUB_CALLBACKS, parts[1], callback->str, false);
+    } else if (*parts[3]) {
         note_error(self, parts[1], parts[3]);
-    else
+    } else {
         add_use(self, STUB_INSTALLED, parts[1], "False", false);
+    }
 }
 
 bool stub_can_follow(const char *surprise) {
@@ -173,13 +173,13 @@ void stub_uses_free(StubUses *uses) {
     g_free(uses);
 }
 
-// Whether a table has to say what this stub does. A call that raises or gives a known value does so
-// when it is awaited if it has durations, and otherwise at once.
+// Whether a table has to say what this stub does. A call that raises does so when
+// it is awaited if it has durations, and otherwise at once.
 static bool is_unusual(const StubUses *self, const StubUse *use) {
     for (guint i = 0; i < self->uses->len; i++) {
         const StubUse *other = use_at(self, i);
         bool bears = other->table == use->table ||
-                     (use->table == STUB_DURATIONS && other->table >= STUB_RESULTS);
+                     (use->table == STUB_DURATIONS && other->table == STUB_ERRORS);
         if (bears && other->name == use->name && !other->is_ordinary)
             return true;
     }

@@ -11,9 +11,8 @@
     X(IDENTITIES, "identities", true)                                                              \
     X(CHOICES, "choices", true)                                                                    \
     X(GUESSES, "guesses", false)                                                                   \
-    X(ATTRIBUTES, "attributes", false)                                                             \
+    X(CALLBACKS, "callbacks", true)                                                                \
     X(INSTALLED, "installed", false)                                                               \
-    X(RESULTS, "results", true)                                                                    \
     X(ERRORS, "errors", true)
 
 typedef enum StubTable {

@@ -5,9 +5,12 @@ import re
 from typing import Any
 
 from running import Delivery, Run, name_of
+from stubs import Call
 
 # A fix may well give a thing back by another call than the one that was missed.
-GIVING_BACK = r"_*(a?exit|a?close|abort|release|disconnect|shutdown|terminate|kill|discard)"
+CLOSING = r"_*(a?close|abort|disconnect|shutdown|terminate|kill|discard)"
+GIVING_BACK = CLOSING + "|_*(a?exit|release)"
+OPENING = r"(open|create)(_unix)?_connection$|create_subprocess_"
 
 
 def normal_run(run: Run) -> Run:
@@ -16,7 +19,7 @@ def normal_run(run: Run) -> Run:
 
 
 def telling_cancels(run: Run) -> list[Delivery]:
-    return [each for each in run.deliveries if run.plan.awaiting in each.line]
+    return [each for each in run.deliveries if run.plan.awaiting in each.words]
 
 
 def calls_skipped(run: Run, clean_up: str, once_done: str = "") -> list[str]:
@@ -34,6 +37,43 @@ def calls_skipped(run: Run, clean_up: str, once_done: str = "") -> list[str]:
     return skipped
 
 
+def rounds_skipped(run: Run) -> list[str]:
+    """A loop awaits a clean-up for each of several things, and a cancel leaves some out."""
+    if not any(each.call.has_raised for each in telling_cancels(run)):
+        return []
+    counts = [sum(call.is_awaited for call in each.calls) for each in (run, normal_run(run))]
+    return [f"{counts[0]} calls in place of {counts[1]}"] if counts[0] < counts[1] else []
+
+
+def left_open(run: Run) -> list[str]:
+    """Connections and child processes."""
+    opened = [call for call in run.calls if call.is_done and re.match(OPENING, call.name)]
+    ended = [call for call in run.calls if re.match(GIVING_BACK, call.name)]
+    ended += [call for call in run.calls if call.is_done and call.name in ("wait", "communicate")]
+    left = [call for call in opened if not any(f"{call.name}()" in end.about for end in ended)]
+    return [f"{call.name}()" for call in left] if run.reached_by_cancel else []
+
+
+def clean_ups_cut_short(run: Run) -> list[str]:
+    return [f"{each.call.name}()" for each in run.deliveries if each.is_in_clean_up]
+
+
+def is_setting(call: Call) -> bool:
+    takes_level = call.name == "value" or call.name.startswith("duty")
+    return bool(call.arguments) if takes_level else call.name in ("on", "off", "high", "low")
+
+
+def outputs_left_on(run: Run) -> list[str]:
+    """Those that were set before the cancel, and never again."""
+    left = []
+    for cancel in telling_cancels(run):
+        sets = [call for call in cancel.done_before if is_setting(call)]
+        later = [call.owner for call in run.calls[cancel.calls_before :] if call.owner is not None]
+        last = sets[-1] if sets and sets[-1].task is cancel.call.task else None
+        left += [last.about] if last and not any(last.owner is each for each in later) else []
+    return left
+
+
 def values_left_half_done(run: Run) -> list[str]:
     """Those that had changed when the cancel came, and that stayed so."""
     return [
@@ -48,7 +88,7 @@ def replies_left_unread(run: Run, send: str, read: str) -> list[str]:
     unread = []
     for cancel in telling_cancels(run):
         for call in run.calls[cancel.calls_before :]:
-            if call.name == read or re.match(GIVING_BACK, call.name):
+            if call.name == read or re.match(CLOSING, call.name):
                 break
             unread += [f"{send}() is called again"] if call.name == send else []
     return unread
@@ -76,6 +116,11 @@ def cancels_swallowed(run: Run) -> list[str]:
     return [f"{call.name}() went on" for call in calls if not call.has_raised]
 
 
+def cancels_turned_into(run: Run, error: str) -> list[str]:
+    went_on = [task for task in run.cancelled if task in run.unfinished or not task.cancelled()]
+    return errors_raised(run, error) if went_on else []
+
+
 def tasks_that_outlived_a_cancel(run: Run) -> list[str]:
     tasks = [task for task in run.cancelled if name_of(task) in run.plan.cancels]
     return [name_of(task) for task in tasks if task in run.unfinished or not task.cancelled()]
@@ -85,6 +130,20 @@ def tasks_cancelled_unasked(run: Run) -> list[str]:
     """Those whose call of the function was ended by a cancel that nobody meant for them."""
     calls = [each.call for each in run.deliveries if each.call.has_raised]
     return [name_of(call.task) for call in calls if call.task not in run.reached_by_cancel]
+
+
+def tasks_killed_by_a_waiter(run: Run, name: str) -> list[str]:
+    killed = [name for task in run.cancelled_by_asyncio if name_of(task) == name]
+    return killed if telling_cancels(run) or run.plan.slow else []
+
+
+def results_dropped(run: Run, name: str) -> list[str]:
+    """Of tasks that had finished, and whose waiter was cancelled."""
+    names = (name, "_wrap_awaitable")  # what asyncio calls a task that it makes of a stub
+    tasks = [task for task in run.tasks if name_of(task) in names and task not in run.unfinished]
+    tasks = [task for task in tasks if not task.cancelled() and not task.exception()]
+    dropped = [name for task in tasks if task not in run.results_taken]
+    return dropped if any(each.call.has_raised for each in telling_cancels(run)) else []
 
 
 def tasks_that_cancelled_themselves(run: Run) -> list[str]:

@@ -1,9 +1,9 @@
 """Loads a project's real source, with stubs for whatever could reach outside the process."""
 
-import ast
 import asyncio
 import builtins
 import collections
+import contextlib
 import importlib.util
 import operator
 import pathlib
@@ -12,18 +12,26 @@ import threading
 import types
 from typing import Any
 
-from stubs import LenientTable, Stub, StubSuper, lenient, lenient_isinstance, stub_named
+from operations import OPERATIONS
+from sources import COMPILED, names_bound_by, source_file
+from stubs import Stub, StubSuper, stub_named
 
 # These are imported as they are.
 REAL_MODULES = (
-    "__future__ abc array bisect collections contextlib contextvars copy dataclasses datetime "
-    "decimal enum errno fractions functools heapq inspect itertools numbers operator queue string "
-    "sys types typing weakref"
+    "__future__ abc array base64 binascii bisect collections contextlib contextvars copy "
+    "dataclasses datetime decimal enum errno fractions functools heapq inspect itertools json math "
+    "numbers operator queue string struct sys types typing weakref"
 ).split()
-# So are these, but their functions give a stub for a stub.
-COMPUTING_MODULES = ["base64", "binascii", "json", "math", "struct"]
+# Of these libraries, if they are installed, the names that begin so are real too.
+REAL_NAMES = {
+    "async_timeout": ("timeout", "Timeout"),
+    "anyio": tuple(
+        "Broken Busy Cancel Capacity Closed Condition EndOf Event Lock Semaphore TASK_ Task Would "
+        "aclose_ create_memory create_task current_ fail_ get_cancelled lowlevel move_on run "
+        "sleep".split()
+    ),
+}
 OTHER_NAMES = {"typing_extensions": "typing", "uasyncio": "asyncio", "utime": "time"}
-COMPILED: dict[Any, Any] = {}
 
 
 def module_like(real: Any, **changes: Any) -> Any:
@@ -35,11 +43,6 @@ def module_like(real: Any, **changes: Any) -> Any:
 def stand_in_for(name: str) -> Any:
     """A module that is not the project's."""
     name = OTHER_NAMES.get(name, name)
-    if name in COMPUTING_MODULES:
-        real = importlib.import_module(name)
-        kinds = (types.FunctionType, types.BuiltinFunctionType)
-        functions = {key: lenient(f) for key, f in vars(real).items() if isinstance(f, kinds)}
-        return module_like(real, **functions)
     if name == "asyncio":
         starts = ("open_", "start_", "create_subprocess", "subprocess", "set_event_loop_policy")
         outside = {key: Stub(f"asyncio.{key}") for key in dir(asyncio) if key.startswith(starts)}
@@ -50,6 +53,10 @@ def stand_in_for(name: str) -> Any:
         return module_like(importlib.import_module(name), __getattr__=absent_type)
     if name == "async_timeout" and sys.version_info >= (3, 11):
         return asyncio.timeouts
+    if name in REAL_NAMES and importlib.util.find_spec(name):
+        real = importlib.import_module(name)
+        names = {key for key in dir(real) if key.startswith(REAL_NAMES[name])} - {"run_process"}
+        return Stub(name, **{key: getattr(real, key) for key in names})
     if name == "concurrent":
         real = importlib.import_module("concurrent.futures")
         safe = [key for key in real.__all__ if "Executor" not in key]
@@ -93,43 +100,16 @@ def absent_type(name: str) -> Any:
     return Stub(f"typing.{name}")
 
 
-def names_in(node: Any) -> list[str]:
-    """The last name of each class in `A`, `m.B()` or `(A, m.B)`."""
-    if isinstance(node, ast.Tuple):
-        return [name for item in node.elts for name in names_in(item)]
-    node = node.func if isinstance(node, ast.Call) else node
-    return [node.attr] if isinstance(node, ast.Attribute) else [getattr(node, "id", "")]
-
-
-class SourceFile:
-    def __init__(self, path: pathlib.Path) -> None:
-        self.tree = ast.parse(path.read_bytes(), str(path))
-        flags = importlib.import_module("__future__").annotations.compiler_flag
-        self.statements = [
-            (node, compile(ast.Module([node], []), str(path), "exec", flags, dont_inherit=True))
-            for node in self.tree.body
-        ]
-        for node in ast.walk(self.tree):
-            if isinstance(node, ast.ExceptHandler):
-                Stub.error_names.update(names_in(node.type))
-            if isinstance(node, ast.Raise):
-                Stub.error_names.update(name for name in names_in(node.exc) if name[:1].isupper())
-
-
-def source_file(path: Any) -> SourceFile:
-    if str(path) not in COMPILED:
-        COMPILED[str(path)] = SourceFile(path)
-    return COMPILED[str(path)]
-
-
-def names_bound_by(node: Any) -> list[str]:
-    if isinstance(node, (ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)):
-        return [node.name]
-    if isinstance(node, ast.alias):
-        return [node.asname or node.name]
-    if isinstance(node, ast.Name):
-        return [node.id] if isinstance(node.ctx, ast.Store) else []
-    return [name for child in ast.iter_child_nodes(node) for name in names_bound_by(child)]
+@contextlib.contextmanager
+def tracing(tracer: Any, profiler: Any) -> Any:
+    before = sys.gettrace(), sys.getprofile()
+    sys.settrace(tracer)
+    sys.setprofile(profiler)
+    try:
+        yield
+    finally:
+        sys.settrace(before[0])
+        sys.setprofile(before[1])
 
 
 class Project:
@@ -142,9 +122,8 @@ class Project:
         self.hidden: dict[str, Any] = {}  # what sys.modules had
         self.builtins = {
             **vars(builtins),
-            **{f.__name__: lenient(f) for f in (len, min, max, sum, sorted, hex, chr, ord)},
+            **OPERATIONS,
             **{name: Stub(name) for name in ("open", "input", "print")},
-            "isinstance": lenient_isinstance,
             "super": StubSuper,
             "__import__": self.import_name,
         }
@@ -177,6 +156,8 @@ class Project:
             __builtins__=self.builtins,
             __getattr__=lambda member: self.member(module, member),
         )
+        if is_package:
+            module.__path__ = [str(path if path.is_dir() else path.parent)]
         if path.is_file():
             self.unrun[name] = path
         # dataclasses and enum look for a class's module there.
@@ -186,17 +167,15 @@ class Project:
     def execute(self, module: Any, is_strict: bool = False) -> Any:
         """Unless it is strict, a statement that fails for want of a real library binds stubs."""
         path = self.unrun.pop(module.__name__, None)
-        for node, code in source_file(path).statements if path else ():
-            try:
-                exec(code, vars(module))
-            except Exception:
-                if is_strict:
-                    raise
-                for name in names_bound_by(node):
-                    vars(module).setdefault(name, stub_named(name))
-        for name, value in list(vars(module).items()):
-            if name.isupper() and type(value) is dict and value:
-                vars(module)[name] = LenientTable(value)
+        with contextlib.nullcontext() if is_strict else tracing(None, None):
+            for node, code in source_file(path).statements if path else ():
+                try:
+                    exec(code, vars(module))
+                except Exception:
+                    if is_strict:
+                        raise
+                    for name in names_bound_by(node):
+                        vars(module).setdefault(name, stub_named(name))
         Stub.run.watch(vars(module))
         return module
 

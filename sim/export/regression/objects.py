@@ -2,14 +2,18 @@
 
 import ast
 import asyncio
+import builtins
 import collections
+import contextlib
+import functools
 import inspect
 import sys
 import types
 from typing import Any
 
-from loading import COMPILED
-from stubs import Stub, stub_named
+from operations import COLLECTIONS, error_from, filled
+from sources import COMPILED, tries_around
+from stubs import Stub, stub_error, stub_named
 
 # Quick work ends within a moment. Slow work and any timeout end within an age.
 MOMENT = 1
@@ -19,8 +23,8 @@ AGE = 5000
 class Arguments(collections.UserDict[str, Any]):
     """The names in an expression of a constructor. Those that are not global are stubs."""
 
-    def __init__(self, module: Any, **known: Any) -> None:
-        super().__init__(known)
+    def __init__(self, module: Any, instance: Any) -> None:
+        super().__init__({"self": instance})
         self.module = module
 
     def __missing__(self, name: str) -> Any:
@@ -31,6 +35,9 @@ class Arguments(collections.UserDict[str, Any]):
 
 def first_value(instance: Any, name: str) -> Any:
     """What a constructor would have given to an attribute, such as one that the fix has added."""
+    field = getattr(type(instance), "__dataclass_fields__", {}).get(name)
+    if field and callable(field.default_factory):
+        return field.default_factory()
     for cls in type(instance).__mro__:
         code = getattr(vars(cls).get("__init__"), "__code__", None)
         if not code or code.co_filename not in COMPILED:
@@ -43,12 +50,36 @@ def first_value(instance: Any, name: str) -> Any:
             if node.lineno in lines and name in attribute_names(targets):
                 module = sys.modules[cls.__module__]
                 value = compile(ast.Expression(node.value), "<constructor>", "eval")
-                return eval(value, vars(module), Arguments(module, self=instance))
+                return eval(value, vars(module), Arguments(module, instance))
     return stub_named(f"self.{name}")
 
 
 def attribute_names(targets: Any) -> list[str]:
     return [target.attr for target in targets if isinstance(target, ast.Attribute)]
+
+
+def doubled(value: Any) -> Any:
+    if isinstance(value, dict):
+        return value | {Stub("another key"): item for item in value.values()}
+    if isinstance(value, set):
+        return value | {Stub("another item") for _ in value}
+    return value * 2 if isinstance(value, (list, tuple, collections.deque)) else value
+
+
+class Subclassable:
+    __slots__ = ()
+
+    def __init_subclass__(cls) -> None:
+        """A class may forbid subclasses, or keep a list of them."""
+
+
+def as_made(instance: Any, name: str, value: Any) -> Any:
+    """What the plan gives to an attribute. The fix may have made an empty list an empty set."""
+    if type(value) in COLLECTIONS and not value:
+        with contextlib.suppress(Exception):
+            first = first_value(instance, name)
+            return first if type(first) in COLLECTIONS and not first else value
+    return doubled(value) if Stub.run.plan.doubles_items else value
 
 
 def made_up(cls: Any) -> Any:
@@ -63,9 +94,16 @@ def made_up(cls: Any) -> Any:
             Stub.run.first_values = Stub.run.watched_values() | Stub.run.first_values
         return getattr(self, name)
 
+    def set_attribute(self: Any, name: str, value: Any) -> None:
+        object.__setattr__(
+            self, name, value if Stub.run.world.asker() else as_made(self, name, value)
+        )
+
     members: Any = {"__getattr__": make_attribute, "__del__": lambda self: None}
-    members["__setattr__"] = object.__setattr__
-    loose = type(cls)(cls.__name__, (cls,), {**members, "__module__": cls.__module__})
+    members["__setattr__"] = set_attribute
+    for field in getattr(cls, "_fields", ()) if issubclass(cls, tuple) else ():
+        members[field] = functools.cached_property(functools.partial(first_value, name=field))
+    loose = type(cls)(cls.__name__, (Subclassable, cls), {**members, "__module__": cls.__module__})
     loose.__abstractmethods__ = frozenset()
     built_in = next(base for base in cls.__mro__ if base.__module__ == "builtins")
     instance = built_in.__new__(loose)
@@ -74,10 +112,24 @@ def made_up(cls: Any) -> Any:
 
 
 def call_with_stubs(function: Any) -> Any:
-    parameters = inspect.signature(function).parameters.values()
-    needed = [p for p in parameters if p.default is p.empty and "VAR" not in p.kind.name]
-    by_name = {p.name: Stub(p.name) for p in needed if p.kind is p.KEYWORD_ONLY}
-    return function(*[Stub(p.name) for p in needed if p.name not in by_name], **by_name)
+    arguments, options = filled(function)
+    return function(*arguments, **options)
+
+
+def error_named(name: str, frames: Any) -> Any:
+    """One that the handlers around these frames know by that name. No constructor is run."""
+    for frame in frames:
+        classes = [each.type for node in tries_around(frame) for each in node.handlers if each.type]
+        for node in [node for each in classes for node in ast.walk(each)]:
+            if name in (getattr(node, "id", None), getattr(node, "attr", None)):
+                cls = eval(ast.unparse(node), frame.f_globals, dict(frame.f_locals))
+                return error_made(error_from(cls))
+    known = {**Stub.run.world.errors, **vars(asyncio), **vars(builtins)}
+    return error_made(known.get(name) or stub_error(name))
+
+
+def error_made(cls: Any) -> Any:
+    return made_up(cls) if inspect.isfunction(cls.__init__) else cls()
 
 
 def call_entry(source: Any) -> Any:
@@ -117,7 +169,7 @@ def nested(source: Any, name: str, **variables: Any) -> Any:
 
 
 def pending_task() -> Any:
-    return asyncio.ensure_future(asyncio.sleep(AGE / 2, Stub("result")))
+    return asyncio.create_task(asyncio.sleep(AGE / 2, Stub("result")), name="background")
 
 
 def event_made(is_set: bool) -> Any:
@@ -154,6 +206,42 @@ async def use(result: Any) -> None:
             await Stub("the body of the async with")
 
 
+def callback_among(values: Any, name: str) -> Any:
+    """The function, coroutine or method of that name, as something to call with no arguments."""
+    for value in values:
+        if isinstance(value, Stub):
+            continue
+        if getattr(getattr(value, "func", value), "__name__", None) == name:
+            return lambda found=value: call_with_stubs(found) if callable(found) else found
+        if inspect.isfunction(inspect.getattr_static(value, name, None)):
+            owner = made_up(value) if isinstance(value, type) else value
+            return functools.partial(call_with_stubs, getattr(owner, name))
+    return None
+
+
+def connected(factory: Any) -> Any:
+    """What create_connection gives. The peer sends something at first, and after each write."""
+    transport, protocol = Stub("create_connection().transport"), factory()
+
+    def send() -> None:
+        Stub.run.world.call_later("data_received", lambda: protocol.data_received(Stub("data")))
+
+    def lose() -> None:
+        Stub.run.world.effects.pop(transport.close, None)
+        Stub.run.world.effects.pop(transport.abort, None)
+        Stub.run.loop.call_soon(protocol.connection_lost, None)
+
+    if not isinstance(protocol, Stub):
+        Stub.run.world.effects |= {
+            transport.write: send,
+            transport.close: lose,
+            transport.abort: lose,
+        }
+        protocol.connection_made(transport)
+        send()
+    return transport, protocol
+
+
 def task_calling(name: str, *functions: Any) -> Any:
     """An error is put down to the state that was made up."""
 
@@ -166,6 +254,15 @@ def task_calling(name: str, *functions: Any) -> Any:
             Stub.run.note_complaint({"exception": error})
 
     return asyncio.create_task(call_each(), name=name)
+
+
+def own_future(task: Any) -> Any:
+    """The one that it waits for, unless only a lock's holder or the clock may settle that."""
+    waiting = task.get_coro()
+    while inspect.iscoroutine(getattr(waiting, "cr_await", None)):
+        waiting = waiting.cr_await
+    is_asyncios = waiting.cr_frame.f_globals["__name__"].startswith("asyncio.")
+    return None if is_asyncios and waiting.__name__ in ("sleep", "acquire") else task._fut_waiter
 
 
 def end_wait(thing: Any) -> None:
@@ -182,7 +279,7 @@ async def see_through(task: Any, ending_its_waits: bool) -> None:
     await asyncio.sleep(MOMENT)
     for _ in range(3 if ending_its_waits else 0):
         if not task.done():
-            for thing in [task._fut_waiter, *Stub.run.awaitable]:
+            for thing in [*Stub.run.awaitable, own_future(task)]:
                 end_wait(thing)
             await asyncio.sleep(MOMENT)
     if not task.done():

@@ -3,66 +3,33 @@
 import asyncio
 import collections
 import contextlib
+import enum
 import gc
 import itertools
-import linecache
-import pathlib
+import re
 import sys
 import types
 import unittest.mock
 import warnings
 from typing import Any
 
-from loading import Project
-from objects import call_entry
+from loading import Project, tracing
+from planning import Plan
+from sources import first_line_at, is_in_clean_up
 from stubs import Call, Stub, instruction_at, last_name
+from world import STUB_DELAY, World
 
-QUICK = 0.001  # seconds that a stub takes, unless the plan says otherwise
-STUB_DELAY = 20.0  # a pause that is itself a stub, or such a timeout that is to fire
 STUB_TIMEOUT = 3600.0  # one that is not
-MOST_TURNS = 1000  # a run with more of either is taken to be endless
+MOST_TURNS = 500  # a run with more of either is taken to be endless
 MOST_CALLS = 20000
 MOST_CANCELLED_TURNS = 200
+MOST_TURNS_BETWEEN = 6  # two interrupts
+ENDS_OF_LOOPS = (StopIteration, StopAsyncIteration)
+INTERRUPT = "<interrupt>"  # in place of the name of a task to cancel
 OUTSIDE_METHODS = (
     "add_ remove_ sock_ subprocess_ connect_ getaddrinfo getnameinfo sendfile start_tls "
     "create_connection create_server create_datagram create_unix"
 ).split()
-
-
-class Plan:
-    """What a counterexample does, in terms that outlast a change to the source."""
-
-    def __init__(self, file: str, **settings: Any) -> None:
-        self.file = find_file(file)
-        top = next(folder for folder in self.file.parents if not (folder / "__init__.py").exists())
-        self.roots = [top, top / "lib", find_file("."), find_file(".") / "src"]
-        self.is_for_board = settings.get("is_for_board", False)
-        self.entry = settings.get("entry")
-        # It is given the module, and gives what is to be run. With none, the file is a script.
-        self.start: Any = settings.get("start", self.entry and call_entry)
-        parts = self.file.with_suffix("").relative_to(top).parts
-        self.module = ".".join(parts).removesuffix(".__init__") if self.start else "__main__"
-        self.function = settings.get("function")  # that has the bug
-        self.awaiting = settings.get("awaiting", "")  # a word in the await where a cancel shows it
-        self.watching = settings.get("watching")  # a variable or an attribute
-        self.cancels = settings.get("cancels", [])  # the tasks to cancel, by name
-        self.slow = settings.get("slow", 0)  # seconds that outlast a timeout, if one is to fire
-        # These go by a stub's last name. A list is for its uses in turn.
-        self.durations = settings.get("durations", {})
-        self.answers = settings.get("answers", {})
-        self.attributes = settings.get("attributes", {})
-        self.installed = settings.get("installed", {})
-        self.results = settings.get("results", {})
-        self.errors = settings.get("errors", {})
-
-
-def find_file(path: str) -> pathlib.Path:
-    """From the working folder, or from any folder above this file."""
-    folders = [pathlib.Path.cwd(), *pathlib.Path(__file__).resolve().parents]
-    for folder in folders:
-        if (folder / path).exists():
-            return (folder / path).resolve()
-    raise FileNotFoundError(path)
 
 
 class Stopped(SystemExit):
@@ -74,6 +41,16 @@ class Task(asyncio.Task[Any]):
         if not self.done():
             Stub.run.note_cancel(self)
         return super().cancel(*message, **options)
+
+    def result(self) -> Any:
+        if sys._getframe(1).f_code is not asyncio.Handle._run.__code__:  # which only wakes a task
+            Stub.run.results_taken.add(self)
+        return super().result()
+
+    def __await__(self) -> Any:
+        result = yield from super().__await__()
+        Stub.run.results_taken.add(self)
+        return result
 
 
 class VirtualLoop(asyncio.BaseEventLoop):
@@ -112,10 +89,23 @@ class VirtualLoop(asyncio.BaseEventLoop):
         pass
 
 
+class Itself:
+    """Equal to another only if they stand for one object."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __eq__(self, other: Any) -> bool:
+        return isinstance(other, Itself) and self.value is other.value
+
+    def __repr__(self) -> str:
+        return "something else"
+
+
 def summary(value: Any) -> Any:
-    """What is compared of a value from one run to another."""
+    """What is compared of a value from one time to another."""
     if isinstance(value, Stub):
-        return "something"
+        return Itself(value)
     if value is None or isinstance(value, (bool, int, float, str, bytes)):
         return value
     if isinstance(value, (list, dict, set, bytearray, collections.deque)):
@@ -124,7 +114,7 @@ def summary(value: Any) -> Any:
         return "set" if value.is_set() else "clear"
     if isinstance(value, asyncio.Queue):
         return f"{value.qsize()} items"
-    return getattr(value, "_name_", None) if hasattr(type(value), "__members__") else "something"
+    return value if isinstance(value, enum.Enum) else Itself(value)
 
 
 def name_of(task: Any) -> str:
@@ -138,7 +128,8 @@ class Delivery:
     def __init__(self, run: Any, frame: Any) -> None:
         self.call = run.frames[frame]
         self.was_asked_for = self.call.task in run.cancelled
-        self.line = linecache.getline(frame.f_code.co_filename, frame.f_lineno)
+        self.words = ["", *re.findall(r"\w+", first_line_at(frame))]
+        self.is_in_clean_up = is_in_clean_up(frame)
         self.done_before = [call for call in run.calls if call.is_done]
         self.calls_before = len(run.calls)
         self.values = run.watched_values()
@@ -149,9 +140,8 @@ class Run:
 
     def __init__(self, plan: Plan, cancel_turns: Any = (), slow_wait: Any = None) -> None:
         self.plan, self.cancel_turns, self.slow_wait = plan, cancel_turns, slow_wait
-        self.now, self.turn, self.turn_count, self.waits = 1000.0, 0, 0, 0
-        self.uses: Any = collections.Counter()
-        self.errors: dict[str, Any] = {}
+        self.now, self.turn, self.turn_count = 1000.0, 0, 0
+        self.world = World(self)
         self.is_over = False
         self.story = "with the durations of the plan, and no cancel from outside"
         self.calls: list[Call] = []
@@ -159,6 +149,8 @@ class Run:
         self.tasks: dict[Any, Any] = {}  # each with the call that made it
         self.cancelled: dict[Any, Any] = {}  # tasks, each with the task that cancelled it
         self.reached_by_cancel: set[Any] = set()
+        self.cancelled_by_asyncio: list[Any] = []  # by way of a task that waited for them
+        self.results_taken: set[Any] = set()
         self.waiting_when_raised: dict[Call, list[Any]] = {}  # of the tasks that the call made
         self.permits: Any = collections.Counter()  # how many are out, of each lock or semaphore
         self.complaints: list[str] = []  # to the loop's exception handler, or as warnings
@@ -187,9 +179,7 @@ class Run:
             module = self.project.add(self.plan.module, self.plan.file)
             if self.plan.start:
                 self.project.execute(module)
-            stack.callback(self.stop_tracing, sys.gettrace(), sys.getprofile())
-            sys.settrace(self.trace)
-            sys.setprofile(self.note_built_in)
+            stack.enter_context(tracing(self.trace, self.note_built_in))
             with contextlib.suppress(asyncio.CancelledError, SystemExit):
                 self.run_program(module)
             self.conclude()
@@ -232,10 +222,6 @@ class Run:
 
         return {"acquire": acquire, "release": release}
 
-    def stop_tracing(self, tracer: Any, profiler: Any) -> None:
-        sys.settrace(tracer)
-        sys.setprofile(profiler)
-
     def conclude(self) -> None:
         """Nothing that happens after this is recorded."""
         if self.is_over:
@@ -273,50 +259,25 @@ class Run:
     def cancels_of_next_turn(self) -> list[str]:
         self.turn += 1
         self.turn_count = max(self.turn_count, self.turn)
-        due = zip(self.plan.cancels, () if self.is_over else self.cancel_turns, strict=False)
+        names = self.plan.cancels or [INTERRUPT] * len(self.cancel_turns)
+        due = zip(names, () if self.is_over else self.cancel_turns, strict=False)
         return [name for name, turn in due if turn == self.turn]
 
     def cancel(self, name: str) -> bool:
-        """A task that has not begun has nothing to get wrong, so it is left."""
+        """A task that is not in the project's code has nothing to get wrong, so it is left."""
+        if name == INTERRUPT:
+            return self.world.interrupt()
         stem, _, number = name.partition("#")
         tasks = [task for task in self.tasks if name_of(task) == stem]
         tasks = tasks or (list(self.tasks)[:1] if stem == "main" else [])
         task = dict(enumerate(tasks, 1)).get(int(number or 1))
-        calls = [call for call in self.calls if task and call.task is task]
-        if not task or not calls or not task.cancel():
+        frames = [f for f, call in self.frames.items() if call.task is task and not call.is_done]
+        place = next((f for f in reversed(frames) if not self.frames[f].has_raised), None)
+        if not task or not place or not task.cancel():
             return False
-        places = [f for f, call in self.frames.items() if call.task is task and not call.is_done]
-        place = next((f for f in reversed(places) if not self.frames[f].has_raised), None)
-        where = f", at {place.f_code.co_filename}:{place.f_lineno}" if place else ""
+        where = f", at {place.f_code.co_filename}:{place.f_lineno}"
         self.story = f"with {name} cancelled on turn {self.turn} of the loop{where}"
         return True
-
-    def next_of(self, table: str, name: str, *defaults: Any) -> Any:
-        """Beyond the end of the plan's list, the defaults are used in turn, and then the last."""
-        values = [*getattr(self.plan, table).get(name, ()), *defaults]
-        self.uses[table, name] += 1
-        return values[min(self.uses[table, name], len(values)) - 1]
-
-    def answer(self, name: str) -> bool:
-        return self.next_of("answers", name, *self.plan.answers.get(name, [True])[-1:] * 8, False)
-
-    def duration_of(self, call: Call) -> float:
-        self.waits += 1
-        if self.slow_wait is None:
-            return self.next_of("durations", call.name, QUICK)
-        if self.slow_wait != self.waits:
-            return QUICK
-        self.story = f"with {call.name}() slow enough for a timeout"
-        return max(self.plan.slow, 2 * STUB_DELAY)
-
-    def outcome_of(self, call: Call, stub: Stub) -> Any:
-        if error := self.next_of("errors", call.name, None):
-            call.is_done = False
-            scopes = list(self.holders.values())
-            scopes += [self.errors, vars(asyncio), self.project.builtins]
-            raise next((scope[error] for scope in scopes if error in scope), Exception)()
-        result = self.next_of("results", call.name, ...)
-        return stub if result is ... else result
 
     def running_task(self) -> Any:
         return asyncio.current_task(self.loop) if self.loop.is_running() else None
@@ -350,7 +311,10 @@ class Run:
         if self.is_over or self.is_shutting_down():
             return
         self.reached_by_cancel.add(task)
-        if sys._getframe(2).f_code is not Task.cancel.__code__:
+        sender = sys._getframe(2)
+        if sender.f_code is Task.cancel.__code__ or sender.f_globals is vars(asyncio.tasks):
+            self.cancelled_by_asyncio.append(task)
+        if sender.f_code is not Task.cancel.__code__:
             self.cancelled[task] = self.running_task()
 
     def note_complaint(self, context: Any) -> None:
@@ -399,7 +363,7 @@ class Run:
             if call.has_raised:
                 children = [task for task, maker in self.tasks.items() if maker is call]
                 self.waiting_when_raised[call] = [task for task in children if not task.done()]
-        elif not issubclass(argument[0], (StopIteration, StopAsyncIteration)):
+        elif argument[0] not in ENDS_OF_LOOPS or instruction_at(frame)[0] == "RAISE_VARARGS":
             call.error = argument[1]
             is_cancel = isinstance(call.error, asyncio.CancelledError)
             if is_cancel and call.name == self.plan.function and not self.is_over:
@@ -407,19 +371,30 @@ class Run:
         return self.trace_call
 
 
-def runs_of(plan: Plan) -> list[Run]:
-    """The plan as it stands, and then with its cancel or its timeout at each place in turn."""
-    runs = [Run(plan)]
-    turns = range(
-        1, min(runs[0].turn_count, MOST_CANCELLED_TURNS // len(plan.cancels or [1]) ** 2) + 2
-    )
+def each_run(plan: Plan) -> Any:
+    yield (first := Run(plan))
+    most = MOST_CANCELLED_TURNS // len(plan.cancels or [1]) ** 2
+    turns = range(1, min(first.turn_count, most) + 2)
     if plan.cancels:
-        choices = itertools.combinations_with_replacement(turns, len(plan.cancels))
-        runs += [Run(plan, cancel_turns=chosen) for chosen in choices]
-    elif plan.slow:
-        runs += [Run(plan, slow_wait=wait) for wait in turns[: runs[0].waits + 1]]
+        for chosen in itertools.combinations_with_replacement(turns, len(plan.cancels)):
+            yield Run(plan, cancel_turns=chosen)
+        return
+    for wait in turns[: first.world.waits + 1] if plan.slow else ():
+        yield Run(plan, slow_wait=wait)
+    for turn in turns if first.world.handlers else ():
+        yield (once := Run(plan, cancel_turns=[turn]))
+        for again in range(turn + 1, min(once.turn_count, turn + MOST_TURNS_BETWEEN) + 1):
+            yield Run(plan, cancel_turns=[turn, again])
+
+
+def runs_of(plan: Plan) -> Any:
+    """The plan as it stands, and then with its cancel or its timeout at each place in turn."""
+    runs = []
+    for run in each_run(plan):
+        runs.append(run)
+        yield run
     if not any(call.name == plan.function for run in runs for call in run.calls):
         raise RuntimeError(f"no run came to {plan.function}(); see {runs[0].complaints}")
-    if not any(plan.awaiting in each.line for run in runs for each in run.deliveries):
+    if not any(plan.awaiting in each.words for run in runs for each in run.deliveries):
         plan.awaiting = ""  # it has been rewritten, so every await of the function is judged
-    return runs
+        yield from runs

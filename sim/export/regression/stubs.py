@@ -2,6 +2,7 @@
 
 import asyncio
 import dis
+import inspect
 import re
 import sys
 import types
@@ -14,7 +15,10 @@ class Call:
     def __init__(self, name: str, is_done: bool = False) -> None:
         self.name = name
         self.is_done = is_done  # it has returned
+        self.is_awaited = False
         self.about = ""  # of a stub: its label and those of its arguments
+        self.owner: Any = None  # the stub whose method it is
+        self.arguments: list[Any] = []
         self.task: Any = None
         self.error: Any = None  # the last that was raised in it
         self.has_raised = False  # that error came out of it
@@ -24,7 +28,6 @@ class Stub(str):
     """Anything at all. It is text only so that built-ins such as join take it."""
 
     run: Any = None  # the Run under way
-    error_names: set[str] = set()  # what the project raises or catches
     _stub_label: str
     _stub_kept: dict[Any, Any]
     _stub_call: Any
@@ -37,10 +40,17 @@ class Stub(str):
         return self
 
     def __getattribute__(self, name: str) -> Any:
-        if name.startswith(("__", "_stub_")):
+        if name.startswith(("__", "_stub_")) and name != "__version__":
             return super().__getattribute__(name)
         if name not in self._stub_kept:
-            self._stub_kept[name] = stub_named(f"{self._stub_label}.{name}")
+            cls = self._stub_kept.get("a kind of")
+            # An abstract class stands for any of its subclasses.
+            method = inspect.getattr_static(cls, name, None) if type(cls) is type else None
+            if inspect.isfunction(method) and Stub.run.project.owns(method.__code__):
+                return types.MethodType(method, self)
+            member = self._stub_kept[name] = stub_named(f"{self._stub_label}.{name}")
+            if isinstance(member, Stub):
+                member._stub_kept["its owner"] = self
         return self._stub_kept[name]
 
     def __getattr__(self, name: str) -> Any:
@@ -56,23 +66,28 @@ class Stub(str):
         self._stub_kept.pop(name, None)
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:
-        if len(arguments) == 1 and isinstance(arguments[0], DECORATED) and not options:
-            return arguments[0]
         call = Stub.run.note(last_name(self._stub_label), is_done=True)
         call.about = " ".join(each for each in (self, *arguments) if isinstance(each, Stub))
+        call.owner = self._stub_kept.get("its owner")
+        call.arguments = [*arguments, *options.values()]
+        Stub.run.world.call_back(self, call)
         result = Stub(self._stub_label + "()", call)
-        return result if call.name in Stub.run.plan.durations else Stub.run.outcome_of(call, result)
+        return (
+            result
+            if call.name in Stub.run.plan.durations
+            else Stub.run.world.outcome_of(call, result)
+        )
 
     def __await__(self) -> Any:
         return self._stub_work().__await__()
 
     def _stub_work(self) -> Any:
         call = self._stub_call or Stub.run.note(last_name(self._stub_label))
-        call.is_done = False
+        call.is_done, call.is_awaited = False, True
 
         async def work() -> Any:
-            await asyncio.sleep(Stub.run.duration_of(call))
-            result = Stub.run.outcome_of(call, Stub(self._stub_label))
+            await asyncio.sleep(Stub.run.world.duration_of(call))
+            result = Stub.run.world.outcome_of(call, Stub(self._stub_label))
             call.is_done = True
             return result
 
@@ -86,12 +101,15 @@ class Stub(str):
             return self._stub_call is not COMPARISON  # asyncio asks whether a delay is <= 0
         return self._stub_truth()
 
-    def _stub_truth(self) -> bool:
+    def _stub_truth(self, likely: Any = None) -> bool:
+        likely = Stub.run.world.likely_truth() if likely is None else likely
         if self._stub_negates is not None:
-            return not self._stub_negates._stub_truth()
-        if "__bool__" not in self._stub_kept:
-            self._stub_kept["__bool__"] = Stub.run.answer(last_name(self._stub_label))
-        return self._stub_kept["__bool__"]
+            return not self._stub_negates._stub_truth(not likely)
+        truth = Stub.run.world.answer("truths", self._stub_kept.get("is true", likely))
+        self._stub_kept["is true"] = truth
+        if truth and "if true" in self._stub_kept:
+            self._stub_kept["if true"]()
+        return truth
 
     def _stub_answer(self, *question: Any) -> Any:
         """The same question has the same answer."""
@@ -138,18 +156,13 @@ class Stub(str):
         opcode, count = instruction_at(asker)
         if opcode in ("UNPACK_SEQUENCE", "UNPACK_EX"):
             return iter([self[place] for place in range(count)])
-        return self._stub_items(2 if Stub.run.project.owns(asker.f_code) else 0)
-
-    def _stub_items(self, most: int) -> Any:
-        for _ in range(most):
-            if not self._stub_derived()._stub_truth():
-                return
-            yield self._stub_derived()
+        count = Stub.run.world.answer("items", 2) if Stub.run.project.owns(asker.f_code) else 0
+        return iter([self[place] for place in range(count)])
 
     async def __aiter__(self) -> Any:
         await Stub("__anext__")()
-        for item in self._stub_items(2):
-            yield item
+        for _ in range(Stub.run.world.answer("items", 2)):
+            yield self._stub_derived()
             await Stub("__anext__")()
 
     def __anext__(self) -> Any:
@@ -183,6 +196,9 @@ class Stub(str):
     def __bytes__(self) -> bytes:
         return b"?"
 
+    def __buffer__(self, flags: int) -> memoryview:
+        return memoryview(b"?")
+
     __len__ = __int__ = __index__
     __add__ = __sub__ = __mul__ = __truediv__ = __floordiv__ = __mod__ = __pow__ = _stub_derived
     __radd__ = __rsub__ = __rmul__ = __rtruediv__ = __rfloordiv__ = __rmod__ = _stub_derived
@@ -191,7 +207,6 @@ class Stub(str):
     __abs__ = __round__ = __next__ = _stub_derived
 
 
-DECORATED = (types.FunctionType, type, property, classmethod, staticmethod)
 COMPARISON = Call("comparison", is_done=True)
 
 
@@ -199,7 +214,7 @@ class StubBase:
     """A base class that is not the project's. It has every attribute."""
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
-        pass
+        vars(self).update(options)
 
     def __init_subclass__(cls, **options: Any) -> None:
         pass
@@ -218,51 +233,21 @@ class StubSuper(super):
         return Stub(f"super().{name}")
 
 
-class LenientTable(dict[Any, Any]):
-    """A module's constant table, in which a stub is taken to be one of the keys."""
-
-    def __missing__(self, key: Any) -> Any:
-        if not isinstance(key, Stub) or not self:
-            raise KeyError(key)
-        return next(iter(self.values()))
-
-
 def last_name(label: str) -> str:
     return (re.findall(r"\w+", label) or [label])[-1]
 
 
-def stub_named(label: str) -> Any:
-    """Python catches only real classes, so what looks like an error is one."""
+def stub_error(label: str) -> Any:
+    """Python raises and catches only real classes."""
     name = last_name(label)
-    if name in Stub.run.plan.attributes:
-        return Stub.run.plan.attributes[name]
-    could_be_class = name[:1].isupper() or label.partition(".")[0] in sys.stdlib_module_names
-    is_caught = could_be_class and name in Stub.error_names  # socket.timeout, but no other timeout
-    if is_caught or re.search("[a-zA-Z](Error|Exception|Warning)$", name):
-        return Stub.run.errors.setdefault(name, type(name, (StubBase, Exception), {}))
-    return Stub(label)
+    return Stub.run.world.errors.setdefault(name, type(name, (StubBase, Exception), {}))
+
+
+def stub_named(label: str) -> Any:
+    is_error = re.search(r"[a-zA-Z](Error|Exception|Warning)$", label)
+    return stub_error(label) if is_error else Stub(label)
 
 
 def instruction_at(frame: Any) -> tuple[str, int]:
     code = frame.f_code.co_code
     return dis.opname[code[frame.f_lasti]], code[frame.f_lasti + 1]
-
-
-def lenient(function: Any) -> Any:
-    """What is computed from a stub is a stub."""
-
-    def call(*arguments: Any, **options: Any) -> Any:
-        for value in (*arguments, *options.values()):
-            if isinstance(value, Stub):
-                return value._stub_answer(function.__name__, arguments[1:])
-        return function(*arguments, **options)
-
-    return call
-
-
-def lenient_isinstance(value: Any, classes: Any) -> Any:
-    if isinstance(value, Stub):
-        return value._stub_answer("isinstance", classes)
-    if isinstance(classes, tuple):
-        return any(lenient_isinstance(value, each) for each in classes)
-    return not isinstance(classes, Stub) and isinstance(value, classes)

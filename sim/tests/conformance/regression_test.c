@@ -5,8 +5,9 @@
 
 static void write_test_of(const char *source) {
     scratch_file("app.py", source);
-    assert_status(CANCELSIM("explore", "app.py", "--runtime", "cpython-3.12", "--no-db",
-                            "--witness", "witness.json"),
+    const char *runtime = strstr(source, "from machine import") ? "micropython" : "cpython-3.12";
+    assert_status(CANCELSIM("explore", "app.py", "--runtime", runtime, "--no-db", "--witness",
+                            "witness.json"),
                   1);
     assert_status(run_shell("cancelsim export witness.json --test > test_app.py"), 0);
 }
@@ -87,6 +88,73 @@ Test(conformance_regression, only_a_witness_of_python_becomes_a_test) {
     Finished refused = CANCELSIM("export", "w.json", "--test");
     assert_status(refused, 2);
     assert_contains(refused.err, "did not come from Python source");
+}
+
+// Each is the body of a method, up to where it leaves `self.busy` half done.
+static const char *const ways_in[] = {
+    "if link.state is None or link.kind not in ('a', 'b'):\n    raise ValueError\n",
+    "if int.from_bytes(b''.join([link.head, link.tail]), 'big') != 7:\n    return\n",
+    "if not isinstance(link, Link) or link.is_shut():\n    return\n",
+    "if asyncio.iscoroutinefunction(getattr(link, link.verb)):\n    return\n",
+    "if KINDS.get(link.kind) != 2:\n    return\n",
+    "for frame in link.frames:\n    return\n",
+    "Frame(**link.options)\nTyped()\nHeader(link, size=link.size)\n",
+    "try:\n    await link.open()\n    return\nexcept Refused as error:\n    error.explain()\n",
+};
+
+static const char *source_with(const char *way_in, const char *ending) {
+    g_auto(GStrv) lines = g_strsplit(formatted("%sself.busy += 1\n%s", way_in, ending), "\n", 0);
+    g_autofree char *body = g_strjoinv("\n        ", lines);
+    return formatted("import asyncio, typing, attr, wire\n"
+                     "KINDS = {'a': 1, 'b': 2}\n"
+                     "T = typing.TypeVar('T', bound=wire.Packet)\n"
+                     "class Typed(typing.List[typing.Optional[wire.Packet]]):\n    pass\n"
+                     "@attr.s\nclass Header:\n    size = attr.ib()\n"
+                     "class Frame:\n    def __init__(self, kind, *, size):\n        pass\n"
+                     "class Link:\n    def is_shut(self):\n        return not self.socket\n"
+                     "class Refused(Exception):\n"
+                     "    def __init__(self, code, reason):\n        self.code = code\n"
+                     "    def explain(self):\n        return self.code\n"
+                     "class Pool:\n"
+                     "    def __init_subclass__(cls):\n        raise TypeError\n"
+                     "    def __init__(self):\n        self.busy = 0\n"
+                     "    async def send(self, link):\n        %s\n",
+                     body);
+}
+
+Test(conformance_regression, stubs_lead_a_run_the_way_that_the_scan_went) {
+    for (size_t i = 0; i < G_N_ELEMENTS(ways_in); i++) {
+        const char *broken = source_with(ways_in[i], "await link.write()\nself.busy -= 1");
+        scratch_file("app.py", broken);
+        assert_status(run_shell("rm -rf found; cancelsim scan app.py --no-db --witnesses found"),
+                      1);
+        assert_status(run_shell("cancelsim export found/*.json --test > test_app.py"), 0);
+        cr_expect(strstr(run_test_on(broken).err, "['busy is 1']"), "%s", ways_in[i]);
+        const char *fixed =
+            source_with(ways_in[i], "try:\n    await link.write()\nfinally:\n    self.busy -= 1");
+        cr_expect(g_str_has_suffix(run_test_on(fixed).err, "\nOK\n"), "%s", ways_in[i]);
+    }
+}
+
+Test(conformance_regression, a_line_that_the_fix_changes_keeps_its_answers) {
+    const char *ending = "await link.write()\nself.busy -= 1";
+    scratch_file("app.py", source_with("if link.is_idle():\n    return\n", ending));
+    assert_status(CANCELSIM("scan", "app.py", "--no-db", "--witnesses", "found"), 1);
+    assert_status(run_shell("cancelsim export found/*.json --test > test_app.py"), 0);
+    const char *still_broken = source_with("if link.is_idle(now=True):\n    return\n", ending);
+    assert_contains(run_test_on(still_broken).err, "['busy is 1']");
+}
+
+Test(conformance_regression, the_world_calls_back_and_is_left_open) {
+    static const char *const names[] = {"child-process",  "connection-left-open",
+                                        "server-handler", "signal-leaks-lock",
+                                        "mpy-button",     "mpy-motor",
+                                        "mpy-heater"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        const char *stem = repository_path(formatted("sim/tests/cases/world/%s", names[i]));
+        assert_fails_until_fixed(file_text(formatted("%s.py", stem)),
+                                 file_text(formatted("%s-mended.py", stem)));
+    }
 }
 
 Test(conformance_regression, a_scans_test_starts_from_what_it_made_up) {

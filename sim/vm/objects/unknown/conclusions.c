@@ -280,6 +280,14 @@ Value unknown_length(Machine *machine, Value self) {
     return length;
 }
 
+static Value truth_likely_to_be(Machine *machine, Value self, Value likely);
+
+// As truth_of, but it is no test by the program.
+static Value truth_within(Machine *machine, Value value) {
+    return is_unknown(value) ? truth_likely_to_be(machine, value, likely_truth(machine))
+                             : truth_of(machine, value);
+}
+
 static Value truth_implied(Machine *machine, Value self) {
     const Unknown *unknown = unknown_of(machine, self);
     if (unknown->object.state == ROLE_ANSWER) {
@@ -291,10 +299,10 @@ static Value truth_implied(Machine *machine, Value self) {
                    : UNBOUND;
     }
     if (unknown->value != UNBOUND)
-        return truth_of(machine, unknown->value);
+        return truth_within(machine, unknown->value);
     Value length = fact_find(machine, self, QUESTION_LENGTH, NONE);
     if (length != UNBOUND)
-        return truth_of(machine, length);
+        return truth_within(machine, length);
     return unknown->low > 0 || unknown->high < 0 ? VALUE_TRUE : UNBOUND;
 }
 
@@ -333,5 +341,6 @@ static Value truth_likely_to_be(Machine *machine, Value self, Value likely) {
 }
 
 Value unknown_truth(Machine *machine, Value self) {
-    return truth_likely_to_be(machine, self, likely_truth(machine));
+    Value truth = truth_likely_to_be(machine, self, likely_truth(machine));
+    return truth == RAISED ? RAISED : note_answer(machine, ASKED_TEST, self, truth);
 }

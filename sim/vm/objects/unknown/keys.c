@@ -1,4 +1,5 @@
 // An unknown may be any key, position or method name that the program has.
+#include "vm/core/answer.h"
 #include "vm/objects/unknown/unknown.h"
 
 enum {
@@ -57,6 +58,7 @@ static Value pick(Machine *machine, const KeyCandidates *candidates, Value key, 
         tell_surprise(machine, "%s is %s", shown(machine, key),
                       index < candidates->count ? shown(machine, candidates->keys[index])
                                                 : "missing");
+    note_answer(machine, ASKED_KEY, key, index < candidates->count ? integer_value(index) : NONE);
     if (index == candidates->count) {
         learn_none_is(machine, candidates, key);
         return UNBOUND;
@@ -153,14 +155,16 @@ Value unknown_index(Machine *machine, Value sequence, Value item, bool is_requir
     if (candidates.count == 0)
         return NONE;
     // An assert does not say which of them it is.
-    if (!is_required && is_asserting(machine) && likely_truth(machine) == VALUE_TRUE)
+    if (!is_required && is_asserting(machine) && likely_truth(machine) == VALUE_TRUE) {
+        note_answer(machine, ASKED_KEY, item, integer_value(0));
         return index_of(machine, sequence, candidates.keys[0]);
+    }
     if (is_required ||
         choose_truth(machine, CHOICE_TRUTH, is_unknown(item) ? item : candidates.keys[0],
                      likely_truth(machine)))
         return index_of(machine, sequence, pick(machine, &candidates, item, true));
     learn_none_is(machine, &candidates, item);
-    return NONE;
+    return note_answer(machine, ASKED_KEY, item, NONE);
 }
 
 bool guess_reversal(Machine *machine, Value table) {
