@@ -86,7 +86,8 @@ $(eval $(call variant,release,$$(CC),-fPIC -fno-semantic-interposition $$(ENGINE
 # Its loops and copies are short: string and vector instructions only slow them.
 AT_LINK := $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),,-flto=auto -ffat-lto-objects \
 	-fno-tree-loop-distribute-patterns -fno-tree-vectorize)
-ENGINE_SOURCES := $(filter sim/vm/core/% sim/runtime/% sim/check/hazard% \
+ENGINE_SOURCES := $(filter sim/vm/core/% sim/runtime/% sim/check/hazard% sim/check/expectations.c \
+	sim/search/core/% sim/search/reduce/% \
 	$(addprefix sim/check/undo/,undo.c act.c obligations.c),$(SOURCES))
 $(call objects,release,$(ENGINE_SOURCES)): private ENGINE_FLAGS := $(AT_LINK) -fno-math-errno
 

@@ -81,14 +81,20 @@ static bool has_begun_something(const Machine *machine) {
     return false;
 }
 
+static bool may_come_to_verb(const Machine *machine, const Frame *frame) {
+    uint32_t end = routine_of(machine, frame)->verbs_end;
+    return frame->pc < end || (end && (region_around(machine, frame->pc, REGION_LOOP) ||
+                                       region_around(machine, frame->pc, REGION_FOR)));
+}
+
 // With no release or read to come, and outside a round of clean-ups, only a change can be left
 // undone.
 static bool only_changes_matter(const Machine *machine) {
-    if (machine->code->routines[0].may_use_verbs)
+    if (machine->code->routines[0].verbs_end)
         return false;
     const Frame *innermost = users_frame(machine, machine->running);
     for (const Frame *frame = innermost; frame; frame = users_caller(machine, frame))
-        if (routine_of(machine, frame)->may_use_verbs)
+        if (may_come_to_verb(machine, frame))
             return false;
     return !region_around(machine, innermost->pc, REGION_CATCH) ||
            !is_cleaning_up(machine, innermost);
@@ -99,6 +105,18 @@ static bool are_all_changes_balanced(const Machine *machine) {
     for (uint32_t i = 0; i < vector_length(machine, changes); i++)
         if (!effect_at(machine, change_at(machine, changes, i)->act.effect)->is_balanced)
             return false;
+    return true;
+}
+
+// To cancel a task is no release that can be owed: tasks have hazards of their own.
+static bool are_all_about_tasks(const Machine *machine, const GArray *undos) {
+    for (guint i = 0; i < undos->len; i++) {
+        const Undo *undo = &g_array_index(undos, Undo, i);
+        if (undo->change || !has_type(undo->act.object, TYPE_TASK) || undo->act.key != UNBOUND ||
+            (effect_at(machine, undo->act.effect)->verb.traits & VERB_FAILS_WAITER &&
+             (undo->supposition == SUPPOSE_ERROR || undo->supposition == SUPPOSE_TIMEOUT)))
+            return false;
+    }
     return true;
 }
 
@@ -120,6 +138,8 @@ static void run_branch(Machine *machine, Fork *fork, bool truth, Branch *branch)
         counterfactual_run(fork, SUPPOSE_TIMEOUT, truth, uncancelled);
     if (has_begun_something(machine))
         counterfactual_run(fork, SUPPOSE_LATER_ERROR, truth, uncancelled);
+    if (are_all_about_tasks(machine, uncancelled->undos))
+        g_array_set_size(uncancelled->undos, 0);
     if (!cancel_goes_first && (uncancelled->undos->len || branch->read))
         counterfactual_run(fork, SUPPOSE_CANCEL, truth, &branch->cancelled);
 }

@@ -134,6 +134,7 @@ const Type asyncio_condition_type = {
     .id = TYPE_ASYNCIO_CONDITION,
     .name = "Condition",
     .fixed = {.size = sizeof(Condition),
+              .lines = FIELD(Condition, waiters),
               .refs = FIELD(Condition, lock) | LINE_REFS(Condition, waiters) |
                       FIELD(Condition, instance)},
     .methods = condition_methods,

@@ -6,13 +6,6 @@ enum {
     IN_LINE = (1 << FUTURE_KIND_SHIFT) - 1
 };
 
-// One for a future that the program has put in the line itself has that as its `result`.
-typedef struct Turn {
-    Waitable future;
-    Ref ahead;
-    Ref behind;
-} Turn;
-
 const Type asyncio_turn_type = {.id = TYPE_ASYNCIO_TURN,
                                 FUTURE_TYPE("Future", future_methods),
                                 .fixed =
@@ -93,12 +86,23 @@ void waiting_drop_if_cancelled(Machine *machine, const Waiting *waiting) {
                  turn);
 }
 
+void line_put_first(Machine *machine, Line *line, Turn *turn) {
+    if (!turn->ahead)
+        return;
+    uint16_t flags = turn->future.object.flags;
+    take_out(machine, line, turn)->object.flags = flags;
+    turn->behind = line->first;
+    ((Turn *)heap_at(machine, turn->behind))->ahead = line->first = ref_of(machine, turn);
+}
+
 uint32_t line_release(Machine *machine, Line *line, uint32_t most, Value result) {
     uint32_t released = 0;
-    while (line->first && released < most)
+    while (line->first && released < most) {
+        line_offer_order(machine, line, most - released - 1);
         released += future_release(
             machine, turn_future(machine, take_out(machine, line, heap_at(machine, line->first))),
             result);
+    }
     return released;
 }
 

@@ -60,13 +60,14 @@ static const Method event_methods[] = {
     {0},
 };
 
-const Type asyncio_event_type = {
-    .id = TYPE_ASYNCIO_EVENT,
-    .name = "Event",
-    .fixed = {.size = sizeof(AsyncEvent), .refs = LINE_REFS(AsyncEvent, waiters)},
-    .methods = event_methods,
-    .set_attribute = primitive_set_attribute,
-    .describe = describe_event};
+const Type asyncio_event_type = {.id = TYPE_ASYNCIO_EVENT,
+                                 .name = "Event",
+                                 .fixed = {.size = sizeof(AsyncEvent),
+                                           .lines = FIELD(AsyncEvent, waiters),
+                                           .refs = LINE_REFS(AsyncEvent, waiters)},
+                                 .methods = event_methods,
+                                 .set_attribute = primitive_set_attribute,
+                                 .describe = describe_event};
 const Type asyncio_event_wait_type =
     WAITING_TYPE(TYPE_ASYNCIO_EVENT_WAIT, "wait", resume_event_wait);
 
@@ -85,10 +86,12 @@ static Value take(Machine *machine, Lock *lock, Value result) {
     return result;
 }
 
-static void wake_first(Machine *machine, const Lock *lock) {
-    if (lock->waiters.first)
-        future_release(machine, turn_future(machine, heap_at(machine, lock->waiters.first)),
-                       VALUE_TRUE);
+static void wake_first(Machine *machine, Lock *lock) {
+    if (!lock->waiters.first)
+        return;
+    line_offer_order(machine, &lock->waiters, -1);
+    future_release(machine, turn_future(machine, heap_at(machine, lock->waiters.first)),
+                   VALUE_TRUE);
 }
 
 Value lock_acquire(Machine *machine, Lock *lock, Value result) {
@@ -210,6 +213,7 @@ const Type asyncio_lock_type = {
     .id = TYPE_ASYNCIO_LOCK,
     .name = "Lock",
     .fixed = {.size = sizeof(Lock),
+              .lines = FIELD(Lock, waiters),
               .refs = FIELD(Resource, holds) | LINE_REFS(Lock, waiters) | FIELD(Lock, holder) |
                       FIELD(Lock, instance)},
     .methods = lock_methods,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/cpython/describe.h"
+#include "vm/core/chooser.h"
 #include "vm/objects/model.h"
 
 // A call of one of their coroutine methods.
@@ -28,12 +29,19 @@ static inline Value waiting_new(Machine *machine, TypeId type, const void *owner
     return value_of(machine, waiting);
 }
 
+// A place in a line. One for a future that the program has put there has that as its `result`.
+typedef struct Turn {
+    Waitable future;
+    Ref ahead;
+    Ref behind;
+} Turn;
+
 // Futures in the order in which they began to wait. It lies inside its owner.
-typedef struct Line {
+struct Line {
     Ref first;
     Ref last;
     Ref loop; // on which the first began to wait, under USES_BINDINGS
-} Line;
+};
 
 #define LINE_REFS(type, member) (FIELD(type, member) * 7)
 
@@ -77,6 +85,14 @@ Value waiting_join(Machine *machine, Waiting *waiting, Line *line);
 Waitable *waiting_leave(Machine *machine, Waiting *waiting, Line *line);
 // For a search: takes it out of its line early. Only a Lock can tell, which wakes the next sooner.
 void waiting_drop_if_cancelled(Machine *machine, const Waiting *waiting);
+
+void line_put_first(Machine *machine, Line *line, Turn *turn);
+
+// See Chooser.order_line.
+static inline void line_offer_order(Machine *machine, Line *line, int64_t others) {
+    if (G_UNLIKELY(machine->chooser) && machine->chooser->order_line)
+        machine->chooser->order_line(machine->chooser, machine, line, others);
+}
 
 // Takes out and releases the first `most` that are pending, and returns how many. The cancelled
 // ones before them are dropped.

@@ -427,6 +427,7 @@ static const Method queue_methods[] = {
         .id = (type_id), .name = (class_name), .methods = queue_methods,                           \
         .set_attribute = set_attribute, .adopt = adopt, .describe = describe, .fixed = {           \
             .size = sizeof(Queue),                                                                 \
+            .lines = FIELD(Queue, getters) | FIELD(Queue, putters),                                \
             .refs = FIELD(Queue, items) | LINE_REFS(Queue, getters) | LINE_REFS(Queue, putters) |  \
                     FIELD(Queue, finished) | FIELD(Queue, instance),                               \
             .values = FIELD(Queue, maxsize) | FIELD(Queue, container),                             \

@@ -177,6 +177,7 @@ static const Method bounded_methods[] = {
         .adopt = adopt, .describe = describe, .async_enter = enter, .async_exit = leave,           \
         .fixed = {                                                                                 \
             .size = sizeof(Semaphore),                                                             \
+            .lines = FIELD(Semaphore, waiters),                                                    \
             .refs = FIELD(Resource, holds) | LINE_REFS(Semaphore, waiters) |                       \
                     FIELD(Semaphore, instance)                                                     \
         }                                                                                          \

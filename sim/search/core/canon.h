@@ -10,6 +10,18 @@ typedef struct Born {
     uint32_t number;
 } Born;
 
+enum {
+    SMALL_BYTES = 112
+};
+
+typedef uint64_t Lane __attribute__((vector_size(16), aligned(1), may_alias));
+
+// What is done to each small object of one type, worked out when the first is met.
+typedef struct Stencil {
+    Lane kept[SMALL_BYTES / sizeof(Lane)]; // all but the fields of the trace
+    Layout rest;
+} Stencil;
+
 struct Canon {
     Machine *machine;
     Names *names;
@@ -26,6 +38,7 @@ struct Canon {
     Born *tasks;
     uint32_t task_count;
     bool has_finished_task;
+    Stencil stencils[TYPE_COUNT];
 };
 
 static inline uint32_t *number_at(const Canon *canon, Ref ref) {

@@ -6,7 +6,6 @@
 #include <xxhash.h>
 
 enum {
-    SMALL_BYTES = 96,
     FEW_TASKS = 64,
 };
 
@@ -121,7 +120,7 @@ void canon_write_bytes(Canon *canon, const void *bytes, size_t size) {
 }
 
 void canon_write_fields(Canon *canon, const Layout *layout, void *start) {
-    rewrite(canon, layout, start, write_bytes(canon, start, layout->size));
+    rewrite(canon, layout, start, write_heap_bytes(canon, start, layout->size));
 }
 
 void canon_write_items(Canon *canon, Object *object) {
@@ -160,12 +159,38 @@ static void write_task(Canon *canon, const Task *task, uint32_t number) {
     canon->has_finished_task |= task->finished;
 }
 
+RARE static void cut_stencil(Stencil *stencil, const Layout *layout) {
+    memset(stencil->kept, 0xFF, sizeof stencil->kept);
+    uint64_t covered = layout->size <= SMALL_BYTES ? layout->trace : 0;
+    for (uint64_t rest = covered; rest; rest &= rest - 1)
+        memset((char *)stencil->kept + first_offset(rest), 0, sizeof(uint32_t));
+    stencil->rest = (Layout){.size = layout->size,
+                             .refs = layout->refs & ~covered,
+                             .values = layout->values & ~covered,
+                             .instants = layout->instants & ~covered,
+                             .trace = layout->trace & ~covered};
+}
+
+static void write_fixed_part(Canon *canon, const Type *type, Object *object) {
+    Stencil *stencil = &canon->stencils[object->type];
+    if (!stencil->rest.size)
+        cut_stencil(stencil, &type->fixed);
+    char *copy = canon->end;
+    if (G_UNLIKELY(stencil->rest.size > SMALL_BYTES))
+        memcpy(copy, object, stencil->rest.size);
+    else
+        _Pragma("GCC unroll 8") for (size_t i = 0; i < G_N_ELEMENTS(stencil->kept); i++)(
+            (Lane *)copy)[i] = ((const Lane *)object)[i] & stencil->kept[i];
+    canon->end += stencil->rest.size;
+    rewrite(canon, &stencil->rest, (char *)object, copy);
+}
+
 static void write_object(Canon *canon, uint32_t number) {
     Object *object = heap_at(canon->machine, canon->reached[number - 1]);
     const Type *type = canon->machine->types[object->type];
     if (object->type == TYPE_FRAME)
         canon_clear_dead_locals(canon, (Frame *)object);
-    rewrite(canon, &type->fixed, (char *)object, write_heap_bytes(canon, object, type->fixed.size));
+    write_fixed_part(canon, type, object);
     if (type->item.size)
         canon_write_items(canon, object);
     else if (object->type == TYPE_TASK)
@@ -223,7 +248,7 @@ Fingerprint canon_finish(Canon *canon) {
     return (Fingerprint){hash.low64, hash.high64};
 }
 
-Fingerprint fingerprint_machine(Canon *canon, Machine *machine, Timing *timing, Names *names) {
+HOT Fingerprint fingerprint_machine(Canon *canon, Machine *machine, Timing *timing, Names *names) {
     canon_begin(canon, machine, names);
     canon_write_fields(canon, &machine_state_layout, &machine->state);
     for (uint32_t number = 1; number <= canon->reached_count; number++)

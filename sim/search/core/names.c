@@ -50,6 +50,15 @@ static bool is_named_by_expectation(const Names *names, const char *name) {
     return false;
 }
 
+bool names_are_matched(const Names *names) {
+    Expectations expectations = names->exploration->expectations;
+    for (uint32_t i = 0; i < expectations.count; i++)
+        for (uint32_t j = 0; j < expectations.at[i].pattern_count; j++)
+            if (expectations.at[i].patterns[j].task.name.bytes)
+                return true;
+    return names->exploration->cancel_count > 0 && !names->exploration->cancels_entry;
+}
+
 Naming names_work_out(const Names *names, Machine *machine, const Task *task) {
     Naming naming = {.name = task->name, .ordinal = task->ordinal, .is_entry = task->is_entry};
     GString *text = g_string_truncate(names->text, 0);

@@ -31,6 +31,8 @@ typedef struct Names {
 Names *names_new(const Exploration *exploration);
 void names_free(Names *names);
 
+// Whether the bounds or the expectations pick out any task by its name.
+bool names_are_matched(const Names *names);
 Naming names_work_out(const Names *names, Machine *machine, const Task *task);
 
 // Good until the next call.

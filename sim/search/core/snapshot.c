@@ -31,7 +31,6 @@ Snapshot *walker_save(Walker *walker) {
     Snapshot header = {.course = walker->course,
                        .spin = walker->spin,
                        .fingerprint = walker->fingerprint,
-                       .twins = walker->twins,
                        .followed_hazards = walker->followed_hazards,
                        .variable_count = walker->timing.zone.count,
                        .term_count = terms->len,
@@ -53,7 +52,6 @@ void walker_restore(Walker *walker, const Snapshot *snapshot) {
     walker->course = snapshot->course;
     walker->spin = snapshot->spin;
     walker->fingerprint = snapshot->fingerprint;
-    walker->twins = snapshot->twins;
     walker->followed_hazards = snapshot->followed_hazards;
     memcpy(walker->allowed->data, snapshot->bounds, walker->allowed->len * sizeof(int64_t));
 

@@ -78,7 +78,6 @@ typedef struct Snapshot {
     Course course;
     Spin spin;
     Fingerprint fingerprint;
-    uint64_t twins;
     size_t followed_hazards; // a digest of those that endless.c has followed the run on for
     uint32_t variable_count;
     uint32_t term_count;
@@ -122,7 +121,6 @@ typedef struct Walker {
     size_t followed_hazards;
     GArray *allowed; // of int64_t
     Fingerprint fingerprint;
-    uint64_t twins; // in a relaxed state, a bit for each task by age that another can stand for
 
     GArray *warnings;     // of Warning: those not yet observed
     GHashTable *warned;   // each that it has ever met

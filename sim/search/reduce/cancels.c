@@ -81,6 +81,27 @@ void relaxed_begin_callback(Relaxed *relaxed) {
     relaxed->ready_before_cancels = UINT32_MAX;
 }
 
+// Of two cancels, the first ends the wait and the second is armed. But the one error that comes of
+// them is put down to the weightier, so a deadline before a shutdown is the same as one after it.
+void relaxed_merge_cancels(Machine *machine, Callback *callback) {
+    CPythonTask *task = heap_at(machine, callback->target);
+    Waitable *turn = heap_at(machine, callback->argument);
+    if (callback->kind > CALLBACK_WAKE_SLEEPER || !callback->argument ||
+        !(task->task.waitable.object.flags & TASK_MUST_CANCEL) || !task->task.cancel_pending ||
+        !is_in_crowd(machine, &task->task))
+        return;
+    Ref weightier = task->task.waitable.cancel;
+    // A Condition holds the error while it takes its lock again.
+    bool is_from_line =
+        callback->kind == CALLBACK_WAKE && turn->object.type == TYPE_ASYNCIO_TURN &&
+        future_is_cancelled(turn) && has_type(turn->result, TYPE_CANCEL) &&
+        task_innermost(machine, &task->task)->object.type != TYPE_ASYNCIO_CONDITION_WAIT;
+    if (is_from_line)
+        turn->result = value_at(machine, task->armed = weightier);
+    else if (callback->kind == CALLBACK_WAKE_SLEEPER)
+        callback->argument = task->armed = weightier;
+}
+
 static bool keeps_its_turn(const Machine *machine, Callback callback, uint32_t running) {
     return !is_loose(machine, callback) && !is_first_step(machine, callback) &&
            !(callback.kind != CALLBACK_WAKE && callback.kind <= CALLBACK_WAKE_SLEEPER &&
@@ -101,8 +122,10 @@ void relaxed_reorder_cancels(Walker *walker) {
             ready_move(machine, i, end++);
     }
     give_up_if(walker, end - first > MOST_TO_PERMUTE);
-    for (uint32_t place = first; place < end && !relaxed->has_given_up; place++)
+    for (uint32_t place = first; place < end && !relaxed->has_given_up; place++) {
         ready_move(machine, place + decide(&walker->decisions, DECISION_FREE, end - place), place);
+        relaxed->has_lost_twins = true;
+    }
 }
 
 // Whether the members are about to be cancelled or gathered, and nothing else.
@@ -159,6 +182,7 @@ void relaxed_order_set(Chooser *self, Machine *machine, Value *members, uint32_t
         return;
     }
     give_up_if(walker, count > MOST_TO_PERMUTE);
+    walker->relaxed->has_lost_twins = true;
     for (uint32_t place = 0; place < count && !walker->relaxed->has_given_up; place++) {
         Value *chosen = &members[place + decide(&walker->decisions, DECISION_FREE, count - place)];
         Value displaced = members[place];
@@ -168,13 +192,14 @@ void relaxed_order_set(Chooser *self, Machine *machine, Value *members, uint32_t
 }
 
 // Of the children from `place` to `end`, those that are the first of their kind.
-static uint32_t nth_distinct(const Symmetry *symmetry, const Ref *children, uint32_t place,
+static uint32_t nth_distinct(const Machine *machine, const Ref *children, uint32_t place,
                              uint32_t end, uint32_t wanted, uint32_t *count) {
     uint32_t found = place;
     *count = 0;
     for (uint32_t i = place; i < end; i++) {
         uint32_t earlier = place;
-        while (earlier < i && !symmetry_are_twins(symmetry, children[earlier], children[i]))
+        while (earlier < i &&
+               !are_twins(heap_at(machine, children[earlier]), heap_at(machine, children[i])))
             earlier++;
         if (earlier == i && (*count)++ == wanted)
             found = i;
@@ -186,13 +211,14 @@ static uint32_t nth_distinct(const Symmetry *symmetry, const Ref *children, uint
 static void order_children(Walker *walker, Ref *children, uint32_t count) {
     const Machine *machine = walker->machine;
     symmetric_fingerprint(walker);
+    walker->relaxed->has_lost_twins = true;
     for (uint32_t place = 0; place < count; place++) {
         uint32_t end = place;
         while (end < count && is_crowd_value(machine, value_at(machine, children[end])))
             end++;
         uint32_t kinds;
-        nth_distinct(walker->symmetry, children, place, end, 0, &kinds);
-        uint32_t chosen = nth_distinct(walker->symmetry, children, place, end,
+        nth_distinct(machine, children, place, end, 0, &kinds);
+        uint32_t chosen = nth_distinct(machine, children, place, end,
                                        decide(&walker->decisions, DECISION_FREE, kinds), &kinds);
         Ref displaced = children[place];
         children[place] = children[chosen];

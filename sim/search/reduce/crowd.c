@@ -53,10 +53,6 @@ bool is_loose(const Machine *machine, Callback callback) {
            is_in_crowd(machine, callback_task(machine, callback));
 }
 
-static Callback *cpython_ready(const Machine *machine) {
-    return vector_items(machine, loop_of(machine)->ready, sizeof(Callback));
-}
-
 uint32_t ready_count(const Machine *machine) {
     return is_on_cpython(machine) ? vector_length(machine, loop_of(machine)->ready)
                                   : micro_ready_count(machine);

@@ -7,8 +7,9 @@ static int compare_sources(const void *left, const void *right) {
 }
 
 // Kahn's method: a graph has no cycle if taking away the states that nothing leads to empties it.
-// A state is known by the place of its first edge.
-static bool has_cycle(GArray *kept) {
+// A state is known by the place of its first edge. Unless `wanted` is NULL, a cycle counts only if
+// one of those states lies on it or after it.
+static bool has_cycle(GArray *kept, const GArray *wanted) {
     g_array_sort(kept, compare_sources);
     const Edge *edges = (const Edge *)(void *)kept->data;
     g_autoptr(GHashTable) places = g_hash_table_new(g_int64_hash, g_int64_equal);
@@ -33,10 +34,15 @@ static bool has_cycle(GArray *kept) {
             if (next && --arriving[next - edges] == 0)
                 free_edges[count++] = (uint32_t)(next - edges);
         }
-    return count < g_hash_table_size(places);
+    for (uint32_t i = 0; wanted && i < wanted->len; i++) {
+        const Edge *first = g_hash_table_lookup(places, &g_array_index(wanted, uint64_t, i));
+        if (first && arriving[first - edges] > 0)
+            return true;
+    }
+    return !wanted && count < g_hash_table_size(places);
 }
 
-bool has_suspect_cycle(const GArray *edges, const GArray *clear_states) {
+bool has_suspect_cycle(const GArray *edges, const GArray *clear_states, const GArray *open_states) {
     g_autoptr(GHashTable) clear = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (uint32_t i = 0; i < clear_states->len; i++)
         g_hash_table_add(clear, &g_array_index(clear_states, uint64_t, i));
@@ -49,5 +55,5 @@ bool has_suspect_cycle(const GArray *edges, const GArray *clear_states) {
         if (!g_hash_table_contains(clear, &edge->from))
             g_array_append_vals(unclear, edge, 1);
     }
-    return has_cycle(instant) || has_cycle(unclear);
+    return has_cycle(instant, NULL) || (open_states->len > 0 && has_cycle(unclear, open_states));
 }

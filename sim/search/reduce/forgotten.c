@@ -3,13 +3,19 @@
 #include "search/core/chooser.h"
 #include "search/core/walker.h"
 #include "search/reduce/liveness.h"
+#include "search/reduce/relaxed.h"
 #include "search/time/readings.h"
 #include "vm/core/frame.h"
 #include "vm/objects/text/text.h"
 
+#include <math.h>
+
 enum {
     MAX_RESTARTS = 40,
     MAX_MODULUS = 1 << 16,
+    // Most gauges stay below this, and so cost one new start.
+    LEAST_CEILING = 32,
+    MAX_CEILING = 1 << 24,
 };
 
 // `object.state` is the type of the sample, on which the errors that it can cause depend.
@@ -21,6 +27,7 @@ typedef struct Forgotten {
     uint32_t modulus; // 0 if nothing is
     uint32_t residue;
     uint32_t divisor; // where it is a remainder by that
+    uint32_t exceeds; // it is known to be more than this, unless that is 0
 } Forgotten;
 
 static uint32_t source_count(const Forgetting *forgetting) {
@@ -35,6 +42,8 @@ Forgetting *forgetting_new(const Code *plain) {
     forgetting->looked_at = g_new0(atomic_bool, source_count(forgetting));
     forgetting->moduli = g_new0(uint32_t, source_count(forgetting));
     forgetting->moduli_needed = g_new0(atomic_uint, source_count(forgetting));
+    forgetting->ceilings = g_new0(uint32_t, source_count(forgetting));
+    forgetting->ceilings_needed = g_new0(atomic_uint, source_count(forgetting));
     forgetting->horizon_ns = UNBOUNDED;
     instrument_natives(forgetting);
     forgetting->running = *forgetting->code;
@@ -49,6 +58,8 @@ void forgetting_free(Forgetting *forgetting) {
     g_free(forgetting->kept);
     g_free(forgetting->moduli);
     g_free(forgetting->moduli_needed);
+    g_free(forgetting->ceilings);
+    g_free(forgetting->ceilings_needed);
     g_free(forgetting->looked_at);
     g_free(forgetting);
 }
@@ -82,6 +93,7 @@ bool forgetting_learn(Forgetting *forgetting) {
     bool gives_up = ++forgetting->restarts >= MAX_RESTARTS;
     for (ValueSource source = 0; source < source_count(forgetting); source++) {
         forgetting->moduli[source] = forgetting->moduli_needed[source];
+        forgetting->ceilings[source] = forgetting->ceilings_needed[source];
         forgetting->kept[source] =
             gives_up || forgetting->looked_at[source] || forgetting->moduli[source] > MAX_MODULUS;
     }
@@ -98,6 +110,13 @@ static bool is_in_fork(const Machine *machine) {
 
 static bool is_from_clock(ValueSource source) {
     return source <= SOURCE_POSITIVE_DURATION;
+}
+
+static bool is_sum(const Forgetting *forgetting, ValueSource source) {
+    if (source <= SOURCE_FIRST_PLACE)
+        return false;
+    Opcode opcode = forgetting->code->instructions[source - SOURCE_FIRST_PLACE - 1].opcode;
+    return opcode == OP_BINARY || opcode == OP_BINARY_WITH;
 }
 
 static TypeId kind_of(Value sample) {
@@ -185,6 +204,29 @@ static bool keep_remainder(Machine *machine, Value value) {
     return true;
 }
 
+// Asks for the source's sums to be kept up to this size. False if that would be no help.
+static bool keep_up_to(Machine *machine, ValueSource source, double size) {
+    Forgetting *forgetting = forgetting_of(machine);
+    uint32_t ceiling = forgetting->ceilings[source];
+    if (!is_sum(forgetting, source) || !(size <= MAX_CEILING) || (ceiling && size <= ceiling))
+        return false;
+    unsigned wanted = MAX((unsigned)MAX(size, 0) + 1, MAX(2 * ceiling, LEAST_CEILING));
+    atomic_uint *needed = &forgetting->ceilings_needed[source];
+    unsigned known = *needed;
+    while (known < wanted && !atomic_compare_exchange_weak(needed, &known, wanted))
+        continue;
+    forgetting->was_wrong = true;
+    return true;
+}
+
+// Whether any value that it stands for compares with the number as its sample does. If not, more is
+// kept from now on.
+static bool is_clear_of(Machine *machine, Value value, double number) {
+    const Forgotten *forgotten = object_of(machine, value);
+    return (forgotten->exceeds && number <= forgotten->exceeds) ||
+           (!forgotten->divisor && keep_up_to(machine, forgotten->source, number));
+}
+
 void forgetting_keep(Forgetting *forgetting, ValueSource source) {
     forgetting->looked_at[source] = true;
     forgetting->was_wrong = true;
@@ -259,20 +301,32 @@ NATIVE(forgotten_filter) {
     Forgetting *forgetting = forgetting_of(machine);
     uint32_t pc = ((const Frame *)machine->running)->pc;
     ValueSource source = SOURCE_FIRST_PLACE + pc;
+    if (has_type(args[0], TYPE_TASK) && forgetting->code->instructions[pc - 1].opcode == OP_NEXT &&
+        !is_in_fork(machine) && walker_of(machine)->relaxed)
+        return relaxed_order_item(machine, args[0]);
     if (!machine->state.callbacks || forgetting->kept[source])
         return args[0];
     if (forgetting->code->instructions[pc - 1].opcode == OP_NEXT)
         return forgetting->forgets_items ? forget_item(machine, source, args[0]) : args[0];
-    const Instruction *sum = &forgetting->code->instructions[pc - 1];
-    if (!(is_number(args[0]) || reading_is_duration(machine, args[0])) ||
-        (sum->opcode != OP_BINARY && sum->opcode != OP_BINARY_WITH) || sum->index != OPERATOR_ADD)
+    if (!is_sum(forgetting, source) ||
+        !(is_number(args[0]) || reading_is_duration(machine, args[0])))
         return args[0];
-    if (forgetting->forgets_sums)
-        return with_residue(machine, forgotten_new(machine, source, sample_of(machine, args[0])),
-                            forgetting->moduli[source]);
-    if (!forgetting->could_help)
-        forgetting->could_help = true;
-    return args[0];
+    const Instruction *sum = &forgetting->code->instructions[pc - 1];
+    uint32_t ceiling = forgetting->ceilings[source];
+    double size = 0;
+    bool is_plain = is_number(args[0]) && number_of(machine, args[0], &size);
+    // A difference is seldom a count, unless `-=` has taken it well below zero.
+    if (sum->index == OPERATOR_ADD ? is_plain && ceiling && fabs(size) <= ceiling
+                                   : !sum->kept || size >= -(double)MAX(ceiling, LEAST_CEILING))
+        return args[0];
+    if (!forgetting->forgets_sums) {
+        if (!forgetting->could_help)
+            forgetting->could_help = true;
+        return args[0];
+    }
+    Value made = forgotten_new(machine, source, sample_of(machine, args[0]));
+    ((Forgotten *)object_of(machine, made))->exceeds = size > ceiling ? ceiling : 0;
+    return with_residue(machine, made, forgetting->moduli[source]);
 }
 
 // Whether the operator gives a value, or the same error, whatever is forgotten of its operands.
@@ -318,11 +372,15 @@ static Value operate_on_clock(Machine *machine, Operator op, Value left, Value r
 
 // What is known of a remainder lasts through sums and products with plain whole numbers.
 static Value forget_result(Machine *machine, Operator op, Value left, Value right, Value result) {
+    Forgotten *made = object_of(machine, result);
+    double step;
+    if (op == OPERATOR_ADD && is_forgotten(left) && is_number(right) &&
+        number_of(machine, right, &step) && step >= 0)
+        made->exceeds = ((const Forgotten *)object_of(machine, left))->exceeds;
     if (!is_forgotten(left) || !is_integer(right))
         return result;
-    Forgotten *made = object_of(machine, result);
     uint32_t modulus = ((const Forgotten *)object_of(machine, left))->modulus;
-    if (op == OPERATOR_ADD || op == OPERATOR_MULTIPLY)
+    if (op == OPERATOR_ADD || op == OPERATOR_SUBTRACT || op == OPERATOR_MULTIPLY)
         return with_residue(machine, result, modulus);
     int64_t divisor = integer_of(right) + (op == OPERATOR_BIT_AND);
     bool is_remainder =
@@ -333,21 +391,32 @@ static Value forget_result(Machine *machine, Operator op, Value left, Value righ
     return modulus && modulus % divisor == 0 ? made->sample : result;
 }
 
+static bool is_settled_comparison(Machine *machine, Operator op, Value forgotten, Value other) {
+    double number;
+    return op >= OPERATOR_EQUAL && op <= OPERATOR_GREATER_EQUAL && is_forgotten(forgotten) &&
+           is_number(other) && number_of(machine, other, &number) &&
+           is_clear_of(machine, forgotten, number);
+}
+
 Value forgotten_operate(Machine *machine, Operator op, Value left, Value right) {
     ValueSource source = source_of_all(machine, (Value[]){left, right}, 2);
     if (source == SOURCE_CLOCK)
         return operate_on_clock(machine, op, left, right);
     Value first = sample_of(machine, left);
     Value second = sample_of(machine, right);
-    // What goes down as well as up is a gauge, which the checks compare with what it was.
-    bool is_gauge = op == OPERATOR_SUBTRACT && !is_abstract(right);
     Value result = operator_apply(machine, op, first, second);
+    // What goes down as well as up is a gauge, whose small values the checks show.
+    if (op == OPERATOR_SUBTRACT && !is_abstract(right) && is_sum(forgetting_of(machine), source))
+        keep_up_to(machine, source, 0);
+    if (is_settled_comparison(machine, op, left, right) ||
+        is_settled_comparison(machine, op, right, left))
+        return result;
     // A count by an elapsed time is a rate, which only a time of zero can make fail.
     bool is_right_known =
         !is_abstract(right) || ((op == OPERATOR_DIVIDE || op == OPERATOR_FLOOR_DIVIDE) &&
                                 source_of_all(machine, &right, 1) == SOURCE_CLOCK &&
                                 truth_of(machine, right) == VALUE_TRUE);
-    if (result != RAISED && !is_gauge && is_total(op, first, second, is_right_known))
+    if (result != RAISED && is_total(op, first, second, is_right_known))
         return forget_result(machine, op, left, right, forgotten_new(machine, source, result));
     bool has_one = is_abstract(left) != is_abstract(right);
     if (!has_one || !keep_remainder(machine, is_abstract(left) ? left : right))
@@ -358,7 +427,8 @@ Value forgotten_operate(Machine *machine, Operator op, Value left, Value right) 
 static Value truth_of_forgotten(Machine *machine, Value self) {
     if (is_from_clock(forgotten_source(machine, self)))
         return boolean_value(!guess_about_time(machine));
-    return truth_of(machine, forgotten_look(machine, self));
+    return truth_of(machine, is_clear_of(machine, self, 0) ? sample_of(machine, self)
+                                                           : forgotten_look(machine, self));
 }
 
 Value forgotten_describe(Machine *machine, Value self, GString *out) {

@@ -4,7 +4,8 @@
 //
 //     beats += 1              the sum is forgotten, so the loop comes back to a state
 //     print("alive", beats)   is no look, unless an expectation reads the log
-//     if beats == 100: ...    is a look: the sums of that line are kept from now on
+//     if beats > 100: ...     needs the sums of that line up to 100, which are kept from now on
+//     names[beats]            is a look: all of them are
 //
 // What is computed from a time that varies is forgotten too, but cannot be kept. A look at that is
 // refused or, in a pass that guesses, goes each way.
@@ -26,8 +27,9 @@ typedef uint32_t ValueSource;
 enum {
     SOURCE_CLOCK,
     SOURCE_POSITIVE_DURATION,
-    SOURCE_GATHER,    // the list of results of tasks that are taken in any order
-    SOURCE_LOCK_LINE, // where in the line of a Lock its cancelled waiters stand
+    SOURCE_GATHER,      // the list of results of tasks that are taken in any order
+    SOURCE_LOCK_LINE,   // where in the line of a Lock its cancelled waiters stand
+    SOURCE_CROWD_ORDER, // in lines of waiters, and in lists that a loop walks
     SOURCE_FIRST_PLACE,
 };
 
@@ -42,6 +44,8 @@ typedef struct Forgetting {
     atomic_bool *looked_at;
     uint32_t *moduli; // the remainder by this is kept of each sum; or 0
     atomic_uint *moduli_needed;
+    uint32_t *ceilings; // sums are kept up to this size, and known to exceed it past that; or 0
+    atomic_uint *ceilings_needed;
     bool forgets_sums;
     bool forgets_items; // of a `for`
     // A reading of the clock from further back than this is only known to be that old.

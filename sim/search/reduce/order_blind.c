@@ -7,6 +7,7 @@ typedef struct UseFinder {
     const uint64_t *dead_locals;
     OrderBlindness found;
     FunctionId function;
+    bool allows_loops;
     bool reflects; // the program may read an attribute whose name it works out
 } UseFinder;
 
@@ -76,9 +77,40 @@ static const Node *walked_blindly(const UseFinder *finder, const Node *node, Sit
     return NULL;
 }
 
+static bool may_name_first_local(const Node *node, G_GNUC_UNUSED const void *context) {
+    return node->kind == NODE_FUNCTION || (is_own_local(node) && node->index == 0);
+}
+
+// As a comprehension does with its source.
+static bool only_loops_over_argument(const Function *function) {
+    uint32_t loops = 0;
+    for (uint32_t i = 0; i < function->body.count; i++) {
+        Node rest = *function->body.at[i];
+        if (rest.kind == NODE_FOR && is_own_local(rest.first) && rest.first->index == 0) {
+            rest.first = NULL;
+            loops++;
+        }
+        if (node_contains(&rest, may_name_first_local, NULL))
+            return false;
+    }
+    return loops > 0 && function->positional_count > 0;
+}
+
+// The collection that the node only hands to a `for`, or NULL.
+static const Node *looped_over(const UseFinder *finder, const Node *node) {
+    if (node->kind == NODE_FOR)
+        return node->first;
+    bool is_handed_on =
+        node->kind == NODE_CALL && node->first->kind == NODE_FUNCTION && node->items.count == 1 &&
+        only_loops_over_argument(&finder->code->program->functions[node->first->index]);
+    return is_handed_on ? node->items.at[0] : NULL;
+}
+
 // The part of the node that it uses without regard to its order, or NULL.
 static const Node *used_blindly(UseFinder *finder, const Node *node, SiteId site) {
     const Node *walked = walked_blindly(finder, node, site);
+    if (walked && node->kind == NODE_FOR)
+        g_hash_table_add(finder->found.rounds, (void *)node);
     if (walked && calls_builtin(walked, BUILTIN_LIST) && walked->items.count == 1 &&
         is_path(walked->items.at[0])) {
         finder->found.walks[walked->site ? walked->site : site] = true;
@@ -88,6 +120,8 @@ static const Node *used_blindly(UseFinder *finder, const Node *node, SiteId site
         finder->found.walks[site] |= is_path(walked) || calls_builtin(walked, BUILTIN_ALL_TASKS);
         return walked;
     }
+    if (finder->allows_loops && looped_over(finder, node))
+        return looped_over(finder, node);
     if (node->kind == NODE_ASSIGN)
         return node->first;
     if ((calls_builtin(node, BUILTIN_LEN) || calls_builtin(node, BUILTIN_WAIT) ||
@@ -137,14 +171,17 @@ static void visit(UseFinder *finder, const Node *node, SiteId site, const Node *
     visit_all(finder, node->otherwise, site, NULL);
 }
 
-OrderBlindness order_blindness_find(const Code *code, const uint64_t *dead_locals) {
+OrderBlindness order_blindness_find(const Code *code, const uint64_t *dead_locals,
+                                    bool allows_loops) {
     const Program *program = code->program;
     UseFinder finder = {.code = code,
                         .dead_locals = dead_locals,
+                        .allows_loops = allows_loops,
                         .found = {.locals = g_new(uint64_t, program->function_count),
                                   .globals = g_new(bool, program->global_count + 1),
                                   .attributes = g_new(bool, program->string_count),
-                                  .walks = g_new0(bool, program->site_count)}};
+                                  .walks = g_new0(bool, program->site_count),
+                                  .rounds = g_hash_table_new(NULL, NULL)}};
     memset(finder.found.globals, true, program->global_count);
     bool sees_all_attributes = program_mentions(program, "__dict__");
     memset(finder.found.attributes, true, program->string_count);
@@ -168,4 +205,5 @@ void order_blindness_clear(OrderBlindness *blindness) {
     g_free(blindness->globals);
     g_free(blindness->attributes);
     g_free(blindness->walks);
+    g_hash_table_unref(blindness->rounds);
 }

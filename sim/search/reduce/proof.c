@@ -72,6 +72,12 @@ static GArray *find_families(Walker *walker, uint32_t smallest_crowd) {
 }
 
 static void begin_attempt(Proof *proof) {
+    const Forgetting *forgetting = proof->plan.forgetting;
+    if (proof->relaxation.blindness.locals)
+        order_blindness_clear(&proof->relaxation.blindness);
+    proof->relaxation.blindness =
+        order_blindness_find(forgetting->code, forgetting->dead_locals, forgets_order(forgetting));
+    proof->relaxation.has_chosen_order = false;
     if (pass_begin(&proof->pass, &proof->plan))
         proof->cover = cover_new(&proof->pass);
     else
@@ -90,10 +96,9 @@ Proof *proof_new(Pass *exact) {
     Forgetting *forgetting = proof->plan.forgetting = forgetting_new(proof->plan.code);
     forgetting_begin(forgetting, true);
     walkers_own(exact->walkers)->has_varied_duration = false;
-    proof->relaxation = (Relaxation){
+    proof->relaxation.families =
         find_families(walkers_own(exact->walkers),
-                      proof->options.reduction == REDUCE_AS_NEEDED ? SMALLEST_CROWD : 0),
-        order_blindness_find(forgetting->code, forgetting->dead_locals)};
+                      proof->options.reduction == REDUCE_AS_NEEDED ? SMALLEST_CROWD : 0);
     proof->durations_vary = walkers_own(exact->walkers)->has_varied_duration;
     begin_attempt(proof);
     return proof;
@@ -122,7 +127,9 @@ bool proof_has_crowd(const Proof *proof) {
 }
 
 ProofProspect proof_prospect(const Proof *proof) {
-    if (!proof_has_crowd(proof) || (!proof->durations_vary && !proof->plan.scenario->explore.ties))
+    if (!proof->durations_vary && !proof->plan.scenario->explore.ties)
+        return PROSPECT_HOPELESS;
+    if (!proof_has_crowd(proof))
         return PROSPECT_POOR;
     return proof->durations_vary && !forgetting_keeps_items(proof->plan.forgetting) ? PROSPECT_GOOD
                                                                                     : PROSPECT_FAIR;
@@ -138,8 +145,9 @@ static bool may_go_on_for_ever(const Walkers *walkers) {
         const Relaxed *other = walkers_at(walkers, i)->relaxed;
         g_array_append_vals(own->edges, other->edges->data, other->edges->len);
         g_array_append_vals(own->clear_states, other->clear_states->data, other->clear_states->len);
+        g_array_append_vals(own->open_states, other->open_states->data, other->open_states->len);
     }
-    return has_suspect_cycle(own->edges, own->clear_states);
+    return has_suspect_cycle(own->edges, own->clear_states, own->open_states);
 }
 
 static bool has_flaw(const Pass *pass) {
@@ -151,16 +159,24 @@ static bool has_flaw(const Pass *pass) {
 static void end_attempt(Proof *proof) {
     proof->earlier_branches += cover_branches(proof->cover);
     g_clear_pointer(&proof->cover, cover_free);
-    if (forgetting_learn(proof->plan.forgetting)) {
+    Forgetting *forgetting = proof->plan.forgetting;
+    bool is_complete = !proof->plan.is_scouting && !forgetting->was_wrong &&
+                       !has_flaw(&proof->pass) && !may_go_on_for_ever(proof->pass.walkers);
+    // The program may be sound only because first come is first served.
+    if (!is_complete && !forgetting->was_wrong && proof->relaxation.has_chosen_order &&
+        !pass_is_cut_off(&proof->pass))
+        forgetting_keep(forgetting, SOURCE_CROWD_ORDER);
+    if (forgetting_learn(forgetting)) {
+        // Tasks that can be told apart have more subsets than places in one line.
+        if (forgetting_keeps_items(forgetting))
+            forgetting->kept[SOURCE_CROWD_ORDER] = forgetting->looked_at[SOURCE_CROWD_ORDER] = true;
         search_result_free(pass_end(&proof->pass));
         begin_attempt(proof);
         return;
     }
-    proof->status = PROOF_ABANDONED;
+    proof->status = is_complete ? PROOF_COMPLETE : PROOF_ABANDONED;
     if (proof->plan.is_scouting)
         pass_make_witnesses(&proof->pass);
-    else if (!has_flaw(&proof->pass) && !may_go_on_for_ever(proof->pass.walkers))
-        proof->status = PROOF_COMPLETE;
     if (proof->pass.result->failures->len > 0)
         proof->status = PROOF_REFUTED;
     g_clear_pointer(&proof->pass.walkers, walkers_free);

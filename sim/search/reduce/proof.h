@@ -14,7 +14,8 @@ typedef enum ProofStatus {
 
 // How it is likely to do beside the exact search.
 typedef enum ProofProspect {
-    PROSPECT_POOR, // there is no crowd, or its timing is fixed, so relaxed runs are the more
+    PROSPECT_HOPELESS, // the timing is fixed, so relaxed runs are far the more
+    PROSPECT_POOR,     // there is no crowd
     PROSPECT_FAIR,
     PROSPECT_GOOD, // like tasks that nothing tells apart, with durations that vary
 } ProofProspect;

@@ -36,6 +36,7 @@ Relaxed *relaxed_new(void) {
         .moves = g_array_new(false, false, sizeof(Move)),
         .edges = g_array_new(false, false, sizeof(Edge)),
         .clear_states = g_array_new(false, false, sizeof(uint64_t)),
+        .open_states = g_array_new(false, false, sizeof(uint64_t)),
         .cancelled = g_array_new(false, false, sizeof(uint32_t)),
         .ready_before_cancels = UINT32_MAX,
     };
@@ -46,13 +47,23 @@ void relaxed_free(Relaxed *relaxed) {
     g_array_unref(relaxed->moves);
     g_array_unref(relaxed->edges);
     g_array_unref(relaxed->clear_states);
+    g_array_unref(relaxed->open_states);
     g_array_unref(relaxed->cancelled);
     g_free(relaxed);
+}
+
+// A name such as f"client-{i}" is only for show, unless the search picks tasks by their names.
+static Value name_task(Chooser *self, Machine *machine, Value name) {
+    const Names *names = ((Walker *)self)->names;
+    return names->ignores_made_names && !names_are_matched(names) ? sample_of(machine, name) : name;
 }
 
 void relaxed_watch(Walker *walker) {
     untimed_take_over(&walker->chooser);
     walker->chooser.order_set = relaxed_order_set;
+    walker->chooser.name_task = name_task;
+    if (forgets_order(walker->plan->forgetting))
+        walker->chooser.order_line = relaxed_order_line;
     walker->machine->state.now = INSTANT_NOW;
     machine_observe(walker->machine, &walker->relaxed->observer);
 }
@@ -103,6 +114,7 @@ static bool comes_too_late(const Machine *machine, uint32_t index) {
 }
 
 static void step(Machine *machine, uint32_t index) {
+    single_out(callback_task(machine, ready_at(machine, index)));
     ready_move(machine, index, 0);
     if (is_on_cpython(machine))
         loop_of(machine)->left_in_iteration = 1;
@@ -119,12 +131,13 @@ static void tidy_callbacks(Walker *walker) {
         if (callback.kind == CALLBACK_TIMER && !(target->flags & TIMER_DUE)) {
             vector_remove(machine, loop_of(machine)->ready, i);
         } else if (comes_too_late(machine, i)) {
+            single_out(callback_task(machine, callback));
             gather_count_off(heap_at(machine, callback.target));
             vector_remove(machine, loop_of(machine)->ready, i);
         } else if (is_invisible(machine, i)) {
             step(machine, i);
         } else {
-            i++;
+            relaxed_merge_cancels(machine, &cpython_ready(machine)[i++]);
         }
     }
     if (!walker_must_stop(walker))
@@ -178,6 +191,7 @@ static void fire(Walker *walker, uint32_t index) {
     Timer timer = timer_items(machine)[index];
     bool wakes = is_crowd_value(machine, value_at(machine, timer.owner));
     walker->relaxed->takes_time |= timer.deadline != INSTANT_NOW;
+    single_out(timer_task(machine, timer.owner));
     timer_stop(machine, heap_at(machine, timer.owner));
     if (is_on_cpython(machine)) {
         loop_make_due(machine, heap_at(machine, timer.owner));
@@ -201,6 +215,7 @@ static void make_move(Walker *walker, Move move) {
         break;
     case MOVE_OUTSIDE:
         walker->relaxed->has_outside_event = true;
+        single_out(outside_target(walker, move.index));
         outside_happen(walker, move.index, false);
         break;
     case MOVE_END_ITERATION:
@@ -222,12 +237,8 @@ static void make_move(Walker *walker, Move move) {
 
 // A task that has an older twin could do nothing that the twin cannot.
 static void offer(Walker *walker, MoveKind kind, uint32_t index, const Task *task) {
-    uint64_t twins = walker->twins;
-    for (const Task *older = heap_at_or_null(walker->machine, walker->machine->state.first_task);
-         task && twins && older; older = heap_at_or_null(walker->machine, older->next), twins >>= 1)
-        if (older == task && twins & 1)
-            return;
-    g_array_append_vals(walker->relaxed->moves, &((Move){kind, index}), 1);
+    if (!task || walker->relaxed->has_moved || !has_older_twin(task))
+        g_array_append_vals(walker->relaxed->moves, &((Move){kind, index}), 1);
 }
 
 static void offer_callbacks(Walker *walker) {
@@ -283,6 +294,7 @@ static const GArray *list_moves(Walker *walker) {
 void relaxed_advance(Walker *walker, WalkerPhase phase) {
     Machine *machine = walker->machine;
     walker->relaxed->takes_time = walker->relaxed->has_outside_event = false;
+    walker->relaxed->has_moved = walker->relaxed->has_lost_twins = false;
     relaxed_begin_callback(walker->relaxed);
     if (phase == WALKER_START) {
         machine_start(machine);
@@ -294,7 +306,7 @@ void relaxed_advance(Walker *walker, WalkerPhase phase) {
         const GArray *moves = list_moves(walker);
         if (count > 0 && moves->len > 1)
             break;
-        walker->twins = 0;
+        walker->relaxed->has_moved = true;
         make_move(walker, g_array_index(moves, Move,
                                         decide(&walker->decisions, DECISION_FREE, moves->len)));
     }
@@ -318,6 +330,9 @@ void relaxed_arrive(Walker *walker) {
 }
 
 void relaxed_note_new_state(Walker *walker) {
-    if (walker->course.phase == WALKER_IDLE && !endless_has_open(walker))
-        g_array_append_val(walker->relaxed->clear_states, walker->fingerprint.low);
+    if (walker->course.phase != WALKER_IDLE)
+        return;
+    Relaxed *relaxed = walker->relaxed;
+    g_array_append_val(endless_has_open(walker) ? relaxed->open_states : relaxed->clear_states,
+                       walker->fingerprint.low);
 }

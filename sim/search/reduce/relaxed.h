@@ -4,6 +4,9 @@
 // - It has no clock. Any timer may fire between any two callbacks.
 // - Tasks that one line makes from one coroutine are a family, and all such tasks the crowd. The
 //   crowd's callbacks run in any order, ahead of anyone's. The others keep their turns.
+// - Where the crowd waits in line for a lock, a permit or an item, any of it may be next. So may
+// any
+//   in a loop over a list of them.
 // - Since the crowd's order then has no bearing, it is no part of a state: see symmetry.c.
 //
 // Ten clients that are each in one of four places are 4^10 states in the order of their ages, and
@@ -12,7 +15,7 @@
 // Where the argument for that has a gap, the run gives up, and the exact search has to decide.
 #pragma once
 
-#include "runtime/cpython/future.h"
+#include "runtime/cpython/locks.h"
 #include "search/core/walker.h"
 #include "search/reduce/micro_queue.h"
 #include "search/reduce/order_blind.h"
@@ -27,6 +30,7 @@ typedef struct Family {
 struct Relaxation {
     GArray *families;
     OrderBlindness blindness;
+    atomic_bool has_chosen_order; // a line or a list had more than one that could be next
 };
 
 // All the instants that there are.
@@ -51,11 +55,14 @@ struct Relaxed {
     GArray *moves;
     GArray *edges;        // of Edge: all but those with an outside event
     GArray *clear_states; // of uint64_t: idle ones in which a check has nothing open
+    GArray *open_states;  // the other idle ones
     bool has_given_up;
 
     // Of the latest transition.
     bool takes_time;
     bool has_outside_event;
+    bool has_moved;
+    bool has_lost_twins; // a choice has put many tasks in order
 
     // Of the latest callback.
     uint32_t running;  // the serial of its task, or 0
@@ -92,6 +99,10 @@ static inline bool is_on_cpython(const Machine *machine) {
     return machine_is_on(machine, ON_CPYTHON);
 }
 
+static inline Callback *cpython_ready(const Machine *machine) {
+    return vector_items(machine, loop_of(machine)->ready, sizeof(Callback));
+}
+
 // The callbacks that are ready. On MicroPython each is a step of a task.
 uint32_t ready_count(const Machine *machine);
 Callback ready_at(const Machine *machine, uint32_t index);
@@ -109,11 +120,29 @@ Notice relaxed_notice;
 void relaxed_begin_callback(Relaxed *relaxed);
 // After a callback: makes up for the order of its cancels, which a state does not keep.
 void relaxed_reorder_cancels(Walker *walker);
+// For each callback that is ready, on CPython.
+void relaxed_merge_cancels(Machine *machine, Callback *callback);
 // Before a gather's last callback, and after it.
 void relaxed_order_results(Walker *walker, Waitable *gathering);
 void relaxed_order_micro_results(Walker *walker, const Task *task);
 void relaxed_forget_results(Walker *walker, Waitable *gathering);
 void relaxed_order_set(Chooser *self, Machine *machine, Value *members, uint32_t count);
+
+// next.c
+static inline bool forgets_order(const Forgetting *forgetting) {
+    // Such a program may read a line.
+    return !forgetting->kept[SOURCE_CROWD_ORDER] && !(forgetting->code->uses & USES_BINDINGS);
+}
+// Whether its place among its like in the line is no part of a state.
+bool turn_is_loose(const Machine *machine, const Turn *turn);
+void relaxed_order_line(Chooser *self, Machine *machine, Line *line, int64_t others);
+// The running frame's loop has just taken this item. Returns the one to go on with.
+Value relaxed_order_item(Machine *machine, Value item);
+
+// A list's `object.state`, once a state has left out its order.
+enum {
+    LIST_IS_SHUFFLED = 1
+};
 
 // lines.c
 // Whether it grants a Lock, perhaps sooner than a real run would.
@@ -130,7 +159,26 @@ void untimed_settle_timers(Machine *machine);
 // symmetry.c
 Symmetry *symmetry_new(void);
 void symmetry_free(Symmetry *symmetry);
-// Also sets the walker's `twins`.
+// Also gives the same `twin` to tasks that could be swapped with no change: the serial of the
+// oldest.
 Fingerprint symmetric_fingerprint(Walker *walker);
-// Whether swapping the two would have changed nothing, as of the latest fingerprint.
-bool symmetry_are_twins(const Symmetry *symmetry, Ref left, Ref right);
+
+// In a `twin`: the task goes with others, which would have to be swapped too.
+#define TWIN_IN_COMPANY (UINT32_C(1) << 31)
+
+// As of the latest fingerprint.
+static inline bool has_older_twin(const Task *task) {
+    return task->twin && (task->twin & ~TWIN_IN_COMPANY) != task->serial;
+}
+
+// Twins stay so for as long as no choice has been made of either.
+static inline bool are_twins(const Task *left, const Task *right) {
+    return left == right ||
+           (left->twin && left->twin == right->twin && !(left->twin & TWIN_IN_COMPANY));
+}
+
+// It may be NULL.
+static inline void single_out(const Task *task) {
+    if (task)
+        ((Task *)task)->twin = 0;
+}

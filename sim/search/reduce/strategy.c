@@ -15,6 +15,9 @@ enum {
     // For each branch of the exact search, a promising proof takes this many, and probes the
     // inverse.
     SHARE = 8,
+    // The inverse for a proof that is hopeless, and for probes that have long found nothing.
+    SMALLEST_SHARE = 64,
+    FIRST_PROBE_BRANCHES = 5000,
     // Probes have as much as the exact search for this long after a relaxed run has failed.
     BRANCHES_TO_FIND_FAILURE = 200000,
     // How long to look for the warnings that a complete proof says may come.
@@ -54,8 +57,10 @@ static uint64_t share_of_proof(const Strategy *strategy, uint64_t branches) {
         return branches * SHARE;
     case PROSPECT_FAIR:
         return branches;
-    default:
+    case PROSPECT_POOR:
         return branches < BRANCHES_BEFORE_PROBES ? 0 : branches / (2 * (uint64_t)SHARE);
+    default:
+        return branches < BRANCHES_BEFORE_PROBES ? 0 : branches / SMALLEST_SHARE;
     }
 }
 
@@ -87,9 +92,11 @@ static void advance_probes(Strategy *strategy, uint64_t branches) {
         strategy->probes = probes_new(strategy->pass);
     bool has_lead = !strategy->is_scouting && strategy->status != PROOF_OPEN &&
                     branches < strategy->proved_at + BRANCHES_TO_FIND_FAILURE;
-    while (strategy->probes &&
-           strategy->probe_branches < (has_lead ? branches : branches / SHARE) &&
-           !has_failed(strategy) && !pass_is_cut_off(strategy->pass))
+    uint64_t share = has_lead
+                         ? branches
+                         : MIN(branches / SHARE, FIRST_PROBE_BRANCHES + branches / SMALLEST_SHARE);
+    while (strategy->probes && strategy->probe_branches < share && !has_failed(strategy) &&
+           !pass_is_cut_off(strategy->pass))
         strategy->probe_branches = probes_advance(strategy->probes);
 }
 

@@ -52,6 +52,9 @@ static const Template simple_steps[] = {
     {ON_CPYTHON, "{'call_later': 'tick', 'delay': ^}"},
     {ON_CPYTHON, "{'shield': {'call': 'helper'}}"},
     {ON_CPYTHON, "{'await': '$other'}"},
+    {ON_ALL, "{'let': 'count', 'value': {'+': ['$count', 20]}}, {'if': {'>': ['$count', 2^]}, "
+             "'then': [%]}"},
+    {ON_ALL, "{'let': 'count', 'value': {'-': ['$count', 1]}}"},
 };
 
 static const Template compound_steps[] = {
@@ -67,6 +70,9 @@ static const Template compound_steps[] = {
     {ON_ALL,
      "{'let': 'count', 'value': {'+': ['$count', 1]}}, {'try': [~], 'finally': [{'let': 'count', "
      "'value': {'-': ['$count', 1]}}]}, {'if': {'==': ['$count', ^]}, 'then': [%]}"},
+    {ON_ALL, "{'repeat': 2, 'do': [{'with': '$lock', 'do': [~]}]}, @"},
+    {ON_ALL, "{'if': {'locked': '$lock'}, 'then': [{'with': '$lock', 'do': [~, @]}], 'else': "
+             "[{'with': '$lock', 'do': [~]}]}"},
     {ON_CPYTHON, "{'with': '$permits', 'do': [@]}"},
     {SINCE_3_11, "{'try': [{'with_timeout': 1, 'do': [{'with': '$lock', 'do': [~, @]}]}], "
                  "'except': [{'type': 'TimeoutError', 'do': [@]}]}"},
@@ -94,6 +100,9 @@ static const Template launches[] = {
     {ON_ALL, LISTED "~, {'cancel': {'index': '$tasks', 'at': 1}}, {'gather': '$tasks', "
                     "'return_exceptions': true}"},
     {ON_ALL, LISTED "{'for_each': '$tasks', 'as': 't', 'do': [{'await': '$t'}, @]}"},
+    {ON_ALL, LISTED "~, {'for_each': '$tasks', 'as': 't', 'do': [{'if': {'done': '$t'}, 'then': "
+                    "[{'let': 'last', 'value': 'stage'}], 'else': [@, {'cancel': '$t'}]}]}, ~"},
+    {ON_ALL, LISTED "{'for_each': '$tasks', 'as': 't', 'do': [{'cancel': '$t'}, 'break']}, ~"},
     {ON_ALL, LISTED "{'wait_for': {'gather': '$tasks'}, 'timeout': 1}"},
     {ON_CPYTHON, LISTED "{'wait': '$tasks', 'return_when': 'FIRST_COMPLETED', 'as': ['done', "
                         "'rest']}, {'for_each': '$rest', 'as': 't', 'do': [{'cancel': '$t'}]}, @"},
@@ -159,7 +168,7 @@ static void expand(CrowdWriter *writer, const char *text, uint32_t depth) {
 
 char *generate_crowd(uint32_t seed, RuntimeId runtime) {
     CrowdWriter writer = {g_string_new(NULL), g_rand_new_with_seed(seed), runtime, 0};
-    uint32_t size = below(&writer, 3) ? 2 : 3;
+    uint32_t size = below(&writer, 2) ? 2 : 3;
     g_string_append_printf(writer.out, "{\"globals\": {\"size\": %u, ", size);
     expand(&writer,
            "'count': 0, 'last': null, 'order': [], 'other': null, 'began': {'now': null}, 'lock': "

@@ -34,6 +34,13 @@ Test(reduce_scale, each_case_is_decided_within_so_many_states) {
         {"sound-pool", 5, VERDICT_HOLDS, 3000},
         {"sound-list", 6, VERDICT_HOLDS, 3000},
         {"sound-results", 5, VERDICT_HOLDS, 3000},
+        {"sound-await-each", 6, VERDICT_HOLDS, 10000},
+        {"sound-named", 10, VERDICT_HOLDS, 5000},
+        {"sound-forever", 10, VERDICT_HOLDS, 3000},
+        {"sound-managed-pool", 10, VERDICT_HOLDS, 5000},
+        {"sound-workers", 5, VERDICT_HOLDS, 15000},
+        {"sound-mpy-threshold", 0, VERDICT_HOLDS, 50},
+        {"sound-mpy-countdown", 0, VERDICT_HOLDS, 50},
         {"needle-mended", 10, VERDICT_HOLDS, 3000},
         {"needle", 10, VERDICT_FAILS, 10000},
         {"needle-deep", 10, VERDICT_FAILS, 10000},
@@ -62,6 +69,17 @@ Test(reduce_scale, each_case_is_decided_within_so_many_states) {
     }
 }
 
+static void expect_no_proof(const char *source) {
+    const char *path = scratch_file("app.py", source);
+    SearchResult *exact = search_file(path, RUNTIME_CPYTHON_3_13, REDUCE_NOTHING, UINT64_MAX);
+    SearchResult *relaxed =
+        search_file(path, RUNTIME_CPYTHON_3_13, REDUCE_RELAXED_ONLY, UINT64_MAX);
+    cr_expect_eq(exact->verdict, VERDICT_FAILS, "%s", source);
+    cr_expect_eq(relaxed->verdict, VERDICT_UNDECIDED, "%s", source);
+    search_result_free(exact);
+    search_result_free(relaxed);
+}
+
 #define CLIENTS                                                                                    \
     "import asyncio, net\nseen = []\nasync def client(i):\n    try:\n        await net.a()\n"      \
     "        await net.b()\n    except asyncio.CancelledError:\n        seen.append(i)\n"          \
@@ -74,6 +92,10 @@ Test(reduce_symmetry, no_proof_is_given_where_the_order_shows) {
         "    assert await asyncio.gather(*tasks) != [0, 1, 2]",
         "    assert (await asyncio.gather(*tasks))[0] != 0",
         "    assert len(await asyncio.gather(*tasks)) != 3",
+        "    assert [await t for t in tasks] != [0, 1, 2]",
+        "    await net.c()\n    assert [t.done() for t in tasks] != [False, True, False]",
+        "    await net.c()\n    for t in tasks:\n        if not t.done():\n            break\n"
+        "        seen.append(t)\n    assert len(seen) != 1 or len(asyncio.all_tasks()) != 2",
         "    await tasks[2]\n    assert tasks[0].done() or not tasks[1].done()",
         "    await net.c()\n    for t in tasks:\n        t.cancel()\n"
         "    await asyncio.wait(tasks)\n    assert seen != [0, 2]",
@@ -85,23 +107,52 @@ Test(reduce_symmetry, no_proof_is_given_where_the_order_shows) {
         "    assert [await t for t in asyncio.as_completed(tasks)] != [1, 2, 0]",
         "    try:\n        await asyncio.gather(*tasks)\n    finally:\n        assert seen != [1]",
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(bodies); i++) {
-        const char *path =
-            scratch_file("app.py", formatted(CLIENTS "%s\nasyncio.run(main())\n", bodies[i]));
-        SearchResult *exact = search_file(path, RUNTIME_CPYTHON_3_13, REDUCE_NOTHING, UINT64_MAX);
-        SearchResult *relaxed =
-            search_file(path, RUNTIME_CPYTHON_3_13, REDUCE_RELAXED_ONLY, UINT64_MAX);
-        cr_expect_eq(exact->verdict, VERDICT_FAILS, "%s", bodies[i]);
-        cr_expect_eq(relaxed->verdict, VERDICT_UNDECIDED, "%s", bodies[i]);
-        search_result_free(exact);
-        search_result_free(relaxed);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(bodies); i++)
+        expect_no_proof(formatted(CLIENTS "%s\nasyncio.run(main())\n", bodies[i]));
+}
+
+// Whichever of the two kinds of waiter came first, the other may have.
+Test(reduce_symmetry, either_waiter_may_be_first_in_line) {
+    static const char *const guards[] = {"Lock()", "Semaphore(1)"};
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(guards); i++)
+        expect_no_proof(
+            formatted("import asyncio, net\nguard = asyncio.%s\nserved = []\nslow = 0\n"
+                      "async def client():\n    global slow\n    await net.a()\n    slow = is_slow "
+                      "= not slow\n"
+                      "    await net.b()\n    async with guard:\n        served.append(is_slow)\n"
+                      "async def main():\n    async with guard:\n"
+                      "        tasks = [asyncio.create_task(client()) for _ in range(2)]\n"
+                      "        await net.c()\n        both = 'waiters:2' in repr(guard)\n"
+                      "    await asyncio.gather(*tasks)\n    assert not both or served[0] != %s\n"
+                      "asyncio.run(main())\n",
+                      guards[i / 2], i % 2 ? "True" : "False"));
+}
+
+// Only a timer tells the two apart, and the one that it spares must be the first to go on.
+Test(reduce_symmetry, a_task_that_a_timer_refers_to_has_no_twin) {
+    expect_no_proof(
+        "# cancelsim: explore={\"max_cancels\": 0}\nimport asyncio, net\ndone = 0\n"
+        "async def client():\n    global done\n    await net.a()\n    done += 1\n"
+        "def check(task):\n    global done\n    done = 9 if done and not task.done() else done\n"
+        "async def main():\n    for i in range(2):\n        task = asyncio.create_task(client())\n"
+        "        if not i:\n            asyncio.get_running_loop().call_later(1, check, task)\n"
+        "    await asyncio.sleep(2)\n    assert done < 9\nasyncio.run(main())\n");
 }
 
 // Each fails only after many rounds, so forgetting too much would come back to a state first.
 Test(reduce_forgetting, a_value_that_is_looked_at_is_kept) {
     static const char *const tests[] = {
         "n != 40",
+        "n < 40",
+        "40 > n",
+        "n <= 5 or n <= 100",
+        "n + 5 < 100",
+        "n + -90 < 10",
+        "n - 90 != 10",
+        "n * -1 > -100",
+        "n < 2 or n < 150 - n",
+        "down > -100",
+        "down + 100",
         "n % 7 != 3 or n % 5 != 4",
         "n & 31 != 30",
         "f'{n}' != '40'",
@@ -126,13 +177,14 @@ Test(reduce_forgetting, a_value_that_is_looked_at_is_kept) {
     };
     for (size_t i = 0; i < G_N_ELEMENTS(tests); i++) {
         const char *path = scratch_file(
-            "app.py", formatted("import asyncio, time\nasync def main():\n    n = total = 0\n    "
-                                "start = time.ticks_ms()\n"
-                                "    while True:\n        n += 1\n        before = "
-                                "time.ticks_ms()\n        await asyncio.sleep_ms(100)\n"
-                                "        total += time.ticks_diff(time.ticks_ms(), before)\n       "
-                                " assert %s\nasyncio.run(main())\n",
-                                tests[i]));
+            "app.py",
+            formatted("import asyncio, time\nasync def main():\n    n = down = total = 0\n    "
+                      "start = time.ticks_ms()\n"
+                      "    while True:\n        n += 1\n        down -= 1\n        before = "
+                      "time.ticks_ms()\n        await asyncio.sleep_ms(100)\n"
+                      "        total += time.ticks_diff(time.ticks_ms(), before)\n       "
+                      " assert %s\nasyncio.run(main())\n",
+                      tests[i]));
         SearchResult *result = search_file(path, RUNTIME_MICROPYTHON, REDUCE_AT_ONCE, 20000);
         cr_expect_eq(result->verdict, VERDICT_FAILS, "%s: %s", tests[i],
                      verdict_name(result->verdict));

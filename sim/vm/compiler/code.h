@@ -130,9 +130,9 @@ typedef struct Routine {
     bool may_settle_cancel;
     bool may_wake; // it calls a method for which name_wakes
     bool makes_tasks;
-    // Running it may come to an Effect that releases, sends or receives. For routine 0: so may
-    // running any, since such a function is handed about.
-    bool may_use_verbs;
+    // From this instruction on, outside loops, it comes to no Effect that releases, sends or
+    // receives; 0 if it never does. Routine 0's is not 0 if such a function is handed about.
+    uint32_t verbs_end;
 } Routine;
 
 struct Code {

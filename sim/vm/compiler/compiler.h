@@ -87,7 +87,7 @@ void note_call(Compiler *compiler, const Node *call);
 void note_result(Compiler *compiler, const Node *call);
 // Call it before anything is compiled.
 void effects_survey(Compiler *compiler);
-// Once everything is compiled, and if there are effects: sets `may_use_verbs` and `may_cancel`.
+// Once everything is compiled, and if there are effects: sets `verbs_end` and `may_cancel`.
 void summarise_functions(Code *code);
 // Each notes what is about to be done, if it may be an Effect. Its operands are on top: for a call,
 // `leading` of them and then the arguments.

@@ -68,16 +68,18 @@ static void visit(Summariser *summariser, const Node *node, bool is_run) {
 static void spread_verbs(Code *code, const GArray *mentions) {
     for (guint i = 0; i < code->effects->len; i++) {
         const Effect *effect = &g_array_index(code->effects, Effect, i);
-        code->routines[code->places[effect->pc].function].may_use_verbs |=
-            effect->verb.closes || effect->verb.traits;
+        if (effect->verb.closes || effect->verb.traits)
+            code->routines[code->places[effect->pc].function].verbs_end = effect->pc + 1;
     }
-    for (bool has_spread = true; has_spread && !code->routines[0].may_use_verbs;) {
+    for (bool has_spread = true; has_spread && !code->routines[0].verbs_end;) {
         has_spread = false;
         for (guint i = 0; i < mentions->len; i++) {
             Mention mention = g_array_index(mentions, Mention, i);
-            bool *uses = &code->routines[mention.by].may_use_verbs;
-            if (!*uses && code->routines[mention.of].may_use_verbs)
-                *uses = has_spread = true;
+            uint32_t *end = &code->routines[mention.by].verbs_end;
+            if (*end != UINT32_MAX && code->routines[mention.of].verbs_end) {
+                *end = UINT32_MAX;
+                has_spread = true;
+            }
         }
     }
 }

@@ -34,6 +34,8 @@ typedef enum Rules {
     RULES_BEFORE_GUESSES, // each answer was chosen without regard to the others
 } Rules;
 
+typedef struct Line Line;
+
 typedef struct Timer {
     Instant deadline;
     uint32_t order;
@@ -51,6 +53,11 @@ struct Chooser {
     // A table by address is about to be walked: two or more tasks, futures or coroutines, given
     // here in the plain order. Reorder them in place.
     void (*order_set)(Chooser *self, Machine *machine, Value *members, uint32_t count);
+    // The first in a line is about to be woken, and up to `others` after it; or, with -1, only the
+    // first, even if that has been cancelled. Another may be put first. May be NULL.
+    void (*order_line)(Chooser *self, Machine *machine, Line *line, int64_t others);
+    // What to name a task that is given one of the chooser's own values as its name. May be NULL.
+    Value (*name_task)(Chooser *self, Machine *machine, Value name);
 
     // One duration between two numbers; `high` may be None. Its unit is known only when it is used.
     Value (*draw)(Chooser *self, Machine *machine, Value low, Value high);

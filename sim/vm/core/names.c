@@ -1,5 +1,6 @@
 // Tasks' names. They are numbered: first the program's strings, then the types of the library's
 // coroutines, then names that the run computed.
+#include "vm/core/chooser.h"
 #include "vm/core/frame.h"
 #include "vm/objects/objects.h"
 
@@ -15,6 +16,8 @@ RARE static uint32_t known_name(const Machine *machine, Chars text) {
 }
 
 APART static uint32_t made_name(Machine *machine, Value name) {
+    if (type_of(name) >= FIRST_CHOOSER_TYPE && machine->chooser->name_task)
+        name = machine->chooser->name_task(machine->chooser, machine, name);
     size_t start = machine->scratch->len;
     write_logged(machine, name, machine->scratch);
     uint32_t known = known_name(

@@ -45,6 +45,7 @@ struct Task {
     bool cancel_pending : 1;    // `waitable.cancel`, its latest cancel, has not come out yet
     bool ever_cancelled : 1;    // by anything but its own timeouts and groups
     bool tell_awaits : 1;       // the hazard check wants EVENT_AWAITED_AGAIN
+    uint32_t twin;              // the search's own
 };
 
 #define WAITABLE_REFS                                                                              \
@@ -55,7 +56,7 @@ struct Task {
      FIELD(Task, next) | FIELD(Task, creator) | FIELD(Task, watch))
 #define TASK_TRACE                                                                                 \
     (FIELD(Waitable, timer) | FIELD(Task, ordinal) | FIELD(Task, serial) |                         \
-     FIELD(Task, milestone) | FIELD(Task, resumed_at))
+     FIELD(Task, milestone) | FIELD(Task, resumed_at) | FIELD(Task, twin))
 
 // X(id, how a trace says it)
 #define CANCEL_ORIGINS(X)                                                                          \

@@ -28,6 +28,7 @@ typedef struct Layout {
     // Links of a chain, a TYPE_REFS or a list, whose order no program can see, or only
     // through Chooser.order_set. A search may then take the members in any order.
     uint64_t unordered;
+    uint64_t lines; // where a line of waiters begins, whose order goes through Chooser.order_line
 } Layout;
 
 // Zero, for a member that a set of fields has a bit for. Any other fails the build.

@@ -30,10 +30,19 @@ typedef struct Float {
 } Float;
 
 // A list or a tuple.
+// A list's `object.state` is the search's own.
 typedef struct Sequence {
     Object object;
     Ref items; // TYPE_VALUES
 } Sequence;
+
+// Walks anything by position; a string, by offset. `object.flags` is 1 if it goes backwards.
+typedef struct IteratorCursor {
+    Object object;
+    Ref stamp;    // a deque's
+    Value source; // UNBOUND once exhausted
+    int64_t position;
+} IteratorCursor;
 
 // The interpreter steps one itself.
 typedef struct RangeIterator {

@@ -1,14 +1,6 @@
 // Iteration, and the iterators that wrap others.
 #include "vm/objects/classes/class.h"
 
-// Walks anything by position; a string, by offset. `object.flags` is 1 if it goes backwards.
-typedef struct IteratorCursor {
-    Object object;
-    Ref stamp;    // a deque's
-    Value source; // UNBOUND once exhausted
-    int64_t position;
-} IteratorCursor;
-
 // enumerate, zip, map or filter. `object.flags` is 1 for a strict zip.
 typedef struct Adaptor {
     Object object;
