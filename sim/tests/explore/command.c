@@ -123,7 +123,7 @@ Test(explore_command, ctrl_c_reports_what_is_known) {
     scratch_file("s.json",
                  double_quoted("{'globals': {'n': 0}, 'coroutines': {'main': [{'while': true, 'do':"
                                "[{'sleep': 1}, {'let': 'n', 'value': {'+': ['$n', 1]}},"
-                               "{'assert': {'>': ['$n', 0]}}]}]}}"));
+                               "{'assert': {'>': [{'*': ['$n', '$n']}, 0]}}]}]}}"));
     Finished finished =
         run_shell("mkfifo progress; cancelsim explore s.json --no-db 2>progress & "
                   "exec 3<progress; read -r line <&3; echo \"$line\"; kill -INT $!; wait $!");
