@@ -93,10 +93,12 @@ static void hunt_entries(Scanner *scanner, const Target *target, Probe *probe,
     uint32_t wanted = ~scanner->options->allowed &
                       (target->only_for_lost_cancel ? 1U << HAZARD_LOST_CANCEL : UINT32_MAX);
     g_autoptr(GArray) suspects = g_array_new(false, false, sizeof(Suspect));
-    for (guint i = 0; i < entries->len && !(interrupted && *interrupted); i++)
+    for (guint i = 0; i < entries->len && !(interrupted && *interrupted); i++) {
+        g_debug("calling %s", g_array_index(entries, OpenEntry, i).name);
         if (!target->only_for_lost_cancel || calls_wait_for(entry_node(target, i)))
             outcome->run_count +=
                 hunt_entry(probe, i, count_awaits(entry_node(target, i)), suspects);
+    }
     for (guint i = 0; i < suspects->len; i++) {
         const Suspect *suspect = &g_array_index(suspects, Suspect, i);
         if (!(wanted & 1U << suspect->found.hazard) ||

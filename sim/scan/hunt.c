@@ -5,6 +5,7 @@ enum {
     RUNS_PER_AWAIT = 40,
     MAX_RUNS = 1200,
     STEPS_PER_RUN = 12000,
+    QUESTIONS_BEFORE_TRIP = 3,
 };
 
 // What makes a run wait its turn.
@@ -29,10 +30,11 @@ typedef enum Novelty {
     NEW_OPTION_IN_CONTEXT,
     NEW_QUESTION,
     NEW_CANCEL_POINT,
+    NEW_ESCAPE,
 } Novelty;
 
 static bool is_new(Hunt *hunt, Novelty novelty, uint64_t id, uint32_t option) {
-    return g_hash_table_add(hunt->seen, GSIZE_TO_POINTER(id + ((uint64_t)option << 2 | novelty)));
+    return g_hash_table_add(hunt->seen, GSIZE_TO_POINTER(id + ((uint64_t)option << 3 | novelty)));
 }
 
 static void enqueue(Hunt *hunt, const ProbePlan *plan, uint32_t delay) {
@@ -83,6 +85,26 @@ static void vary_question(Hunt *hunt, const ProbePlan *plan, const AskedQuestion
     }
 }
 
+// All that lies beyond a guard is out of reach until a run gets past it, however deep it is. The
+// last answers before it are the likeliest cause.
+static void escape_trip(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *record) {
+    ProbePlan next = *plan;
+    next.override_count++;
+    uint32_t tried = 0;
+    for (guint i = record->tripped_after; i-- > 0 && tried < QUESTIONS_BEFORE_TRIP;) {
+        const AskedQuestion *question = &g_array_index(record->questions, AskedQuestion, i);
+        if (!question->depth || question->is_guess || overrides(plan, question->id))
+            continue;
+        for (uint32_t option = 0; option < question->option_count; option++) {
+            next.overrides[plan->override_count] = (Override){question->id, option};
+            if (option != question->option &&
+                is_new(hunt, NEW_ESCAPE, question->id ^ (uint64_t)record->tripped_at << 32, option))
+                enqueue(hunt, &next, 1 + tried * DELAY_OF_GUESS);
+        }
+        tried++;
+    }
+}
+
 static void suggest_runs(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *record) {
     bool path_is_new = false;
     for (guint i = 0; !plan->cancel_point && i < record->cancel_points->len; i++)
@@ -91,6 +113,8 @@ static void suggest_runs(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *r
             cancelled.cancel_point = i + 1;
             enqueue(hunt, &cancelled, 2);
         }
+    if (record->tripped_at && !plan->cancel_point && plan->override_count < MAX_OVERRIDES)
+        escape_trip(hunt, plan, record);
     const AskedQuestion *questions = (const AskedQuestion *)(void *)record->questions->data;
     for (guint i = 0; i < record->questions->len; i++)
         path_is_new |= is_new(hunt, NEW_QUESTION, questions[i].place, 0) && questions[i].depth <= 2;

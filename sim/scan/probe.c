@@ -49,6 +49,7 @@ struct Probe {
     uint32_t turns;      // of the loop since that began
     ReplayedOutside cancel;
     bool has_cancelled;
+    SiteId raised_at; // the latest error of the code's own
 };
 
 static uint64_t mix(uint64_t hash, uint64_t value) {
@@ -127,9 +128,24 @@ static bool is_noise(const Event *hazard) {
                                 hazard->reason == HAZARD_INTERRUPTED_CLEANUP));
 }
 
+// An error that a handler raises on, or turns into another, is still the one that it caught.
+static void follow_error(Probe *probe, Machine *machine, const Event *event) {
+    ProbeRecord *record = &probe->record;
+    if (event->kind == EVENT_RAISED && !is_exception(exception_being_handled(machine))) {
+        bool is_own = exception_is_a(machine, event->subject, CLASS_EXCEPTION) &&
+                      !exception_is_guessed(machine, event->subject);
+        probe->raised_at = is_own ? event->site : 0;
+        record->tripped_after = record->questions->len;
+    }
+    record->tripped_at = event->kind == EVENT_RAISED ? probe->raised_at : 0;
+}
+
 static void notice(Observer *self, Machine *machine, const Event *event) {
-    ProbeRecord *record = &((Probe *)((char *)self - offsetof(Probe, observer)))->record;
-    if (event->kind == EVENT_HAZARD) {
+    Probe *probe = (Probe *)((char *)self - offsetof(Probe, observer));
+    ProbeRecord *record = &probe->record;
+    if (event->kind == EVENT_RAISED || event->kind == EVENT_CAUGHT) {
+        follow_error(probe, machine, event);
+    } else if (event->kind == EVENT_HAZARD) {
         if (!is_noise(event))
             g_array_append_vals(record->hazards,
                                 &(ProbedHazard){event->reason, event->site, event->is_risk}, 1);
@@ -154,6 +170,15 @@ static void debug_ending(Machine *machine) {
             is_exception(error) ? type_name_of(machine, error) : machine->reason->str);
 }
 
+static void debug_run(const Probe *probe) {
+    const Program *program = probe->machine->program;
+    const ProbeRecord *record = &probe->record;
+    const Site *trip = &program->sites[record->tripped_at];
+    g_debug("%u overrides, %u questions, cancelled at line %u, tripped at %s:%u",
+            probe->plan->override_count, record->questions->len,
+            program->sites[record->cancelled_at].line, program_text(program, trip->file), trip->line);
+}
+
 Probe *probe_new(Machine *machine, const Code *code, Observer *watcher) {
     Probe *probe = g_new0(Probe, 1);
     probe->chooser = numeric_chooser;
@@ -161,7 +186,7 @@ Probe *probe_new(Machine *machine, const Code *code, Observer *watcher) {
     probe->chooser.draw = draw;
     probe->observer =
         (Observer){event_bit(EVENT_HAZARD) | event_bit(EVENT_CANCEL_REQUESTED) |
-                       event_bit(EVENT_CANCEL_DELIVERED) | event_bit(EVENT_FUTURE_CANCELLED),
+                       event_bit(EVENT_CANCEL_DELIVERED) | event_bit(EVENT_FUTURE_CANCELLED) | event_bit(EVENT_RAISED) | event_bit(EVENT_CAUGHT),
                    notice};
     probe->machine = machine;
     probe->record.questions = g_array_new(false, false, sizeof(AskedQuestion));
@@ -256,7 +281,7 @@ static void begin_run(Probe *probe, const ProbePlan *plan) {
     probe->plan = plan;
     probe->chose_entry = probe->has_cancelled = false;
     probe->record.had_cancel = probe->record.had_error = false;
-    probe->waiting_in = probe->record.cancelled_at = 0;
+    probe->waiting_in = probe->record.cancelled_at = probe->record.tripped_at = probe->raised_at = 0;
     g_array_set_size(probe->record.questions, 0);
     g_array_set_size(probe->record.cancel_points, 0);
     g_array_set_size(probe->record.hazards, 0);
@@ -290,6 +315,7 @@ const ProbeRecord *probe_run(Probe *probe, const ProbePlan *plan) {
         debug_ending(machine);
         g_array_set_size(probe->record.hazards, 0);
     }
+    debug_run(probe);
     probe->record.steps = (uint64_t)(MAX_STEPS - CLAMP(machine->state.steps_left, 0, MAX_STEPS));
     if (machine->state.outcome == OUTCOME_LIMIT)
         probe->record.steps = MAX_STEPS;

@@ -6,7 +6,7 @@
 #include "vm/core/chooser.h"
 
 enum {
-    MAX_OVERRIDES = 14
+    MAX_OVERRIDES = 22
 };
 
 // A question is known by where it is asked, so an override means the same on any path to it.
@@ -47,6 +47,8 @@ typedef struct ProbeRecord {
     SiteId cancelled_at; // where a cancel first came out in the user's code, or 0
     bool had_cancel;     // of any origin but the loop's end
     bool had_error;      // an unknown raised one
+    SiteId tripped_at;   // where the code raised an error that nobody caught, or 0
+    uint32_t tripped_after; // so many questions
     uint64_t steps;
 } ProbeRecord;
 
