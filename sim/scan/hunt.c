@@ -93,7 +93,7 @@ static void escape_trip(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *re
     uint32_t tried = 0;
     for (guint i = record->tripped_after; i-- > 0 && tried < QUESTIONS_BEFORE_TRIP;) {
         const AskedQuestion *question = &g_array_index(record->questions, AskedQuestion, i);
-        if (!question->depth || question->is_guess || overrides(plan, question->id))
+        if (question->is_guess || overrides(plan, question->id))
             continue;
         for (uint32_t option = 0; option < question->option_count; option++) {
             next.overrides[plan->override_count] = (Override){question->id, option};

@@ -258,7 +258,7 @@ static bool pass_cancel_point(Probe *probe, bool is_idle) {
     uint64_t wait = caller && caller->started ? wait_of(machine, caller) : 0;
     if (!wait)
         return false;
-    probe->turns = wait == probe->waiting_in ? probe->turns + !is_idle : 0;
+    probe->turns = wait == probe->waiting_in && !is_idle ? probe->turns + 1 : 0;
     probe->waiting_in = wait;
     uint64_t point =
         mix(mix(wait, company_of(probe)), is_idle ? 0 : 1 + MIN(probe->turns, TURNS_TOLD_APART));

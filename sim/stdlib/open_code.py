@@ -34,6 +34,7 @@ class World:
         self.hosts: Any = ()
         self.release: Any = None
         self.arguments: Any = None
+        self.has_company = False
         self.was_nudged = False
         self.spare_tasks: list[Any] = []
 
@@ -135,14 +136,11 @@ def task(owner: Any, method: str) -> Any:
 
 
 async def use(result: Any, is_generator: bool) -> None:
-    if not is_generator:
-        await result
-    elif hasattr(result, "__aenter__"):
-        async with result:
-            await unknown("the body of the `async with`")
-    else:
+    if is_generator:
         async for _ in result:
             pass
+    else:
+        await result
 
 
 def any_error() -> Any:
@@ -157,8 +155,9 @@ async def attempt(call: Any, is_generator: bool) -> None:
     except any_error():
         return
     if world.release is not None:
-        await asyncio.sleep(MOMENT / 4)
-        await follow_up(*world.release)
+        if world.has_company:
+            await asyncio.sleep(MOMENT / 4)
+        await follow_up(world.release)
 
 
 async def caller(call: Any, is_generator: bool) -> None:
@@ -195,22 +194,12 @@ def nudge(waiting: Any) -> None:
                 made.set_result(unknown("result"))
 
 
-async def see_through(waiting: Any) -> None:
-    await asyncio.sleep(MOMENT)
-    if not waiting.done() and choose(2) == 0:
-        for _ in range(NUDGES):
-            if not waiting.done():
-                nudge(waiting)
-                await asyncio.sleep(MOMENT)
-    if not waiting.done():
-        await asyncio.sleep(AGE)
-
-
-async def follow_up(call: Any, is_coroutine: bool) -> None:
+async def follow_up(companion: Any) -> None:
+    call, is_awaited, is_generator, _ = companion
     try:
         result = call(world.subject)
-        if is_coroutine:
-            await result
+        if is_awaited:
+            await use(result, is_generator)
     except any_error():
         pass
     except asyncio.CancelledError:
@@ -219,22 +208,41 @@ async def follow_up(call: Any, is_coroutine: bool) -> None:
             raise
 
 
+async def see_through(waiting: Any, wakers: Any) -> None:
+    """A wait is ended by a nudge, by nothing, or by one of the object's own methods."""
+    await asyncio.sleep(MOMENT)
+    way = 1 if waiting.done() else choose(2 + len(wakers))
+    if way == 0:
+        for _ in range(NUDGES):
+            if not waiting.done():
+                nudge(waiting)
+                await asyncio.sleep(MOMENT)
+    elif way > 1:
+        held(asyncio.create_task(follow_up(wakers[way - 2])))
+    if not waiting.done():
+        await asyncio.sleep(AGE)
+
+
+def wakers_among(companions: Any) -> Any:
+    return [companion for companion in companions or () if companion[3]]
+
+
 async def call_alone(call: Any, is_generator: bool, companions: Any) -> None:
     world.caller = asyncio.create_task(caller(call, is_generator))
-    await see_through(world.caller)
+    await see_through(world.caller, wakers_among(companions))
     index = choose(len(companions) + 1) if companions and world.caller.done() else 0
     if index:
-        await see_through(held(asyncio.create_task(follow_up(*companions[index - 1]))))
+        await see_through(held(asyncio.create_task(follow_up(companions[index - 1]))), ())
 
 
-async def call_in_company(call: Any, is_generator: bool, is_first: bool) -> None:
+async def call_in_company(call: Any, is_generator: bool, companions: Any, is_first: bool) -> None:
     """If the last in line then waits for ever, so does the program."""
     if not is_first:
         held(asyncio.create_task(other_caller(call, is_generator)))
     world.caller = asyncio.create_task(caller(call, is_generator))
     last = asyncio.create_task(other_caller(call, is_generator))
     if world.release is None:
-        await see_through(world.caller)
+        await see_through(world.caller, wakers_among(companions))
     await asyncio.sleep(AGE)
     # A nudge is no turn that the code gave, and so none that it has to pass on.
     if not last.done() and not world.was_nudged:
@@ -251,18 +259,21 @@ async def exercise(
     hosts: Any,
 ) -> None:
     """`spawned` names the coroutine if it is only ever a task's own. A companion is a call that may
-    trip over what it leaves behind, with whether that is a coroutine; `release` is one that gives
-    back what it takes, or None. `companions` is None where it can have no company. `hosts` names
-    the methods whose tasks may be the one that calls it."""
+    trip over what it leaves behind, with whether that is awaited, is a generator, and may end a wait;
+    `release` is one that gives back what it takes, or None. `companions` is None where it can have
+    no company. `hosts` names the methods whose tasks may be the one that calls it."""
     world.hosts = hosts
     world.subject = subject
     world.spawned = spawned
+    world.release = release
     world.spare_tasks = [asyncio.create_task(background()) for _ in range(SPARE_TASKS)]
     company = choose(3) if companions is not None and spawned is None else 0
+    world.has_company = company != 0
+    # A function has no object, so its callers can share nothing but their arguments.
+    if (company and release is None) or callable(subject):
+        world.arguments = {}
     if company:
-        world.release = release
-        world.arguments = {} if release is None else None
-        await call_in_company(call, is_generator, company == 2)
+        await call_in_company(call, is_generator, companions, company == 2)
     else:
         await call_alone(call, is_generator, companions)
 

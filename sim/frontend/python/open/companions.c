@@ -2,7 +2,7 @@
 #include "frontend/python/open/recipes.h"
 
 enum {
-    MAX_LEFT = 16,
+    MAX_LEFT = 32,
     CALLS_FOLLOWED = 2,
 };
 
@@ -11,6 +11,7 @@ typedef struct Left {
     const char *names[MAX_LEFT];
     uint32_t count;
     bool sends;
+    bool has_tasks;
 } Left;
 
 static const char *first_parameter(const Syntax *method) {
@@ -26,64 +27,137 @@ static const Syntax *method_called(const Scope *class, const Syntax *node, const
 }
 
 static bool is_call_of(const Syntax *node, const char *prefix) {
-    return syntax_is(syntax_callee(node), AST_Attribute) &&
-           g_str_has_prefix(node->value->name, prefix);
+    return g_str_has_prefix(syntax_last_name(syntax_callee(node)), prefix);
 }
 
-// The attribute that a node fills, or NULL.
-static const Syntax *attribute_filled(const Syntax *node) {
-    if (node->is_stored)
-        return node->kind == AST_Subscript ? node->value : node;
-    bool adds = is_call_of(node, "append") || is_call_of(node, "add") || is_call_of(node, "put");
-    return adds ? node->value->value : NULL;
+// The attribute of `self` that an expression such as `self.waiters[key].queue` starts from, or NULL.
+static const Syntax *own_attribute_in(const Syntax *node, const char *self) {
+    while (node && !is_own_attribute(node, self))
+        node = node->kind == AST_Attribute || node->kind == AST_Subscript ? node->value : NULL;
+    return node;
+}
+
+static bool holds(const Left *left, const char *name) {
+    for (uint32_t i = 0; i < left->count; i++)
+        if (strcmp(left->names[i], name) == 0)
+            return true;
+    return false;
+}
+
+static void note_left(Left *left, const Syntax *node, const char *self) {
+    const Syntax *attribute = own_attribute_in(node, self);
+    if (attribute && left->count < MAX_LEFT && !holds(left, attribute->name))
+        left->names[left->count++] = attribute->name;
+}
+
+static bool adds_item(const Syntax *call) {
+    return is_call_of(call, "append") || is_call_of(call, "add") || is_call_of(call, "put") ||
+           is_call_of(call, "insert") || is_call_of(call, "setdefault");
 }
 
 static void find_left(const Scope *class, const Syntax *method, uint32_t depth, Left *left) {
     const char *self = first_parameter(method);
     SYNTAX_WITHIN (node, method) {
-        const Syntax *filled = node->kind == AST_Await ? node->value : attribute_filled(node);
-        if (is_own_attribute(filled, self) && left->count < MAX_LEFT)
-            left->names[left->count++] = filled->name;
+        if (node->is_stored || node->kind == AST_Await)
+            note_left(left, node->is_stored ? node : node->value, self);
+        else if (adds_item(node))
+            note_left(left, node->value->value, self);
         left->sends |= is_call_of(node, "send") || is_call_of(node, "write");
-        const Syntax *callee = depth ? method_called(class, node, self) : NULL;
-        if (callee)
+        left->has_tasks |= call_makes_task(node);
+        const Syntax *callee = method_called(class, node, self);
+        // What it hands to a helper, the helper may fill; and a wait may have a deadline around it.
+        SYNTAX_EACH (argument, callee || is_call_of(node, "wait_for") ? node->items : NULL)
+            note_left(left, argument, self);
+        if (callee && depth)
             find_left(class, callee, depth - 1, left);
     }
 }
 
-static bool settles_what_is_left(const Syntax *method, const Left *left) {
-    bool settles = false;
-    bool touches = false;
-    SYNTAX_WITHIN (node, method) {
-        settles |= is_call_of(node, "set_result") || is_call_of(node, "set_exception");
-        for (uint32_t i = 0; is_own_attribute(node, first_parameter(method)) && i < left->count;
-             i++)
-            touches |= strcmp(node->name, left->names[i]) == 0;
-    }
-    return settles && touches;
+static bool settles(const Syntax *node) {
+    const char *name = syntax_last_name(syntax_callee(node));
+    return strstr(name, "set_result") || strstr(name, "set_exception") ||
+           (strcmp(name, "set") == 0 && node->value->kind == AST_Attribute && !node->items);
 }
 
-uint32_t find_companions(const Scope *class, const Syntax *method, const Syntax **found,
+static bool cancels(const Syntax *node) {
+    return strstr(syntax_last_name(syntax_callee(node)), "cancel");
+}
+
+// Whether the method, or one that it comes to call, does so.
+static bool comes_to_do(const Scope *class, const Syntax *method, bool (*does)(const Syntax *),
+                        uint32_t depth) {
+    SYNTAX_WITHIN (node, method) {
+        const Syntax *callee = depth ? method_called(class, node, first_parameter(method)) : NULL;
+        if (does(node) || (callee && comes_to_do(class, callee, does, depth - 1)))
+            return true;
+    }
+    return false;
+}
+
+// Whether it takes hold of what is left, and then does so itself or hands it to a helper that does.
+static bool does_to_left(const Scope *class, const Syntax *method, const Left *left,
+                         bool (*does)(const Syntax *)) {
+    const char *self = first_parameter(method);
+    bool touches = false;
+    bool is_done = false;
+    SYNTAX_WITHIN (node, method) {
+        const Syntax *callee = method_called(class, node, self);
+        touches |= is_own_attribute(node, self) && holds(left, node->name);
+        is_done |= does(node) || (callee && node->items && comes_to_do(class, callee, does, 0));
+    }
+    return touches && is_done;
+}
+
+uint32_t find_companions(const Scope *class, const Syntax *method, Companion *found,
                          uint32_t room) {
     Left left = {0};
     uint32_t count = 0;
     find_left(class, method, CALLS_FOLLOWED, &left);
     if (left.count || left.sends)
-        found[count++] = method;
-    SYNTAX_EACH (other, class->node->body)
-        if (count < room && other->kind == AST_FunctionDef && other != method &&
-            !syntax_list_has(other->body, HAS_YIELD) && settles_what_is_left(other, &left))
-            found[count++] = other;
+        found[count++] = (Companion){method, false};
+    SYNTAX_EACH (other, class->node->body) {
+        if (count == room || other->kind != AST_FunctionDef || other == method ||
+            strcmp(other->name, "__init__") == 0 || syntax_list_has(other->body, HAS_YIELD))
+            continue;
+        bool wakes = does_to_left(class, other, &left, settles);
+        if (wakes || (left.has_tasks && does_to_left(class, other, &left, cancels)))
+            found[count++] = (Companion){other, wakes};
+    }
     return count;
 }
 
+// As `release_read` does for `acquire_read`, and `__aexit__` for `__aenter__`.
+static bool gives_back_for(const char *release, const char *take) {
+    if (strcmp(take, "__aenter__") == 0)
+        return strcmp(release, "__aexit__") == 0;
+    return g_str_has_prefix(take, "acquire") && g_str_has_prefix(release, "release") &&
+           strcmp(release + strlen("release"), take + strlen("acquire")) == 0;
+}
+
 const Syntax *find_release(const Scope *scope, const Syntax *method) {
-    if (scope->kind == SCOPE_CLASS && g_str_has_prefix(method->name, "acquire"))
-        SYNTAX_EACH (other, scope->node->body)
-            if (other->kind == AST_FunctionDef && g_str_has_prefix(other->name, "release") &&
-                strcmp(other->name + strlen("release"), method->name + strlen("acquire")) == 0)
-                return other;
+    SYNTAX_EACH (other, scope->kind == SCOPE_CLASS ? scope->node->body : NULL)
+        if (other->kind == AST_FunctionDef && gives_back_for(other->name, method->name))
+            return other;
     return NULL;
+}
+
+static bool makes_future(const Syntax *node) {
+    return is_call_of(node, "create_future") || is_call_of(node, "Future");
+}
+
+static bool returns_variable(const Syntax *function, const char *name) {
+    SYNTAX_WITHIN (node, function)
+        if (node->kind == AST_Return && syntax_is_named(node->value, AST_Name, name))
+            return true;
+    return false;
+}
+
+bool hands_out_future(const Syntax *function) {
+    SYNTAX_WITHIN (node, function)
+        if (node->kind == AST_Assign && makes_future(node->value) &&
+            node->target->kind == AST_Name && returns_variable(function, node->target->name))
+            return true;
+    return false;
 }
 
 static bool assigns(const Syntax *function, const char *name) {
@@ -117,13 +191,22 @@ static bool gives_result(const Syntax *coroutine) {
     return syntax_list_has(coroutine->body, HAS_YIELD);
 }
 
+// `other.NAME`, where `other` is imported, is no method of this module's.
+static bool is_imported_name(const Module *module, const Syntax *reference) {
+    const Variable *owner = syntax_is(reference->value, AST_Name)
+                                ? scope_own(module->scope, reference->value->name)
+                                : NULL;
+    const Syntax *defined = owner && owner->definitions ? owner->definitions->statement : NULL;
+    return syntax_is(defined, AST_Import) || syntax_is(defined, AST_ImportFrom);
+}
+
 bool is_only_spawned(const Module *module, const Syntax *coroutine) {
     bool is_spawned = false;
     const Syntax *awaited = NULL;
     SYNTAX_WITHIN (node, module->file->tree) {
         awaited = node->kind == AST_Await ? node->value : awaited;
         if (!syntax_is_reference(node) || node->is_stored ||
-            strcmp(node->name, coroutine->name) != 0)
+            strcmp(node->name, coroutine->name) != 0 || is_imported_name(module, node))
             continue;
         if (syntax_callee(awaited) == node)
             return false;
@@ -144,19 +227,9 @@ static bool comes_to(const Scope *class, const Syntax *from, const Syntax *metho
     return false;
 }
 
-static bool cancels(const Scope *class, const Syntax *method, uint32_t depth) {
-    SYNTAX_WITHIN (node, method) {
-        const Syntax *callee = depth ? method_called(class, node, first_parameter(method)) : NULL;
-        if (is_call_of(node, "cancel") ||
-            (callee && !callee->is_async && cancels(class, callee, depth - 1)))
-            return true;
-    }
-    return false;
-}
-
 uint32_t find_hosts(const Scope *scope, const Syntax *method, const Syntax **found, uint32_t room) {
     uint32_t count = 0;
-    if (scope->kind == SCOPE_CLASS && cancels(scope, method, 1))
+    if (scope->kind == SCOPE_CLASS && comes_to_do(scope, method, cancels, 1))
         SYNTAX_EACH (other, scope->node->body)
             if (count < room && syntax_is_coroutine(other) && other != method &&
                 comes_to(scope, other, method, CALLS_FOLLOWED))

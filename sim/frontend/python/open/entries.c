@@ -49,6 +49,15 @@ static const Node *reported(Env env, const char *name, const char *mark, const N
                       NODES(builder, label, value));
 }
 
+// None, or all that it may be asked for.
+static const Node *make_keywords(Env inside, const Syntax *parameter) {
+    Builder *builder = builder_of(inside);
+    Nodes options =
+        NODES(builder, node_listing(builder, NODE_DICT, NO_NODES),
+              call_maker(inside, "anything", NODES(builder, node_string(builder, parameter->name))));
+    return node_with(builder, NODE_KEYWORDS, node_listing(builder, NODE_CHOOSE, options), NULL);
+}
+
 static const Node *make_argument(Env inside, const Syntax *parameter) {
     Recipes recipes = {.label = parameter->name, .is_filled_first = true, .may_be_anything = true};
     recipes_add_annotation(inside, &recipes, parameter->annotation);
@@ -66,10 +75,11 @@ static const Node *call_with_made_up_arguments(Env env, const Syntax *function, 
     Env inside = env_in(env, scope_opened_by(env.scope, function));
     Nodes arguments = NO_NODES;
     SYNTAX_EACH (parameter, function->items) {
-        if ((is_bound && parameter == function->items && parameter->number != PARAMETER_REST) ||
-            parameter->number == PARAMETER_KEYWORDS)
+        if (is_bound && parameter == function->items && parameter->number != PARAMETER_REST)
             continue;
-        const Node *value = make_argument(inside, parameter);
+        const Node *value = parameter->number == PARAMETER_KEYWORDS
+                                ? make_keywords(inside, parameter)
+                                : make_argument(inside, parameter);
         if (parameter->number == PARAMETER_KEYWORD_ONLY)
             value = node_named(builder, NODE_KEYWORD, spelled_name(inside, parameter->name), value);
         nodes_push(builder, &arguments, value);
@@ -97,41 +107,62 @@ static const Node *make_call(Env env, const Syntax *function) {
 }
 
 static bool is_manager(const Syntax *function) {
-    return is_decorated(function, "asynccontextmanager");
+    return is_decorated(function, "contextmanager");
 }
 
-// A coroutine that enters a manager and waits in its block. It counts as the user's own code, since
-// the checks look only at cancels that land there.
-static const Node *make_block(Env env, const Syntax *manager) {
+static const Node *awaiting(Env env, const Node *value) {
+    return node_with(builder_of(env), NODE_AWAIT, value, NULL);
+}
+
+// A coroutine that waits in a manager's block, or for the future that a function hands out. It
+// counts as the user's own code, since the checks look only at cancels that land there.
+static const Node *make_use(Env env, const Syntax *function) {
     Builder *builder = builder_of(env);
     BuildContext outer;
-    Draft *draft = function_begin(env, "block", &outer);
-    draft->function.positional_count = 1;
-    node_variable(builder, SUBJECT, ACCESS_PARAMETER);
+    Draft *draft = begin_driver_function(env, SUBJECT, &outer);
+    draft->function.is_model = false;
     draft->is_async = true;
-    Nodes subject = NODES(builder, node_variable(builder, SUBJECT, ACCESS_READ));
-    Node *with = node_with(builder, NODE_ASYNC_WITH,
-                           node_apply(builder, make_call(env, manager), subject), NULL);
+    const Node *result = node_apply(builder, make_call(env, function),
+                                    NODES(builder, node_variable(builder, SUBJECT, ACCESS_READ)));
+    if (!is_manager(function))
+        return end_driver_function(
+            env, draft, NO_NODES,
+            awaiting(env, function->is_async ? awaiting(env, result) : result), outer);
+    Node *with = node_with(builder, NODE_ASYNC_WITH, result, NULL);
     const Node *work = call_maker(
         env, "anything", NODES(builder, node_string(builder, "the block of the `async with`")));
-    with->body = NODES(builder, node_with(builder, NODE_AWAIT, work, NULL));
+    with->body = NODES(builder, awaiting(env, work));
     return end_driver_function(env, draft, NODES(builder, with), NULL, outer);
 }
 
-static const Node *make_companion(Env env, const Syntax *method) {
+static bool is_generator(const Syntax *function) {
+    return syntax_list_has(function->body, HAS_YIELD) && !is_manager(function);
+}
+
+static const Node *make_entry_call(Env env, const Syntax *function) {
+    return (is_manager(function) || hands_out_future(function) ? make_use : make_call)(env,
+                                                                                       function);
+}
+
+static const Node *make_companion(Env env, Companion companion) {
     Builder *builder = builder_of(env);
-    if (!method)
+    if (!companion.function)
         return node_new(builder, NODE_NONE);
-    return node_listing(
-        builder, NODE_TUPLE,
-        NODES(builder, make_call(env, method), node_boolean(builder, method->is_async)));
+    return node_listing(builder, NODE_TUPLE,
+                        NODES(builder, make_entry_call(env, companion.function),
+                              node_boolean(builder, companion.function->is_async || hands_out_future(companion.function)),
+                              node_boolean(builder, is_generator(companion.function)),
+                              node_boolean(builder, companion.wakes)));
 }
 
 static const Node *make_companions(Env env, const Syntax *method) {
     Builder *builder = builder_of(env);
     if (env.scope->kind != SCOPE_CLASS)
-        return node_new(builder, fills_what_is_shared(method) ? NODE_TUPLE : NODE_NONE);
-    const Syntax *found[MAX_COMPANIONS];
+        return fills_what_is_shared(method)
+                   ? node_listing(builder, NODE_TUPLE,
+                                  NODES(builder, make_companion(env, (Companion){method, false})))
+                   : node_new(builder, NODE_NONE);
+    Companion found[MAX_COMPANIONS];
     bool has_company = !syntax_list_has(method->body, HAS_YIELD);
     uint32_t count = has_company ? find_companions(env.scope, method, found, MAX_COMPANIONS) : 0;
     Nodes companions = NO_NODES;
@@ -247,21 +278,30 @@ static void add_entry(Env env, const Syntax *coroutine, Driver *driver) {
     Scope *scope = scope_opened_by(env.scope, coroutine);
     g_array_append_vals(driver->entries,
                         &(OpenEntry){coroutine, g_strdup(scope_qualified_name(scope))}, 1);
-    const Node *spawned = is_only_spawned(scope->module, coroutine)
+    const Node *spawned = coroutine->is_async && is_only_spawned(scope->module, coroutine)
                               ? node_string(builder, coroutine->name)
                               : node_new(builder, NODE_NONE);
     Nodes arguments =
         NODES(builder, make_subject_within(env, scope->module->scope, coroutine),
-              (is_manager(coroutine) ? make_block : make_call)(env, coroutine),
-              node_boolean(builder,
-                           syntax_list_has(coroutine->body, HAS_YIELD) && !is_manager(coroutine)),
+              make_entry_call(env, coroutine), node_boolean(builder, is_generator(coroutine)),
               spawned, make_companions(env, coroutine),
-              make_companion(env, find_release(env.scope, coroutine)), make_hosts(env, coroutine));
+              make_companion(env, (Companion){find_release(env.scope, coroutine), false}), make_hosts(env, coroutine));
     nodes_push(builder, &driver->choices, call_maker(env, "exercise", arguments));
 }
 
-static bool awaits(const Syntax *function) {
-    return syntax_is_coroutine(function) && syntax_list_has(function->body, HAS_AWAIT | HAS_YIELD);
+static bool starts_tasks(const Syntax *function) {
+    SYNTAX_WITHIN (node, function)
+        if (call_makes_task(node))
+            return true;
+    return false;
+}
+
+// A coroutine that never waits may still start a task for others to cancel.
+static bool is_entry(const Syntax *node) {
+    if (syntax_is_coroutine(node) &&
+        (syntax_list_has(node->body, HAS_AWAIT | HAS_YIELD) || starts_tasks(node)))
+        return true;
+    return node->kind == AST_FunctionDef && hands_out_future(node);
 }
 
 static void add_entries(Env env, const Syntax *node, Driver *driver) {
@@ -270,7 +310,7 @@ static void add_entries(Env env, const Syntax *node, Driver *driver) {
         if (is_definition &&
             !(facts_of(env.scope, child)->needed && scope_own(env.scope, child->name)))
             continue;
-        if (awaits(child))
+        if (is_entry(child))
             add_entry(env, child, driver);
         if (is_definition)
             add_entries(env_in(env, scope_opened_by(env.scope, child)), child, driver);

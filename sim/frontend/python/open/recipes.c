@@ -94,6 +94,13 @@ bool is_own_attribute(const Syntax *node, const char *self) {
     return self && syntax_is(node, AST_Attribute) && syntax_is_named(node->value, AST_Name, self);
 }
 
+bool call_makes_task(const Syntax *node) {
+    const char *name = syntax_last_name(syntax_callee(node));
+    return (g_str_has_suffix(name, "_task") || strstr(name, "spawn") ||
+            strstr(name, "ensure_future")) &&
+           syntax_is(node->items, AST_Call);
+}
+
 static bool has_recipe(const Recipes *recipes, const char *key) {
     for (uint32_t i = 0; i < recipes->count; i++)
         if (strcmp(recipes->keys[i], key) == 0)
@@ -306,7 +313,7 @@ static void add_call(Env env, Recipes *recipes, const Syntax *call) {
         recipes_add_value(env, recipes, syntax_keyword(call, "default"));
         callee = factory;
     }
-    const Thing *thing = thing_named(env, callee);
+    const Thing *thing = call_makes_task(call) ? thing_shaped(SHAPE_TASK) : thing_named(env, callee);
     if (thing)
         add_thing(env, recipes, thing, thing->shape == SHAPE_TASK ? call->items : NULL);
     else if (callee && !add_instance(env, recipes, callee))

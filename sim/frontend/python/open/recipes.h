@@ -35,6 +35,9 @@ const Node *recipes_choice(Env env, Recipes *recipes);
 const Node *call_maker(Env env, const char *name, Nodes arguments);
 void reach_makers(Env env);
 
+// Whether it is a call such as `create_task(work())` or `self.spawn(work())`, going by its name.
+bool call_makes_task(const Syntax *node);
+
 // The name of `self` in a method, or in a function within one; else NULL.
 const char *self_name(const Scope *scope);
 // Whether the node is `self.NAME` there.
@@ -47,9 +50,15 @@ void add_attribute_makers(Env env, Nodes *members, Nodes *bases, void *context);
 
 // companions.c
 
+typedef struct Companion {
+    const Syntax *function;
+    bool wakes; // it may end the wait of the call that it goes with
+} Companion;
+
 // The methods of its class that may trip over what a method leaves behind, itself among them.
-uint32_t find_companions(const Scope *class, const Syntax *method, const Syntax **found,
-                         uint32_t room);
+uint32_t find_companions(const Scope *class, const Syntax *method, Companion *found, uint32_t room);
+// Whether a function returns a future that it has made, for its caller to wait on.
+bool hands_out_future(const Syntax *function);
 // The method that gives back what this one takes, or NULL.
 const Syntax *find_release(const Scope *scope, const Syntax *method);
 // Whether the module makes a task of the coroutine, and never awaits it.
