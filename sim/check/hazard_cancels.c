@@ -365,7 +365,16 @@ RARE static bool is_being_closed(const Machine *machine, const Task *closer) {
     return closer && task_is_cleaning_up(machine, closer, 0);
 }
 
-// A function that was given the task, or runs or stops it, or expects its cancel, acts as its
+static bool drops_attribute(const Node *node, const void *attribute) {
+    return node->kind == NODE_ASSIGN && node->first->kind == NODE_ATTRIBUTE &&
+           node->first->symbol == ((const Node *)attribute)->symbol && node->second->kind == NODE_NONE;
+}
+
+static bool drops_in_finally(const Node *node, const void *attribute) {
+    return node->kind == NODE_TRY && node_contains(node->third, drops_attribute, attribute);
+}
+
+// A function that was given the task, or runs, stops or drops it, or expects its cancel, acts as its
 // owner.
 static bool only_observes(const Machine *machine, const Frame *frame) {
     const Node *awaited = frame ? awaited_node(machine, frame) : NULL;
@@ -378,6 +387,8 @@ static bool only_observes(const Machine *machine, const Frame *frame) {
              (awaited->depth ||
               awaited->index < machine->program->functions[function].positional_count)) &&
            !routine->makes_tasks &&
+           !node_contains(&(Node){.body = machine->program->functions[function].body},
+                          drops_in_finally, awaited) &&
            !node_names_class(machine, &(Node){.body = machine->program->functions[function].body},
                              CLASS_CANCELLED_ERROR) &&
            !routine_calls(machine, routine, "cancel") &&

@@ -241,6 +241,24 @@ static bool may_be_orphan(Machine *machine, Task *child) {
            (!child->finished || watch_of(machine, child)->item != UNBOUND);
 }
 
+static bool find_unknown(G_GNUC_UNUSED Machine *machine, Value referred,
+                         G_GNUC_UNUSED bool by_value, void *found) {
+    *(Value *)found = referred;
+    return is_unknown(referred);
+}
+
+// A task of unknown work has a name that says nothing.
+static const char *work_of(Machine *machine, const Task *task) {
+    const Coroutine *outermost = task->finished ? NULL : task_innermost(machine, task);
+    while (outermost && outermost->caller)
+        outermost = heap_at(machine, outermost->caller);
+    Value work = UNBOUND;
+    return outermost && outermost->object.type == TYPE_AWAITING &&
+                   object_visit(machine, &outermost->object, find_unknown, &work)
+               ? unknown_label(machine, work)
+               : task_name(machine, task);
+}
+
 static void settle_left_behind(Machine *machine, Ledger *ledger) {
     Ref *children = refs_in(machine, ledger->left_behind);
     uint32_t count = vector_length(machine, ledger->left_behind);
@@ -262,10 +280,14 @@ static void settle_left_behind(Machine *machine, Ledger *ledger) {
         const Suspicion *suspicion = heap_at(machine, *slot);
         Task *parent = heap_at(machine, suspicion->related);
         if (suspicion->ripe) {
+            const char *work = work_of(machine, child);
+            const char *dot = strrchr(work, '.');
+            // A child that is only finishing a clean-up does no harm.
+            bool is_risk = !child->finished && name_closes(dot ? dot : work);
             hazard_report_as(machine,
                              &(Finding){HAZARD_ORPHANED_TASK, child, suspicion->site,
-                                        suspicion->seq, UNBOUND, false, false},
-                             "@ %s after %s was cancelled at line %u",
+                                        suspicion->seq, UNBOUND, false, is_risk},
+                             "%s %s after %s was cancelled at line %u", work,
                              child->finished ? "took an item for nobody"
                                              : "goes on, with no handle left to stop it,",
                              task_name(machine, parent), (uint32_t)integer_of(suspicion->subject));

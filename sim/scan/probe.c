@@ -49,6 +49,7 @@ struct Probe {
     uint32_t turns;      // of the loop since that began
     ReplayedOutside cancel;
     bool has_cancelled;
+    Seq ended_at;     // where the end of asyncio.run begins
     SiteId raised_at; // the latest error of the code's own
 };
 
@@ -120,10 +121,14 @@ static Value draw(Chooser *self, Machine *machine, Value low, Value high) {
     return drawn;
 }
 
-// An error that nobody sees nearly always comes of the state that was made up, and every
-// `finally: await x.close()` runs the risk of an interruption.
-static bool is_noise(const Event *hazard) {
-    return hazard->teardown || hazard->reason == HAZARD_UNRETRIEVED_EXCEPTION ||
+// An error that nobody sees nearly always comes of the state that was made up, and so does what a
+// task keeps that nobody cancelled. Every `finally: await x.close()` runs the risk of an
+// interruption.
+static bool is_noise(const Probe *probe, const Event *hazard) {
+    return hazard->teardown || hazard->cause > probe->ended_at ||
+           hazard->reason == HAZARD_UNRETRIEVED_EXCEPTION ||
+           (hazard->reason == HAZARD_LEAKED_RESOURCE && hazard->task &&
+            !hazard->task->ever_cancelled) ||
            (hazard->is_risk && (hazard->reason == HAZARD_MASKED_EXCEPTION ||
                                 hazard->reason == HAZARD_INTERRUPTED_CLEANUP));
 }
@@ -145,8 +150,10 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
     ProbeRecord *record = &probe->record;
     if (event->kind == EVENT_RAISED || event->kind == EVENT_CAUGHT) {
         follow_error(probe, machine, event);
+    } else if (event->kind == EVENT_TEARDOWN) {
+        probe->ended_at = event->seq;
     } else if (event->kind == EVENT_HAZARD) {
-        if (!is_noise(event))
+        if (!is_noise(probe, event))
             g_array_append_vals(record->hazards,
                                 &(ProbedHazard){event->reason, event->site, event->is_risk}, 1);
     } else if (event->kind == EVENT_CANCEL_DELIVERED) {
@@ -186,7 +193,7 @@ Probe *probe_new(Machine *machine, const Code *code, Observer *watcher) {
     probe->chooser.draw = draw;
     probe->observer =
         (Observer){event_bit(EVENT_HAZARD) | event_bit(EVENT_CANCEL_REQUESTED) |
-                       event_bit(EVENT_CANCEL_DELIVERED) | event_bit(EVENT_FUTURE_CANCELLED) | event_bit(EVENT_RAISED) | event_bit(EVENT_CAUGHT),
+                       event_bit(EVENT_CANCEL_DELIVERED) | event_bit(EVENT_FUTURE_CANCELLED) | event_bit(EVENT_RAISED) | event_bit(EVENT_CAUGHT) | event_bit(EVENT_TEARDOWN),
                    notice};
     probe->machine = machine;
     probe->record.questions = g_array_new(false, false, sizeof(AskedQuestion));
@@ -279,6 +286,7 @@ static void begin_run(Probe *probe, const ProbePlan *plan) {
     machine->state.steps_left = MAX_STEPS;
     machine->until_ns = NO_TIME;
     probe->plan = plan;
+    probe->ended_at = (Seq)-1;
     probe->chose_entry = probe->has_cancelled = false;
     probe->record.had_cancel = probe->record.had_error = false;
     probe->waiting_in = probe->record.cancelled_at = probe->record.tripped_at = probe->raised_at = 0;

@@ -49,6 +49,16 @@ static bool is_interpreters_fault(const CancelsimFinding *finding) {
     return strcmp(finding->name, hazard_info[HAZARD_LOST_CANCEL].name) == 0;
 }
 
+// The message of what is left undone begins with the call or the state.
+static bool is_about_the_same(const CancelsimFinding *left, const CancelsimFinding *right) {
+    size_t length = strcspn(left->message, " ") + 1;
+    return is_left_undone(right) && strncmp(left->message, right->message, length) == 0;
+}
+
+static bool is_late_result(const CancelsimFinding *finding) {
+    return g_str_has_suffix(finding->message, "InvalidStateError");
+}
+
 // One `finally` fixes all that one cancel leaves undone in one function, and one upgrade all that
 // the interpreter does wrong.
 static bool tells_again(const ScanFinding *earlier, const ScanFinding *later) {
@@ -58,7 +68,12 @@ static bool tells_again(const ScanFinding *earlier, const ScanFinding *later) {
         return false;
     if (earlier->finding->place.line == later->finding->place.line)
         return true;
-    return strcmp(earlier->function, later->function) == 0 && earlier->cancelled_at.line &&
+    if (strcmp(earlier->function, later->function) != 0)
+        return false;
+    if (is_left_undone(earlier->finding) ? is_about_the_same(earlier->finding, later->finding)
+                                         : is_late_result(earlier->finding) && is_late_result(later->finding))
+        return true;
+    return earlier->cancelled_at.line &&
            (strcmp(earlier->finding->name, later->finding->name) == 0 ||
             (is_left_undone(earlier->finding) && is_left_undone(later->finding))) &&
            compare_places(earlier->cancelled_at, later->cancelled_at) == 0;

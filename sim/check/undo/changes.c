@@ -67,6 +67,7 @@ static void record(Machine *machine, ChangeKind kind, Act act, Value before) {
     if (!change)
         refs_push(machine, changes, change = heap_new(machine, TYPE_CHANGE, sizeof *change));
     change->object.state = (uint8_t)kind;
+    change->object.flags = 0;
     // Field by field, since a search compares the padding too.
     change->act.effect = act.effect;
     change->act.object = act.object;
@@ -148,11 +149,30 @@ bool changes_note(Machine *machine, const Act *act) {
     return false;
 }
 
+void changes_on_raise(Machine *machine) {
+    Ref changes = changes_of(machine);
+    for (uint32_t i = 0; i < vector_length(machine, changes); i++) {
+        Change *change = change_at(machine, changes, i);
+        if (change->object.state == CHANGE_TAKE && call_is_under_way(machine, change->act.effect))
+            change->object.flags = 1;
+    }
+}
+
+void changes_on_catch(Machine *machine) {
+    Ref changes = changes_of(machine);
+    for (uint32_t i = vector_length(machine, changes); i-- > 0;) {
+        Change *change = change_at(machine, changes, i);
+        if (change->object.flags && !call_is_under_way(machine, change->act.effect))
+            vector_remove(machine, changes, i);
+        change->object.flags = 0;
+    }
+}
+
 static bool is_undone(Machine *machine, const Change *change) {
     if (change->object.state == CHANGE_ENTRY)
         return !container_has(machine, change->act.object, change->act.key);
     if (change->object.state == CHANGE_TAKE)
-        return call_is_under_way(machine, change->act.effect);
+        return change->object.flags || call_is_under_way(machine, change->act.effect);
     if (change->object.state != CHANGE_VALUE)
         return false;
     Value now = slot_peek(machine, &change->act);

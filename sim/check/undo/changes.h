@@ -13,7 +13,7 @@ typedef enum ChangeKind {
     CHANGE_READ,    // a call that receives
 } ChangeKind;
 
-// `object.state` is its ChangeKind.
+// `object.state` is its ChangeKind. `object.flags` is 1 for a take that an error is passing through.
 typedef struct Change {
     Object object;
     Act act;
@@ -33,6 +33,9 @@ static inline Change *change_at(const Machine *machine, Ref changes, uint32_t in
 
 // Takes in what the running task does. Returns whether that undid one of its own changes.
 bool changes_note(Machine *machine, const Act *act);
+// A take whose call an error comes out of has taken nothing.
+void changes_on_raise(Machine *machine);
+void changes_on_catch(Machine *machine);
 // As a cancel is delivered: drops those that have been undone in ways that no act showed, and the
 // takes that have not returned. The caller frees the array of those takes, which holds Changes.
 GArray *changes_settle(Machine *machine);

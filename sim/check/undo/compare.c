@@ -16,7 +16,8 @@ static bool is_among(const Machine *machine, const Undo *undo, Value resource,
         const Undo *other = &g_array_index(undos, Undo, i);
         if (undo->change && undo->change == other->change)
             return true;
-        if (effect_is_call(effect_at(machine, undo->act.effect)) && !undo->is_on_container &&
+        if ((!undo->change ||
+             (effect_is_call(effect_at(machine, undo->act.effect)) && !undo->is_on_container)) &&
             releases_alike(machine, &undo->act, resource, &other->act))
             return true;
     }
@@ -34,6 +35,16 @@ static bool may_be_left(const Machine *machine, const Undo *undo, const GArray *
     return false;
 }
 
+static bool is_done_after_error_too(const Undo *undo, const GArray *undos) {
+    for (guint i = 0; undo->supposition == SUPPOSE_RETURN && i < undos->len; i++) {
+        const Undo *other = &g_array_index(undos, Undo, i);
+        if (other->supposition == SUPPOSE_ERROR && other->act.effect == undo->act.effect &&
+            other->frame == undo->frame && other->pc == undo->pc)
+            return true;
+    }
+    return false;
+}
+
 // The first of a release and what it does within, that matters; unless the cancel does any of them.
 static void weigh_group(Machine *machine, const Event *delivery, const Branch *branch,
                         const Undo *group, uint32_t count) {
@@ -45,7 +56,7 @@ static void weigh_group(Machine *machine, const Event *delivery, const Branch *b
             return;
         Obligation obligation;
         if (may_be_left(machine, undo, branch->uncancelled.left) ||
-            !weigh_undo(machine, undo, &obligation))
+            !weigh_undo(machine, undo, is_done_after_error_too(undo, branch->uncancelled.undos), &obligation))
             continue;
         if (is_among(machine, undo, obligation.resource, cancelled))
             return;
@@ -122,9 +133,10 @@ static bool are_all_about_tasks(const Machine *machine, const GArray *undos) {
 
 // A handler of TimeoutError alone is often about a peer that is slow, which a cancel says nothing
 // of. It is held against the cancel only if the task had begun something.
-static void run_branch(Machine *machine, Fork *fork, bool truth, Branch *branch) {
+static void run_branch(Machine *machine, Fork *fork, bool cancel_goes_first, bool truth, Branch *branch) {
     Counterfactual *uncancelled = &branch->uncancelled;
-    bool cancel_goes_first = only_changes_matter(machine);
+    bool may_catch = has_handlers(machine);
+    bool has_begun = has_begun_something(machine);
     if (cancel_goes_first) {
         counterfactual_run(fork, SUPPOSE_CANCEL, truth, &branch->cancelled);
         if (branch->cancelled.undos->len == vector_length(machine, changes_of(machine)))
@@ -132,11 +144,11 @@ static void run_branch(Machine *machine, Fork *fork, bool truth, Branch *branch)
     }
     counterfactual_run(fork, SUPPOSE_RETURN, truth, uncancelled);
     branch->read = read_of_reply(machine, uncancelled);
-    if (has_handlers(machine))
+    if (may_catch)
         counterfactual_run(fork, SUPPOSE_ERROR, truth, uncancelled);
-    if (has_begun_something(machine) && has_handlers(machine))
+    if (has_begun && may_catch)
         counterfactual_run(fork, SUPPOSE_TIMEOUT, truth, uncancelled);
-    if (has_begun_something(machine))
+    if (has_begun)
         counterfactual_run(fork, SUPPOSE_LATER_ERROR, truth, uncancelled);
     if (are_all_about_tasks(machine, uncancelled->undos))
         g_array_set_size(uncancelled->undos, 0);
@@ -145,17 +157,18 @@ static void run_branch(Machine *machine, Fork *fork, bool truth, Branch *branch)
 }
 
 void compare_with_uncancelled(Machine *machine, const Event *delivery) {
-    if (are_all_changes_balanced(machine) && only_changes_matter(machine))
+    bool changes_suffice = only_changes_matter(machine);
+    if (changes_suffice && are_all_changes_balanced(machine))
         return;
     g_autoptr(GArray) left = g_array_new(false, false, sizeof(Ref));
     Branch branches[2];
     size_t count = 0;
-    Fork *fork = fork_new(machine, delivery->subject, only_changes_matter(machine));
+    Fork *fork = fork_new(machine, delivery->subject, changes_suffice);
     do {
         branches[count] = (Branch){
             .uncancelled = {.undos = g_array_new(false, false, sizeof(Undo)), .left = left},
             .cancelled = {.undos = g_array_new(false, false, sizeof(Undo)), .left = left}};
-        run_branch(machine, fork, count == 0, &branches[count]);
+        run_branch(machine, fork, changes_suffice, count == 0, &branches[count]);
     } while (++count < G_N_ELEMENTS(branches) &&
              (branches->uncancelled.asked_truth || branches->cancelled.asked_truth));
     fork_free(fork);

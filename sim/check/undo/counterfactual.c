@@ -16,6 +16,7 @@ struct Fork {
     Machine *copy;
     Value cancellation;
     Ref interrupted; // the user's frame that the cancel comes to
+    Ref outermost;   // of the user's frames
     Ref changes;     // the task's own, also while an eager task that it starts is running
     bool only_changes_matter;
     Type varying_types[TYPE_COUNT - FIRST_CHOOSER_TYPE];
@@ -43,7 +44,9 @@ static Undo undo_here(const Fork *fork, const Act *act) {
     const Frame *frame = users_frame(machine, machine->running);
     while (frame && !existed(fork, value_of(machine, frame)))
         frame = users_caller(machine, frame);
-    Undo undo = {.act = {act->effect, existed(fork, act->object) ? act->object : UNBOUND,
+    bool is_by_caller = !frame && fork->supposition == SUPPOSE_RETURN;
+    frame = is_by_caller ? heap_at(machine, fork->outermost) : frame;
+    Undo undo = {.is_by_caller = is_by_caller, .act = {act->effect, existed(fork, act->object) ? act->object : UNBOUND,
                          existed(fork, act->key) ? act->key : UNBOUND,
                          existed(fork, act->value) ? act->value : UNBOUND},
                  .frame = ref_or_zero(machine, frame),
@@ -107,6 +110,29 @@ static bool follow_own_takes(Fork *fork, const Act *call) {
     return false;
 }
 
+// A function that the fork has called cleans up after a failure of its own.
+static bool handles_own_error(const Fork *fork) {
+    const Machine *machine = fork->machine;
+    for (const Frame *frame = users_frame(machine, machine->running);
+         frame && !existed(fork, value_of(machine, frame)); frame = users_caller(machine, frame))
+        if (region_around(machine, frame->pc, REGION_HANDLER))
+            return true;
+    return false;
+}
+
+// A handler forgets an object, or lowers a count, that was there before the task came.
+static bool lets_go(const Fork *fork, const Act *act) {
+    Machine *machine = fork->machine;
+    const Effect *effect = effect_at(machine, act->effect);
+    if (effect_is_call(effect) || !existed(fork, act->object) ||
+        (fork->supposition != SUPPOSE_CANCEL && !handler_of(fork, &fork->latest)))
+        return false;
+    if (effect->step)
+        return effect->step < 0;
+    Value now = slot_peek(machine, act);
+    return is_absent(act->value) && is_object(now) && existed(fork, now);
+}
+
 static void follow_act(Fork *fork, const Act *act) {
     Machine *machine = fork->machine;
     const Effect *effect = effect_at(machine, act->effect);
@@ -120,6 +146,7 @@ static void follow_act(Fork *fork, const Act *act) {
         fork->result->first_exchange = act->effect + 1;
     if (effect_is_call(effect) && follow_own_takes(fork, act))
         return;
+    guint undo_count = fork->result->undos->len;
     const Change *undone = NULL;
     for (uint32_t i = fork->counts->len; !undone && i-- > 0;) {
         const Change *change = change_at(machine, fork->changes, i);
@@ -127,9 +154,9 @@ static void follow_act(Fork *fork, const Act *act) {
             undone = change;
     }
     bool is_release = effect->verb.closes || effect->verb.traits & VERB_FAILS_WAITER;
-    if (undone || is_release)
+    if (undone || (is_release ? !handles_own_error(fork) : lets_go(fork, act)))
         add_undo(fork, fork->latest, undone);
-    if (is_release && !fork->group_effect)
+    if (is_release && !fork->group_effect && fork->result->undos->len > undo_count)
         fork->group_effect = act->effect + 1;
 }
 
@@ -280,6 +307,9 @@ Fork *fork_new(Machine *machine, Value cancellation, bool only_changes_matter) {
     fork->cancellation = cancellation;
     fork->only_changes_matter = only_changes_matter;
     fork->interrupted = ref_of(machine, users_frame(machine, machine->running));
+    for (const Frame *frame = heap_at(machine, fork->interrupted); frame;
+         frame = users_caller(machine, frame))
+        fork->outermost = ref_of(machine, frame);
     fork->counts = g_array_new(false, false, sizeof(int));
     fork->takes = g_array_new(false, false, sizeof(Change));
     return fork;

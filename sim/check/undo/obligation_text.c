@@ -74,8 +74,11 @@ static void write_harm(Machine *machine, const Obligation *obligation, GString *
         write_state(machine, obligation, change, out);
         return;
     }
+    const Effect *effect = effect_at(machine, obligation->act.effect);
     write_effect(machine, obligation->act.effect, out);
-    g_string_append(out, " is never called");
+    g_string_append(out, effect_is_call(effect) ? " is never called"
+                         : effect->step         ? " is never lowered"
+                                                : " is never cleared");
     if (change || obligation->taken_by) {
         g_string_append(out, ", though ");
         write_effect(machine, change ? change->act.effect : obligation->taken_by - 1, out);
@@ -106,6 +109,8 @@ void obligation_report(Machine *machine, const Obligation *obligation) {
                        obligation->handler, message);
         else
             write_line(machine, ": the cancel skips", obligation->skipped, message);
+        if (!obligation->handler && obligation->object.state == HAZARD_BYPASSED_CLEANUP)
+            g_string_append(message, ", which runs even after an error");
     }
     hazard_report_as(machine,
                      &(Finding){.hazard = obligation->object.state,

@@ -53,6 +53,9 @@ void obligation_add(Machine *machine, const Obligation *obligation, const Event 
 
 bool releases_alike(const Machine *machine, const Act *release, Value resource, const Act *other) {
     Verb verb = effect_at(machine, other->effect)->verb;
+    if (!effect_is_call(effect_at(machine, release->effect)) &&
+        acts_share_slot(machine, release, other))
+        return true;
     if (!verb.closes && !(verb.traits & VERB_FAILS_WAITER))
         return false;
     if (resource != UNBOUND)

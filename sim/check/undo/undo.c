@@ -66,12 +66,18 @@ void undo_on_delivery(Machine *machine, const Event *event) {
         weigh_delivery(machine, event, frame->pc);
 }
 
+static void on_error(G_GNUC_UNUSED Observer *self, Machine *machine, const Event *event) {
+    (event->kind == EVENT_RAISED ? changes_on_raise : changes_on_catch)(machine);
+}
+
 static void on_end(G_GNUC_UNUSED Observer *self, Machine *machine, const Event *event) {
     obligations_at_end(machine, event->reason);
 }
 
 static Notice *const notices[EVENT_KIND_COUNT] = {
     [EVENT_EFFECT] = on_effect,
+    [EVENT_RAISED] = on_error,
+    [EVENT_CAUGHT] = on_error,
     [EVENT_PROGRAM_ENDED] = on_end,
 };
 
@@ -82,7 +88,7 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
 void undo_watch(Machine *machine, bool is_left_alone) {
     static const Type *const types[] = {&change_type, &obligation_type, NULL};
     // It has no state of its own, so all machines share it.
-    static Observer observer = {(EventSet)1 << EVENT_EFFECT | (EventSet)1 << EVENT_PROGRAM_ENDED,
+    static Observer observer = {(EventSet)1 << EVENT_EFFECT | (EventSet)1 << EVENT_RAISED | (EventSet)1 << EVENT_CAUGHT | (EventSet)1 << EVENT_PROGRAM_ENDED,
                                 notice};
     machine_add_types(machine, types);
     if (machine->program->is_open ||

@@ -7,7 +7,8 @@ static const Frame *frame_of(const Machine *machine, const Undo *undo) {
 }
 
 static SiteId site_of(const Machine *machine, const Undo *undo) {
-    return machine->code->places[undo->pc].site;
+    return undo->is_by_caller ? effect_place(machine, undo->act.effect)->site
+                              : machine->code->places[undo->pc].site;
 }
 
 // Whether it is in the very block of this kind that the cancel has landed in.
@@ -45,13 +46,23 @@ static bool has_own_way_with_cancel(const Machine *machine, const Node *try) {
     return false;
 }
 
-// A TimeoutError is an OSError too, but a handler of that is for a link that has broken.
+static bool retries(const Machine *machine, const Region *handler) {
+    const Region *regions = machine->code->regions;
+    const Region *around = &regions[handler->parent];
+    while (around != regions && around->kind > REGION_FOR)
+        around = &regions[around->parent];
+    return around != regions && handler->node->body.count &&
+           handler->node->body.at[handler->node->body.count - 1]->kind != NODE_RAISE;
+}
+
+// A TimeoutError is an OSError too, but a handler of that is for a link that has broken. One that
+// may try again stops only when it has judged its peer.
 static bool is_bypassed(const Machine *machine, const Undo *undo, const Region *handler) {
     const Node *try = try_with(machine, frame_of(machine, undo)->pc, handler->node);
     if (!try || has_own_way_with_cancel(machine, try))
         return false;
     return undo->supposition == SUPPOSE_ERROR ||
-           (undo->supposition == SUPPOSE_TIMEOUT &&
+           (undo->supposition == SUPPOSE_TIMEOUT && !retries(machine, handler) &&
             (node_names_class(machine, handler->node->first, CLASS_TIMEOUT_ERROR) ||
              node_names_class(machine, handler->node->first, CLASS_OS_TIMEOUT_ERROR)));
 }
@@ -100,10 +111,17 @@ static bool is_answerable(const Machine *machine, const Undo *undo, const Change
     case CHANGE_VALUE:
         return is_own ? is_flag(machine, change) : is_helpers && change->act.value == VALUE_TRUE;
     case CHANGE_ENTRY:
-        return is_own || (is_helpers && undo->act.key != UNBOUND);
+        return is_own || (is_helpers && undo->act.key != UNBOUND &&
+                          !is_object(undo->act.value));
     default:
         return is_own || (is_helpers && !machine->program->is_open);
     }
+}
+
+// Whoever wakes the waiters may well pass over one that was cancelled.
+static bool is_place_in_line(const Change *change) {
+    return change->object.state == CHANGE_ENTRY &&
+           (is_asyncios(change->act.key) || has_type(change->act.key, TYPE_TUPLE));
 }
 
 static bool weigh_change(Machine *machine, const Undo *undo, Obligation *obligation) {
@@ -111,7 +129,7 @@ static bool weigh_change(Machine *machine, const Undo *undo, Obligation *obligat
     Frame *frame = heap_at(machine, undo->frame);
     const Place *place = effect_place(machine, change->act.effect);
     bool is_take = change->object.state == CHANGE_TAKE;
-    if (!is_answerable(machine, undo, change) ||
+    if (!is_answerable(machine, undo, change) || (undo->is_by_caller && is_place_in_line(change)) ||
         (change->object.state == CHANGE_VALUE && later_handler(machine, undo) &&
          !(undo->is_raised_on && undo->supposition != SUPPOSE_LATER_ERROR)))
         return false;
@@ -142,7 +160,8 @@ static bool weigh_sole_holding(Machine *machine, const Undo *undo, Value resourc
         return false;
     obligation->object.state = HAZARD_LEAKED_RESOURCE;
     obligation->site = taken_at;
-    obligation->taken_by = is_paired ? take : 0;
+    obligation->taken_by =
+        is_paired && (!is_receiver || effect_at(machine, take - 1)->verb.opens != PAIR_LOAN) ? take : 0;
     obligation->resource = resource;
     return true;
 }
@@ -164,7 +183,8 @@ static bool closes_what_it_was_using(Machine *machine, const Undo *undo) {
            awaited->kind == NODE_CALL && undo->act.object != frame->slots[0] &&
            undo->act.object != UNBOUND &&
            peek_receiver(machine, frame, awaited) == undo->act.object &&
-           follows_at_once(machine, frame->pc, undo->pc) && !is_cleaning_up(machine, frame);
+           follows_at_once(machine, frame->pc, undo->pc) && !is_cleaning_up(machine, frame) &&
+           !region_around(machine, frame->pc, REGION_HANDLER);
 }
 
 // An object that shuts itself down because time ran out has judged its peer. A cancel says nothing
@@ -176,11 +196,60 @@ static bool gives_up_on_timeout(const Machine *machine, const Undo *undo) {
            !verb_of(machine->program, function->name).opens;
 }
 
+static bool is_argument(const Machine *machine, const Frame *frame, Value value) {
+    const Function *function = &machine->program->functions[frame_function(machine, frame)];
+    for (uint32_t i = 0; i < function->positional_count; i++)
+        if (frame->slots[i] == value)
+            return true;
+    return false;
+}
+
+// A slot is emptied or an entry removed, though the task did not fill it. That is a clean-up in a
+// handler that raises on, and in a function that is there to close what it is given.
+static bool weigh_letting_go(Machine *machine, const Undo *undo, Obligation *obligation) {
+    const Effect *effect = effect_at(machine, undo->act.effect);
+    Frame *frame = heap_at(machine, undo->frame);
+    if (undo->act.object == UNBOUND || !undo->is_direct ||
+        (effect_is_call(effect) && (!(effect->verb.closes & PAIR_ENTRY) || undo->act.key == UNBOUND ||
+                                    !container_has(machine, undo->act.object, undo->act.key))))
+        return false;
+    obligation->object.state = HAZARD_INTERRUPTED_CLEANUP;
+    obligation->resource = effect_is_call(effect) ? undo->act.object : UNBOUND;
+    obligation->site = site_of(machine, undo);
+    return (obligation->handler
+                ? undo->is_raised_on && undo->supposition == SUPPOSE_ERROR
+                : undo->supposition == SUPPOSE_RETURN && is_cleaning_up(machine, frame) &&
+                      is_argument(machine, frame, undo->act.key)) &&
+           outlives_frame(machine, undo->act.object, frame);
+}
+
+// `try: await work()`, `except Exception: log()` and then a release is a `finally` in all but name.
+static bool is_meant_to_run_always(const Machine *machine, const Undo *undo) {
+    const Frame *frame = frame_of(machine, undo);
+    const Region *try = region_around(machine, frame->pc, REGION_CATCH);
+    Verb verb = effect_at(machine, undo->act.effect)->verb;
+    return undo->is_direct && !undo->is_on_container && is_foreign(undo->act.object) &&
+           verb.closes & (PAIR_HOLD | PAIR_LINK | PAIR_RUN) && undo->pc > frame->pc &&
+           (try ? !has_own_way_with_cancel(machine, try->node)
+                : region_around(machine, frame->pc, REGION_WITH) != NULL) &&
+           region_around(machine, frame->pc, REGION_LOOP) ==
+               region_around(machine, undo->pc, REGION_LOOP) &&
+           !region_around(machine, frame->pc, REGION_HANDLER) &&
+           !region_around(machine, frame->pc, REGION_FINALLY);
+}
+
 // With no take to go by, it counts only where the program itself says that it is a clean-up.
-static bool weigh_release(Machine *machine, const Undo *undo, Obligation *obligation) {
+static bool weigh_release(Machine *machine, const Undo *undo, bool follows_error,
+                          Obligation *obligation) {
+    if (undo->is_by_caller)
+        return false;
+    if (!effect_is_call(effect_at(machine, undo->act.effect)))
+        return weigh_letting_go(machine, undo, obligation);
     if (weigh_sole_holding(machine, undo, undo->act.key, obligation) ||
         weigh_sole_holding(machine, undo, undo->act.object, obligation))
         return true;
+    if (undo->is_on_container)
+        return weigh_letting_go(machine, undo, obligation);
     Verb verb = effect_at(machine, undo->act.effect)->verb;
     bool gives_back = verb.closes & PAIR_LOAN && is_foreign(undo->act.key);
     bool is_bypassed = obligation->handler;
@@ -188,7 +257,11 @@ static bool weigh_release(Machine *machine, const Undo *undo, Obligation *obliga
     obligation->site = site_of(machine, undo);
     if (verb.traits & VERB_FAILS_WAITER)
         return is_bypassed && undo->act.object != UNBOUND;
-    if (!(verb.traits & VERB_CLEANS_UP) || undo->is_on_container ||
+    if (follows_error && is_meant_to_run_always(machine, undo)) {
+        obligation->object.state = HAZARD_BYPASSED_CLEANUP;
+        return true;
+    }
+    if (!(verb.traits & VERB_CLEANS_UP) ||
         !(obligation->resource == UNBOUND || is_foreign(obligation->resource)))
         return false;
     if (is_bypassed && gives_up_on_timeout(machine, undo))
@@ -206,7 +279,7 @@ static bool weigh_release(Machine *machine, const Undo *undo, Obligation *obliga
            is_cleaning_up(machine, frame_of(machine, undo));
 }
 
-bool weigh_undo(Machine *machine, const Undo *undo, Obligation *obligation) {
+bool weigh_undo(Machine *machine, const Undo *undo, bool follows_error, Obligation *obligation) {
     if (!undo->frame || is_in_later_exit(machine, undo))
         return false;
     *obligation =
@@ -217,7 +290,8 @@ bool weigh_undo(Machine *machine, const Undo *undo, Obligation *obligation) {
     else if (handler ? undo->supposition != SUPPOSE_LATER_ERROR
                      : undo->supposition != SUPPOSE_RETURN)
         return false;
-    if (!(undo->change ? weigh_change : weigh_release)(machine, undo, obligation))
+    if (!(undo->change ? weigh_change(machine, undo, obligation)
+                       : weigh_release(machine, undo, follows_error, obligation)))
         return false;
     if (obligation->handler) {
         obligation->object.state = HAZARD_BYPASSED_CLEANUP;

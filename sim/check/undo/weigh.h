@@ -6,7 +6,7 @@
 #include "check/undo/obligations.h"
 
 // Fills in the obligation if it is owed. The machine is as it was at the fork.
-bool weigh_undo(Machine *machine, const Undo *undo, Obligation *obligation);
+bool weigh_undo(Machine *machine, const Undo *undo, bool follows_error, Obligation *obligation);
 // The same for a clean-up that goes through many things whatever error each may raise, and that a
 // cancel makes skip the rest. `caught_at` is as in Counterfactual.
 bool weigh_round_of_cleanups(const Machine *machine, uint32_t caught_at, Obligation *obligation);

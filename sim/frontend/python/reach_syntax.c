@@ -131,7 +131,9 @@ static bool is_afforded(Env env, const Scope *function) {
     if (!open || !open->max_reached_nodes || function->is_analysed || in_model(env) ||
         env.scope->module == env.importer->subject || env.scope->kind > SCOPE_CLASS)
         return true;
-    if (reach->node_count >= open->max_reached_nodes) {
+    // An unknown's result in the place of an exit's might swallow the exception.
+    if (reach->node_count >= open->max_reached_nodes &&
+        !g_str_has_suffix(function->node->name, "exit__")) {
         add_facts(env.scope, function->node, FACT_CUT);
         return false;
     }

@@ -131,7 +131,8 @@ typedef struct Routine {
     bool may_wake; // it calls a method for which name_wakes
     bool makes_tasks;
     // From this instruction on, outside loops, it comes to no Effect that releases, sends or
-    // receives; 0 if it never does. Routine 0's is not 0 if such a function is handed about.
+    // receives, and to no handler's store; 0 if it never does. Routine 0's is not 0 if such a
+    // function is handed about.
     uint32_t verbs_end;
 } Routine;
 

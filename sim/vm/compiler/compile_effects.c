@@ -117,10 +117,18 @@ HOT static NATIVE(note_effect) {
     return NONE;
 }
 
+static bool is_in_handler(Compiler *compiler) {
+    for (const Scope *scope = compiler->scope; scope; scope = scope->outer)
+        if (scope_region(compiler, scope)->kind == REGION_HANDLER)
+            return true;
+    return false;
+}
+
 static void emit_effect(Compiler *compiler, Effect effect) {
     if (!can_have_effects(compiler->program, compiler->function))
         return;
     effect.pc = next_pc(compiler);
+    effect.is_in_handler = is_in_handler(compiler);
     emit_native(compiler, note_effect, effect.operand_count, effect.operand_count);
     compiler->code->instructions[effect.pc].index = compiler->code->effects->len;
     g_array_append_val(compiler->code->effects, effect);

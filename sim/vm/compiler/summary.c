@@ -68,7 +68,8 @@ static void visit(Summariser *summariser, const Node *node, bool is_run) {
 static void spread_verbs(Code *code, const GArray *mentions) {
     for (guint i = 0; i < code->effects->len; i++) {
         const Effect *effect = &g_array_index(code->effects, Effect, i);
-        if (effect->verb.closes || effect->verb.traits)
+        if (effect->verb.closes || effect->verb.traits ||
+            (effect->is_in_handler && !effect->verb.opens))
             code->routines[code->places[effect->pc].function].verbs_end = effect->pc + 1;
     }
     for (bool has_spread = true; has_spread && !code->routines[0].verbs_end;) {
