@@ -157,6 +157,8 @@ HazardCheck outputs_on_change, outputs_on_finish, outputs_on_idle;
 // In hazard_resources.c:
 HazardCheck resources_on_take, resources_on_return, resources_on_retrieval, resources_on_creation,
     resources_on_scheduling;
+// The running task closes an unknown that it got from the call at this site.
+void resources_on_unknown_close(Machine *machine, SiteId taken_at);
 // Whether a hold that is still there at the end is a leak.
 bool hold_has_leaked(Machine *machine, const Suspicion *hold, Outcome outcome);
 bool resource_is_leaked(Machine *machine, Value resource);

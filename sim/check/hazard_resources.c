@@ -177,6 +177,15 @@ void resources_on_scheduling(Machine *machine, const Event *event) {
         hold->is_scheduled = true;
 }
 
+// An unknown protocol closes the connection that it came with.
+void resources_on_unknown_close(Machine *machine, SiteId taken_at) {
+    const Site *sites = machine->program->sites;
+    Suspicion *hold = unassigned_hold(machine, machine->task, UNBOUND);
+    if (hold && is_string(hold->subject) && sites[hold->site].line == sites[taken_at].line &&
+        sites[hold->site].function == sites[taken_at].function)
+        hold->is_scheduled = true;
+}
+
 // Only the end of the program kept it from releasing.
 static bool was_to_release(Machine *machine, Task *heir) {
     return heir && (!heir->finished || (heir->watch && watch_of(machine, heir)->was_torn_down));

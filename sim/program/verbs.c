@@ -60,6 +60,8 @@ Verb verb_of(const Program *program, Symbol name) {
     text = dot ? dot + 1 : text + (*text == '?');
     if (g_str_has_suffix(text, "set_exception"))
         return (Verb){.traits = VERB_FAILS_WAITER};
+    if (g_str_has_suffix(text, "create_task"))
+        return (Verb){.opens = PAIR_TASK};
     // A class is named for what it is.
     if (g_ascii_isupper(*text))
         return (Verb){0};

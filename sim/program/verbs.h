@@ -16,8 +16,9 @@ enum {
     PAIR_ENABLED = 1 << 7,
     PAIR_DISABLED = 1 << 8,
     PAIR_COUNT = 1 << 9,
-    PAIR_DECLARED = 1 << 10, // by a directive
-    EVERY_PAIR = (1 << 11) - 1,
+    PAIR_TASK = 1 << 10,
+    PAIR_DECLARED = 1 << 11, // by a directive
+    EVERY_PAIR = (1 << 12) - 1,
 };
 
 enum {

@@ -61,9 +61,10 @@ static bool overrides(const ProbePlan *plan, uint64_t question) {
     return false;
 }
 
-// What follows a cancel is a path of its own, and is worth trying for each place of the cancel.
+// What follows a cancel is a path of its own, and is worth trying for each place of the cancel. So
+// is what other callers do, for each scene that they may come upon.
 static uint64_t setting_of(const AskedQuestion *question, const ProbeRecord *record) {
-    return question->follows_cancel ? (uint64_t)(record->cancelled_at + 1) << 32 : 0;
+    return question->scene ^ (question->follows_cancel ? (uint64_t)(record->cancelled_at + 1) << 32 : 0);
 }
 
 static void vary_question(Hunt *hunt, const ProbePlan *plan, const AskedQuestion *question,
@@ -93,7 +94,7 @@ static void escape_trip(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *re
     uint32_t tried = 0;
     for (guint i = record->tripped_after; i-- > 0 && tried < QUESTIONS_BEFORE_TRIP;) {
         const AskedQuestion *question = &g_array_index(record->questions, AskedQuestion, i);
-        if (question->is_guess || overrides(plan, question->id))
+        if (!question->is_about_state || overrides(plan, question->id))
             continue;
         for (uint32_t option = 0; option < question->option_count; option++) {
             next.overrides[plan->override_count] = (Override){question->id, option};

@@ -58,12 +58,32 @@ static uint64_t mix(uint64_t hash, uint64_t value) {
     return hash ^ hash >> 29;
 }
 
+// Where the task waits, and what it has begun; 0 if none of the user's code is under way in it.
+static uint64_t wait_of(const Machine *machine, const Task *task) {
+    uint64_t wait = 0;
+    for (const Frame *frame = users_frame(machine, task_innermost(machine, task)); frame;
+         frame = users_caller(machine, frame))
+        wait = mix(wait, frame->pc + 1);
+    const Watch *watch = heap_at_or_null(machine, task->watch);
+    for (uint32_t i = 0; wait && watch && i < vector_length(machine, watch->changes); i++)
+        wait = mix(wait, change_at(machine, watch->changes, i)->act.effect);
+    return wait;
+}
+
+static uint64_t scene_of(const Machine *machine) {
+    uint64_t scene = 0;
+    FOR_EACH_TASK (machine, task)
+        scene += task == machine->task ? 0 : wait_of(machine, task);
+    return scene;
+}
+
 static AskedQuestion question_here(Probe *probe, uint32_t kind, uint32_t count) {
     const Machine *machine = probe->machine;
     const Frame *innermost = frame_around(machine, machine->running);
     const Frame *frame = users_frame(machine, machine->running);
     AskedQuestion question = {.option_count = count, .follows_cancel = probe->has_cancelled};
     question.place = mix(mix(kind + 1, innermost ? innermost->pc : 0), frame ? frame->pc : 0);
+    question.scene = !frame && kind == CHOICE_VALUE ? scene_of(machine) : 0;
     uint64_t id = question.place;
     for (; frame; frame = users_caller(machine, frame))
         id = question.depth++ < CONTEXT_CALLS ? mix(id, frame->pc) : id;
@@ -96,6 +116,7 @@ static uint32_t pick(Chooser *self, G_GNUC_UNUSED Machine *machine, ChoiceKind k
     } else {
         AskedQuestion question = question_here(probe, kind, count);
         question.is_guess = is_guess(kind);
+        question.is_about_state = !is_guess(kind) || kind == CHOICE_IS || kind == CHOICE_KEY;
         option = answer(probe, question);
         probe->record.had_error |= kind == CHOICE_RAISES && option;
     }
@@ -233,18 +254,6 @@ void probe_free(Probe *probe) {
     g_array_unref(probe->durations);
     g_free(probe->start);
     g_free(probe);
-}
-
-// Where the task waits, and what it has begun; 0 if none of the user's code is under way in it.
-static uint64_t wait_of(const Machine *machine, const Task *task) {
-    uint64_t wait = 0;
-    for (const Frame *frame = users_frame(machine, task_innermost(machine, task)); frame;
-         frame = users_caller(machine, frame))
-        wait = mix(wait, frame->pc + 1);
-    const Watch *watch = heap_at_or_null(machine, task->watch);
-    for (uint32_t i = 0; wait && watch && i < vector_length(machine, watch->changes); i++)
-        wait = mix(wait, change_at(machine, watch->changes, i)->act.effect);
-    return wait;
 }
 
 // The harness's own choices, such as of the call that follows, make another case of each wait.

@@ -25,9 +25,11 @@ typedef struct ProbePlan {
 typedef struct AskedQuestion {
     uint64_t id;    // its place, the calls that led there, and how often it has been asked
     uint64_t place; // the instruction alone
+    uint64_t scene; // of a choice of the callers': where each task waits by then
     uint32_t option_count;
     uint32_t option;
     uint32_t depth; // in calls of the user's
+    bool is_about_state; // as against what unknown work does
     bool is_guess;
     bool follows_cancel;
 } AskedQuestion;

@@ -33,7 +33,7 @@ class World:
         self.spawned: Any = None
         self.hosts: Any = ()
         self.release: Any = None
-        self.arguments: Any = None
+        self.arguments: Any = {}
         self.has_company = False
         self.was_nudged = False
         self.spare_tasks: list[Any] = []
@@ -56,8 +56,9 @@ def instance(cls: Any) -> Any:
 
 
 def argument(name: str, value: Any) -> Any:
-    """Callers who are in company ask for the same thing."""
-    return value if world.arguments is None else world.arguments.setdefault(name, value)
+    """All callers ask for the same thing, unless each takes one of its own and gives that back."""
+    owner = None if world.release is None else asyncio.current_task()
+    return world.arguments.setdefault((owner, name), value)
 
 
 def ordered_dict() -> Any:
@@ -269,9 +270,6 @@ async def exercise(
     world.spare_tasks = [asyncio.create_task(background()) for _ in range(SPARE_TASKS)]
     company = choose(3) if companions is not None and spawned is None else 0
     world.has_company = company != 0
-    # A function has no object, so its callers can share nothing but their arguments.
-    if (company and release is None) or callable(subject):
-        world.arguments = {}
     if company:
         await call_in_company(call, is_generator, companions, company == 2)
     else:

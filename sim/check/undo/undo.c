@@ -1,6 +1,7 @@
 #include "check/undo/undo.h"
 #include "check/undo/compare.h"
 #include "check/undo/obligations.h"
+#include "check/undo/ownership.h"
 #include "vm/core/inlining.h"
 #include "vm/objects/model.h"
 
@@ -14,6 +15,11 @@ HOT static void on_effect(G_GNUC_UNUSED Observer *self, Machine *machine, const 
     bool has_obligations = obligations_are_open(machine);
     if (!has_obligations && is_asyncios(act.object))
         return;
+    if (is_unknown(act.object) && effect_at(machine, act.effect)->verb.closes & PAIR_LINK) {
+        SiteId taken_at = 0;
+        origin_of(machine, (const Frame *)machine->running, act.object, &taken_at);
+        resources_on_unknown_close(machine, taken_at);
+    }
     if (!(machine->task && changes_note(machine, &act)) && has_obligations)
         obligations_note(machine, &act);
 }

@@ -119,9 +119,12 @@ static bool is_answerable(const Machine *machine, const Undo *undo, const Change
 }
 
 // Whoever wakes the waiters may well pass over one that was cancelled.
-static bool is_place_in_line(const Change *change) {
+static bool is_place_in_line(Machine *machine, const Frame *frame, const Change *change) {
+    const Node *awaited = awaited_node(machine, frame);
+    Value key = change->act.key;
     return change->object.state == CHANGE_ENTRY &&
-           (is_asyncios(change->act.key) || has_type(change->act.key, TYPE_TUPLE));
+           (is_asyncios(key) || has_type(key, TYPE_TUPLE) ||
+            (awaited && key == (awaited->kind == NODE_CALL ? peek_receiver : peek)(machine, frame, awaited)));
 }
 
 static bool weigh_change(Machine *machine, const Undo *undo, Obligation *obligation) {
@@ -129,7 +132,7 @@ static bool weigh_change(Machine *machine, const Undo *undo, Obligation *obligat
     Frame *frame = heap_at(machine, undo->frame);
     const Place *place = effect_place(machine, change->act.effect);
     bool is_take = change->object.state == CHANGE_TAKE;
-    if (!is_answerable(machine, undo, change) || (undo->is_by_caller && is_place_in_line(change)) ||
+    if (!is_answerable(machine, undo, change) || (undo->is_by_caller && is_place_in_line(machine, frame, change)) ||
         (change->object.state == CHANGE_VALUE && later_handler(machine, undo) &&
          !(undo->is_raised_on && undo->supposition != SUPPOSE_LATER_ERROR)))
         return false;

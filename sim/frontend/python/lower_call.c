@@ -55,6 +55,15 @@ static bool is_standard_output(Env env, const Syntax *node) {
     return same_text(outside_name_of(env, node), "sys.stdout");
 }
 
+// The `loop` that asyncio took before 3.10 would end each run of open code that still passes it.
+static bool is_left_out(Env env, const Syntax *call, const Syntax *keyword, BuiltinId id) {
+    if (id == BUILTIN_PRINT)
+        return same_text(keyword->name, "file");
+    return env.importer->open && !in_model(env) && same_text(keyword->name, "loop") &&
+           !syntax_has(keyword, HAS_EFFECTS) &&
+           g_str_has_prefix(outside_name_of(env, call->value), "asyncio.");
+}
+
 Nodes lower_arguments(Env env, const Syntax *call) {
     Builder *builder = builder_of(env);
     Meaning callee = meaning_of(env, call->value);
@@ -71,7 +80,7 @@ Nodes lower_arguments(Env env, const Syntax *call) {
             nodes_push(builder, &arguments,
                        node_named(builder, NODE_KEYWORD, keyword->name,
                                   lower_duration(env, duration, in_milliseconds)));
-        else if (id != BUILTIN_PRINT || !same_text(keyword->name, "file"))
+        else if (!is_left_out(env, call, keyword, id))
             nodes_push(builder, &arguments, lower_item(env, keyword));
     return arguments;
 }

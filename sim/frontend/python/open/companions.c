@@ -120,7 +120,7 @@ uint32_t find_companions(const Scope *class, const Syntax *method, Companion *fo
             strcmp(other->name, "__init__") == 0 || syntax_list_has(other->body, HAS_YIELD))
             continue;
         bool wakes = does_to_left(class, other, &left, settles);
-        if (wakes || (left.has_tasks && does_to_left(class, other, &left, cancels)))
+        if (wakes || (left.has_tasks && does_to_left(class, other, &left, cancels) && !comes_to_do(class, other, call_makes_task, 1)))
             found[count++] = (Companion){other, wakes};
     }
     return count;
@@ -191,29 +191,43 @@ static bool gives_result(const Syntax *coroutine) {
     return syntax_list_has(coroutine->body, HAS_YIELD);
 }
 
-// `other.NAME`, where `other` is imported, is no method of this module's.
-static bool is_imported_name(const Module *module, const Syntax *reference) {
-    const Variable *owner = syntax_is(reference->value, AST_Name)
-                                ? scope_own(module->scope, reference->value->name)
-                                : NULL;
+// `other.NAME`, where `other` is imported, is no function of this module's.
+static bool may_name(const Module *module, const Syntax *node, const Syntax *function) {
+    if (!syntax_is_reference(node) || node->is_stored || strcmp(node->name, function->name) != 0)
+        return false;
+    const Variable *owner =
+        syntax_is(node->value, AST_Name) ? scope_own(module->scope, node->value->name) : NULL;
     const Syntax *defined = owner && owner->definitions ? owner->definitions->statement : NULL;
-    return syntax_is(defined, AST_Import) || syntax_is(defined, AST_ImportFrom);
+    return !syntax_is(defined, AST_Import) && !syntax_is(defined, AST_ImportFrom);
+}
+
+// Whether the call is given the function, or a call of it.
+static bool is_given(const Module *module, const Syntax *call, const Syntax *function) {
+    if (!syntax_is(call, AST_Call))
+        return false;
+    SYNTAX_CHILDREN (argument, call) {
+        const Syntax *given = argument->kind == AST_Keyword ? argument->value : argument;
+        if (argument != call->value &&
+            may_name(module, given->kind == AST_Call ? given->value : given, function))
+            return true;
+    }
+    return false;
 }
 
 bool is_only_spawned(const Module *module, const Syntax *coroutine) {
     bool is_spawned = false;
-    const Syntax *awaited = NULL;
     SYNTAX_WITHIN (node, module->file->tree) {
-        awaited = node->kind == AST_Await ? node->value : awaited;
-        if (!syntax_is_reference(node) || node->is_stored ||
-            strcmp(node->name, coroutine->name) != 0 || is_imported_name(module, node))
-            continue;
-        if (syntax_callee(awaited) == node)
+        const Syntax *awaited = node->kind == AST_Await ? node->value : NULL;
+        if (may_name(module, syntax_callee(awaited), coroutine) ||
+            (is_given(module, awaited, coroutine) && is_call_of(awaited, "wait_for")))
             return false;
-        is_spawned = true;
+        is_spawned |= is_given(module, node, coroutine);
     }
-    // Another module starts it.
-    return is_spawned || (serves_in_loop(coroutine) && !gives_result(coroutine));
+    // Users await these, whatever the module itself does.
+    static const char *const closers[] = {"aclose", "close", "disconnect", "shutdown", "stop", NULL};
+    // Another module starts one that serves.
+    return (is_spawned && !g_strv_contains(closers, coroutine->name)) ||
+           (serves_in_loop(coroutine) && !gives_result(coroutine));
 }
 
 static bool comes_to(const Scope *class, const Syntax *from, const Syntax *method, uint32_t depth) {
