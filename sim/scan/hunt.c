@@ -1,11 +1,11 @@
 #include "scan/hunt.h"
 
 enum {
-    RUNS_PER_ENTRY = 60,
-    RUNS_PER_AWAIT = 40,
-    MAX_RUNS = 1200,
+    RUNS_PER_ENTRY = 100,
+    RUNS_PER_AWAIT = 50,
+    MAX_RUNS = 1500,
     STEPS_PER_RUN = 12000,
-    QUESTIONS_BEFORE_TRIP = 3,
+    QUESTIONS_BEFORE_TRIP = 6,
 };
 
 // What makes a run wait its turn.
@@ -14,6 +14,8 @@ enum {
     DELAY_OF_GUESS = 2,
     DELAY_OF_NEW_CONTEXT = 6, // the question has been tried, but from other callers
     DELAY_OF_REPEAT = 12,     // it has been tried on another path
+    DELAY_OF_TRIP = 4,        // the run that met it ended at a guard
+    RUNS_PER_DELAY = 4,       // so many others have been planned with the cancel in that place
     DELAY_COUNT = 32,
 };
 
@@ -21,6 +23,7 @@ typedef struct Hunt {
     GArray *queues[DELAY_COUNT]; // of ProbePlan
     guint taken[DELAY_COUNT];
     GHashTable *seen;
+    GHashTable *planned; // for each place of a cancel, how many runs vary what follows it
     GArray *suspects; // of Suspect
     GArray *innate;   // of ProbedHazard
 } Hunt;
@@ -67,12 +70,22 @@ static uint64_t setting_of(const AskedQuestion *question, const ProbeRecord *rec
     return question->scene ^ (question->follows_cancel ? (uint64_t)(record->cancelled_at + 1) << 32 : 0);
 }
 
-static void vary_question(Hunt *hunt, const ProbePlan *plan, const AskedQuestion *question,
-                          uint64_t setting, bool path_is_new) {
+// The first await that a cancel lands at must not use up the budget of those that follow.
+static uint32_t take_share(Hunt *hunt, const ProbeRecord *record) {
+    gpointer place = GUINT_TO_POINTER(record->cancelled_at);
+    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(hunt->planned, place));
+    g_hash_table_insert(hunt->planned, place, GUINT_TO_POINTER(count + 1));
+    return count / RUNS_PER_DELAY;
+}
+
+static void vary_question(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *record,
+                          const AskedQuestion *question, bool path_is_new) {
+    uint64_t setting = setting_of(question, record);
     ProbePlan next = *plan;
     next.override_count++;
+    next.is_escape = false;
     uint32_t delay = (question->depth ? question->depth - 1 : 0) * DELAY_PER_CALL +
-                     question->is_guess * DELAY_OF_GUESS + 1;
+                     question->is_guess * DELAY_OF_GUESS + (record->tripped_at && !plan->cancel_point ? DELAY_OF_TRIP : 0) + 1;
     for (uint32_t option = 0; option < question->option_count; option++) {
         bool is_untried = is_new(hunt, NEW_OPTION, question->place ^ setting, option);
         bool is_untried_here = is_new(hunt, NEW_OPTION_IN_CONTEXT, question->id ^ setting, option);
@@ -80,7 +93,7 @@ static void vary_question(Hunt *hunt, const ProbePlan *plan, const AskedQuestion
             continue;
         next.overrides[plan->override_count] = (Override){question->id, option};
         enqueue(hunt, &next,
-                delay + (is_untried        ? 0
+                delay + (plan->cancel_point && is_untried ? take_share(hunt, record) : 0) + (is_untried        ? 0
                          : is_untried_here ? DELAY_OF_NEW_CONTEXT
                                            : DELAY_OF_REPEAT));
     }
@@ -91,6 +104,7 @@ static void vary_question(Hunt *hunt, const ProbePlan *plan, const AskedQuestion
 static void escape_trip(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *record) {
     ProbePlan next = *plan;
     next.override_count++;
+    next.is_escape = true;
     uint32_t tried = 0;
     for (guint i = record->tripped_after; i-- > 0 && tried < QUESTIONS_BEFORE_TRIP;) {
         const AskedQuestion *question = &g_array_index(record->questions, AskedQuestion, i);
@@ -100,10 +114,21 @@ static void escape_trip(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *re
             next.overrides[plan->override_count] = (Override){question->id, option};
             if (option != question->option &&
                 is_new(hunt, NEW_ESCAPE, question->id ^ (uint64_t)record->tripped_at << 32, option))
-                enqueue(hunt, &next, 1 + tried * DELAY_OF_GUESS);
+                enqueue(hunt, &next, 1 + tried);
         }
         tried++;
     }
+}
+
+// The answer that this plan has just changed led straight to a guard, so the plan that it came from
+// has all that it has.
+static bool is_dead_end(const ProbePlan *plan, const ProbeRecord *record) {
+    for (guint i = record->tripped_after;
+         record->tripped_at && plan->override_count && i-- > 0 && record->tripped_after - i <= 2;)
+        if (g_array_index(record->questions, AskedQuestion, i).id ==
+            plan->overrides[plan->override_count - 1].question)
+            return !plan->is_escape;
+    return false;
 }
 
 static void suggest_runs(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *record) {
@@ -114,6 +139,8 @@ static void suggest_runs(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *r
             cancelled.cancel_point = i + 1;
             enqueue(hunt, &cancelled, 2);
         }
+    if (is_dead_end(plan, record))
+        return;
     if (record->tripped_at && !plan->cancel_point && plan->override_count < MAX_OVERRIDES)
         escape_trip(hunt, plan, record);
     const AskedQuestion *questions = (const AskedQuestion *)(void *)record->questions->data;
@@ -122,7 +149,7 @@ static void suggest_runs(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *r
     for (guint i = 0; plan->override_count < MAX_OVERRIDES && i < record->questions->len; i++)
         if (questions[i].follows_cancel == (plan->cancel_point != 0) &&
             !overrides(plan, questions[i].id))
-            vary_question(hunt, plan, &questions[i], setting_of(&questions[i], record),
+            vary_question(hunt, plan, record, &questions[i],
                           path_is_new);
 }
 
@@ -139,10 +166,17 @@ static bool needs_no_outside_cancel(HazardId hazard) {
            hazard == HAZARD_BYPASSED_CLEANUP;
 }
 
+static bool comes_of_cancel(const ProbePlan *plan, const ProbeRecord *record,
+                            const ProbedHazard *found) {
+    if (found->hazard == HAZARD_LEAKED_RESOURCE && !found->was_cancelled)
+        return false;
+    return plan->cancel_point || found->hazard == HAZARD_UNAWAITED_COROUTINE ||
+           (record->had_cancel && needs_no_outside_cancel(found->hazard));
+}
+
 static void note_hazard(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *record,
                         const ProbedHazard *found) {
-    if (!plan->cancel_point && found->hazard != HAZARD_UNAWAITED_COROUTINE &&
-        !(record->had_cancel && needs_no_outside_cancel(found->hazard))) {
+    if (!comes_of_cancel(plan, record, found)) {
         // That an error does the same harm is no excuse.
         if (!record->had_error)
             g_array_append_vals(hunt->innate, found, 1);
@@ -169,7 +203,7 @@ static bool is_innate(const Hunt *hunt, const ProbedHazard *found) {
 }
 
 uint32_t hunt_entry(Probe *probe, uint32_t entry, uint32_t await_count, GArray *suspects) {
-    Hunt hunt = {.seen = g_hash_table_new(NULL, NULL),
+    Hunt hunt = {.seen = g_hash_table_new(NULL, NULL), .planned = g_hash_table_new(NULL, NULL),
                  .suspects = g_array_new(false, false, sizeof(Suspect)),
                  .innate = g_array_new(false, false, sizeof(ProbedHazard))};
     uint32_t max_runs = MIN(RUNS_PER_ENTRY + RUNS_PER_AWAIT * await_count, MAX_RUNS);
@@ -191,6 +225,7 @@ uint32_t hunt_entry(Probe *probe, uint32_t entry, uint32_t await_count, GArray *
     for (uint32_t delay = 0; delay < DELAY_COUNT; delay++)
         g_clear_pointer(&hunt.queues[delay], g_array_unref);
     g_hash_table_unref(hunt.seen);
+    g_hash_table_unref(hunt.planned);
     g_array_unref(hunt.suspects);
     g_array_unref(hunt.innate);
     return runs;

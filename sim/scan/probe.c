@@ -142,14 +142,11 @@ static Value draw(Chooser *self, Machine *machine, Value low, Value high) {
     return drawn;
 }
 
-// An error that nobody sees nearly always comes of the state that was made up, and so does what a
-// task keeps that nobody cancelled. Every `finally: await x.close()` runs the risk of an
-// interruption.
+// An error that nobody sees nearly always comes of the state that was made up, and every
+// `finally: await x.close()` runs the risk of an interruption.
 static bool is_noise(const Probe *probe, const Event *hazard) {
     return hazard->teardown || hazard->cause > probe->ended_at ||
            hazard->reason == HAZARD_UNRETRIEVED_EXCEPTION ||
-           (hazard->reason == HAZARD_LEAKED_RESOURCE && hazard->task &&
-            !hazard->task->ever_cancelled) ||
            (hazard->is_risk && (hazard->reason == HAZARD_MASKED_EXCEPTION ||
                                 hazard->reason == HAZARD_INTERRUPTED_CLEANUP));
 }
@@ -176,7 +173,7 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
     } else if (event->kind == EVENT_HAZARD) {
         if (!is_noise(probe, event))
             g_array_append_vals(record->hazards,
-                                &(ProbedHazard){event->reason, event->site, event->is_risk}, 1);
+                                &(ProbedHazard){event->reason, event->site, event->is_risk, event->task && event->task->ever_cancelled}, 1);
     } else if (event->kind == EVENT_CANCEL_DELIVERED) {
         const Frame *frame = users_frame(machine, machine->running);
         if (frame && !record->cancelled_at && record->had_cancel)

@@ -19,6 +19,7 @@ typedef struct ProbePlan {
     uint32_t entry;
     uint32_t cancel_point; // counted from 1 among those that the run comes to; 0 for no cancel
     uint32_t override_count;
+    bool is_escape; // its last override is to get past a guard
     Override overrides[MAX_OVERRIDES];
 } ProbePlan;
 
@@ -38,6 +39,7 @@ typedef struct ProbedHazard {
     HazardId hazard;
     SiteId site;
     bool is_risk;
+    bool was_cancelled; // its task
 } ProbedHazard;
 
 // What the latest run came to.

@@ -195,7 +195,7 @@ static bool closes_what_it_was_using(Machine *machine, const Undo *undo) {
 static bool gives_up_on_timeout(const Machine *machine, const Undo *undo) {
     const Frame *frame = frame_of(machine, undo);
     const Function *function = &machine->program->functions[frame_function(machine, frame)];
-    return undo->supposition == SUPPOSE_TIMEOUT && undo->act.object == frame->slots[0] &&
+    return undo->supposition == SUPPOSE_TIMEOUT && (undo->act.object == frame->slots[0] || !undo->is_direct) &&
            !verb_of(machine->program, function->name).opens;
 }
 
@@ -235,8 +235,7 @@ static bool is_meant_to_run_always(const Machine *machine, const Undo *undo) {
            verb.closes & (PAIR_HOLD | PAIR_LINK | PAIR_RUN) && undo->pc > frame->pc &&
            (try ? !has_own_way_with_cancel(machine, try->node)
                 : region_around(machine, frame->pc, REGION_WITH) != NULL) &&
-           region_around(machine, frame->pc, REGION_LOOP) ==
-               region_around(machine, undo->pc, REGION_LOOP) &&
+           !region_around(machine, frame->pc, REGION_LOOP) &&
            !region_around(machine, frame->pc, REGION_HANDLER) &&
            !region_around(machine, frame->pc, REGION_FINALLY);
 }

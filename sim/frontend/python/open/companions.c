@@ -214,6 +214,12 @@ static bool is_given(const Module *module, const Syntax *call, const Syntax *fun
     return false;
 }
 
+static bool is_own_call(const Module *module, const Syntax *node, const Syntax *function) {
+    const Syntax *callee = syntax_callee(node);
+    return may_name(module, callee, function) &&
+           (callee->kind == AST_Name || is_own_attribute(callee, "self"));
+}
+
 bool is_only_spawned(const Module *module, const Syntax *coroutine) {
     bool is_spawned = false;
     SYNTAX_WITHIN (node, module->file->tree) {
@@ -221,7 +227,9 @@ bool is_only_spawned(const Module *module, const Syntax *coroutine) {
         if (may_name(module, syntax_callee(awaited), coroutine) ||
             (is_given(module, awaited, coroutine) && is_call_of(awaited, "wait_for")))
             return false;
-        is_spawned |= is_given(module, node, coroutine);
+        is_spawned |= is_given(module, node, coroutine) ||
+                      (node->kind == AST_Return && may_name(module, node->value, coroutine)) ||
+                      (node->kind == AST_Assign && is_own_call(module, node->value, coroutine));
     }
     // Users await these, whatever the module itself does.
     static const char *const closers[] = {"aclose", "close", "disconnect", "shutdown", "stop", NULL};
