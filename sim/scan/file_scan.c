@@ -30,9 +30,13 @@ static bool is_on_same_line(const Program *program, const Suspect *left, const S
            first->file == second->file;
 }
 
+static const Syntax *entry_node(const GArray *entries, guint index) {
+    return g_array_index(entries, OpenEntry, index).node;
+}
+
 // The run that starts nearest to the bug tells it best.
 static uint32_t rank(const Program *program, const GArray *entries, const Suspect *suspect) {
-    const Syntax *entry = g_array_index(entries, OpenEntry, suspect->plan.entry).node;
+    const Syntax *entry = entry_node(entries, suspect->plan.entry);
     uint32_t line = program->sites[suspect->found.site].line;
     bool is_elsewhere = line < entry->line || line > entry->end_line;
     return (suspect->found.is_risk * 2U + is_elsewhere) * (MAX_OVERRIDES + 1) +
@@ -81,10 +85,6 @@ typedef struct Target {
     bool only_for_lost_cancel;
 } Target;
 
-static const Syntax *entry_node(const Target *target, guint index) {
-    return g_array_index(target->entries, OpenEntry, index).node;
-}
-
 static void hunt_entries(Scanner *scanner, const Target *target, Probe *probe,
                          FileOutcome *outcome) {
     const Program *program = &target->scenario->program;
@@ -95,9 +95,9 @@ static void hunt_entries(Scanner *scanner, const Target *target, Probe *probe,
     g_autoptr(GArray) suspects = g_array_new(false, false, sizeof(Suspect));
     for (guint i = 0; i < entries->len && !(interrupted && *interrupted); i++) {
         g_debug("calling %s", g_array_index(entries, OpenEntry, i).name);
-        if (!target->only_for_lost_cancel || calls_wait_for(entry_node(target, i)))
+        if (!target->only_for_lost_cancel || calls_wait_for(entry_node(entries, i)))
             outcome->run_count +=
-                hunt_entry(probe, i, count_awaits(entry_node(target, i)), suspects);
+                hunt_entry(probe, i, count_awaits(entry_node(entries, i)), suspects);
     }
     for (guint i = 0; i < suspects->len; i++) {
         const Suspect *suspect = &g_array_index(suspects, Suspect, i);
@@ -113,17 +113,20 @@ static void hunt_entries(Scanner *scanner, const Target *target, Probe *probe,
     }
 }
 
-static void scan_target(Scanner *scanner, const Target *target, FileOutcome *outcome) {
+// Gives the statement of a top level that never ended, or 0.
+static SiteId scan_target(Scanner *scanner, const Target *target, FileOutcome *outcome) {
     const Program *program = &target->scenario->program;
     Code *code = runtime_compile(program, target->runtime);
     g_autoptr(ReachObserver) reach = reach_new(code);
-    Probe *probe = probe_new(scanner->machine, code, reach_observer(reach));
+    SiteId stuck_at = 0;
+    Probe *probe = probe_new(scanner->machine, code, reach_observer(reach), &stuck_at);
     if (probe) {
         hunt_entries(scanner, target, probe, outcome);
         probe_free(probe);
     }
     note_reached(scanner, program, reach, outcome);
     code_free(code);
+    return stuck_at;
 }
 
 // The wait_for of CPython before 3.12 can lose a cancel, which the newest runtime does not show.
@@ -134,24 +137,43 @@ static void scan_for_lost_cancel(Scanner *scanner, Target target, FileOutcome *o
     target.runtime = leading_runtime(faulty);
     target.only_for_lost_cancel = true;
     for (guint i = 0; i < target.entries->len; i++)
-        if (calls_wait_for(entry_node(&target, i))) {
+        if (calls_wait_for(entry_node(target.entries, i))) {
             scan_target(scanner, &target, outcome);
             return;
         }
 }
 
-void scan_file(Scanner *scanner, const ScanFile *file, FileOutcome *outcome) {
+// False if it is to be tried again, with one more statement in `skipped`.
+static bool scan_without(Scanner *scanner, const ScanFile *file, GArray *skipped, FileOutcome *outcome) {
     ImportOptions options = {.roots = file->roots, .runtimes = scanner->options->runtimes};
     g_autoptr(GArray) entries = NULL;
     Diagnostic *diagnostic = NULL;
-    Scenario *scenario = import_open_code(scanner->project, file->path, file->module, &options,
+    Scenario *scenario = import_open_code(scanner->project, file->path, file->module, &options, skipped,
                                           &entries, &diagnostic);
     if (!scenario) {
         outcome->error = error_from_diagnostic(diagnostic);
-        return;
+        return true;
     }
     Target target = {scenario, entries, leading_runtime(scenario_runtimes(scenario)), false};
-    scan_target(scanner, &target, outcome);
-    scan_for_lost_cancel(scanner, target, outcome);
+    SiteId stuck_at = scan_target(scanner, &target, outcome);
+    const Site *site = &scenario->program.sites[stuck_at];
+    if (stuck_at)
+        g_array_append_vals(skipped, &(SkippedStatement){g_strdup(program_text(&scenario->program, site->file)), site->line}, 1);
+    else
+        scan_for_lost_cancel(scanner, target, outcome);
     scenario_free(scenario);
+    return !stuck_at;
+}
+
+static void skipped_clear(void *skipped) {
+    g_free(((SkippedStatement *)skipped)->path);
+}
+
+// A module may fill a large table as it is imported. That table is then unknown.
+void scan_file(Scanner *scanner, const ScanFile *file, FileOutcome *outcome) {
+    enum { MAX_SKIPPED = 6 };
+    g_autoptr(GArray) skipped = g_array_new(false, false, sizeof(SkippedStatement));
+    g_array_set_clear_func(skipped, skipped_clear);
+    while (!scan_without(scanner, file, skipped, outcome) && skipped->len <= MAX_SKIPPED)
+        continue;
 }

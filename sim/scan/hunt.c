@@ -1,8 +1,10 @@
 #include "scan/hunt.h"
+#include "scan/agenda.h"
 
 enum {
-    RUNS_PER_ENTRY = 100,
-    RUNS_PER_AWAIT = 50,
+    // A hunt ends when so many runs have come to nothing new.
+    RUNS_PER_ENTRY = 60,
+    RUNS_PER_AWAIT = 25,
     MAX_RUNS = 1500,
     STEPS_PER_RUN = 12000,
     QUESTIONS_BEFORE_TRIP = 6,
@@ -15,15 +17,13 @@ enum {
     DELAY_OF_NEW_CONTEXT = 6, // the question has been tried, but from other callers
     DELAY_OF_REPEAT = 12,     // it has been tried on another path
     DELAY_OF_TRIP = 4,        // the run that met it ended at a guard
-    RUNS_PER_DELAY = 4,       // so many others have been planned with the cancel in that place
-    DELAY_COUNT = 32,
 };
 
 typedef struct Hunt {
-    GArray *queues[DELAY_COUNT]; // of ProbePlan
-    guint taken[DELAY_COUNT];
+    Agenda *agenda;
+    uint32_t runs;
+    uint32_t last_news; // the run that last came to new ground near the entry
     GHashTable *seen;
-    GHashTable *planned; // for each place of a cancel, how many runs vary what follows it
     GArray *suspects; // of Suspect
     GArray *innate;   // of ProbedHazard
 } Hunt;
@@ -40,23 +40,6 @@ static bool is_new(Hunt *hunt, Novelty novelty, uint64_t id, uint32_t option) {
     return g_hash_table_add(hunt->seen, GSIZE_TO_POINTER(id + ((uint64_t)option << 3 | novelty)));
 }
 
-static void enqueue(Hunt *hunt, const ProbePlan *plan, uint32_t delay) {
-    GArray **queue = &hunt->queues[MIN(delay, DELAY_COUNT - 1)];
-    if (!*queue)
-        *queue = g_array_new(false, false, sizeof(ProbePlan));
-    if ((*queue)->len < MAX_RUNS)
-        g_array_append_vals(*queue, plan, 1);
-}
-
-static bool dequeue(Hunt *hunt, ProbePlan *plan) {
-    for (uint32_t delay = 0; delay < DELAY_COUNT; delay++)
-        if (hunt->queues[delay] && hunt->taken[delay] < hunt->queues[delay]->len) {
-            *plan = g_array_index(hunt->queues[delay], ProbePlan, hunt->taken[delay]++);
-            return true;
-        }
-    return false;
-}
-
 static bool overrides(const ProbePlan *plan, uint64_t question) {
     for (uint32_t i = 0; i < plan->override_count; i++)
         if (plan->overrides[i].question == question)
@@ -68,14 +51,6 @@ static bool overrides(const ProbePlan *plan, uint64_t question) {
 // is what other callers do, for each scene that they may come upon.
 static uint64_t setting_of(const AskedQuestion *question, const ProbeRecord *record) {
     return question->scene ^ (question->follows_cancel ? (uint64_t)(record->cancelled_at + 1) << 32 : 0);
-}
-
-// The first await that a cancel lands at must not use up the budget of those that follow.
-static uint32_t take_share(Hunt *hunt, const ProbeRecord *record) {
-    gpointer place = GUINT_TO_POINTER(record->cancelled_at);
-    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(hunt->planned, place));
-    g_hash_table_insert(hunt->planned, place, GUINT_TO_POINTER(count + 1));
-    return count / RUNS_PER_DELAY;
 }
 
 static void vary_question(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *record,
@@ -92,10 +67,10 @@ static void vary_question(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *
         if (option == question->option || !(is_untried_here || path_is_new))
             continue;
         next.overrides[plan->override_count] = (Override){question->id, option};
-        enqueue(hunt, &next,
-                delay + (plan->cancel_point && is_untried ? take_share(hunt, record) : 0) + (is_untried        ? 0
+        agenda_add(hunt->agenda, plan->cancel_point ? record->cancelled_at + 1 : LANE_UNCANCELLED,
+                delay + (is_untried        ? 0
                          : is_untried_here ? DELAY_OF_NEW_CONTEXT
-                                           : DELAY_OF_REPEAT));
+                                           : DELAY_OF_REPEAT), &next);
     }
 }
 
@@ -114,7 +89,7 @@ static void escape_trip(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *re
             next.overrides[plan->override_count] = (Override){question->id, option};
             if (option != question->option &&
                 is_new(hunt, NEW_ESCAPE, question->id ^ (uint64_t)record->tripped_at << 32, option))
-                enqueue(hunt, &next, 1 + tried);
+                agenda_add(hunt->agenda, LANE_UNCANCELLED, 1 + tried, &next);
         }
         tried++;
     }
@@ -137,7 +112,7 @@ static void suggest_runs(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *r
         if (is_new(hunt, NEW_CANCEL_POINT, g_array_index(record->cancel_points, uint64_t, i), 0)) {
             ProbePlan cancelled = *plan;
             cancelled.cancel_point = i + 1;
-            enqueue(hunt, &cancelled, 2);
+            agenda_add(hunt->agenda, LANE_FIRST_CANCELS, 1, &cancelled);
         }
     if (is_dead_end(plan, record))
         return;
@@ -146,6 +121,7 @@ static void suggest_runs(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *r
     const AskedQuestion *questions = (const AskedQuestion *)(void *)record->questions->data;
     for (guint i = 0; i < record->questions->len; i++)
         path_is_new |= is_new(hunt, NEW_QUESTION, questions[i].place, 0) && questions[i].depth <= 2;
+    hunt->last_news = path_is_new ? hunt->runs : hunt->last_news;
     for (guint i = 0; plan->override_count < MAX_OVERRIDES && i < record->questions->len; i++)
         if (questions[i].follows_cancel == (plan->cancel_point != 0) &&
             !overrides(plan, questions[i].id))
@@ -203,11 +179,10 @@ static bool is_innate(const Hunt *hunt, const ProbedHazard *found) {
 }
 
 uint32_t hunt_entry(Probe *probe, uint32_t entry, uint32_t await_count, GArray *suspects) {
-    Hunt hunt = {.seen = g_hash_table_new(NULL, NULL), .planned = g_hash_table_new(NULL, NULL),
+    Hunt hunt = {.seen = g_hash_table_new(NULL, NULL), .agenda = agenda_new(),
                  .suspects = g_array_new(false, false, sizeof(Suspect)),
                  .innate = g_array_new(false, false, sizeof(ProbedHazard))};
-    uint32_t max_runs = MIN(RUNS_PER_ENTRY + RUNS_PER_AWAIT * await_count, MAX_RUNS);
-    uint32_t runs = 0;
+    uint32_t patience = RUNS_PER_ENTRY + RUNS_PER_AWAIT * await_count;
     uint64_t steps = 0;
     ProbePlan plan = {.entry = entry};
     do {
@@ -216,17 +191,16 @@ uint32_t hunt_entry(Probe *probe, uint32_t entry, uint32_t await_count, GArray *
         for (guint i = 0; i < record->hazards->len; i++)
             note_hazard(&hunt, &plan, record, &g_array_index(record->hazards, ProbedHazard, i));
         suggest_runs(&hunt, &plan, record);
-    } while (++runs < max_runs && steps < (uint64_t)max_runs * STEPS_PER_RUN &&
-             dequeue(&hunt, &plan));
+    } while (++hunt.runs < MIN(hunt.last_news + patience, MAX_RUNS) &&
+             steps < (uint64_t)MIN(4 * patience, MAX_RUNS) * STEPS_PER_RUN &&
+             agenda_take(hunt.agenda, &plan));
 
     for (guint i = 0; i < hunt.suspects->len; i++)
         if (!is_innate(&hunt, &g_array_index(hunt.suspects, Suspect, i).found))
             g_array_append_vals(suspects, &g_array_index(hunt.suspects, Suspect, i), 1);
-    for (uint32_t delay = 0; delay < DELAY_COUNT; delay++)
-        g_clear_pointer(&hunt.queues[delay], g_array_unref);
+    agenda_free(hunt.agenda);
     g_hash_table_unref(hunt.seen);
-    g_hash_table_unref(hunt.planned);
     g_array_unref(hunt.suspects);
     g_array_unref(hunt.innate);
-    return runs;
+    return hunt.runs;
 }

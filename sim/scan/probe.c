@@ -13,7 +13,7 @@ enum {
     // callbacks.
     MAX_CALLBACKS = 120,
     MAX_STEPS = 150000,
-    MAX_TOP_LEVEL_STEPS = 20000000,
+    MAX_TOP_LEVEL_STEPS = 5000000,
     CONTEXT_CALLS = 3,
     // A question that is asked more often is in a loop, and its answers take turns to let it out.
     TOLD_APART = 2,
@@ -204,7 +204,17 @@ static void debug_run(const Probe *probe) {
             program->sites[record->cancelled_at].line, program_text(program, trip->file), trip->line);
 }
 
-Probe *probe_new(Machine *machine, const Code *code, Observer *watcher) {
+static SiteId top_level_statement(const Machine *machine) {
+    for (const Frame *frame = users_frame(machine, machine->running); frame;
+         frame = users_caller(machine, frame))
+        if (g_str_has_prefix(program_text(machine->program,
+                                          machine->program->functions[frame_function(machine, frame)].name),
+                             "<import "))
+            return frame_place(machine, frame)->site;
+    return 0;
+}
+
+Probe *probe_new(Machine *machine, const Code *code, Observer *watcher, SiteId *stuck_at) {
     Probe *probe = g_new0(Probe, 1);
     probe->chooser = numeric_chooser;
     probe->chooser.pick = pick;
@@ -230,6 +240,7 @@ Probe *probe_new(Machine *machine, const Code *code, Observer *watcher) {
     machine_start(machine);
     if (machine->state.outcome != OUTCOME_PENDING) {
         debug_ending(machine);
+        *stuck_at = machine->state.outcome == OUTCOME_LIMIT ? top_level_statement(machine) : 0;
         probe_free(probe);
         return NULL;
     }

@@ -59,8 +59,9 @@ typedef struct ProbeRecord {
 typedef struct Probe Probe;
 
 // Runs the program's top level, once for all entries. `machine` is the probe's until it is freed.
-// `watcher` sees every run. NULL if the top level does not come to the loop.
-Probe *probe_new(Machine *machine, const Code *code, Observer *watcher);
+// `watcher` sees every run. NULL if the top level does not come to the loop; `stuck_at` is then the
+// statement of a module's top level at which it ended, or 0.
+Probe *probe_new(Machine *machine, const Code *code, Observer *watcher, SiteId *stuck_at);
 void probe_free(Probe *probe);
 
 // The record lasts until the next run.

@@ -86,7 +86,7 @@ def condition() -> Any:
     if sys.implementation.name == "micropython":
         return unknown("Condition")
     else:
-        return held(asyncio.Condition())
+        return held(asyncio.Condition(lock()))
 
 
 def event(is_set: bool) -> Any:

@@ -8,6 +8,12 @@
 // What a lowering of open code adds to an import; see lower.h.
 typedef struct OpenCode OpenCode;
 
+// A statement at a module's top level that is not to be run.
+typedef struct SkippedStatement {
+    char *path;
+    uint32_t line; // any of its own
+} SkippedStatement;
+
 typedef struct ImportOptions {
     // The coroutine or test to run in place of the script's own start of a loop, or NULL.
     const char *entry;

@@ -16,6 +16,7 @@ struct OpenCode {
     // unknown; and so is a module once so many have been read. Models do not count. 0 is no limit.
     uint32_t max_reached_nodes;
     uint32_t max_modules;
+    const GArray *skipped; // of SkippedStatement, or NULL
     void *context;
     // May reach more (reach_node, reach_variable, reach_attribute). `env` is the module's top
     // level.
@@ -24,6 +25,8 @@ struct OpenCode {
     void (*add_to_class)(Env env, Nodes *members, Nodes *bases, void *context);
     // Appends to the script, which has imported the module. `env` is the module's top level.
     void (*add_to_script)(Env env, Nodes *script, void *context);
+    // Whether a function is to be unknown, in any module and whatever the limits.
+    bool (*is_beside_the_point)(const Scope *function);
 };
 
 // A test's own code is not judged, as it was never written to be cancelled.

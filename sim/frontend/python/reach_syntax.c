@@ -128,6 +128,11 @@ static void visit_call(Env env, const Syntax *call) {
 static bool is_afforded(Env env, const Scope *function) {
     const OpenCode *open = env.importer->open;
     Reach *reach = env.importer->reach;
+    if (open && open->is_beside_the_point && !in_model(env) && !function->is_analysed &&
+        open->is_beside_the_point(function)) {
+        add_facts(env.scope, function->node, FACT_CUT);
+        return false;
+    }
     if (!open || !open->max_reached_nodes || function->is_analysed || in_model(env) ||
         env.scope->module == env.importer->subject || env.scope->kind > SCOPE_CLASS)
         return true;

@@ -160,17 +160,10 @@ bool hands_out_future(const Syntax *function) {
     return false;
 }
 
-static bool assigns(const Syntax *function, const char *name) {
-    SYNTAX_WITHIN (node, function)
-        if (node->is_stored && syntax_is_named(node, AST_Name, name))
-            return true;
-    return false;
-}
-
 bool fills_what_is_shared(const Syntax *function) {
     SYNTAX_WITHIN (node, function)
         if (node->is_stored && node->kind == AST_Subscript && node->value->kind == AST_Name &&
-            !assigns(function, node->value->name))
+            !assigns_variable(function, node->value->name))
             return true;
     return false;
 }

@@ -341,12 +341,12 @@ static void entry_clear(void *entry) {
 }
 
 Scenario *import_open_code(Project *project, const char *path, const char *module,
-                           const ImportOptions *options, GArray **entries,
+                           const ImportOptions *options, const GArray *skipped, GArray **entries,
                            Diagnostic **diagnostic) {
     Driver driver = { *entries = g_array_new(false, false, sizeof(OpenEntry)), NO_NODES};
     g_array_set_clear_func(driver.entries, entry_clear);
-    OpenCode open = {module,       MAX_REACHED_NODES,    MAX_MODULES, &driver,
-                     reach_driver, add_attribute_makers, add_driver};
+    OpenCode open = {.module = module, .max_reached_nodes = MAX_REACHED_NODES, .max_modules = MAX_MODULES, .skipped = skipped, .context = &driver,
+                     .reach = reach_driver, .add_to_class = add_attribute_makers, .add_to_script = add_driver, .is_beside_the_point = only_computes};
     ImportOptions with_driver = *options;
     with_driver.open = &open;
     return import_file(project, path, &with_driver, NULL, diagnostic);

@@ -48,6 +48,12 @@ bool is_own_attribute(const Syntax *node, const char *self);
 // Gives a class the member that says how each of its attributes is made.
 void add_attribute_makers(Env env, Nodes *members, Nodes *bases, void *context);
 
+// relevance.c
+
+// Whether a plain function only works out a value, and may well raise in doing so.
+bool only_computes(const Scope *scope);
+bool assigns_variable(const Syntax *function, const char *name);
+
 // companions.c
 
 typedef struct Companion {
