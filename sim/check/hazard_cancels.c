@@ -367,15 +367,16 @@ RARE static bool is_being_closed(const Machine *machine, const Task *closer) {
 
 static bool drops_attribute(const Node *node, const void *attribute) {
     return node->kind == NODE_ASSIGN && node->first->kind == NODE_ATTRIBUTE &&
-           node->first->symbol == ((const Node *)attribute)->symbol && node->second->kind == NODE_NONE;
+           node->first->symbol == ((const Node *)attribute)->symbol &&
+           node->second->kind == NODE_NONE;
 }
 
 static bool drops_in_finally(const Node *node, const void *attribute) {
     return node->kind == NODE_TRY && node_contains(node->third, drops_attribute, attribute);
 }
 
-// A function that was given the task, or runs, stops or drops it, or expects its cancel, acts as its
-// owner.
+// A function that was given the task, or runs, stops or drops it, or expects its cancel, acts as
+// its owner.
 static bool only_observes(const Machine *machine, const Frame *frame) {
     const Node *awaited = frame ? awaited_node(machine, frame) : NULL;
     if (!awaited || awaited->kind == NODE_CALL)

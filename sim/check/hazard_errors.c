@@ -188,6 +188,10 @@ static bool misses_setup(const Machine *machine, const Block *block) {
     return false;
 }
 
+static bool is_call(const Node *node, G_GNUC_UNUSED const void *context) {
+    return node->kind == NODE_CALL;
+}
+
 // An error that the code did not mean to raise. A `release` of the user's may refuse in words.
 static bool is_slip(Machine *machine, const Frame *frame, const Event *event) {
     const char *name = function_name(machine, frame_function(machine, frame));
@@ -196,6 +200,12 @@ static bool is_slip(Machine *machine, const Frame *frame, const Event *event) {
     if ((exception_is_a(machine, event->subject, CLASS_ATTRIBUTE_ERROR) ||
          exception_is_a(machine, event->subject, CLASS_TYPE_ERROR)) &&
         !uses_placeholder(machine, frame))
+        return false;
+    // Two calls of unknown code give two keys, where the real code may well give one.
+    const Node *used = frame_place(machine, frame)->node;
+    if (exception_is_a(machine, event->subject, CLASS_KEY_ERROR) && used &&
+        node_contains(used->kind == NODE_CALL ? &(Node){.items = used->items} : used, is_call,
+                      NULL))
         return false;
     for (Block block = {0}; block_next(machine, machine->running, &block);)
         if (block_exception(&block) != UNBOUND)

@@ -42,9 +42,8 @@ static const char *take_word(const char *name, char word[LONGEST_WORD + 1]) {
 }
 
 static bool is_modifier(const char *word) {
-    static const char *const modifiers[] = {"async", "do",       "force",
-                                            "impl",  "internal", "maybe",  "nowait",
-                                            "safe",  "sync",     "try",    NULL};
+    static const char *const modifiers[] = {"async",  "do",   "force", "impl", "internal", "maybe",
+                                            "nowait", "safe", "sync",  "try",  NULL};
     return g_strv_contains(modifiers, word);
 }
 

@@ -7,6 +7,7 @@ enum {
     // and try them go faster.
     COST_OF_DELAY = 12,
     COST_OF_RUN = 6,
+    COST_OF_LEADING_DELAY = 5,
     COST_OF_LEADING_RUN = 1,
 };
 
@@ -68,7 +69,8 @@ static bool has_run(AgendaLane *lane) {
 }
 
 static uint32_t cost_of(const AgendaLane *lane) {
-    return lane->spent + lane->least_delay * COST_OF_DELAY;
+    return lane->spent + lane->least_delay *
+                             (lane->id > LANE_UNCANCELLED ? COST_OF_DELAY : COST_OF_LEADING_DELAY);
 }
 
 bool agenda_take(Agenda *agenda, ProbePlan *plan) {
@@ -81,7 +83,7 @@ bool agenda_take(Agenda *agenda, ProbePlan *plan) {
     if (!best)
         return false;
     best->spent += best->id > LANE_UNCANCELLED ? COST_OF_RUN : COST_OF_LEADING_RUN;
-    *plan = g_array_index(best->queues[best->least_delay], ProbePlan,
-                          best->taken[best->least_delay]++);
+    *plan =
+        g_array_index(best->queues[best->least_delay], ProbePlan, best->taken[best->least_delay]++);
     return true;
 }

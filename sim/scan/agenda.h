@@ -4,7 +4,7 @@
 
 #include "scan/probe.h"
 
-// Any other lane is the place of the cancel whose aftermath the runs vary.
+// Any other lane is an await of the entry, for the runs that cancel it there.
 enum {
     LANE_UNCANCELLED = 0,
     LANE_FIRST_CANCELS = -1,

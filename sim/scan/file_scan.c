@@ -144,12 +144,13 @@ static void scan_for_lost_cancel(Scanner *scanner, Target target, FileOutcome *o
 }
 
 // False if it is to be tried again, with one more statement in `skipped`.
-static bool scan_without(Scanner *scanner, const ScanFile *file, GArray *skipped, FileOutcome *outcome) {
+static bool scan_without(Scanner *scanner, const ScanFile *file, GArray *skipped,
+                         FileOutcome *outcome) {
     ImportOptions options = {.roots = file->roots, .runtimes = scanner->options->runtimes};
     g_autoptr(GArray) entries = NULL;
     Diagnostic *diagnostic = NULL;
-    Scenario *scenario = import_open_code(scanner->project, file->path, file->module, &options, skipped,
-                                          &entries, &diagnostic);
+    Scenario *scenario = import_open_code(scanner->project, file->path, file->module, &options,
+                                          skipped, &entries, &diagnostic);
     if (!scenario) {
         outcome->error = error_from_diagnostic(diagnostic);
         return true;
@@ -158,7 +159,10 @@ static bool scan_without(Scanner *scanner, const ScanFile *file, GArray *skipped
     SiteId stuck_at = scan_target(scanner, &target, outcome);
     const Site *site = &scenario->program.sites[stuck_at];
     if (stuck_at)
-        g_array_append_vals(skipped, &(SkippedStatement){g_strdup(program_text(&scenario->program, site->file)), site->line}, 1);
+        g_array_append_vals(
+            skipped,
+            &(SkippedStatement){g_strdup(program_text(&scenario->program, site->file)), site->line},
+            1);
     else
         scan_for_lost_cancel(scanner, target, outcome);
     scenario_free(scenario);
@@ -171,7 +175,9 @@ static void skipped_clear(void *skipped) {
 
 // A module may fill a large table as it is imported. That table is then unknown.
 void scan_file(Scanner *scanner, const ScanFile *file, FileOutcome *outcome) {
-    enum { MAX_SKIPPED = 6 };
+    enum {
+        MAX_SKIPPED = 6
+    };
     g_autoptr(GArray) skipped = g_array_new(false, false, sizeof(SkippedStatement));
     g_array_set_clear_func(skipped, skipped_clear);
     while (!scan_without(scanner, file, skipped, outcome) && skipped->len <= MAX_SKIPPED)

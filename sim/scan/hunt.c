@@ -14,6 +14,7 @@ enum {
 enum {
     DELAY_PER_CALL = 3, // that its question lies inside the entry
     DELAY_OF_GUESS = 2,
+    DELAY_OF_TURN = 3,        // a cancel has been tried in that wait, at another turn of the loop
     DELAY_OF_NEW_CONTEXT = 6, // the question has been tried, but from other callers
     DELAY_OF_REPEAT = 12,     // it has been tried on another path
     DELAY_OF_TRIP = 4,        // the run that met it ended at a guard
@@ -32,7 +33,9 @@ typedef enum Novelty {
     NEW_OPTION,
     NEW_OPTION_IN_CONTEXT,
     NEW_QUESTION,
-    NEW_CANCEL_POINT,
+    NEW_WAIT,
+    NEW_COMPANY,
+    NEW_TURN,
     NEW_ESCAPE,
 } Novelty;
 
@@ -50,7 +53,15 @@ static bool overrides(const ProbePlan *plan, uint64_t question) {
 // What follows a cancel is a path of its own, and is worth trying for each place of the cancel. So
 // is what other callers do, for each scene that they may come upon.
 static uint64_t setting_of(const AskedQuestion *question, const ProbeRecord *record) {
-    return question->scene ^ (question->follows_cancel ? (uint64_t)(record->cancelled_at + 1) << 32 : 0);
+    return question->scene ^
+           (question->follows_cancel ? (uint64_t)(record->cancelled_at + 1) << 32 : 0);
+}
+
+static int64_t lane_of(const ProbePlan *plan, const ProbeRecord *record) {
+    const GArray *points = record->cancel_points;
+    return plan->cancel_point && points->len
+               ? g_array_index(points, CancelPoint, points->len - 1).await + 1
+               : LANE_UNCANCELLED;
 }
 
 static void vary_question(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *record,
@@ -60,17 +71,19 @@ static void vary_question(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *
     next.override_count++;
     next.is_escape = false;
     uint32_t delay = (question->depth ? question->depth - 1 : 0) * DELAY_PER_CALL +
-                     question->is_guess * DELAY_OF_GUESS + (record->tripped_at && !plan->cancel_point ? DELAY_OF_TRIP : 0) + 1;
+                     question->is_guess * DELAY_OF_GUESS +
+                     (record->tripped_at && !plan->cancel_point ? DELAY_OF_TRIP : 0) + 1;
     for (uint32_t option = 0; option < question->option_count; option++) {
         bool is_untried = is_new(hunt, NEW_OPTION, question->place ^ setting, option);
         bool is_untried_here = is_new(hunt, NEW_OPTION_IN_CONTEXT, question->id ^ setting, option);
         if (option == question->option || !(is_untried_here || path_is_new))
             continue;
         next.overrides[plan->override_count] = (Override){question->id, option};
-        agenda_add(hunt->agenda, plan->cancel_point ? record->cancelled_at + 1 : LANE_UNCANCELLED,
-                delay + (is_untried        ? 0
-                         : is_untried_here ? DELAY_OF_NEW_CONTEXT
-                                           : DELAY_OF_REPEAT), &next);
+        agenda_add(hunt->agenda, lane_of(plan, record),
+                   delay + (is_untried        ? 0
+                            : is_untried_here ? DELAY_OF_NEW_CONTEXT
+                                              : DELAY_OF_REPEAT),
+                   &next);
     }
 }
 
@@ -106,14 +119,25 @@ static bool is_dead_end(const ProbePlan *plan, const ProbeRecord *record) {
     return false;
 }
 
+static void suggest_cancels(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *record) {
+    ProbePlan cancelled = *plan;
+    for (guint i = 0; i < record->cancel_points->len; i++) {
+        const CancelPoint *point = &g_array_index(record->cancel_points, CancelPoint, i);
+        // The moment before the caller is woken is a race of its own.
+        uint64_t wait = point->wait + (i + 1 < record->cancel_points->len && point[1].is_woken);
+        bool is_new_wait = is_new(hunt, NEW_WAIT, wait << 8, 0);
+        bool is_new_company = is_new(hunt, NEW_COMPANY, (wait << 8) + point->company, 0);
+        cancelled.cancel_point = i + 1;
+        if (is_new(hunt, NEW_TURN, (wait << 8) + point->company, point->turn))
+            agenda_add(hunt->agenda, is_new_wait ? LANE_FIRST_CANCELS : (int64_t)point->await + 1,
+                       is_new_company ? 1 : DELAY_OF_TURN, &cancelled);
+    }
+}
+
 static void suggest_runs(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *record) {
     bool path_is_new = false;
-    for (guint i = 0; !plan->cancel_point && i < record->cancel_points->len; i++)
-        if (is_new(hunt, NEW_CANCEL_POINT, g_array_index(record->cancel_points, uint64_t, i), 0)) {
-            ProbePlan cancelled = *plan;
-            cancelled.cancel_point = i + 1;
-            agenda_add(hunt->agenda, LANE_FIRST_CANCELS, 1, &cancelled);
-        }
+    if (!plan->cancel_point)
+        suggest_cancels(hunt, plan, record);
     if (is_dead_end(plan, record))
         return;
     if (record->tripped_at && !plan->cancel_point && plan->override_count < MAX_OVERRIDES)
@@ -125,8 +149,7 @@ static void suggest_runs(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *r
     for (guint i = 0; plan->override_count < MAX_OVERRIDES && i < record->questions->len; i++)
         if (questions[i].follows_cancel == (plan->cancel_point != 0) &&
             !overrides(plan, questions[i].id))
-            vary_question(hunt, plan, record, &questions[i],
-                          path_is_new);
+            vary_question(hunt, plan, record, &questions[i], path_is_new);
 }
 
 static bool are_alike(const ProbedHazard *left, const ProbedHazard *right) {
@@ -179,7 +202,8 @@ static bool is_innate(const Hunt *hunt, const ProbedHazard *found) {
 }
 
 uint32_t hunt_entry(Probe *probe, uint32_t entry, uint32_t await_count, GArray *suspects) {
-    Hunt hunt = {.seen = g_hash_table_new(NULL, NULL), .agenda = agenda_new(),
+    Hunt hunt = {.seen = g_hash_table_new(NULL, NULL),
+                 .agenda = agenda_new(),
                  .suspects = g_array_new(false, false, sizeof(Suspect)),
                  .innate = g_array_new(false, false, sizeof(ProbedHazard))};
     uint32_t patience = RUNS_PER_ENTRY + RUNS_PER_AWAIT * await_count;

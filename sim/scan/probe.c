@@ -3,6 +3,7 @@
 #include "check/hazards.h"
 #include "check/undo/changes.h"
 #include "frontend/python/open/open.h"
+#include "runtime/cpython/future.h"
 #include "search/witness/journal.h"
 #include "vm/core/time/clock.h"
 #include "vm/core/time/numeric.h"
@@ -173,7 +174,9 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
     } else if (event->kind == EVENT_HAZARD) {
         if (!is_noise(probe, event))
             g_array_append_vals(record->hazards,
-                                &(ProbedHazard){event->reason, event->site, event->is_risk, event->task && event->task->ever_cancelled}, 1);
+                                &(ProbedHazard){event->reason, event->site, event->is_risk,
+                                                event->task && event->task->ever_cancelled},
+                                1);
     } else if (event->kind == EVENT_CANCEL_DELIVERED) {
         const Frame *frame = users_frame(machine, machine->running);
         if (frame && !record->cancelled_at && record->had_cancel)
@@ -201,17 +204,8 @@ static void debug_run(const Probe *probe) {
     const Site *trip = &program->sites[record->tripped_at];
     g_debug("%u overrides, %u questions, cancelled at line %u, tripped at %s:%u",
             probe->plan->override_count, record->questions->len,
-            program->sites[record->cancelled_at].line, program_text(program, trip->file), trip->line);
-}
-
-static SiteId top_level_statement(const Machine *machine) {
-    for (const Frame *frame = users_frame(machine, machine->running); frame;
-         frame = users_caller(machine, frame))
-        if (g_str_has_prefix(program_text(machine->program,
-                                          machine->program->functions[frame_function(machine, frame)].name),
-                             "<import "))
-            return frame_place(machine, frame)->site;
-    return 0;
+            program->sites[record->cancelled_at].line, program_text(program, trip->file),
+            trip->line);
 }
 
 Probe *probe_new(Machine *machine, const Code *code, Observer *watcher, SiteId *stuck_at) {
@@ -219,13 +213,14 @@ Probe *probe_new(Machine *machine, const Code *code, Observer *watcher, SiteId *
     probe->chooser = numeric_chooser;
     probe->chooser.pick = pick;
     probe->chooser.draw = draw;
-    probe->observer =
-        (Observer){event_bit(EVENT_HAZARD) | event_bit(EVENT_CANCEL_REQUESTED) |
-                       event_bit(EVENT_CANCEL_DELIVERED) | event_bit(EVENT_FUTURE_CANCELLED) | event_bit(EVENT_RAISED) | event_bit(EVENT_CAUGHT) | event_bit(EVENT_TEARDOWN),
-                   notice};
+    probe->observer = (Observer){event_bit(EVENT_HAZARD) | event_bit(EVENT_CANCEL_REQUESTED) |
+                                     event_bit(EVENT_CANCEL_DELIVERED) |
+                                     event_bit(EVENT_FUTURE_CANCELLED) | event_bit(EVENT_RAISED) |
+                                     event_bit(EVENT_CAUGHT) | event_bit(EVENT_TEARDOWN),
+                                 notice};
     probe->machine = machine;
     probe->record.questions = g_array_new(false, false, sizeof(AskedQuestion));
-    probe->record.cancel_points = g_array_new(false, false, sizeof(uint64_t));
+    probe->record.cancel_points = g_array_new(false, false, sizeof(CancelPoint));
     probe->record.hazards = g_array_new(false, false, sizeof(ProbedHazard));
     probe->asked = g_array_new(false, false, sizeof(uint64_t));
     probe->answers = g_array_new(false, false, sizeof(GivenAnswer));
@@ -240,7 +235,7 @@ Probe *probe_new(Machine *machine, const Code *code, Observer *watcher, SiteId *
     machine_start(machine);
     if (machine->state.outcome != OUTCOME_PENDING) {
         debug_ending(machine);
-        *stuck_at = machine->state.outcome == OUTCOME_LIMIT ? top_level_statement(machine) : 0;
+        *stuck_at = machine->state.outcome == OUTCOME_LIMIT ? machine->reason_site : 0;
         probe_free(probe);
         return NULL;
     }
@@ -284,8 +279,17 @@ static bool pass_cancel_point(Probe *probe, bool is_idle) {
         return false;
     probe->turns = wait == probe->waiting_in && !is_idle ? probe->turns + 1 : 0;
     probe->waiting_in = wait;
-    uint64_t point =
-        mix(mix(wait, company_of(probe)), is_idle ? 0 : 1 + MIN(probe->turns, TURNS_TOLD_APART));
+    bool is_woken = machine_is_on(machine, ON_CPYTHON) && caller->awaited &&
+                    future_is_done(heap_at(machine, caller->awaited));
+    CancelPoint point = {.wait = mix(wait, is_woken),
+                         .is_woken = is_woken,
+                         .company = company_of(probe),
+                         .turn = is_idle ? 0 : 1 + MIN(probe->turns, TURNS_TOLD_APART)};
+    for (const Frame *frame = users_innermost(machine, caller); frame;
+         frame = users_caller(machine, frame))
+        if (!point.await ||
+            site_is_users(&machine->program->sites[frame_place(machine, frame)->site]))
+            point.await = frame_place(machine, frame)->site;
     g_array_append_val(probe->record.cancel_points, point);
     if (probe->record.cancel_points->len != probe->plan->cancel_point)
         return false;
@@ -306,7 +310,8 @@ static void begin_run(Probe *probe, const ProbePlan *plan) {
     probe->ended_at = (Seq)-1;
     probe->chose_entry = probe->has_cancelled = false;
     probe->record.had_cancel = probe->record.had_error = false;
-    probe->waiting_in = probe->record.cancelled_at = probe->record.tripped_at = probe->raised_at = 0;
+    probe->waiting_in = probe->record.cancelled_at = probe->record.tripped_at = probe->raised_at =
+        0;
     g_array_set_size(probe->record.questions, 0);
     g_array_set_size(probe->record.cancel_points, 0);
     g_array_set_size(probe->record.hazards, 0);

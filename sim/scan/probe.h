@@ -29,11 +29,20 @@ typedef struct AskedQuestion {
     uint64_t scene; // of a choice of the callers': where each task waits by then
     uint32_t option_count;
     uint32_t option;
-    uint32_t depth; // in calls of the user's
+    uint32_t depth;      // in calls of the user's
     bool is_about_state; // as against what unknown work does
     bool is_guess;
     bool follows_cancel;
 } AskedQuestion;
+
+// A moment at which the caller could be cancelled.
+typedef struct CancelPoint {
+    SiteId await;     // the entry's own
+    uint64_t wait;    // the same where the caller is in the same case
+    uint64_t company; // the same where others have been told to do the same
+    bool is_woken;
+    uint32_t turn; // 0 while the loop is idle; else callbacks since it was
+} CancelPoint;
 
 typedef struct ProbedHazard {
     HazardId hazard;
@@ -44,14 +53,13 @@ typedef struct ProbedHazard {
 
 // What the latest run came to.
 typedef struct ProbeRecord {
-    GArray *questions; // of Question
-    GArray
-        *cancel_points;  // of uint64_t: equal where a cancel would find the caller in the same case
-    GArray *hazards;     // of ProbedHazard
-    SiteId cancelled_at; // where a cancel first came out in the user's code, or 0
-    bool had_cancel;     // of any origin but the loop's end
-    bool had_error;      // an unknown raised one
-    SiteId tripped_at;   // where the code raised an error that nobody caught, or 0
+    GArray *questions;      // of Question
+    GArray *cancel_points;  // of CancelPoint
+    GArray *hazards;        // of ProbedHazard
+    SiteId cancelled_at;    // where a cancel first came out in the user's code, or 0
+    bool had_cancel;        // of any origin but the loop's end
+    bool had_error;         // an unknown raised one
+    SiteId tripped_at;      // where the code raised an error that nobody caught, or 0
     uint32_t tripped_after; // so many questions
     uint64_t steps;
 } ProbeRecord;
@@ -60,7 +68,7 @@ typedef struct Probe Probe;
 
 // Runs the program's top level, once for all entries. `machine` is the probe's until it is freed.
 // `watcher` sees every run. NULL if the top level does not come to the loop; `stuck_at` is then the
-// statement of a module's top level at which it ended, or 0.
+// statement at which it ran out of steps or memory, or 0.
 Probe *probe_new(Machine *machine, const Code *code, Observer *watcher, SiteId *stuck_at);
 void probe_free(Probe *probe);
 

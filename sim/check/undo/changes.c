@@ -32,10 +32,12 @@ static bool releases(const Machine *machine, const Act *call, const Act *take) {
     if (is_about_key && take->key != UNBOUND && call->key != UNBOUND &&
         !is_same(machine, take->key, call->key))
         return false;
-    return pairs && call->object == take->object;
+    return pairs;
 }
 
 bool act_undoes(const Machine *machine, const Act *act, const Change *change) {
+    if (act->object != change->act.object)
+        return false;
     const Effect *effect = effect_at(machine, act->effect);
     switch ((ChangeKind)change->object.state) {
     case CHANGE_VALUE:
@@ -45,7 +47,7 @@ bool act_undoes(const Machine *machine, const Act *act, const Change *change) {
         return effect->step == -effect_at(machine, change->act.effect)->step &&
                acts_share_slot(machine, act, &change->act);
     case CHANGE_ENTRY:
-        return act->object == change->act.object && is_same(machine, act->key, change->act.key) &&
+        return is_same(machine, act->key, change->act.key) &&
                (effect_is_call(effect) ? effect->verb.closes & PAIR_ENTRY : act->value == UNBOUND);
     case CHANGE_TAKE:
         return releases(machine, act, &change->act);
@@ -56,6 +58,13 @@ bool act_undoes(const Machine *machine, const Act *act, const Change *change) {
 
 static bool is_exchange(const Change *change) {
     return change->object.state == CHANGE_REQUEST || change->object.state == CHANGE_READ;
+}
+
+static FunctionId running_coroutine(const Machine *machine) {
+    const Frame *frame = users_frame(machine, machine->running);
+    while (frame && routine_of(machine, frame)->kind == FUNCTION_PLAIN)
+        frame = users_caller(machine, frame);
+    return frame ? frame_function(machine, frame) : 0;
 }
 
 static void record(Machine *machine, ChangeKind kind, Act act, Value before) {
@@ -69,6 +78,7 @@ static void record(Machine *machine, ChangeKind kind, Act act, Value before) {
     change->object.state = (uint8_t)kind;
     change->object.flags = 0;
     // Field by field, since a search compares the padding too.
+    change->coroutine = running_coroutine(machine);
     change->act.effect = act.effect;
     change->act.object = act.object;
     change->act.key = act.key;
@@ -137,12 +147,14 @@ static void record_call(Machine *machine, const Act *call) {
 
 bool changes_note(Machine *machine, const Act *act) {
     Ref changes = changes_of(machine);
-    for (uint32_t i = vector_length(machine, changes); i-- > 0;)
+    const Effect *effect = effect_at(machine, act->effect);
+    bool may_undo = !effect_is_call(effect) || effect->verb.closes;
+    for (uint32_t i = may_undo ? vector_length(machine, changes) : 0; i-- > 0;)
         if (act_undoes(machine, act, change_at(machine, changes, i))) {
             vector_remove(machine, changes, i);
             return true;
         }
-    if (effect_is_call(effect_at(machine, act->effect)))
+    if (effect_is_call(effect))
         record_call(machine, act);
     else
         record_store(machine, act);

@@ -13,9 +13,11 @@ typedef enum ChangeKind {
     CHANGE_READ,    // a call that receives
 } ChangeKind;
 
-// `object.state` is its ChangeKind. `object.flags` is 1 for a take that an error is passing through.
+// `object.state` is its ChangeKind. `object.flags` is 1 for a take that an error is passing
+// through.
 typedef struct Change {
     Object object;
+    FunctionId coroutine; // that made it, or called the plain function that did
     Act act;
     Value before; // of a CHANGE_VALUE, as slot_peek gave it
 } Change;

@@ -24,10 +24,14 @@ static bool is_among(const Machine *machine, const Undo *undo, Value resource,
     return false;
 }
 
-// A value that some call ends with is a state like any other, and no sign of a call under way.
+// A value that some call ends with is a state like any other, and no sign of a call under way. So
+// is an entry that a helper made, as a cache does.
 static bool may_be_left(const Machine *machine, const Undo *undo, const GArray *left) {
     const Change *change = heap_at_or_null(machine, undo->change);
-    if (!change || change->object.state != CHANGE_VALUE || undo->supposition != SUPPOSE_RETURN)
+    if (!change || undo->supposition != SUPPOSE_RETURN ||
+        !(change->object.state == CHANGE_VALUE ||
+          (change->object.state == CHANGE_ENTRY &&
+           effect_place(machine, change->act.effect)->function != change->coroutine)))
         return false;
     for (guint i = 0; i < left->len; i++)
         if (g_array_index(left, Ref, i) == undo->change)
@@ -56,7 +60,8 @@ static void weigh_group(Machine *machine, const Event *delivery, const Branch *b
             return;
         Obligation obligation;
         if (may_be_left(machine, undo, branch->uncancelled.left) ||
-            !weigh_undo(machine, undo, is_done_after_error_too(undo, branch->uncancelled.undos), &obligation))
+            !weigh_undo(machine, undo, is_done_after_error_too(undo, branch->uncancelled.undos),
+                        &obligation))
             continue;
         if (is_among(machine, undo, obligation.resource, cancelled))
             return;
@@ -133,7 +138,8 @@ static bool are_all_about_tasks(const Machine *machine, const GArray *undos) {
 
 // A handler of TimeoutError alone is often about a peer that is slow, which a cancel says nothing
 // of. It is held against the cancel only if the task had begun something.
-static void run_branch(Machine *machine, Fork *fork, bool cancel_goes_first, bool truth, Branch *branch) {
+static void run_branch(Machine *machine, Fork *fork, bool cancel_goes_first, bool truth,
+                       Branch *branch) {
     Counterfactual *uncancelled = &branch->uncancelled;
     bool may_catch = has_handlers(machine);
     bool has_begun = has_begun_something(machine);

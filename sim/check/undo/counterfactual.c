@@ -46,7 +46,8 @@ static Undo undo_here(const Fork *fork, const Act *act) {
         frame = users_caller(machine, frame);
     bool is_by_caller = !frame && fork->supposition == SUPPOSE_RETURN;
     frame = is_by_caller ? heap_at(machine, fork->outermost) : frame;
-    Undo undo = {.is_by_caller = is_by_caller, .act = {act->effect, existed(fork, act->object) ? act->object : UNBOUND,
+    Undo undo = {.is_by_caller = is_by_caller,
+                 .act = {act->effect, existed(fork, act->object) ? act->object : UNBOUND,
                          existed(fork, act->key) ? act->key : UNBOUND,
                          existed(fork, act->value) ? act->value : UNBOUND},
                  .frame = ref_or_zero(machine, frame),

@@ -17,11 +17,11 @@ typedef enum Supposition {
 typedef struct Undo {
     Act act;
     Supposition supposition;
-    Ref change;     // or 0
-    Ref frame;      // the innermost that was there at the fork: whoever can fix it
-    uint32_t pc;    // of that frame
-    uint32_t group; // shared with what a release does within it
-    bool is_direct; // that frame did it itself
+    Ref change;        // or 0
+    Ref frame;         // the innermost that was there at the fork: whoever can fix it
+    uint32_t pc;       // of that frame
+    uint32_t group;    // shared with what a release does within it
+    bool is_direct;    // that frame did it itself
     bool is_by_caller; // it comes after that frame, the outermost, has returned
     bool is_on_container;
     bool is_raised_on; // the handler that it is in does not keep the error to itself

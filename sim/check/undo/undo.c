@@ -73,7 +73,10 @@ void undo_on_delivery(Machine *machine, const Event *event) {
 }
 
 static void on_error(G_GNUC_UNUSED Observer *self, Machine *machine, const Event *event) {
-    (event->kind == EVENT_RAISED ? changes_on_raise : changes_on_catch)(machine);
+    if (event->kind == EVENT_CAUGHT)
+        changes_on_catch(machine);
+    else if (event->kind == EVENT_RAISED || event->reason == ENDING_EXCEPTION)
+        changes_on_raise(machine);
 }
 
 static void on_end(G_GNUC_UNUSED Observer *self, Machine *machine, const Event *event) {
@@ -81,10 +84,8 @@ static void on_end(G_GNUC_UNUSED Observer *self, Machine *machine, const Event *
 }
 
 static Notice *const notices[EVENT_KIND_COUNT] = {
-    [EVENT_EFFECT] = on_effect,
-    [EVENT_RAISED] = on_error,
-    [EVENT_CAUGHT] = on_error,
-    [EVENT_PROGRAM_ENDED] = on_end,
+    [EVENT_EFFECT] = on_effect, [EVENT_IO_FINISHED] = on_error, [EVENT_RAISED] = on_error,
+    [EVENT_CAUGHT] = on_error,  [EVENT_PROGRAM_ENDED] = on_end,
 };
 
 static void notice(Observer *self, Machine *machine, const Event *event) {
@@ -94,7 +95,9 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
 void undo_watch(Machine *machine, bool is_left_alone) {
     static const Type *const types[] = {&change_type, &obligation_type, NULL};
     // It has no state of its own, so all machines share it.
-    static Observer observer = {(EventSet)1 << EVENT_EFFECT | (EventSet)1 << EVENT_RAISED | (EventSet)1 << EVENT_CAUGHT | (EventSet)1 << EVENT_PROGRAM_ENDED,
+    static Observer observer = {(EventSet)1 << EVENT_EFFECT | (EventSet)1 << EVENT_IO_FINISHED |
+                                    (EventSet)1 << EVENT_RAISED | (EventSet)1 << EVENT_CAUGHT |
+                                    (EventSet)1 << EVENT_PROGRAM_ENDED,
                                 notice};
     machine_add_types(machine, types);
     if (machine->program->is_open ||

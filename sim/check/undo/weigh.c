@@ -55,16 +55,26 @@ static bool retries(const Machine *machine, const Region *handler) {
            handler->node->body.at[handler->node->body.count - 1]->kind != NODE_RAISE;
 }
 
-// A TimeoutError is an OSError too, but a handler of that is for a link that has broken. One that
-// may try again stops only when it has judged its peer.
+// A handler of more than timeouts is for a link that has broken, and one that may try again stops
+// only when it has judged its peer. Neither says what a cancel needs, unless the link is being
+// made.
+static bool is_about_the_wait(const Machine *machine, const Undo *undo, const Region *handler) {
+    const Node *classes = handler->node->first;
+    const Function *function =
+        &machine->program->functions[frame_function(machine, frame_of(machine, undo))];
+    if (!node_names_class(machine, classes, CLASS_TIMEOUT_ERROR) &&
+        !node_names_class(machine, classes, CLASS_OS_TIMEOUT_ERROR))
+        return false;
+    return !retries(machine, handler) && (classes->kind != NODE_TUPLE || undo->change ||
+                                          verb_of(machine->program, function->name).opens);
+}
+
 static bool is_bypassed(const Machine *machine, const Undo *undo, const Region *handler) {
     const Node *try = try_with(machine, frame_of(machine, undo)->pc, handler->node);
     if (!try || has_own_way_with_cancel(machine, try))
         return false;
     return undo->supposition == SUPPOSE_ERROR ||
-           (undo->supposition == SUPPOSE_TIMEOUT && !retries(machine, handler) &&
-            (node_names_class(machine, handler->node->first, CLASS_TIMEOUT_ERROR) ||
-             node_names_class(machine, handler->node->first, CLASS_OS_TIMEOUT_ERROR)));
+           (undo->supposition == SUPPOSE_TIMEOUT && is_about_the_wait(machine, undo, handler));
 }
 
 // The exit of a `with` that the task had not entered gives back only what its entry takes.
@@ -103,16 +113,21 @@ static bool is_flag(const Machine *machine, const Change *change) {
 // change, or called a helper to, answers for it.
 static bool is_answerable(const Machine *machine, const Undo *undo, const Change *change) {
     FunctionId maker = effect_place(machine, change->act.effect)->function;
-    bool is_own = maker == frame_function(machine, frame_of(machine, undo));
-    bool is_helpers = machine->program->functions[maker].kind == FUNCTION_PLAIN;
+    const Frame *frame = frame_of(machine, undo);
+    // One that lies further on is an earlier call's.
+    bool is_own = maker == frame_function(machine, frame) &&
+                  (effect_at(machine, change->act.effect)->pc < frame->pc ||
+                   region_around(machine, frame->pc, REGION_LOOP) ||
+                   region_around(machine, frame->pc, REGION_FOR));
+    bool is_helpers = machine->program->functions[maker].kind == FUNCTION_PLAIN &&
+                      change->coroutine == frame_function(machine, frame);
     switch ((ChangeKind)change->object.state) {
     case CHANGE_COUNT:
         return true;
     case CHANGE_VALUE:
         return is_own ? is_flag(machine, change) : is_helpers && change->act.value == VALUE_TRUE;
     case CHANGE_ENTRY:
-        return is_own || (is_helpers && undo->act.key != UNBOUND &&
-                          !is_object(undo->act.value));
+        return is_own || (is_helpers && undo->act.key != UNBOUND && !is_object(undo->act.value));
     default:
         return is_own || (is_helpers && !machine->program->is_open);
     }
@@ -124,7 +139,8 @@ static bool is_place_in_line(Machine *machine, const Frame *frame, const Change 
     Value key = change->act.key;
     return change->object.state == CHANGE_ENTRY &&
            (is_asyncios(key) || has_type(key, TYPE_TUPLE) ||
-            (awaited && key == (awaited->kind == NODE_CALL ? peek_receiver : peek)(machine, frame, awaited)));
+            (awaited &&
+             key == (awaited->kind == NODE_CALL ? peek_receiver : peek)(machine, frame, awaited)));
 }
 
 static bool weigh_change(Machine *machine, const Undo *undo, Obligation *obligation) {
@@ -132,7 +148,8 @@ static bool weigh_change(Machine *machine, const Undo *undo, Obligation *obligat
     Frame *frame = heap_at(machine, undo->frame);
     const Place *place = effect_place(machine, change->act.effect);
     bool is_take = change->object.state == CHANGE_TAKE;
-    if (!is_answerable(machine, undo, change) || (undo->is_by_caller && is_place_in_line(machine, frame, change)) ||
+    if (!is_answerable(machine, undo, change) ||
+        (undo->is_by_caller && is_place_in_line(machine, frame, change)) ||
         (change->object.state == CHANGE_VALUE && later_handler(machine, undo) &&
          !(undo->is_raised_on && undo->supposition != SUPPOSE_LATER_ERROR)))
         return false;
@@ -164,7 +181,8 @@ static bool weigh_sole_holding(Machine *machine, const Undo *undo, Value resourc
     obligation->object.state = HAZARD_LEAKED_RESOURCE;
     obligation->site = taken_at;
     obligation->taken_by =
-        is_paired && (!is_receiver || effect_at(machine, take - 1)->verb.opens != PAIR_LOAN) ? take : 0;
+        is_paired && (!is_receiver || effect_at(machine, take - 1)->verb.opens != PAIR_LOAN) ? take
+                                                                                             : 0;
     obligation->resource = resource;
     return true;
 }
@@ -195,7 +213,8 @@ static bool closes_what_it_was_using(Machine *machine, const Undo *undo) {
 static bool gives_up_on_timeout(const Machine *machine, const Undo *undo) {
     const Frame *frame = frame_of(machine, undo);
     const Function *function = &machine->program->functions[frame_function(machine, frame)];
-    return undo->supposition == SUPPOSE_TIMEOUT && (undo->act.object == frame->slots[0] || !undo->is_direct) &&
+    return undo->supposition == SUPPOSE_TIMEOUT &&
+           (undo->act.object == frame->slots[0] || !undo->is_direct) &&
            !verb_of(machine->program, function->name).opens;
 }
 
@@ -213,8 +232,9 @@ static bool weigh_letting_go(Machine *machine, const Undo *undo, Obligation *obl
     const Effect *effect = effect_at(machine, undo->act.effect);
     Frame *frame = heap_at(machine, undo->frame);
     if (undo->act.object == UNBOUND || !undo->is_direct ||
-        (effect_is_call(effect) && (!(effect->verb.closes & PAIR_ENTRY) || undo->act.key == UNBOUND ||
-                                    !container_has(machine, undo->act.object, undo->act.key))))
+        (effect_is_call(effect) &&
+         (!(effect->verb.closes & PAIR_ENTRY) || undo->act.key == UNBOUND ||
+          !container_has(machine, undo->act.object, undo->act.key))))
         return false;
     obligation->object.state = HAZARD_INTERRUPTED_CLEANUP;
     obligation->resource = effect_is_call(effect) ? undo->act.object : UNBOUND;

@@ -8,7 +8,7 @@
 // What a lowering of open code adds to an import; see lower.h.
 typedef struct OpenCode OpenCode;
 
-// A statement at a module's top level that is not to be run.
+// A statement of a module or class that is not to be run, or a function that is to be unknown.
 typedef struct SkippedStatement {
     char *path;
     uint32_t line; // any of its own

@@ -144,6 +144,8 @@ const Node *assignment(Env env, const Node *target, const Node *value);
 const Node *attempt(Env env, Nodes body, Nodes instead);
 // Whether a statement that fails here is passed over.
 bool is_forgiving(Env env);
+// Whether it is among the `skipped` of open code.
+bool is_skipped(Env env, const Syntax *statement);
 // Not counting its decorators.
 bool may_fail(const Syntax *statement);
 

@@ -222,7 +222,7 @@ static void bind_unknowns(Env env, const Syntax *targets, Nodes *block) {
             bind_unknowns(env, target->kind == AST_Alias ? target->target : target->items, block);
 }
 
-static bool is_skipped(Env env, const Syntax *statement) {
+bool is_skipped(Env env, const Syntax *statement) {
     const GArray *all = env.importer->open ? env.importer->open->skipped : NULL;
     for (guint i = 0; all && statement->kind != AST_ClassDef && i < all->len; i++) {
         const SkippedStatement *skipped = &g_array_index(all, SkippedStatement, i);
@@ -240,7 +240,8 @@ static Nodes forgiven(Env env, const Syntax *statement, Nodes own) {
         (is_import && own.at[own.count - 1]->kind == NODE_CALL))
         return own;
     bind_unknowns(env, is_import ? statement->items : statement->target, &instead);
-    return is_skipped(env, statement) ? instead : NODES(builder_of(env), attempt(env, own, instead));
+    return is_skipped(env, statement) ? instead
+                                      : NODES(builder_of(env), attempt(env, own, instead));
 }
 
 static void lower_statement(Env env, const Syntax *statement, RuntimeSet on, Nodes *block) {

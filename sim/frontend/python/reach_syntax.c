@@ -128,8 +128,9 @@ static void visit_call(Env env, const Syntax *call) {
 static bool is_afforded(Env env, const Scope *function) {
     const OpenCode *open = env.importer->open;
     Reach *reach = env.importer->reach;
-    if (open && open->is_beside_the_point && !in_model(env) && !function->is_analysed &&
-        open->is_beside_the_point(function)) {
+    if (open && !in_model(env) && !function->is_analysed &&
+        (is_skipped(env, function->node) ||
+         (open->is_beside_the_point && open->is_beside_the_point(function)))) {
         add_facts(env.scope, function->node, FACT_CUT);
         return false;
     }

@@ -1,32 +1,5 @@
 // What a scan finds in classes and functions that nothing calls.
-#include "tests/support/support.h"
-
-#include <cJSON.h>
-
-// Each failure as "name:line", in order, and then the awaits that were reached.
-static const char *scan(const char *source) {
-    scratch_file("library.py", source);
-    Finished scanned = CANCELSIM("scan", "library.py", "--no-db", "--format", "json");
-    cJSON *report = cJSON_Parse(scanned.out);
-    cr_assert(report, "%s", scanned.err);
-    GString *summary = g_string_new(NULL);
-    const cJSON *finding = NULL;
-    cJSON_ArrayForEach (finding, cJSON_GetObjectItem(report, "findings")) {
-        if (g_str_equal(cJSON_GetObjectItem(finding, "severity")->valuestring, "failure"))
-            g_string_append_printf(summary, "%s:%d ",
-                                   cJSON_GetObjectItem(finding, "name")->valuestring,
-                                   cJSON_GetObjectItem(finding, "line")->valueint);
-    }
-    assert_status(scanned, summary->len ? 1 : 0);
-    const cJSON *totals = cJSON_GetObjectItem(report, "totals");
-    g_string_append_printf(summary, "%d/%d",
-                           cJSON_GetObjectItem(totals, "awaits_reached")->valueint,
-                           cJSON_GetObjectItem(totals, "awaits")->valueint);
-    cJSON_Delete(report);
-    return keep(g_string_free(summary, false));
-}
-
-#define assert_scan(source, wanted) cr_assert_str_eq(scan(source), wanted)
+#include "tests/scan/summary.h"
 
 Test(open_code, an_object_may_be_connected_already) {
     assert_scan("class Client:\n"

@@ -23,7 +23,7 @@ typedef struct Effect {
     bool is_spread;         // that operand is a list of the arguments
     int8_t step;            // of a store that adds to or subtracts from its target: 1 or -1
     bool is_in_handler;
-    bool is_balanced;       // such a store, whose next statement takes it back in its `finally`
+    bool is_balanced;   // such a store, whose next statement takes it back in its `finally`
     const Node *amount; // what a store adds, subtracts or assigns; NULL if that is not spelled out
     Verb verb;          // of a call
 } Effect;

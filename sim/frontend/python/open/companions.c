@@ -30,7 +30,8 @@ static bool is_call_of(const Syntax *node, const char *prefix) {
     return g_str_has_prefix(syntax_last_name(syntax_callee(node)), prefix);
 }
 
-// The attribute of `self` that an expression such as `self.waiters[key].queue` starts from, or NULL.
+// The attribute of `self` that an expression such as `self.waiters[key].queue` starts from, or
+// NULL.
 static const Syntax *own_attribute_in(const Syntax *node, const char *self) {
     while (node && !is_own_attribute(node, self))
         node = node->kind == AST_Attribute || node->kind == AST_Subscript ? node->value : NULL;
@@ -120,7 +121,8 @@ uint32_t find_companions(const Scope *class, const Syntax *method, Companion *fo
             strcmp(other->name, "__init__") == 0 || syntax_list_has(other->body, HAS_YIELD))
             continue;
         bool wakes = does_to_left(class, other, &left, settles);
-        if (wakes || (left.has_tasks && does_to_left(class, other, &left, cancels) && !comes_to_do(class, other, call_makes_task, 1)))
+        if (wakes || (left.has_tasks && does_to_left(class, other, &left, cancels) &&
+                      !comes_to_do(class, other, call_makes_task, 1)))
             found[count++] = (Companion){other, wakes};
     }
     return count;
@@ -225,7 +227,8 @@ bool is_only_spawned(const Module *module, const Syntax *coroutine) {
                       (node->kind == AST_Assign && is_own_call(module, node->value, coroutine));
     }
     // Users await these, whatever the module itself does.
-    static const char *const closers[] = {"aclose", "close", "disconnect", "shutdown", "stop", NULL};
+    static const char *const closers[] = {"aclose",   "close", "disconnect",
+                                          "shutdown", "stop",  NULL};
     // Another module starts one that serves.
     return (is_spawned && !g_strv_contains(closers, coroutine->name)) ||
            (serves_in_loop(coroutine) && !gives_result(coroutine));

@@ -52,9 +52,9 @@ static const Node *reported(Env env, const char *name, const char *mark, const N
 // None, or all that it may be asked for.
 static const Node *make_keywords(Env inside, const Syntax *parameter) {
     Builder *builder = builder_of(inside);
-    Nodes options =
-        NODES(builder, node_listing(builder, NODE_DICT, NO_NODES),
-              call_maker(inside, "anything", NODES(builder, node_string(builder, parameter->name))));
+    Nodes options = NODES(
+        builder, node_listing(builder, NODE_DICT, NO_NODES),
+        call_maker(inside, "anything", NODES(builder, node_string(builder, parameter->name))));
     return node_with(builder, NODE_KEYWORDS, node_listing(builder, NODE_CHOOSE, options), NULL);
 }
 
@@ -150,7 +150,8 @@ static const Node *make_companion(Env env, Companion companion) {
         return node_new(builder, NODE_NONE);
     return node_listing(builder, NODE_TUPLE,
                         NODES(builder, make_entry_call(env, companion.function),
-                              node_boolean(builder, companion.function->is_async || hands_out_future(companion.function)),
+                              node_boolean(builder, companion.function->is_async ||
+                                                        hands_out_future(companion.function)),
                               node_boolean(builder, is_generator(companion.function)),
                               node_boolean(builder, companion.wakes)));
 }
@@ -285,7 +286,8 @@ static void add_entry(Env env, const Syntax *coroutine, Driver *driver) {
         NODES(builder, make_subject_within(env, scope->module->scope, coroutine),
               make_entry_call(env, coroutine), node_boolean(builder, is_generator(coroutine)),
               spawned, make_companions(env, coroutine),
-              make_companion(env, (Companion){find_release(env.scope, coroutine), false}), make_hosts(env, coroutine));
+              make_companion(env, (Companion){find_release(env.scope, coroutine), false}),
+              make_hosts(env, coroutine));
     nodes_push(builder, &driver->choices, call_maker(env, "exercise", arguments));
 }
 
@@ -345,8 +347,15 @@ Scenario *import_open_code(Project *project, const char *path, const char *modul
                            Diagnostic **diagnostic) {
     Driver driver = { *entries = g_array_new(false, false, sizeof(OpenEntry)), NO_NODES};
     g_array_set_clear_func(driver.entries, entry_clear);
-    OpenCode open = {.module = module, .max_reached_nodes = MAX_REACHED_NODES, .max_modules = MAX_MODULES, .skipped = skipped, .context = &driver,
-                     .reach = reach_driver, .add_to_class = add_attribute_makers, .add_to_script = add_driver, .is_beside_the_point = only_computes};
+    OpenCode open = {.module = module,
+                     .max_reached_nodes = MAX_REACHED_NODES,
+                     .max_modules = MAX_MODULES,
+                     .skipped = skipped,
+                     .context = &driver,
+                     .reach = reach_driver,
+                     .add_to_class = add_attribute_makers,
+                     .add_to_script = add_driver,
+                     .is_beside_the_point = only_computes};
     ImportOptions with_driver = *options;
     with_driver.open = &open;
     return import_file(project, path, &with_driver, NULL, diagnostic);

@@ -21,9 +21,11 @@ typedef struct OpenEntry {
     char *name;         // "Pool.acquire"
 } OpenEntry;
 
-// `entries` gains an OpenEntry for each choice, and frees their names. `skipped` is of SkippedStatement. Otherwise as import_file.
+// `entries` gains an OpenEntry for each choice, and frees their names. `skipped` is of
+// SkippedStatement. Otherwise as import_file.
 Scenario *import_open_code(Project *project, const char *path, const char *module,
-                           const ImportOptions *options, const GArray *skipped, GArray **entries, Diagnostic **diagnostic);
+                           const ImportOptions *options, const GArray *skipped, GArray **entries,
+                           Diagnostic **diagnostic);
 
 // The code that makes the calls has no lines, and lies where the file begins.
 static inline bool site_is_users(const Site *site) {

@@ -313,7 +313,8 @@ static void add_call(Env env, Recipes *recipes, const Syntax *call) {
         recipes_add_value(env, recipes, syntax_keyword(call, "default"));
         callee = factory;
     }
-    const Thing *thing = call_makes_task(call) ? thing_shaped(SHAPE_TASK) : thing_named(env, callee);
+    const Thing *thing =
+        call_makes_task(call) ? thing_shaped(SHAPE_TASK) : thing_named(env, callee);
     if (thing)
         add_thing(env, recipes, thing, thing->shape == SHAPE_TASK ? call->items : NULL);
     else if (callee && !add_instance(env, recipes, callee))

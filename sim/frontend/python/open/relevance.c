@@ -3,9 +3,9 @@
 #include "frontend/python/open/recipes.h"
 
 static bool speaks_of_concurrency(const char *name) {
-    static const char *const stems[] = {"async", "await", "cancel", "close",   "coro",   "event",
-                                        "fut",   "lock",  "loop",   "queue",   "release", "set_",
-                                        "task",  "wait"};
+    static const char *const stems[] = {"async",   "await", "cancel", "close", "coro",
+                                        "event",   "fut",   "lock",   "loop",  "queue",
+                                        "release", "set_",  "task",   "wait"};
     g_autofree char *lower = g_ascii_strdown(name, -1);
     for (size_t i = 0; i < G_N_ELEMENTS(stems); i++)
         if (strstr(lower, stems[i]))

@@ -1,0 +1,106 @@
+// Clean-ups that a scan holds against a cancel, and their sound look-alikes.
+#include "tests/scan/summary.h"
+
+Test(cleanups, a_handler_forgets_what_has_failed) {
+    static const char source[] = "class Client:\n"
+                                 "    def attach(self, link):\n"
+                                 "        self._link = link\n"
+                                 "    async def finish(self):\n"
+                                 "        link = self._link\n"
+                                 "        try:\n"
+                                 "            await link.handshake()\n"
+                                 "        except %s:\n"
+                                 "            self._link = None\n"
+                                 "            raise\n";
+    assert_scan(formatted(source, "Exception"), "bypassed-cleanup:8 1/1");
+    assert_scan(formatted(source, "BaseException"), "1/1");
+}
+
+Test(cleanups, a_flag_that_tells_of_an_error_is_no_cleanup) {
+    assert_scan("class Client:\n"
+                "    def reset(self):\n"
+                "        self.healthy = True\n"
+                "    async def call(self):\n"
+                "        try:\n"
+                "            await self.link.call()\n"
+                "        except Exception:\n"
+                "            self.healthy = False\n"
+                "            raise\n",
+                "1/1");
+}
+
+Test(cleanups, a_release_that_follows_errors_too_is_meant_to_run_always) {
+    static const char source[] = "class Worker:\n"
+                                 "    async def run(self, job):\n"
+                                 "        try:\n"
+                                 "            await job.work()\n"
+                                 "        except Exception:\n"
+                                 "            %s\n"
+                                 "        self.jobs.finish(job)\n";
+    assert_scan(formatted(source, "print(\"failed\")"), "bypassed-cleanup:7 1/1");
+    assert_scan(formatted(source, "return"), "1/1");
+}
+
+Test(cleanups, a_close_waits_for_a_lock_before_it_forgets_its_argument) {
+    static const char source[] = "import asyncio\n"
+                                 "class Pool:\n"
+                                 "    def __init__(self):\n"
+                                 "        self._requests = []\n"
+                                 "    async def %s(self, request):\n"
+                                 "        async with self.guard:\n"
+                                 "            if request in self._requests:\n"
+                                 "                self._requests.remove(request)\n";
+    assert_scan(formatted(source, "close_request"), "interrupted-cleanup:8 1/1");
+    assert_scan(formatted(source, "promote"), "1/1");
+}
+
+Test(cleanups, a_handler_that_tries_again_has_judged_its_peer) {
+    assert_scan("import asyncio\n"
+                "class Client:\n"
+                "    async def connect(self, tries):\n"
+                "        await self.link.open()\n"
+                "        while True:\n"
+                "            try:\n"
+                "                return await self.link.hello()\n"
+                "            except asyncio.TimeoutError:\n"
+                "                if not tries:\n"
+                "                    self.link.close()\n"
+                "                    raise\n",
+                "2/2");
+}
+
+Test(cleanups, a_take_that_raised_has_taken_nothing) {
+    assert_scan("import asyncio\n"
+                "async def dial(link):\n"
+                "    try:\n"
+                "        await link.connect()\n"
+                "    except OSError:\n"
+                "        await asyncio.sleep(1)\n"
+                "        link.disconnect()\n",
+                "2/2");
+}
+
+Test(cleanups, an_unknown_protocol_closes_its_connection) {
+    static const char source[] =
+        "import asyncio\n"
+        "async def dial(factory):\n"
+        "    _, protocol = await asyncio.get_running_loop().create_connection(factory, \"peer\", "
+        "22)\n"
+        "    try:\n"
+        "        await protocol.established()\n"
+        "    except asyncio.CancelledError:\n"
+        "        %s\n"
+        "        raise\n"
+        "    return protocol\n";
+    assert_scan(formatted(source, "pass"), "leaked-resource:3 2/2");
+    assert_scan(formatted(source, "protocol.abort()"), "2/2");
+}
+
+Test(cleanups, a_child_that_only_closes_may_go_on) {
+    static const char source[] = "import asyncio\n"
+                                 "async def each(links):\n"
+                                 "    tasks = [asyncio.create_task(link.%s()) for link in links]\n"
+                                 "    await asyncio.wait(tasks)\n";
+    assert_scan(formatted(source, "serve"), "orphaned-task:3 1/1");
+    assert_scan(formatted(source, "close"), "1/1");
+}

@@ -1,0 +1,149 @@
+// What a scan finds by having others use the object, during the call or after it.
+#include "tests/scan/summary.h"
+
+Test(companions, a_reply_may_come_before_the_cancelled_waiter_has_tidied_up) {
+    static const char source[] = "import asyncio\n"
+                                 "class Client:\n"
+                                 "    def __init__(self):\n"
+                                 "        self._pending = {}\n"
+                                 "    async def request(self, key):\n"
+                                 "        reply = self._pending[key] = asyncio.Future()\n"
+                                 "        try:\n"
+                                 "            return await reply\n"
+                                 "        finally:\n"
+                                 "            del self._pending[key]\n"
+                                 "    def on_reply(self, key, value):\n"
+                                 "        reply = self._pending.get(key)\n"
+                                 "        if %s:\n"
+                                 "            reply.set_result(value)\n";
+    assert_scan(formatted(source, "reply"), "cancel-induced-error:14 1/1");
+    assert_scan(formatted(source, "reply and not reply.done()"), "1/1");
+}
+
+Test(companions, a_future_that_is_handed_out_may_be_cancelled) {
+    static const char source[] = "import asyncio\n"
+                                 "class Pinger:\n"
+                                 "    def __init__(self):\n"
+                                 "        self._pongs = []\n"
+                                 "    def ping(self):\n"
+                                 "        pong = asyncio.get_running_loop().create_future()\n"
+                                 "        self._pongs.append(pong)\n"
+                                 "        return pong\n"
+                                 "    def on_pong(self):\n"
+                                 "        pong = self._pongs.pop()\n"
+                                 "        if %s:\n"
+                                 "            pong.set_result(None)\n";
+    assert_scan(formatted(source, "pong"), "cancel-induced-error:12 0/0");
+    assert_scan(formatted(source, "not pong.done()"), "0/0");
+}
+
+Test(companions, a_timer_may_fire_in_the_turn_of_the_cancel) {
+    static const char source[] = "import asyncio\n"
+                                 "def expire(waiter):\n"
+                                 "    if %s:\n"
+                                 "        waiter.set_exception(TimeoutError())\n"
+                                 "async def wait(timeout):\n"
+                                 "    loop = asyncio.get_running_loop()\n"
+                                 "    waiter = loop.create_future()\n"
+                                 "    timer = loop.call_later(timeout, expire, waiter)\n"
+                                 "    try:\n"
+                                 "        await waiter\n"
+                                 "    finally:\n"
+                                 "        timer.cancel()\n";
+    assert_scan(formatted(source, "waiter"), "cancel-induced-error:4 1/1");
+    assert_scan(formatted(source, "not waiter.done()"), "1/1");
+}
+
+Test(companions, what_is_started_is_stopped_again) {
+    static const char source[] = "import asyncio\n"
+                                 "class Sender:\n"
+                                 "    async def start(self):\n"
+                                 "        self._task = asyncio.create_task(self._send())\n"
+                                 "        self._task.add_done_callback(self._report)\n"
+                                 "    async def _send(self):\n"
+                                 "        await asyncio.sleep(60)\n"
+                                 "    def _report(self, task):\n"
+                                 "        if %s:\n"
+                                 "            print(\"failed\")\n"
+                                 "    def stop(self):\n"
+                                 "        self._task.cancel()\n";
+    assert_scan(formatted(source, "task.exception()"), "cancel-induced-error:9 1/1");
+    assert_scan(formatted(source, "not task.cancelled() and task.exception()"), "1/1");
+}
+
+Test(companions, a_task_that_a_helper_makes_may_be_the_one_that_closes) {
+    static const char source[] = "import asyncio, tools\n"
+                                 "class Client:\n"
+                                 "    def start(self):\n"
+                                 "        self._reader = tools.spawn(self._read())\n"
+                                 "    async def _read(self):\n"
+                                 "        await self.link.recv()\n"
+                                 "        await self.close()\n"
+                                 "    async def close(self):\n"
+                                 "        if %s:\n"
+                                 "            self._reader.cancel()\n"
+                                 "        await self.link.flush()\n"
+                                 "        self.on_closed()\n";
+    assert_scan(formatted(source, "self._reader"), "self-cancel:10 3/3");
+    assert_scan(formatted(source, "self._reader is not asyncio.current_task()"), "3/3");
+}
+
+Test(companions, a_stored_cancel_reaches_the_next_caller) {
+    static const char source[] = "async def shared_read(source, errors: list):\n"
+                                 "    if errors[0] is not None:\n"
+                                 "        raise errors[0]\n"
+                                 "    try:\n"
+                                 "        return await source.read()\n"
+                                 "    except %s as error:\n"
+                                 "        errors[0] = error\n"
+                                 "        raise\n";
+    assert_scan(formatted(source, "BaseException"), "stray-cancel:5 1/1");
+    assert_scan(formatted(source, "Exception"), "1/1");
+}
+
+Test(companions, an_acquire_that_is_cancelled_is_never_released) {
+    static const char source[] = "import asyncio\n"
+                                 "class Gate:\n"
+                                 "    def __init__(self):\n"
+                                 "        self._inside = 0\n"
+                                 "    async def acquire(self):\n"
+                                 "        self._inside += 1\n"
+                                 "        try:\n"
+                                 "            await asyncio.sleep(0)\n"
+                                 "        except %s:\n"
+                                 "            self.release()\n"
+                                 "            raise\n"
+                                 "    def release(self):\n"
+                                 "        self._inside -= 1\n";
+    assert_scan(formatted(source, "KeyError"), "half-done-state:6 1/1");
+    assert_scan(formatted(source, "BaseException"), "1/1");
+}
+
+Test(companions, an_entry_that_is_cancelled_has_no_exit) {
+    static const char source[] = "class Session:\n"
+                                 "    async def __aenter__(self):\n"
+                                 "        await self.link.connect()\n"
+                                 "        try:\n"
+                                 "            await self.link.login()\n"
+                                 "        except %s:\n"
+                                 "            self.link.close()\n"
+                                 "            raise\n"
+                                 "    async def __aexit__(self, *error):\n"
+                                 "        self.link.close()\n";
+    assert_scan(formatted(source, "KeyError"), "leaked-resource:3 2/2");
+    assert_scan(formatted(source, "BaseException"), "2/2");
+}
+
+Test(companions, a_close_is_awaited_though_other_things_are_closed_too) {
+    static const char source[] = "import asyncio, contextlib\n"
+                                 "class Request:\n"
+                                 "    def send(self):\n"
+                                 "        self._writer = asyncio.create_task(self.body.write())\n"
+                                 "    def abort(self):\n"
+                                 "        self.link.close()\n"
+                                 "    async def close(self):\n"
+                                 "        with contextlib.suppress(%s):\n"
+                                 "            await self._writer\n";
+    assert_scan(formatted(source, "asyncio.CancelledError"), "swallowed-cancel:8 1/1");
+    assert_scan(formatted(source, "OSError"), "1/1");
+}

@@ -1,0 +1,52 @@
+// What must not keep a scan from the code beyond it.
+#include "tests/scan/summary.h"
+
+Test(obstacles, a_large_table_at_the_top_level) {
+    assert_scan("import struct\n"
+                "WORDS = [struct.pack(\">H\", value) for value in range(0x10000)]\n"
+                "class Client:\n"
+                "    async def call(self):\n"
+                "        word = WORDS[1]\n"
+                "        self._busy += 1\n"
+                "        await self.link.call()\n"
+                "        self._busy -= 1\n",
+                "half-done-state:6 1/1");
+}
+
+Test(obstacles, the_loop_argument_of_old_code) {
+    assert_scan("import asyncio\n"
+                "class Client:\n"
+                "    async def call(self):\n"
+                "        await asyncio.sleep(1, loop=self._loop)\n"
+                "        self._busy += 1\n"
+                "        await self.link.call()\n"
+                "        self._busy -= 1\n",
+                "half-done-state:5 2/2");
+}
+
+Test(obstacles, keywords_that_a_callee_requires) {
+    assert_scan("def address(*, host, port):\n"
+                "    return host, port\n"
+                "class Client:\n"
+                "    async def call(self, **options):\n"
+                "        peer = address(**options)\n"
+                "        self._busy += 1\n"
+                "        await self.link.call()\n"
+                "        self._busy -= 1\n",
+                "half-done-state:6 1/1");
+}
+
+Test(obstacles, a_parser_that_rejects_whatever_is_made_up) {
+    assert_scan("def parse(text):\n"
+                "    for part in text.split(\":\"):\n"
+                "        a, b = (digit for digit in part if False)\n"
+                "    raise ValueError(text)\n"
+                "    return a\n"
+                "class Client:\n"
+                "    async def call(self, text):\n"
+                "        peer = parse(text)\n"
+                "        self._busy += 1\n"
+                "        await self.link.call()\n"
+                "        self._busy -= 1\n",
+                "half-done-state:9 1/1");
+}
