@@ -1,5 +1,6 @@
 // The files of a scan, spread over the threads, and what they come to together.
 #include "base/pool.h"
+#include "frontend/python/open/open.h"
 #include "scan/ranking.h"
 #include "scan/telling.h"
 
@@ -49,7 +50,7 @@ static void scan_one(uint32_t worker, uint32_t index, void *context) {
         list_awaits(source->tree, scanned);
     else
         scan->outcomes[index].error = error_about(source->error);
-    if (scanned->awaits->len)
+    if (source->tree && has_open_entries(source->tree))
         scan_file(scanner, &scan->files[index], &scan->outcomes[index]);
     g_mutex_lock(&scan->progress);
     if (options->show_progress)

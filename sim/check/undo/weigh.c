@@ -234,7 +234,7 @@ static bool weigh_letting_go(Machine *machine, const Undo *undo, Obligation *obl
     if (undo->act.object == UNBOUND || !undo->is_direct ||
         (effect_is_call(effect) &&
          (!(effect->verb.closes & PAIR_ENTRY) || undo->act.key == UNBOUND ||
-          !container_has(machine, undo->act.object, undo->act.key))))
+          !(is_unknown(undo->act.key) || container_has(machine, undo->act.object, undo->act.key)))))
         return false;
     obligation->object.state = HAZARD_INTERRUPTED_CLEANUP;
     obligation->resource = effect_is_call(effect) ? undo->act.object : UNBOUND;

@@ -47,8 +47,8 @@ Test(cleanups, a_close_waits_for_a_lock_before_it_forgets_its_argument) {
                                  "    def __init__(self):\n"
                                  "        self._requests = []\n"
                                  "    async def %s(self, request):\n"
-                                 "        async with self.guard:\n"
-                                 "            if request in self._requests:\n"
+                                 "        if request in self._requests:\n"
+                                 "            async with self.guard:\n"
                                  "                self._requests.remove(request)\n";
     assert_scan(formatted(source, "close_request"), "interrupted-cleanup:8 1/1");
     assert_scan(formatted(source, "promote"), "1/1");
@@ -91,7 +91,7 @@ Test(cleanups, an_unknown_protocol_closes_its_connection) {
         "    except asyncio.CancelledError:\n"
         "        %s\n"
         "        raise\n"
-        "    return protocol\n";
+        "    protocol.close()\n";
     assert_scan(formatted(source, "pass"), "leaked-resource:3 2/2");
     assert_scan(formatted(source, "protocol.abort()"), "2/2");
 }

@@ -306,6 +306,13 @@ static bool is_entry(const Syntax *node) {
     return node->kind == AST_FunctionDef && hands_out_future(node);
 }
 
+bool has_open_entries(const Syntax *module) {
+    SYNTAX_WITHIN (node, module)
+        if (is_entry(node))
+            return true;
+    return false;
+}
+
 static void add_entries(Env env, const Syntax *node, Driver *driver) {
     SYNTAX_CHILDREN (child, node) {
         bool is_definition = child->kind == AST_FunctionDef || child->kind == AST_ClassDef;

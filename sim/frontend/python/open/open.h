@@ -21,6 +21,9 @@ typedef struct OpenEntry {
     char *name;         // "Pool.acquire"
 } OpenEntry;
 
+// Whether a module defines anything for a scan to call.
+bool has_open_entries(const Syntax *module);
+
 // `entries` gains an OpenEntry for each choice, and frees their names. `skipped` is of
 // SkippedStatement. Otherwise as import_file.
 Scenario *import_open_code(Project *project, const char *path, const char *module,
