@@ -81,8 +81,10 @@ typedef struct Warning {
     bool is_forbidden; // only among a walker's `at_stop`
 } Warning;
 
+// What is only a risk in one run may do harm in another, so those are two.
 static inline gpointer warning_identity(const Warning *warning) {
-    return GSIZE_TO_POINTER((size_t)warning->site * (HAZARD_COUNT + 1) + warning->hazard);
+    return GSIZE_TO_POINTER(((size_t)warning->site * (HAZARD_COUNT + 1) + warning->hazard) * 2 +
+                            warning->is_forbidden);
 }
 
 void warning_clear(void *warning);
