@@ -57,7 +57,7 @@ const Command command_check = {
     .max_operands = ANY_NUMBER,
     .shared_options = OPTION_RUNTIME | OPTION_DB | OPTION_NO_DB | OPTION_UNTIL | OPTION_TRACE |
                       OPTION_ENTRY | OPTION_DENY | OPTION_ALLOW | OPTION_VERBOSE | OPTION_LIMITS |
-                      OPTION_JOBS | OPTION_FORMAT | OPTION_CI,
+                      OPTION_JOBS | OPTION_FORMAT | OPTION_CI | OPTION_BUDGETS,
     .options =
         (const GOptionEntry[]){
             {"golden", 0, 0, G_OPTION_ARG_FILENAME, &golden_option,

@@ -26,6 +26,7 @@ typedef enum SharedOption {
     OPTION_CI = 1 << 11,      // --junit, and github as a format
     OPTION_SARIF = 1 << 12,   // sarif as a format
     OPTION_VERBOSE = 1 << 13, // --verbose
+    OPTION_BUDGETS = 1 << 14, // --search-time, --search-memory and --max-states
 } SharedOption;
 
 typedef enum OutputFormat {
@@ -50,6 +51,9 @@ typedef struct Invocation {
     const char *entry; // or NULL
     HazardSet denied;
     HazardSet allowed;
+    double search_seconds; // this and the next two are 0 for the default
+    uint64_t search_bytes;
+    uint64_t search_states;
     CancelsimLimits limits;   // with no zeros
     CancelsimOptions options; // has --until, --trace and --deny
     uint32_t jobs;            // by default the number of processors
@@ -110,6 +114,8 @@ bool cli_one_runtime(const Invocation *invocation, const Scenario *scenario, Run
 // Reads an option's value from 1 to `most`, such as 5000, 1e9, 20k or 1.5G.
 bool cli_parse_amount(const char *option, const char *text, bool in_bytes, uint64_t most,
                       uint64_t *amount);
+// The same for a budget, which stays as it is if `text` is NULL.
+bool cli_read_budget(const char *option, const char *text, bool in_bytes, uint64_t *amount);
 
 // For before the work begins. These print the error and return false if to write `path` would
 // replace the database or an operand, or that one input.

@@ -12,15 +12,8 @@ static struct {
     char *random;
     char *seed;
     char *shard;
-    char *seconds;
-    char *memory;
-    char *states;
     char *runs;
 } typed;
-
-static bool read_amount(const char *option, const char *text, bool in_bytes, uint64_t *amount) {
-    return !text || cli_parse_amount(option, text, in_bytes, INT64_MAX, amount);
-}
 
 static bool read_shard(SearchOptions *options) {
     g_auto(GStrv) parts = g_strsplit(typed.shard ? typed.shard : "1/1", "/", 2);
@@ -52,16 +45,6 @@ static bool read_seed(SearchOptions *options) {
     return true;
 }
 
-static bool read_seconds(SearchOptions *options) {
-    char *end = NULL;
-    if (typed.seconds)
-        options->max_seconds = g_ascii_strtod(typed.seconds, &end);
-    if (!typed.seconds || (options->max_seconds > 0 && (!*end || strcmp(end, "s") == 0)))
-        return true;
-    cli_fail_with("--search-time takes a number of seconds above 0, not \"%s\"", typed.seconds);
-    return false;
-}
-
 static void show_progress(const Coverage *coverage) {
     if (coverage->sampled)
         cli_show_progress("exploring: %" PRIu64 " random runs", coverage->sampled);
@@ -73,11 +56,9 @@ static void show_progress(const Coverage *coverage) {
 static bool read_options(SearchOptions *options) {
     options->all = typed.all;
     options->show_progress = show_progress;
-    return read_shard(options) && read_seed(options) && read_seconds(options) &&
-           read_amount("random", typed.random, false, &options->random_runs) &&
-           read_amount("search-memory", typed.memory, true, &options->max_bytes) &&
-           read_amount("max-states", typed.states, false, &options->max_states) &&
-           read_amount("max-runs", typed.runs, false, &options->max_runs);
+    return read_shard(options) && read_seed(options) &&
+           cli_read_budget("random", typed.random, false, &options->random_runs) &&
+           cli_read_budget("max-runs", typed.runs, false, &options->max_runs);
 }
 
 // It searches a file, or each test in it.
@@ -259,12 +240,6 @@ static const GOptionEntry options[] = {
     {"seed", 0, 0, G_OPTION_ARG_FILENAME, &typed.seed, "The seed for --random (default 1)", "S"},
     {"shard", 0, 0, G_OPTION_ARG_FILENAME, &typed.shard,
      "Search only part K of N; merge gives the verdict", "K/N"},
-    {"search-time", 0, 0, G_OPTION_ARG_FILENAME, &typed.seconds,
-     "Give up after this long (default " G_STRINGIFY(DEFAULT_SEARCH_SECONDS) ")", "SECONDS"},
-    {"search-memory", 0, 0, G_OPTION_ARG_FILENAME, &typed.memory,
-     "Give up once the states fill this much (default " G_STRINGIFY(DEFAULT_SEARCH_GIB) "G)",
-     "SIZE"},
-    {"max-states", 0, 0, G_OPTION_ARG_FILENAME, &typed.states, "Give up after N states", "N"},
     {"max-runs", 0, 0, G_OPTION_ARG_FILENAME, &typed.runs,
      "Give up --all after N distinct runs (default " G_STRINGIFY(DEFAULT_SEARCH_RUNS) ")", "N"},
     {0},
@@ -289,7 +264,7 @@ const Command command_explore = {
     .max_operands = 1,
     .shared_options = OPTION_RUNTIME | OPTION_DB | OPTION_NO_DB | OPTION_FORMAT | OPTION_UNTIL |
                       OPTION_TRACE | OPTION_ENTRY | OPTION_DENY | OPTION_ALLOW | OPTION_CI |
-                      OPTION_VERBOSE | OPTION_LIMITS | OPTION_JOBS,
+                      OPTION_VERBOSE | OPTION_LIMITS | OPTION_JOBS | OPTION_BUDGETS,
     .options = options,
     .run = run,
 };

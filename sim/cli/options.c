@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "search/core/search.h"
 #include "vm/core/chooser.h"
 
 #include <math.h>
@@ -47,6 +48,9 @@ typedef struct TypedOptions {
     char **allow;
     char *junit;
     char *jobs;
+    char *search_seconds;
+    char *search_bytes;
+    char *search_states;
     char *limits[G_N_ELEMENTS(limit_options)];
     gboolean verbose;
     gboolean help;
@@ -118,11 +122,24 @@ static void add_shared_options(GArray *entries, uint32_t shared, TypedOptions *t
                    "Use N threads (default: one for each core)");
 }
 
+static void add_budget_options(GArray *entries, TypedOptions *typed) {
+    add_option(
+        entries, "search-time", G_OPTION_ARG_FILENAME, &typed->search_seconds, "SECONDS",
+        "Give up a search after this long (default " G_STRINGIFY(DEFAULT_SEARCH_SECONDS) ")");
+    add_option(
+        entries, "search-memory", G_OPTION_ARG_FILENAME, &typed->search_bytes, "SIZE",
+        "Give up once its states fill this much (default " G_STRINGIFY(DEFAULT_SEARCH_GIB) "G)");
+    add_option(entries, "max-states", G_OPTION_ARG_FILENAME, &typed->search_states, "N",
+               "Give up after N states");
+}
+
 static GArray *entries_of(const Command *command, TypedOptions *typed, GStringChunk *text) {
     GArray *entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
     add_shared_options(entries, command->shared_options, typed);
     for (const GOptionEntry *own = command->options; own && own->long_name; own++)
         g_array_append_vals(entries, own, 1);
+    if (command->shared_options & OPTION_BUDGETS)
+        add_budget_options(entries, typed);
     if (command->shared_options & OPTION_LIMITS)
         add_limit_options(entries, typed, text);
     add_option(entries, "help", G_OPTION_ARG_NONE, &typed->help, NULL, "Show this");
@@ -161,6 +178,26 @@ bool cli_parse_amount(const char *option, const char *text, bool in_bytes, uint6
     }
     *amount = MIN((uint64_t)round(number), most);
     return true;
+}
+
+bool cli_read_budget(const char *option, const char *text, bool in_bytes, uint64_t *amount) {
+    return !text || cli_parse_amount(option, text, in_bytes, INT64_MAX, amount);
+}
+
+static bool read_search_seconds(const char *text, double *seconds) {
+    char *end;
+    *seconds = g_ascii_strtod(text, &end);
+    if (*seconds > 0 && (!*end || strcmp(end, "s") == 0))
+        return true;
+    cli_fail_with("--search-time takes a number of seconds above 0, not \"%s\"", text);
+    return false;
+}
+
+static bool read_budgets(const TypedOptions *typed, Invocation *invocation) {
+    return (!typed->search_seconds ||
+            read_search_seconds(typed->search_seconds, &invocation->search_seconds)) &&
+           cli_read_budget("search-memory", typed->search_bytes, true, &invocation->search_bytes) &&
+           cli_read_budget("max-states", typed->search_states, false, &invocation->search_states);
 }
 
 static bool read_until(const char *text, CancelsimOptions *options) {
@@ -281,7 +318,7 @@ static ExitStatus run_typed(const Command *command, const TypedOptions *typed) {
         return cli_fail(error);
     bool is_usable =
         read_operands(command, typed, &invocation) && read_database(typed, &invocation) &&
-        read_amounts(typed, &invocation) &&
+        read_amounts(typed, &invocation) && read_budgets(typed, &invocation) &&
         (!typed->runtimes || read_runtimes(typed->runtimes, &invocation)) &&
         (!typed->until || read_until(typed->until, &invocation.options)) &&
         read_format(command->shared_options, typed->format, &invocation) &&

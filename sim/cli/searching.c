@@ -63,6 +63,12 @@ Summary cli_summary_new(const Invocation *invocation) {
     options.denied = invocation->denied;
     options.allowed = invocation->allowed;
     options.jobs = invocation->jobs;
+    if (invocation->search_seconds > 0)
+        options.max_seconds = invocation->search_seconds;
+    if (invocation->search_bytes)
+        options.max_bytes = invocation->search_bytes;
+    if (invocation->search_states)
+        options.max_states = invocation->search_states;
     return (Summary){.options = options,
                      .run_options = invocation->options,
                      .lists_assumptions = invocation->verbose};

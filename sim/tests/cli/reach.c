@@ -207,3 +207,17 @@ Test(cli_reach, an_entry_may_be_given_what_it_has_a_default_for) {
                            "    await net.open()\n    if retry: " LEAK "\n");
     assert_status(CANCELSIM("explore", "app.py", "--no-db", "--runtime", "cpython-3.13"), 1);
 }
+
+Test(cli_reach, a_risk_in_a_cancelled_run_does_not_hide_the_harm_of_an_endless_one) {
+    Finished finished = explore("", "    async def save(): await asyncio.sleep(1); raise OSError\n"
+                                    "    task = asyncio.create_task(save())\n"
+                                    "    while True: await asyncio.sleep(1)");
+    assert_status(finished, 1);
+    assert_contains(finished.out, "error: unretrieved-exception");
+}
+
+Test(cli_reach, check_takes_the_budgets_of_a_search) {
+    write_program("app.py", "", "    for _ in range(9): await asyncio.sleep(1)");
+    assert_status(CANCELSIM("check", "app.py", "--no-db", "--max-states", "2"), 3);
+    assert_status(CANCELSIM("check", "app.py", "--no-db", "--search-time", "0"), 2);
+}
