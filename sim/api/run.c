@@ -3,11 +3,16 @@
 #include "check/endless.h"
 #include "check/hazards.h"
 #include "check/source.h"
+#include "search/reach/turns.h"
 #include "search/witness/replay.h"
 
 void run_load(const Run *run) {
     Machine *machine = run->machine;
+    Turns turns = run->scenario->replay
+                      ? (Turns){0}
+                      : turns_find(machine, run->scenario, run->code, run->until_ns);
     machine_load(machine, run->code);
+    machine->turns = turns;
     machine->until_ns = run->until_ns;
     machine->interrupt_ns = run->scenario->interrupt_ns;
     machine->trace_all = run->trace_all;

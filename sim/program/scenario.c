@@ -68,3 +68,12 @@ bool task_pattern_matches(const TaskPattern *pattern, const char *name) {
         return false;
     return name[length] == '\0' || (pattern->any_repeat && task_name_stem(name) == length);
 }
+
+// The import names the global of an unknown name with a "?".
+bool scenario_has_unknowns(const Scenario *scenario) {
+    const Program *program = &scenario->program;
+    for (uint32_t i = 0; i < program->global_count; i++)
+        if (*program_text(program, program->globals[i]) == '?')
+            return true;
+    return scenario->assumption_count;
+}

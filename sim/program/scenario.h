@@ -220,6 +220,9 @@ RuntimeId scenario_default_runtime(const Scenario *scenario);
 // NULL if it can run there; otherwise what the runtime lacks.
 Diagnostic *scenario_check_runtime(const Scenario *scenario, RuntimeId runtime);
 
+// Whether it was imported from Python that uses what cannot be read.
+bool scenario_has_unknowns(const Scenario *scenario);
+
 // The line that a site lies on, without its ending or a terminator; empty if it is not at hand.
 Chars scenario_source_line(const Scenario *scenario, SiteId site);
 // For a fault found after loading, such as a step that the model refuses. `site` may be 0.

@@ -271,20 +271,12 @@ static bool look_deep(Prover *prover) {
     return true;
 }
 
-// The import names the global of an unknown name with a "?".
-static bool has_unknowns(const Prover *prover) {
-    const Program *program = &prover->scenario.program;
-    for (uint32_t i = 0; i < program->global_count; i++)
-        if (*program_text(program, program->globals[i]) == '?')
-            return true;
-    return prover->scenario.assumption_count || prover->result->gaps->len;
-}
-
 // Returns whether it was in the way. The bounds come first, and then the doubts.
 static bool look_past_obstacle(Prover *prover, size_t index) {
     if (index < G_N_ELEMENTS(bounds))
         return look_beyond(prover, &bounds[index]);
-    if (!prover->scenario.explore.guesses || !has_unknowns(prover))
+    if (!prover->scenario.explore.guesses ||
+        !(scenario_has_unknowns(&prover->scenario) || prover->result->gaps->len))
         return false;
     index -= G_N_ELEMENTS(bounds);
     return index < DOUBT_COUNT ? look_past_assumption(prover, (Doubt)index) : look_deep(prover);

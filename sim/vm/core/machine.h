@@ -92,6 +92,21 @@ typedef struct Route {
     Observer *observer;
 } Route;
 
+enum {
+    MAX_TURNS = 4
+};
+
+// Places where a plain run gives a question about an unknown the other answer. 0 ends them.
+typedef struct Turns {
+    SiteId at[MAX_TURNS];
+} Turns;
+
+// A call of a coroutine's `send` or `throw` that is under way.
+typedef struct HandStep {
+    const Task *task;
+    Value yielded;
+} HandStep;
+
 struct Machine {
     const Program *program;
     const Code *code;
@@ -102,6 +117,7 @@ struct Machine {
     int64_t until_ns;     // negative: never
     int64_t interrupt_ns; // negative: never
     bool trace_all;       // also emit TIER_DETAIL events
+    Turns turns;
     const Type *types[TYPE_COUNT];
     Observer *observers[MAX_OBSERVERS];
     uint32_t observer_count;
@@ -119,10 +135,11 @@ struct Machine {
     jmp_buf *stop;
 
     // These mean something only within a callback.
-    Task *task;         // the running task, or NULL
-    Coroutine *running; // the innermost coroutine or frame
-    Value exception;    // in flight when RAISED is returned
-    Value sent;         // for the coroutine that was ENTERED
+    Task *task;          // the running task, or NULL
+    Coroutine *running;  // the innermost coroutine or frame
+    Value exception;     // in flight when RAISED is returned
+    Value sent;          // for the coroutine that was ENTERED
+    HandStep *hand_step; // the innermost, or NULL
     // Frames at a lower depth are not on the stack, for a throw goes straight to the innermost.
     uint32_t outermost_depth;
     uint32_t nesting; // calls of the interpreter from C; the heap is not collected within one

@@ -9,6 +9,8 @@ enum {
     FREE_ASKINGS = 3,           // after these, the other answer is a surprise
     ASKINGS_OF_ONE_ANSWER = 16, // after these, the ordinary answer alternates
     TESTS_OF_ONE_TRUTH = 1000,
+    // A plain run that has gone on for so long may be waiting for another answer.
+    PATIENT_CALLBACKS = 20000,
 };
 
 typedef struct Asking {
@@ -98,10 +100,27 @@ bool is_asserting(const Machine *machine) {
            frame_place(machine, frame_around(machine, machine->running))->is_asserted;
 }
 
+static bool is_turned(const Machine *machine) {
+    for (uint32_t i = 0; i < MAX_TURNS && machine->turns.at[i]; i++)
+        if (machine->turns.at[i] == machine_site(machine))
+            return true;
+    return false;
+}
+
+// True at about every other place and time, so that each mixture of answers soon comes up.
+static bool is_impatient(const Machine *machine) {
+    if (machine->chooser || machine->until_ns >= 0 ||
+        machine->state.callbacks < PATIENT_CALLBACKS || likely_truth(machine) != UNBOUND)
+        return false;
+    uint64_t mixed = (machine->state.callbacks * 31 + machine_site(machine)) * 0x9e3779b97f4a7c15;
+    return (mixed ^ mixed >> 29) * 0xbf58476d1ce4e5b9 >> 63;
+}
+
 bool choose_truth(Machine *machine, ChoiceKind kind, Value about, Value likely) {
     bool ordinary = likely != VALUE_FALSE;
     if (likely != UNBOUND && is_asserting(machine))
         return ordinary;
+    ordinary ^= is_turned(machine) || is_impatient(machine);
     uint32_t times = draws_conclusions(machine) ? count_asking(machine, 0) : 0;
     if (times < FREE_ASKINGS)
         return (choose_aloud(machine, kind, 2) == 0) == ordinary;
@@ -118,7 +137,8 @@ bool choose_truth(Machine *machine, ChoiceKind kind, Value about, Value likely) 
 
 bool is_spinning(Machine *machine) {
     return draws_conclusions(machine) &&
-           count_asking(machine, 1) % TESTS_OF_ONE_TRUTH == TESTS_OF_ONE_TRUTH - 1;
+           (count_asking(machine, 1) % TESTS_OF_ONE_TRUTH == TESTS_OF_ONE_TRUTH - 1 ||
+            is_impatient(machine));
 }
 
 bool label_has_word(const char *label, const char *words) {
