@@ -64,3 +64,11 @@ void write_seconds(GString *out, int64_t time_ns) {
 void write_counted(GString *out, uint64_t count, const char *noun) {
     g_string_append_printf(out, "%" PRIu64 " %s%s", count, noun, count == 1 ? "" : "s");
 }
+
+bool lists_word(const char *words, const char *word) {
+    size_t length = strlen(word);
+    for (const char *at = words; at && length && (at = strstr(at, word)); at++)
+        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
+            return true;
+    return false;
+}

@@ -1,7 +1,8 @@
-// Pieces of messages, which every layer words alike. Each appends to `out`.
+// Pieces of messages, which every layer words alike. Each writer appends to `out`.
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 enum {
@@ -21,3 +22,6 @@ size_t terminal_width(const char *text, size_t length);
 void write_seconds(GString *out, int64_t time_ns);
 // "1 run", "2 runs"
 void write_counted(GString *out, uint64_t count, const char *noun);
+
+// `words` are between spaces, or NULL.
+bool lists_word(const char *words, const char *word);

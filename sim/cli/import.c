@@ -4,6 +4,10 @@
 
 #include <stdio.h>
 
+enum {
+    DRIVER_STEPS = 5000000
+};
+
 static gboolean wants_driver;
 
 static const GOptionEntry options[] = {
@@ -36,6 +40,52 @@ static char *import_scenario(Project *project, const char *path, const char *ent
     g_ptr_array_unref(notes.warnings);
     scenario_free(scenario);
     return g_string_free(text, !scenario);
+}
+
+// NULL if its plain run passes. Otherwise what is wrong, for the caller to free.
+static char *fault_of(Project *project, CancelsimSimulator *simulator, uint32_t number,
+                      const GString *driver) {
+    g_autofree char *path = g_strdup_printf("driver-%u.py", number);
+    project_text(project, path, (Chars){driver->str, (uint32_t)driver->len});
+    Diagnostic *diagnostic = NULL;
+    CancelsimError *error = NULL;
+    Scenario *scenario = import_file(project, path, &(ImportOptions){0}, NULL, &diagnostic);
+    CancelsimResult *result = scenario ? cancelsim_run(simulator, scenario, NULL, &error) : NULL;
+    char *fault = result ? NULL : g_strdup(error ? error->cause : diagnostic->cause);
+    for (size_t i = 0; result && !fault && i < result->finding_count; i++)
+        if (result->findings[i].severity == CANCELSIM_FAILURE)
+            fault = g_strdup(result->findings[i].message);
+    g_clear_pointer(&result, cancelsim_result_free);
+    g_clear_pointer(&error, cancelsim_error_free);
+    g_clear_pointer(&diagnostic, diagnostic_free);
+    scenario_free(scenario);
+    return fault;
+}
+
+// The first that runs as it stands, or else the likeliest.
+static char *import_driver(Project *project, const char *path, const char *entry,
+                           Diagnostic **diagnostic) {
+    g_autoptr(GPtrArray) drivers = import_drivers(project, path, entry, diagnostic);
+    if (!drivers)
+        return NULL;
+    CancelsimError *error = NULL;
+    CancelsimSimulator *simulator =
+        cancelsim_simulator_new(&(CancelsimLimits){.steps = DRIVER_STEPS}, &error);
+    g_clear_pointer(&error, cancelsim_error_free);
+    g_autofree char *first_fault = NULL;
+    uint32_t chosen = 0;
+    for (; simulator && chosen < drivers->len; chosen++) {
+        g_autofree char *fault = fault_of(project, simulator, chosen, drivers->pdata[chosen]);
+        if (!fault)
+            break;
+        first_fault = first_fault ? first_fault : g_steal_pointer(&fault);
+    }
+    cancelsim_simulator_free(simulator);
+    if (chosen == drivers->len) {
+        fprintf(stderr, "warning: this driver needs editing before it passes: %s\n", first_fault);
+        chosen = 0;
+    }
+    return g_strdup(((const GString *)drivers->pdata[chosen])->str);
 }
 
 static ExitStatus run(const Invocation *invocation) {

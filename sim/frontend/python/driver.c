@@ -1,37 +1,72 @@
 #include "frontend/python/driver.h"
 
+#include "base/wording.h"
 #include "frontend/python/entry.h"
 
 enum {
-    MAX_BASES_FOLLOWED = 8
+    MAX_METHODS_TRIED = 12
 };
 
-// What the driver is written around.
+#define OPENERS "connect start open initialize initialise init setup startup"
+#define CLOSERS "aclose close stop disconnect shutdown terminate"
+#define TAKERS "acquire get_connection getconn checkout borrow lease connection"
+#define RELEASERS "release putconn checkin"
+#define REQUESTS "request execute query send call fetch publish get put write read"
+
+// What a driver is written around, and one way to use it.
 typedef struct Subject {
     Importer *importer;
     const char *name;
     Scope *class_scope; // NULL for a plain coroutine
     Scope *coroutine;   // what the clients call; may be NULL for a class
-    GString *stubs;
+    Scope *opener;      // what is called first, or NULL
+    bool has_stubs;     // and plain values; else each argument is unknown
+    GString *stubs;     // where their classes are written, or NULL
 } Subject;
 
-static bool is_public_coroutine(const Syntax *node) {
-    return syntax_is_coroutine(node) && *node->name != '_';
+// The first method with one of these names, or NULL.
+static Scope *method_among(const Scope *class, const char *names) {
+    g_auto(GStrv) each = g_strsplit(names, " ", 0);
+    for (char **name = each; class && *name; name++)
+        if (method_of(class, *name))
+            return method_of(class, *name);
+    return NULL;
 }
 
-// With no name, the first public coroutine.
-static Scope *find_method(Scope *class_scope, const char *name, int depth) {
-    SYNTAX_EACH (member, class_scope->node->body)
-        if (name ? syntax_is_named(member, AST_FunctionDef, name) : is_public_coroutine(member))
-            return scope_opened_by(class_scope, member);
-    SYNTAX_EACH (base, depth < MAX_BASES_FOLLOWED ? class_scope->node->items : NULL) {
-        Scope *parent =
-            meaning_definition(env_of(class_scope->parent), without_type_arguments(base));
-        Scope *method = parent ? find_method(parent, name, depth + 1) : NULL;
-        if (method)
-            return method;
-    }
-    return NULL;
+static bool has_await(const Scope *function) {
+    return function->node->is_async && syntax_list_has(function->node->body, HAS_AWAIT);
+}
+
+// What a client would most likely call comes first: 0 is best, and -1 is not at all.
+static int rank_of(const Scope *method) {
+    const char *name = method->node->name;
+    if (lists_word(TAKERS, name))
+        return 0;
+    if (same_text(name, "request"))
+        return 1;
+    if (!method->node->is_async || (*name == '_' && !same_text(name, "__call__")))
+        return -1;
+    if (!has_await(method))
+        return 4;
+    if (lists_word(OPENERS " " CLOSERS " " RELEASERS, name) || g_str_has_prefix(name, "wait_"))
+        return 3;
+    return lists_word(REQUESTS, name) ? 1 : 2;
+}
+
+static List methods_by_rank(const Scope *class) {
+    List methods = {0};
+    List classes = class_lineage(class);
+    for (int rank = 0; rank <= 4; rank++)
+        LIST_EACH (Scope, each, classes)
+            SYNTAX_EACH (member, each->node->body) {
+                Scope *method =
+                    member->kind == AST_FunctionDef ? scope_opened_by(each, member) : NULL;
+                if (method && method == method_of(class, member->name) && rank_of(method) == rank &&
+                    !is_decorated_with(env_of(each), member, "property") &&
+                    methods.count < MAX_METHODS_TRIED)
+                    list_add(class->module->importer, &methods, method);
+            }
+    return methods;
 }
 
 static int coroutine_count(const Syntax *node) {
@@ -56,7 +91,7 @@ static Subject choose_subject(Importer *importer, const char *entry) {
                        .coroutine = best ? scope_opened_by(module, best) : NULL};
     if (syntax_is(best, AST_ClassDef)) {
         subject.class_scope = subject.coroutine;
-        subject.coroutine = find_method(subject.class_scope, dot ? dot + 1 : NULL, 0);
+        subject.coroutine = dot ? method_of(subject.class_scope, dot + 1) : NULL;
     }
     if (!best || (dot && !subject.coroutine))
         import_fail(importer, importer->main->file, NULL,
@@ -123,6 +158,8 @@ static const char *argument_for(Subject subject, const Scope *function, const Sy
     const char *name = parameter->name;
     const char *stub =
         phrase(subject.importer->builder, "Stub%c%s", g_ascii_toupper(*name), name + 1);
+    if (!subject.has_stubs)
+        return joined(subject.importer, "unknown_", name, NULL);
     if (plain_value(parameter) || !subject.stubs)
         return plain_value(parameter) ? plain_value(parameter)
                                       : joined(subject.importer, "unknown_", name, NULL);
@@ -153,27 +190,54 @@ static const char *arguments_for(Subject subject, const Scope *function) {
     return arguments;
 }
 
+static const char *call_of(Subject subject, const Scope *function) {
+    return joined(subject.importer, subject.class_scope ? "subject." : "", function->node->name,
+                  "(", arguments_for(subject, function), ")", NULL);
+}
+
+static const char *awaited_call_of(Subject subject, const Scope *function) {
+    return joined(subject.importer, function->node->is_async ? "await " : "",
+                  call_of(subject, function), NULL);
+}
+
+// What was taken is used for a while, and given back.
+static void write_loan(Subject subject, const Scope *release, GString *out) {
+    g_string_append_printf(out,
+                           "    taken = await %s\n    try:\n        await asyncio.sleep(0.01)\n"
+                           "    finally:\n        %ssubject.%s(%s)\n",
+                           call_of(subject, subject.coroutine),
+                           release->node->is_async ? "await " : "", release->node->name,
+                           required_parameters(release).count ? "taken" : "");
+}
+
 // `margin` begins each line.
 static void write_use(Subject subject, Scope *function, const char *margin, GString *out) {
     const Syntax *node = function->node;
-    const char *call = joined(subject.importer, subject.class_scope ? "subject." : "", node->name,
-                              "(", arguments_for(subject, function), ")", NULL);
-    if (!node->is_async || !syntax_list_has(node->body, HAS_YIELD))
-        g_string_append_printf(out, "%s%s%s\n", margin, node->is_async ? "await " : "", call);
+    bool yields = node->is_async && syntax_list_has(node->body, HAS_YIELD);
+    // A plain `acquire` or `request` gives something to enter.
+    bool is_entered =
+        is_decorated_with(env_of(function->parent), node, "contextlib.asynccontextmanager") ||
+        (!node->is_async && lists_word(TAKERS " request", node->name));
+    if (yields || is_entered)
+        g_string_append_printf(out, "%sasync %s %s:\n%s    await asyncio.sleep(0.01)\n", margin,
+                               is_entered ? "with" : "for _ in", call_of(subject, function),
+                               margin);
     else
-        g_string_append_printf(
-            out, "%sasync %s %s:\n%s    await asyncio.sleep(0.01)\n", margin,
-            is_decorated_with(env_of(function->parent), node, "contextlib.asynccontextmanager")
-                ? "with"
-                : "for _ in",
-            call, margin);
+        g_string_append_printf(out, "%s%s\n", margin, awaited_call_of(subject, function));
 }
 
 static void write_client(Subject subject, GString *out) {
     g_string_append_printf(out, "\n\nasync def client(%s):\n",
                            subject.class_scope ? "subject" : "");
-    if (subject.coroutine)
+    const Syntax *node = subject.coroutine ? subject.coroutine->node : NULL;
+    const Scope *release = method_among(subject.class_scope, RELEASERS);
+    if (node && release && node->is_async && lists_word(TAKERS, node->name) &&
+        !syntax_list_has(node->body, HAS_YIELD))
+        write_loan(subject, release, out);
+    else if (node)
         write_use(subject, subject.coroutine, "    ", out);
+    else if (method_of(subject.class_scope, "__aenter__") && !subject.opener)
+        g_string_append(out, "    async with subject:\n        await asyncio.sleep(0.01)\n");
     else
         g_string_append(out, "    await asyncio.sleep(0.01)\n");
     subject.stubs = NULL;
@@ -184,22 +248,40 @@ static void write_client(Subject subject, GString *out) {
             write_use(subject, scope_opened_by(subject.class_scope, member), "    # ", out);
 }
 
+// Returns the margin of what follows.
+static const char *write_opening(Subject subject, GString *out) {
+    const Scope *class = subject.class_scope;
+    const char *opener = subject.opener ? subject.opener->node->name : "";
+    if (class)
+        g_string_append_printf(out, "    subject = %s(%s)\n", subject.name,
+                               takes_unlisted_arguments(class)
+                                   ? "**unknown_arguments"
+                                   : arguments_for(subject, method_of(class, "__init__")));
+    if (same_text(opener, "__aenter__")) {
+        g_string_append(out, "    async with subject:\n");
+        return "        ";
+    }
+    if (*opener)
+        g_string_append_printf(out, "    %s\n",
+                               same_text(opener, "__await__")
+                                   ? "await subject"
+                                   : awaited_call_of(subject, subject.opener));
+    return "    ";
+}
+
 static void write_main(Subject subject, GString *out) {
     g_string_append(out, "\n\nasync def main():\n");
-    if (subject.class_scope)
-        g_string_append_printf(
-            out, "    subject = %s(%s)\n", subject.name,
-            arguments_for(subject, find_method(subject.class_scope, "__init__", 0)));
+    const char *margin = write_opening(subject, out);
     g_string_append_printf(
         out,
-        "    clients = [asyncio.create_task(client(%s)) for _ in range(3)]\n"
-        "    results = await asyncio.gather(*clients, return_exceptions=True)\n"
+        "%sclients = [asyncio.create_task(client(%s)) for _ in range(3)]\n"
+        "%sresults = await asyncio.gather(*clients, return_exceptions=True)\n"
         "    # Add what must hold once the clients have ended, cancelled or not.\n"
         "    for result in results:\n"
         "        if isinstance(result, Exception):\n"
         "            raise result\n"
         "\n\nasyncio.run(main())\n",
-        subject.class_scope ? "subject" : "");
+        margin, subject.class_scope ? "subject" : "", margin);
 }
 
 static void write_heading(Subject subject, GString *out) {
@@ -221,17 +303,44 @@ static void write_heading(Subject subject, GString *out) {
                            module, subject.name);
 }
 
-void driver_write(Importer *importer, const char *entry, GString *out) {
+// One with stubs, and one with unknowns, which fit any use.
+static void add_drivers(Subject subject, GPtrArray *drivers) {
+    for (int i = 0; i < 2; i++) {
+        subject.has_stubs = i == 0;
+        subject.stubs = g_string_new(NULL);
+        g_ptr_array_add(drivers, subject.stubs);
+        write_heading(subject, subject.stubs);
+        g_autoptr(GString) functions = g_string_new(NULL);
+        write_client(subject, functions);
+        write_main(subject, functions);
+        g_string_append(subject.stubs, functions->str);
+    }
+}
+
+static void add_drivers_for_each_opening(Subject subject, GPtrArray *drivers) {
+    static const char *const openers[] = {"__aenter__", "__await__", OPENERS, "connection_made"};
+    for (size_t i = 0; i < G_N_ELEMENTS(openers); i++) {
+        subject.opener = method_among(subject.class_scope, openers[i]);
+        if (subject.opener && subject.coroutine && subject.opener != subject.coroutine)
+            add_drivers(subject, drivers);
+    }
+    subject.opener = NULL;
+    add_drivers(subject, drivers);
+}
+
+void driver_write(Importer *importer, const char *entry, GPtrArray *drivers) {
     liveness_analyse(importer->main->scope);
     Subject subject = choose_subject(importer, entry);
     // This finds which calls are awaited.
     importer->main->keeps_methods = true;
     reach_variable(scope_own(importer->main->scope, subject.name), ON_ALL);
     reach_finish(importer);
-    write_heading(subject, out);
-    subject.stubs = out;
-    g_autoptr(GString) functions = g_string_new(NULL);
-    write_client(subject, functions);
-    write_main(subject, functions);
-    g_string_append(out, functions->str);
+    List methods = subject.coroutine ? (List){0} : methods_by_rank(subject.class_scope);
+    LIST_EACH (Scope, method, methods) {
+        Subject calling = subject;
+        calling.coroutine = method;
+        add_drivers_for_each_opening(calling, drivers);
+    }
+    if (!methods.count || method_of(subject.class_scope, "__aenter__"))
+        add_drivers_for_each_opening(subject, drivers);
 }

@@ -5,4 +5,6 @@
 #include "frontend/python/importer.h"
 
 // For the main module. `entry` names a class, a method or a coroutine, or is NULL to choose one.
-void driver_write(Importer *importer, const char *entry, GString *out);
+// The source does not say how the object is meant to be used, so `drivers` gains the text of one
+// for each likely way, the likeliest first.
+void driver_write(Importer *importer, const char *entry, GPtrArray *drivers);

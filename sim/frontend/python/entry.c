@@ -22,6 +22,40 @@ static Scope *opened_by(const Variable *variable, SyntaxKind kind) {
     return scope;
 }
 
+Scope *method_of(const Scope *class, const char *name) {
+    List classes = class_lineage(class);
+    LIST_EACH (const Scope, each, classes) {
+        Scope *method = opened_by(scope_own(each, name), AST_FunctionDef);
+        if (method)
+            return method;
+    }
+    return NULL;
+}
+
+static void add_lineage(const Scope *class, List *classes) {
+    enum {
+        MAX_CLASSES = 32
+    };
+    list_add(class->module->importer, classes, class);
+    SYNTAX_EACH (base, classes->count < MAX_CLASSES ? class->node->items : NULL) {
+        const Scope *parent =
+            meaning_definition(env_of(class->parent), without_type_arguments(base));
+        if (parent && parent->kind == SCOPE_CLASS)
+            add_lineage(parent, classes);
+    }
+}
+
+List class_lineage(const Scope *class) {
+    List classes = {0};
+    add_lineage(class, &classes);
+    return classes;
+}
+
+bool takes_unlisted_arguments(const Scope *class) {
+    const Scope *constructor = method_of(class, "__init__");
+    return !constructor && (class->node->decorators || class->node->items);
+}
+
 static bool could_be_entry(Scope *module, const Syntax *statement) {
     return statement->kind == AST_FunctionDef &&
            function_uses_loop(scope_opened_by(module, statement));
@@ -65,13 +99,11 @@ static Entry find_entry(Importer *importer, const char *name) {
     const char *dot = strchr(name, '.');
     Entry entry = {.variable = scope_own(importer->main->scope,
                                          dot ? text_before(importer, name, dot) : name)};
-    const Scope *owner = dot ? opened_by(entry.variable, AST_ClassDef) : NULL;
-    entry.is_method = owner != NULL;
-    entry.function = opened_by(owner ? scope_own(owner, dot + 1)
-                               : dot ? NULL
-                                     : entry.variable,
-                               AST_FunctionDef);
-    entry.constructor = owner ? opened_by(scope_own(owner, "__init__"), AST_FunctionDef) : NULL;
+    Scope *owner = dot ? opened_by(entry.variable, AST_ClassDef) : NULL;
+    entry.class = owner;
+    entry.function =
+        owner ? method_of(owner, dot + 1) : opened_by(dot ? NULL : entry.variable, AST_FunctionDef);
+    entry.constructor = owner ? method_of(owner, "__init__") : NULL;
     return entry.function && function_uses_loop(entry.function) ? entry : (Entry){0};
 }
 
@@ -116,11 +148,11 @@ Entry entry_reach(Importer *importer, const char *name) {
     reach_variable(entry.variable, ON_ALL);
     reach_attribute(importer, entry.function->node->name);
     reach_finish(importer);
-    make_parameters_unknown(entry.function, entry.is_method || entry.variable->is_named);
+    make_parameters_unknown(entry.function, entry.class || entry.variable->is_named);
     make_parameters_unknown(entry.constructor, true);
     make_unset_globals_unknown(importer->main->scope);
-    Scope *owner = entry.function->parent;
-    owner->is_fragment = entry.is_method && !entry.constructor && !owner->node->items;
+    if (entry.class)
+        entry.class->is_fragment = !entry.constructor && !entry.class->node->items;
     return entry;
 }
 
@@ -134,9 +166,14 @@ static const Node *presumed_default(Env env, const Syntax *parameter) {
                       call_builtin(env, BUILTIN_PRESUMED, parts));
 }
 
+static const Node *unknown_keywords(Env env) {
+    return node_with(builder_of(env), NODE_KEYWORDS, unknown_value(env, "arguments"), NULL);
+}
+
 static Nodes unknown_arguments(Env env, const Scope *function) {
     Builder *builder = builder_of(env);
     Nodes arguments = NO_NODES;
+    env = function ? env_in(env, function->module->scope) : env;
     List required = required_parameters(function);
     LIST_EACH (const Syntax, parameter, required) {
         const Node *value = unknown_value(env, parameter->name);
@@ -146,17 +183,22 @@ static Nodes unknown_arguments(Env env, const Scope *function) {
                        ? node_named(builder, NODE_KEYWORD, parameter->name, value)
                        : value);
     }
-    SYNTAX_EACH (parameter, function ? function->node->items : NULL)
+    bool takes_more = false;
+    SYNTAX_EACH (parameter, function ? function->node->items : NULL) {
+        takes_more |= parameter->number == PARAMETER_KEYWORDS;
         if (parameter->value && syntax_is_constant(parameter->value) &&
             parameter->number != PARAMETER_POSITIONAL_ONLY)
             nodes_push(builder, &arguments, presumed_default(env, parameter));
+    }
+    if (takes_more)
+        nodes_push(builder, &arguments, unknown_keywords(env));
     return arguments;
 }
 
 // Whoever names a method of an abstract class wants it run, and has no subclass to give.
 static const Node *made_concrete(Env env, Entry entry, const Node *class) {
     Builder *builder = builder_of(env);
-    import_assume(env, entry.function->parent->node, "%s can be made, even if it is abstract",
+    import_assume(env, entry.class->node, "%s can be made, even if it is abstract",
                   entry.variable->name);
     Nodes arguments = NODES(builder, class, node_string(builder, "__abstractmethods__"),
                             node_new(builder, NODE_LIST));
@@ -167,12 +209,18 @@ static const Node *made_concrete(Env env, Entry entry, const Node *class) {
 static const Node *lower_entry_call(Env env, Entry entry) {
     Builder *builder = builder_of(env);
     const Node *callee = lower_variable(env, entry.variable);
-    if (!entry.is_method)
+    if (!entry.class)
         return node_apply(builder, callee, unknown_arguments(env, entry.function));
     if (g_hash_table_size(env.importer->reach->required_methods) > 0)
         callee = made_concrete(env, entry, callee);
-    const Node *object = node_apply(builder, callee, unknown_arguments(env, entry.constructor));
-    return node_method(builder, object, entry.function->node->name,
+    Env inside = env_in(env, entry.function->parent);
+    Nodes arguments = unknown_arguments(env, entry.constructor);
+    if (takes_unlisted_arguments(entry.class))
+        nodes_push(builder, &arguments, unknown_keywords(env));
+    bool needs_object = !is_decorated_with(inside, entry.function->node, "staticmethod") &&
+                        !is_decorated_with(inside, entry.function->node, "classmethod");
+    return node_method(builder, needs_object ? node_apply(builder, callee, arguments) : callee,
+                       spelled_name(inside, entry.function->node->name),
                        unknown_arguments(env, entry.function));
 }
 
@@ -201,7 +249,7 @@ const Node *lower_entry(Env env, Entry entry) {
     if (!entry.function->node->is_async)
         return leave(env, outer, lower_entry_call(env, entry));
     const Node *coroutine = NULL;
-    if (entry.is_method || syntax_list_has(entry.function->node->body, HAS_YIELD)) {
+    if (entry.class || syntax_list_has(entry.function->node->body, HAS_YIELD)) {
         // An object is made within the loop, as its constructor may make tasks.
         BuildContext around;
         Draft *main = function_begin(env, "main", &around);

@@ -6,9 +6,9 @@
 typedef struct Entry {
     Variable *variable; // the coroutine, or its class; NULL if there is no entry
     Scope *function;
-    Scope *constructor; // of a method's class, if it has one of its own
-    bool is_method;
-    List tests; // of TestEntry, in place of all the above
+    Scope *class;       // of a method, or NULL
+    Scope *constructor; // of that class or a base, if any has one
+    List tests;         // of TestEntry, in place of all the above
 } Entry;
 
 // Finds and reaches it. With no name it is `main`, or the one coroutine that no other uses.
@@ -17,3 +17,9 @@ Entry entry_reach(Importer *importer, const char *name);
 const Node *lower_entry(Env env, Entry entry);
 // Those of a function's parameters that have no default, but for a method's first. It may be NULL.
 List required_parameters(const Scope *function);
+// Of Scope: a class, and then those of its bases that can be read, nearest first.
+List class_lineage(const Scope *class);
+// The class's own or an inherited one, or NULL.
+Scope *method_of(const Scope *class, const char *name);
+// Whether it may be a dataclass or the like, whose constructor is written nowhere.
+bool takes_unlisted_arguments(const Scope *class);

@@ -8,7 +8,8 @@ typedef struct ImportRequest {
     const char *path;
     const ImportOptions *options;
     ImportNotes *notes;
-    GString *text; // a driver, or the names of tests
+    GString *text;      // the names of tests
+    GPtrArray *drivers; // of GString
 } ImportRequest;
 
 bool import_is_python(const char *path) {
@@ -169,7 +170,7 @@ static void list_tests(Builder *builder, void *input) {
 
 char **import_test_names(Project *project, const char *path) {
     g_autoptr(GString) names = g_string_new(NULL);
-    ImportRequest request = {project, path, &(ImportOptions){0}, NULL, names};
+    ImportRequest request = {project, path, &(ImportOptions){0}, NULL, names, NULL};
     Diagnostic *diagnostic = NULL;
     scenario_free(scenario_build(path, list_tests, &request, &diagnostic));
     diagnostic_free(diagnostic);
@@ -178,14 +179,22 @@ char **import_test_names(Project *project, const char *path) {
 
 static void write_driver(Builder *builder, void *input) {
     const ImportRequest *request = input;
-    driver_write(begin(builder, request), request->options->entry, request->text);
+    driver_write(begin(builder, request), request->options->entry, request->drivers);
 }
 
-char *import_driver(Project *project, const char *path, const char *entry,
-                    Diagnostic **diagnostic) {
-    ImportRequest request = {project, path, &(ImportOptions){.entry = entry}, NULL,
-                             g_string_new(NULL)};
+static void free_text(void *text) {
+    g_string_free(text, true);
+}
+
+GPtrArray *import_drivers(Project *project, const char *path, const char *entry,
+                          Diagnostic **diagnostic) {
+    ImportRequest request = {.project = project,
+                             .path = path,
+                             .options = &(ImportOptions){.entry = entry},
+                             .drivers = g_ptr_array_new_with_free_func(free_text)};
     Scenario *nothing = scenario_build(path, write_driver, &request, diagnostic);
+    if (!nothing)
+        g_clear_pointer(&request.drivers, g_ptr_array_unref);
     scenario_free(nothing);
-    return g_string_free(request.text, !nothing);
+    return request.drivers;
 }

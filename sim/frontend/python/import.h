@@ -41,8 +41,10 @@ bool import_is_python(const char *path);
 Scenario *import_file(Project *project, const char *path, const ImportOptions *options,
                       ImportNotes *notes, Diagnostic **diagnostic);
 
-// The Python text of a driver for the classes and coroutines of a module, or for `entry` alone.
-char *import_driver(Project *project, const char *path, const char *entry, Diagnostic **diagnostic);
+// Drivers for the chief class or coroutine of a module, or for `entry`: a GString of Python for
+// each likely way to use it, the likeliest first. NULL for bad input.
+GPtrArray *import_drivers(Project *project, const char *path, const char *entry,
+                          Diagnostic **diagnostic);
 
 // Whether a file is a program to check: it starts a loop, awaits at its top level or has a
 // directive about the whole run. It reads no other file.

@@ -157,7 +157,10 @@ static Meaning follow(Query query, Variable *variable) {
     Meaning found = {.kind = MEANS_NOTHING};
     variable->is_resolving = true;
     DEFINITIONS (definition, variable) {
-        if (!query_is_on(query, definition_live(definition)))
+        // A library tidies its namespace with `del`, which is left out.
+        if (!query_is_on(query, definition_live(definition)) ||
+            (syntax_is(definition->statement, AST_Delete) && !variable->scope->parent &&
+             !variable->scope->module->is_whole))
             continue;
         Meaning meaning = aliased(query, definition);
         found = found.kind == MEANS_NOTHING || same_meaning(found, meaning) ? meaning : any_value;

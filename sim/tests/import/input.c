@@ -153,3 +153,33 @@ Test(import_input, writes_a_driver_that_runs_and_finds_the_leak) {
     assert_status(CANCELSIM("run", "driver.py", "--no-db"), 0);
     assert_status(CANCELSIM("explore", "driver.py", "--no-db"), 1);
 }
+
+Test(import_input, writes_a_driver_that_opens_its_object_and_gives_back_what_it_takes) {
+    scratch_file("pool.py", "import asyncio\n"
+                            "class Base:\n"
+                            "    def __init__(self, size: int):\n"
+                            "        self._size, self._idle = size, None\n"
+                            "class Pool(Base):\n"
+                            "    async def open(self):\n"
+                            "        self._idle = asyncio.Queue()\n"
+                            "        for _ in range(self._size): self._idle.put_nowait(object())\n"
+                            "    async def acquire(self): return await self._idle.get()\n"
+                            "    def release(self, item): self._idle.put_nowait(item)\n");
+    assert_status(run_shell("cancelsim import --driver pool.py > driver.py"), 0);
+    assert_contains(file_text(scratch_path("driver.py")), "await subject.open()");
+    assert_status(CANCELSIM("explore", "driver.py", "--no-db", "--runtime", "cpython-3.13"), 0);
+}
+
+Test(import_input, takes_another_answer_where_a_library_rejects_the_first) {
+    scratch_file("link.py", "import net\n"
+                            "def check():\n"
+                            "    mode = 'tls' if net.secure else 'plain'\n"
+                            "    if mode != 'plain': raise ValueError(mode)\n");
+    scratch_file("app.py", "import asyncio, link\n"
+                           "async def main():\n"
+                           "    link.check()\n"
+                           "    await asyncio.sleep(1)\n"
+                           "asyncio.run(main())\n");
+    assert_status(CANCELSIM("run", "app.py", "--no-db"), 0);
+    assert_status(CANCELSIM("explore", "app.py", "--no-db", "--runtime", "cpython-3.13"), 0);
+}

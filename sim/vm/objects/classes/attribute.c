@@ -9,14 +9,6 @@ static Symbol symbol_of(const Machine *machine, Value name) {
     return program_find_symbol(machine->program, chars.bytes, chars.length);
 }
 
-bool lists_word(const char *words, const char *word) {
-    size_t length = strlen(word);
-    for (const char *at = words; at && length && (at = strstr(at, word)); at++)
-        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
-            return true;
-    return false;
-}
-
 bool is_model_mark(const char *name) {
     size_t length = strlen(name);
     return (length > 2 && name[0] == '_' && name[1] != '_' && name[length - 1] == '_') ||
@@ -44,7 +36,7 @@ static bool may_have(const Machine *machine, Value self, const char *name) {
         return is_asyncios(self) || is_function(self) || machine_type(machine, self)->call;
     // Programs test for these, and no native object of the model's has any.
     return !is_protocol_name(name) &&
-           !lists_word("__copy__ __dataclass_fields__ __deepcopy__ __fspath__ "
+           !lists_word("__copy__ __dataclass_fields__ __deepcopy__ __fspath__ __func__ "
                        "__html__ __json__ __match_args__ __name__ __origin__ __slots__ __wrapped__",
                        name);
 }

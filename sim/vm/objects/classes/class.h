@@ -1,6 +1,7 @@
 // Classes, their instances, and the callables that they are made of.
 #pragma once
 
+#include "base/wording.h"
 #include "vm/objects/containers/table.h"
 #include "vm/objects/text/text.h"
 
@@ -163,8 +164,6 @@ Value attribute_set_named(Machine *machine, Value self, Value name, Value value)
 Value assigned_attribute(Machine *machine, Value self, Value name);
 // A name such as _is_abc_, which an import's models look for on any value and no native one has.
 bool is_model_mark(const char *name);
-// `words` are between spaces, or NULL.
-bool lists_word(const char *words, const char *word);
 // self.name(...) for a name that the program's text may lack.
 Value method_call_named(Machine *machine, Value self, const char *name, const Value *args,
                         uint32_t count);
