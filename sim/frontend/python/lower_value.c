@@ -201,6 +201,20 @@ static const Node *lower_constant(Env env, const Syntax *node) {
     }
 }
 
+// (lambda value: (yield value))(value), whose `yield` goes to the scheduler when it is awaited.
+static const Node *yield_to_scheduler(Env env, const Node *value) {
+    Builder *builder = builder_of(env);
+    BuildContext outer;
+    Draft *generator = function_begin(env, "<yield>", &outer);
+    generator->function.positional_count = 1;
+    generator->function.is_model = generator->yields = true;
+    const Node *given = node_variable(builder, "value", ACCESS_PARAMETER);
+    generator->function.body = NODES(builder, node_with(builder, NODE_YIELD, given, NULL));
+    builder->context = outer;
+    return node_apply(builder, function_value(env, generator),
+                      NODES(builder, value ? value : node_new(builder, NODE_NONE)));
+}
+
 static const Node *lower_yield(Env env, const Syntax *node) {
     Builder *builder = builder_of(env);
     if (env.scope->kind != SCOPE_FUNCTION)
@@ -215,8 +229,7 @@ static const Node *lower_yield(Env env, const Syntax *node) {
     if (builder->context.draft->is_async && (is_queued || node->kind == AST_YieldFrom))
         return node_with(builder, NODE_AWAIT, value, NULL);
     if (builder->context.draft->is_async && !(supported_runtimes(env.importer) & ON_CPYTHON))
-        return lower_refusal(
-            env, node, "a coroutine that yields to MicroPython's scheduler cannot be modelled");
+        return node_with(builder, NODE_AWAIT, yield_to_scheduler(env, value), NULL);
     builder->context.draft->yields = true;
     return node_with(builder, node->kind == AST_Yield ? NODE_YIELD : NODE_YIELD_FROM, value, NULL);
 }

@@ -152,6 +152,8 @@ bool task_end_sleep(Machine *machine, Task *task, const Cancel *cancel) {
 }
 
 APART Value task_give_way(Machine *machine) {
+    if (machine->hand_step && hand_takes_yield(machine, NONE))
+        return SUSPENDED;
     if (!machine->task)
         machine_refuse(machine, "an await outside any task is not modelled");
     if (polling_count(machine) == RAISED)

@@ -71,7 +71,8 @@ APART Value await_iterable(Machine *machine, Value iterable) {
 }
 
 Value await_bare_yield(Machine *machine, Value yielded) {
-    return machine->runtime->take_yield(machine, yielded);
+    return hand_takes_yield(machine, yielded) ? SUSPENDED
+                                              : machine->runtime->take_yield(machine, yielded);
 }
 
 // Calls a special method. Where it is missing that is a TypeError, if `protocol` is given.

@@ -60,7 +60,7 @@ APART Value frame_send(Machine *machine, Frame *frame, Value sent) {
     coroutine_enter(machine, &frame->coroutine, sent);
     Value outcome = coroutines_run(machine, &frame->coroutine, sent);
     if (outcome == SUSPENDED)
-        machine_refuse(machine, "a coroutine that is stepped by hand waits for the loop");
+        machine_refuse(machine, "a generator that is stepped by hand waits for the loop");
     machine->nesting--;
     machine->running = outer;
     return outcome;
@@ -83,7 +83,7 @@ APART Value coroutine_close(Machine *machine, Value value) {
                             "'%s' object has no attribute 'close'", type_name_of(machine, value));
     Coroutine *coroutine = object_of(machine, value);
     if (coroutine->object.state == COROUTINE_ACTIVE)
-        machine_refuse(machine, "closing a coroutine that has begun is not modelled");
+        return coroutine_close_begun(machine, value);
     coroutine->object.state = COROUTINE_FINISHED;
     return NONE;
 }
@@ -92,28 +92,10 @@ static NATIVE(close_coroutine) {
     return coroutine_close(machine, args[0]);
 }
 
-// Libraries for MicroPython tell a coroutine by having these.
-static NATIVE(step_by_hand) {
-    machine_refuse(machine, "stepping a coroutine by hand, with send or throw, is not modelled");
-}
-
-// Programs do this to run a coroutine that never waits.
-static NATIVE(send_to_coroutine) {
-    Frame *frame = object_of(machine, args[0]);
-    if (!has_type(args[0], TYPE_FRAME) || frame->coroutine.object.state != COROUTINE_FRESH ||
-        args[1] != NONE)
-        return step_by_hand(machine, args, count);
-    Value result = frame_send(machine, frame, NONE);
-    if (result == RAISED)
-        return RAISED;
-    return result == NONE ? raise_class(machine, CLASS_STOP_ITERATION)
-                          : raise_with(machine, CLASS_STOP_ITERATION, result);
-}
-
 const Method coroutine_methods[] = {
     {"close", close_coroutine, "", ON_ALL},
-    {"send", send_to_coroutine, "/ value", ON_ALL},
-    {"throw", step_by_hand, "*", ON_ALL},
+    {"send", coroutine_method_send, "/ value", ON_ALL},
+    {"throw", coroutine_method_throw, "/ type value= traceback=", ON_ALL},
     {0},
 };
 

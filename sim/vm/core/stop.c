@@ -40,11 +40,13 @@ bool machine_attempt(Machine *machine, Action *action, void *context) {
     jmp_buf stop;
     jmp_buf *outer = machine->stop;
     uint32_t nesting = machine->nesting;
+    HandStep *hand_step = machine->hand_step;
     size_t scratch_length = machine->scratch->len;
     machine->stop = &stop;
     if (_setjmp(stop)) {
         machine->stop = outer;
         machine->nesting = nesting;
+        machine->hand_step = hand_step;
         g_string_truncate(machine->scratch, scratch_length);
         return false;
     }

@@ -97,6 +97,7 @@ typedef struct Model {
     Ref askings;      // TYPE_COUNTERS: guess.c's count of questions in the callback `asked_in`
     uint32_t asked_in;
     Ref finalizers; // TYPE_VALUES: weak references to what has code to run when it dies
+    Ref stepped;    // TYPE_VALUES: see by_hand.c
     bool is_finalizing;
 } Model;
 
@@ -193,6 +194,7 @@ Value unknown_converted(Machine *machine, Value source, Value class);
 // Text that was written with this unknown in it.
 Value unknown_text(Machine *machine, Value source, Value text);
 Value unknown_large_integer(Machine *machine, double about);
+bool is_large_integer(const Machine *machine, Value value);
 Value unknown_range(Machine *machine, Value count);
 Value unknown_item(Machine *machine, Value self, Value key);
 // The unknown answer to a question about an unknown, which is the same when asked again.

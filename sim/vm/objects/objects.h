@@ -226,3 +226,9 @@ Value exception_star_take(Machine *machine, Value *rest, Value classes);
 // What a try with except* raises in the end, or NONE. `raised` is a list of what its clauses
 // raised, and last the rest that none took, or None.
 Value exception_star_combine(Machine *machine, Value original, Value raised);
+
+// Whether a `yield` to the loop goes no further, since the program steps that coroutine itself. The
+// task is then to be suspended with nothing more done.
+bool hand_takes_yield(Machine *machine, Value yielded);
+Native coroutine_method_send, coroutine_method_throw;
+Value coroutine_close_begun(Machine *machine, Value self);

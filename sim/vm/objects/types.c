@@ -11,14 +11,14 @@ static const PythonType none_type = {
     .type = {.id = TYPE_NONE, .name = "NoneType", .describe = none_describe}};
 
 const PythonType model_type = {
-    .type = {
-        .id = TYPE_MODEL,
-        .name = "model",
-        .fixed = {.size = sizeof(Model),
-                  .values = FIELD(Model, open_line) | FIELD(Model, generators) |
-                            FIELD(Model, assigned) | FIELD(Model, written),
-                  .refs = FIELD(Model, callers) | FIELD(Model, askings) | FIELD(Model, finalizers),
-                  .trace = FIELD(Model, asked_in)}}};
+    .type = {.id = TYPE_MODEL,
+             .name = "model",
+             .fixed = {.size = sizeof(Model),
+                       .values = FIELD(Model, open_line) | FIELD(Model, generators) |
+                                 FIELD(Model, assigned) | FIELD(Model, written),
+                       .refs = FIELD(Model, callers) | FIELD(Model, askings) |
+                               FIELD(Model, finalizers) | FIELD(Model, stepped),
+                       .trace = FIELD(Model, asked_in)}}};
 
 const Type *const python_types[] = {
     &none_type.type,
@@ -274,7 +274,14 @@ NATIVE(builtin_isinstance) {
         return unknown_is_instance(machine, args[0], args[1]);
     if (has_type(args[0], TYPE_OPAQUE))
         return raise_wrong_type(machine, args[0], "an object");
-    return derives_from_any(machine, args[0], class_by_id(machine, args[0]), args[1]);
+    Value found = derives_from_any(machine, args[0], class_by_id(machine, args[0]), args[1]);
+    if (found != VALUE_FALSE || !has_type(args[0], TYPE_INSTANCE) || on_micropython(machine))
+        return found;
+    // A proxy or a mock may pass for another class.
+    Value claim = special_find(machine, args[0], "__class__");
+    if (has_type(claim, TYPE_PROPERTY))
+        TRY(claim = property_get(machine, claim, args[0], string_named(machine, "__class__")));
+    return is_class(claim) ? derives_from_any(machine, args[0], claim, args[1]) : found;
 }
 
 NATIVE(builtin_issubclass) {

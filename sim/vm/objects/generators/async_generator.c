@@ -75,6 +75,11 @@ static Value step_resume(Machine *machine, Coroutine *self, Value sent) {
                : outcome;
 }
 
+static Value step_next(Machine *machine, Value self) {
+    Value outcome = coroutine_method_send(machine, (Value[]){self, NONE}, 2);
+    return raised_a(machine, outcome, CLASS_STOP_ITERATION) ? EXHAUSTED : outcome;
+}
+
 const PythonType async_step_type = {
     .type = {.id = TYPE_ASYNC_STEP,
              .name = "async_generator_asend",
@@ -82,7 +87,9 @@ const PythonType async_step_type = {
                        .refs = COROUTINE_REFS,
                        .values = FIELD(AsyncStep, source) | FIELD(AsyncStep, value),
                        .trace = FIELD(AsyncStep, thrown_at)},
-             .unmodelled = "close send throw",
+             .methods = coroutine_methods,
+             .iterate = iterator_self,
+             .next = step_next,
              .resume = step_resume,
              .takes_early_throw = true}};
 
