@@ -144,6 +144,17 @@ static void print_def(Printer *printer, FunctionId id, const char *name) {
     print_blank_lines(printer);
 }
 
+// The name may have been taken, or be private, which a class around it would mangle.
+static void print_own_name(Printer *printer, FunctionId id, const char *name) {
+    const char *own = text_of(printer, function_of(printer, id)->name);
+    if (strcmp(name, own) == 0 || *own == '<' || is_for_board(printer))
+        return;
+    print_line(printer, name);
+    put(printer, ".__name__ = ");
+    write_string(printer->out, own);
+    put(printer, "\n");
+}
+
 void print_function(Printer *printer, FunctionId id, const char *name) {
     print_blank_lines(printer);
     print_def(printer, id, name);
@@ -161,10 +172,7 @@ static const char *hoist_function(Printer *printer, FunctionId id) {
     printer->hoisting.offset = 0;
     printer->indent = hoisting.indent;
     print_def(printer, id, name);
-    if (strcmp(name, own) != 0 && is_identifier(printer, own) && !is_for_board(printer)) {
-        print_line(printer, name);
-        g_string_append_printf(definition, ".__name__ = \"%s\"\n", own);
-    }
+    print_own_name(printer, id, name);
     printer->out =
         g_string_insert_len(out, (gssize)hoisting.offset, definition->str, (gssize)definition->len);
     printer->hoisting.offset = hoisting.offset + definition->len;
@@ -280,5 +288,7 @@ bool print_definition(Printer *printer, const char *name, const Node *value) {
         put(printer, "\n");
     }
     print_def(printer, inner->index, name);
+    if (program_mentions(printer->program, "__name__"))
+        print_own_name(printer, inner->index, name);
     return true;
 }
