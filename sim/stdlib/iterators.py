@@ -70,3 +70,82 @@ def pairwise(items: Iterable[Any]) -> Iterator[Any]:
         if last is not MISSING:
             yield last, item
         last = item
+
+
+def dropwhile(test: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+    is_dropping = True
+    for item in items:
+        is_dropping = is_dropping and test(item)
+        if not is_dropping:
+            yield item
+
+
+def filterfalse(test: Any, items: Iterable[Any]) -> Iterator[Any]:
+    return (item for item in items if not (item if test is None else test(item)))
+
+
+def compress(data: Iterable[Any], selectors: Iterable[Any]) -> Iterator[Any]:
+    return (item for item, is_kept in zip(data, selectors) if is_kept)  # noqa: B905
+
+
+def starmap(function: Any, rows: Iterable[Any]) -> Iterator[Any]:
+    return (function(*row) for row in rows)
+
+
+def zip_longest(*iterables: Iterable[Any], fillvalue: Any = None) -> Iterator[Any]:
+    iterators = [iter(iterable) for iterable in iterables]
+    while True:
+        row = [[item for item in islice(iterator, 1)] for iterator in iterators]  # noqa: C416
+        if not any(row):
+            return
+        yield tuple([taken[0] if taken else fillvalue for taken in row])
+
+
+def batched(iterable: Iterable[Any], n: int, *, strict: bool = False) -> Iterator[Any]:
+    if n < 1:
+        raise ValueError("n must be at least one")
+    return batches(iterable, n, strict)
+
+
+def batches(iterable: Iterable[Any], size: int, strict: bool) -> Iterator[Any]:
+    batch = []
+    for item in iterable:
+        batch.append(item)
+        if len(batch) == size:
+            yield tuple(batch)
+            batch = []
+    if batch and strict:
+        raise ValueError("batched(): incomplete batch")
+    if batch:
+        yield tuple(batch)
+
+
+def permutations(iterable: Iterable[Any], r: "int | None" = None) -> Iterator[Any]:
+    items = list(iterable)
+    rows = product(range(len(items)), repeat=len(items) if r is None else r)
+    return (tuple([items[i] for i in row]) for row in rows if len(set(row)) == len(row))
+
+
+def combinations(iterable: Iterable[Any], r: int) -> Iterator[Any]:
+    items = list(iterable)
+    rows: list[Any] = [()]
+    for _ in range(r):
+        rows = [(*row, i) for row in rows for i in range(row[-1] + 1 if row else 0, len(items))]
+    return iter([tuple([items[i] for i in row]) for row in rows])
+
+
+def groupby(iterable: Iterable[Any], key: Any = None) -> Iterator[Any]:
+    """A group is read before it is given, and is empty once the next one is."""
+    group: list[Any] = []
+    last = MISSING
+    for item in iterable:
+        own = item if key is None else key(item)
+        if group and own != last:
+            yield last, iter(group)
+            group.clear()
+            group = []
+        group.append(item)
+        last = own
+    if group:
+        yield last, iter(group)
+        group.clear()

@@ -3,9 +3,10 @@
 # runtimes: ON_CPYTHON
 from typing import Any
 
-from cancelsim import is_unknown  # type: ignore[import-not-found]
+from cancelsim import is_unknown, unknown  # type: ignore[import-not-found]
 
-from .testing import Mark, Skipped
+from .regex import search as _search
+from .testing import Failed, Mark, Skipped
 from .testing import MonkeyPatch as MonkeyPatch
 from .testing import Param as _Param
 from .testing import fixture as fixture
@@ -24,7 +25,7 @@ def param(*values: Any, marks: Any = (), id: Any = None) -> Any:
 
 
 def fail(reason: str = "", pytrace: bool = True) -> None:
-    raise AssertionError(reason)
+    raise Failed(reason)
 
 
 def skip(reason: str = "", **_: Any) -> None:
@@ -33,6 +34,17 @@ def skip(reason: str = "", **_: Any) -> None:
 
 def xfail(reason: str = "") -> None:
     raise Skipped(reason)
+
+
+def _group_contains(group: Any, expected: Any, pattern: Any, depth: Any) -> bool:
+    for error in group.exceptions if depth != 0 else ():
+        if depth in (None, 1) and isinstance(error, expected):
+            if pattern is None or _search(pattern, str(error)):
+                return True
+        if hasattr(error, "exceptions"):
+            if _group_contains(error, expected, pattern, depth and depth - 1):
+                return True
+    return False
 
 
 class ExceptionInfo:
@@ -45,29 +57,30 @@ class ExceptionInfo:
 
     def __exit__(self, kind: Any, error: Any, _: Any) -> bool:
         if kind is None:
-            raise AssertionError(f"DID NOT RAISE {self._expected}")
+            raise Failed(f"DID NOT RAISE {self._expected}")
         if not is_unknown(self._expected) and not isinstance(error, self._expected):
             return False
         self.type, self.value, self.typename = kind, error, kind.__name__
         return self._pattern is None or self.match(self._pattern)
 
+    def __getattr__(self, name: str) -> Any:
+        if name in ("type", "value", "typename"):
+            raise AttributeError(name)
+        return unknown(f"excinfo.{name}")
+
+    def group_contains(self, expected: Any, *, match: Any = None, depth: Any = None) -> bool:
+        return _group_contains(self.value, expected, match, depth)
+
     def errisinstance(self, kind: Any) -> bool:
         return isinstance(self.value, kind)
 
     def match(self, pattern: Any) -> bool:
-        """A pattern is compared only as far as it is plain text."""
-        if (
-            is_unknown(pattern)
-            or not isinstance(pattern, str)
-            or any(c in pattern for c in "\\.*+?[(|{")
-        ):
-            return True
         text = str(self.value)
-        if not is_unknown(text):
-            start = "^" if pattern.startswith("^") else ""
-            end = "$" if pattern.endswith("$") else ""
-            if pattern not in start + text + end:
-                raise AssertionError(f"the pattern {pattern!r} does not match {text!r}")
+        for note in getattr(self.value, "__notes__", ()):
+            text += "\n" + note
+        matches = _search(pattern, text)
+        if not is_unknown(matches) and not matches:
+            raise AssertionError(f"the pattern {pattern!r} does not match {text!r}")
         return True
 
 
@@ -79,6 +92,29 @@ def raises(expected: Any, *call: Any, match: Any = None, **kwargs: Any) -> Any:
     return caught
 
 
+class RaisesGroup(ExceptionInfo):
+    """Any group will do."""
+
+    def __init__(self, *_: Any, **options: Any) -> None:
+        super().__init__(Exception, None)
+
+
+class warns:
+    """Warnings are not modelled, so it asks nothing."""
+
+    def __init__(self, *_: Any, **options: Any) -> None:
+        pass
+
+    def __enter__(self) -> Any:
+        return unknown("warnings")
+
+    def __exit__(self, *_: object) -> None:
+        pass
+
+
+deprecated_call = warns
+
+
 class approx:
     def __init__(self, expected: Any, rel: Any = None, abs: Any = None) -> None:
         self._expected = expected
@@ -88,6 +124,10 @@ class approx:
     def _is_near(self, found: Any, expected: Any) -> Any:
         if not is_unknown(expected) and isinstance(expected, (list, tuple)):
             return len(found) == len(expected) and all(map(self._is_near, found, expected))
+        if not is_unknown(expected) and isinstance(expected, dict):
+            return found.keys() == expected.keys() and all(
+                self._is_near(found[key], expected[key]) for key in expected
+            )
         margin = max(self._relative * abs(expected), self._absolute)
         return expected - margin <= found <= expected + margin
 

@@ -7,6 +7,8 @@ fixtures that come first are set up and torn down outside the loop, and all the 
 # ruff: noqa: B905
 import asyncio
 import contextvars
+import inspect
+import os
 import sys
 from typing import Any
 
@@ -19,6 +21,10 @@ MISSING = object()
 
 class Skipped(BaseException):
     pass
+
+
+class Failed(BaseException):
+    """No `except Exception` in a test takes it."""
 
 
 class Mark:
@@ -118,6 +124,18 @@ class MonkeyPatch:
         )
         mapping[key] = value
 
+    def delitem(self, mapping: Any, key: Any, raising: bool = True) -> None:
+        if raising or key in mapping:
+            self.setitem(mapping, key, mapping[key])
+            del mapping[key]
+
+    def setenv(self, name: str, value: Any, prepend: Any = None) -> None:
+        self.setitem(os.environ, name, str(value))
+
+    def delenv(self, name: str, raising: bool = True) -> None:
+        self.setitem(os.environ, name, "")
+        del os.environ[name]
+
     def undo(self) -> None:
         while self.undoing:
             self.undoing.pop()()
@@ -131,7 +149,10 @@ class Step:
         self.name = name
         self.function = value.function if is_fixture else value
         self.params = value.params if is_fixture else None
-        self.kind = kind
+        # A decorator may run the coroutine itself, on a loop of its own.
+        is_plain = "yield" not in kind and not is_unknown(self.function)
+        is_plain = is_plain and inspect.iscoroutinefunction(self.function) is False
+        self.kind = kind.replace("async", "") if is_plain else kind
         # mock.patch fills the first parameters itself.
         patches = getattr(self.function, "_patches_", ()) if not is_unknown(value) else ()
         self.parameters = parameters[sum(patch.gives_argument for patch in patches) :]
@@ -144,16 +165,28 @@ def provide(value: Any = None) -> None:
     continuations.pop()(value)
 
 
+def call_hook(hook: Any, argument: Any) -> None:
+    """It may leave its argument out."""
+    if hook is not None and not is_unknown(hook):
+        function = getattr(hook, "__func__", hook)
+        hook(*[argument][: function.__code__.co_argcount - (function is not hook)])
+
+
 class Run:
     """One test with one set of parameters."""
 
-    def __init__(self, steps: Any, instance: Any, case: Any, built_in: Any) -> None:
+    def __init__(self, steps: Any, instance: Any, case: Any, built_in: Any, hooks: Any) -> None:
+        """`hooks` has the module's `setup_function` and its like, by name."""
         self.instance = instance
+        self.hooks = hooks
+        self.test = steps[-1].function
         self.named, self.params, _ = case
         self.steps = [step for step in steps if step.name not in self.named]
         self.built_in = built_in
         self.loop: Any = None
         self.finalizers: Any = []
+        self.add_hook(self.set_up_class, "outer")
+        self.add_hook(self.set_up_module, "conftest")
 
     def argument(self, step: Step, name: str) -> Any:
         if name == "request":
@@ -170,6 +203,33 @@ class Run:
             self.finalizers.append(lambda: next(value, None))
             return next(value)
         return value
+
+    def set_up_module(self) -> None:
+        self.set_up_with(self.hooks.get, ("setup_module", "teardown_module"), None)
+        if self.instance is None:
+            self.set_up_with(self.hooks.get, ("setup_function", "teardown_function"), self.test)
+
+    def set_up_class(self) -> None:
+        if self.instance is not None:
+            owner = type(self.instance)
+            self.set_up_with(self.class_hook, ("setup_class", "teardown_class"), owner)
+            self.set_up_with(self.method_hook, ("setup_method", "teardown_method"), self.test)
+
+    def add_hook(self, hook: Any, origin: str) -> None:
+        """It counts as an automatic fixture, after those that are defined further out."""
+        after = [at + 1 for at, step in enumerate(self.steps) if origin in step.kind]
+        self.steps.insert(max([0, *after]), Step("", hook, (), ""))
+
+    def class_hook(self, name: str) -> Any:
+        return getattr(type(self.instance), name, None)
+
+    def method_hook(self, name: str) -> Any:
+        return getattr(self.instance, name, None)
+
+    def set_up_with(self, find: Any, names: Any, argument: Any) -> None:
+        call_hook(find(names[0]), argument)
+        if find(names[1]) is not None:
+            self.finalizers.append(lambda: call_hook(find(names[1]), argument))
 
     def run(self, named: Any) -> None:
         runner: Any = asyncio.Runner() if sys.version_info >= (3, 11) else _Runner()
@@ -309,7 +369,9 @@ def anyio_backend(run: Run) -> Any:
     return "asyncio"
 
 
-def run_test(steps: Any, owner: Any, module_marks: Any, built_in: Any, named: Any) -> None:
+def run_test(
+    steps: Any, owner: Any, module_marks: Any, built_in: Any, named: Any, hooks: Any
+) -> None:
     """The test is the last of the steps, and each fixture comes after those that it needs.
 
     `named` awaits its argument, and gives the task the test's name.
@@ -321,11 +383,18 @@ def run_test(steps: Any, owner: Any, module_marks: Any, built_in: Any, named: An
         names = [mark.name for mark in case[2] if mark.name == "skip" or mark.holds()]
         if "skip" in names or "skipif" in names:
             continue
-        run = Run(steps, owner() if owner else None, case, built_in)
+        run = Run(steps, owner() if owner else None, case, built_in, hooks)
         try:
             run.run(named)
         except Skipped:
             pass
+        except Failed as failure:
+            if "xfail" not in names:
+                raise AssertionError(*failure.args) from None
         except Exception:
             if "xfail" not in names:
                 raise
+        else:
+            for mark in case[2]:
+                if mark.name == "xfail" and mark.holds() and mark.kwargs.get("strict") is True:
+                    raise AssertionError("it passed, and is marked xfail(strict=True)")

@@ -201,6 +201,10 @@ def _guess(surprise: str) -> bool:
     return name in (_run.uses or {}).get("guesses", ())
 
 
+def _is_awaited() -> bool:
+    return False
+
+
 def _is_open(mapping: Any) -> bool:
     return False
 

@@ -38,13 +38,60 @@ static bool is_patcher(Env env, const Syntax *callee) {
            (callee->value && g_str_has_suffix(syntax_last_name(callee->value), "mocker"));
 }
 
+// The text of a literal, of a constant, of a module's name or of such parts joined; else NULL.
+static const char *constant_text(Env env, const Syntax *node, uint32_t depth) {
+    enum {
+        MAX_DEPTH = 8
+    };
+    if (!node || depth > MAX_DEPTH || syntax_string(node))
+        return syntax_string(node);
+    if (node->kind == AST_FormattedValue)
+        return node->second || node->number ? NULL : constant_text(env, node->value, depth + 1);
+    if (node->kind == AST_JoinedStr || (node->kind == AST_BinOp && node->op == OPERATOR_ADD)) {
+        const char *text = "";
+        SYNTAX_CHILDREN (part, node) {
+            const char *more = text ? constant_text(env, part, depth + 1) : NULL;
+            text = more ? joined(env.importer, text, more, NULL) : NULL;
+        }
+        return text;
+    }
+    if (same_text(syntax_last_name(node), "__name__")) {
+        const Module *module =
+            node->value ? meaning_of(env, node->value).module : env.scope->module;
+        return module ? module->name : NULL;
+    }
+    const Definition *definition = variable_definition(meaning_of(env, node).variable);
+    return definition && definition->statement && !definition->is_part
+               ? constant_text(env_in(env, definition->scope), definition->value, depth + 1)
+               : NULL;
+}
+
+static bool patches_several(Env env, const Syntax *call) {
+    return !in_model(env) && syntax_is_named(call->value, AST_Attribute, "multiple") &&
+           is_patcher(env, call->value->value);
+}
+
+static const Syntax *with_target_resolved(Env env, const Syntax *call) {
+    const char *path = constant_text(env, call->items, 0);
+    if (!path)
+        return call;
+    Syntax *resolved = syntax_like(env.importer, call, AST_Call, "");
+    resolved->value = call->value;
+    resolved->items = syntax_of_path(env.importer, call->items, path, true);
+    resolved->keywords = call->keywords;
+    return resolved;
+}
+
 const Syntax *with_owner_resolved(Env env, const Syntax *call) {
     Importer *importer = env.importer;
-    const char *path = syntax_string(call->items);
-    const char *dot = path && !in_model(env) ? strrchr(path, '.') : NULL;
-    bool is_patch = dot && is_patcher(env, call->value);
-    if (!is_patch && !(dot && syntax_is_named(call->value, AST_Attribute, "setattr") &&
-                       syntax_count(call->items) == 2))
+    if (patches_several(env, call))
+        return with_target_resolved(env, call);
+    bool is_patch = !in_model(env) && is_patcher(env, call->value);
+    bool is_setter = !in_model(env) && syntax_is_named(call->value, AST_Attribute, "setattr") &&
+                     syntax_count(call->items) == 2;
+    const char *path = is_patch || is_setter ? constant_text(env, call->items, 0) : NULL;
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    if (!dot)
         return call;
     Syntax *owner = syntax_of_path(importer, call->items, text_before(importer, path, dot), true);
     Syntax *name = syntax_like(importer, call->items, AST_Str, dot + 1);
@@ -62,6 +109,10 @@ static const Syntax *replaced_by(Env env, const Syntax *node) {
     static const char *const patchers[] = {"object", "setattr", "spy", NULL};
     if (node->kind != AST_Call)
         return node->kind == AST_Attribute && node->is_stored ? node : NULL;
+    SYNTAX_EACH (keyword, patches_several(env, node) ? node->keywords : NULL) {
+        g_hash_table_add(env.importer->patched, (char *)keyword->name);
+        reach_attribute(env.importer, keyword->name);
+    }
     node = with_owner_resolved(env, node);
     const Syntax *owner = node->items;
     if (!syntax_is_reference(owner) || !syntax_string(owner->next) ||

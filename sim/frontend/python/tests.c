@@ -3,10 +3,6 @@
 
 #include "frontend/python/entry.h"
 
-enum {
-    MAX_BASES_FOLLOWED = 16
-};
-
 typedef struct Fixture {
     const char *name;
     Scope *function;
@@ -17,6 +13,10 @@ typedef struct Fixture {
 // The fixtures that come with pytest or a plug-in, and the models that make them.
 static const char *const built_in_fixtures[] = {"testing.monkeypatch", "testing.event_loop",
                                                 "testing.anyio_backend", "testing_mocks.mocker"};
+
+// The functions of a module that a runner calls around its tests.
+static const char *const hooks[] = {"setup_module",      "teardown_module", "setup_function",
+                                    "teardown_function", "setUpModule",     "tearDownModule"};
 
 static bool has_test_case_base(Env env, const Syntax *class) {
     SYNTAX_EACH (base, class->items)
@@ -31,16 +31,6 @@ static bool has_test_prefix(const char *path) {
 
 static bool has_test_name(const char *path) {
     return has_test_prefix(path) || g_str_has_suffix(path, "_test.py");
-}
-
-// The scopes of a class and of its bases, nearest first.
-static void add_ancestors(Scope *class, List *classes) {
-    list_add(class->module->importer, classes, class);
-    SYNTAX_EACH (base, classes->count < MAX_BASES_FOLLOWED ? class->node->items : NULL) {
-        Scope *parent = meaning_definition(env_of(class->parent), without_type_arguments(base));
-        if (parent && parent->kind == SCOPE_CLASS)
-            add_ancestors(parent, classes);
-    }
 }
 
 static Scope *function_of(const Variable *variable) {
@@ -59,6 +49,14 @@ static const Syntax *fixture_decorator(const Scope *function) {
     return NULL;
 }
 
+// It may leave that to a function of its own, as one for a thread.
+static bool test_uses_loop(Scope *test) {
+    SYNTAX_WITHIN (node, test->node)
+        if (node->kind == AST_Call && is_loop_start(env_of(test), node))
+            return true;
+    return function_uses_loop(test);
+}
+
 static void add_tests(List *tests, const Scope *scope, Scope *owner, const char *wanted) {
     Importer *importer = scope->module->importer;
     bool is_unittest =
@@ -69,7 +67,7 @@ static void add_tests(List *tests, const Scope *scope, Scope *owner, const char 
             owner ? joined(importer, owner->node->name, ".", variable->name, NULL) : variable->name;
         bool is_wanted =
             function && !fixture_decorator(function) &&
-            (wanted ? same_text(name, wanted) : is_unittest || function_uses_loop(function));
+            (wanted ? same_text(name, wanted) : is_unittest || test_uses_loop(function));
         for (uint32_t i = tests->count;
              is_wanted && i-- > 0 && ((TestEntry *)tests->at[i])->owner == owner;)
             is_wanted = !same_text(((TestEntry *)tests->at[i])->name, name);
@@ -127,13 +125,13 @@ List tests_find(Importer *importer, const char *entry) {
         if (class->kind == AST_ClassDef &&
             (g_str_has_prefix(class->name, "Test") ||
              class_or_base(env_of(module->scope), class, has_test_case_base)))
-            add_ancestors(scope_opened_by(module->scope, class), &ancestors);
+            ancestors = class_lineage(scope_opened_by(module->scope, class));
         LIST_EACH (const Scope, ancestor, ancestors)
             add_tests(&tests, ancestor, ancestors.at[0], entry);
     }
     bool has_loop = entry != NULL;
     LIST_EACH (const TestEntry, test, tests)
-        has_loop |= function_uses_loop(test->function);
+        has_loop |= test_uses_loop(test->function);
     if (!has_loop || !are_for_a_runner(module, tests))
         return (List){0};
     return entry || !is_script(module, tests) ? tests : (List){0};
@@ -198,9 +196,7 @@ static void need_named_fixtures(FixtureSearch *search, const Syntax *within) {
 static void find_fixtures(TestEntry *test, List of_modules) {
     Importer *importer = test->function->module->importer;
     FixtureSearch search = {.seen = importer_pointer_table(importer), .needed = &test->fixtures};
-    List ancestors = {0};
-    if (test->owner)
-        add_ancestors(test->owner, &ancestors);
+    List ancestors = test->owner ? class_lineage(test->owner) : (List){0};
     LIST_EACH (Scope, class, ancestors)
         add_fixtures(class, &search.visible);
     LIST_EACH (Fixture, fixture, of_modules)
@@ -270,6 +266,8 @@ void tests_reach(Importer *importer, List tests) {
         add_fixtures(conftest->scope, &fixtures);
     }
     reach_variable(scope_own(env.scope, "pytestmark"), ON_ALL);
+    for (size_t i = 0; i < G_N_ELEMENTS(hooks); i++)
+        reach_variable(scope_own(env.scope, hooks[i]), ON_ALL);
     LIST_EACH (TestEntry, test, tests) {
         const Syntax *at = (test->owner ? test->owner : test->function)->node;
         if (test->owner)
@@ -309,8 +307,11 @@ static const Node *lower_step(Env env, const TestEntry *test, const Fixture *ste
                        node_with(builder, NODE_PAIR,
                                  node_string(builder, last_component(built_in_fixtures[i])),
                                  lower_model(env, built_in_fixtures[i])));
+    const char *origin = !step->is_automatic || is_member                  ? ""
+                         : step->function->module == env.importer->subject ? "outer "
+                                                                           : "outer conftest ";
     const char *kind =
-        joined(env.importer, node->is_async ? "async " : "",
+        joined(env.importer, origin, node->is_async ? "async " : "",
                step->function->wraps_test == ANSWER_YES ? "wraps "
                : syntax_list_has(node->body, HAS_YIELD) ? "yield "
                                                         : "",
@@ -337,6 +338,17 @@ static const Node *lower_namer(Env env, const char *name) {
     return function_value(env, draft);
 }
 
+static const Node *lower_hooks(Env env) {
+    Builder *builder = builder_of(env);
+    Nodes pairs = NO_NODES;
+    for (size_t i = 0; i < G_N_ELEMENTS(hooks); i++)
+        if (scope_own(env.scope, hooks[i]))
+            nodes_push(builder, &pairs,
+                       node_with(builder, NODE_PAIR, node_string(builder, hooks[i]),
+                                 lower_variable(env, scope_own(env.scope, hooks[i]))));
+    return node_listing(builder, NODE_DICT, pairs);
+}
+
 static const Node *lower_pytest(Env env, const TestEntry *test) {
     Builder *builder = builder_of(env);
     Nodes steps = NO_NODES;
@@ -354,7 +366,7 @@ static const Node *lower_pytest(Env env, const TestEntry *test) {
                             test->owner ? lower_variable(env, variable_of(test)) : none,
                             marks ? lower_variable(env, marks) : none,
                             node_listing(builder, NODE_DICT, built_in),
-                            lower_namer(env, itself.name)));
+                            lower_namer(env, itself.name), lower_hooks(env)));
 }
 
 void lower_tests(Env env, List tests, Nodes *script) {
@@ -366,23 +378,27 @@ void lower_tests(Env env, List tests, Nodes *script) {
                    test->is_unittest
                        ? node_apply(builder, lower_model(env, "unittest._cases._run_test"),
                                     NODES(builder, lower_variable(env, variable_of(test)),
-                                          node_string(builder, test->function->node->name)))
+                                          node_string(builder, test->function->node->name),
+                                          lower_hooks(env)))
                        : lower_pytest(env, test));
         builder->context = outer;
     }
 }
 
-bool source_has_tests(const SourceFile *file) {
-    SYNTAX_EACH (statement, file->tree ? file->tree->body : NULL) {
-        if (statement->kind == AST_ClassDef && statement->items &&
-            g_str_has_prefix(statement->name, "Test"))
+static bool block_has_tests(const Syntax *block) {
+    SYNTAX_EACH (statement, block) {
+        bool is_class = statement->kind == AST_ClassDef;
+        if (is_class
+                ? statement->items && g_str_has_prefix(statement->name, "Test")
+                : statement->kind == AST_FunctionDef && g_str_has_prefix(statement->name, "test"))
             return true;
-        SYNTAX_EACH (function, statement->kind == AST_ClassDef ? statement->body : statement) {
-            if (function->kind == AST_FunctionDef && g_str_has_prefix(function->name, "test"))
-                return true;
-            if (function == statement)
-                break;
-        }
+        if ((is_class || statement->kind == AST_If) &&
+            (block_has_tests(statement->body) || block_has_tests(statement->orelse)))
+            return true;
     }
     return false;
+}
+
+bool source_has_tests(const SourceFile *file) {
+    return file->tree && block_has_tests(file->tree->body);
 }

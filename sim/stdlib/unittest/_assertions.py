@@ -1,10 +1,11 @@
 """The assertions of a TestCase. One about an unknown value cannot be judged, so it holds."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
 from cancelsim import is_unknown, unknown  # type: ignore[import-not-found]
+
+from ..regex import search
 
 
 def is_known(value: Any) -> bool:
@@ -17,16 +18,6 @@ def is_false(verdict: Any) -> bool:
 
 def is_true(verdict: Any) -> bool:
     return is_known(verdict) and bool(verdict)
-
-
-def search(pattern: Any, text: Any) -> Any:
-    """Whether the text has a match, which may be unknown."""
-    if not is_known(pattern) or not is_known(text):
-        return unknown("re.search()")
-    if isinstance(pattern, str) and not any(sign in pattern for sign in "\\^$*+?{}[]|()"):
-        if pattern in text or "." not in pattern:
-            return pattern in text
-    return re.search(pattern, text)
 
 
 def name_of(classes: Any) -> str:

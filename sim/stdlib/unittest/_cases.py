@@ -231,8 +231,11 @@ def _run_tests(cls: Any, method_names: list[str]) -> None:
             raise error
 
 
-def _run_test(cls: Any, method_name: str) -> None:
+def _run_test(cls: Any, method_name: str, hooks: Any) -> None:
+    """`hooks` has the module's own set-up and tear-down, by name."""
+    hooks.get("setUpModule", tuple)()
     _run_tests(cls, [method_name])
+    hooks.get("tearDownModule", tuple)()
 
 
 def _test_names(cls: Any) -> set[str]:

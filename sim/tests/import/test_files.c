@@ -86,3 +86,10 @@ Test(import_tests, are_not_the_demonstration_that_ends_firmware) {
     assert_status(finished, 0);
     assert_contains(finished.out, "log: blinked");
 }
+
+Test(import_tests, print_what_they_do_under_pytest) {
+    const char *path = repository_path("sim/tests/import/project/tests/test_runner");
+    CancelsimScenario *scenario = imported_scenario(formatted("%s.py", path), NULL);
+    cr_assert_str_eq(logs_on(scenario, "cpython-3.13"), file_text(formatted("%s.txt", path)));
+    cancelsim_scenario_free(scenario);
+}

@@ -4,6 +4,8 @@
 import inspect
 from typing import Any
 
+from cancelsim import is_awaited as _is_awaited  # type: ignore[import-not-found]
+
 from .._assertions import is_known as _is_known
 from ._calls import Anything as _Anything
 from ._calls import Call as _Call
@@ -62,6 +64,13 @@ class NonCallableMock:
         self.mock_add_spec(spec if spec_set is None else spec_set, spec_set is not None)
         self._forget_()
         self.configure_mock(**kwargs)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:
+        spec = self._spec_
+        if spec is None or isinstance(spec, (list, tuple)):
+            return type(self)
+        return spec if isinstance(spec, type) else type(spec)
 
     def mock_add_spec(self, spec: Any, spec_set: bool = False) -> None:
         self._spec_ = spec if _is_known(spec) else None
@@ -382,6 +391,17 @@ class AsyncMock(_Specials, Mock):
 
     def assert_has_awaits(self, calls: Any, any_order: bool = False) -> None:
         _check(_has_calls(self.await_args_list, list(calls), any_order), "Awaits not found.")
+
+
+class _EitherMock(AsyncMock):
+    """It replaces what is unknown, and so is a coroutine function only where it is awaited."""
+
+    def _child_class_(self, name: str) -> Any:
+        return MagicMock
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        maker: Any = AsyncMock if _is_awaited() else Mock
+        return maker.__call__(self, *args, **kwargs)
 
 
 class PropertyMock(Mock):

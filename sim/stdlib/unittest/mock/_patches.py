@@ -2,15 +2,17 @@
 # runtimes: ON_CPYTHON
 
 import inspect
+import os
 from functools import wraps
 from typing import Any
 
-from cancelsim import refuse  # type: ignore[import-not-found]
+from cancelsim import refuse, unmodelled  # type: ignore[import-not-found]
 
 from .._assertions import is_known as _is_known
 from ._mocks import DEFAULT as _DEFAULT
 from ._mocks import AsyncMock as _AsyncMock
 from ._mocks import MagicMock as _MagicMock
+from ._mocks import _EitherMock
 from ._mocks import create_autospec as _create_autospec
 
 _ABSENT: Any = object()
@@ -111,7 +113,9 @@ class _Replacement(_Patch):
         }
         if self.new_callable:
             return self.new_callable(**specs, **self.settings)
-        maker = _AsyncMock if inspect.iscoroutinefunction(original) is True else _MagicMock
+        maker: Any = _AsyncMock if inspect.iscoroutinefunction(original) is True else _MagicMock
+        if not _is_known(original):
+            maker = _EitherMock
         return maker(name=self.attribute, **specs, **self.settings)
 
     def __enter__(self) -> Any:
@@ -139,8 +143,9 @@ class _Replacement(_Patch):
 class _Entries(_Patch):
     def __init__(self, in_dict: Any, values: Any = (), clear: bool = False, **kwargs: Any) -> None:
         if isinstance(in_dict, str) is True:
-            refuse("patch.dict is modelled for a dict, and not for the name of one")
-        self.target = in_dict
+            in_dict = os.environ if in_dict == "os.environ" else unmodelled(f"the dict {in_dict}")
+        environ: Any = os.environ
+        self.target = environ._settled if _is_known(in_dict) and in_dict is environ else in_dict
         self.values = {**dict(values), **kwargs}
         self.clears = clear
 
@@ -156,8 +161,24 @@ class _Entries(_Patch):
         self.target.update(self.original)
 
 
+class _Several(_Patch):
+    def __init__(self, target: Any, /, create: bool = False, **values: Any) -> None:
+        self.parts = [
+            _Replacement(lambda: target, name, new, create=create) for name, new in values.items()
+        ]
+
+    def __enter__(self) -> Any:
+        made = [(part, part.__enter__()) for part in self.parts]
+        return {part.attribute: new for part, new in made if part.gives_argument}
+
+    def __exit__(self, *_: object) -> None:
+        for part in reversed(self.parts):
+            part.__exit__()
+
+
 class _Patcher:
     dict = _Entries
+    multiple = _Several
 
     def __call__(self, target: str, /, *args: Any, **kwargs: Any) -> _Patch:
         def find_owner() -> None:

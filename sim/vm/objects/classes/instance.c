@@ -133,6 +133,8 @@ static Value initialise_by_default(Machine *machine, Value self, const Arguments
     if (has_keywords && class->object.flags & CLASS_HAS_UNKNOWN_BASE && !is_exception(self) &&
         draws_conclusions(machine))
         return keep_keywords(machine, self, arguments->keywords);
+    if (keywords_are_open(machine, arguments->keywords))
+        return NONE;
     if (is_exception(self)
             ? has_keywords && !(class->object.flags & CLASS_HAS_UNKNOWN_BASE)
             : (arguments->count || has_keywords) && !has_new && !on_micropython(machine) &&

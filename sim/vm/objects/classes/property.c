@@ -71,7 +71,20 @@ static NATIVE(property_set_function) {
     return accessors_of(machine, args[0])[ACCESSOR_SET];
 }
 
+static NATIVE(property_method_get) {
+    return args[1] == NONE ? args[0]
+                           : property_get(machine, args[0], args[1], symbol_value(SYMBOL_EMPTY));
+}
+
+static NATIVE(property_method_set) {
+    return property_set(machine, args[0], args[1], symbol_value(SYMBOL_EMPTY),
+                        count > 2 ? args[2] : UNBOUND);
+}
+
 static const Method property_methods[] = {
+    {"__get__", property_method_get, "/ instance owner=", ON_CPYTHON},
+    {"__set__", property_method_set, "/ instance value", ON_CPYTHON},
+    {"__delete__", property_method_set, "/ instance", ON_CPYTHON},
     {"getter", property_getter, "function", ON_ALL},
     {"setter", property_setter, "function", ON_ALL},
     {"deleter", property_deleter, "function", ON_ALL},

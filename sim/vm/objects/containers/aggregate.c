@@ -81,7 +81,7 @@ static Value best_of(Machine *machine, Value iterator, Value key, Operator beats
     Value best_key = UNBOUND;
     Value item;
     while (!is_signal(item = iterator_next(machine, iterator))) {
-        if (is_unknown(item) && is_absent(key))
+        if (is_unknown(item) && is_absent(key) && !is_large_integer(machine, item))
             return unknown_from(machine, item);
         Value item_key = is_absent(key) ? item : call_value(machine, key, &item, 1, UNBOUND);
         TRY(item_key);

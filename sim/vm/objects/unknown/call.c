@@ -1,6 +1,7 @@
 // Calling an unknown: a marker in the trace, or an io if the call is awaited. All that there is to
 // go by is its name.
 #include "vm/core/call_marks.h"
+#include "vm/core/frame.h"
 #include "vm/core/steps.h"
 #include "vm/objects/unknown/unknown.h"
 
@@ -65,6 +66,7 @@ static Value result_of(Machine *machine, Value callee, const char *label, bool h
     // A class gives an instance.
     if (converts || g_ascii_isupper(*(dot ? dot + 1 : label)))
         *flags |= UNKNOWN_IS_SOMETHING;
+    unknown_inherit(machine, result, callee);
     if (converts ? unknown_has(machine, receiver, UNKNOWN_IS_FRESH)
                  : label_has_word(label, identifier_makers) &&
                        label_has_word(label, "uuid hex urlsafe bytes urandom nonce id key tag"))
@@ -186,4 +188,11 @@ NATIVE(builtin_decorate) {
         class_of(machine, args[1])->object.flags |= CLASS_HAS_UNKNOWN_BASE;
     hand_over(machine, unknown_of(machine, args[0])->label, args[1]);
     return args[1];
+}
+
+NATIVE(builtin_is_awaited) {
+    const Frame *frame = frame_around(machine, machine->running);
+    while (frame && machine->program->functions[frame_function(machine, frame)].is_model)
+        frame = frame_around(machine, heap_at_or_null(machine, frame->coroutine.caller));
+    return boolean_value(frame && machine->code->instructions[frame->pc].next->opcode == OP_AWAIT);
 }

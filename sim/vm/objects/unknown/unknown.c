@@ -80,6 +80,10 @@ Value unknown_large_integer(Machine *machine, double about) {
     return self;
 }
 
+bool is_large_integer(const Machine *machine, Value value) {
+    return unknown_has(machine, value, UNKNOWN_IS_LARGE) && has_latest_rules(machine);
+}
+
 Value label_joined(Machine *machine, const char *head, const char *joint, const char *tail) {
     size_t start = machine->scratch->len;
     g_string_append(machine->scratch, head);
@@ -169,6 +173,18 @@ static Value attributes_of(Machine *machine, Value self) {
     if (unknown->attributes == UNBOUND)
         unknown->attributes = dict_new(machine);
     return unknown->attributes;
+}
+
+Value unknown_inherit(Machine *machine, Value self, Value source) {
+    Value members = has_latest_rules(machine) ? unknown_of(machine, source)->attributes : UNBOUND;
+    for (uint32_t i = 0; members != UNBOUND && i < dict_length(machine, members); i++) {
+        TableEntry member;
+        dict_entry(machine, members, i, &member.key, &member.value);
+        if (has_type(member.value, TYPE_INSTANCE) &&
+            special_find(machine, member.value, "__call__") != UNBOUND)
+            table_set(machine, attributes_of(machine, self), member.key, member.value);
+    }
+    return self;
 }
 
 static Value special_attribute(Machine *machine, Value self, Value name) {
@@ -270,7 +286,8 @@ static Value unknown_contains(Machine *machine, Value self, Value item) {
 }
 
 static Value unknown_async_enter(Machine *machine, Value self) {
-    return unknown_await_method(machine, self, SYMBOL_AENTER, unknown_like(machine, self));
+    return unknown_await_method(machine, self, SYMBOL_AENTER,
+                                unknown_inherit(machine, unknown_like(machine, self), self));
 }
 
 static Value unknown_async_exit(Machine *machine, Value self,

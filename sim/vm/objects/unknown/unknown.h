@@ -92,6 +92,10 @@ Value unknown_like(Machine *machine, Value source);
 // `head`, and the rest unless that is long already.
 Value label_joined(Machine *machine, const char *head, const char *joint, const char *tail);
 
+// What the program has assigned to an unknown class and can be called, as a test's patch is, shows
+// on its instances. Gives `self` back.
+Value unknown_inherit(Machine *machine, Value self, Value source);
+
 // Whether two readings of one attribute, with a wait between them, are guessed to differ.
 bool guess_readings_differ(Machine *machine, Value self);
 
