@@ -1,7 +1,7 @@
 // Cancels that are swallowed, lost, stray or collateral, defeat a timeout, or land in a clean-up.
 #include "check/hazard_ledger.h"
 #include "check/source.h"
-#include "vm/objects/objects.h"
+#include "vm/objects/model.h"
 
 static bool is_cleanup(const Machine *machine, const Block *block) {
     if (!block->region)
@@ -90,10 +90,19 @@ void cancels_on_delivery(Machine *machine, const Event *event) {
         hazard_report(machine, &finding);
 }
 
+// It runs a callback, and its deadline on that is ours and not the program's.
+static bool is_unknown_codes_own(const Machine *machine, const Task *task) {
+    const Coroutine *outermost = task_innermost(machine, task);
+    while (outermost && outermost->caller)
+        outermost = heap_at(machine, outermost->caller);
+    return outermost && outermost->object.type == TYPE_UNKNOWN_CALLER &&
+           !users_innermost(machine, task);
+}
+
 void cancels_on_absorption(Machine *machine, const Event *event) {
     const Cancel *cancel = object_of(machine, event->subject);
     if (event->other == UNBOUND || cancel->object.flags & CANCEL_REFUSED ||
-        exception_is_guessed(machine, event->other))
+        exception_is_guessed(machine, event->other) || is_unknown_codes_own(machine, event->task))
         return;
     Finding finding = finding_at(machine, HAZARD_LOST_CANCEL, event, payload_of(event->subject));
     // A task that is stopping another, and is then done itself, has lost nothing.

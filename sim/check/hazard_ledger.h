@@ -95,6 +95,7 @@ typedef struct Ledger {
     uint32_t output_count;
     bool has_loose_tasks;
     bool entry_was_cancelled;
+    bool entry_was_cancelled_from_outside;
     bool stops_by_itself;
     bool is_endless; // the run is in its last lap
     // From here on, a search sees no difference.

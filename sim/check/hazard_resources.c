@@ -38,8 +38,9 @@ void resources_on_take(Machine *machine, const Event *event) {
         holds->credits--;
         return;
     }
+    SiteId site = event->kind == EVENT_OPENED ? event->site : machine_site(machine);
     Suspicion *hold = suspicion_new(
-        machine, &(Finding){HAZARD_LEAKED_RESOURCE, event->task, machine_site(machine),
+        machine, &(Finding){HAZARD_LEAKED_RESOURCE, event->task, site,
                             event->seq || !event->task ? event->seq : event->task->milestone,
                             event->subject, false, false});
     refs_push(machine, &holds->suspicions, hold);

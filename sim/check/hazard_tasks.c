@@ -25,6 +25,10 @@ void tasks_on_finish(Machine *machine, const Event *event) {
     Task *task = event->task;
     if (task->is_entry && task->ever_cancelled)
         ledger_of(machine)->entry_was_cancelled = true;
+    if (task->is_entry && task->waitable.cancel)
+        ledger_of(machine)->entry_was_cancelled_from_outside =
+            cancel_root(machine, heap_at(machine, task->waitable.cancel))->object.state ==
+            ORIGIN_OUTSIDE;
     if (task->watch) {
         Watch *watch = watch_of(machine, task);
         watch->was_torn_down = is_teardown(machine, task->waitable.cancel);
@@ -206,6 +210,8 @@ static bool is_cleanup_due(const Machine *machine, const Block *block) {
 }
 
 static void report_skipped_cleanups(Machine *machine, Task *task, bool teardown) {
+    // Whoever could cancel the main task would have kept the loop running for the others.
+    bool is_risk = teardown && ledger_of(machine)->entry_was_cancelled_from_outside;
     const Coroutine *innermost = task_innermost(machine, task);
     for (Block block = {0}; block_next(machine, innermost, &block);) {
         SiteId site = is_cleanup_due(machine, &block) ? block.region->site
@@ -215,7 +221,7 @@ static void report_skipped_cleanups(Machine *machine, Task *task, bool teardown)
         if (task->watch)
             confirm_orphan(machine, task);
         hazard_report(machine, &(Finding){HAZARD_SKIPPED_CLEANUP, task, site,
-                                          machine->state.last_seq, UNBOUND, teardown, false});
+                                          machine->state.last_seq, UNBOUND, teardown, is_risk});
     }
 }
 

@@ -61,6 +61,7 @@ static void change_use(StubUses *self, StubTable table, const char *label, const
                 (StubUse){table, name, g_string_chunk_insert_const(self->strings, value), false};
             return;
         }
+    add_use(self, table, label, value, false);
 }
 
 static void note_call(StubUses *self, const char *label) {

@@ -13,6 +13,9 @@ from pathlib import Path
 ON_BOTH = "asyncio binascii builtins collections heapq json math struct time".split()
 ON_CPYTHON = "contextlib datetime enum functools inspect itertools sys types typing".split()
 
+# MicroPython comes with these, but importing one says nothing of the runtime.
+ALSO_INSTALLED_ON_CPYTHON = ("mip", "requests")
+
 CPYTHON_MODULES = """
 import importlib.util, sys
 print(*(name + "?" * (not importlib.util.find_spec(name)) for name in sys.stdlib_module_names))
@@ -68,7 +71,7 @@ def main() -> None:
     for index, folder in enumerate(folders):
         is_board = folder.name.startswith("micropython")
         program = folder / "bin" / ("micropython" if is_board else "python3")
-        for name in modules_of(program) - {"__main__"}:
+        for name in modules_of(program) - {"__main__", *ALSO_INSTALLED_ON_CPYTHON}:
             runtimes["", name.rstrip("?")] |= ELSEWHERE if name.endswith("?") else 1 << index
         for row in [] if is_board else ask(program, ERRORS):
             errors[row] |= 1 << index

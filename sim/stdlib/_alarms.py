@@ -26,17 +26,17 @@ if sys.implementation.name == "micropython":
     def _really_sleep(duration: Any) -> None:
         _board_time.sleep_ms(duration)
 
-    async def hardware(alarm: Any, delay: Any) -> None:
+    async def hardware(alarm: Any) -> None:
+        # A variable that held the delay would keep a search from ever meeting a state again.
         if alarm.deadline is None:
-            await _board_asyncio.sleep_ms(delay)
+            await _board_asyncio.sleep_ms(cancelsim.between(alarm.soonest, None))
         elif alarm.deadline > _now():
             await _board_asyncio.sleep_ms(alarm.deadline - _now())
         alarm.timer = None
         alarm.ring()
 
     def _set_timer(alarm: Any) -> None:
-        delay = cancelsim.between(alarm.soonest, None) if alarm.deadline is None else None
-        alarm.timer = cancelsim.spawn(hardware(alarm, delay))
+        alarm.timer = cancelsim.spawn(hardware(alarm))
 
 else:
 

@@ -42,6 +42,10 @@ class Endpoint:
     def expect(self, wants_end: bool = False) -> None:
         """The program waits to read. Only a stranger needs telling."""
 
+    def is_guessed_to_reset(self, call: str) -> bool:
+        """In the course of that call of the program's. Only a stranger may be."""
+        return False
+
     def receive(self, most: int) -> Any:
         if not self.has_data() and self.error and not self.at_end:
             raise self._take_error()

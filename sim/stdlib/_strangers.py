@@ -1,4 +1,4 @@
-"""Peers that are not the program's own. They may connect, send, stall or hang up."""
+"""Peers that are not the program's own. They may connect, send, stall, hang up or reset."""
 
 import sys
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import cancelsim  # type: ignore[import-not-found]
 
 from ._alarms import Alarm
-from ._network import Endpoint
+from ._network import RESET, Endpoint, os_error
 
 MOST_CLIENTS = 2
 SOONEST = 1 if sys.implementation.name == "micropython" else 0.001
@@ -17,6 +17,7 @@ class Stranger(Endpoint):
 
     is_stranger = True
     _next: Any = None
+    _failure: Any = None  # with which it is going to reset the connection
 
     def __init__(self, address: Any, peer_address: Any, label: str = "what the peer sent") -> None:
         super().__init__(address, peer_address)
@@ -29,9 +30,21 @@ class Stranger(Endpoint):
         if self._next is None and not self.is_readable() and not self.is_closed:
             self._next = Alarm(self._hang_up if wants_end else self._act, soonest=SOONEST)
 
+    def is_guessed_to_reset(self, call: str) -> bool:
+        if self.is_readable() or self.is_closed or self._failure is not None:
+            return False
+        failure = os_error(RESET)
+        if cancelsim.guess_error(call, failure):
+            self._failure = failure
+        return self._failure is not None
+
+    def _take_error(self) -> OSError:
+        self.error = 0
+        return self._failure or super()._take_error()
+
     def _act(self) -> None:
         data = cancelsim.unknown(self._label)
-        if not data:
+        if self._failure is not None or not data:
             self._hang_up()
             return
         self._next = None
@@ -40,10 +53,15 @@ class Stranger(Endpoint):
 
     def _hang_up(self) -> None:
         self._next = None
-        self.at_end = True
+        if self._failure is None:
+            self.at_end = True
+        else:
+            self._reset()
         self._changed()
 
     def send(self, data: Any) -> Any:
+        if self.is_reset:
+            raise self._take_error()
         cancelsim.mark("writer.write")
         return b""
 

@@ -85,6 +85,29 @@ class Pin(Peripheral):
         set_handler(self._output, self._name, handler, lambda: (self,))
 
 
+class Signal:
+    def __init__(self, pin: Any, *args: Any, invert: Any = False, **options: Any) -> None:
+        is_pin = cancelsim.is_unknown(pin) or isinstance(pin, Pin)
+        self._pin: Any = pin if is_pin else Pin(pin, *args, **options)
+        self._is_inverted = bool(known(invert, False))
+        if self._is_inverted and not cancelsim.is_unknown(pin):
+            self._pin._output.rests_high = True
+
+    def value(self, *level: Any) -> Any:
+        if level:
+            return self._pin.value(not level[0] if self._is_inverted else level[0])
+        return int(not self._pin.value()) if self._is_inverted else self._pin.value()
+
+    def __call__(self, *level: Any) -> Any:
+        return self.value(*level)
+
+    def on(self) -> None:
+        self.value(1)
+
+    def off(self) -> None:
+        self.value(0)
+
+
 class PWM(Peripheral):
     _frequency: Any = 0
 

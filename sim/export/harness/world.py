@@ -5,7 +5,7 @@ import sys
 from typing import Any
 
 from board import _clock, _core
-from common import _call_hook, _run
+from common import _call_hook, _run, choose
 from cpython import _press_ctrl_c, _VirtualLoop
 
 
@@ -19,6 +19,14 @@ def _here() -> int:
 
 def _report(hazard: str, message: str, site: int) -> None:
     sys.stderr.write(hazard + ": " + message + "\n")
+
+
+def _claim(name: str, site: int, is_for_caller: bool) -> None:
+    pass
+
+
+def _guess_error(label: str, error: Any) -> bool:
+    return choose(2) == 1
 
 
 def _drive(name: str, is_on: bool) -> None:

@@ -128,10 +128,23 @@ static void make_unset_globals_unknown(const Scope *module) {
     }
 }
 
+// An ASGI application, such as FastAPI's, is started by a server that enters its `lifespan=`.
+static const char *lifespan_in(const Syntax *body) {
+    SYNTAX_EACH (statement, body)
+        SYNTAX_WITHIN (node, statement)
+            if (node->kind == AST_Keyword && node->name && same_text(node->name, "lifespan") &&
+                node->value->kind == AST_Name)
+                return node->value->name;
+    return NULL;
+}
+
 Entry entry_reach(Importer *importer, const char *name) {
     const char *candidates = "";
     const char *only = list_candidates(importer, &candidates);
     Entry entry = find_entry(importer, name ? name : "main");
+    const char *lifespan = lifespan_in(importer->main->scope->node->body);
+    if (!entry.function && !name && lifespan)
+        entry = find_entry(importer, lifespan);
     if (!entry.function && !name && only)
         entry = find_entry(importer, only);
     if (!entry.function && importer->main->file->micropython_syntax) {

@@ -7,6 +7,7 @@ from typing import Any
 import cancelsim  # type: ignore[import-not-found]
 from cancelsim import is_unknown
 
+from .._claims import Claim
 from .._network import REFUSED, Listener, connect_to_own, is_own_address
 from .._strangers import Stranger, Visitors
 from .._values import known
@@ -28,10 +29,9 @@ async def _poll(is_ready: Any, flag: Any) -> None:
 
 
 class _Socket:
-    _resource: Any = None
-
     def __init__(self, endpoint: Any) -> None:
         self.endpoint = endpoint
+        self._claim = Claim("a connection")
         self.readable, self.writable = _board.ThreadSafeFlag(), _board.ThreadSafeFlag()
         endpoint.watcher = self._on_change
 
@@ -42,9 +42,8 @@ class _Socket:
             self.writable.set()
 
     def claim(self) -> None:
-        if self._resource is None and not self.endpoint.is_closed:
-            self._resource = "a connection"
-            cancelsim.open(self._resource)
+        if not self.endpoint.is_closed:
+            self._claim.use()
 
     async def wait(self, event: int, wants_end: bool) -> None:
         endpoint = self.endpoint
@@ -91,9 +90,7 @@ class _Socket:
     def close(self) -> None:
         self.endpoint.close()
         self._on_change()
-        if self._resource is not None:
-            cancelsim.close(self._resource)
-            self._resource = None
+        self._claim.close()
 
 
 class Stream:
@@ -129,7 +126,11 @@ class Stream:
             while not self.s.ioctl(_POLL, event):
                 await _board.sleep_ms(1)
 
-    async def _gather(self, read: Any, is_whole: Any, at_end: Any = None) -> Any:
+    def _is_guessed_to_reset(self, call: str) -> bool:
+        return isinstance(known(self.s, None), _Socket) and self.s.endpoint.is_guessed_to_reset(call)
+
+    async def _gather(self, call: str, read: Any, is_whole: Any, at_end: Any = None) -> Any:
+        self._is_guessed_to_reset(call)
         gathered = b""
         while True:
             await self._wait(_READABLE)
@@ -145,19 +146,20 @@ class Stream:
                 return gathered
 
     async def read(self, n: Any = -1) -> Any:
-        return await self._gather(lambda _: self.s.read(n), lambda _: known(n, 1) >= 0)
+        return await self._gather("read", lambda _: self.s.read(n), lambda _: known(n, 1) >= 0)
 
     async def readexactly(self, n: Any) -> Any:
         if not known(n, 1):
             return b""
         return await self._gather(
-            lambda got: self.s.read(n - len(got)), lambda got: len(got) >= known(n, 1), EOFError
+            "readexactly", lambda got: self.s.read(n - len(got)), lambda got: len(got) >= known(n, 1), EOFError
         )
 
     async def readline(self) -> Any:
-        return await self._gather(lambda _: self.s.readline(), lambda got: got[-1] == 10)
+        return await self._gather("readline", lambda _: self.s.readline(), lambda got: got[-1] == 10)
 
     async def readinto(self, buf: Any) -> Any:
+        self._is_guessed_to_reset("readinto")
         await self._wait(_READABLE)
         return self.s.readinto(buf)
 
@@ -171,6 +173,10 @@ class Stream:
 
     async def drain(self) -> None:
         is_remote = isinstance(known(self.s, None), _Socket) and self.s.endpoint.is_stranger
+        if self._is_guessed_to_reset("drain"):
+            await cancelsim.io("stream.drain", 0.001, None)
+            self.s.endpoint._reset()
+            raise self.s.endpoint._failure
         if (is_remote or is_unknown(self.s)) and cancelsim.choose(2):
             await cancelsim.io("stream.drain", 0.001, None)
         elif not self.out_buf:
@@ -209,7 +215,7 @@ async def open_connection(
         await cancelsim.awaited(cancelsim.unknown("connect"))()
         endpoint = Stranger(None, (host, port))
     stream = Stream(_Socket(endpoint))
-    stream.s.claim()
+    stream.s._claim.open()
     return stream, stream
 
 

@@ -97,11 +97,13 @@ class StreamReader:
             self._resume()
         return data[:count]
 
-    def _begin_read(self) -> None:
+    def _begin_read(self, call: str) -> None:
         if self._exception is not None:
             raise self._exception
         if isinstance(known(self._transport, None), SocketTransport):
             self._transport.claim()
+            if not self._eof and not known(self._buffer, True):
+                self._transport._endpoint.is_guessed_to_reset(call)
         if self.at_eof():
             self._count_empty_read()
 
@@ -136,7 +138,7 @@ class StreamReader:
             self._waiter = None
 
     async def read(self, n: Any = -1) -> Any:
-        self._begin_read()
+        self._begin_read("read")
         if known(n, 1) < 0:
             return await self._read_to_end([])
         if known(n, 1) and not known(self._buffer, True) and not self._eof:
@@ -149,7 +151,7 @@ class StreamReader:
                 blocks.append(self._take(self._limit))
             else:
                 await self._wait("read", len(blocks) > 0)
-            self._begin_read()
+            self._begin_read("read")
         vague = [block for block in blocks if is_unknown(block)]
         return vague[0] if vague else b"".join(blocks)
 
@@ -157,7 +159,7 @@ class StreamReader:
         wanted = known(n, 1)
         if wanted < 0:
             raise ValueError("readexactly size can not be less than zero")
-        self._begin_read()
+        self._begin_read("readexactly")
         while not is_unknown(self._buffer) and len(self._buffer) < wanted:
             if self._eof:
                 raise IncompleteReadError(self._take(wanted), n)
@@ -196,14 +198,14 @@ class StreamReader:
         separators = separator if is_many else (separator,)
         if not all(separators):
             raise ValueError("Separator should be at least one-byte string")
-        self._begin_read()
+        self._begin_read("readuntil")
         count = await self._wait_for_separator(separators)
         if count is None:
             raise IncompleteReadError(self._take(len(self._buffer)), None)
         return self._take(count)
 
     async def readline(self) -> Any:
-        self._begin_read()
+        self._begin_read("readline")
         try:
             count = await self._wait_for_separator((b"\n",))
         except LimitOverrunError as error:
@@ -305,7 +307,7 @@ class StreamReaderProtocol(FlowControlMixin):
         elif sys.version_info >= (3, 13) and not self._transport.is_closing():
             if self._writer() is None:
                 # The writer's finaliser closes it with a warning, so it still counts as leaked.
-                self._transport._resource = None
+                self._transport._claim.abandon()
                 self._transport.close()
 
     def connection_lost(self, exc: Any) -> None:
@@ -370,9 +372,14 @@ class StreamWriter:
             raise self._reader.exception()
         if known(self.transport.is_closing(), False):
             await asyncio.sleep(0)
-        elif self._is_modelled() and self.transport._endpoint.is_stranger and cancelsim.choose(2):
-            await cancelsim.io("writer.drain", 0.001, None)
-            return
+        elif self._is_modelled() and self.transport._endpoint.is_stranger:
+            if self.transport._endpoint.is_guessed_to_reset("drain"):
+                await cancelsim.io("writer.drain", 0.001, None)
+                self.transport._drop(self.transport._endpoint._failure)
+                raise self.transport._endpoint._failure
+            if cancelsim.choose(2):
+                await cancelsim.io("writer.drain", 0.001, None)
+                return
         await cancelsim.awaited(self._protocol._drain_helper)()
 
     if sys.version_info >= (3, 11):

@@ -5,6 +5,7 @@ from typing import Any
 
 import cancelsim  # type: ignore[import-not-found]
 
+from .._claims import Claim
 from .._network import connect_to_own, is_own_address
 from .._polling import when_polled
 from .._strangers import Stranger
@@ -23,7 +24,6 @@ def resolve_unless_cancelled(future: Any) -> None:
 class SocketTransport(Transport):
     _server: Any = None
     _poll: Any = None
-    _resource: Any = None  # its name for the leak check, until it is closed
     _unsent = b""
     _unasked = 0
     _is_link_ = True
@@ -33,6 +33,7 @@ class SocketTransport(Transport):
 
     def __init__(self, loop: Any, endpoint: Any, protocol: Any) -> None:
         self._loop, self._endpoint, self._protocol = loop, endpoint, protocol
+        self._claim = Claim("a connection")
         endpoint.watcher = self._watch
         loop.call_soon(protocol.connection_made, self)
         loop.call_soon(self._start_reading)
@@ -52,10 +53,8 @@ class SocketTransport(Transport):
         self._protocol = protocol
 
     def claim(self) -> None:
-        """The first task to use a connection has to close it."""
-        if self._resource is None and not self._is_closing and asyncio.current_task() is not None:
-            self._resource = "a connection"
-            cancelsim.open(self._resource)
+        if not self._is_closing:
+            self._claim.use()
 
     def expect(self, wants_end: bool) -> None:
         self._endpoint.expect(wants_end)
@@ -204,9 +203,7 @@ class SocketTransport(Transport):
     def _begin_closing(self) -> None:
         self._is_closing = True
         self._stop_reading()
-        if self._resource is not None:
-            cancelsim.close(self._resource)
-            self._resource = None
+        self._claim.close()
 
     def close(self) -> None:
         if not self._is_closing:
@@ -264,5 +261,6 @@ async def connect(loop: Any, make_protocol: Any, host: Any, port: Any) -> Any:
     except asyncio.CancelledError:
         transport.close()
         raise
-    transport.claim()
+    if not transport.is_closing():
+        transport._claim.open()
     return transport, protocol

@@ -8,6 +8,7 @@ from typing import Any
 import cancelsim  # type: ignore[import-not-found]
 
 from .._children import KILL, start_child
+from .._claims import Claim
 from .._values import known
 from ._streams import StreamReader, StreamReaderProtocol, StreamWriter
 from ._transports import SocketTransport
@@ -28,10 +29,10 @@ class Process:
     stdout: Any = None
     stderr: Any = None
     returncode: Any = None
-    _resource: Any = None
     _is_gone = _has_lost_output = False
 
-    def __init__(self, child: Any, streams: Any, limit: Any) -> None:
+    def __init__(self, child: Any, streams: Any, limit: Any, name: str) -> None:
+        self._claim = Claim(name)
         self._loop = asyncio.get_running_loop()
         self._child = child
         self._waiters: Any = []
@@ -45,14 +46,9 @@ class Process:
                 pipe = _Pipe(self._loop, child.ends[index], protocol)
                 setattr(self, name, reader if index else StreamWriter(pipe, protocol, None, None))
 
-    def _release(self) -> None:
-        if self._resource is not None:
-            cancelsim.close(self._resource)
-            self._resource = None
-
     def _on_exit(self, status: Any) -> None:
         self.returncode = status
-        self._release()
+        self._claim.close()
         if self.stdin is not None:
             self.stdin.close()
         self._loop.call_soon(self._forget)
@@ -83,7 +79,7 @@ class Process:
     def send_signal(self, signal: Any) -> None:
         if self._is_gone:
             raise ProcessLookupError
-        self._release()
+        self._claim.close()
         self._child.signal(int(known(signal, _TERMINATE)))
 
     def terminate(self) -> None:
@@ -127,7 +123,8 @@ class Process:
 async def _start(words: Any, streams: Any, limit: Any) -> Process:
     name = known(words[0], None) if words else None
     name = "the process " + name if isinstance(name, str) else "a child process"
-    process = Process(start_child(name, words, known(streams[0], PIPE) == PIPE), streams, limit)
+    child = start_child(name, words, known(streams[0], PIPE) == PIPE)
+    process = Process(child, streams, limit, name)
     try:
         for _ in range(3):
             await asyncio.sleep(0)
@@ -137,8 +134,7 @@ async def _start(words: Any, streams: Any, limit: Any) -> Process:
             await process.wait()
         raise
     if known(process.returncode, 0) is None:
-        process._resource = name
-        cancelsim.open(process._resource)
+        process._claim.open()
     return process
 
 

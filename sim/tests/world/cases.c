@@ -44,6 +44,15 @@ Test(world, peers_connect_stall_and_hang_up) {
     check_fault("connection-left-open", "took a connection");
     check_fault("spins-at-eof", "never give way");
     check_fault("mpy-server", "took a connection");
+    check_fault("peer-resets", "readline raises ConnectionResetError");
+}
+
+Test(world, an_application_starts_at_its_lifespan) {
+    check_fault("lifespan", "took a Lock");
+    // Its wait_for loses cancels, which is no fault of the callbacks that it is given.
+    assert_status(CANCELSIM("explore", case_path("lifespan-mended.py"), "--runtime", "cpython-3.11",
+                            "--no-db"),
+                  0);
 }
 
 Test(world, children_and_signals) {
@@ -56,6 +65,8 @@ Test(world, boards) {
     check_fault("mpy-button", "an interrupt of Pin(0)");
     check_fault("mpy-motor", "switched Pin(4) on");
     check_fault("mpy-heater", "switched PWM(Pin(2)) on");
+    check_fault("mpy-relay", "switched Pin(4) on");
+    check_fault("mpy-lamp", "switched LED(1) on");
     check_fault("mpy-watchdog", "starved-watchdog");
 }
 

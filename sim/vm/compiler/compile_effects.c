@@ -43,6 +43,9 @@ void effect_write_spelling(const Program *program, const Node *node, GString *ou
         effect_write_spelling(program, effect_callee(node), out);
     Symbol name = effect_name_of(program, node);
     const char *text = name == NO_SYMBOL ? "..." : program_text(program, name);
+    // A model's global has its whole path, which the user never wrote.
+    if (g_str_has_prefix(text, "cancelsim."))
+        text = strrchr(text, '.') + 1;
     if (node->kind == NODE_INDEX || node->kind == NODE_CALL)
         g_string_append(out, node->kind == NODE_INDEX ? "[...]" : "()");
     else

@@ -84,6 +84,20 @@ static bool is_site(const Machine *machine, Value site) {
     return is_integer(site) && (uint64_t)integer_of(site) < machine->program->site_count;
 }
 
+NATIVE(world_claim) {
+    Task *task = machine->task;
+    if (!task || !is_string(args[0]) || !is_site(machine, args[1]))
+        return NONE;
+    if (args[2] == VALUE_TRUE && task->implicit && task->creator &&
+        !user_frame_around(machine, machine->running))
+        task = heap_at(machine, task->creator);
+    event_emit(machine, (Event){.kind = EVENT_OPENED,
+                                .task = task,
+                                .site = (SiteId)integer_of(args[1]),
+                                .subject = args[0]});
+    return value_of(machine, task);
+}
+
 NATIVE(world_report) {
     HazardId hazard = 0;
     while (hazard < HAZARD_COUNT && !is_named(machine, args[0], hazard_info[hazard].name))

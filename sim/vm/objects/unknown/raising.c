@@ -1,4 +1,5 @@
 // Unknown code may raise whatever the handlers around it are there for.
+#include "vm/core/answer.h"
 #include "vm/core/frame.h"
 #include "vm/objects/unknown/unknown.h"
 
@@ -254,6 +255,30 @@ bool is_error_expected(Machine *machine, ExceptionId id) {
         if (class_derives(machine, builtin_class(id), named.classes[i]))
             return true;
     return chooser_doubts(machine, DOUBT_CALL_ERRORS);
+}
+
+static bool would_be_caught(Machine *machine, Value error) {
+    Candidates handled = {.machine = machine, .family = UNBOUND, .room = MAX_CLASSES};
+    Value class = ((const Exception *)object_of(machine, error))->class;
+    add_handled(&handled);
+    for (uint32_t i = 0; i < handled.count; i++)
+        if (is_class(handled.classes[i]) && class_derives(machine, class, handled.classes[i]))
+            return true;
+    return false;
+}
+
+// An exported script is told the answer as that of a `choose`.
+NATIVE(world_guess_error) {
+    bool is_offered = may_guess(machine) && is_string(args[0]) && is_exception(args[1]) &&
+                      (chooser_doubts(machine, DOUBT_ERRORS) || would_be_caught(machine, args[1]));
+    uint32_t raises = is_offered ? guess(machine, CHOICE_RAISES, 2) : 0;
+    note_answer(machine, ASKED_CHOICE, UNBOUND, integer_value(raises));
+    if (raises) {
+        ((Exception *)object_of(machine, args[1]))->object.state = EXCEPTION_GUESSED;
+        tell_surprise(machine, "%s raises %s", string_text(machine, args[0]),
+                      type_name_of(machine, args[1]));
+    }
+    return boolean_value(raises);
 }
 
 NATIVE(builtin_optional) {

@@ -1,0 +1,17 @@
+# The mended form of mpy-lamp.py.
+# cancelsim: explore={"max_cancels": 0}
+import asyncio, pyb
+lamp = pyb.LED(1)
+async def flash():
+    lamp.on()
+    try:
+        await asyncio.sleep(5)
+    finally:
+        lamp.off()
+async def main():
+    try:
+        await asyncio.wait_for(flash(), 2)
+    except asyncio.TimeoutError:
+        print("gave up")
+    await asyncio.sleep(600)
+asyncio.run(main())
