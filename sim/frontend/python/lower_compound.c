@@ -136,10 +136,11 @@ void lower_try_statement(Env env, const Syntax *node, Nodes *block) {
 static void note_unknown_manager(Env env, const Syntax *manager, bool is_async) {
     const char *label = label_of(env.importer, manager);
     if (!same_text(label, "open()"))
-    import_warn(env.importer, env.scope->module->file, manager,
-                "the unknown %s wraps this block, and may be a timeout; here it never cancels the "
-                "block or swallows its errors. Define it in a driver to model that",
-                label);
+        import_warn(
+            env.importer, env.scope->module->file, manager,
+            "the unknown %s wraps this block, and may be a timeout; here it never cancels the "
+            "block or swallows its errors. Define it in a driver to model that",
+            label);
     import_assume(env, manager, "where %s is unknown, it lets its block run%s", label,
                   is_async ? "; entering and leaving each take 1 ms or any time longer" : "");
 }

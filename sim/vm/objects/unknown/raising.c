@@ -87,6 +87,7 @@ static Value peek(Machine *machine, const Frame *frame, const Node *node) {
     case NODE_GLOBAL:
         return values_in(machine, machine->state.globals)[node->index];
     case NODE_LOCAL:
+        g_assert(frame); // the classes that a program tests for have no local among them
         for (uint32_t level = 0; level < node->depth; level++)
             frame = heap_at(machine, frame->outer);
         return frame->slots[node->index];
