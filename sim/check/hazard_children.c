@@ -19,6 +19,7 @@ typedef struct Departure {
     const Event *delivery;
     uint32_t depth;
     uint32_t searched;
+    bool is_entering; // no __aexit__ will follow
 } Departure;
 
 // Unknown code that was given the task may keep it.
@@ -50,6 +51,7 @@ static void suspect_child(Machine *machine, const Departure *departure, Task *ch
                                           .site = frame_place(machine, departure->frame)->site,
                                           .seq = departure->delivery->seq});
     suspicion->related = ref_of(machine, departure->parent);
+    suspicion->has_no_closer = departure->is_entering;
     // One finding for each child, wherever the cancel lands.
     const Site *sites = machine->program->sites;
     suspicion->subject = integer_value(sites[suspicion->site].line);
@@ -168,8 +170,31 @@ static void search_unnamed(Machine *machine, const Departure *departure) {
     }
 }
 
+static bool is_entering(const Machine *machine, const Frame *frame) {
+    for (; frame && machine->program->is_open; frame = users_caller(machine, frame))
+        if (strcmp(function_name(machine, frame_function(machine, frame)), "__aenter__") == 0)
+            return true;
+    return false;
+}
+
+// Those that it made for an __aexit__ to stop, wherever it has put them.
+static void search_entered(Machine *machine, const Departure *departure) {
+    Task *child = heap_at_or_null(machine, machine->state.last_task);
+    for (uint32_t i = 0; child && i < RECENT_TASKS; i++) {
+        if (machine->program->sites[child->site].function ==
+            frame_function(machine, departure->frame))
+            suspect_child(machine, departure, child);
+        child = heap_at_or_null(machine, child->previous);
+    }
+}
+
 APART static void look_for_children(Machine *machine, const Event *event, const Frame *frame) {
-    Departure departure = {.parent = event->task, .frame = frame, .delivery = event};
+    Departure departure = {.parent = event->task,
+                           .frame = frame,
+                           .delivery = event,
+                           .is_entering = is_entering(machine, frame)};
+    if (departure.is_entering)
+        search_entered(machine, &departure);
     search_frame(machine, &departure);
     if (!awaited_node(machine, frame))
         return;
@@ -268,8 +293,8 @@ static void settle_left_behind(Machine *machine, Ledger *ledger) {
         if (!may_be_orphan(machine, child))
             continue;
         census = census ? census : census_take(machine, true);
-        ((Suspicion *)heap_at(machine, watch_of(machine, child)->left_behind))->ripe =
-            !census_has_handle(census, child);
+        Suspicion *suspicion = heap_at(machine, watch_of(machine, child)->left_behind);
+        suspicion->ripe = suspicion->has_no_closer || !census_has_handle(census, child);
     }
     census_free(census);
 
@@ -289,7 +314,9 @@ static void settle_left_behind(Machine *machine, Ledger *ledger) {
                                         suspicion->seq, UNBOUND, false, is_risk},
                              "%s %s after %s was cancelled at line %u", work,
                              child->finished ? "took an item for nobody"
-                                             : "goes on, with no handle left to stop it,",
+                             : suspicion->has_no_closer
+                                 ? "goes on, with no __aexit__ to stop it,"
+                                 : "goes on, with no handle left to stop it,",
                              task_name(machine, parent), (uint32_t)integer_of(suspicion->subject));
         } else if (may_be_orphan(machine, child) && task_is_cleaning_up(machine, parent, 0)) {
             children[kept++] = children[i];

@@ -35,9 +35,10 @@ typedef struct Suspicion {
     Value subject;
     Ref heir; // of a hold: a task that its keeper started, and that has the code to release it
     Seq seq;
-    uint32_t since;    // the low half of State.callbacks
-    bool is_accident;  // of a swallowed cancel: an error in the clean-up took its place
-    bool is_scheduled; // of a hold: a callback is to release it
+    uint32_t since;     // the low half of State.callbacks
+    bool is_accident;   // of a swallowed cancel: an error in the clean-up took its place
+    bool is_scheduled;  // of a hold: a callback is to release it
+    bool has_no_closer; // of an orphan: the __aenter__ that started it was cancelled
     bool teardown;
     bool is_risk;
     bool given_back; // of a hold

@@ -105,9 +105,19 @@ void tasks_on_late_cancel(Machine *machine, const Event *event) {
                                             .seq = event->seq});
 }
 
+// A connection that the task opened on its way is no part of what unknown code gave it.
+static bool carries_hold(const Machine *machine, const Watch *watch, Value result) {
+    for (uint32_t i = 0; i < vector_length(machine, watch->holds); i++) {
+        const Suspicion *hold = heap_at(machine, refs_in(machine, watch->holds)[i]);
+        if (!is_string(hold->subject) || !is_unknown(result) || !machine->program->is_open)
+            return true;
+    }
+    return false;
+}
+
 void tasks_on_result_drop(Machine *machine, const Event *event) {
     const Watch *watch = watch_of(machine, event->task);
-    if (vector_length(machine, watch->holds) || carries_item(watch, event->subject)) {
+    if (carries_hold(machine, watch, event->subject) || carries_item(watch, event->subject)) {
         Finding finding = drop_finding(machine, HAZARD_DROPPED_RESULT, event);
         suspect_outcome(machine, &finding);
     }

@@ -1,4 +1,5 @@
 #include "scan/file_scan.h"
+#include "check/source.h"
 #include "frontend/python/open/open.h"
 #include "runtime/runtime.h"
 #include "scan/telling.h"
@@ -78,20 +79,49 @@ static bool calls_wait_for(const Syntax *function) {
     return false;
 }
 
+// How much of a module's path names its top-level package; 0 for a script.
+static size_t package_length(const ScanFile *file) {
+    size_t depth = g_str_has_suffix(file->path, "__init__.py") ? 1 : 0;
+    for (const char *at = file->module; *at; at++)
+        depth += *at == '.';
+    size_t length = depth ? strlen(file->path) : 0;
+    while (depth && length)
+        depth -= file->path[--length] == '/';
+    return length ? length + 1 : 0;
+}
+
+// What a cancel does to a task that nobody awaits inline, beyond what it leaves behind, is only how
+// that task ends.
+static bool is_how_task_ends(const OpenEntry *entry, HazardId hazard) {
+    return entry->is_spawned &&
+           (hazard == HAZARD_INTERRUPTED_CLEANUP || hazard == HAZARD_STRAY_CANCEL ||
+            (hazard == HAZARD_SWALLOWED_CANCEL && name_closes(entry->node->name)));
+}
+
 typedef struct Target {
+    const ScanFile *file;
     const Scenario *scenario;
     const GArray *entries; // of OpenEntry
     RuntimeId runtime;
     bool only_for_lost_cancel;
 } Target;
 
+// Another package's objects are in states that were made up, and its own entries answer for it.
+static bool is_worth_telling(const Scanner *scanner, const Target *target, const Suspect *suspect) {
+    HazardId hazard = suspect->found.hazard;
+    const char *path = path_of(scanner, &target->scenario->program, suspect->found.site);
+    return path && strncmp(path, target->file->path, package_length(target->file)) == 0 &&
+           !(scanner->options->allowed & 1U << hazard) &&
+           (!target->only_for_lost_cancel || hazard == HAZARD_LOST_CANCEL) &&
+           !is_how_task_ends(&g_array_index(target->entries, OpenEntry, suspect->plan.entry),
+                             hazard);
+}
+
 static void hunt_entries(Scanner *scanner, const Target *target, Probe *probe,
                          FileOutcome *outcome) {
     const Program *program = &target->scenario->program;
     const GArray *entries = target->entries;
     const atomic_bool *interrupted = scanner->options->interrupted;
-    uint32_t wanted = ~scanner->options->allowed &
-                      (target->only_for_lost_cancel ? 1U << HAZARD_LOST_CANCEL : UINT32_MAX);
     g_autoptr(GArray) suspects = g_array_new(false, false, sizeof(Suspect));
     for (guint i = 0; i < entries->len && !(interrupted && *interrupted); i++) {
         g_debug("calling %s", g_array_index(entries, OpenEntry, i).name);
@@ -99,11 +129,12 @@ static void hunt_entries(Scanner *scanner, const Target *target, Probe *probe,
             outcome->run_count +=
                 hunt_entry(probe, i, count_awaits(entry_node(entries, i)), suspects);
     }
+    for (guint i = suspects->len; i-- > 0;)
+        if (!is_worth_telling(scanner, target, &g_array_index(suspects, Suspect, i)))
+            g_array_remove_index(suspects, i);
     for (guint i = 0; i < suspects->len; i++) {
         const Suspect *suspect = &g_array_index(suspects, Suspect, i);
-        if (!(wanted & 1U << suspect->found.hazard) ||
-            !path_of(scanner, program, suspect->found.site) ||
-            !is_best_of_its_kind(program, entries, suspects, i))
+        if (!is_best_of_its_kind(program, entries, suspects, i))
             continue;
         ScanFinding finding = {
             .entry = g_string_chunk_insert(
@@ -155,7 +186,7 @@ static bool scan_without(Scanner *scanner, const ScanFile *file, GArray *skipped
         outcome->error = error_from_diagnostic(diagnostic);
         return true;
     }
-    Target target = {scenario, entries, leading_runtime(scenario_runtimes(scenario)), false};
+    Target target = {file, scenario, entries, leading_runtime(scenario_runtimes(scenario)), false};
     SiteId stuck_at = scan_target(scanner, &target, outcome);
     const Site *site = &scenario->program.sites[stuck_at];
     if (stuck_at)

@@ -68,12 +68,13 @@ static bool tells_again(const ScanFinding *earlier, const ScanFinding *later) {
         return false;
     if (earlier->finding->place.line == later->finding->place.line)
         return true;
+    if (is_late_result(earlier->finding) && is_late_result(later->finding) &&
+        compare_places(later->finding->place, later->cancelled_at) == 0 &&
+        g_str_has_prefix(earlier->function, later->function))
+        return true;
     if (strcmp(earlier->function, later->function) != 0)
         return false;
-    if (is_left_undone(earlier->finding)
-            ? is_about_the_same(earlier->finding, later->finding)
-            : is_late_result(earlier->finding) && is_late_result(later->finding) &&
-                  compare_places(later->finding->place, later->cancelled_at) == 0)
+    if (is_left_undone(earlier->finding) && is_about_the_same(earlier->finding, later->finding))
         return true;
     return earlier->cancelled_at.line &&
            (strcmp(earlier->finding->name, later->finding->name) == 0 ||

@@ -9,7 +9,7 @@ import sys
 from collections import OrderedDict, deque
 from typing import Any
 
-from cancelsim import choose, forgive, made_up, unknown  # type: ignore[import-not-found]
+from cancelsim import choose, forgive, is_unknown, made_up, unknown  # type: ignore[import-not-found]
 
 # Quick work ends within a moment. Slow work and any timeout end within an age.
 MOMENT = 1
@@ -95,6 +95,10 @@ def event(is_set: bool) -> Any:
         made.set()
     world.events.append(made)
     return made
+
+
+def as_event(made: Any) -> Any:
+    return asyncio.Event() if is_unknown(made) else made
 
 
 def queue(*items: Any) -> Any:

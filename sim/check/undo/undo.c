@@ -75,7 +75,7 @@ void undo_on_delivery(Machine *machine, const Event *event) {
 static void on_error(G_GNUC_UNUSED Observer *self, Machine *machine, const Event *event) {
     if (event->kind == EVENT_CAUGHT)
         changes_on_catch(machine);
-    else if (event->kind == EVENT_RAISED || event->reason == ENDING_EXCEPTION)
+    else if (event->kind != EVENT_IO_FINISHED || event->reason == ENDING_EXCEPTION)
         changes_on_raise(machine);
 }
 
@@ -84,8 +84,12 @@ static void on_end(G_GNUC_UNUSED Observer *self, Machine *machine, const Event *
 }
 
 static Notice *const notices[EVENT_KIND_COUNT] = {
-    [EVENT_EFFECT] = on_effect, [EVENT_IO_FINISHED] = on_error, [EVENT_RAISED] = on_error,
-    [EVENT_CAUGHT] = on_error,  [EVENT_PROGRAM_ENDED] = on_end,
+    [EVENT_EFFECT] = on_effect,
+    [EVENT_IO_FINISHED] = on_error,
+    [EVENT_RAISED] = on_error,
+    [EVENT_CAUGHT] = on_error,
+    [EVENT_TIMEOUT_TRANSLATED] = on_error,
+    [EVENT_PROGRAM_ENDED] = on_end,
 };
 
 static void notice(Observer *self, Machine *machine, const Event *event) {
@@ -97,6 +101,7 @@ void undo_watch(Machine *machine, bool is_left_alone) {
     // It has no state of its own, so all machines share it.
     static Observer observer = {(EventSet)1 << EVENT_EFFECT | (EventSet)1 << EVENT_IO_FINISHED |
                                     (EventSet)1 << EVENT_RAISED | (EventSet)1 << EVENT_CAUGHT |
+                                    (EventSet)1 << EVENT_TIMEOUT_TRANSLATED |
                                     (EventSet)1 << EVENT_PROGRAM_ENDED,
                                 notice};
     machine_add_types(machine, types);

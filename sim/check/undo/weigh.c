@@ -73,7 +73,7 @@ static bool is_bypassed(const Machine *machine, const Undo *undo, const Region *
     const Node *try = try_with(machine, frame_of(machine, undo)->pc, handler->node);
     if (!try || has_own_way_with_cancel(machine, try))
         return false;
-    return undo->supposition == SUPPOSE_ERROR ||
+    return (undo->supposition == SUPPOSE_ERROR && (undo->change || !retries(machine, handler))) ||
            (undo->supposition == SUPPOSE_TIMEOUT && is_about_the_wait(machine, undo, handler));
 }
 
@@ -109,6 +109,17 @@ static bool is_flag(const Machine *machine, const Change *change) {
                 : source->kind == NODE_LOCAL && !machine->program->is_open);
 }
 
+// `offset -= skipped` and `offset += size` move a position, and neither takes the other back.
+static bool are_other_amounts(const Machine *machine, uint32_t left, uint32_t right) {
+    const Node *first = effect_at(machine, left)->amount;
+    const Node *second = effect_at(machine, right)->amount;
+    Symbol one = first ? effect_name_of(machine->program, first) : NO_SYMBOL;
+    Symbol other = second ? effect_name_of(machine->program, second) : NO_SYMBOL;
+    return effect_at(machine, right)->step && one != NO_SYMBOL && other != NO_SYMBOL &&
+           one != other &&
+           effect_place(machine, left)->function == effect_place(machine, right)->function;
+}
+
 // What a coroutine has done and returned from, it meant to leave so. Only the function that made a
 // change, or called a helper to, answers for it.
 static bool is_answerable(const Machine *machine, const Undo *undo, const Change *change) {
@@ -123,7 +134,7 @@ static bool is_answerable(const Machine *machine, const Undo *undo, const Change
                       change->coroutine == frame_function(machine, frame);
     switch ((ChangeKind)change->object.state) {
     case CHANGE_COUNT:
-        return true;
+        return !are_other_amounts(machine, change->act.effect, undo->act.effect);
     case CHANGE_VALUE:
         return is_own ? is_flag(machine, change) : is_helpers && change->act.value == VALUE_TRUE;
     case CHANGE_ENTRY:
@@ -318,6 +329,10 @@ bool weigh_undo(Machine *machine, const Undo *undo, bool follows_error, Obligati
     if (obligation->handler) {
         obligation->object.state = HAZARD_BYPASSED_CLEANUP;
         obligation->site = obligation->handler;
+    } else if (machine->program->is_open && is_in_interrupted(machine, undo, REGION_FINALLY)) {
+        // It is in a `finally` already, so the await before it is what has to change.
+        obligation->object.state = HAZARD_INTERRUPTED_CLEANUP;
+        obligation->site = obligation->skipped;
     }
     return true;
 }

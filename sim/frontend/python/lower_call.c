@@ -234,7 +234,7 @@ static const struct {
     {"asyncio.run", lower_run},       {"random.randint", lower_random_integer},
 };
 
-const Node *lower_call_expression(Env env, const Syntax *call) {
+static const Node *lower_as_written(Env env, const Syntax *call) {
     call = with_owner_resolved(env, call);
     const Syntax *callee = call->value;
     Meaning meaning = meaning_of(env, callee);
@@ -252,4 +252,10 @@ const Node *lower_call_expression(Env env, const Syntax *call) {
         return value;
     const Node *function = lower_expression(env, callee);
     return node_apply(builder_of(env), function, lower_arguments(env, call));
+}
+
+const Node *lower_call_expression(Env env, const Syntax *call) {
+    const OpenCode *open = env.importer->open;
+    const Node *value = lower_as_written(env, call);
+    return open && !in_model(env) ? open->refine_call(env, call, value) : value;
 }

@@ -104,3 +104,54 @@ Test(cleanups, a_child_that_only_closes_may_go_on) {
     assert_scan(formatted(source, "serve"), "orphaned-task:3 1/1");
     assert_scan(formatted(source, "close"), "1/1");
 }
+
+Test(cleanups, a_cancel_in_a_finally_interrupts_it) {
+    static const char source[] = "class Runner:\n"
+                                 "    async def %s(self, job):\n"
+                                 "        self._running = True\n"
+                                 "        try:\n"
+                                 "            job.begin()\n"
+                                 "        finally:\n"
+                                 "            await job.flush()\n"
+                                 "            self._running = False\n";
+    assert_scan(formatted(source, "once"), "interrupted-cleanup:8 1/1");
+}
+
+Test(cleanups, a_task_that_is_ending_may_be_cut_short) {
+    static const char source[] = "import asyncio\n"
+                                 "class Link:\n"
+                                 "    async def pump(self, source, sink):\n"
+                                 "        try:\n"
+                                 "            source.poll()\n"
+                                 "        finally:\n"
+                                 "            await source.close()\n"
+                                 "            await sink.close()\n"
+                                 "    async def start(self, source, sink):\n"
+                                 "        %s\n";
+    assert_scan(formatted(source, "await self.pump(source, sink)"), "interrupted-cleanup:8 3/3");
+    assert_scan(formatted(source, "self._task = asyncio.create_task(self.pump(source, sink))"),
+                "2/2");
+}
+
+Test(cleanups, a_position_is_no_count) {
+    static const char source[] = "class Reader:\n"
+                                 "    async def chunk(self, skipped, size):\n"
+                                 "        self._offset -= skipped\n"
+                                 "        await self.source.fetch()\n"
+                                 "        self._offset += %s\n";
+    assert_scan(formatted(source, "skipped"), "half-done-state:3 1/1");
+    assert_scan(formatted(source, "size"), "1/1");
+}
+
+Test(cleanups, a_cancelled_entry_has_no_exit_to_stop_its_task) {
+    static const char source[] =
+        "import asyncio\n"
+        "class Session:\n"
+        "    def __init__(self):\n"
+        "        self._ready = asyncio.Event()\n"
+        "    async def %s(self):\n"
+        "        self._task = asyncio.create_task(self.transport.pump(self._ready))\n"
+        "        await self._ready.wait()\n";
+    assert_scan(formatted(source, "__aenter__"), "orphaned-task:6 1/1");
+    assert_scan(formatted(source, "begin"), "1/1");
+}

@@ -147,3 +147,41 @@ Test(companions, a_close_is_awaited_though_other_things_are_closed_too) {
     assert_scan(formatted(source, "asyncio.CancelledError"), "swallowed-cancel:8 1/1");
     assert_scan(formatted(source, "OSError"), "1/1");
 }
+
+Test(companions, an_event_of_an_unknown_backend_is_an_event) {
+    static const char source[] = "from backend import Event\n"
+                                 "class Gate:\n"
+                                 "    def __init__(self):\n"
+                                 "        self._free = 1\n"
+                                 "        self._waiters = []\n"
+                                 "    async def acquire(self):\n"
+                                 "        if self._free:\n"
+                                 "            self._free -= 1\n"
+                                 "            return\n"
+                                 "        event = Event()\n"
+                                 "        self._waiters.append(event)\n"
+                                 "        try:\n"
+                                 "            await event.wait()\n"
+                                 "        except BaseException:\n"
+                                 "            if not event.is_set():\n"
+                                 "                self._waiters.remove(event)\n"
+                                 "            else:\n"
+                                 "                %s\n"
+                                 "            raise\n"
+                                 "    def release(self):\n"
+                                 "        if self._waiters:\n"
+                                 "            self._waiters.pop(0).set()\n"
+                                 "        else:\n"
+                                 "            self._free += 1\n";
+    assert_scan(formatted(source, "pass"), "stuck-task:13 1/1");
+    assert_scan(formatted(source, "self.release()"), "1/1");
+}
+
+Test(companions, a_handshake_is_not_done_twice) {
+    static const char source[] = "class Client:\n"
+                                 "    async def %s(self):\n"
+                                 "        self._writer.write(b\"hello\")\n"
+                                 "        return await self._reader.readline()\n";
+    assert_scan(formatted(source, "greet"), "unread-reply:3 1/1");
+    assert_scan(formatted(source, "handshake"), "1/1");
+}

@@ -109,12 +109,20 @@ static bool does_to_left(const Scope *class, const Syntax *method, const Left *l
     return touches && is_done;
 }
 
+// An object is run once, and a link is set up once.
+static bool is_called_once(const Syntax *method) {
+    static const char *const names[] = {"__aenter__", "main",          "on_connect", "run",
+                                        "serve",      "serve_forever", NULL};
+    return g_strv_contains(names, method->name) || strstr(method->name, "handshake") ||
+           g_str_has_suffix(method->name, "auth");
+}
+
 uint32_t find_companions(const Scope *class, const Syntax *method, Companion *found,
                          uint32_t room) {
     Left left = {0};
     uint32_t count = 0;
     find_left(class, method, CALLS_FOLLOWED, &left);
-    if (left.count || left.sends)
+    if ((left.count || left.sends) && !is_called_once(method))
         found[count++] = (Companion){method, false};
     SYNTAX_EACH (other, class->node->body) {
         if (count == room || other->kind != AST_FunctionDef || other == method ||

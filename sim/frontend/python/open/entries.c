@@ -158,7 +158,7 @@ static const Node *make_companion(Env env, Companion companion) {
 
 static const Node *make_companions(Env env, const Syntax *method) {
     Builder *builder = builder_of(env);
-    if (env.scope->kind != SCOPE_CLASS)
+    if (env.scope->kind != SCOPE_CLASS || is_decorated(method, "staticmethod"))
         return fills_what_is_shared(method)
                    ? node_listing(builder, NODE_TUPLE,
                                   NODES(builder, make_companion(env, (Companion){method, false})))
@@ -277,11 +277,11 @@ static const Node *make_subject_within(Env env, Scope *outside, const Syntax *co
 static void add_entry(Env env, const Syntax *coroutine, Driver *driver) {
     Builder *builder = builder_of(env);
     Scope *scope = scope_opened_by(env.scope, coroutine);
-    g_array_append_vals(driver->entries,
-                        &(OpenEntry){coroutine, g_strdup(scope_qualified_name(scope))}, 1);
-    const Node *spawned = coroutine->is_async && is_only_spawned(scope->module, coroutine)
-                              ? node_string(builder, coroutine->name)
-                              : node_new(builder, NODE_NONE);
+    OpenEntry entry = {coroutine, g_strdup(scope_qualified_name(scope)),
+                       coroutine->is_async && is_only_spawned(scope->module, coroutine)};
+    g_array_append_val(driver->entries, entry);
+    const Node *spawned =
+        entry.is_spawned ? node_string(builder, coroutine->name) : node_new(builder, NODE_NONE);
     Nodes arguments =
         NODES(builder, make_subject_within(env, scope->module->scope, coroutine),
               make_entry_call(env, coroutine), node_boolean(builder, is_generator(coroutine)),
@@ -362,6 +362,7 @@ Scenario *import_open_code(Project *project, const char *path, const char *modul
                      .reach = reach_driver,
                      .add_to_class = add_attribute_makers,
                      .add_to_script = add_driver,
+                     .refine_call = refine_event,
                      .is_beside_the_point = only_computes};
     ImportOptions with_driver = *options;
     with_driver.open = &open;

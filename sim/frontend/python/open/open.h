@@ -19,6 +19,7 @@
 typedef struct OpenEntry {
     const Syntax *node; // its `async def`
     char *name;         // "Pool.acquire"
+    bool is_spawned;    // it is only ever a task's own
 } OpenEntry;
 
 // Whether a module defines anything for a scan to call.

@@ -61,8 +61,8 @@ static const Thing *thing_named(Env env, const Syntax *reference) {
     return NULL;
 }
 
-static const char *const other_makers[] = {"main",     "exercise", "anything",
-                                           "instance", "held",     "argument"};
+static const char *const other_makers[] = {"main", "exercise", "anything", "instance",
+                                           "held", "argument", "as_event"};
 
 void reach_makers(Env env) {
     // A model takes the place of its first use, and these are at no line of the user's.
@@ -76,6 +76,21 @@ void reach_makers(Env env) {
 const Node *call_maker(Env env, const char *name, Nodes arguments) {
     return node_apply(builder_of(env),
                       lower_model(env, joined(env.importer, "open_code.", name, NULL)), arguments);
+}
+
+static bool awaits_wait(const Syntax *function) {
+    SYNTAX_WITHIN (node, function)
+        if (node->kind == AST_Await &&
+            same_text(syntax_last_name(syntax_callee(node->value)), "wait"))
+            return true;
+    return false;
+}
+
+const Node *refine_event(Env env, const Syntax *call, const Node *value) {
+    bool makes_event = lists_name(" Event create_event ", syntax_last_name(call->value)) &&
+                       !call->items && !thing_named(env, call->value) &&
+                       syntax_is_coroutine(env.scope->node) && awaits_wait(env.scope->node);
+    return makes_event ? call_maker(env, "as_event", NODES(builder_of(env), value)) : value;
 }
 
 const char *self_name(const Scope *scope) {

@@ -73,3 +73,6 @@ bool is_only_spawned(const Module *module, const Syntax *coroutine);
 bool fills_what_is_shared(const Syntax *function);
 // The methods that come to await this one, if it cancels tasks: it may be running in theirs.
 uint32_t find_hosts(const Scope *scope, const Syntax *method, const Syntax **found, uint32_t room);
+
+// Libraries that serve several loops make their events through a backend, which is unknown.
+const Node *refine_event(Env env, const Syntax *call, const Node *value);
