@@ -127,7 +127,9 @@ class Stream:
                 await _board.sleep_ms(1)
 
     def _is_guessed_to_reset(self, call: str) -> bool:
-        return isinstance(known(self.s, None), _Socket) and self.s.endpoint.is_guessed_to_reset(call)
+        return isinstance(known(self.s, None), _Socket) and self.s.endpoint.is_guessed_to_reset(
+            call
+        )
 
     async def _gather(self, call: str, read: Any, is_whole: Any, at_end: Any = None) -> Any:
         self._is_guessed_to_reset(call)
@@ -152,11 +154,16 @@ class Stream:
         if not known(n, 1):
             return b""
         return await self._gather(
-            "readexactly", lambda got: self.s.read(n - len(got)), lambda got: len(got) >= known(n, 1), EOFError
+            "readexactly",
+            lambda got: self.s.read(n - len(got)),
+            lambda got: len(got) >= known(n, 1),
+            EOFError,
         )
 
     async def readline(self) -> Any:
-        return await self._gather("readline", lambda _: self.s.readline(), lambda got: got[-1] == 10)
+        return await self._gather(
+            "readline", lambda _: self.s.readline(), lambda got: got[-1] == 10
+        )
 
     async def readinto(self, buf: Any) -> Any:
         self._is_guessed_to_reset("readinto")

@@ -1,6 +1,7 @@
 # The mended form of mpy-lamp.py.
 # cancelsim: explore={"max_cancels": 0}
-import asyncio, pyb
+import asyncio
+import pyb
 lamp = pyb.LED(1)
 async def flash():
     lamp.on()

@@ -1,6 +1,7 @@
 # A lamp of the pyboard stays on after a timeout.
 # cancelsim: explore={"max_cancels": 0}
-import asyncio, pyb
+import asyncio
+import pyb
 lamp = pyb.LED(1)
 async def flash():
     lamp.on()

@@ -1,6 +1,7 @@
 # The mended form of mpy-relay.py.
 # cancelsim: explore={"max_cancels": 0}
 import asyncio
+import sensor
 from machine import Pin, Signal
 relay = Signal(Pin(4, Pin.OUT), invert=True)
 async def heat():

@@ -1,6 +1,7 @@
 # A relay that is active low stays on after a timeout.
 # cancelsim: explore={"max_cancels": 0}
 import asyncio
+import sensor
 from machine import Pin, Signal
 relay = Signal(Pin(4, Pin.OUT), invert=True)
 async def heat():

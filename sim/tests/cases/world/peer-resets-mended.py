@@ -6,7 +6,7 @@ async def main():
     reader, writer = await asyncio.open_connection('h', 1)
     try:
         async with lock:
-            data = await reader.readline()
+            await reader.readline()
     except ConnectionResetError:
         print("reset")
     finally:

@@ -6,7 +6,7 @@ async def main():
     reader, writer = await asyncio.open_connection('h', 1)
     try:
         await lock.acquire()
-        data = await reader.readline()
+        await reader.readline()
         lock.release()
     except ConnectionResetError:
         print("reset")

@@ -2,7 +2,7 @@
 import asyncio
 async def serve(reader, writer):
     try:
-        request = await asyncio.wait_for(reader.readline(), 5)
+        await asyncio.wait_for(reader.readline(), 5)
         writer.write(b"HTTP/1.0 200 OK\r\n\r\n")
         await writer.drain()
     except (asyncio.TimeoutError, OSError):
