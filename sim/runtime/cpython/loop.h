@@ -206,6 +206,7 @@ static inline bool loop_is_running(const Machine *machine) {
 
 // NONE, or RAISED unless it is.
 Value loop_require_running(Machine *machine);
+void refuse_loop_in_thread(Machine *machine);
 Value loop_require_open(Machine *machine, const Loop *loop);
 
 // In loops.c. Those that give a loop give NULL if they raised.

@@ -1,6 +1,7 @@
 // Which loop a call means.
 #include "runtime/cpython/loop.h"
 #include "vm/core/call.h"
+#include "vm/core/frame.h"
 #include "vm/objects/classes/class.h"
 
 Loop *loop_new(Machine *machine) {
@@ -30,10 +31,21 @@ void loop_resume(Machine *machine, Loop *outer) {
         loop_select(machine, outer);
 }
 
+// A thread has no loop. The models that it calls stand for the loop's side too.
+static bool is_in_users_thread(const Machine *machine) {
+    const Frame *frame = machine->is_in_thread ? frame_around(machine, machine->running) : NULL;
+    return frame && !machine->program->functions[frame_function(machine, frame)].is_model;
+}
+
 Value loop_require_running(Machine *machine) {
-    if (loop_is_running(machine))
+    if (loop_is_running(machine) && !is_in_users_thread(machine))
         return NONE;
     return raise_message(machine, CLASS_RUNTIME_ERROR, "no running event loop");
+}
+
+void refuse_loop_in_thread(Machine *machine) {
+    if (machine->is_in_thread)
+        machine_refuse(machine, "running a loop in another thread is not modelled");
 }
 
 Value loop_require_open(Machine *machine, const Loop *loop) {
@@ -71,7 +83,9 @@ NATIVE(asyncio_get_running_loop) {
 }
 
 NATIVE(asyncio_running_loop_or_none) {
-    return loop_is_running(machine) ? value_of(machine, loop_of(machine)) : NONE;
+    return loop_is_running(machine) && !is_in_users_thread(machine)
+               ? value_of(machine, loop_of(machine))
+               : NONE;
 }
 
 NATIVE(asyncio_new_event_loop) {

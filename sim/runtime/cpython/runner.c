@@ -32,6 +32,8 @@ CALLBACK(runner_on_done) {
 static Value prepare_to_run(Machine *machine, Loop *loop) {
     if (loop_require_open(machine, loop) == RAISED)
         return RAISED;
+    if (loop->object.state == PHASE_OPEN)
+        refuse_loop_in_thread(machine);
     if (loop_is_running(machine))
         return raise_message(machine, CLASS_RUNTIME_ERROR,
                              loop == loop_of(machine)
@@ -274,6 +276,7 @@ static Loop *make_loop(Machine *machine, Value debug, Value factory) {
 
 // The coroutine to run, or RAISED.
 static Value main_coroutine(Machine *machine, Value main, const char *caller) {
+    refuse_loop_in_thread(machine);
     if (loop_is_running(machine))
         return raise_message(machine, CLASS_RUNTIME_ERROR,
                              "%s() cannot be called from a running event loop", caller);

@@ -139,6 +139,7 @@ struct Machine {
     Coroutine *running;  // the innermost coroutine or frame
     Value exception;     // in flight when RAISED is returned
     Value sent;          // for the coroutine that was ENTERED
+    bool is_in_thread;   // other than the main one
     HandStep *hand_step; // the innermost, or NULL
     // Frames at a lower depth are not on the stack, for a throw goes straight to the innermost.
     uint32_t outermost_depth;

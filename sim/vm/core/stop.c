@@ -41,12 +41,14 @@ bool machine_attempt(Machine *machine, Action *action, void *context) {
     jmp_buf *outer = machine->stop;
     uint32_t nesting = machine->nesting;
     HandStep *hand_step = machine->hand_step;
+    bool is_in_thread = machine->is_in_thread;
     size_t scratch_length = machine->scratch->len;
     machine->stop = &stop;
     if (_setjmp(stop)) {
         machine->stop = outer;
         machine->nesting = nesting;
         machine->hand_step = hand_step;
+        machine->is_in_thread = is_in_thread;
         g_string_truncate(machine->scratch, scratch_length);
         return false;
     }

@@ -61,10 +61,13 @@ NATIVE(world_run_thread) {
         return raise_unworded(machine, CLASS_TYPE_ERROR, "a function or a parked thread is needed");
     Task *task = machine->task;
     Coroutine *running = machine->running;
+    bool was_in_thread = machine->is_in_thread;
     machine_nest(machine);
     machine->task = NULL;
     machine->running = &frame->coroutine;
+    machine->is_in_thread = true;
     Value outcome = calls_run(machine, NONE);
+    machine->is_in_thread = was_in_thread;
     outcome = outcome == SUSPENDED ? value_of(machine, machine->running) : outcome;
     machine->nesting--;
     machine->task = task;
