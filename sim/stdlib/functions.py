@@ -104,24 +104,44 @@ def total_ordering(cls: Any) -> Any:
     return cls
 
 
-class ContextDecorator:
-    def __call__(self: Any, function: Any) -> Any:
+def within_context(make: Any, /, *settings: Any, **options: Any) -> Any:
+    def decorate(function: Any) -> Any:
         @wraps(function)
         def inner(*args: Any, **kwargs: Any) -> Any:
-            with self:
+            with make(*settings, **options):
                 return function(*args, **kwargs)
 
         return inner
 
+    return decorate
 
-class AsyncContextDecorator:
-    def __call__(self: Any, function: Any) -> Any:
+
+def within_async_context(make: Any, /, *settings: Any, **options: Any) -> Any:
+    def decorate(function: Any) -> Any:
         @wraps(function)
         async def inner(*args: Any, **kwargs: Any) -> Any:
-            async with self:
+            async with make(*settings, **options):
                 return await function(*args, **kwargs)
 
         return inner
+
+    return decorate
+
+
+class ContextDecorator:
+    def _recreate_cm(self) -> Any:
+        return self
+
+    def __call__(self, function: Any) -> Any:
+        return within_context(self._recreate_cm)(function)
+
+
+class AsyncContextDecorator:
+    def _recreate_cm(self) -> Any:
+        return self
+
+    def __call__(self, function: Any) -> Any:
+        return within_async_context(self._recreate_cm)(function)
 
 
 def positive(value: Any) -> Any:

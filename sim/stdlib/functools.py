@@ -5,7 +5,7 @@
 from functools import partial, wraps
 from typing import Any
 
-from cancelsim import guess, unmodelled  # type: ignore[import-not-found]
+from cancelsim import guess, is_unknown, unmodelled  # type: ignore[import-not-found]
 
 
 def singledispatch(function: Any) -> Any:
@@ -68,9 +68,12 @@ class partialmethod:  # noqa: N801
     def __init__(self, func: Any, /, *args: Any, **keywords: Any) -> None:
         self.func, self.args, self.keywords = func, args, keywords
 
+    def _make_unbound_method(self) -> Any:
+        return lambda first, *args, **kwargs: self.__get__(first, type(first))(*args, **kwargs)
+
     def __get__(self, instance: Any, owner: Any = None) -> Any:
         if instance is None:
-            return lambda first, *args, **kwargs: self.__get__(first, owner)(*args, **kwargs)
+            return self._make_unbound_method()
         if hasattr(self.func, "__get__"):
             return partial(self.func.__get__(instance, owner), *self.args, **self.keywords)
         return partial(self.func, instance, *self.args, **self.keywords)
@@ -79,5 +82,8 @@ class partialmethod:  # noqa: N801
 def update_wrapper(wrapper: Any, wrapped: Any, *_: Any, **__: Any) -> Any:
     if hasattr(wrapped, "__name__"):
         wrapper.__name__ = wrapped.__name__
+    members = getattr(wrapped, "__dict__", {})
+    for name in () if is_unknown(members) else members:
+        setattr(wrapper, name, members[name])
     wrapper.__wrapped__ = wrapped
     return wrapper

@@ -126,12 +126,19 @@ def permutations(iterable: Iterable[Any], r: "int | None" = None) -> Iterator[An
     return (tuple([items[i] for i in row]) for row in rows if len(set(row)) == len(row))
 
 
-def combinations(iterable: Iterable[Any], r: int) -> Iterator[Any]:
-    items = list(iterable)
+def rising(items: Any, length: int, rise: int) -> Iterator[Any]:
     rows: list[Any] = [()]
-    for _ in range(r):
-        rows = [(*row, i) for row in rows for i in range(row[-1] + 1 if row else 0, len(items))]
+    for _ in range(length):
+        rows = [(*row, i) for row in rows for i in range(row[-1] + rise if row else 0, len(items))]
     return iter([tuple([items[i] for i in row]) for row in rows])
+
+
+def combinations(iterable: Iterable[Any], r: int) -> Iterator[Any]:
+    return rising(list(iterable), r, 1)
+
+
+def combinations_with_replacement(iterable: Iterable[Any], r: int) -> Iterator[Any]:
+    return rising(list(iterable), r, 0)
 
 
 def groupby(iterable: Iterable[Any], key: Any = None) -> Iterator[Any]:

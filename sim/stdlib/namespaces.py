@@ -16,8 +16,8 @@ def snapshot(readers: Any) -> Any:
 
 
 class Globals:
-    def __init__(self, readers: Any, writers: Any) -> None:
-        self.readers = readers
+    def __init__(self, readers: Any, writers: Any, name: str) -> None:
+        self.readers = {**readers, "__name__": lambda: name}
         self.writers = writers
 
     def __getitem__(self, name: Any) -> Any:

@@ -49,7 +49,7 @@ def _group_contains(group: Any, expected: Any, pattern: Any, depth: Any) -> bool
 
 class ExceptionInfo:
     def __init__(self, expected: Any, pattern: Any) -> None:
-        self._expected = expected
+        self._expects_ = expected
         self._pattern = pattern
 
     def __enter__(self) -> Any:
@@ -57,8 +57,8 @@ class ExceptionInfo:
 
     def __exit__(self, kind: Any, error: Any, _: Any) -> bool:
         if kind is None:
-            raise Failed(f"DID NOT RAISE {self._expected}")
-        if not is_unknown(self._expected) and not isinstance(error, self._expected):
+            raise Failed(f"DID NOT RAISE {self._expects_}")
+        if not is_unknown(self._expects_) and not isinstance(error, self._expects_):
             return False
         self.type, self.value, self.typename = kind, error, kind.__name__
         return self._pattern is None or self.match(self._pattern)

@@ -381,7 +381,7 @@ def run_test(
     marks = marks_of(test.function) + marks_of(owner) + listed(module_marks)
     for case in cases_of(steps, marks):
         names = [mark.name for mark in case[2] if mark.name == "skip" or mark.holds()]
-        if "skip" in names or "skipif" in names:
+        if "skip" in names or "skipif" in names or ("trio" in names and "asyncio" not in names):
             continue
         run = Run(steps, owner() if owner else None, case, built_in, hooks)
         try:

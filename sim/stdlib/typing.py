@@ -57,6 +57,18 @@ class AsyncGenerator(AsyncIterator):
         raise RuntimeError("asynchronous generator ignored GeneratorExit")
 
 
+class Container(ABC):
+    @staticmethod
+    def _recognises_(value: Any) -> bool:
+        return has_methods(value, "__contains__")
+
+
+class Collection(Sized, Iterable, Container):
+    @staticmethod
+    def _recognises_(value: Any) -> bool:
+        return has_methods(value, "__len__", "__iter__", "__contains__")
+
+
 class MutableSequence(Sequence):
     @staticmethod
     def _recognises_(value: Any) -> bool:

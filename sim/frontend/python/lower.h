@@ -179,6 +179,8 @@ void declare_variables(Env env);
 const Node *lower_definition(Env env, const Syntax *node);
 // For a function under a bare `@generic.register`, the annotation that it is chosen by; or NULL.
 const Syntax *dispatched_type(Env env, const Syntax *function);
+// For a decorator that calls a `contextmanager` function, the model that applies it; or NULL.
+const char *context_decorator_model(Env env, const Syntax *decorator);
 // Appends the assignment of a FunctionDef's or a ClassDef's value to its name.
 void bind_decorated(Env env, const Syntax *node, const Node *value, Nodes *block);
 const Node *lower_comprehension(Env env, const Syntax *node);

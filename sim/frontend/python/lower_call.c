@@ -257,5 +257,6 @@ static const Node *lower_as_written(Env env, const Syntax *call) {
 const Node *lower_call_expression(Env env, const Syntax *call) {
     const OpenCode *open = env.importer->open;
     const Node *value = lower_as_written(env, call);
-    return open && !in_model(env) ? open->refine_call(env, call, value) : value;
+    return open && open->refine_call && !in_model(env) ? open->refine_call(env, call, value)
+                                                       : value;
 }

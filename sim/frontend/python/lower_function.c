@@ -131,6 +131,28 @@ const Syntax *dispatched_type(Env env, const Syntax *function) {
     return NULL;
 }
 
+const char *context_decorator_model(Env env, const Syntax *decorator) {
+    const Scope *maker =
+        syntax_callee(decorator) ? meaning_definition(env, decorator->value) : NULL;
+    const char *kind = maker && maker->node->decorators
+                           ? outside_name_of(env_in(env, maker->parent), maker->node->decorators)
+                           : "";
+    return same_text(kind, "contextlib.contextmanager")        ? "functions.within_context"
+           : same_text(kind, "contextlib.asynccontextmanager") ? "functions.within_async_context"
+                                                               : NULL;
+}
+
+// Each call of the function needs a manager of its own, so the model is given what makes one.
+static const Node *lower_context_decorator(Env env, const Syntax *decorator) {
+    Nodes arguments = NODES(builder_of(env), lower_expression(env, decorator->value));
+    SYNTAX_EACH (argument, decorator->items)
+        nodes_push(builder_of(env), &arguments, lower_item(env, argument));
+    SYNTAX_EACH (keyword, decorator->keywords)
+        nodes_push(builder_of(env), &arguments, lower_item(env, keyword));
+    return node_apply(builder_of(env), lower_model(env, context_decorator_model(env, decorator)),
+                      arguments);
+}
+
 // An unknown decorator is handed the function, and gives it back.
 static const Node *lower_decorators(Env env, const Syntax *node, const Syntax *decorators,
                                     const Node *value) {
@@ -141,6 +163,8 @@ static const Node *lower_decorators(Env env, const Syntax *node, const Syntax *d
     Meaning meaning = meaning_of(env, decorators);
     if (meaning_is(meaning, TREAT_IDENTITY) || is_type_only(env, decorators))
         return value;
+    if (context_decorator_model(env, decorators))
+        return node_apply(builder, lower_context_decorator(env, decorators), NODES(builder, value));
     bool is_doubtful = may_be_unknown(env, decorators);
     if (is_doubtful) {
         const char *label =

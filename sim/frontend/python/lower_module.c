@@ -92,6 +92,14 @@ void lower_import_statement(Env env, const Syntax *node, Nodes *block) {
 }
 
 // A package that loads its members lazily has no import statement for them.
+static bool loads_lazily(const Module *package) {
+    SYNTAX_EACH (statement, package->scope->node->body)
+        SYNTAX_EACH (argument, syntax_callee(statement->value) ? statement->value->items : NULL)
+            if (syntax_is_named(syntax_callee(argument), AST_Name, "globals"))
+                return true;
+    return scope_own(package->scope, "__getattr__") != NULL;
+}
+
 static void add_lazy_members(Env env, const Module *package, Nodes *block) {
     LIST_EACH (const Module, module, env.importer->parsed)
         if (module != package && g_str_has_prefix(module->name, package->name) &&
@@ -116,7 +124,7 @@ static void lower_module(Env env, const Module *module) {
                           NODES(builder, node_new(builder, NODE_RETURN)), NO_NODES),
                   assignment(env, node_global(builder, begun), node_boolean(builder, true)));
     lower_statements(env, module->scope->node->body, body);
-    if (module->is_package && scope_own(module->scope, "__getattr__"))
+    if (module->is_package && loads_lazily(module))
         add_lazy_members(env, module, body);
     builder->context = outer;
 }

@@ -263,6 +263,9 @@ const Node *lower_number(Env env, const char *digits) {
 static const Node *lower_available(Env env, const Syntax *node, Meaning meaning) {
     Builder *builder = builder_of(env);
     const char *detail = meaning.outside.detail;
+    // To import it changes nothing.
+    if (node->kind == AST_Alias && meaning_is(meaning, TREAT_REFUSED))
+        return lower_unknown_name(env, node, meaning.name);
     switch (meaning.outside.treatment) {
     case TREAT_BUILTIN:
         intern(builder, last_component(detail))->names_task = true;

@@ -56,8 +56,11 @@ const Node *lower_namespace(Env env, const Syntax *call) {
                    ? lower_unmodelled(env, call, label_of(env.importer, call))
                    : NULL;
     Nodes arguments = NODES(builder_of(env), accessors(env, scope->own, false));
-    if (scope->kind == SCOPE_MODULE)
+    if (scope->kind == SCOPE_MODULE) {
         nodes_push(builder_of(env), &arguments, accessors(env, scope->own, true));
+        nodes_push(builder_of(env), &arguments,
+                   lower_expression(env, syntax_of_path(env.importer, call, "__name__", false)));
+    }
     return node_apply(builder_of(env), lower_model(env, namespace_model(scope)), arguments);
 }
 

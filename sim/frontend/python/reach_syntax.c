@@ -153,6 +153,9 @@ static void visit_function(Env env, const Syntax *node) {
     if (node->kind == AST_FunctionDef && !is_afforded(env, scope))
         return;
     reach_each(env, node->decorators);
+    SYNTAX_EACH (decorator, node->decorators)
+        if (context_decorator_model(env, decorator))
+            reach_model(env, decorator, context_decorator_model(env, decorator));
     reach_node(env, dispatched_type(env, node));
     reach_each(env, node->items);
     // A decorator may keep it, and Python calls a special method by itself.

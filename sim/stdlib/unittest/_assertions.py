@@ -27,7 +27,7 @@ def name_of(classes: Any) -> str:
 class Raises:
     def __init__(self, test: "Assertions", expected: Any, pattern: Any, message: Any) -> None:
         self.test = test
-        self.expected = expected
+        self._expects_ = expected
         self.pattern = pattern
         self.message = message
         self.culprit = ""
@@ -37,8 +37,8 @@ class Raises:
 
     def __exit__(self, kind: Any, error: Any, traceback: Any) -> bool:
         if kind is None:
-            self.test._fail(self.message, f"{name_of(self.expected)} not raised{self.culprit}")
-        if is_false(isinstance(error, self.expected)):
+            self.test._fail(self.message, f"{name_of(self._expects_)} not raised{self.culprit}")
+        if is_false(isinstance(error, self._expects_)):
             return False
         self.exception = error
         if self.pattern is not None and is_false(search(self.pattern, str(error))):

@@ -141,7 +141,7 @@ static Value bind_positional(Machine *machine, const Function *function, Frame *
     return NONE;
 }
 
-static Value default_of(Machine *machine, const Function *function, const Closure *closure,
+Value parameter_default(Machine *machine, const Function *function, const Closure *closure,
                         uint32_t place) {
     if (place >= function->defaults.count || !function->defaults.at[place])
         return UNBOUND;
@@ -175,7 +175,7 @@ APART static Frame *bind_by_the_rules(Machine *machine, Value callee, const Argu
     for (uint32_t i = 0; i < parameter_count; i++) {
         if (frame->slots[i] != UNBOUND)
             continue;
-        frame->slots[i] = default_of(machine, function, closure, i);
+        frame->slots[i] = parameter_default(machine, function, closure, i);
         if (is_open)
             frame->slots[i] = guess_argument(
                 machine, program_text(machine->program, function->locals[i]), frame->slots[i]);

@@ -19,6 +19,10 @@ typedef struct Closure {
     Ref defaults; // TYPE_VALUES; UNBOUND where there is none
 } Closure;
 
+// UNBOUND if it has none. `closure` is NULL for a function of the top level.
+Value parameter_default(Machine *machine, const Function *function, const Closure *closure,
+                        uint32_t place);
+
 // `keywords` is a dict of strings or UNBOUND. A plain function has returned when this does.
 Value call_value(Machine *machine, Value callee, const Value *args, uint32_t count, Value keywords);
 

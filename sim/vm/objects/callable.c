@@ -280,11 +280,22 @@ Value innermost_callable(const Machine *machine, Value callable) {
     }
 }
 
+// By a mock's class, or by inspect.markcoroutinefunction.
+static bool is_marked_as_coroutine_function(Machine *machine, Value value) {
+    Value mark = string_named(machine, "_is_coroutine_function_");
+    if (!has_type(value, TYPE_INSTANCE))
+        return assigned_attribute(machine, value, mark) != DECLINED;
+    return special_find(machine, value, "_is_coroutine_function_") != UNBOUND ||
+           table_get(machine, ((const Instance *)object_of(machine, value))->attributes, mark) !=
+               UNBOUND;
+}
+
 NATIVE(builtin_is_coroutine_function) {
     Value function = innermost_callable(machine, args[0]);
     if (is_unknown(function))
         return unknown_answer(machine, function, OPERATOR_IS, BUILTIN_VALUE(IS_COROUTINE_FUNCTION));
-    if (special_find(machine, function, "_is_coroutine_function_") != UNBOUND)
+    if (is_marked_as_coroutine_function(machine, args[0]) ||
+        is_marked_as_coroutine_function(machine, function))
         return VALUE_TRUE;
     if (has_type(function, TYPE_BUILTIN))
         return boolean_value(lists_word("asyncio.sleep asyncio.wait asyncio.wait_for",

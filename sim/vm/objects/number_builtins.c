@@ -187,6 +187,8 @@ NATIVE(builtin_divmod) {
 }
 
 NATIVE(builtin_pow) {
+    if (!is_absent(args[2]))
+        return unmodelled(machine, "pow() with a modulus is not modelled");
     return operator_apply(machine, OPERATOR_POWER, args[0], args[1]);
 }
 

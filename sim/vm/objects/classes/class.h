@@ -205,6 +205,8 @@ Native function_method_get;
 Value bound_method_self(const Machine *machine, Value method);
 // Of a function, coroutine or generator of the user's; else DECLINED.
 Value function_attribute(Machine *machine, Value self, Value name);
+// A member that hides an inherited one, and keeps its value in the instance.
+Value slot_new(Machine *machine, Value name);
 Value property_get(Machine *machine, Value property, Value self, Value name);
 Value property_set(Machine *machine, Value property, Value self, Value name, Value value);
 

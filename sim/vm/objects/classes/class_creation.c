@@ -121,6 +121,19 @@ static Value choose_metaclass(Machine *machine, Value chosen, Value bases) {
     return chosen;
 }
 
+// Any other slot is an ordinary attribute.
+static void add_overriding_slots(Machine *machine, Class *class) {
+    Value slots = on_micropython(machine)
+                      ? UNBOUND
+                      : table_get(machine, class->members, string_named(machine, "__slots__"));
+    for (uint32_t i = 0; is_sequence(slots) && i < sequence_count(machine, slots); i++) {
+        Value name = sequence_values(machine, slots)[i];
+        if (is_string(name) &&
+            class_find(machine, class, name, value_of(machine, class)) != UNBOUND)
+            table_set(machine, class->members, name, slot_new(machine, name));
+    }
+}
+
 static Value tell_members_their_names(Machine *machine, Value self) {
     if (!program_mentions(machine->program, "__set_name__"))
         return NONE;
@@ -168,6 +181,7 @@ static Value class_make(Machine *machine, Value metaclass, const Value parts[3],
         class->subclasses = list_new(machine);
     TRY(order_extend(machine, class->order, class->bases));
     inherit_traits(machine, class);
+    add_overriding_slots(machine, class);
     TRY(tell_members_their_names(machine, self));
     if (!on_micropython(machine))
         TRY(tell_bases(machine, self, keywords));

@@ -11,6 +11,7 @@ typedef enum Accessor {
 typedef struct Property {
     Object object;
     Value accessors[ACCESSOR_COUNT]; // None where there is none
+    Value slot;                      // its name, if it stands for one of __slots__
 } Property;
 
 static Value *accessors_of(const Machine *machine, Value property) {
@@ -24,8 +25,33 @@ NATIVE(builtin_property) {
     return value_of(machine, property);
 }
 
+Value slot_new(Machine *machine, Value name) {
+    Value slot = builtin_property(machine, (Value[]){NONE, NONE, NONE}, ACCESSOR_COUNT);
+    ((Property *)object_of(machine, slot))->slot = name;
+    return slot;
+}
+
+// The dict in which a slot keeps its value. UNBOUND for any other property.
+static Value slot_home(const Machine *machine, Value property, Value self) {
+    return ((const Property *)object_of(machine, property))->slot != UNBOUND &&
+                   has_type(self, TYPE_INSTANCE)
+               ? ((const Instance *)object_of(machine, self))->attributes
+               : UNBOUND;
+}
+
+static Value slot_access(Machine *machine, Value slot, Value self, Accessor accessor, Value value) {
+    Value name = ((const Property *)object_of(machine, slot))->slot;
+    Value home = slot_home(machine, slot, self);
+    Value outcome = accessor == ACCESSOR_GET   ? table_get(machine, home, name)
+                    : accessor == ACCESSOR_SET ? table_set(machine, home, name, value)
+                                               : table_remove(machine, home, name);
+    return outcome == UNBOUND ? raise_no_attribute(machine, self, name) : outcome;
+}
+
 static Value access_through(Machine *machine, Value property, Accessor accessor, const Value *args,
                             Value name) {
+    if (slot_home(machine, property, args[0]) != UNBOUND)
+        return slot_access(machine, property, args[0], accessor, args[accessor == ACCESSOR_SET]);
     Value function = accessors_of(machine, property)[accessor];
     if (function != NONE)
         return call_value(machine, function, args, accessor == ACCESSOR_SET ? 2 : 1, UNBOUND);
@@ -99,6 +125,7 @@ const PythonType property_type = {
              .fixed = {.size = sizeof(Property),
                        .values = FIELD(Property, accessors[ACCESSOR_GET]) |
                                  FIELD(Property, accessors[ACCESSOR_SET]) |
-                                 FIELD(Property, accessors[ACCESSOR_DELETE])},
+                                 FIELD(Property, accessors[ACCESSOR_DELETE]) |
+                                 FIELD(Property, slot)},
              .methods = property_methods,
              .unmodelled = "fdel"}};

@@ -1,11 +1,11 @@
 // Iteration, and the iterators that wrap others.
 #include "vm/objects/classes/class.h"
 
-// enumerate, zip, map or filter. `object.flags` is 1 for a strict zip.
+// enumerate, zip, map, filter or iter(function, sentinel). `object.flags` is 1 for a strict zip.
 typedef struct Adaptor {
     Object object;
-    Value source; // an iterator; for zip and map, a list of them
-    Value detail; // enumerate's count, or the function
+    Value source; // an iterator; for zip and map, a list of them; or what to call, until None
+    Value detail; // enumerate's count, the function or the sentinel
 } Adaptor;
 
 Value iterator_self(G_GNUC_UNUSED Machine *machine, Value self) {
@@ -196,12 +196,27 @@ static Value filter_next(Machine *machine, Adaptor *adaptor) {
     }
 }
 
+static Value caller_next(Machine *machine, Adaptor *adaptor) {
+    Value item = adaptor->source == NONE ? EXHAUSTED
+                                         : call_value(machine, adaptor->source, NULL, 0, UNBOUND);
+    if (is_signal(item))
+        return item;
+    Value is_last = operator_apply(machine, OPERATOR_EQUAL, adaptor->detail, item);
+    TRY(is_last);
+    TRY(is_last = truth_of(machine, is_last));
+    if (is_last == VALUE_FALSE)
+        return item;
+    adaptor->source = NONE;
+    return EXHAUSTED;
+}
+
 static Value adaptor_next(Machine *machine, Value self) {
     Adaptor *adaptor = object_of(machine, self);
     nest(machine);
     Value item = has_type(self, TYPE_ENUMERATE) ? enumerate_next(machine, adaptor)
                  : has_type(self, TYPE_ZIP)     ? zip_next(machine, adaptor)
                  : has_type(self, TYPE_MAP)     ? map_next(machine, adaptor)
+                 : has_type(self, TYPE_CALLER)  ? caller_next(machine, adaptor)
                                                 : filter_next(machine, adaptor);
     return unnest(machine, raised_a(machine, item, CLASS_STOP_ITERATION) ? EXHAUSTED : item);
 }
@@ -221,6 +236,7 @@ static Value adaptor_next(Machine *machine, Value self) {
 const PythonType enumerate_type = ADAPTOR_TYPE(TYPE_ENUMERATE, "enumerate");
 const PythonType zip_type = ADAPTOR_TYPE(TYPE_ZIP, "zip");
 const PythonType map_type = ADAPTOR_TYPE(TYPE_MAP, "map");
+const PythonType caller_type = ADAPTOR_TYPE(TYPE_CALLER, "callable_iterator");
 const PythonType filter_type = ADAPTOR_TYPE(TYPE_FILTER, "filter");
 
 NATIVE(builtin_enumerate) {
@@ -253,5 +269,9 @@ NATIVE(builtin_filter) {
 }
 
 NATIVE(builtin_iter) {
-    return iterator_of(machine, args[0]);
+    if (args[1] == UNBOUND)
+        return iterator_of(machine, args[0]);
+    if (on_micropython(machine) || builtin_callable(machine, args, 1) == VALUE_FALSE)
+        return raise_unworded(machine, CLASS_TYPE_ERROR, "iter(v, w): v must be callable");
+    return adaptor_new(machine, TYPE_CALLER, args[0], args[1]);
 }

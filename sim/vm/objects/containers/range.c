@@ -53,10 +53,29 @@ static Value range_contains(Machine *machine, Value self, Value item) {
                          index < span.count);
 }
 
+static Value range_new(Machine *machine, int64_t start, int64_t stop, int64_t step) {
+    Range *range = heap_new(machine, TYPE_RANGE, sizeof *range);
+    *range = (Range){range->object, start, stop, step};
+    return value_of(machine, range);
+}
+
+static Value range_slice(Machine *machine, Span whole, Value slice) {
+    Span part;
+    Value outcome = slice_resolve(machine, slice, whole.count, &part);
+    if (outcome != NONE)
+        return outcome;
+    if (part.count > INT32_MAX || ABS(part.step) > INT32_MAX / ABS(whole.step))
+        return unmodelled(machine, "a slice of so large a range is not modelled");
+    int64_t start = whole.start + part.start * whole.step;
+    int64_t step = whole.step * part.step;
+    return range_new(machine, start,
+                     whole.start + slice_end(machine, slice, whole.count) * whole.step, step);
+}
+
 static Value range_get_item(Machine *machine, Value self, Value key) {
-    if (has_type(key, TYPE_SLICE))
-        return unmodelled(machine, "a slice of a range is not modelled");
     Span span = range_span(machine, self);
+    if (has_type(key, TYPE_SLICE))
+        return range_slice(machine, span, key);
     int64_t index;
     Value outcome = index_resolve(machine, self, key, span.count, &index);
     return outcome == NONE ? integer_value(span.start + index * span.step) : outcome;
@@ -106,11 +125,8 @@ NATIVE(builtin_range) {
     if (given[2] == 0)
         return raise_worded(machine, CLASS_VALUE_ERROR, ON_CPYTHON,
                             "range() arg 3 must not be zero");
-    Range *range = heap_new(machine, TYPE_RANGE, sizeof *range);
-    range->start = args[1] == UNBOUND ? 0 : given[0];
-    range->stop = args[1] == UNBOUND ? given[0] : given[1];
-    range->step = given[2];
-    return value_of(machine, range);
+    return args[1] == UNBOUND ? range_new(machine, 0, given[0], 1)
+                              : range_new(machine, given[0], given[1], given[2]);
 }
 
 NATIVE(builtin_counting) {

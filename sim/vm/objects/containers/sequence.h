@@ -69,6 +69,8 @@ typedef struct Span {
 } Span;
 
 // NONE, RAISED, or an unknown if a bound is one.
+// The position at which a valid slice stops.
+int64_t slice_end(const Machine *machine, Value slice, int64_t length);
 Value slice_resolve(Machine *machine, Value slice, int64_t length, Span *span);
 // The same for a type that MicroPython slices only with a step of 1.
 Value slice_resolve_plain(Machine *machine, Value slice, int64_t length, Span *span);

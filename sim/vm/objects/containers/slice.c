@@ -24,6 +24,17 @@ static int64_t bound_clamped(int64_t bound, int64_t length, bool backwards) {
     return CLAMP(bound, -backwards, length - backwards);
 }
 
+int64_t slice_end(const Machine *machine, Value slice, int64_t length) {
+    const Value *bounds = bounds_of(machine, slice);
+    int64_t stop = 0;
+    int64_t step = 1;
+    integer_from(native_of(machine, bounds[2]), &step);
+    return integer_from(native_of(machine, bounds[1]), &stop)
+               ? bound_clamped(stop, length, step < 0)
+           : step < 0 ? -1
+                      : length;
+}
+
 Value slice_resolve(Machine *machine, Value slice, int64_t length, Span *span) {
     const Value *bounds = bounds_of(machine, slice);
     int64_t given[3] = {0, 0, 1};
@@ -38,11 +49,9 @@ Value slice_resolve(Machine *machine, Value slice, int64_t length, Span *span) {
         return raise_message(machine, CLASS_VALUE_ERROR, "slice step cannot be zero");
     bool backwards = step < 0;
     int64_t start = backwards ? length - 1 : 0;
-    int64_t stop = backwards ? -1 : length;
+    int64_t stop = slice_end(machine, slice, length);
     if (bounds[0] != NONE)
         start = bound_clamped(given[0], length, backwards);
-    if (bounds[1] != NONE)
-        stop = bound_clamped(given[1], length, backwards);
     int64_t distance = backwards ? start - stop : stop - start;
     *span = (Span){start, step, distance > 0 ? (distance - 1) / ABS(step) + 1 : 0};
     return NONE;

@@ -123,7 +123,9 @@ NATIVE(context_method_async_enter) {
 }
 
 NATIVE(context_method_async_exit) {
-    return context_step_new(machine, args[0], args[2]);
+    Value exception =
+        args[2] == NONE && is_class(args[1]) ? exception_from(machine, args[1], UNBOUND) : args[2];
+    return exception == RAISED ? RAISED : context_step_new(machine, args[0], exception);
 }
 
 static NATIVE(give_subject) {

@@ -5,6 +5,7 @@
 enum {
     ENTRY_IS_ASYNC = 1,
     ENTRY_IS_CALLBACK = 2, // it is called without arguments, and cannot swallow an exception
+    ENTRY_IS_FUNCTION = 4, // it is called as an __exit__ would be
 };
 
 typedef struct StackEntry {
@@ -54,6 +55,16 @@ static void note_outcome(Machine *machine, StackWork *work, Value outcome) {
         work->exception = NONE;
 }
 
+static Value entry_call(Machine *machine, const StackEntry *entry, Value exception) {
+    if (!(entry->object.flags & (ENTRY_IS_CALLBACK | ENTRY_IS_FUNCTION)))
+        return context_exit(machine, entry->target, entry->object.flags & ENTRY_IS_ASYNC,
+                            exception);
+    Value triple[3];
+    exception_triple(machine, exception, triple);
+    return call_value(machine, entry->target, triple,
+                      entry->object.flags & ENTRY_IS_FUNCTION ? 3 : 0, UNBOUND);
+}
+
 static Value unwind(Machine *machine, StackWork *work) {
     for (uint32_t count; (count = sequence_count(machine, work->stack));) {
         const StackEntry *entry =
@@ -62,10 +73,7 @@ static Value unwind(Machine *machine, StackWork *work) {
         bool is_callback = entry->object.flags & ENTRY_IS_CALLBACK;
         work->coroutine.object.flags = is_callback ? EXIT_STACK_IN_CALLBACK : EXIT_STACK_IN_EXIT;
         nest(machine);
-        Value outcome =
-            unnest(machine, is_callback ? call_value(machine, entry->target, NULL, 0, UNBOUND)
-                                        : context_exit(machine, entry->target, asynchronous,
-                                                       work->exception));
+        Value outcome = unnest(machine, entry_call(machine, entry, work->exception));
         if (outcome != RAISED && asynchronous &&
             is_pending(outcome = await_value(machine, outcome)))
             return outcome;
@@ -141,6 +149,25 @@ static NATIVE(stack_push_async_callback) {
     return push_callback(machine, args, count, ENTRY_IS_ASYNC);
 }
 
+// It takes a manager that has been entered, or a function in the place of its exit.
+static Value push_exit(Machine *machine, const Value *args, uint16_t flags) {
+    bool is_manager =
+        has_type(args[1], TYPE_INSTANCE)
+            ? special_find(machine, args[1], flags ? "__aexit__" : "__exit__") != UNBOUND
+            : !is_function(args[1]) && !has_type(args[1], TYPE_BOUND_METHOD) &&
+                  !has_type(args[1], TYPE_PARTIAL) && !has_type(args[1], TYPE_WRAPPER);
+    stack_push(machine, args[0], args[1], is_manager ? flags : flags | ENTRY_IS_FUNCTION);
+    return args[1];
+}
+
+static NATIVE(stack_push_exit) {
+    return push_exit(machine, args, 0);
+}
+
+static NATIVE(stack_push_async_exit) {
+    return push_exit(machine, args, ENTRY_IS_ASYNC);
+}
+
 static NATIVE(stack_pop_all) {
     Value heir = sequence_copy(machine, type_of(args[0]), args[0]);
     *sequence_vector(machine, args[0]) = 0;
@@ -148,7 +175,7 @@ static NATIVE(stack_pop_all) {
 }
 
 #define STACK_METHODS                                                                              \
-    {"callback", stack_callback, "* **", ON_ALL},                                                  \
+    {"push", stack_push_exit, "exit", ON_ALL}, {"callback", stack_callback, "* **", ON_ALL},       \
         {"enter_context", stack_enter_context, "cm", ON_ALL}, {                                    \
         "pop_all", stack_pop_all, "", ON_ALL                                                       \
     }
@@ -165,13 +192,12 @@ static const Method async_stack_methods[] = {
     ASYNC_WITH_METHODS(stack_async_enter, stack_async_exit),
     {"aclose", stack_async_exit, "", ON_ALL},
     {"enter_async_context", stack_enter_async_context, "cm", ON_ALL},
+    {"push_async_exit", stack_push_async_exit, "exit", ON_ALL},
     {"push_async_callback", stack_push_async_callback, "* **", ON_ALL},
     {0},
 };
 
-#define STACK_SLOTS                                                                                \
-    .fixed = {.size = sizeof(Sequence), .refs = FIELD(Sequence, items)},                           \
-    .unmodelled = "push push_async_exit"
+#define STACK_SLOTS .fixed = {.size = sizeof(Sequence), .refs = FIELD(Sequence, items)}
 
 const PythonType exit_stack_type = {
     .type = {.id = TYPE_EXIT_STACK, .name = "ExitStack", .methods = stack_methods, STACK_SLOTS}};
