@@ -218,7 +218,7 @@ Test(objects_unknowns, give_the_same_when_worked_on_again) {
     HOLDS(TWICE("u[0] & 0x80"), TWICE("u + 1 > 10"), TWICE("u.startswith('a')"),
           TWICE("u.get('a')"), TWICE("u[:2] == b'ab'"),
           "    u = net.table; check(len(list(u.items())) == len(list(u)))",
-          "    for i in range(net.n): check(i in (0, 1, 2, 3))");
+          "    for at, i in enumerate(range(net.n)): check(i == at)");
     REACHES("    u = net.cache; a = bool(u.get('a')); u.set('a', 1); check(a == bool(u.get('a')))");
 }
 

@@ -222,7 +222,7 @@ bool guess_miss(Machine *machine, Value key, ExceptionId error);
 // The integer that an unknown index is taken to be.
 Value unknown_position(Machine *machine, Value key, int64_t length);
 // The name of the owner's method that an unknown is taken to be, or UNBOUND.
-Value unknown_attribute_name(Machine *machine, Value owner, Value name);
+Value unknown_attribute_name(Machine *machine, Value owner, Value name, bool is_assigned);
 // Whether a table whose order is not known is walked backwards.
 bool guess_reversal(Machine *machine, Value table);
 

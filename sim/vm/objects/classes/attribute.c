@@ -1,6 +1,5 @@
 // Reading and writing attributes: dispatch to the types.
-#include "vm/core/chooser.h"
-#include "vm/objects/classes/class.h"
+#include "vm/objects/unknown/unknown.h"
 
 static Symbol symbol_of(const Machine *machine, Value name) {
     if (has_type(name, TYPE_CONSTANT_STRING))
@@ -186,7 +185,8 @@ Value method_call_named(Machine *machine, Value self, const char *name, const Va
 }
 
 NATIVE(builtin_getattr) {
-    Value name = is_unknown(args[1]) ? unknown_attribute_name(machine, args[0], args[1]) : args[1];
+    Value name =
+        is_unknown(args[1]) ? unknown_attribute_name(machine, args[0], args[1], false) : args[1];
     if (name == UNBOUND && args[2] == UNBOUND &&
         guess_miss(machine, args[1], CLASS_ATTRIBUTE_ERROR))
         return raise_with(machine, CLASS_ATTRIBUTE_ERROR, args[1]);
@@ -216,8 +216,8 @@ NATIVE(builtin_hasattr) {
 }
 
 NATIVE(builtin_setattr) {
-    Value name = is_unknown(args[1]) && chooser_doubts(machine, DOUBT_VALUES)
-                     ? unknown_attribute_name(machine, args[0], args[1])
+    Value name = is_unknown(args[1]) && has_latest_rules(machine)
+                     ? unknown_attribute_name(machine, args[0], args[1], true)
                      : UNBOUND;
     name = name == UNBOUND ? args[1] : name;
     if (!is_string(name))

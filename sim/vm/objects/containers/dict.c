@@ -67,6 +67,9 @@ Value dict_merge(Machine *machine, Value dict, Value other, bool for_call) {
         guess_overwriting(machine, dict, other);
     if (is_unknown(other))
         return NONE;
+    if (is_dict(other) && keywords_are_open(machine, other) && !for_call &&
+        chooser_doubts(machine, DOUBT_VALUES))
+        guess_overwriting(machine, dict, unknown_labelled(machine, "the other keywords"));
     bool acts_as_dict = has_keys(machine, other);
     if (acts_as_dict && on_micropython(machine))
         return unmodelled(machine, "a class that acts as a mapping is not modelled here");

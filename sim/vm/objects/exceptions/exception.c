@@ -176,6 +176,11 @@ static Value cpython_attribute(Machine *machine, Value self, Value name) {
 }
 
 Value exception_attribute(Machine *machine, Value self, Value name) {
+    if (exception_is_guessed(machine, self) &&
+        lists_word("args __cause__ __context__", string_text(machine, name)) &&
+        guess_otherwise(machine, DOUBT_VALUES, "the error has other %s",
+                        string_text(machine, name)))
+        return unknown_labelled(machine, string_text(machine, name));
     if (string_is(machine, name, "args"))
         return exception_args(machine, self);
     if (exception_is_guessed(machine, self) && *string_text(machine, name) != '_')

@@ -100,7 +100,7 @@ bool is_asserting(const Machine *machine) {
            frame_place(machine, frame_around(machine, machine->running))->is_asserted;
 }
 
-static bool is_turned(const Machine *machine) {
+bool is_turned(const Machine *machine) {
     for (uint32_t i = 0; i < MAX_TURNS && machine->turns.at[i]; i++)
         if (machine->turns.at[i] == machine_site(machine))
             return true;

@@ -36,20 +36,24 @@ static bool chooses_more(Machine *machine, Value about, uint32_t given) {
     return true;
 }
 
-static bool gives_implied_item(Machine *machine, uint32_t given) {
-    return given < MAX_IMPLIED_ITEMS ||
+// An earlier loop may have gone further, by surprises.
+static bool gives_implied_item(Machine *machine, Value length, uint32_t given) {
+    Value seen = is_unknown(length) ? fact_find(machine, length, QUESTION_ITEM, NONE) : UNBOUND;
+    return given < MAX_IMPLIED_ITEMS || (seen != UNBOUND && given <= integer_of(seen)) ||
            guess_otherwise(machine, DOUBT_VALUES, "the loop goes past %u items", given);
 }
 
 static bool length_exceeds(Machine *machine, Value length, uint32_t given) {
     Value bound = integer_value(given);
     if (!is_unknown(length))
-        return integer_of(length) > given && gives_implied_item(machine, given);
+        return integer_of(length) > given && gives_implied_item(machine, length, given);
     Value implied = comparison_implied(machine, length, OPERATOR_GREATER, bound);
     if (implied != UNBOUND)
-        return implied == VALUE_TRUE && gives_implied_item(machine, given);
+        return implied == VALUE_TRUE && gives_implied_item(machine, length, given);
     bool has_more = chooses_more(machine, length, given);
     comparison_learn(machine, length, OPERATOR_GREATER, bound, has_more);
+    if (has_more && given >= MAX_IMPLIED_ITEMS && has_latest_rules(machine))
+        fact_keep(machine, length, QUESTION_ITEM, NONE, bound);
     return has_more;
 }
 

@@ -16,8 +16,20 @@ void unknown_note_key(Machine *machine, Value key, Value table) {
     fact_keep(machine, key, QUESTION_KEY_OF, table, NONE);
 }
 
+// As in "on_" + kind, where the start of the text is known.
+static size_t known_start_length(const Machine *machine, Value text) {
+    return role_of(machine, text) == ROLE_TEXT ? strcspn(unknown_label(machine, text), "<") : 0;
+}
+
+static bool may_begin_alike(const Machine *machine, Value unknown, Value known) {
+    return strncmp(unknown_label(machine, unknown), string_text(machine, known),
+                   known_start_length(machine, unknown)) == 0;
+}
+
 // VALUE_TRUE, VALUE_FALSE, or UNBOUND if it is open. One of the two is unknown.
 static Value keys_match(Machine *machine, Value key, Value other) {
+    if (is_string(other) && has_latest_rules(machine) && !may_begin_alike(machine, key, other))
+        return VALUE_FALSE;
     return is_unknown(key) ? comparison_implied(machine, key, OPERATOR_EQUAL, other)
                            : comparison_implied(machine, other, OPERATOR_EQUAL, key);
 }
@@ -52,7 +64,8 @@ static Value pick(Machine *machine, const KeyCandidates *candidates, Value key, 
         return UNBOUND;
     bool is_told = !is_required && is_asserting(machine);
     uint32_t option = is_told ? 0 : guess(machine, CHOICE_KEY, candidates->count + !is_required);
-    bool miss_comes_first = !is_required && likely_truth(machine) != VALUE_TRUE;
+    bool miss_comes_first =
+        !is_required && likely_truth(machine) != VALUE_TRUE && !is_turned(machine);
     uint32_t index = miss_comes_first ? (option ? option - 1 : candidates->count) : option;
     if (option)
         tell_surprise(machine, "%s is %s", shown(machine, key),
@@ -187,29 +200,27 @@ Value unknown_position(Machine *machine, Value key, int64_t length) {
     return chosen == UNBOUND ? integer_value(0) : chosen;
 }
 
-// As in getattr(self, "on_" + kind), where the start of the name is known.
 static bool may_be_named(const Machine *machine, Value name, Value member_name) {
-    const char *text = string_text(machine, member_name);
-    if (role_of(machine, name) != ROLE_TEXT)
-        return *text != '_';
-    const char *start = unknown_label(machine, name);
-    size_t length = strcspn(start, "<");
-    return length ? strncmp(start, text, length) == 0 : *text != '_';
+    return known_start_length(machine, name) ? may_begin_alike(machine, name, member_name)
+                                             : *string_text(machine, member_name) != '_';
 }
 
-static void offer_names(Machine *machine, KeyCandidates *candidates, Value name, Value members) {
-    bool takes_data = chooser_doubts(machine, DOUBT_VALUES);
+// What is looked up by such a name is ordinarily a method, and what is assigned is data.
+static void offer_names(Machine *machine, KeyCandidates *candidates, Value name, Value members,
+                        bool is_assigned) {
+    bool takes_any = chooser_doubts(machine, DOUBT_VALUES);
     for (uint32_t i = 0; i < dict_length(machine, members); i++) {
         TableEntry entry;
         dict_entry(machine, members, i, &entry.key, &entry.value);
         if (is_string(entry.key) &&
-            (takes_data || is_function(innermost_callable(machine, entry.value))) &&
+            (takes_any || (is_assigned ? may_be_replaced(machine, entry.value)
+                                       : is_function(innermost_callable(machine, entry.value)))) &&
             may_be_named(machine, name, entry.key))
             offer(machine, candidates, name, entry.key);
     }
 }
 
-Value unknown_attribute_name(Machine *machine, Value owner, Value name) {
+Value unknown_attribute_name(Machine *machine, Value owner, Value name, bool is_assigned) {
     Value resolved = unknown_resolved(machine, name);
     const Class *class = user_class_of(machine, owner);
     if (is_string(resolved) || !class)
@@ -218,10 +229,10 @@ Value unknown_attribute_name(Machine *machine, Value owner, Value name) {
     for (uint32_t i = 0; i < sequence_count(machine, class->order); i++) {
         Value base = sequence_values(machine, class->order)[i];
         if (has_type(base, TYPE_CLASS))
-            offer_names(machine, &candidates, name, class_of(machine, base)->members);
+            offer_names(machine, &candidates, name, class_of(machine, base)->members, is_assigned);
     }
-    if (has_type(owner, TYPE_INSTANCE) && chooser_doubts(machine, DOUBT_VALUES))
+    if (has_type(owner, TYPE_INSTANCE) && (is_assigned || chooser_doubts(machine, DOUBT_VALUES)))
         offer_names(machine, &candidates, name,
-                    ((const Instance *)object_of(machine, owner))->attributes);
+                    ((const Instance *)object_of(machine, owner))->attributes, is_assigned);
     return may_guess(machine) ? pick(machine, &candidates, name, false) : UNBOUND;
 }

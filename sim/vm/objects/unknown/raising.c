@@ -128,11 +128,19 @@ static bool any_awaits(Nodes nodes) {
     return false;
 }
 
+// What a manager swallows, or what a test's `raises` waits for.
+static Value expected_by(Machine *machine, Value manager) {
+    return has_type(manager, TYPE_INSTANCE)
+               ? table_get(machine, ((const Instance *)object_of(machine, manager))->attributes,
+                           string_named(machine, "_expects_"))
+               : suppressed_by(machine, manager);
+}
+
 static void add_block(Candidates *candidates, const Block *block) {
     const Node *node = block->region->node;
     if (block->region->kind == REGION_WITH)
         add_classes(candidates,
-                    suppressed_by(candidates->machine, block_owner(candidates->machine, block)));
+                    expected_by(candidates->machine, block_owner(candidates->machine, block)));
     if (block->region->kind != REGION_CATCH || node->kind == NODE_HANDLER)
         return;
     candidates->timeout_is_explained =

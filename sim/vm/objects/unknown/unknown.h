@@ -141,6 +141,8 @@ G_GNUC_PRINTF(2, 3) void tell_surprise(Machine *machine, const char *format, ...
 // ordinary answer; and in an `assert` the only one, where nothing else settles the matter.
 Value likely_truth(const Machine *machine);
 bool is_asserting(const Machine *machine);
+// Whether a plain run is to give the other answer here; see Turns.
+bool is_turned(const Machine *machine);
 // A search tries both. A plain run takes `likely`, or true if that is UNBOUND.
 bool choose_truth(Machine *machine, ChoiceKind kind, Value about, Value likely);
 // Counts a test of a settled truth, and says whether one step has gone on testing for too long.
