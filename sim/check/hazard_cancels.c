@@ -1,4 +1,5 @@
 // Cancels that are swallowed, lost, stray or collateral, defeat a timeout, or land in a clean-up.
+#include "check/endless.h"
 #include "check/hazard_ledger.h"
 #include "check/source.h"
 #include "vm/objects/model.h"
@@ -118,14 +119,20 @@ void cancels_on_absorption(Machine *machine, const Event *event) {
     }
 }
 
+// A main task that takes back each cancel from outside, and goes round again, cannot be stopped.
+static bool is_taken_back(const Machine *machine, const Task *task, const Cancel *cancel) {
+    return cancel->object.flags & CANCEL_TAKEN_BACK &&
+           !(cancel->object.state == ORIGIN_OUTSIDE && task->is_entry &&
+             program_goes_round(machine));
+}
+
 // The cancel of this task's that the exception carries out, unless it was taken back; or NULL.
 static Cancel *own_cancel(const Machine *machine, const Task *task, Value exception) {
     Ref ref = task && is_exception(exception)
                   ? ((const Exception *)object_of(machine, exception))->cancel
                   : 0;
     Cancel *cancel = ref && ref == task->waitable.cancel ? heap_at(machine, ref) : NULL;
-    return cancel && !(cancel->object.flags & CANCEL_TAKEN_BACK) &&
-                   cancel->object.state != ORIGIN_SIGNAL
+    return cancel && !is_taken_back(machine, task, cancel) && cancel->object.state != ORIGIN_SIGNAL
                ? cancel
                : NULL;
 }
@@ -230,9 +237,8 @@ void cancels_on_drop(Machine *machine, const Event *event) {
 void cancels_on_uncancel(Machine *machine, const Event *event) {
     Watch *watch = heap_at_or_null(machine, event->task->watch);
     const Suspicion *suspicion = watch ? heap_at_or_null(machine, watch->swallowed) : NULL;
-    if (suspicion &&
-        (((const Object *)heap_at(machine, suspicion->related))->flags & CANCEL_TAKEN_BACK ||
-         may_be_deadline(machine, heap_at(machine, suspicion->related))))
+    if (suspicion && (is_taken_back(machine, event->task, heap_at(machine, suspicion->related)) ||
+                      may_be_deadline(machine, heap_at(machine, suspicion->related))))
         suspicion_clear(machine, &watch->swallowed);
 }
 
