@@ -136,6 +136,8 @@ typedef struct CancelsimResult {
     size_t finding_count;
     size_t failure_count; // how many of them are failures; the run passed if none is
     int64_t run_id;       // in the database; 0 if it was not stored
+    // Why the failure of a test or an entry is no verdict on it, or empty.
+    const char *undecided;
 } CancelsimResult;
 
 void cancelsim_result_free(CancelsimResult *result);

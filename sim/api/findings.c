@@ -1,6 +1,7 @@
 #include "api/findings.h"
 
 #include "api/event_text.h"
+#include "search/reach/reliance.h"
 #include "vm/core/task.h"
 #include "vm/objects/objects.h"
 
@@ -343,10 +344,16 @@ CancelsimResult *findings_conclude(Findings *findings, const RunExtras *extras) 
     Result *result = findings->result;
     checker_on_failure(run->checker, NULL, NULL);
     describe_ending(findings, &result->shown);
-    if (checker_is_bad_ending(run->checker, run->machine))
+    bool ends_badly = checker_is_bad_ending(run->checker, run->machine);
+    if (ends_badly)
         add_bad_outcome(findings);
     if (findings->drafts)
         conclude_drafts(findings, extras);
+    g_autofree char *reliance =
+        ends_badly && result->shown.failure_count
+            ? reliance_of_failure(run->machine, run->scenario, run->code, run->until_ns)
+            : NULL;
+    result->shown.undecided = reliance ? kept(findings, reliance) : "";
     findings->result = NULL;
     return &result->shown;
 }

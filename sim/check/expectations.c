@@ -1,6 +1,7 @@
 #include "check/expectations.h"
 
 #include "check/endless.h"
+#include "check/hazard_ledger.h"
 #include "check/pattern.h"
 #include "check/source.h"
 #include "vm/core/time/clock.h"
@@ -351,12 +352,28 @@ static bool is_met(const Expectation *expectation, const Standing *standing,
     }
 }
 
+// A test was never written to be cancelled, so its own code may be left waiting.
+static bool is_spoilt_test(const Machine *machine) {
+    const Ledger *ledger = heap_at_or_null(machine, machine->state.hazards);
+    bool was_cancelled = ledger && ledger->entry_was_cancelled;
+    bool waits_in_test = false;
+    FOR_EACH_TASK (machine, task) {
+        was_cancelled |= task->is_entry && task->ever_cancelled;
+        waits_in_test |=
+            !task->internal &&
+            machine->program->sites[task_site(machine, task)].allowed & 1U << HAZARD_STUCK_TASK;
+    }
+    return machine->program->is_open && was_cancelled && waits_in_test;
+}
+
 // SystemExit and KeyboardInterrupt are ways to stop, and no deaths.
 bool checker_is_bad_ending(const Checker *checker, const Machine *machine) {
     Outcome outcome = machine->state.outcome;
     bool has_died = outcome == OUTCOME_CANCELLED ||
                     (outcome == OUTCOME_RAISED &&
                      exception_is_a(machine, machine->state.result, CLASS_EXCEPTION));
+    if (outcome == OUTCOME_DEADLOCK && is_spoilt_test(machine))
+        return false;
     return outcome_info[outcome].bad || (has_died && checker->forbids_death);
 }
 

@@ -40,8 +40,10 @@ static bool is_program(const char *path, const CancelsimLimits *limits) {
         return true;
     g_autoptr(Project) project = project_new(limits->file_bytes);
     const SourceFile *file = project_file(project, path);
+    // The fixtures of a conftest.py may start loops.
     if (file->tree)
-        return source_is_program(file) || has_own_directive(file->tree);
+        return (source_is_program(file) && !g_str_has_suffix(path, "/conftest.py")) ||
+               has_own_directive(file->tree);
     g_autofree char *text = NULL;
     size_t length = 0;
     return !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||

@@ -79,7 +79,7 @@ static void explore(CheckedFile *job) {
         return;
     RuntimeSet runtimes = job->runtimes & ~job->untried;
     FOR_EACH_RUNTIME (id, runtimes)
-        if (has_runaway(job->results[id]))
+        if (has_runaway(job->results[id]) && !*job->results[id]->undecided)
             runtimes &= ~runtime_bit(id);
     cli_search(&job->searches, runtimes, &job->error);
     // The plain run has told of these already, or expects them.

@@ -27,7 +27,9 @@ static void remark_on_finding(const CheckCommand *check, CheckedFile *job,
         write_printable(text, job->test, strlen(job->test));
         g_string_append_c(text, '\n');
     }
-    CaseStatus status = finding->severity == CANCELSIM_FAILURE ? CASE_FAILED : CASE_PASSED;
+    CaseStatus status = finding->severity != CANCELSIM_FAILURE                ? CASE_PASSED
+                        : *job->results[leading_runtime(runtimes)]->undecided ? CASE_UNDECIDED
+                                                                              : CASE_FAILED;
     remarks_add(&job->remarks, (Remark){.kind = CASE_RUN, .runtimes = runtimes, .status = status},
                 finding->place, title->str, text->str);
 }

@@ -23,6 +23,7 @@ typedef struct RunCommand {
     Json json;
     uint32_t run_count;
     uint32_t failed_count;
+    uint32_t undecided_count;
 
     // Of the run under way.
     const Scenario *scenario;
@@ -151,7 +152,8 @@ static bool run_scenario(RunCommand *command, const Scenario *scenario, RuntimeS
             return false;
         }
         command->run_count++;
-        command->failed_count += result->failure_count > 0;
+        command->undecided_count += *result->undecided != '\0';
+        command->failed_count += result->failure_count && !*result->undecided;
         cancelsim_result_free(result);
     }
     return true;
@@ -168,17 +170,24 @@ static ExitStatus run_all(RunCommand *command, const GPtrArray *scenarios,
     bool is_whole = true;
     for (uint32_t i = 0; is_whole && i < scenarios->len; i++)
         is_whole = run_scenario(command, scenarios->pdata[i], runtimes[i]);
+    uint32_t passed_count = command->run_count - command->failed_count - command->undecided_count;
     if (json) {
         json_end_array(json);
-        json_boolean(json, "passed", is_whole && !command->failed_count);
+        json_boolean(json, "passed", is_whole && passed_count == command->run_count);
         json_end_object(json);
         g_string_append_c(out, '\n');
     } else if (is_whole && command->run_count > 1) {
-        g_string_append_printf(out, "\n%u runs: %u passed, %u failed\n", command->run_count,
-                               command->run_count - command->failed_count, command->failed_count);
+        g_string_append_printf(out, "\n%u runs: %u passed, %u failed", command->run_count,
+                               passed_count, command->failed_count);
+        if (command->undecided_count)
+            g_string_append_printf(out, ", %u undecided", command->undecided_count);
+        g_string_append_c(out, '\n');
     }
     cli_print(out);
-    return !is_whole ? STATUS_BAD_INPUT : command->failed_count ? STATUS_FAILED : STATUS_HOLDS;
+    return !is_whole                  ? STATUS_BAD_INPUT
+           : command->failed_count    ? STATUS_FAILED
+           : command->undecided_count ? STATUS_UNDECIDED
+                                      : STATUS_HOLDS;
 }
 
 // Every file is loaded before any is run, so that bad input stores nothing.

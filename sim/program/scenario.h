@@ -78,6 +78,7 @@ typedef struct Exploration {
     uint32_t max_cancels;
     uint32_t ties; // or UNLIMITED
     uint32_t guesses;
+    bool has_own_guesses; // the block gives that bound
     DoubtSet doubts;
     bool interrupt;
     const External *externals;
@@ -167,6 +168,7 @@ typedef struct Scenario {
     // If it was lowered from Python source. The text of open code is empty, for it is seldom
     // wanted.
     bool is_python;
+    bool enters_method;              // of an object that has only been constructed
     const char *settings;            // what its directives say, as members of a JSON object
     uint32_t lowered_function_count; // the later functions are made by the settings
 

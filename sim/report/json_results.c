@@ -88,6 +88,7 @@ void json_result_fields(Json *json, const CancelsimResult *result) {
     json_string(json, "scenario", result->scenario);
     json_string(json, "runtime", result->runtime);
     json_boolean(json, "passed", !result->failure_count);
+    json_text(json, "undecided", result->undecided);
     json_string(json, "outcome", result->outcome);
     json_text(json, "exception", result->exception);
     json_text(json, "reason", result->reason);

@@ -23,7 +23,9 @@ void terminal_verdict(Terminal terminal, const CancelsimResult *result) {
     size_t warnings = 0;
     for (size_t i = 0; i < result->finding_count; i++)
         warnings += result->findings[i].severity == CANCELSIM_WARNING;
-    if (result->failure_count)
+    if (*result->undecided)
+        terminal_say(terminal, STYLE_WARNING, "UNDECIDED: ");
+    else if (result->failure_count)
         terminal_say(terminal, STYLE_BAD, "FAILED: ");
     else if (result->expectation_count)
         terminal_say(terminal, STYLE_GOOD, "passed: ");
@@ -42,9 +44,10 @@ void terminal_verdict(Terminal terminal, const CancelsimResult *result) {
         g_string_append(out, ", ");
         write_counted(out, warnings, "warning");
     }
-    if (is_still_running(result) && *result->reason) {
+    const char *reason = is_still_running(result) ? result->reason : result->undecided;
+    if (*reason) {
         g_string_append(out, "; ");
-        terminal_quote(terminal, STYLE_PLAIN, result->reason);
+        terminal_quote(terminal, STYLE_PLAIN, reason);
     }
     g_string_append_c(out, '\n');
 }

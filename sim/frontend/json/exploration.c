@@ -60,6 +60,7 @@ static void read_block(Builder *builder, Exploration *exploration, const Json *j
         exploration->ties = (uint32_t)read_whole(builder, ties, INT32_MAX, DEFAULT_TIES);
     exploration->guesses =
         (uint32_t)read_whole(builder, json_member(json, "guesses"), INT32_MAX, DEFAULT_GUESSES);
+    exploration->has_own_guesses = json_member(json, "guesses") != NULL;
     exploration->doubts = read_doubts(builder, json_member(json, "doubts"));
     exploration->interrupt = read_boolean(json_member(json, "interrupt"), false);
     exploration->allowed = read_hazards(builder, json_member(json, "allow"));

@@ -69,10 +69,11 @@ static List methods_by_rank(const Scope *class) {
     return methods;
 }
 
+// One that only declares its methods, as a protocol does, has no await in them.
 static int coroutine_count(const Syntax *node) {
     int count = syntax_is_coroutine(node);
     SYNTAX_EACH (member, syntax_is(node, AST_ClassDef) ? node->body : NULL)
-        count += 2 * syntax_is_coroutine(member);
+        count += syntax_is_coroutine(member) ? 1 + 2 * syntax_list_has(member->body, HAS_AWAIT) : 0;
     return count;
 }
 

@@ -197,7 +197,10 @@ static Nodes unknown_arguments(Env env, const Scope *function) {
                        : value);
     }
     bool takes_more = false;
-    SYNTAX_EACH (parameter, function ? function->node->items : NULL) {
+    // The wrapper that a decorator of the program's puts around it may take no keywords.
+    const Syntax *decorator = function ? function->node->decorators : NULL;
+    bool is_wrapped = decorator && !*outside_name_of(env, decorator);
+    SYNTAX_EACH (parameter, function && !is_wrapped ? function->node->items : NULL) {
         takes_more |= parameter->number == PARAMETER_KEYWORDS;
         if (parameter->value && syntax_is_constant(parameter->value) &&
             parameter->number != PARAMETER_POSITIONAL_ONLY)

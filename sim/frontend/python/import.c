@@ -136,6 +136,7 @@ static void import(Builder *builder, void *input) {
     builder->script->function.body = importer->prelude;
     builder->scenario->program.is_open =
         (entry.variable && entry.function->node->is_async) || entry.tests.count || importer->open;
+    builder->scenario->enters_method = entry.class != NULL;
     cross_refer_refusals(importer);
     keep_assumptions(importer);
     directives_check_use(importer);

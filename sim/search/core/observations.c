@@ -156,7 +156,8 @@ bool pass_may_go_on(Pass *pass, uint64_t other_bytes) {
     else if (visited_bytes(pass->visited) + other_bytes > options->max_bytes)
         pass_leave_unfinished(pass, "its %" PRIu64 " MiB ran out (--search-memory)",
                               options->max_bytes >> 20);
-    else if (pass->result->coverage.states >= options->max_states)
+    else if (pass->result->coverage.states >= options->max_states ||
+             (options->max_branches && pass->result->coverage.branches >= options->max_branches))
         pass_leave_unfinished(pass, "it reached %" PRIu64 " states (--max-states)",
                               options->max_states);
     else if (pass->ran_away)

@@ -3,7 +3,6 @@
 #include "check/source.h"
 #include "runtime/runtime.h"
 #include "search/core/pass.h"
-#include "search/reach/turns.h"
 #include "search/witness/witness.h"
 
 #include <sys/resource.h>
@@ -206,18 +205,11 @@ static void try_without(Plan plan, uint32_t subtleties, GArray *failures) {
     g_array_sort(failures, compare_costs);
 }
 
-static bool can_turn_aside(const Plan *plan) {
-    Machine *machine = machine_new(&plan->options->limits);
-    bool can = machine && turns_find(machine, plan->scenario, plan->code, plan->until_ns).at[0];
-    machine_free(machine);
-    return can;
-}
-
 // Only in its plain run is an uncaught error the program's own doing.
 static void add_plain_death(const Plan *plan, SearchResult *result) {
     Execution death = {0};
     if (!result->uncaught->len || !program_is_python(&plan->scenario->program) ||
-        can_turn_aside(plan) || !witness_of_death(plan, &death))
+        plan->options->excuses_death || !witness_of_death(plan, &death))
         return;
     g_array_prepend_val(result->failures, death);
 }

@@ -33,11 +33,13 @@ typedef struct SearchOptions {
     uint64_t random_runs; // if not 0, sample this many runs and prove nothing
     uint32_t seed;
     Reduction reduction;
+    bool excuses_death; // of the plain run, which the answers about unknowns may have brought about
 
     double max_seconds;
     uint64_t max_bytes;
     uint64_t max_states;
-    uint64_t max_runs; // distinct ones, under `all`
+    uint64_t max_branches; // or 0. One state may have any number, where much is unknown.
+    uint64_t max_runs;     // distinct ones, under `all`
 
     Observer *observer;                      // also watches every run, on any thread; may be NULL
     const atomic_bool *interrupted;          // may be NULL

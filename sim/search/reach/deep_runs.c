@@ -142,8 +142,11 @@ bool deep_runs_find(const Scenario *scenario, const SearchOptions *options, cons
         run.rarity = 2U << i / 2 % 4;
         run.chooser.doubts = scenario->explore.doubts | (i % 2 ? (1U << DOUBT_COUNT) - 1 : 0);
         has_found = play(&run);
+        // With nothing to answer under any doubt, every run is the same.
+        if (i == 1 && run.habits->len == 0)
+            break;
     }
-    if (has_found)
+    if (run.machine && has_found)
         *find = simplified(&run);
     machine_free(run.machine);
     g_rand_free(run.dice);

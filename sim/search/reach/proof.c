@@ -12,13 +12,17 @@
 #include "check/expectations.h"
 #include "runtime/runtime.h"
 #include "search/reach/deep_runs.h"
+#include "search/reach/reliance.h"
+#include "search/reach/turns.h"
 #include "search/witness/replay.h"
 
 enum {
     PROBE_STATES = 5000,
+    PROBE_BRANCHES = 25000,
     PROBE_STEPS = 10000000,
     RAISED_ONE_BY_ONE = 3, // and from there by doubling
     RAISED_SEARCH_STATES = 100000,
+    RARER_GUESSES = 8,
 };
 
 typedef struct Bound {
@@ -73,6 +77,7 @@ static SearchResult *probe(const Prover *prover, Scenario scenario, int64_t unti
     options.all = false;
     options.shard = options.shard_count = 1;
     options.max_states = PROBE_STATES;
+    options.max_branches = PROBE_BRANCHES;
     options.limits.steps = MIN(options.limits.steps, PROBE_STEPS);
     options.until_ns = scenario.until_ns = until_ns;
     scenario.explore.expectations.count = 0;
@@ -271,15 +276,53 @@ static bool look_deep(Prover *prover) {
     return true;
 }
 
-// Returns whether it was in the way. The bounds come first, and then the doubts.
-static bool look_past_obstacle(Prover *prover, size_t index) {
-    if (index < G_N_ELEMENTS(bounds))
-        return look_beyond(prover, &bounds[index]);
-    if (!prover->scenario.explore.guesses ||
-        !(scenario_has_unknowns(&prover->scenario) || prover->result->gaps->len))
+static bool makes_guesses(const Prover *prover) {
+    return prover->scenario.explore.guesses &&
+           (scenario_has_unknowns(&prover->scenario) || prover->result->gaps->len);
+}
+
+// False if a probe that doubts everything comes to its end with nothing new. Most tests mock their
+// edges, and this spares them a probe for each doubt.
+static bool assumptions_may_hide_code(const Prover *prover) {
+    Scenario doubting = prover->scenario;
+    doubting.explore.doubts = (1U << DOUBT_COUNT) - 1;
+    SearchResult *result = probe(prover, doubting, own_until(prover));
+    bool may_hide = result->verdict != VERDICT_HOLDS || reaches_more(prover, result);
+    search_result_free(result);
+    return may_hide;
+}
+
+// Returns whether anything was in the way. The bounds come first, and then the doubts.
+static bool look_past_obstacles(Prover *prover) {
+    for (const Bound *bound = bounds; bound < bounds + G_N_ELEMENTS(bounds); bound++)
+        if (look_beyond(prover, bound))
+            return true;
+    if (!makes_guesses(prover))
         return false;
-    index -= G_N_ELEMENTS(bounds);
-    return index < DOUBT_COUNT ? look_past_assumption(prover, (Doubt)index) : look_deep(prover);
+    bool has_doubts = assumptions_may_hide_code(prover);
+    for (Doubt doubt = 0; has_doubts && doubt < DOUBT_COUNT; doubt++)
+        if (look_past_assumption(prover, doubt))
+            return true;
+    return look_deep(prover);
+}
+
+// A bound may also hide a branch that has no await in it, such as a `return` that skips a release.
+// Nothing counts those, so a short search with more surprises looks for the failure itself.
+static void look_for_rarer_failure(Prover *prover) {
+    if (!makes_guesses(prover) || prover->scenario.explore.has_own_guesses ||
+        prover->options->shard_count > 1 || prover->options->all)
+        return;
+    Scenario raised = prover->scenario;
+    raised.explore.guesses += RARER_GUESSES;
+    raised.explore.doubts |= 1U << DOUBT_PLATFORM;
+    SearchOptions options = *prover->options;
+    options.max_states = MIN(options.max_states, PROBE_STATES);
+    options.max_branches = PROBE_BRANCHES;
+    SearchResult *result = search_watched(prover, &raised, options);
+    if (result->verdict == VERDICT_FAILS)
+        adopt(prover, result);
+    else
+        search_result_free(result);
 }
 
 static void look_past_until(Prover *prover) {
@@ -299,13 +342,15 @@ static bool may_miss_code(const Prover *prover) {
 
 static void look_beyond_bounds(Prover *prover) {
     // A higher bound may bring code into reach that another bound then cuts short.
-    for (size_t i = 0; i <= G_N_ELEMENTS(bounds) + DOUBT_COUNT && may_miss_code(prover);)
-        i = look_past_obstacle(prover, i) ? 0 : i + 1;
+    while (may_miss_code(prover) && look_past_obstacles(prover))
+        continue;
     if (may_miss_code(prover))
         look_past_until(prover);
     if (may_miss_code(prover) && seconds_spent(prover) >= prover->options->max_seconds)
         leave_undecided(prover, g_strdup_printf("its %g seconds ran out (--search-time)",
                                                 prover->options->max_seconds));
+    if (prover->result->verdict == VERDICT_HOLDS)
+        look_for_rarer_failure(prover);
 }
 
 // A shard sees only a part, so a probe stands for the others.
@@ -354,15 +399,38 @@ static void judge_reach(Prover *prover) {
                                "ever waiting; name one that the trace shows"));
 }
 
-static SearchResult *prove(const Scenario *scenario, const SearchOptions *options,
-                           bool needs_cancel) {
-    Code *code = runtime_compile(&scenario->program, options->runtime);
+// Gives what reliance_of_failure does, unless other answers let the plain run pass.
+static char *excuse_plain_run(const Scenario *scenario, const Code *code, SearchOptions *options) {
+    int64_t until_ns = search_until_ns(scenario, options);
+    Machine *machine = scenario->is_python ? machine_new(&options->limits) : NULL;
+    bool can_turn = machine && turns_find(machine, scenario, code, until_ns).at[0];
+    char *reliance =
+        machine && !can_turn ? reliance_of_failure(machine, scenario, code, until_ns) : NULL;
+    machine_free(machine);
+    options->excuses_death = can_turn || reliance;
+    return reliance;
+}
+
+static SearchResult *prove(const Scenario *scenario, const SearchOptions *wanted, bool is_test) {
+    Code *code = runtime_compile(&scenario->program, wanted->runtime);
+    SearchOptions settings = *wanted;
+    const SearchOptions *options = &settings;
     Prover prover = {.scenario = *scenario,
                      .options = options,
                      .code = code,
-                     .needs_cancel = needs_cancel,
+                     .needs_cancel = !is_test,
                      .began_us = g_get_monotonic_time()};
-    adopt(&prover, search_watched(&prover, scenario, *options));
+    g_autofree char *reliance = excuse_plain_run(scenario, code, &settings);
+    // A test that does not go as it was written to says nothing of the code under test.
+    if (reliance && is_test) {
+        settings.max_states = 1;
+        settings.limits.steps = MIN(settings.limits.steps, PROBE_STEPS);
+    }
+    adopt(&prover, search_watched(&prover, scenario, settings));
+    if (reliance && (is_test || prover.result->verdict == VERDICT_HOLDS)) {
+        g_array_set_size(prover.result->failures, 0);
+        leave_undecided(&prover, g_steal_pointer(&reliance));
+    }
     if (prover.result->verdict == VERDICT_HOLDS)
         judge_reach(&prover);
     if (prover.result->verdict == VERDICT_HOLDS && options->interrupted &&
@@ -375,9 +443,9 @@ static SearchResult *prove(const Scenario *scenario, const SearchOptions *option
 }
 
 SearchResult *search_for_proof(const Scenario *scenario, const SearchOptions *options) {
-    return prove(scenario, options, true);
+    return prove(scenario, options, false);
 }
 
 SearchResult *search_test_for_proof(const Scenario *scenario, const SearchOptions *options) {
-    return prove(scenario, options, false);
+    return prove(scenario, options, true);
 }

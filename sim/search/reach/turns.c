@@ -1,6 +1,7 @@
 #include "search/reach/turns.h"
 
 #include "vm/compiler/code.h"
+#include "vm/core/answer.h"
 #include "vm/core/operations.h"
 #include "vm/objects/objects.h"
 
@@ -18,19 +19,27 @@ typedef struct TrialRun {
     const Code *code;
     int64_t until_ns;
     GArray *asked; // of SiteId, each once, the latest last
+    SiteId missed; // where a key was last taken to be missing
 } TrialRun;
 
-static void notice(Observer *self, G_GNUC_UNUSED Machine *machine, const Event *event) {
-    GArray *asked = ((TrialRun *)self)->asked;
+static void notice(Observer *self, Machine *machine, const Event *event) {
+    TrialRun *trial = (TrialRun *)self;
+    GArray *asked = trial->asked;
+    SiteId site = machine_site(machine);
+    if (event->kind == EVENT_ANSWERED && (event->reason != ASKED_KEY || event->other != NONE))
+        return;
+    if (event->kind == EVENT_ANSWERED)
+        trial->missed = site;
     for (uint32_t i = asked->len; i-- > 0;)
-        if (g_array_index(asked, SiteId, i) == event->site)
+        if (g_array_index(asked, SiteId, i) == site)
             g_array_remove_index(asked, i);
-    g_array_append_val(asked, event->site);
+    g_array_append_val(asked, site);
 }
 
 static void try_run(TrialRun *trial, Turns turns) {
     Machine *machine = trial->machine;
     g_array_set_size(trial->asked, 0);
+    trial->missed = 0;
     machine_load(machine, trial->code);
     machine->until_ns = trial->until_ns;
     machine->interrupt_ns = trial->scenario->interrupt_ns;
@@ -40,7 +49,7 @@ static void try_run(TrialRun *trial, Turns turns) {
     machine_run(machine);
 }
 
-static bool has_lived(const Machine *machine) {
+bool run_has_lived(const Machine *machine) {
     Outcome outcome = machine->state.outcome;
     return outcome == OUTCOME_RETURNED || outcome == OUTCOME_RUNNING ||
            (outcome == OUTCOME_DEADLOCK && machine->state.listeners) ||
@@ -76,6 +85,11 @@ static bool may_be_to_blame(const TrialRun *trial, SiteId asked) {
         (program->is_open && exception_is_a(machine, error, CLASS_ASSERTION_ERROR)))
         return is_in_library || program->is_open ||
                program->sites[died].function == program->sites[asked].function;
+    // It uses the None that `table.get(unknown)` gave.
+    if (asked == trial->missed && program->sites[died].function == program->sites[asked].function &&
+        (exception_is_a(machine, error, CLASS_TYPE_ERROR) ||
+         exception_is_a(machine, error, CLASS_ATTRIBUTE_ERROR)))
+        return true;
     return is_in_library && !exception_is_a(machine, error, CLASS_RUNTIME_ERROR);
 }
 
@@ -100,14 +114,20 @@ Turns turns_find(Machine *machine, const Scenario *scenario, const Code *code, i
         return found;
     g_autoptr(GArray) asked = g_array_new(false, false, sizeof(SiteId));
     g_autoptr(GArray) queue = g_array_new(false, false, sizeof(Turns));
-    TrialRun trial = {{event_bit(EVENT_CHOSE), notice}, machine, scenario, code, until_ns, asked};
+    TrialRun trial = {{event_bit(EVENT_CHOSE) | event_bit(EVENT_ANSWERED), notice},
+                      machine,
+                      scenario,
+                      code,
+                      until_ns,
+                      asked,
+                      0};
     uint64_t steps = machine->limits.steps;
     machine->limits.steps = MIN(steps, STEPS_OF_RUN);
     g_array_append_val(queue, found);
     for (uint32_t i = 0; i < MIN(queue->len, MAX_RUNS); i++) {
         Turns turns = g_array_index(queue, Turns, i);
         try_run(&trial, turns);
-        if (has_lived(machine)) {
+        if (run_has_lived(machine)) {
             found = turns;
             break;
         }

@@ -221,3 +221,29 @@ Test(cli_reach, check_takes_the_budgets_of_a_search) {
     assert_status(CANCELSIM("check", "app.py", "--no-db", "--max-states", "2"), 3);
     assert_status(CANCELSIM("check", "app.py", "--no-db", "--search-time", "0"), 2);
 }
+
+#define RELEASED_UNLESS(condition)                                                                 \
+    "    await lock.acquire()\n"                                                                   \
+    "    try: await asyncio.sleep(1)\n"                                                            \
+    "    finally:\n"                                                                               \
+    "        if not (" condition "): lock.release()"
+
+Test(cli_reach, a_branch_with_no_await_is_not_hidden_by_a_bound_or_the_platform) {
+    const char *three = RELEASED_UNLESS("net.a is None and net.b is None and net.c is None");
+    assert_status(explore("", three), 1);
+    assert_status(explore("# cancelsim: explore={'guesses': 2}", three), 0);
+    assert_status(explore("; import sys", RELEASED_UNLESS("sys.platform == 'win32'")), 1);
+    assert_status(explore("", "    class Link:\n"
+                              "        def __init__(self): self.keeps = False\n"
+                              "    link = Link()\n"
+                              "    setattr(link, net.name, True)\n" RELEASED_UNLESS("link.keeps")),
+                  1);
+}
+
+Test(cli_reach, uncancel_is_no_excuse_for_a_loop_that_no_cancel_can_stop) {
+    const char *loop = "    while True:\n"
+                       "        try: await net.poll()\n"
+                       "        except asyncio.CancelledError: asyncio.current_task().uncancel()";
+    assert_status(explore("", loop), 1);
+    assert_status(explore("", formatted("%s; break\n    await net.close()", loop)), 0);
+}

@@ -183,3 +183,20 @@ Test(import_input, takes_another_answer_where_a_library_rejects_the_first) {
     assert_status(CANCELSIM("run", "app.py", "--no-db"), 0);
     assert_status(CANCELSIM("explore", "app.py", "--no-db", "--runtime", "cpython-3.13"), 0);
 }
+
+Test(import_input, finds_the_key_that_a_script_takes_for_granted) {
+    assert_status(cancelsim_on("run", "import asyncio, net\n"
+                                      "async def main():\n"
+                                      "    work = {'nap': asyncio.sleep}.get(await net.read())\n"
+                                      "    await work(1)\n"),
+                  0);
+}
+
+Test(import_input, does_not_blame_a_method_for_an_object_that_was_never_opened) {
+    scratch_file("link.py", "class Link:\n"
+                            "    def __init__(self): self.port = None\n"
+                            "    async def send(self): await self.port.write()\n");
+    Finished finished = CANCELSIM("explore", "link.py", "--entry", "Link.send", "--no-db");
+    assert_status(finished, 3);
+    assert_contains(finished.out, "import --driver");
+}

@@ -93,3 +93,34 @@ Test(import_tests, print_what_they_do_under_pytest) {
     cr_assert_str_eq(logs_on(scenario, "cpython-3.13"), file_text(formatted("%s.txt", path)));
     cancelsim_scenario_free(scenario);
 }
+
+Test(import_tests, are_undecided_where_a_failure_may_come_of_an_unknown) {
+    static const struct {
+        const char *body;
+        int status;
+    } cases[] = {
+        {"seen = []; net.subscribe(seen.append); await net.publish(1); assert seen", 3},
+        {"with pytest.raises(KeyError): await net.get('nothing')", 3},
+        {"await net.publish(1); assert len([]) == 1", 1},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        scratch_file("test_it.py", formatted("import net, pytest\nasync def test_it():\n    %s\n",
+                                             cases[i].body));
+        assert_status(CANCELSIM("run", "test_it.py", ON_ONE), cases[i].status);
+        assert_status(CANCELSIM("check", "test_it.py", ON_ONE), cases[i].status);
+        assert_status(CANCELSIM("explore", "test_it.py", ON_ONE), cases[i].status);
+    }
+}
+
+Test(import_tests, may_be_left_waiting_only_by_a_cancel) {
+    const char *source = "import asyncio\n"
+                         "async def test_it():\n"
+                         "    gate = asyncio.Event()\n"
+                         "    try: await asyncio.sleep(1); %s\n"
+                         "    finally: await gate.wait(); gate.clear()\n";
+    g_auto(GStrv) halves = g_strsplit(source, "%s", 2);
+    scratch_file("test_it.py", formatted("%sgate.set()%s", halves[0], halves[1]));
+    assert_status(CANCELSIM("explore", "test_it.py", ON_ONE), 0);
+    scratch_file("test_it.py", formatted("%spass%s", halves[0], halves[1]));
+    assert_status(CANCELSIM("explore", "test_it.py", ON_ONE), 1);
+}
