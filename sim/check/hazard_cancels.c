@@ -203,10 +203,30 @@ RARE static bool is_translation(const Machine *machine, const Event *drop) {
             raiser->kind == FUNCTION_ASYNC_GENERATOR || routine_calls(machine, raiser, "uncancel"));
 }
 
+typedef struct SiteSought {
+    const Machine *machine;
+    SiteId site;
+} SiteSought;
+
+static bool is_scope_at(const Node *node, const void *context) {
+    const SiteSought *sought = context;
+    return node->kind == NODE_WITH && node->site == sought->site &&
+           strstr(called_name(sought->machine, node->first), "models.anyio.");
+}
+
+// An anyio scope takes a cancel that comes in the same turn as its own, which no line of a scanned
+// project can mend.
+static bool is_taken_by_scope(const Machine *machine, SiteId site) {
+    const Function *function = &machine->program->functions[machine->program->sites[site].function];
+    return machine->program->is_open && node_contains(&(Node){.body = function->body}, is_scope_at,
+                                                      &(SiteSought){machine, site});
+}
+
 void cancels_on_drop(Machine *machine, const Event *event) {
     const Cancel *cancel = own_cancel(machine, event->task, event->subject);
     bool replaced = event->other != NONE;
-    if (exception_is_guessed(machine, event->other))
+    if (exception_is_guessed(machine, event->other) ||
+        (cancel && is_taken_by_scope(machine, event->site)))
         return;
     // A task may turn a cancel that it arranged into an exception of its choice.
     if (!cancel || (replaced && (cancel->object.flags & CANCEL_SELF_MADE ||

@@ -101,12 +101,19 @@ void errors_on_callback_failure(Machine *machine, const Event *event) {
     if (!is_cancellation(machine, event->subject))
         return;
     bool teardown = is_teardown(machine, error->cancel);
+    // `lambda task: task.exception()` has nothing more to do, and costs only a line in the log.
+    const Function *callback =
+        &machine->program->functions[machine->program->sites[error->site].function];
+    const Node *result = callback->body.count == 1 && callback->body.at[0]->kind == NODE_RETURN
+                             ? callback->body.at[0]->first
+                             : NULL;
+    bool only_asks = result && NAME_IS_ONE_OF(called_name(machine, result), "exception", "result");
     hazard_report_as(machine,
                      &(Finding){.hazard = HAZARD_CANCEL_INDUCED_ERROR,
                                 .site = error->site,
                                 .seq = error->last_event,
                                 .teardown = teardown,
-                                .is_risk = teardown},
+                                .is_risk = teardown || (only_asks && machine->program->is_open)},
                      "@ asked a cancelled task or future for its outcome, and was cut short by the "
                      "CancelledError");
 }

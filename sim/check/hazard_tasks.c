@@ -105,11 +105,13 @@ void tasks_on_late_cancel(Machine *machine, const Event *event) {
                                             .seq = event->seq});
 }
 
-// A connection that the task opened on its way is no part of what unknown code gave it.
+// A connection that the task opened on its way is no part of a number, or of what unknown code gave
+// it.
 static bool carries_hold(const Machine *machine, const Watch *watch, Value result) {
     for (uint32_t i = 0; i < vector_length(machine, watch->holds); i++) {
         const Suspicion *hold = heap_at(machine, refs_in(machine, watch->holds)[i]);
-        if (!is_string(hold->subject) || !is_unknown(result) || !machine->program->is_open)
+        if (!is_string(hold->subject) || (is_object(result) && !is_unknown(result)) ||
+            !machine->program->is_open)
             return true;
     }
     return false;

@@ -3,9 +3,9 @@
 
 enum {
     // A hunt ends when so many runs have come to nothing new.
-    RUNS_PER_ENTRY = 60,
-    RUNS_PER_AWAIT = 25,
-    MAX_RUNS = 1500,
+    RUNS_PER_ENTRY = 100,
+    RUNS_PER_AWAIT = 30,
+    MAX_RUNS = 1800,
     STEPS_PER_RUN = 12000,
     QUESTIONS_BEFORE_TRIP = 6,
 };

@@ -229,7 +229,7 @@ async def see_through(waiting: Any, wakers: Any) -> None:
 
 
 def wakers_among(companions: Any) -> Any:
-    return [companion for companion in companions or () if companion[3]]
+    return [companion for companion in companions if companion[3]]
 
 
 async def call_alone(call: Any, is_generator: bool, companions: Any) -> None:
@@ -262,17 +262,18 @@ async def exercise(
     companions: Any,
     release: Any,
     hosts: Any,
+    may_have_company: bool,
 ) -> None:
     """`spawned` names the coroutine if it is only ever a task's own. A companion is a call that may
     trip over what it leaves behind, with whether that is awaited, is a generator, and may end a wait;
-    `release` is one that gives back what it takes, or None. `companions` is None where it can have
-    no company. `hosts` names the methods whose tasks may be the one that calls it."""
+    `release` is one that gives back what it takes, or None. `hosts` names the methods whose tasks
+    may be the one that calls it."""
     world.hosts = hosts
     world.subject = subject
     world.spawned = spawned
     world.release = release
     world.spare_tasks = [asyncio.create_task(background()) for _ in range(SPARE_TASKS)]
-    company = choose(3) if companions is not None and spawned is None else 0
+    company = choose(3) if may_have_company else 0
     world.has_company = company != 0
     if company:
         await call_in_company(call, is_generator, companions, company == 2)

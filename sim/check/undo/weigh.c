@@ -136,6 +136,10 @@ static bool is_answerable(const Machine *machine, const Undo *undo, const Change
     case CHANGE_COUNT:
         return !are_other_amounts(machine, change->act.effect, undo->act.effect);
     case CHANGE_VALUE:
+        // What only the next call puts back is left for that call to read.
+        if (!undo->is_direct && effect_place(machine, undo->act.effect)->function == maker &&
+            is_own)
+            return false;
         return is_own ? is_flag(machine, change) : is_helpers && change->act.value == VALUE_TRUE;
     case CHANGE_ENTRY:
         return is_own || (is_helpers && undo->act.key != UNBOUND && !is_object(undo->act.value));
@@ -182,10 +186,12 @@ static bool weigh_sole_holding(Machine *machine, const Undo *undo, Value resourc
     bool is_paired = take && effect_at(machine, take - 1)->verb.opens & verb.closes;
     bool is_loan = is_paired && !is_receiver && !is_absent(resource) &&
                    receiver_name(machine, take - 1) == receiver_name(machine, undo->act.effect);
-    bool is_closed = is_foreign(resource) && !undo->is_on_container &&
-                     (verb.traits & VERB_CLEANS_UP || (is_paired && is_receiver)) &&
-                     (is_receiver || is_paired || verb.closes & PAIR_LOAN) &&
-                     (verb.closes != PAIR_ENTRY || (!is_receiver && undo->is_direct && is_paired));
+    bool is_closed =
+        is_foreign(resource) && !undo->is_on_container &&
+        ((verb.traits & VERB_CLEANS_UP && (is_paired || undo->is_direct || !is_receiver)) ||
+         (is_paired && is_receiver)) &&
+        (is_receiver || is_paired || verb.closes & PAIR_LOAN) &&
+        (verb.closes != PAIR_ENTRY || (!is_receiver && undo->is_direct && is_paired));
     if (!taken_at || !(is_loan || is_closed) ||
         (is_object(resource) && outlives_frame(machine, resource, frame)))
         return false;
@@ -262,7 +268,9 @@ static bool is_meant_to_run_always(const Machine *machine, const Undo *undo) {
     const Frame *frame = frame_of(machine, undo);
     const Region *try = region_around(machine, frame->pc, REGION_CATCH);
     Verb verb = effect_at(machine, undo->act.effect)->verb;
-    return undo->is_direct && !undo->is_on_container && is_foreign(undo->act.object) &&
+    return undo->is_direct && !undo->is_on_container &&
+           (is_foreign(undo->act.object) ||
+            (undo->act.object == UNBOUND && machine->program->is_open)) &&
            verb.closes & (PAIR_HOLD | PAIR_LINK | PAIR_RUN) && undo->pc > frame->pc &&
            (try ? !has_own_way_with_cancel(machine, try->node)
                 : region_around(machine, frame->pc, REGION_WITH) != NULL) &&
@@ -307,7 +315,9 @@ static bool weigh_release(Machine *machine, const Undo *undo, bool follows_error
     }
     bool is_in_finally = is_in_interrupted(machine, undo, REGION_FINALLY);
     obligation->object.state = HAZARD_INTERRUPTED_CLEANUP;
-    obligation->is_risk = !is_in_finally && !(gives_back && undo->is_direct);
+    // Nearly every `finally` that closes two things runs this risk, so a scan asks for more.
+    obligation->is_risk =
+        (!is_in_finally || machine->program->is_open) && !(gives_back && undo->is_direct);
     return is_in_finally || is_in_interrupted(machine, undo, REGION_HANDLER) ||
            is_cleaning_up(machine, frame_of(machine, undo));
 }

@@ -125,7 +125,7 @@ Test(cleanups, a_task_that_is_ending_may_be_cut_short) {
                                  "            source.poll()\n"
                                  "        finally:\n"
                                  "            await source.close()\n"
-                                 "            await sink.close()\n"
+                                 "            await self.pool.release(sink)\n"
                                  "    async def start(self, source, sink):\n"
                                  "        %s\n";
     assert_scan(formatted(source, "await self.pump(source, sink)"), "interrupted-cleanup:8 3/3");
@@ -154,4 +154,27 @@ Test(cleanups, a_cancelled_entry_has_no_exit_to_stop_its_task) {
         "        await self._ready.wait()\n";
     assert_scan(formatted(source, "__aenter__"), "orphaned-task:6 1/1");
     assert_scan(formatted(source, "begin"), "1/1");
+}
+
+Test(cleanups, a_flag_that_the_next_call_reads_is_no_half_done_state) {
+    static const char source[] = "import asyncio\n"
+                                 "class Download:\n"
+                                 "    async def request(self):\n"
+                                 "        if not self.link.ready():\n"
+                                 "            self._retried = True\n"
+                                 "            await asyncio.sleep(1)\n"
+                                 "            %s\n"
+                                 "            return\n"
+                                 "        self._retried = False\n";
+    assert_scan(formatted(source, "self._retried = False"), "half-done-state:5 1/1");
+    assert_scan(formatted(source, "await self.request()"), "2/2");
+}
+
+Test(cleanups, an_anyio_scope_is_not_blamed_for_a_cancel_in_its_turn) {
+    assert_scan("import anyio\n"
+                "async def peek(link):\n"
+                "    with anyio.CancelScope() as scope:\n"
+                "        scope.cancel()\n"
+                "        await link.receive()\n",
+                "1/1");
 }

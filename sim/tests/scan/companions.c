@@ -185,3 +185,13 @@ Test(companions, a_handshake_is_not_done_twice) {
     assert_scan(formatted(source, "greet"), "unread-reply:3 1/1");
     assert_scan(formatted(source, "handshake"), "1/1");
 }
+
+Test(companions, a_callback_that_only_asks_loses_nothing) {
+    static const char source[] = "import asyncio\n"
+                                 "async def fetch(work, results):\n"
+                                 "    task = asyncio.create_task(work())\n"
+                                 "    task.add_done_callback(lambda done: %s)\n"
+                                 "    await task\n";
+    assert_scan(formatted(source, "results.append(done.result())"), "cancel-induced-error:4 1/1");
+    assert_scan(formatted(source, "done.exception()"), "1/1");
+}

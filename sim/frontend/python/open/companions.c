@@ -109,12 +109,16 @@ static bool does_to_left(const Scope *class, const Syntax *method, const Left *l
     return touches && is_done;
 }
 
-// An object is run once, and a link is set up once.
+bool runs_its_object(const Syntax *method) {
+    static const char *const names[] = {"main",  "run",           "run_forever",
+                                        "serve", "serve_forever", NULL};
+    return g_strv_contains(names, method->name);
+}
+
+// A link is set up once.
 static bool is_called_once(const Syntax *method) {
-    static const char *const names[] = {"__aenter__", "main",          "on_connect", "run",
-                                        "serve",      "serve_forever", NULL};
-    return g_strv_contains(names, method->name) || strstr(method->name, "handshake") ||
-           g_str_has_suffix(method->name, "auth");
+    return runs_its_object(method) || strstr(method->name, "handshake") ||
+           same_text(method->name, "__aenter__") || same_text(method->name, "on_connect");
 }
 
 uint32_t find_companions(const Scope *class, const Syntax *method, Companion *found,

@@ -156,16 +156,23 @@ static const Node *make_companion(Env env, Companion companion) {
                               node_boolean(builder, companion.wakes)));
 }
 
+static bool has_object(Env env, const Syntax *function) {
+    return env.scope->kind == SCOPE_CLASS && !is_decorated(function, "staticmethod");
+}
+
+static bool may_have_company(Env env, const OpenEntry *entry) {
+    return !entry->is_spawned && (has_object(env, entry->node) ? !runs_its_object(entry->node)
+                                                               : fills_what_is_shared(entry->node));
+}
+
 static const Node *make_companions(Env env, const Syntax *method) {
     Builder *builder = builder_of(env);
-    if (env.scope->kind != SCOPE_CLASS || is_decorated(method, "staticmethod"))
-        return fills_what_is_shared(method)
-                   ? node_listing(builder, NODE_TUPLE,
-                                  NODES(builder, make_companion(env, (Companion){method, false})))
-                   : node_new(builder, NODE_NONE);
-    Companion found[MAX_COMPANIONS];
-    bool has_company = !syntax_list_has(method->body, HAS_YIELD);
-    uint32_t count = has_company ? find_companions(env.scope, method, found, MAX_COMPANIONS) : 0;
+    Companion found[MAX_COMPANIONS] = {{method, false}};
+    uint32_t count = 0;
+    if (!has_object(env, method))
+        count = fills_what_is_shared(method);
+    else if (!syntax_list_has(method->body, HAS_YIELD))
+        count = find_companions(env.scope, method, found, MAX_COMPANIONS);
     Nodes companions = NO_NODES;
     for (uint32_t i = 0; i < count; i++)
         nodes_push(builder, &companions, make_companion(env, found[i]));
@@ -287,7 +294,7 @@ static void add_entry(Env env, const Syntax *coroutine, Driver *driver) {
               make_entry_call(env, coroutine), node_boolean(builder, is_generator(coroutine)),
               spawned, make_companions(env, coroutine),
               make_companion(env, (Companion){find_release(env.scope, coroutine), false}),
-              make_hosts(env, coroutine));
+              make_hosts(env, coroutine), node_boolean(builder, may_have_company(env, &entry)));
     nodes_push(builder, &driver->choices, call_maker(env, "exercise", arguments));
 }
 

@@ -76,3 +76,5 @@ uint32_t find_hosts(const Scope *scope, const Syntax *method, const Syntax **fou
 
 // Libraries that serve several loops make their events through a backend, which is unknown.
 const Node *refine_event(Env env, const Syntax *call, const Node *value);
+// Whether it is an object's whole life, as `run` is, and so has no second caller.
+bool runs_its_object(const Syntax *method);
