@@ -2,6 +2,7 @@
 #include "check/hazard_ledger.h"
 #include "check/source.h"
 #include "vm/core/call.h"
+#include "vm/core/chooser.h"
 #include "vm/objects/classes/class.h"
 
 static Holds *holds_new(Machine *machine) {
@@ -61,7 +62,7 @@ static Suspicion *own_hold(Machine *machine, const Holds *holds, const Event *ev
 }
 
 // The one that the task was started to release, else the oldest.
-static Suspicion *anothers_hold(const Machine *machine, const Holds *holds, const Task *task) {
+static Suspicion *anothers_hold(Machine *machine, const Holds *holds, const Task *task) {
     enum {
         MOST_SEARCHED = 64
     };
@@ -72,6 +73,8 @@ static Suspicion *anothers_hold(const Machine *machine, const Holds *holds, cons
         if (hold->heir == ref_of(machine, task) && !hold->given_back)
             return hold;
     }
+    if (holds->count > 1 && machine->chooser && machine->chooser->note_need)
+        machine->chooser->note_need(machine->chooser, machine, value_of(machine, holds));
     return heap_at(machine, all[0]);
 }
 

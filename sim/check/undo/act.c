@@ -56,7 +56,7 @@ static bool is_plain_data(Value value) {
 bool is_same(const Machine *machine, Value left, Value right) {
     if (left == right)
         return true;
-    if (is_plain_data(left) && is_plain_data(right)) {
+    if (is_plain_data(left) && is_plain_data(right) && !are_told_apart(machine, left, right)) {
         look_at(machine, left);
         look_at(machine, right);
     }

@@ -288,14 +288,14 @@ static Value operate_on_time(Machine *machine, G_GNUC_UNUSED Operator op, G_GNUC
 
 // What the fork does may depend on a value that the search has forgotten.
 static void note_need(Chooser *self, Machine *machine, Value value) {
-    Chooser *outer = ((Fork *)self)->copy->chooser;
-    if (outer->note_need)
-        outer->note_need(outer, machine, value);
+    if (self->outer->note_need)
+        self->outer->note_need(self->outer, machine, value);
 }
 
 Fork *fork_new(Machine *machine, Value cancellation, bool only_changes_matter) {
     Fork *fork = g_new0(Fork, 1);
     fork->chooser = numeric_chooser;
+    fork->chooser.outer = machine->chooser;
     fork->chooser.pick = pick;
     fork->chooser.read_clock = read_clock;
     fork->chooser.note_need = note_need;
@@ -338,8 +338,9 @@ static void isolate(Fork *fork) {
         const Type *type = machine->types[id];
         Type *inert = &fork->varying_types[id - FIRST_CHOOSER_TYPE];
         if (type)
-            *inert =
-                (Type){(TypeId)id, type->name, type->fixed, type->item, .operate = operate_on_time};
+            *inert = (Type){
+                (TypeId)id,        type->name, type->fixed, type->item, .operate = operate_on_time,
+                .next = type->next};
         machine->types[id] = type ? inert : NULL;
     }
 }

@@ -20,8 +20,6 @@ enum {
     // Every shard does the same until there is enough to deal out.
     STATES_PER_SHARD = 16,
     MAX_SHARED_BRANCHES = 20000,
-    // In one transition: enough for a timer and an event, and not for every set of timers that tie.
-    MOST_PICKS_OF_A_SCOUT = 2,
     GRACE_OF_A_SCOUT = 5000,
     SMALLEST_WAVE = 8,
     BRANCHES_PER_STATE_OF_A_WAVE = 128,
@@ -119,7 +117,7 @@ static void expand(Walker *walker, uint32_t index, void *context) {
         walker_restore(walker, state->snapshot);
         follow_transition(cover, walker, expansion);
         expansion->is_over = !decisions_advance(
-            &walker->decisions, walker->plan->is_scouting ? MOST_PICKS_OF_A_SCOUT : UINT32_MAX);
+            &walker->decisions, walker->plan->is_scouting ? walker->plan->most_picks : UINT32_MAX);
         if (expansion->observations.ran_away)
             note_runaway(cover, index);
     }

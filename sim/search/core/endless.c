@@ -12,13 +12,6 @@ enum {
     WAITS_BEFORE_ASKING = 64,
 };
 
-static bool holds(const GArray *warnings, const Warning *wanted) {
-    for (uint32_t i = 0; i < warnings->len; i++)
-        if (warning_identity(&g_array_index(warnings, Warning, i)) == warning_identity(wanted))
-            return true;
-    return false;
-}
-
 static void add_open_expectations(Walker *walker) {
     uint32_t count;
     const Failure *failures = checker_failures(walker->machine, &count);
@@ -39,17 +32,16 @@ static GArray *end_lap(Walker *walker) {
     return g_steal_pointer(&walker->at_stop);
 }
 
-// Whatever is open now. It ends the run.
-static GArray *open_questions(Walker *walker) {
+GArray *endless_open_questions(Walker *walker) {
     endless_begin_last_lap(walker->machine);
     return end_lap(walker);
 }
 
 static void keep_those_still_open(Walker *walker, GArray *open) {
     g_autofree Snapshot *here = walker_save(walker);
-    g_autoptr(GArray) still = open_questions(walker);
+    g_autoptr(GArray) still = endless_open_questions(walker);
     for (uint32_t i = open->len; i-- > 0;)
-        if (!still || !holds(still, &g_array_index(open, Warning, i)))
+        if (!still || !warnings_have(still, &g_array_index(open, Warning, i)))
             g_array_remove_index(open, i);
     walker_restore(walker, here);
 }
@@ -160,7 +152,7 @@ bool endless_look_ahead(Walker *walker, Snapshot *snapshot) {
     snapshot->followed_hazards = followed;
     if (snapshot->course.phase != WALKER_IDLE || plan->until_ns != NO_TIME || plan->options->all)
         return false;
-    g_autoptr(GArray) open = open_questions(walker);
+    g_autoptr(GArray) open = endless_open_questions(walker);
     snapshot->followed_hazards = open ? keep_unsettled(walker, open) : 0;
     if (snapshot->followed_hazards == 0 || snapshot->followed_hazards == followed)
         return false;
@@ -179,9 +171,4 @@ bool endless_look_ahead(Walker *walker, Snapshot *snapshot) {
         walker->harmless[state.high % RECENTLY_MET] = state;
     }
     return fails;
-}
-
-bool endless_has_open(Walker *walker) {
-    g_autoptr(GArray) open = open_questions(walker);
-    return open;
 }

@@ -4,9 +4,8 @@
 
 #include "search/core/walker.h"
 
-// Whether a check has something open at this idle state, which would stand if it stayed so for
-// ever. It moves the walker.
-bool endless_has_open(Walker *walker);
+// Of Warning: whatever a check has open now; or NULL. It ends the run.
+GArray *endless_open_questions(Walker *walker);
 
 // Follows the run from a snapshot that the walker has just saved, with nothing more from outside,
 // and judges what stays open for ever. True if that fails it; the walker, which it moves, then has

@@ -96,22 +96,13 @@ Candidate *pass_add_candidate(Pass *pass, const Candidate *candidate) {
     return kept;
 }
 
-static void add_warning(GArray *warnings, Warning *warning) {
-    for (uint32_t i = 0; i < warnings->len; i++) {
-        const Warning *known = &g_array_index(warnings, Warning, i);
-        if (warning_identity(known) == warning_identity(warning))
-            return;
-    }
-    g_array_append_vals(warnings, warning, 1);
-    warning->message = NULL;
-}
-
 void pass_add(Pass *pass, Observations *observations) {
     SearchResult *result = pass->result;
     coverage_add(&result->coverage, &observations->coverage);
     for (uint32_t i = 0; observations->warnings && i < observations->warnings->len; i++) {
         Warning *warning = &g_array_index(observations->warnings, Warning, i);
-        add_warning(warning->hazard == HAZARD_COUNT ? result->uncaught : result->warnings, warning);
+        warnings_add(warning->hazard == HAZARD_COUNT ? result->uncaught : result->warnings,
+                     warning);
     }
     if (!result->refusal)
         result->refusal = g_steal_pointer(&observations->refusal);

@@ -90,6 +90,9 @@ static inline gpointer warning_identity(const Warning *warning) {
 }
 
 void warning_clear(void *warning);
+bool warnings_have(const GArray *warnings, const Warning *wanted);
+// If it is new, which takes its message over.
+void warnings_add(GArray *warnings, Warning *warning);
 
 typedef struct SearchResult {
     SearchVerdict verdict;

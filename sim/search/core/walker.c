@@ -229,12 +229,16 @@ void walker_end_looking_ahead(Walker *walker) {
     walker->looking_ahead = false;
 }
 
+void walker_rule_out_events(Walker *walker) {
+    memset(walker_allowed(walker) + ALLOWED_CANCELS, 0,
+           (walker->allowed->len - ALLOWED_CANCELS) * sizeof(int64_t));
+}
+
 void walker_look_ahead(Walker *walker, Snapshot *snapshot) {
     if (snapshot->spin.status != SPIN_UNKNOWN || walker->course.phase == WALKER_IDLE)
         return;
     walker_begin_looking_ahead(walker);
-    memset(walker_allowed(walker) + ALLOWED_CANCELS, 0,
-           (walker->allowed->len - ALLOWED_CANCELS) * sizeof(int64_t));
+    walker_rule_out_events(walker);
     Instant began = walker->machine->state.now;
     for (uint32_t i = 0; i < LOOK_AHEAD_TRANSITIONS && has_stalled(walker, began); i++)
         run_callbacks(walker, true);

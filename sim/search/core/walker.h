@@ -21,11 +21,12 @@ typedef struct Plan {
     const Relaxation *relaxation; // NULL for exact runs; see reduce/relaxed.h
     int64_t began_us;
     int64_t until_ns;
-    bool anchored;      // see timing.h
-    bool until_is_free; // a run may be stopped in any wait, or never
-    bool is_scouting;   // runs are exact, but states are told apart only as relaxed ones are
-    bool guesses_times; // see reduce/forgotten.h
-    uint32_t ruled_out; // of Subtlety
+    bool anchored;       // see timing.h
+    bool until_is_free;  // a run may be stopped in any wait, or never
+    bool is_scouting;    // runs are exact, but states are told apart only as relaxed ones are
+    bool guesses_times;  // see reduce/forgotten.h
+    uint32_t most_picks; // of a scout, in one transition
+    uint32_t ruled_out;  // of Subtlety
     uint32_t shard_count;
 } Plan;
 
@@ -54,6 +55,7 @@ typedef enum WalkerPhase {
 typedef struct Course {
     Fingerprint log;        // under `all`
     uint64_t counted_names; // a sum over the tasks made so far, of those whose repeats matter
+    uint64_t item_sources;  // see ItemBatch
     uint32_t phase;
     uint16_t has_doubled_cancel; // in a relaxed run, one callback has cancelled a task twice
     uint16_t tie_left_over;      // timers that are due were kept for a later iteration
@@ -164,6 +166,8 @@ bool walker_must_stop(const Walker *walker);
 // Between these it takes other decisions than those of its transition, and warns of nothing.
 void walker_begin_looking_ahead(Walker *walker);
 void walker_end_looking_ahead(Walker *walker);
+// Until it is restored, its run has no more outside events or departures.
+void walker_rule_out_events(Walker *walker);
 // Brent's method: whether the state is one that the watch was shown before.
 bool spin_has_come_round(Spin *watch, Fingerprint state);
 
@@ -191,6 +195,11 @@ const Failure *walker_new_failures(const Walker *walker, uint32_t *count);
 
 static inline Walker *walker_of(const Machine *machine) {
     return (Walker *)machine->chooser;
+}
+
+// The same, even while a check has forked the run.
+static inline Walker *walker_behind(const Machine *machine) {
+    return (Walker *)(machine->chooser->outer ? machine->chooser->outer : machine->chooser);
 }
 
 static inline int64_t *walker_allowed(const Walker *walker) {

@@ -48,3 +48,17 @@ void walker_note_hazard(Walker *walker, const Event *event) {
 void warning_clear(void *warning) {
     g_free(((Warning *)warning)->message);
 }
+
+bool warnings_have(const GArray *warnings, const Warning *wanted) {
+    for (uint32_t i = 0; i < warnings->len; i++)
+        if (warning_identity(&g_array_index(warnings, Warning, i)) == warning_identity(wanted))
+            return true;
+    return false;
+}
+
+void warnings_add(GArray *warnings, Warning *warning) {
+    if (warnings_have(warnings, warning))
+        return;
+    g_array_append_vals(warnings, warning, 1);
+    warning->message = NULL;
+}

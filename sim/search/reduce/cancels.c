@@ -54,7 +54,7 @@ void relaxed_notice(G_GNUC_UNUSED Observer *self, Machine *machine, const Event 
     case EVENT_UNCANCELLED: // It takes back a cancel only of a sleep that had ended.
         give_up_if(walker, event->task != machine->task);
         break;
-    case EVENT_TASK_FINISHED:
+    default: // A task has finished.
         // Where a task's cancel landed is of no more use once it has ended by that.
         if (is_in_crowd(machine, event->task) && is_cancellation(machine, event->subject))
             ((Exception *)object_of(machine, event->subject))->site = 0;
@@ -65,12 +65,6 @@ void relaxed_notice(G_GNUC_UNUSED Observer *self, Machine *machine, const Event 
         give_up_if(walker, is_in_crowd(machine, event->task) &&
                                is_cancellation(machine, event->subject) &&
                                !is_plain_cancellation(machine, event->subject));
-        break;
-    default: // A timer that is older than a task may fire before its first step.
-        for (uint32_t i = 0; i < vector_length(machine, machine->state.timers); i++) {
-            Instant *deadline = &timer_items(machine)[i].deadline;
-            *deadline = *deadline == INSTANT_NOW || *deadline == NEVER ? *deadline : INSTANT_LATER;
-        }
     }
 }
 
@@ -78,6 +72,8 @@ void relaxed_begin_callback(Relaxed *relaxed) {
     g_array_set_size(relaxed->cancelled, 0);
     relaxed->crowd_cancels = 0;
     relaxed->has_walked = false;
+    relaxed->items.sources = relaxed->items.count = 0;
+    relaxed->answer_count = 0;
     relaxed->ready_before_cancels = UINT32_MAX;
 }
 

@@ -14,7 +14,7 @@ bool is_in_crowd(const Machine *machine, const Task *task) {
     if (task->internal)
         return !is_on_cpython(machine) &&
                is_in_crowd(machine, heap_at_or_null(machine, task->creator));
-    const GArray *families = walker_of(machine)->plan->relaxation->families;
+    const GArray *families = walker_behind(machine)->plan->relaxation->families;
     Family own = family_of(machine, task);
     for (uint32_t i = 0; i < families->len; i++)
         if (g_array_index(families, Family, i).site == own.site &&

@@ -42,6 +42,10 @@ static bool has_cycle(GArray *kept, const GArray *wanted) {
     return !wanted && count < g_hash_table_size(places);
 }
 
+bool has_any_cycle(GArray *edges) {
+    return has_cycle(edges, NULL);
+}
+
 bool has_suspect_cycle(const GArray *edges, const GArray *clear_states, const GArray *open_states) {
     g_autoptr(GHashTable) clear = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (uint32_t i = 0; i < clear_states->len; i++)

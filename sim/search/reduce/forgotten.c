@@ -1,7 +1,8 @@
 #include "search/reduce/forgotten.h"
 
-#include "search/core/chooser.h"
+#include "check/hazard_ledger.h"
 #include "search/core/walker.h"
+#include "search/reduce/items.h"
 #include "search/reduce/liveness.h"
 #include "search/reduce/relaxed.h"
 #include "search/time/readings.h"
@@ -18,18 +19,6 @@ enum {
     MAX_CEILING = 1 << 24,
 };
 
-// `object.state` is the type of the sample, on which the errors that it can cause depend.
-typedef struct Forgotten {
-    Object object;
-    ValueSource source;
-    Value sample;
-    // Of a whole number, this much is known: for `n % 10 == 0` the rest can go.
-    uint32_t modulus; // 0 if nothing is
-    uint32_t residue;
-    uint32_t divisor; // where it is a remainder by that
-    uint32_t exceeds; // it is known to be more than this, unless that is 0
-} Forgotten;
-
 static uint32_t source_count(const Forgetting *forgetting) {
     return SOURCE_FIRST_PLACE + code_length(forgetting->code);
 }
@@ -40,6 +29,8 @@ Forgetting *forgetting_new(const Code *plain) {
     forgetting->dead_locals = liveness_dead_locals(forgetting->code);
     forgetting->kept = g_new0(bool, source_count(forgetting));
     forgetting->looked_at = g_new0(atomic_bool, source_count(forgetting));
+    forgetting->guessed = g_new0(atomic_bool, source_count(forgetting));
+    forgetting->identified = g_new0(bool, source_count(forgetting));
     forgetting->moduli = g_new0(uint32_t, source_count(forgetting));
     forgetting->moduli_needed = g_new0(atomic_uint, source_count(forgetting));
     forgetting->ceilings = g_new0(uint32_t, source_count(forgetting));
@@ -61,6 +52,8 @@ void forgetting_free(Forgetting *forgetting) {
     g_free(forgetting->ceilings);
     g_free(forgetting->ceilings_needed);
     g_free(forgetting->looked_at);
+    g_free(forgetting->guessed);
+    g_free(forgetting->identified);
     g_free(forgetting);
 }
 
@@ -75,7 +68,7 @@ bool forgetting_keeps_items(const Forgetting *forgetting) {
     const Code *code = forgetting->code;
     for (uint32_t pc = 1; forgetting->restarts > 0 && pc < code_length(code); pc++)
         if (forgetting->kept[SOURCE_FIRST_PLACE + pc] &&
-            code->instructions[pc - 1].opcode == OP_NEXT &&
+            is_item(forgetting, SOURCE_FIRST_PLACE + pc) &&
             !code->program->functions[code->places[pc].function].is_model)
             return true;
     return false;
@@ -92,6 +85,9 @@ bool forgetting_learn(Forgetting *forgetting) {
         forgetting_begin(forgetting, false);
     bool gives_up = ++forgetting->restarts >= MAX_RESTARTS;
     for (ValueSource source = 0; source < source_count(forgetting); source++) {
+        forgetting->guessed[source] = false;
+        if (is_item(forgetting, source) && !forgetting->identified[source])
+            forgetting->identified[source] = atomic_exchange(&forgetting->looked_at[source], false);
         forgetting->moduli[source] = forgetting->moduli_needed[source];
         forgetting->ceilings[source] = forgetting->ceilings_needed[source];
         forgetting->kept[source] =
@@ -104,12 +100,17 @@ bool forgetting_learn(Forgetting *forgetting) {
 
 // A check may fork the run under a chooser of its own. A look there counts as any other, but there
 // is no walker to ask about time.
-static bool is_in_fork(const Machine *machine) {
-    return machine->chooser->pick != search_chooser.pick;
+bool is_in_fork(const Machine *machine) {
+    return machine->chooser->outer;
 }
 
 static bool is_from_clock(ValueSource source) {
     return source <= SOURCE_POSITIVE_DURATION;
+}
+
+bool is_item(const Forgetting *forgetting, ValueSource source) {
+    return source > SOURCE_FIRST_PLACE &&
+           forgetting->code->instructions[source - SOURCE_FIRST_PLACE - 1].opcode == OP_NEXT;
 }
 
 static bool is_sum(const Forgetting *forgetting, ValueSource source) {
@@ -119,7 +120,7 @@ static bool is_sum(const Forgetting *forgetting, ValueSource source) {
     return opcode == OP_BINARY || opcode == OP_BINARY_WITH;
 }
 
-static TypeId kind_of(Value sample) {
+TypeId kind_of(Value sample) {
     TypeId type = type_of(sample);
     return type == TYPE_CONSTANT_FLOAT    ? TYPE_FLOAT
            : type == TYPE_CONSTANT_STRING ? TYPE_STRING
@@ -131,7 +132,9 @@ Value forgotten_new(Machine *machine, ValueSource source, Value sample) {
     forgotten->object.state = kind_of(sample);
     forgotten->source = source;
     forgotten->sample = sample;
-    if (!is_in_fork(machine))
+    if (is_in_fork(machine))
+        forgotten->object.flags = FORGOTTEN_IN_FORK;
+    else
         walker_of(machine)->latest_source = MAX(source, walker_of(machine)->latest_source);
     return value_of(machine, forgotten);
 }
@@ -170,7 +173,7 @@ ValueSource source_of_all(const Machine *machine, const Value *values, uint32_t 
     return is_from_clock(source) ? SOURCE_CLOCK : source;
 }
 
-static Value with_residue(Machine *machine, Value self, uint32_t modulus) {
+Value forgotten_with_residue(Machine *machine, Value self, uint32_t modulus) {
     Forgotten *forgotten = object_of(machine, self);
     if (modulus && is_integer(forgotten->sample)) {
         forgotten->modulus = modulus;
@@ -232,6 +235,20 @@ void forgetting_keep(Forgetting *forgetting, ValueSource source) {
     forgetting->was_wrong = true;
 }
 
+void forgetting_note_guess(Forgetting *forgetting, ValueSource source) {
+    if (!forgetting->guessed[source])
+        forgetting->guessed[source] = true;
+}
+
+// The program may be sound only because first come is first served, but that is the least likely.
+void forgetting_keep_guessed(Forgetting *forgetting) {
+    for (ValueSource source = SOURCE_FIRST_PLACE; source < source_count(forgetting); source++)
+        if (forgetting->guessed[source])
+            forgetting_keep(forgetting, source);
+    if (!forgetting->was_wrong && forgetting->guessed[SOURCE_CROWD_ORDER])
+        forgetting_keep(forgetting, SOURCE_CROWD_ORDER);
+}
+
 Value forgotten_look(Machine *machine, Value forgotten) {
     if (!is_abstract(forgotten))
         return forgotten;
@@ -261,6 +278,9 @@ bool guess_about_time(Machine *machine) {
 }
 
 void forgotten_note_need(Chooser *self, Machine *machine, Value value) {
+    if (self && has_type(value, TYPE_HOLDS) && ((Walker *)self)->relaxed &&
+        !forgetting_of(machine)->kept[SOURCE_HOLD_ORDER])
+        forgetting_keep(forgetting_of(machine), SOURCE_HOLD_ORDER);
     if (!is_forgotten(value) || is_from_clock(forgotten_source(machine, value)))
         return;
     forgotten_look(machine, value);
@@ -283,31 +303,20 @@ static bool is_number(Value value) {
     return kind_of(value) == TYPE_INTEGER || kind_of(value) == TYPE_FLOAT;
 }
 
-// `for i, url in enumerate(urls)` has both in one item.
-static Value forget_item(Machine *machine, ValueSource source, Value item) {
-    if (is_number(item) || is_string(item))
-        return forgotten_new(machine, source, item);
-    Ref parts = has_type(item, TYPE_TUPLE) ? sequence_items(machine, item) : 0;
-    if (vector_length(machine, parts) != 2 || !is_integer(values_in(machine, parts)[0]))
-        return item;
-    Value pair[] = {forget_item(machine, source, values_in(machine, parts)[0]),
-                    values_in(machine, parts)[1]};
-    if (!has_type(pair[1], TYPE_TUPLE))
-        pair[1] = forget_item(machine, source, pair[1]);
-    return sequence_new(machine, TYPE_TUPLE, pair, 2);
-}
-
 NATIVE(forgotten_filter) {
     Forgetting *forgetting = forgetting_of(machine);
     uint32_t pc = ((const Frame *)machine->running)->pc;
     ValueSource source = SOURCE_FIRST_PLACE + pc;
-    if (has_type(args[0], TYPE_TASK) && forgetting->code->instructions[pc - 1].opcode == OP_NEXT &&
-        !is_in_fork(machine) && walker_of(machine)->relaxed)
+    bool is_relaxed_item =
+        is_item(forgetting, source) && !is_in_fork(machine) && walker_of(machine)->relaxed;
+    if (is_relaxed_item && has_type(args[0], TYPE_TASK))
         return relaxed_order_item(machine, args[0]);
     if (!machine->state.callbacks || forgetting->kept[source])
         return args[0];
-    if (forgetting->code->instructions[pc - 1].opcode == OP_NEXT)
-        return forgetting->forgets_items ? forget_item(machine, source, args[0]) : args[0];
+    if (is_relaxed_item)
+        rounds_forget(machine, source);
+    if (is_item(forgetting, source))
+        return forgetting->forgets_items ? item_forget(machine, source, args[0]) : args[0];
     if (!is_sum(forgetting, source) ||
         !(is_number(args[0]) || reading_is_duration(machine, args[0])))
         return args[0];
@@ -326,7 +335,7 @@ NATIVE(forgotten_filter) {
     }
     Value made = forgotten_new(machine, source, sample_of(machine, args[0]));
     ((Forgotten *)object_of(machine, made))->exceeds = size > ceiling ? ceiling : 0;
-    return with_residue(machine, made, forgetting->moduli[source]);
+    return forgotten_with_residue(machine, made, forgetting->moduli[source]);
 }
 
 // Whether the operator gives a value, or the same error, whatever is forgotten of its operands.
@@ -381,7 +390,7 @@ static Value forget_result(Machine *machine, Operator op, Value left, Value righ
         return result;
     uint32_t modulus = ((const Forgotten *)object_of(machine, left))->modulus;
     if (op == OPERATOR_ADD || op == OPERATOR_SUBTRACT || op == OPERATOR_MULTIPLY)
-        return with_residue(machine, result, modulus);
+        return forgotten_with_residue(machine, result, modulus);
     int64_t divisor = integer_of(right) + (op == OPERATOR_BIT_AND);
     bool is_remainder =
         op == OPERATOR_MODULO || (op == OPERATOR_BIT_AND && !(divisor & (divisor - 1)));
@@ -411,6 +420,15 @@ Value forgotten_operate(Machine *machine, Operator op, Value left, Value right) 
     if (is_settled_comparison(machine, op, left, right) ||
         is_settled_comparison(machine, op, right, left))
         return result;
+    if ((op == OPERATOR_EQUAL || op == OPERATOR_NOT_EQUAL) && items_differ(machine, left, right))
+        return result;
+    Value guess = op >= OPERATOR_EQUAL && op <= OPERATOR_GREATER_EQUAL && result != RAISED
+                      ? item_guess(machine, op, left, right)
+                      : UNBOUND;
+    if (guess != UNBOUND)
+        return guess;
+    if (is_small_power(machine, op, left, right) && is_number(result))
+        return forgotten_new(machine, source, result);
     // A count by an elapsed time is a rate, which only a time of zero can make fail.
     bool is_right_known =
         !is_abstract(right) || ((op == OPERATOR_DIVIDE || op == OPERATOR_FLOOR_DIVIDE) &&
@@ -427,17 +445,25 @@ Value forgotten_operate(Machine *machine, Operator op, Value left, Value right) 
 static Value truth_of_forgotten(Machine *machine, Value self) {
     if (is_from_clock(forgotten_source(machine, self)))
         return boolean_value(!guess_about_time(machine));
+    Value guess = item_guess(machine, OPERATOR_NOT, self, integer_value(0));
+    if (guess != UNBOUND)
+        return guess;
     return truth_of(machine, is_clear_of(machine, self, 0) ? sample_of(machine, self)
                                                            : forgotten_look(machine, self));
 }
 
-Value forgotten_describe(Machine *machine, Value self, GString *out) {
+static bool is_printing_unread(const Machine *machine) {
     const Frame *frame = (const Frame *)machine->running;
-    bool is_unread = frame && frame->coroutine.object.type == TYPE_FRAME &&
-                     forgetting_of(machine)->prints[frame->pc] &&
-                     !(machine->observed & event_bit(EVENT_LOG));
-    return write_repr(machine, is_unread ? sample_of(machine, self) : forgotten_look(machine, self),
-                      out);
+    return frame && frame->coroutine.object.type == TYPE_FRAME &&
+           forgetting_of(machine)->prints[frame->pc] && !(machine->observed & event_bit(EVENT_LOG));
+}
+
+static Value look_unless_printing(Machine *machine, Value self) {
+    return is_printing_unread(machine) ? sample_of(machine, self) : forgotten_look(machine, self);
+}
+
+Value forgotten_describe(Machine *machine, Value self, GString *out) {
+    return write_repr(machine, look_unless_printing(machine, self), out);
 }
 
 const Type forgotten_type = {
@@ -449,4 +475,6 @@ const Type forgotten_type = {
     .operate = forgotten_operate,
     .truth = truth_of_forgotten,
     .describe = forgotten_describe,
+    .differs = items_differ,
+    .note_walk = look_unless_printing,
 };

@@ -20,6 +20,7 @@ enum {
     TYPE_FORGOTTEN = FIRST_CHOOSER_TYPE,
     TYPE_DRAWN,
     TYPE_SPAN,
+    TYPE_ROUNDS,
 };
 
 // Where a value was forgotten: one of these, or past them the place of an instruction.
@@ -30,6 +31,7 @@ enum {
     SOURCE_GATHER,      // the list of results of tasks that are taken in any order
     SOURCE_LOCK_LINE,   // where in the line of a Lock its cancelled waiters stand
     SOURCE_CROWD_ORDER, // in lines of waiters, and in lists that a loop walks
+    SOURCE_HOLD_ORDER,  // which of those who hold a permit took theirs first
     SOURCE_FIRST_PLACE,
 };
 
@@ -42,7 +44,9 @@ typedef struct Forgetting {
     uint64_t *dead_locals; // see liveness.h
     bool *kept;            // by ValueSource
     atomic_bool *looked_at;
-    uint32_t *moduli; // the remainder by this is kept of each sum; or 0
+    bool *identified;     // of items: the first that is kept of them; see items.h
+    atomic_bool *guessed; // a relaxed run has gone a way that the real value may rule out
+    uint32_t *moduli;     // the remainder by this is kept of each sum; or 0
     atomic_uint *moduli_needed;
     uint32_t *ceilings; // sums are kept up to this size, and known to exceed it past that; or 0
     atomic_uint *ceilings_needed;
@@ -65,6 +69,9 @@ void forgetting_begin(Forgetting *forgetting, bool forgets_items);
 bool forgetting_keeps_items(const Forgetting *forgetting);
 // The pass needs what it has forgotten there.
 void forgetting_keep(Forgetting *forgetting, ValueSource source);
+void forgetting_note_guess(Forgetting *forgetting, ValueSource source);
+// A relaxed run has failed, perhaps only because of a guess. Keeps some of what was guessed at.
+void forgetting_keep_guessed(Forgetting *forgetting);
 // Ends the pass, so that the next begins to forget. Any thread may ask.
 void forgetting_ask(Forgetting *forgetting);
 // Whether the pass must begin again. If so, what it looked at is kept from now on.
@@ -73,6 +80,25 @@ bool forgetting_learn(Forgetting *forgetting);
 static inline Forgetting *forgetting_of(const Machine *machine) {
     return (Forgetting *)machine->code;
 }
+
+// Bits of a Forgotten's `object.flags`.
+enum {
+    FORGOTTEN_IN_FORK = 1,
+    ITEM_IS_DISTINCT = 2, // from every other of its source that has this bit
+    ITEM_IS_SMALL = 4,    // a whole number, not negative, that is harmless as an exponent
+};
+
+// `object.state` is the type of the sample, on which the errors that it can cause depend.
+typedef struct Forgotten {
+    Object object;
+    ValueSource source;
+    Value sample;
+    // Of a whole number, this much is known: for `n % 10 == 0` the rest can go.
+    uint32_t modulus; // 0 if nothing is
+    uint32_t residue;
+    uint32_t divisor; // where it is a remainder by that
+    uint32_t exceeds; // it is known to be more than this, unless that is 0
+} Forgotten;
 
 extern const Type forgotten_type;
 
@@ -107,7 +133,11 @@ static inline void *heap_next(const Machine *machine, const void *object) {
     return next < machine->state.heap_top ? heap_at(machine, (Ref)next) : NULL;
 }
 
-// For instrument.c.
+// For the other files of this folder.
+bool is_in_fork(const Machine *machine);
+bool is_item(const Forgetting *forgetting, ValueSource source);
+TypeId kind_of(Value sample);
+Value forgotten_with_residue(Machine *machine, Value self, uint32_t modulus);
 Native forgotten_filter;
 bool is_abstract(Value value);
 Value sample_of(Machine *machine, Value value);

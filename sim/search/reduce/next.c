@@ -29,9 +29,8 @@ static void add_contender(Contenders *contenders, const Task *task, void *place)
 
 static void *choose(const Contenders *contenders) {
     Walker *walker = contenders->walker;
-    Relaxation *relaxation = (Relaxation *)walker->plan->relaxation;
-    if (contenders->count > 1 && !relaxation->has_chosen_order)
-        relaxation->has_chosen_order = true;
+    if (contenders->count > 1)
+        forgetting_note_guess(walker->plan->forgetting, SOURCE_CROWD_ORDER);
     uint32_t chosen = decide(&walker->decisions, DECISION_FREE, contenders->count);
     single_out(contenders->tasks[chosen]);
     return contenders->places[chosen];

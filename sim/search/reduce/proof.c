@@ -3,12 +3,6 @@
 #include "search/core/cover.h"
 #include "search/reduce/cycles.h"
 
-enum {
-    CENSUS_TRANSITIONS = 200,
-    // Two tasks have few orders, and precision is worth more.
-    SMALLEST_CROWD = 3,
-};
-
 struct Proof {
     SearchOptions options;
     Relaxation relaxation;
@@ -17,6 +11,7 @@ struct Proof {
     Cover *cover;        // NULL once it is settled
     bool durations_vary; // in the plain run
     ProofStatus status;
+    uint32_t scouts_sent;
     uint64_t earlier_branches; // of the attempts that forgot too much
 };
 
@@ -33,42 +28,13 @@ bool proof_is_possible(const Plan *plan) {
     return plan->scenario->interrupt_ns == NO_TIME;
 }
 
-static Family *find_family(GArray *families, Family wanted) {
-    for (uint32_t i = 0; i < families->len; i++) {
-        Family *family = &g_array_index(families, Family, i);
-        if (family->site == wanted.site && family->name == wanted.name)
-            return family;
-    }
-    return &g_array_index(g_array_append_val(families, wanted), Family, families->len - 1);
-}
-
-static void count_families(const Machine *machine, GArray *families) {
-    g_autoptr(GArray) alive = g_array_new(false, false, sizeof(Family));
-    for (const Task *task = heap_at_or_null(machine, machine->state.first_task); task;
-         task = heap_at_or_null(machine, task->next)) {
-        uint32_t size = ++find_family(alive, family_of(machine, task))->size;
-        Family *family = find_family(families, family_of(machine, task));
-        family->size = MAX(family->size, size);
-    }
-}
-
-// Any choice of families is sound. These are the ones that the plain run shows to be worth it.
-static GArray *find_families(Walker *walker, uint32_t smallest_crowd) {
-    GArray *families = g_array_new(false, false, sizeof(Family));
-    walker_restore(walker, walker->start);
-    walker_begin_looking_ahead(walker);
-    for (uint32_t i = 0; i < CENSUS_TRANSITIONS && walker_go(walker) == ARRIVED; i++) {
-        count_families(walker->machine, families);
-        decisions_begin(&walker->decisions, (Picks){0});
-    }
-    walker_end_looking_ahead(walker);
-    uint32_t largest = 0;
-    for (uint32_t i = families->len; i-- > 0;) {
-        largest = MAX(largest, g_array_index(families, Family, i).size);
-        if (g_array_index(families, Family, i).size < 2)
-            g_array_remove_index(families, i);
-    }
-    return g_array_set_size(families, largest < smallest_crowd ? 0 : families->len);
+static bool may_see_timeouts_fire(const Scenario *scenario) {
+    Expectations expectations = scenario->explore.expectations;
+    for (uint32_t i = 0; i < expectations.count; i++)
+        if (expectations.at[i].kind == EXPECT_ORDER || expectations.at[i].kind == EXPECT_WHENEVER)
+            return true;
+    return program_mentions(&scenario->program, "cancelling") ||
+           program_mentions(&scenario->program, "expired");
 }
 
 static void begin_attempt(Proof *proof) {
@@ -77,7 +43,6 @@ static void begin_attempt(Proof *proof) {
         order_blindness_clear(&proof->relaxation.blindness);
     proof->relaxation.blindness =
         order_blindness_find(forgetting->code, forgetting->dead_locals, forgets_order(forgetting));
-    proof->relaxation.has_chosen_order = false;
     if (pass_begin(&proof->pass, &proof->plan))
         proof->cover = cover_new(&proof->pass);
     else
@@ -93,11 +58,12 @@ Proof *proof_new(Pass *exact) {
     proof->plan.options = &proof->options;
     proof->plan.relaxation = &proof->relaxation;
     proof->plan.guesses_times = true;
+    proof->relaxation.may_hasten_timeouts = !may_see_timeouts_fire(exact->plan->scenario);
     Forgetting *forgetting = proof->plan.forgetting = forgetting_new(proof->plan.code);
     forgetting_begin(forgetting, true);
     walkers_own(exact->walkers)->has_varied_duration = false;
     proof->relaxation.families =
-        find_families(walkers_own(exact->walkers),
+        families_find(walkers_own(exact->walkers),
                       proof->options.reduction == REDUCE_AS_NEEDED ? SMALLEST_CROWD : 0);
     proof->durations_vary = walkers_own(exact->walkers)->has_varied_duration;
     begin_attempt(proof);
@@ -113,23 +79,36 @@ void proof_free(Proof *proof) {
     g_free(proof);
 }
 
-void proof_begin_scouting(Proof *proof, const Plan *exact) {
+static bool has_crowd(const Proof *proof) {
+    return proof->relaxation.families->len > 0;
+}
+
+bool proof_begin_scouting(Proof *proof, const Plan *exact) {
+    // Two picks are enough for a timer and an event, and not for every set of timers that tie.
+    // With the shortest durations, like tasks all come to each place at once.
+    static const struct {
+        uint32_t most_picks;
+        uint32_t ruled_out;
+    } scouts[] = {{2, 0}, {2, SUBTLE_DURATION}, {3, 0}, {4, 0}};
+    if (!has_crowd(proof) || proof->scouts_sent == G_N_ELEMENTS(scouts))
+        return false;
     search_result_free(pass_end(&proof->pass));
     proof->plan.is_scouting = true;
+    proof->plan.most_picks = scouts[proof->scouts_sent].most_picks;
+    proof->plan.ruled_out = scouts[proof->scouts_sent++].ruled_out;
     proof->plan.guesses_times = exact->guesses_times;
     proof->status = PROOF_OPEN;
     proof->earlier_branches = 0;
     begin_attempt(proof);
-}
-
-bool proof_has_crowd(const Proof *proof) {
-    return proof->relaxation.families->len > 0;
+    return true;
 }
 
 ProofProspect proof_prospect(const Proof *proof) {
+    if (proof->scouts_sent > 1)
+        return PROSPECT_FAIR;
     if (!proof->durations_vary && !proof->plan.scenario->explore.ties)
         return PROSPECT_HOPELESS;
-    if (!proof_has_crowd(proof))
+    if (!has_crowd(proof))
         return PROSPECT_POOR;
     return proof->durations_vary && !forgetting_keeps_items(proof->plan.forgetting) ? PROSPECT_GOOD
                                                                                     : PROSPECT_FAIR;
@@ -139,7 +118,23 @@ SearchResult *proof_result(const Proof *proof) {
     return proof->pass.result;
 }
 
-static bool may_go_on_for_ever(const Walkers *walkers) {
+static bool has_open_warnings(const Walkers *walkers) {
+    for (uint32_t i = 0; i < walkers_count(walkers); i++)
+        if (walkers_at(walkers, i)->relaxed->open_warnings->len > 0)
+            return true;
+    return false;
+}
+
+static void warn_of_all_that_was_open(const Pass *pass) {
+    for (uint32_t i = 0; i < walkers_count(pass->walkers); i++) {
+        GArray *open = walkers_at(pass->walkers, i)->relaxed->open_warnings;
+        for (uint32_t j = 0; j < open->len; j++)
+            warnings_add(pass->result->warnings, &g_array_index(open, Warning, j));
+    }
+}
+
+static bool may_fail_for_ever(const Pass *pass) {
+    const Walkers *walkers = pass->walkers;
     Relaxed *own = walkers_own(walkers)->relaxed;
     for (uint32_t i = 1; i < walkers_count(walkers); i++) {
         const Relaxed *other = walkers_at(walkers, i)->relaxed;
@@ -147,6 +142,8 @@ static bool may_go_on_for_ever(const Walkers *walkers) {
         g_array_append_vals(own->clear_states, other->clear_states->data, other->clear_states->len);
         g_array_append_vals(own->open_states, other->open_states->data, other->open_states->len);
     }
+    if (has_open_warnings(walkers) && has_any_cycle(own->edges))
+        warn_of_all_that_was_open(pass);
     return has_suspect_cycle(own->edges, own->clear_states, own->open_states);
 }
 
@@ -161,11 +158,9 @@ static void end_attempt(Proof *proof) {
     g_clear_pointer(&proof->cover, cover_free);
     Forgetting *forgetting = proof->plan.forgetting;
     bool is_complete = !proof->plan.is_scouting && !forgetting->was_wrong &&
-                       !has_flaw(&proof->pass) && !may_go_on_for_ever(proof->pass.walkers);
-    // The program may be sound only because first come is first served.
-    if (!is_complete && !forgetting->was_wrong && proof->relaxation.has_chosen_order &&
-        !pass_is_cut_off(&proof->pass))
-        forgetting_keep(forgetting, SOURCE_CROWD_ORDER);
+                       !has_flaw(&proof->pass) && !may_fail_for_ever(&proof->pass);
+    if (!is_complete && !forgetting->was_wrong && !pass_is_cut_off(&proof->pass))
+        forgetting_keep_guessed(forgetting);
     if (forgetting_learn(forgetting)) {
         // Tasks that can be told apart have more subsets than places in one line.
         if (forgetting_keeps_items(forgetting))

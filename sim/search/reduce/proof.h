@@ -27,13 +27,13 @@ bool proof_is_possible(const Plan *plan);
 Proof *proof_new(Pass *exact);
 void proof_free(Proof *proof);
 
-bool proof_has_crowd(const Proof *proof);
 ProofProspect proof_prospect(const Proof *proof);
 // Works on until it has taken so many branches in all.
 ProofStatus proof_advance(Proof *proof, uint64_t branches);
 // Once a relaxed run has failed: goes through exact runs, but leaves out each state that is like
 // another in all but its times and the crowd's order. That proves nothing, but it soon comes to a
 // failure that needs many tasks in the right places. From then on the result is the scout's.
-void proof_begin_scouting(Proof *proof, const Plan *exact);
+// Each scout tries more than the last. False if there is no crowd, or none is left to send.
+bool proof_begin_scouting(Proof *proof, const Plan *exact);
 // What the latest attempt has covered, and every warning that a real run could give.
 SearchResult *proof_result(const Proof *proof);

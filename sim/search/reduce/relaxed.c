@@ -30,16 +30,17 @@ Relaxed *relaxed_new(void) {
     Relaxed *relaxed = g_new(Relaxed, 1);
     *relaxed = (Relaxed){
         .observer = {event_bit(EVENT_CANCEL_REQUESTED) | event_bit(EVENT_CANCEL_ABSORBED) |
-                         event_bit(EVENT_UNCANCELLED) | event_bit(EVENT_TASK_FINISHED) |
-                         event_bit(EVENT_TASK_CREATED),
+                         event_bit(EVENT_UNCANCELLED) | event_bit(EVENT_TASK_FINISHED),
                      relaxed_notice},
         .moves = g_array_new(false, false, sizeof(Move)),
         .edges = g_array_new(false, false, sizeof(Edge)),
         .clear_states = g_array_new(false, false, sizeof(uint64_t)),
         .open_states = g_array_new(false, false, sizeof(uint64_t)),
         .cancelled = g_array_new(false, false, sizeof(uint32_t)),
+        .open_warnings = g_array_new(false, false, sizeof(Warning)),
         .ready_before_cancels = UINT32_MAX,
     };
+    g_array_set_clear_func(relaxed->open_warnings, warning_clear);
     return relaxed;
 }
 
@@ -49,6 +50,7 @@ void relaxed_free(Relaxed *relaxed) {
     g_array_unref(relaxed->clear_states);
     g_array_unref(relaxed->open_states);
     g_array_unref(relaxed->cancelled);
+    g_array_unref(relaxed->open_warnings);
     g_free(relaxed);
 }
 
@@ -66,6 +68,25 @@ void relaxed_watch(Walker *walker) {
         walker->chooser.order_line = relaxed_order_line;
     walker->machine->state.now = INSTANT_NOW;
     machine_observe(walker->machine, &walker->relaxed->observer);
+}
+
+bool relaxed_answer(Machine *machine, Answer *question, uint32_t count) {
+    Walker *walker = walker_behind(machine);
+    Relaxed *relaxed = walker->relaxed;
+    question->collections = machine->state.collections;
+    for (uint32_t i = 0; question->subject && i < relaxed->answer_count; i++) {
+        const Answer *known = &relaxed->answers[i];
+        if (known->subject == question->subject && known->op == question->op &&
+            known->other == question->other && known->collections == question->collections) {
+            *question = *known;
+            return true;
+        }
+    }
+    if (relaxed->answer_count == G_N_ELEMENTS(relaxed->answers))
+        return false;
+    question->option = decide(&walker->decisions, DECISION_FREE, count);
+    relaxed->answers[relaxed->answer_count++] = *question;
+    return true;
 }
 
 static bool is_stopping(const Machine *machine) {
@@ -115,6 +136,8 @@ static bool comes_too_late(const Machine *machine, uint32_t index) {
 
 static void step(Machine *machine, uint32_t index) {
     single_out(callback_task(machine, ready_at(machine, index)));
+    if (is_first_step(machine, ready_at(machine, index)))
+        untimed_note_start(machine);
     ready_move(machine, index, 0);
     if (is_on_cpython(machine))
         loop_of(machine)->left_in_iteration = 1;
@@ -162,6 +185,13 @@ static void settle(Walker *walker) {
         untimed_settle_timers(machine);
 }
 
+static void part_items(Machine *machine, uint32_t serial) {
+    for (Task *task = heap_at_or_null(machine, machine->state.first_task);
+         task && task->serial <= serial; task = heap_at_or_null(machine, task->next))
+        if (task->serial == serial)
+            items_part_from_task(machine, task);
+}
+
 static void run_callback(Walker *walker, uint32_t index) {
     Machine *machine = walker->machine;
     Callback callback = ready_at(machine, index);
@@ -179,9 +209,33 @@ static void run_callback(Walker *walker, uint32_t index) {
     if (!is_on_cpython(machine))
         relaxed_order_micro_results(walker, task);
     step(machine, index);
+    if (!walker_must_stop(walker))
+        part_items(machine, walker->relaxed->running);
     if (ends_gather && !walker_must_stop(walker))
         relaxed_forget_results(walker, outer);
     checker_after_callback(walker->checker, machine);
+}
+
+// The place of the sleeper's callback, if it is ready and no other deadline can come before it.
+static int64_t find_last_wake(const Machine *machine, uint32_t serial) {
+    for (uint32_t i = 0; i < vector_length(machine, machine->state.timers); i++) {
+        const Task *task = timer_task(machine, timer_items(machine)[i].owner);
+        if (task && task->serial == serial)
+            return -1;
+    }
+    for (uint32_t i = 0; i < ready_count(machine); i++)
+        if (ready_at(machine, i).kind == CALLBACK_WAKE_SLEEPER &&
+            callback_task(machine, ready_at(machine, i))->serial == serial)
+            return i;
+    return -1;
+}
+
+// Whatever comes between a sleeper's timeout and its turn could as well come before both.
+static void hasten_timeout(Walker *walker, uint32_t serial) {
+    settle(walker);
+    int64_t place = is_over(walker) ? -1 : find_last_wake(walker->machine, serial);
+    if (place >= 0)
+        run_callback(walker, (uint32_t)place);
 }
 
 // A sleeper of the crowd goes on at once. What can happen between the end of its sleep and its
@@ -191,7 +245,9 @@ static void fire(Walker *walker, uint32_t index) {
     Timer timer = timer_items(machine)[index];
     bool wakes = is_crowd_value(machine, value_at(machine, timer.owner));
     walker->relaxed->takes_time |= timer.deadline != INSTANT_NOW;
-    single_out(timer_task(machine, timer.owner));
+    const Task *task = timer_task(machine, timer.owner);
+    uint32_t serial = is_in_crowd(machine, task) ? task->serial : 0;
+    single_out(task);
     timer_stop(machine, heap_at(machine, timer.owner));
     if (is_on_cpython(machine)) {
         loop_make_due(machine, heap_at(machine, timer.owner));
@@ -201,6 +257,8 @@ static void fire(Walker *walker, uint32_t index) {
     }
     if (wakes && !is_over(walker))
         run_callback(walker, ready_count(machine) - 1);
+    else if (serial && walker->plan->relaxation->may_hasten_timeouts && !is_over(walker))
+        hasten_timeout(walker, serial);
 }
 
 static void make_move(Walker *walker, Move move) {
@@ -264,7 +322,7 @@ static bool offer_timers(Walker *walker) {
     for (uint32_t i = 0; i < vector_length(machine, machine->state.timers); i++) {
         const Timer *timer = &timer_items(machine)[i];
         has_timer |= timer->deadline != NEVER;
-        if (timer->deadline != NEVER && timer->deadline != INSTANT_AFTER_STARTS)
+        if (timer->deadline <= INSTANT_LATER)
             offer(walker, MOVE_TIMER, i, timer_task(machine, timer->owner));
     }
     return has_timer;
@@ -333,6 +391,14 @@ void relaxed_note_new_state(Walker *walker) {
     if (walker->course.phase != WALKER_IDLE)
         return;
     Relaxed *relaxed = walker->relaxed;
-    g_array_append_val(endless_has_open(walker) ? relaxed->open_states : relaxed->clear_states,
+    g_autoptr(GArray) open = endless_open_questions(walker);
+    bool could_fail = false;
+    for (uint32_t i = 0; open && i < open->len; i++) {
+        Warning *warning = &g_array_index(open, Warning, i);
+        could_fail |= warning->is_forbidden;
+        if (!warning->is_forbidden)
+            warnings_add(relaxed->open_warnings, warning);
+    }
+    g_array_append_val(could_fail ? relaxed->open_states : relaxed->clear_states,
                        walker->fingerprint.low);
 }

@@ -17,20 +17,27 @@
 
 #include "runtime/cpython/locks.h"
 #include "search/core/walker.h"
+#include "search/reduce/items.h"
 #include "search/reduce/micro_queue.h"
 #include "search/reduce/order_blind.h"
+
+// Two tasks have few orders, and precision is worth more.
+enum {
+    SMALLEST_CROWD = 3
+};
 
 typedef struct Family {
     SiteId site;
     uint32_t name; // 0 for names that the run makes
     uint32_t size; // the most that were seen alive at once
+    uint32_t born; // in the plain run
 } Family;
 
 // What the relaxed walkers of a search share.
 struct Relaxation {
     GArray *families;
     OrderBlindness blindness;
-    atomic_bool has_chosen_order; // a line or a list had more than one that could be next
+    bool may_hasten_timeouts; // nothing can see one between its firing and its task's next step
 };
 
 // All the instants that there are.
@@ -38,8 +45,8 @@ enum {
     INSTANT_NOW = 1,
     INSTANT_FRESH = 3, // later, and set within this callback
     INSTANT_LATER = 5,
-    // Later than the first steps of the tasks that are ready, which were so when it was set.
-    INSTANT_AFTER_STARTS = 7,
+    // Added to that for each task whose first step was ready when it was set, and still is.
+    INSTANT_PER_START = 2,
 };
 
 // A transition, between states that are named by a half of their fingerprints.
@@ -49,13 +56,23 @@ typedef struct Edge {
     bool takes_time;
 } Edge;
 
+// What has been decided about an object.
+typedef struct Answer {
+    Ref subject; // 0 if it is never asked about again
+    uint32_t op;
+    Value other;
+    uint64_t collections; // as of which the reference is good
+    uint32_t option;
+} Answer;
+
 // One walker's.
 struct Relaxed {
     Observer observer;
     GArray *moves;
-    GArray *edges;        // of Edge: all but those with an outside event
-    GArray *clear_states; // of uint64_t: idle ones in which a check has nothing open
-    GArray *open_states;  // the other idle ones
+    GArray *edges;         // of Edge: all but those with an outside event
+    GArray *clear_states;  // of uint64_t: idle ones in which nothing is open that could fail
+    GArray *open_states;   // the other idle ones
+    GArray *open_warnings; // of Warning: the rest of what has been open in any
     bool has_given_up;
 
     // Of the latest transition.
@@ -70,6 +87,9 @@ struct Relaxed {
     uint32_t crowd_cancels;
     uint32_t ready_before_cancels; // UINT32_MAX until the order of its cancels is in question
     bool has_walked;               // a set of tasks
+    ItemBatch items;
+    uint32_t answer_count;
+    Answer answers[8];
 };
 
 // relaxed.c
@@ -79,10 +99,18 @@ void relaxed_free(Relaxed *relaxed);
 void relaxed_watch(Walker *walker);
 // Takes one choice, and then goes on for as long as there is none.
 void relaxed_advance(Walker *walker, WalkerPhase phase);
+// Sets its `option`, to the same for as long as the callback lasts: the runs of a fork must differ
+// by no more than the cancel. False if the callback has asked too many questions.
+bool relaxed_answer(Machine *machine, Answer *question, uint32_t count);
 // The transition has come to a state. Sets the walker's fingerprint.
 void relaxed_arrive(Walker *walker);
 // It moves the walker.
 void relaxed_note_new_state(Walker *walker);
+
+// families.c
+// The families that are worth relaxing; none, unless one has so many alive at once. It moves the
+// walker, which is an exact one.
+GArray *families_find(Walker *walker, uint32_t smallest_crowd);
 
 // crowd.c
 Family family_of(const Machine *machine, const Task *task);
@@ -155,6 +183,8 @@ void lines_drop_cancelled(Machine *machine);
 // Changes the search's chooser.
 void untimed_take_over(Chooser *chooser);
 void untimed_settle_timers(Machine *machine);
+// A task is about to take its first step.
+void untimed_note_start(Machine *machine);
 
 // symmetry.c
 Symmetry *symmetry_new(void);

@@ -17,6 +17,8 @@ enum {
     SHARE = 8,
     // The inverse for a proof that is hopeless, and for probes that have long found nothing.
     SMALLEST_SHARE = 64,
+    // An exact search that has gone on so long may well never end.
+    LONG_SEARCH_BRANCHES = 200000,
     FIRST_PROBE_BRANCHES = 5000,
     // Probes have as much as the exact search for this long after a relaxed run has failed.
     BRANCHES_TO_FIND_FAILURE = 200000,
@@ -36,14 +38,9 @@ typedef struct Strategy {
 } Strategy;
 
 static bool has_all(const GArray *found, const GArray *possible) {
-    for (uint32_t i = 0; i < possible->len; i++) {
-        uint32_t j = 0;
-        while (j < found->len && warning_identity(&g_array_index(found, Warning, j)) !=
-                                     warning_identity(&g_array_index(possible, Warning, i)))
-            j++;
-        if (j == found->len)
+    for (uint32_t i = 0; i < possible->len; i++)
+        if (!warnings_have(found, &g_array_index(possible, Warning, i)))
             return false;
-    }
     return true;
 }
 
@@ -58,7 +55,9 @@ static uint64_t share_of_proof(const Strategy *strategy, uint64_t branches) {
     case PROSPECT_FAIR:
         return branches;
     case PROSPECT_POOR:
-        return branches < BRANCHES_BEFORE_PROBES ? 0 : branches / (2 * (uint64_t)SHARE);
+        return branches < BRANCHES_BEFORE_PROBES
+                   ? 0
+                   : branches / (branches < LONG_SEARCH_BRANCHES ? 2 * SHARE : 2);
     default:
         return branches < BRANCHES_BEFORE_PROBES ? 0 : branches / SMALLEST_SHARE;
     }
@@ -67,9 +66,8 @@ static uint64_t share_of_proof(const Strategy *strategy, uint64_t branches) {
 static void advance_proof(Strategy *strategy, uint64_t branches) {
     const Plan *plan = strategy->pass->plan;
     bool is_eager = plan->options->reduction != REDUCE_AS_NEEDED;
-    if (strategy->status == PROOF_ABANDONED && !strategy->is_scouting &&
-        branches >= BRANCHES_BEFORE_SCOUTING && proof_has_crowd(strategy->proof)) {
-        proof_begin_scouting(strategy->proof, plan);
+    if (strategy->status == PROOF_ABANDONED && branches >= BRANCHES_BEFORE_SCOUTING &&
+        proof_begin_scouting(strategy->proof, plan)) {
         strategy->is_scouting = true;
         strategy->status = PROOF_OPEN;
     }

@@ -6,6 +6,7 @@
 // members' hashes.
 //
 // The form is faithful however the tasks are ordered. A poor order only fails to merge two states.
+#include "check/undo/changes.h"
 #include "search/core/canon.h"
 #include "search/reduce/liveness.h"
 #include "search/reduce/relaxed.h"
@@ -282,6 +283,38 @@ static bool add_set(Symmetry *symmetry, const Table *set) {
     return true;
 }
 
+// Their order is forgotten with the keys themselves.
+static bool add_entries(Symmetry *symmetry, const Table *table) {
+    const Machine *machine = symmetry->walker->machine;
+    if (!table_has_varying_keys(machine, table))
+        return false;
+    for (uint32_t i = table->first; i < table_end(machine, table); i++) {
+        TableEntry entry = *table_entry(machine, table, i);
+        bool refers = is_object(entry.value);
+        if (entry.key != UNBOUND)
+            add_member(symmetry, BAG_ITEMS, refers ? type_of(entry.value) : ~entry.value,
+                       payload_of(entry.key), refers ? payload_of(entry.value) : 0);
+    }
+    return true;
+}
+
+static bool add_table(Symmetry *symmetry, const Object *object) {
+    if (object->type != TYPE_SET && object->type != TYPE_DICT)
+        return false;
+    return add_entries(symmetry, (const Table *)object) ||
+           (object->type == TYPE_SET && add_set(symmetry, (const Table *)object));
+}
+
+// Whoever releases what another took is put down to the oldest, and then says that it needs them.
+static bool add_holds(Symmetry *symmetry, const Holds *holds) {
+    const Walker *walker = symmetry->walker;
+    if (walker->plan->forgetting->kept[SOURCE_HOLD_ORDER])
+        return false;
+    for (uint32_t i = 0; i < vector_length(walker->machine, holds->suspicions); i++)
+        add_member(symmetry, BAG_ITEMS, 0, refs_in(walker->machine, holds->suspicions)[i], 0);
+    return true;
+}
+
 static bool is_item_of_dead_list(const Machine *machine, const Frame *frame, uint64_t dead,
                                  Value value) {
     for (; dead; dead &= dead - 1) {
@@ -369,9 +402,12 @@ static uint64_t take_apart(Symmetry *symmetry, Object *object) {
                             &table_of(machine, ((const Instance *)object)->attributes)->entries, 1);
     else if (is_on_cpython(machine) && object == &loop_of(machine)->object)
         return FIELD(Loop, ready);
-    else if (object->type == TYPE_SET && is_on_cpython(machine) &&
-             add_set(symmetry, (const Table *)object))
+    else if (is_on_cpython(machine) && add_table(symmetry, object))
         return FIELD(Table, entries) | FIELD(Table, first) | FIELD(Table, index);
+    else if (object->type == TYPE_HOLDS && add_holds(symmetry, (const Holds *)object))
+        return FIELD(Holds, suspicions);
+    else if (object->type == TYPE_CHANGE) // The check only asks whether an item is still there.
+        hide_list(symmetry, &((Change *)object)->act.object, 0, ANY_ORDER);
     else if (object->type == TYPE_TASK)
         return FIELD(Task, previous) | FIELD(Task, next) | FIELD(Task, name) |
                (is_blank(machine, ((const Task *)object)->watch) ? FIELD(Task, watch) : 0);

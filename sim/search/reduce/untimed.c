@@ -87,10 +87,17 @@ void untimed_take_over(Chooser *chooser) {
     chooser->note_iteration = NULL;
 }
 
+void untimed_note_start(Machine *machine) {
+    for (uint32_t i = 0; i < vector_length(machine, machine->state.timers); i++) {
+        Instant *deadline = &timer_items(machine)[i].deadline;
+        *deadline -= *deadline > INSTANT_LATER && *deadline != NEVER ? INSTANT_PER_START : 0;
+    }
+}
+
 void untimed_settle_timers(Machine *machine) {
-    bool has_starts = false;
+    Instant later = INSTANT_LATER;
     for (uint32_t i = 0; i < ready_count(machine); i++)
-        has_starts |= is_first_step(machine, ready_at(machine, i));
+        later += is_first_step(machine, ready_at(machine, i)) ? INSTANT_PER_START : 0;
     machine->state.now = INSTANT_NOW;
     // All that the time which polls take could bring about is `until`.
     if (machine->until_ns < 0)
@@ -98,8 +105,9 @@ void untimed_settle_timers(Machine *machine) {
     for (uint32_t i = vector_length(machine, machine->state.timers); i-- > 0;) {
         Timer *timer = &timer_items(machine)[i];
         Object *owner = heap_at(machine, timer->owner);
-        if (timer->deadline == INSTANT_FRESH || timer->deadline == INSTANT_AFTER_STARTS)
-            timer->deadline = has_starts ? INSTANT_AFTER_STARTS : INSTANT_LATER;
+        if (timer->deadline != NEVER)
+            timer->deadline =
+                timer->deadline == INSTANT_FRESH ? later : MIN(timer->deadline, later);
         // The timer of a sleep that was cancelled would do nothing.
         if (is_on_cpython(machine) && owner->type == TYPE_TASK && !(owner->flags & TASK_SLEEPING))
             timer_stop(machine, owner);

@@ -1,6 +1,7 @@
 #include "search/time/readings.h"
 
 #include "search/core/walker.h"
+#include "search/reduce/items.h"
 #include "vm/core/time/reading.h"
 #include "vm/objects/objects.h"
 
@@ -431,4 +432,4 @@ static const Type span_type = {
     .describe = forgotten_describe,
 };
 
-const Type *const reading_types[] = {&drawn_type, &span_type, &forgotten_type, NULL};
+const Type *const reading_types[] = {&drawn_type, &span_type, &forgotten_type, &rounds_type, NULL};

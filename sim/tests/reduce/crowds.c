@@ -2,6 +2,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <string.h>
 
 // In a template, `@` is a step, `%` is a mark, `^` is a digit below 3 and `~` is something to
 // await. Templates are JSON with ' for ".
@@ -55,6 +56,16 @@ static const Template simple_steps[] = {
     {ON_ALL, "{'let': 'count', 'value': {'+': ['$count', 20]}}, {'if': {'>': ['$count', 2^]}, "
              "'then': [%]}"},
     {ON_ALL, "{'let': 'count', 'value': {'-': ['$count', 1]}}"},
+    {ON_ALL, "{'if': {'==': ['$i', ^]}, 'then': [~, %]}"},
+    {ON_ALL, "{'if': {'&': ['$i', 1]}, 'then': [%], 'else': [~]}"},
+    {ON_ALL, "{'sleep': {'**': [2, '$i']}}"},
+    {ON_ALL, "{'let': {'index': '$table', 'at': '$i'}, 'value': '$last'}"},
+    {ON_ALL, "{'if': {'in': ['$i', '$table']}, 'then': [%]}"},
+    {ON_ALL, "{'if': {'==': [{'len': '$table'}, ^]}, 'then': [%]}"},
+    {ON_CPYTHON, "{'for_each': '$table', 'as': 'k', 'do': [{'if': {'!=': ['$k', '$i']}, 'then': "
+                 "[%]}, 'break']}"},
+    {ON_CPYTHON, "{'let': 'reply', 'value': {'new': 'Future'}}, {'put_nowait': '$requests', "
+                 "'value': {'tuple': ['$i', '$reply']}}, {'await': '$reply'}"},
 };
 
 static const Template compound_steps[] = {
@@ -73,7 +84,18 @@ static const Template compound_steps[] = {
     {ON_ALL, "{'repeat': 2, 'do': [{'with': '$lock', 'do': [~]}]}, @"},
     {ON_ALL, "{'if': {'locked': '$lock'}, 'then': [{'with': '$lock', 'do': [~, @]}], 'else': "
              "[{'with': '$lock', 'do': [~]}]}"},
+    {ON_ALL, "{'repeat': 2, 'do': [~, @]}"},
+    {ON_ALL,
+     "{'repeat': 3, 'as': 'n', 'do': [~, {'if': {'==': ['$n', ^]}, 'then': [%, 'break']}]}"},
+    {ON_ALL, "{'let': {'index': '$table', 'at': '$i'}, 'value': 1}, @, {'method': 'pop', 'of': "
+             "'$table', 'args': ['$i', 0]}"},
+    {ON_ALL, "{'let': 'count', 'value': {'+': ['$count', 1]}}, {'repeat': 2, 'as': 'n', 'do': [~, "
+             "{'if': '$n', 'then': [{'let': 'count', 'value': {'-': ['$count', 1]}}]}]}"},
     {ON_CPYTHON, "{'with': '$permits', 'do': [@]}"},
+    {ON_CPYTHON, "{'acquire': '$permits'}, {'try': [~], 'finally': [{'call_soon': 'give_back'}]}"},
+    {SINCE_3_11, "{'try': [{'with_timeout': 2, 'do': [{'try': [{'with_timeout': 1, 'do': [~]}], "
+                 "'except': [{'type': 'TimeoutError', 'do': [%]}]}]}], 'except': [{'type': "
+                 "'TimeoutError', 'do': [%]}]}"},
     {SINCE_3_11, "{'try': [{'with_timeout': 1, 'do': [{'with': '$lock', 'do': [~, @]}]}], "
                  "'except': [{'type': 'TimeoutError', 'do': [@]}]}"},
     {SINCE_3_11,
@@ -113,6 +135,10 @@ static const Template launches[] = {
      "{'task_group': 'g', 'do': [{'repeat': '$size', 'as': 'i', 'do': [{'create_task': " CLIENT
      ", 'group': '$g'}]}, @]}"},
 };
+
+#define SERVER                                                                                     \
+    "{'while': true, 'do': [{'get': '$requests', 'as': ['who', 'reply']}, {'io': 'z'}, {'if': "    \
+    "{'done': '$reply'}, 'then': [%], 'else': [{'set_result': '$reply', 'value': 1}]}]}"
 
 static const Template bounds[] = {
     {ON_ALL, "'cancel': ['main'], 'ties': 1"},
@@ -171,16 +197,20 @@ char *generate_crowd(uint32_t seed, RuntimeId runtime) {
     uint32_t size = below(&writer, 2) ? 2 : 3;
     g_string_append_printf(writer.out, "{\"globals\": {\"size\": %u, ", size);
     expand(&writer,
-           "'count': 0, 'last': null, 'order': [], 'other': null, 'began': {'now': null}, 'lock': "
+           "'count': 0, 'last': null, 'order': [], 'table': {'dict': []}, 'other': null, 'began': "
+           "{'now': null}, 'lock': "
            "{'new': 'Lock'}, 'event': {'new': 'Event'}",
            0);
     if (runtime != RUNTIME_MICROPYTHON)
         expand(&writer,
                ", 'permits': {'new': 'Semaphore', 'size': {'+': [1, ^]}}, 'future': {'new': "
-               "'Future'}, 'queue': {'new': 'Queue', 'size': ^}",
+               "'Future'}, 'requests': {'new': 'Queue'}, 'queue': {'new': 'Queue', 'size': ^}",
                0);
+    expand(&writer, "},\n'functions': {", 0);
+    if (runtime != RUNTIME_MICROPYTHON)
+        expand(&writer, "'give_back': [{'release': '$permits'}], ", 0);
     expand(&writer,
-           "},\n'functions': {'tick': [{'if': {'==': ['$last', ^]}, 'then': [{'let': 'last', "
+           "'tick': [{'if': {'==': ['$last', ^]}, 'then': [{'let': 'last', "
            "'value': 'stage'}]}]},"
            "\n'coroutines': {'helper': [{'io': 'y'}], 'bystander': [{'let': 'i', 'value': 2}, ",
            0);
@@ -188,7 +218,13 @@ char *generate_crowd(uint32_t seed, RuntimeId runtime) {
     expand(&writer, "],\n'client': {'params': ['i'], 'do': [", 0);
     expand(&writer, size == 3 || below(&writer, 2) ? "@, @" : "@, @, @", 0);
     expand(&writer, below(&writer, 2) ? ", {'return': '$i'}]}," : "]},", 0);
-    expand(&writer, "\n'main': [{'create_task': 'bystander', 'as': 'other'}, {'try': [", 0);
+    expand(&writer,
+           strstr(writer.out->str, "$requests")
+               ? "\n'server': [" SERVER
+                 "],\n'main': [{'create_task': 'server', 'as': 'server_task'}, "
+               : "\n'main': [",
+           0);
+    expand(&writer, "{'create_task': 'bystander', 'as': 'other'}, {'try': [", 0);
     expand(&writer, PICK(&writer, launches), 1);
     expand(&writer,
            "], 'finally': [{'if': {'==': ['$order', [1, 0]]}, 'then': [%]}, {'if': {'==': "

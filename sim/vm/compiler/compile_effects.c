@@ -138,10 +138,29 @@ static void emit_effect(Compiler *compiler, Effect effect) {
     emit_pop(compiler);
 }
 
-// A local may be another name for any container.
+static bool is_same_place(const Node *left, const Node *right) {
+    if (left->kind != right->kind || left->symbol != right->symbol)
+        return false;
+    if (left->kind == NODE_ATTRIBUTE)
+        return is_same_place(left->first, right->first);
+    return (left->kind == NODE_LOCAL || left->kind == NODE_GLOBAL) && left->index == right->index &&
+           left->depth == right->depth;
+}
+
+static bool sets_to_list(const Node *node, const void *place) {
+    return node->kind == NODE_ASSIGN && is_same_place(node->first, place) &&
+           node->second->kind == NODE_LIST;
+}
+
+// A local may be another name for any container, unless it is given a list of its own.
+static bool may_be_alias(const Compiler *compiler, const Node *variable) {
+    const Node whole = {.body = compiler->program->functions[compiler->function].body};
+    return variable->kind == NODE_LOCAL && !node_contains(&whole, sets_to_list, variable);
+}
+
 static bool may_shrink(const Compiler *compiler, const Node *container) {
     Symbol name = effect_name_of(compiler->program, container);
-    if (name == NO_SYMBOL || container->kind == NODE_LOCAL)
+    if (name == NO_SYMBOL || may_be_alias(compiler, container))
         return compiler->verbs_used.closes & PAIR_ENTRY;
     return compiler->uses[name] & USE_SHRUNK;
 }
@@ -177,15 +196,6 @@ static void find_step(const Compiler *compiler, const Node *sum, Effect *store) 
         return;
     store->step = (int8_t)((sum->index == OPERATOR_ADD) - (sum->index == OPERATOR_SUBTRACT));
     store->amount = sum->second;
-}
-
-static bool is_same_place(const Node *left, const Node *right) {
-    if (left->kind != right->kind || left->symbol != right->symbol)
-        return false;
-    if (left->kind == NODE_ATTRIBUTE)
-        return is_same_place(left->first, right->first);
-    return (left->kind == NODE_LOCAL || left->kind == NODE_GLOBAL) && left->index == right->index &&
-           left->depth == right->depth;
 }
 
 static bool stores_at(const Node *node, const void *place) {

@@ -48,6 +48,7 @@ struct Chooser {
     uint32_t (*pick)(Chooser *self, Machine *machine, ChoiceKind kind, uint32_t count);
     // Says in words what the guess just taken, which was not 0, means. May be NULL.
     void (*note_surprise)(Chooser *self, const char *text);
+    Chooser *outer; // the one that this stands in for, while a check has forked the run
     Rules rules;
     DoubtSet doubts; // each puts more guesses on offer
     // A table by address is about to be walked: two or more tasks, futures or coroutines, given
@@ -68,7 +69,8 @@ struct Chooser {
                            Instant *deadline);
     // The instant of a reading in seconds: a plain number, or one of the chooser's own.
     Instant (*instant_at)(Chooser *self, Machine *machine, Value reading);
-    // The run is about to be refused, since it needs the number behind such a value. May be NULL.
+    // The run needs what a state may lack of the value: the number behind one of the chooser's own,
+    // or the order of a check's holds. May be NULL.
     void (*note_need)(Chooser *self, Machine *machine, Value value);
     Instant (*add)(Chooser *self, Machine *machine, Instant instant, int64_t duration_ns);
     bool (*is_future)(Chooser *self, Machine *machine, Instant instant);

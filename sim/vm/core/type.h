@@ -97,5 +97,9 @@ typedef struct Type {
     Value (*resume)(Machine *machine, Coroutine *self, Value sent);
     // It has become the base of this instance of a subclass.
     void (*adopt)(Machine *machine, Value self, Value instance);
+    // Of a chooser's own: whether the two are equal only if they are one. They can then be keys of
+    // one table, and the second slot is told when the order of its keys is needed.
+    bool (*differs)(const Machine *machine, Value self, Value other);
+    Value (*note_walk)(Machine *machine, Value key);
     bool takes_early_throw; // `resume` is sent an exception even before it has begun
 } Type;

@@ -76,6 +76,12 @@ static inline bool is_varying(Value value) {
     return type_of(value) >= FIRST_CHOOSER_TYPE;
 }
 
+// See Type.differs.
+static inline bool are_told_apart(const Machine *machine, Value left, Value right) {
+    const Type *type = is_varying(left) ? machine->types[type_of(left)] : NULL;
+    return type && type->differs && type->differs(machine, left, right);
+}
+
 // A task, a future, a lock and the like.
 static inline bool is_asyncios(Value value) {
     return has_type(value, TYPE_TASK) ||

@@ -1,4 +1,5 @@
 // Operators, truth and items: dispatch to the types.
+#include "vm/core/chooser.h"
 #include "vm/objects/classes/class.h"
 
 const char *operator_word(Operator op) {
@@ -196,6 +197,8 @@ static Value dispatch(Machine *machine, Operator op, Value left, Value right, bo
 static Value are_one_object(Machine *machine, Value left, Value right) {
     if (left != right && (is_unknown(left) || is_unknown(right)))
         return unknown_is(machine, left, right);
+    if (left != right && is_varying(left) && is_varying(right) && machine->chooser->note_need)
+        machine->chooser->note_need(machine->chooser, machine, left);
     // There is only one empty tuple.
     return boolean_value(left == right ||
                          (has_type(left, TYPE_TUPLE) && has_type(right, TYPE_TUPLE) &&

@@ -259,6 +259,7 @@ static Value take_item(Machine *machine, Value self, bool last) {
         return raise_worded(machine, CLASS_KEY_ERROR,
                             has_type(self, TYPE_ORDERED_DICT) ? 0 : ON_ALL,
                             "popitem(): dictionary is empty");
+    table_note_walk(machine, table);
     Value key = last ? table_entry(machine, table, table_end(machine, table) - 1)->key
                      : table_first_key(machine, self);
     Value value = dict_take(machine, self, key, UNBOUND);

@@ -131,7 +131,28 @@ static int64_t search_large(Machine *machine, Table *table, Value key, uint64_t 
     return NOT_FOUND;
 }
 
+RARE static int64_t search_varying(Machine *machine, Table *table, Value key) {
+    Value other = table->count ? table_entry(machine, table, table->first)->key : key;
+    if (!are_told_apart(machine, key, other))
+        refuse_if_varying(machine, is_varying(key) ? key : other);
+    table->index = 0;
+    for (uint32_t i = table->first; i < table_end(machine, table); i++)
+        if (table_entry(machine, table, i)->key == key)
+            return i;
+    return NOT_FOUND;
+}
+
+bool table_note_walk(Machine *machine, const Table *table) {
+    if (table->count < 2 || !table_has_varying_keys(machine, table))
+        return false;
+    Value key = table_entry(machine, table, table->first)->key;
+    machine_type(machine, key)->note_walk(machine, key);
+    return true;
+}
+
 APART static int64_t search_by_hash(Machine *machine, Table *table, Value key, uint64_t *hash) {
+    if (machine->chooser && (is_varying(key) || table_has_varying_keys(machine, table)))
+        return search_varying(machine, table, key);
     uint32_t end = table_end(machine, table);
     bool small = end <= SMALL_TABLE && !table->index;
     if (hash_of(machine, key, hash) == RAISED)
@@ -227,7 +248,7 @@ Value table_remove(Machine *machine, Value self, Value key) {
     Value value = entry->value;
     if (on_micropython(machine))
         slots_remove(machine, table, entry->key);
-    else if (is_set(self) && is_integer(key))
+    else if (is_set(self) && (is_integer(key) || is_varying(key)))
         table_lose_order(table);
     *entry = (TableEntry){UNBOUND, UNBOUND};
     table->stamp = 0;

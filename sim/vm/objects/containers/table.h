@@ -72,6 +72,13 @@ static inline uint32_t table_end(const Machine *machine, const Table *table) {
 
 Value table_new(Machine *machine, TypeId type);
 Value table_copy(Machine *machine, TypeId type, Value source);
+// If one of its keys is a value that a search has forgotten, then all are.
+static inline bool table_has_varying_keys(const Machine *machine, const Table *table) {
+    return table->count && is_varying(table_entry(machine, table, table->first)->key);
+}
+
+// Whether it has, in which case the search does not keep their order either, and is told.
+bool table_note_walk(Machine *machine, const Table *table);
 void table_clear(Table *table);
 // Closes the gaps that removals left.
 void table_compact(Machine *machine, Table *table);

@@ -66,7 +66,8 @@ static Order cpython_set_order(Machine *machine, const Table *table) {
 
 static Order order_of(Machine *machine, Value self) {
     const Table *table = table_of(machine, self);
-    if (table->count < 2 || has_type(self, TYPE_ORDERED_DICT) || table->object.flags & TABLE_SORTED)
+    if (table->count < 2 || has_type(self, TYPE_ORDERED_DICT) || table_note_walk(machine, table) ||
+        table->object.flags & TABLE_SORTED)
         return ORDER_OF_ENTRIES;
     if (on_micropython(machine))
         return table->object.flags & TABLE_ORDER_LOST ? ORDER_UNKNOWN : ORDER_OF_SLOTS;
