@@ -83,12 +83,13 @@ endef
 $(eval $(call variant,release,$$(CC),-fPIC -fno-semantic-interposition $$(ENGINE_FLAGS) $$(CFLAGS)))
 
 # The engine is optimised as a whole, but not by Clang, whose linker for that may not be installed.
-# Its loops and copies are short: string and vector instructions only slow them.
+# Its loops and copies are short: string and vector instructions only slow them. Its walks all end,
+# so one for an event that nobody wants can be left out.
 AT_LINK := $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),,-flto=auto -ffat-lto-objects \
-	-fno-tree-loop-distribute-patterns -fno-tree-vectorize)
+	-fno-tree-loop-distribute-patterns -fno-tree-vectorize -ffinite-loops)
 ENGINE_SOURCES := $(filter sim/vm/core/% sim/runtime/% sim/check/hazard% sim/check/expectations.c \
 	sim/search/core/% sim/search/reduce/% \
-	$(addprefix sim/check/undo/,undo.c act.c obligations.c),$(SOURCES))
+	$(addprefix sim/check/undo/,undo.c act.c obligations.c changes.c),$(SOURCES))
 $(call objects,release,$(ENGINE_SOURCES)): private ENGINE_FLAGS := $(AT_LINK) -fno-math-errno
 
 $(PROGRAM): $(call objects,release,$(CLI_SOURCES)) $(BUILD)/release/internal.a

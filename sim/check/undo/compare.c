@@ -103,14 +103,29 @@ static bool may_come_to_verb(const Machine *machine, const Frame *frame) {
                                        region_around(machine, frame->pc, REGION_FOR)));
 }
 
+// Whether the await is the last step of a `try` that has only a `finally`, with the last verb in it.
+static bool verbs_come_anyway(const Machine *machine, const Frame *frame) {
+    const Region *around = &machine->code->regions[frame_place(machine, frame)->region];
+    uint32_t end = routine_of(machine, frame)->verbs_end;
+    if (around->kind != REGION_PROTECTED || around->parent || end == UINT32_MAX ||
+        frame->pc >= end)
+        return false;
+    const Region *last = region_around(machine, end - 1, REGION_FINALLY);
+    // What follows a step that ends the body: its result is dropped, and the clean-up is entered.
+    const Instruction *next = &machine->code->instructions[frame->pc + 1];
+    return last && last->node == around->node && next[0].opcode == OP_POP &&
+           machine->code->places[frame->pc + 2].region == 0;
+}
+
 // With no release or read to come, and outside a round of clean-ups, only a change can be left
 // undone.
-static bool only_changes_matter(const Machine *machine) {
+static bool only_changes_matter(const Machine *machine, bool has_no_change) {
     if (machine->code->routines[0].verbs_end)
         return false;
     const Frame *innermost = users_frame(machine, machine->running);
     for (const Frame *frame = innermost; frame; frame = users_caller(machine, frame))
-        if (may_come_to_verb(machine, frame))
+        if (may_come_to_verb(machine, frame) &&
+            !(has_no_change && frame == innermost && verbs_come_anyway(machine, frame)))
             return false;
     return !region_around(machine, innermost->pc, REGION_CATCH) ||
            !is_cleaning_up(machine, innermost);
@@ -163,9 +178,9 @@ static void run_branch(Machine *machine, Fork *fork, bool cancel_goes_first, boo
 }
 
 void compare_with_uncancelled(Machine *machine, const Event *delivery) {
-    bool changes_suffice = only_changes_matter(machine);
-    if (changes_suffice && are_all_changes_balanced(machine))
+    if (are_all_changes_balanced(machine) && only_changes_matter(machine, true))
         return;
+    bool changes_suffice = only_changes_matter(machine, false);
     g_autoptr(GArray) left = g_array_new(false, false, sizeof(Ref));
     Branch branches[2];
     size_t count = 0;

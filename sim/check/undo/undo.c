@@ -98,7 +98,9 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
 
 void undo_watch(Machine *machine, bool is_left_alone) {
     static const Type *const types[] = {&change_type, &obligation_type, NULL};
-    // It has no state of its own, so all machines share it.
+    // They have no state of their own, so all machines share them.
+    static Observer without_takes = {
+        (EventSet)1 << EVENT_EFFECT | (EventSet)1 << EVENT_PROGRAM_ENDED, notice};
     static Observer observer = {(EventSet)1 << EVENT_EFFECT | (EventSet)1 << EVENT_IO_FINISHED |
                                     (EventSet)1 << EVENT_RAISED | (EventSet)1 << EVENT_CAUGHT |
                                     (EventSet)1 << EVENT_TIMEOUT_TRANSLATED |
@@ -107,5 +109,5 @@ void undo_watch(Machine *machine, bool is_left_alone) {
     machine_add_types(machine, types);
     if (machine->program->is_open ||
         (machine->code->effects->len && (machine->code->may_cancel || !is_left_alone)))
-        machine_observe_by_kind(machine, &observer, notices);
+        machine_observe_by_kind(machine, machine->code->may_take ? &observer : &without_takes, notices);
 }

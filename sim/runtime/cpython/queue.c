@@ -11,6 +11,7 @@ struct Queue {
     Ref instance; // of a subclass
     bool is_shut_down;
     bool is_internal;
+    bool is_plain; // first in, first out, and none of the program's code has a say in it
     int64_t most_items;
     int64_t unfinished;
     int64_t uncounted; // the same, where only its text could tell
@@ -29,11 +30,13 @@ static Value set_maxsize(Machine *machine, Queue *queue, Value given) {
     TRY(size);
     queue->most_items = size == NONE ? 1 : size_rounded_up(machine, size);
     queue->maxsize = size;
+    queue->is_plain &= size != NONE;
     return NONE;
 }
 
 static Value queue_new(Machine *machine, Value size, TypeId type) {
     Queue *queue = heap_new(machine, type, sizeof *queue);
+    queue->is_plain = type == TYPE_ASYNCIO_QUEUE;
     TRY(set_maxsize(machine, queue, size));
     queue->finished = payload_of(asyncio_event(machine, NULL, 0));
     event_set(machine, heap_at(machine, queue->finished));
@@ -70,6 +73,7 @@ static NATIVE(container) {
     Value items = sequence_new(machine, TYPE_LIST, values_in(machine, queue->items),
                                vector_length(machine, queue->items));
     queue->items = 0;
+    queue->is_plain = false;
     return queue->container =
                has_type(args[0], TYPE_ASYNCIO_QUEUE)
                    ? call_value(machine, VALUE_OF(TYPE_BUILTIN, BUILTIN_DEQUE), &items, 1, UNBOUND)
@@ -124,10 +128,8 @@ APART static Value ask_if_blocked(Machine *machine, const Queue *queue, bool get
     return has_type(answer, TYPE_BOOLEAN) || answer == RAISED ? answer : truth_of(machine, answer);
 }
 
-// First in, first out, and none of the program's code has a say in it.
 static bool is_plain(const Queue *queue) {
-    return G_LIKELY(queue->object.type == TYPE_ASYNCIO_QUEUE && !queue->instance &&
-                    queue->container == UNBOUND && queue->maxsize != NONE);
+    return G_LIKELY(queue->is_plain);
 }
 
 static Value is_blocked(Machine *machine, const Queue *queue, bool gets) {
@@ -335,6 +337,7 @@ static NATIVE(initialise) {
 static void adopt(Machine *machine, Value self, Value instance) {
     Queue *queue = object_of(machine, self);
     queue->instance = payload_of(instance);
+    queue->is_plain = false;
     if (dispatch(machine, queue, "_init", initialise, queue->maxsize) == RAISED)
         machine_refuse(machine, "a queue whose _init() fails is not modelled");
 }
@@ -344,9 +347,12 @@ static Value set_attribute(Machine *machine, Value self, Symbol name, Value valu
     const char *text = program_text(machine->program, name);
     if (value != UNBOUND && strcmp(text, "_maxsize") == 0)
         return set_maxsize(machine, queue, value);
-    if (value != UNBOUND && strcmp(text, "_queue") == 0)
+    if (value != UNBOUND && strcmp(text, "_queue") == 0) {
         queue->container = value;
-    else if (is_integer(value) && strcmp(text, "_unfinished_tasks") == 0)
+        queue->is_plain = false;
+        return NONE;
+    }
+    if (is_integer(value) && strcmp(text, "_unfinished_tasks") == 0)
         queue->unfinished = integer_of(value);
     else
         return primitive_set_attribute(machine, self, name, value);

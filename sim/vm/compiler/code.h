@@ -149,6 +149,7 @@ struct Code {
     bool has_generators_to_close;
     bool cancels_outside_coroutines;
     bool may_cancel;   // left alone, and before asyncio.run's end
+    bool may_take; // some effect is a call that opens a pair
     bool reads_causes; // it mentions __cause__ or __context__
     bool reads_contexts;
     bool forgives; // it calls cancelsim.forgive

@@ -148,6 +148,7 @@ static Code *compile_program(const Program *program, const Runtime *runtime, Run
     summarise_functions(code);
     link_instructions(code, compiler.length);
     g_free(compiler.uses);
+    g_free(compiler.unbalanced_stores);
     code->regions = (void *)g_array_free(compiler.regions, false);
     return code;
 }

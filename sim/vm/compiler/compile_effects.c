@@ -57,8 +57,10 @@ static void survey_target(Compiler *compiler, const Node *target) {
     for (uint32_t i = 0; i < target->items.count; i++)
         survey_target(compiler, target->items.at[i]);
     Symbol name = effect_name_of(compiler->program, target);
-    if (name != NO_SYMBOL && (target->kind != NODE_LOCAL || target->depth))
-        compiler->uses[name] |= compiler->uses[name] & USE_STORED ? USE_STORED_TWICE : USE_STORED;
+    if (name == NO_SYMBOL || (target->kind == NODE_LOCAL && !target->depth))
+        return;
+    compiler->uses[name] |= compiler->uses[name] & USE_STORED ? USE_STORED_TWICE : USE_STORED;
+    compiler->unbalanced_stores[name]++;
 }
 
 static void survey_removal(Compiler *compiler, const Node *container) {
@@ -79,9 +81,14 @@ static void survey_call(Compiler *compiler, const Node *call) {
 
 static void survey(Compiler *compiler, const Node *node);
 
+static bool is_balanced(const Compiler *compiler, const Node *statement, const Node *next);
+
 static void survey_each(Compiler *compiler, Nodes nodes) {
-    for (uint32_t i = 0; i < nodes.count; i++)
+    for (uint32_t i = 0; i < nodes.count; i++) {
         survey(compiler, nodes.at[i]);
+        if (i + 1 < nodes.count && is_balanced(compiler, nodes.at[i], nodes.at[i + 1]))
+            compiler->unbalanced_stores[effect_name_of(compiler->program, nodes.at[i]->first)] -= 2;
+    }
 }
 
 static void survey(Compiler *compiler, const Node *node) {
@@ -109,9 +116,11 @@ static bool can_have_effects(const Program *program, FunctionId id) {
 void effects_survey(Compiler *compiler) {
     const Program *program = compiler->program;
     compiler->uses = g_malloc0(program->string_count);
-    for (FunctionId id = 1; id < program->function_count; id++)
-        if (can_have_effects(program, id))
-            survey_each(compiler, program->functions[id].body);
+    compiler->unbalanced_stores = g_new0(int32_t, program->string_count);
+    for (compiler->function = 1; compiler->function < program->function_count; compiler->function++)
+        if (can_have_effects(program, compiler->function))
+            survey_each(compiler, program->functions[compiler->function].body);
+    compiler->function = 0;
 }
 
 HOT static NATIVE(note_effect) {
@@ -130,6 +139,7 @@ static bool is_in_handler(Compiler *compiler) {
 static void emit_effect(Compiler *compiler, Effect effect) {
     if (!can_have_effects(compiler->program, compiler->function))
         return;
+    compiler->code->may_take |= effect.verb.opens != 0;
     effect.pc = next_pc(compiler);
     effect.is_in_handler = is_in_handler(compiler);
     emit_native(compiler, note_effect, effect.operand_count, effect.operand_count);
@@ -221,9 +231,21 @@ static bool takes_back(const Compiler *compiler, const Node *try, const Effect *
     return undo.step == -store->step;
 }
 
+static bool is_balanced(const Compiler *compiler, const Node *statement, const Node *next) {
+    const Node *target = statement->first;
+    if ((statement->kind != NODE_ASSIGN && statement->kind != NODE_UPDATE) ||
+        (target->kind == NODE_LOCAL && !target->depth) ||
+        effect_name_of(compiler->program, target) == NO_SYMBOL)
+        return false;
+    Effect store = {.node = target};
+    find_step(compiler, statement, &store);
+    return store.step && takes_back(compiler, next, &store);
+}
+
 void emit_store_effect(Compiler *compiler, const Node *target) {
     Symbol name = effect_name_of(compiler->program, target);
-    if (name == NO_SYMBOL || (target->kind == NODE_LOCAL && !target->depth))
+    if (name == NO_SYMBOL || (target->kind == NODE_LOCAL && !target->depth) ||
+        !compiler->unbalanced_stores[name])
         return;
     // One store cannot both change a thing and put it back; but an item may go by a call.
     if (!(compiler->uses[name] & USE_STORED_TWICE) &&

@@ -27,12 +27,25 @@ static bool name_makes_task(const char *name) {
     return NAME_IS_ONE_OF(name, "create_task", "ensure_future", "Task");
 }
 
+// As `group.create_task(...)` is in `async with TaskGroup() as group`, which sees to its tasks.
+static bool is_on_task_group(const Compiler *compiler, const Node *call) {
+    const Node *receiver = call->first->kind == NODE_ATTRIBUTE ? call->first->first : NULL;
+    for (const Scope *scope = compiler->scope; receiver && scope; scope = scope->outer) {
+        const Node *with = scope->node;
+        if (with->kind == NODE_ASYNC_WITH && with->second && with->second->kind == NODE_LOCAL &&
+            receiver->kind == NODE_LOCAL && receiver->symbol == with->second->symbol)
+            return with->first->kind == NODE_CALL && with->first->first->kind == NODE_BUILTIN &&
+                   with->first->first->index == BUILTIN_TASK_GROUP;
+    }
+    return false;
+}
+
 void note_call(Compiler *compiler, const Node *call) {
     Routine *routine = &compiler->code->routines[compiler->function];
     const char *name = call_name(compiler->program, call);
     routine->may_wake |= call->first->kind == NODE_ATTRIBUTE && name_wakes(name);
     compiler->code->routines[0].may_wake |= routine->may_wake; // which stands for any
-    routine->makes_tasks |= name_makes_task(name);
+    routine->makes_tasks |= name_makes_task(name) && !is_on_task_group(compiler, call);
     // As a comprehension may, for the function around it.
     compiler->code->routines[compiler->program->functions[compiler->function].parent].makes_tasks |=
         routine->makes_tasks;
@@ -95,7 +108,7 @@ static bool ignores_result(const Compiler *compiler, const Node *statement, cons
 
 // Only a call by a likely name is looked at, so that other calls cost nothing more.
 void note_result(Compiler *compiler, const Node *call) {
-    if (call->kind != NODE_CALL || !compiler->statement)
+    if (call->kind != NODE_CALL || !compiler->statement || is_on_task_group(compiler, call))
         return;
     if (!compiler->coroutine_names)
         compiler->coroutine_names = coroutine_names(compiler->program);

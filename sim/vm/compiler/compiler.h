@@ -34,6 +34,7 @@ typedef struct Compiler {
     const Node *statement;
     const Node *next_statement; // in the same block, or NULL
     uint8_t *uses;              // by Symbol; see compile_effects.c
+    int32_t *unbalanced_stores; // by Symbol: those that are no part of a step and its `finally`
     Verb verbs_used;            // of all calls together
 } Compiler;
 

@@ -76,7 +76,7 @@ static Value handled_within(const Machine *machine, const Coroutine *innermost,
     return UNBOUND;
 }
 
-Value exception_being_handled(const Machine *machine) {
+HOT Value exception_being_handled(const Machine *machine) {
     return handled_within(machine, machine->running, 0);
 }
 

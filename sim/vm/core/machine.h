@@ -242,7 +242,7 @@ static inline bool machine_expects_interrupt(const Machine *machine) {
 }
 
 // The step of the user's that is running, or 0.
-SiteId machine_site(const Machine *machine);
+G_GNUC_PURE SiteId machine_site(const Machine *machine);
 
 // A snapshot is these bytes, taken between callbacks. Any machine with the same code can go on
 // from it.

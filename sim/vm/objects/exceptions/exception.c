@@ -47,7 +47,7 @@ static bool is_exception_class(const Machine *machine, Value class) {
             class_of(machine, class)->object.flags & (CLASS_IS_EXCEPTION | CLASS_HAS_UNKNOWN_BASE));
 }
 
-Value exception_matches(Machine *machine, Value exception, Value classes) {
+HOT Value exception_matches(Machine *machine, Value exception, Value classes) {
     bool several = has_type(classes, TYPE_TUPLE);
     const Value *class = several ? sequence_values(machine, classes) : &classes;
     bool matches = false;
