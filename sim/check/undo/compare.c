@@ -103,12 +103,12 @@ static bool may_come_to_verb(const Machine *machine, const Frame *frame) {
                                        region_around(machine, frame->pc, REGION_FOR)));
 }
 
-// Whether the await is the last step of a `try` that has only a `finally`, with the last verb in it.
+// Whether the await is the last step of a `try` that has only a `finally`, with the last verb in
+// it.
 static bool verbs_come_anyway(const Machine *machine, const Frame *frame) {
     const Region *around = &machine->code->regions[frame_place(machine, frame)->region];
     uint32_t end = routine_of(machine, frame)->verbs_end;
-    if (around->kind != REGION_PROTECTED || around->parent || end == UINT32_MAX ||
-        frame->pc >= end)
+    if (around->kind != REGION_PROTECTED || around->parent || end == UINT32_MAX || frame->pc >= end)
         return false;
     const Region *last = region_around(machine, end - 1, REGION_FINALLY);
     // What follows a step that ends the body: its result is dropped, and the clean-up is entered.

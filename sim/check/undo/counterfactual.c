@@ -1,5 +1,6 @@
 #include "check/undo/counterfactual.h"
 #include "vm/core/run.h"
+#include "vm/core/scheduler.h"
 #include "vm/core/time/numeric.h"
 #include "vm/objects/model.h"
 
@@ -254,6 +255,8 @@ static void go_on(Machine *machine, void *context) {
         return;
     for (uint32_t i = 0; i < MAX_AWAITS; i++) {
         bool waits = coroutines_run(machine, NULL, sent) == SUSPENDED;
+        if (waits && machine->runtime->leave_wait)
+            machine->runtime->leave_wait(machine);
         look_at_entries(fork);
         if (!waits && fork->supposition == SUPPOSE_RETURN && !fork->has_raised)
             note_what_is_left(fork);

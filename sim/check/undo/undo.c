@@ -109,5 +109,6 @@ void undo_watch(Machine *machine, bool is_left_alone) {
     machine_add_types(machine, types);
     if (machine->program->is_open ||
         (machine->code->effects->len && (machine->code->may_cancel || !is_left_alone)))
-        machine_observe_by_kind(machine, machine->code->may_take ? &observer : &without_takes, notices);
+        machine_observe_by_kind(machine, machine->code->may_take ? &observer : &without_takes,
+                                notices);
 }

@@ -35,8 +35,6 @@ Value line_wait(Machine *machine, WaitLine *line) {
 MicroTask *line_wake_first(Machine *machine, WaitLine *line) {
     MicroTask *task = heap_at_or_null(machine, line->first);
     if (task) {
-        // In a counterfactual a task gives up its waits, and can stand in a line behind itself.
-        machine_charge(machine, 1);
         line_remove(machine, line, task);
         micro_schedule(machine, task);
     }

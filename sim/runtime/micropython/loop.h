@@ -149,6 +149,7 @@ MicroTask *micro_create_task(Machine *machine, Value coroutine, Value name, bool
 MicroTask *micro_promote(Machine *machine, Value awaitable);
 // Returns VALUE_TRUE, VALUE_FALSE or RAISED.
 Value micro_cancel(Machine *machine, MicroTask *task, Cancel *cancel);
+void micro_leave_wait(Machine *machine);
 // A task that is awaited: its outcome, or SUSPENDED.
 Value micro_poll_task(Machine *machine, MicroTask *task);
 // The running task leaves a child because of the exception `why`.

@@ -260,6 +260,7 @@ const Runtime micropython_runtime = {
     .await_sleep_ms = await_sleep_ms,
     .take_yield = take_yield,
     .cancel = cancel,
+    .leave_wait = micro_leave_wait,
     .interrupt = interrupt,
     .describe_wait = describe_wait,
 };

@@ -60,6 +60,29 @@ static MicroTask *hand_down(Machine *machine, MicroTask *task, Cancel **cancel) 
     }
 }
 
+static void leave_line(Machine *machine, MicroTask *task) {
+    if (task->data == DATA_LINE)
+        line_remove(machine, object_of(machine, task->task.waitable.result), task);
+    else if (task->data == DATA_POLL)
+        poller_forget(machine, task);
+}
+
+// A task has links for only one line, so it cannot join another until it has left this.
+void micro_leave_wait(Machine *machine) {
+    MicroTask *task = micro_current(machine);
+    WaitLine *ready = &micro_loop(machine)->ready;
+    if (task->data == DATA_TASK)
+        line_remove(machine,
+                    heap_at(machine, ((Waitable *)heap_at(machine, task->task.awaited))->waiter),
+                    task);
+    else if (task->data > DATA_TASK)
+        leave_line(machine, task);
+    else if (task->ahead || ready->first == ref_of(machine, task))
+        line_remove(machine, ready, task);
+    timer_stop(machine, task);
+    micro_set_data(task, DATA_NONE, UNBOUND);
+}
+
 APART Value micro_cancel(Machine *machine, MicroTask *task, Cancel *cancel) {
     if (micro_is_done(task)) {
         cancel_ignore(machine, cancel, &task->task);
@@ -68,10 +91,7 @@ APART Value micro_cancel(Machine *machine, MicroTask *task, Cancel *cancel) {
     if (&task->task == current_task(machine) && cancel->object.state != ORIGIN_OUTSIDE)
         return raise_message(machine, CLASS_RUNTIME_ERROR, "can't cancel self");
     task = hand_down(machine, task, &cancel);
-    if (task->data == DATA_LINE)
-        line_remove(machine, object_of(machine, task->task.waitable.result), task);
-    else if (task->data == DATA_POLL)
-        poller_forget(machine, task);
+    leave_line(machine, task);
     if (task->data >= DATA_LINE || task->task.waitable.timer) {
         timer_stop(machine, task);
         micro_schedule(machine, task);

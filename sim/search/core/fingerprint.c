@@ -50,14 +50,24 @@ static void make_room(Canon *canon, size_t size) {
     canon->tasks = g_new(Born, canon->room / sizeof(Task) + 1);
 }
 
+// A copy of the Canon's own, which can stay in registers though bytes are written through pointers.
+typedef struct Numbering {
+    uint32_t *numbers;
+    Ref *reached;
+    uint32_t count;
+} Numbering;
+
+static inline Numbering numbering_of(const Canon *canon) {
+    return (Numbering){canon->numbers, canon->reached, canon->reached_count};
+}
+
 // Without a branch, since no processor can guess which objects are new.
-static inline uint32_t number_of_object(Canon *canon, Ref ref) {
-    uint32_t *number = number_at(canon, ref);
+static inline uint32_t number_of_object(Numbering *numbering, Ref ref) {
+    uint32_t *number = &numbering->numbers[ref / OBJECT_ALIGNMENT];
     uint32_t known = *number;
-    uint32_t count = canon->reached_count;
-    canon->reached[count] = ref;
-    canon->reached_count = count += known == 0;
-    return *number = known ? known : count;
+    numbering->reached[numbering->count] = ref;
+    numbering->count += known == 0;
+    return *number = known ? known : numbering->count;
 }
 
 static inline char *write_bytes(Canon *canon, const void *bytes, size_t size) {
@@ -80,26 +90,28 @@ static inline size_t first_offset(uint64_t fields) {
     return 4 * (size_t)__builtin_ctzll(fields);
 }
 
-static inline Value canonical_value(Canon *canon, Value value) {
+static inline void rewrite_value(Numbering *numbering, const char *field, char *copy) {
+    Value value = *(const Value *)(const void *)field;
     if (is_object(value))
-        return VALUE_OF(type_of(value), number_of_object(canon, payload_of(value)));
-    return has_type(value, TYPE_EVENT_MARK) ? VALUE_OF(TYPE_EVENT_MARK, 0) : value;
+        value = VALUE_OF(type_of(value), number_of_object(numbering, payload_of(value)));
+    else if (has_type(value, TYPE_EVENT_MARK))
+        value = VALUE_OF(TYPE_EVENT_MARK, 0);
+    memcpy(copy, &value, sizeof value);
 }
 
-// Mends `copy`, which so far has the bytes of `fields`.
-__attribute__((always_inline)) static inline void rewrite(Canon *canon, const Layout *layout,
-                                                          char *fields, char *copy) {
-    for (uint64_t rest = layout->refs & ~layout->trace; rest; rest &= rest - 1) {
+// Mends `copy`, which so far has the bytes of `fields`. No field of the trace is in another set.
+__attribute__((always_inline)) static inline void
+rewrite(Canon *canon, Numbering *numbering, const Layout *layout, char *fields, char *copy) {
+    for (uint64_t rest = layout->refs; rest; rest &= rest - 1) {
         size_t offset = first_offset(rest);
-        uint32_t number = number_of_object(canon, *(const Ref *)(void *)(fields + offset));
+        uint32_t number = number_of_object(numbering, *(const Ref *)(void *)(fields + offset));
         memcpy(copy + offset, &number, sizeof number);
     }
-    for (uint64_t rest = layout->values & ~layout->trace; rest; rest &= rest - 1) {
-        size_t offset = first_offset(rest);
-        Value value = canonical_value(canon, *(const Value *)(void *)(fields + offset));
-        memcpy(copy + offset, &value, sizeof value);
-    }
-    for (uint64_t rest = layout->instants & ~layout->trace; rest; rest &= rest - 1) {
+    for (uint64_t rest = layout->values; rest; rest &= rest - 1)
+        rewrite_value(numbering, fields + first_offset(rest), copy + first_offset(rest));
+    if (!(layout->instants | layout->trace))
+        return;
+    for (uint64_t rest = layout->instants; rest; rest &= rest - 1) {
         size_t offset = first_offset(rest);
         Instant *instant = (void *)(fields + offset);
         Instant is_set = *instant != 0;
@@ -111,8 +123,18 @@ __attribute__((always_inline)) static inline void rewrite(Canon *canon, const La
         memset(copy + first_offset(rest), 0, sizeof(uint32_t));
 }
 
+static inline Layout with_trace_apart(Layout layout) {
+    layout.refs &= ~layout.trace;
+    layout.values &= ~layout.trace;
+    layout.instants &= ~layout.trace;
+    return layout;
+}
+
 uint32_t canon_number(Canon *canon, Ref ref) {
-    return number_of_object(canon, ref);
+    Numbering numbering = numbering_of(canon);
+    uint32_t number = number_of_object(&numbering, ref);
+    canon->reached_count = numbering.count;
+    return number;
 }
 
 void canon_write_bytes(Canon *canon, const void *bytes, size_t size) {
@@ -120,11 +142,14 @@ void canon_write_bytes(Canon *canon, const void *bytes, size_t size) {
 }
 
 void canon_write_fields(Canon *canon, const Layout *layout, void *start) {
-    rewrite(canon, layout, start, write_heap_bytes(canon, start, layout->size));
+    Numbering numbering = numbering_of(canon);
+    Layout apart = with_trace_apart(*layout);
+    rewrite(canon, &numbering, &apart, start, write_heap_bytes(canon, start, layout->size));
+    canon->reached_count = numbering.count;
 }
 
-void canon_write_items(Canon *canon, Object *object) {
-    const Type *type = canon->machine->types[object->type];
+static inline void write_items(Canon *canon, Numbering *numbering, const Type *type,
+                               Object *object) {
     const Extent *extent = object_extent(type, object);
     const Layout *layout = &type->item;
     Extent used = {.end = extent->end - extent->first};
@@ -133,9 +158,20 @@ void canon_write_items(Canon *canon, Object *object) {
     char *items = (char *)object + type->fixed.size + (size_t)extent->first * layout->size;
     size_t size = (size_t)used.end * layout->size;
     char *copy = write_heap_bytes(canon, items, size);
-    if (layout->refs | layout->values | layout->instants | layout->trace)
-        for (size_t offset = 0; offset < size; offset += layout->size)
-            rewrite(canon, layout, items + offset, copy + offset);
+    if (layout->size == sizeof(Value) && layout->values) {
+        for (size_t offset = 0; offset < size; offset += sizeof(Value))
+            rewrite_value(numbering, items + offset, copy + offset);
+    } else if (layout->refs | layout->values | layout->instants | layout->trace) {
+        Layout apart = with_trace_apart(*layout);
+        for (size_t offset = 0; offset < size; offset += apart.size)
+            rewrite(canon, numbering, &apart, items + offset, copy + offset);
+    }
+}
+
+void canon_write_items(Canon *canon, Object *object) {
+    Numbering numbering = numbering_of(canon);
+    write_items(canon, &numbering, canon->machine->types[object->type], object);
+    canon->reached_count = numbering.count;
 }
 
 // Whether a task or a generator can still be reached matters to the checks and to finalisers.
@@ -164,14 +200,11 @@ RARE static void cut_stencil(Stencil *stencil, const Layout *layout) {
     uint64_t covered = layout->size <= SMALL_BYTES ? layout->trace : 0;
     for (uint64_t rest = covered; rest; rest &= rest - 1)
         memset((char *)stencil->kept + first_offset(rest), 0, sizeof(uint32_t));
-    stencil->rest = (Layout){.size = layout->size,
-                             .refs = layout->refs & ~covered,
-                             .values = layout->values & ~covered,
-                             .instants = layout->instants & ~covered,
-                             .trace = layout->trace & ~covered};
+    stencil->rest = with_trace_apart(*layout);
+    stencil->rest.trace &= ~covered;
 }
 
-static void write_fixed_part(Canon *canon, const Type *type, Object *object) {
+static void write_fixed_part(Canon *canon, Numbering *numbering, const Type *type, Object *object) {
     Stencil *stencil = &canon->stencils[object->type];
     if (!stencil->rest.size)
         cut_stencil(stencil, &type->fixed);
@@ -182,17 +215,17 @@ static void write_fixed_part(Canon *canon, const Type *type, Object *object) {
         _Pragma("GCC unroll 8") for (size_t i = 0; i < G_N_ELEMENTS(stencil->kept); i++)(
             (Lane *)copy)[i] = ((const Lane *)object)[i] & stencil->kept[i];
     canon->end += stencil->rest.size;
-    rewrite(canon, &stencil->rest, (char *)object, copy);
+    rewrite(canon, numbering, &stencil->rest, (char *)object, copy);
 }
 
-static void write_object(Canon *canon, uint32_t number) {
-    Object *object = heap_at(canon->machine, canon->reached[number - 1]);
+static void write_object(Canon *canon, Numbering *numbering, uint32_t number) {
+    Object *object = heap_at(canon->machine, numbering->reached[number - 1]);
     const Type *type = canon->machine->types[object->type];
     if (object->type == TYPE_FRAME)
         canon_clear_dead_locals(canon, (Frame *)object);
-    write_fixed_part(canon, type, object);
+    write_fixed_part(canon, numbering, type, object);
     if (type->item.size)
-        canon_write_items(canon, object);
+        write_items(canon, numbering, type, object);
     else if (object->type == TYPE_TASK)
         write_task(canon, (Task *)object, number);
 }
@@ -248,11 +281,14 @@ Fingerprint canon_finish(Canon *canon) {
     return (Fingerprint){hash.low64, hash.high64};
 }
 
-HOT Fingerprint fingerprint_machine(Canon *canon, Machine *machine, Timing *timing, Names *names) {
+APART Fingerprint fingerprint_machine(Canon *canon, Machine *machine, Timing *timing,
+                                      Names *names) {
     canon_begin(canon, machine, names);
     canon_write_fields(canon, &machine_state_layout, &machine->state);
-    for (uint32_t number = 1; number <= canon->reached_count; number++)
-        write_object(canon, number);
+    Numbering numbering = numbering_of(canon);
+    for (uint32_t number = 1; number <= numbering.count; number++)
+        write_object(canon, &numbering, number);
+    canon->reached_count = numbering.count;
     if (canon->has_finished_task && machine_is_on(machine, ON_CPYTHON))
         write_ages(canon);
     write_instants(canon, timing);

@@ -26,12 +26,17 @@ Bounds walker_bounds(Walker *walker) {
 }
 
 Snapshot *walker_save(Walker *walker) {
-    heap_collect(walker->machine);
+    // A little garbage costs less to copy than to collect.
+    if (machine_snapshot_size(walker->machine) > walker->live_size + walker->live_size / 8) {
+        heap_collect(walker->machine);
+        walker->live_size = (uint32_t)machine_snapshot_size(walker->machine);
+    }
     const GArray *terms = walker->timing.terms;
     Snapshot header = {.course = walker->course,
                        .spin = walker->spin,
                        .fingerprint = walker->fingerprint,
                        .followed_hazards = walker->followed_hazards,
+                       .live_size = walker->live_size,
                        .variable_count = walker->timing.zone.count,
                        .term_count = terms->len,
                        .bound_count = bound_count(walker),
@@ -51,6 +56,7 @@ Snapshot *walker_save(Walker *walker) {
 void walker_restore(Walker *walker, const Snapshot *snapshot) {
     walker->course = snapshot->course;
     walker->spin = snapshot->spin;
+    walker->live_size = snapshot->live_size;
     walker->fingerprint = snapshot->fingerprint;
     walker->followed_hazards = snapshot->followed_hazards;
     memcpy(walker->allowed->data, snapshot->bounds, walker->allowed->len * sizeof(int64_t));

@@ -85,7 +85,8 @@ typedef struct Snapshot {
     uint32_t term_count;
     uint32_t bound_count;
     uint32_t machine_size;
-    int64_t bounds[]; // as walker_bounds gives them; then the terms, then the machine
+    uint32_t live_size; // of the machine, when it was last collected for a snapshot
+    int64_t bounds[];   // as walker_bounds gives them; then the terms, then the machine
 } Snapshot;
 
 typedef enum Arrival {
@@ -121,6 +122,7 @@ typedef struct Walker {
     Course course;
     Spin spin;
     size_t followed_hazards;
+    uint32_t live_size;
     GArray *allowed; // of int64_t
     Fingerprint fingerprint;
 

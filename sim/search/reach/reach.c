@@ -10,6 +10,7 @@ enum {
     SEEN_AWAIT = 1,
     SEEN_CANCEL = 2,
     SEEN_CATCH = 4,
+    HAS_AWAIT = 8,
 };
 
 struct ReachObserver {
@@ -17,13 +18,17 @@ struct ReachObserver {
     const Program *program;
     GArray *points;     // of ReachPoint, one for each site
     atomic_uchar *seen; // by SiteId
+    atomic_uint awaits_left;
     Gaps gaps;
 };
 
 // Reading first keeps threads from fighting over a line of the cache.
 static void mark(ReachObserver *reach, SiteId site, unsigned char bit) {
-    if (!(atomic_load_explicit(&reach->seen[site], memory_order_relaxed) & bit))
-        atomic_fetch_or(&reach->seen[site], bit);
+    if (atomic_load_explicit(&reach->seen[site], memory_order_relaxed) & bit)
+        return;
+    unsigned char before = atomic_fetch_or(&reach->seen[site], bit);
+    if (bit == SEEN_AWAIT && (before & (HAS_AWAIT | SEEN_AWAIT)) == HAS_AWAIT)
+        reach->awaits_left--;
 }
 
 static void notice(Observer *self, Machine *machine, const Event *event) {
@@ -34,6 +39,8 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
     }
     if (event->kind != EVENT_CANCEL_DELIVERED) {
         mark(reach, event->site, event->kind == EVENT_CAUGHT ? SEEN_CATCH : SEEN_AWAIT);
+        if (!reach->awaits_left)
+            machine->observed &= ~event_bit(EVENT_AWAIT_BEGAN);
         return;
     }
     if (event->internal || event->reason != DELIVERY_AT_AWAIT)
@@ -92,6 +99,11 @@ ReachObserver *reach_new(const Code *code) {
     for (FunctionId id = 1; id < program->function_count; id++)
         if (!program->functions[id].is_model)
             add_points(reach->points, code, &code->routines[id]);
+    for (uint32_t i = 0; i < reach->points->len; i++) {
+        const ReachPoint *point = &g_array_index(reach->points, ReachPoint, i);
+        if (point->kind == REACH_AWAIT && !atomic_exchange(&reach->seen[point->site], HAS_AWAIT))
+            reach->awaits_left++;
+    }
     g_array_sort_with_data(reach->points, compare_points, (void *)program);
     return reach;
 }

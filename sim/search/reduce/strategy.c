@@ -15,7 +15,7 @@ enum {
     // For each branch of the exact search, a promising proof takes this many, and probes the
     // inverse.
     SHARE = 8,
-    // The inverse for a proof that is hopeless, and for probes that have long found nothing.
+    // The inverse for probes that have long found nothing. A hopeless proof has a quarter of it.
     SMALLEST_SHARE = 64,
     // An exact search that has gone on so long may well never end.
     LONG_SEARCH_BRANCHES = 200000,
@@ -59,7 +59,7 @@ static uint64_t share_of_proof(const Strategy *strategy, uint64_t branches) {
                    ? 0
                    : branches / (branches < LONG_SEARCH_BRANCHES ? 2 * SHARE : 2);
     default:
-        return branches < BRANCHES_BEFORE_PROBES ? 0 : branches / SMALLEST_SHARE;
+        return branches < BRANCHES_BEFORE_PROBES ? 0 : branches / (4 * (uint64_t)SMALLEST_SHARE);
     }
 }
 
@@ -85,8 +85,9 @@ static void advance_proof(Strategy *strategy, uint64_t branches) {
 static void advance_probes(Strategy *strategy, uint64_t branches) {
     bool is_eager = strategy->pass->plan->options->reduction != REDUCE_AS_NEEDED;
     // A proof needs the plain run too, of which more is asked than of any other.
-    if (!strategy->probes &&
-        (branches >= BRANCHES_BEFORE_PROBES || is_eager || strategy->status == PROOF_COMPLETE))
+    uint64_t start =
+        strategy->status == PROOF_OPEN ? LONG_SEARCH_BRANCHES / 2 : BRANCHES_BEFORE_PROBES;
+    if (!strategy->probes && (branches >= start || is_eager || strategy->status == PROOF_COMPLETE))
         strategy->probes = probes_new(strategy->pass);
     bool has_lead = !strategy->is_scouting && strategy->status != PROOF_OPEN &&
                     branches < strategy->proved_at + BRANCHES_TO_FIND_FAILURE;

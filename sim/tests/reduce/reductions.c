@@ -39,6 +39,13 @@ Test(reduce_scale, each_case_is_decided_within_so_many_states) {
         {"sound-forever", 10, VERDICT_HOLDS, 3000},
         {"sound-managed-pool", 10, VERDICT_HOLDS, 5000},
         {"sound-workers", 5, VERDICT_HOLDS, 15000},
+        {"sound-rounds", 10, VERDICT_HOLDS, 2000},
+        {"sound-retry", 10, VERDICT_HOLDS, 5000},
+        {"sound-registry", 10, VERDICT_HOLDS, 2000},
+        {"sound-jobs", 10, VERDICT_HOLDS, 2000},
+        {"sound-handlers", 6, VERDICT_HOLDS, 8000},
+        {"sound-five-permits", 6, VERDICT_HOLDS, 6000},
+        {"needle-tie", 10, VERDICT_FAILS, 15000},
         {"sound-mpy-threshold", 0, VERDICT_HOLDS, 50},
         {"sound-mpy-countdown", 0, VERDICT_HOLDS, 50},
         {"needle-mended", 10, VERDICT_HOLDS, 3000},
@@ -109,6 +116,34 @@ Test(reduce_symmetry, no_proof_is_given_where_the_order_shows) {
     };
     for (size_t i = 0; i < G_N_ELEMENTS(bodies); i++)
         expect_no_proof(formatted(CLIENTS "%s\nasyncio.run(main())\n", bodies[i]));
+}
+
+// Each fails only in a certain round, or for a certain client, or by the order of the keys.
+Test(reduce_items, no_proof_is_given_where_what_a_loop_hands_out_matters) {
+    static const char *const bodies[] = {
+        "    for n in range(4):\n        await net.a()\n        assert n < 3",
+        "    for n in range(3):\n        await net.a()\n        seen.append(0)\n"
+        "    assert len(seen) < 9",
+        "    for n in range(3):\n        await net.a()\n        assert 2 ** n != 4",
+        "    await net.a()\n    assert i != 2",
+        "    await net.a()\n    table[i] = 1\n    assert list(table) != [2, 0, 1]",
+        "    await net.a()\n    table[i] = 1\n    assert len(table) < 3 or table.popitem()[0] != i",
+        "    await net.a()\n    table[i] = 1\n    assert 1 not in table",
+        "    await net.a()\n    table[i // 2] = table.get(i // 2, 0) + 1\n    assert table[i // 2] "
+        "< 2",
+        "    seen.append(i)\n    await net.a()\n    assert seen[0] is not i",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(bodies); i++)
+        expect_no_proof(formatted("import asyncio, net\nseen = []\ntable = {}\n"
+                                  "async def client(i):\n%s\nasync def main():\n"
+                                  "    await asyncio.gather(*(client(i) for i in range(3)))\n"
+                                  "asyncio.run(main())\n",
+                                  bodies[i]));
+    expect_no_proof("import asyncio, net\nonline = set()\nasync def client(name):\n"
+                    "    assert name not in online\n    online.add(name)\n    await net.a()\n"
+                    "async def main():\n"
+                    "    await asyncio.gather(*(client(name) for name in ['a', 'b', 'a']))\n"
+                    "asyncio.run(main())\n");
 }
 
 // Whichever of the two kinds of waiter came first, the other may have.

@@ -59,3 +59,32 @@ Test(undo_shortcuts, each_way_for_a_plain_run_to_cancel) {
         assert_caught("run", COUNTS "    await asyncio.sleep(2)\n    count -= 1", stops[i],
                       "half-done-state");
 }
+
+Test(undo_shortcuts, a_finally_that_only_seems_to_make_every_release) {
+    static const char *const jobs[] = {
+        "    try:\n        await asyncio.sleep(2)\n        link.close()\n    finally:\n"
+        "        net.log.close()",
+        "    try:\n        await asyncio.sleep(2)\n    finally:\n        net.log.close()\n"
+        "    link.close()",
+        "    done = False\n    try:\n        done = not await asyncio.sleep(2)\n    finally:\n"
+        "        if done:\n            link.close()",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(jobs); i++)
+        assert_caught("explore",
+                      formatted("async def job():\n    link = net.connect()\n%s", jobs[i]),
+                      "    task.cancel()", "leaked-resource");
+}
+
+// The uncancelled run gives up each wait, and would stand behind itself in the event's line.
+Test(undo_shortcuts, a_micropython_task_leaves_the_lines_of_the_waits_that_it_gives_up) {
+    scratch_file(
+        "program.py",
+        "import asyncio\nbusy = False\ngo = asyncio.Event()\nasync def job():\n"
+        "    global busy\n    busy = True\n    await asyncio.sleep(2)\n    await go.wait()\n"
+        "    await asyncio.sleep(0)\n    await go.wait()\n    go.set()\n    busy = False\n"
+        "async def main():\n    task = asyncio.create_task(job())\n"
+        "    await asyncio.sleep(1)\n    task.cancel()\n    await asyncio.sleep(1)\n"
+        "    print(busy)\nasyncio.run(main())\n");
+    Finished finished = CANCELSIM("run", "program.py", "--runtime", "micropython", "--no-db");
+    cr_assert(strstr(finished.out, "half-done-state"), "%s%s", finished.out, finished.err);
+}

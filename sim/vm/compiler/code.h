@@ -149,7 +149,7 @@ struct Code {
     bool has_generators_to_close;
     bool cancels_outside_coroutines;
     bool may_cancel;   // left alone, and before asyncio.run's end
-    bool may_take; // some effect is a call that opens a pair
+    bool may_take;     // some effect is a call that opens a pair
     bool reads_causes; // it mentions __cause__ or __context__
     bool reads_contexts;
     bool forgives; // it calls cancelsim.forgive
@@ -165,4 +165,11 @@ bool node_contains(const Node *node, bool test(const Node *node, const void *con
                    const void *context);
 // Whether asyncio's methods of this name may end another task's wait.
 bool name_wakes(const char *name);
-#define NAME_IS_ONE_OF(name, ...) g_strv_contains((const char *const[]){__VA_ARGS__, NULL}, name)
+
+static inline bool name_is_among(const char *name, const char *const *names) {
+    while (*names && (**names != *name || strcmp(*names, name) != 0))
+        names++;
+    return *names;
+}
+
+#define NAME_IS_ONE_OF(name, ...) name_is_among(name, (const char *const[]){__VA_ARGS__, NULL})

@@ -39,6 +39,8 @@ struct Runtime {
     Native *await_sleep_ms;
     Value (*take_yield)(Machine *machine, Value yielded);
     void (*cancel)(Machine *machine, Task *task, Cancel *cancel);
+    // The running task has suspended, but is to go on as if it had not. NULL if it can as it is.
+    void (*leave_wait)(Machine *machine);
     Value (*interrupt)(Machine *machine, Seq cause);     // NONE, or RAISED wherever the program is
     void (*close_later)(Machine *machine, Value aclose); // NULL without asynchronous generators
     void (*describe_wait)(Machine *machine, const Task *task, GString *out);
