@@ -1,6 +1,7 @@
 // Event, Lock and ThreadSafeFlag.
 #include "runtime/micropython/loop.h"
 #include "vm/core/call.h"
+#include "vm/core/chooser.h"
 
 // A call of wait() or acquire(). `object.flags` is 1 once it waits.
 typedef struct BoardWaiting {
@@ -99,6 +100,8 @@ NATIVE(micro_asyncio_lock) {
 }
 
 static void pass_on(Machine *machine, BoardLock *lock) {
+    if (G_UNLIKELY(machine->chooser) && machine->chooser->order_line)
+        machine->chooser->order_line(machine->chooser, machine, heap_at(machine, lock->line), 0);
     lock->holder = ref_or_zero(machine, line_wake_first(machine, heap_at(machine, lock->line)));
     lock->resource.object.state = lock->holder ? PROMISED : UNLOCKED;
 }

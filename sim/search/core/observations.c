@@ -114,17 +114,17 @@ void pass_add(Pass *pass, Observations *observations) {
     observations_clear(observations);
 }
 
-static double seconds_spent(const Pass *pass) {
-    return (double)(g_get_monotonic_time() - pass->plan->began_us) / G_USEC_PER_SEC;
+static double seconds_spent(const Plan *plan) {
+    return (double)(g_get_monotonic_time() - plan->began_us) / G_USEC_PER_SEC;
 }
 
-static bool is_interrupted(const Pass *pass) {
-    const atomic_bool *interrupted = pass->plan->options->interrupted;
+static bool is_interrupted(const Plan *plan) {
+    const atomic_bool *interrupted = plan->options->interrupted;
     return interrupted && atomic_load(interrupted);
 }
 
-bool pass_is_cut_off(const Pass *pass) {
-    return is_interrupted(pass) || seconds_spent(pass) >= pass->plan->options->max_seconds;
+bool plan_is_cut_off(const Plan *plan) {
+    return is_interrupted(plan) || seconds_spent(plan) >= plan->options->max_seconds;
 }
 
 static void show_progress(Pass *pass) {
@@ -132,7 +132,7 @@ static void show_progress(Pass *pass) {
     if (now_us - MAX(pass->shown_us, pass->plan->began_us) < G_USEC_PER_SEC)
         return;
     pass->shown_us = now_us;
-    pass->result->coverage.seconds = seconds_spent(pass);
+    pass->result->coverage.seconds = seconds_spent(pass->plan);
     pass->plan->options->show_progress(&pass->result->coverage);
 }
 
@@ -140,7 +140,7 @@ bool pass_may_go_on(Pass *pass, uint64_t other_bytes) {
     const SearchOptions *options = pass->plan->options;
     if (options->show_progress)
         show_progress(pass);
-    if (is_interrupted(pass))
+    if (is_interrupted(pass->plan))
         pass_leave_unfinished(pass, "it was interrupted");
     else if (pass_is_cut_off(pass))
         pass_leave_unfinished(pass, "its %g seconds ran out (--search-time)", options->max_seconds);

@@ -60,7 +60,12 @@ Candidate *pass_add_candidate(Pass *pass, const Candidate *candidate);
 void pass_add(Pass *pass, Observations *observations);
 
 // Any thread may ask whether the time is up or Ctrl-C has come.
-bool pass_is_cut_off(const Pass *pass);
+bool plan_is_cut_off(const Plan *plan);
+
+static inline bool pass_is_cut_off(const Pass *pass) {
+    return plan_is_cut_off(pass->plan);
+}
+
 // Shows progress when it is due. False, with the reason noted, if the search must stop.
 bool pass_may_go_on(Pass *pass, uint64_t other_bytes);
 // Only the first reason is kept.

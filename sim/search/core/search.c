@@ -134,13 +134,14 @@ static SearchResult *search_exactly(Plan plan) {
         result = pass_within(anchored, may_guess ? STATES_BEFORE_GUESSING : UINT64_MAX);
     }
     bool is_settled = result->failures->len > 0 || (!result->refusal && !result->unfinished);
-    if (is_settled || !may_guess)
+    if (is_settled || !may_guess || (!result->refusal && plan_is_cut_off(&plan)))
         return result;
     bool is_only_long = !result->refusal;
     search_result_free(result);
     plan.guesses_times = true;
     result = pass_within(plan, is_only_long ? STATES_WITH_GUESSES : UINT64_MAX);
-    if (plan.anchored || result->failures->len > 0 || (!result->refusal && !result->unfinished))
+    if (plan.anchored || result->failures->len > 0 || (!result->refusal && !result->unfinished) ||
+        plan_is_cut_off(&plan))
         return result;
     search_result_free(result);
     anchored.guesses_times = true;

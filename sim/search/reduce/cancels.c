@@ -42,6 +42,12 @@ static bool is_plain_cancellation(const Machine *machine, Value exception) {
     return has_type(error->class, TYPE_EXCEPTION_CLASS) && error->args == UNBOUND;
 }
 
+static void forget_landing(const Walker *walker, Exception *error) {
+    error->site = 0;
+    if (error->cancel && !walker->plan->relaxation->resolves_futures)
+        ((Cancel *)heap_at(walker->machine, error->cancel))->landed_at = 0;
+}
+
 void relaxed_notice(G_GNUC_UNUSED Observer *self, Machine *machine, const Event *event) {
     Walker *walker = walker_of(machine);
     switch (event->kind) {
@@ -57,7 +63,7 @@ void relaxed_notice(G_GNUC_UNUSED Observer *self, Machine *machine, const Event 
     default: // A task has finished.
         // Where a task's cancel landed is of no more use once it has ended by that.
         if (is_in_crowd(machine, event->task) && is_cancellation(machine, event->subject))
-            ((Exception *)object_of(machine, event->subject))->site = 0;
+            forget_landing(walker, object_of(machine, event->subject));
         // Only a running task's changes are ever asked for.
         if (event->task->watch)
             watch_of(machine, event->task)->changes = 0;
@@ -177,14 +183,7 @@ void relaxed_order_set(Chooser *self, Machine *machine, Value *members, uint32_t
         walker->relaxed->has_walked = true;
         return;
     }
-    give_up_if(walker, count > MOST_TO_PERMUTE);
-    walker->relaxed->has_lost_twins = true;
-    for (uint32_t place = 0; place < count && !walker->relaxed->has_given_up; place++) {
-        Value *chosen = &members[place + decide(&walker->decisions, DECISION_FREE, count - place)];
-        Value displaced = members[place];
-        members[place] = *chosen;
-        *chosen = displaced;
-    }
+    relaxed_order_members(walker, members, count);
 }
 
 // Of the children from `place` to `end`, those that are the first of their kind.

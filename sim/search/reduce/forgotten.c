@@ -8,6 +8,7 @@
 #include "search/time/readings.h"
 #include "vm/core/frame.h"
 #include "vm/objects/text/text.h"
+#include "vm/objects/unknown/unknown.h"
 
 #include <math.h>
 
@@ -23,10 +24,22 @@ static uint32_t source_count(const Forgetting *forgetting) {
     return SOURCE_FIRST_PLACE + code_length(forgetting->code);
 }
 
+static GArray *find_local_sums(const Code *code) {
+    GArray *places = g_array_new(false, false, sizeof(uint32_t));
+    for (uint32_t pc = 2; pc + 1 < code_length(code); pc++) {
+        const Instruction *filter = &code->instructions[pc];
+        if (filter[-2].opcode == OP_LOCAL_WITH && filter[-1].index == OPERATOR_ADD &&
+            filter[1].opcode == OP_STORE_LOCAL && filter[1].index == filter[-2].index)
+            g_array_append_val(places, pc);
+    }
+    return places;
+}
+
 Forgetting *forgetting_new(const Code *plain) {
     Forgetting *forgetting = g_new0(Forgetting, 1);
     forgetting->code = code_compile_filtered(plain, forgotten_filter);
     forgetting->dead_locals = liveness_dead_locals(forgetting->code);
+    forgetting->local_sums = find_local_sums(forgetting->code);
     forgetting->kept = g_new0(bool, source_count(forgetting));
     forgetting->looked_at = g_new0(atomic_bool, source_count(forgetting));
     forgetting->guessed = g_new0(atomic_bool, source_count(forgetting));
@@ -46,6 +59,7 @@ void forgetting_free(Forgetting *forgetting) {
     g_free(forgetting->wrapped);
     g_free(forgetting->prints);
     g_free(forgetting->dead_locals);
+    g_array_unref(forgetting->local_sums);
     g_free(forgetting->kept);
     g_free(forgetting->moduli);
     g_free(forgetting->moduli_needed);
@@ -162,6 +176,16 @@ Value sample_of(Machine *machine, Value value) {
     if (has_type(value, TYPE_SPAN))
         return reading_sample(machine, value);
     return is_forgotten(value) ? ((const Forgotten *)object_of(machine, value))->sample : value;
+}
+
+Value constant_like(Machine *machine, Value value) {
+    Value sample = sample_of(machine, value);
+    if (!is_forgotten(value))
+        return sample;
+    return is_integer(sample)              ? integer_value(1)
+           : kind_of(sample) == TYPE_FLOAT ? float_new(machine, 1)
+           : is_string(sample)             ? string_named(machine, "...")
+                                           : sample;
 }
 
 // One that can be kept goes before the clock. Keeping it shows whether the others matter too.
@@ -338,6 +362,21 @@ NATIVE(forgotten_filter) {
     return forgotten_with_residue(machine, made, forgetting->moduli[source]);
 }
 
+void forget_first_counts(Machine *machine, Frame *frame) {
+    const Forgetting *forgetting = forgetting_of(machine);
+    for (uint32_t i = 0; i < forgetting->local_sums->len; i++) {
+        uint32_t pc = g_array_index(forgetting->local_sums, uint32_t, i);
+        ValueSource source = SOURCE_FIRST_PLACE + pc;
+        if (forgetting->code->places[pc].function != frame_function(machine, frame) ||
+            forgetting->kept[source] || forgetting->ceilings[source])
+            continue;
+        Value *count = &frame->slots[forgetting->code->instructions[pc + 1].index];
+        if (is_integer(*count))
+            *count = forgotten_with_residue(machine, forgotten_new(machine, source, *count),
+                                            forgetting->moduli[source]);
+    }
+}
+
 // Whether the operator gives a value, or the same error, whatever is forgotten of its operands.
 static bool is_total(Operator op, Value left, Value right, bool is_right_known) {
     bool are_numbers = is_number(left) && (right == UNBOUND || is_number(right));
@@ -354,8 +393,11 @@ static bool is_total(Operator op, Value left, Value right, bool is_right_known) 
     case OPERATOR_DIVIDE:
     case OPERATOR_FLOOR_DIVIDE:
     case OPERATOR_MODULO:
+    case OPERATOR_SHIFT_LEFT:
     case OPERATOR_SHIFT_RIGHT:
         return are_numbers && is_right_known;
+    case OPERATOR_POWER:
+        return is_integer(left) && is_right_known && right == integer_value(2);
     default:
         return false;
     }
@@ -407,10 +449,31 @@ static bool is_settled_comparison(Machine *machine, Operator op, Value forgotten
            is_clear_of(machine, forgotten, number);
 }
 
+// A rate or an average fails only for a time or a count of zero.
+static bool is_divisor(Machine *machine, Value value) {
+    return source_of_all(machine, &value, 1) == SOURCE_CLOCK
+               ? truth_of(machine, value) == VALUE_TRUE
+               : is_clear_of(machine, value, 0);
+}
+
+// An unknown remembers what is worked out from it, which must not depend on a sample.
+static Value operate_on_unknown(Machine *machine, ValueSource source, Operator op, Value left,
+                                Value right) {
+    Value operands[] = {left, right};
+    for (size_t i = 0; i < G_N_ELEMENTS(operands); i++)
+        operands[i] = is_unknown(operands[i]) ? unknown_like(machine, operands[i])
+                                              : constant_like(machine, operands[i]);
+    Value result = operator_apply(machine, op, operands[0], operands[1]);
+    return result == RAISED ? RAISED : forgotten_new(machine, source, result);
+}
+
 Value forgotten_operate(Machine *machine, Operator op, Value left, Value right) {
     ValueSource source = source_of_all(machine, (Value[]){left, right}, 2);
     if (source == SOURCE_CLOCK)
         return operate_on_clock(machine, op, left, right);
+    if ((is_unknown(left) || is_unknown(right)) &&
+        (op == OPERATOR_ADD || op == OPERATOR_SUBTRACT || op == OPERATOR_MULTIPLY))
+        return operate_on_unknown(machine, source, op, left, right);
     Value first = sample_of(machine, left);
     Value second = sample_of(machine, right);
     Value result = operator_apply(machine, op, first, second);
@@ -429,11 +492,9 @@ Value forgotten_operate(Machine *machine, Operator op, Value left, Value right) 
         return guess;
     if (is_small_power(machine, op, left, right) && is_number(result))
         return forgotten_new(machine, source, result);
-    // A count by an elapsed time is a rate, which only a time of zero can make fail.
     bool is_right_known =
-        !is_abstract(right) || ((op == OPERATOR_DIVIDE || op == OPERATOR_FLOOR_DIVIDE) &&
-                                source_of_all(machine, &right, 1) == SOURCE_CLOCK &&
-                                truth_of(machine, right) == VALUE_TRUE);
+        !is_abstract(right) ||
+        ((op == OPERATOR_DIVIDE || op == OPERATOR_FLOOR_DIVIDE) && is_divisor(machine, right));
     if (result != RAISED && is_total(op, first, second, is_right_known))
         return forget_result(machine, op, left, right, forgotten_new(machine, source, result));
     bool has_one = is_abstract(left) != is_abstract(right);
@@ -466,12 +527,21 @@ Value forgotten_describe(Machine *machine, Value self, GString *out) {
     return write_repr(machine, look_unless_printing(machine, self), out);
 }
 
+// Only a text has any of the methods.
+static Value get_attribute(Machine *machine, Value self, G_GNUC_UNUSED Symbol name) {
+    if (!is_string(sample_of(machine, self)))
+        forgotten_look(machine, self);
+    return DECLINED;
+}
+
 const Type forgotten_type = {
     .id = TYPE_FORGOTTEN,
     .name = "float",
     .fixed = {.size = sizeof(Forgotten),
               .values = FIELD(Forgotten, sample),
               .trace = WIDE_FIELD(Forgotten, sample)},
+    .methods = forgotten_methods,
+    .get_attribute = get_attribute,
     .operate = forgotten_operate,
     .truth = truth_of_forgotten,
     .describe = forgotten_describe,

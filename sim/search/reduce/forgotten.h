@@ -12,7 +12,7 @@
 #pragma once
 
 #include "vm/compiler/code.h"
-#include "vm/core/memory/heap.h"
+#include "vm/core/frame.h"
 
 #include <stdatomic.h>
 
@@ -42,6 +42,7 @@ typedef struct Forgetting {
     Native **wrapped; // by instruction, as are the next two
     bool *prints;
     uint64_t *dead_locals; // see liveness.h
+    GArray *local_sums;    // of uint32_t: the place of each sum that is added to a local
     bool *kept;            // by ValueSource
     atomic_bool *looked_at;
     bool *identified;     // of items: the first that is kept of them; see items.h
@@ -118,6 +119,8 @@ Value forgotten_look(Machine *machine, Value forgotten);
 Value forgotten_describe(Machine *machine, Value self, GString *out);
 // For a walker's Chooser.
 void forgotten_note_need(Chooser *self, Machine *machine, Value value);
+// A local count that has yet to be added to would set a task's first round apart from the others.
+void forget_first_counts(Machine *machine, Frame *frame);
 // A run has been refused, perhaps for a forgotten value that the machine did not name.
 void forgotten_blame_all(Machine *machine);
 _Noreturn void forgotten_refuse(Machine *machine);
@@ -141,6 +144,9 @@ Value forgotten_with_residue(Machine *machine, Value self, uint32_t modulus);
 Native forgotten_filter;
 bool is_abstract(Value value);
 Value sample_of(Machine *machine, Value value);
+// The same, but one that is the same in every run.
+Value constant_like(Machine *machine, Value value);
 ValueSource source_of_all(const Machine *machine, const Value *values, uint32_t count);
+extern const Method forgotten_methods[];
 // Makes the natives that only compute or print take forgotten values.
 void instrument_natives(Forgetting *forgetting);

@@ -5,7 +5,7 @@
 #include "vm/core/frame.h"
 #include "vm/core/operations.h"
 #include "vm/core/steps.h"
-#include "vm/objects/objects.h"
+#include "vm/objects/text/text.h"
 
 enum {
     MAX_OPERANDS = 16
@@ -19,24 +19,46 @@ static bool is_display(Value value) {
     return has_type(value, TYPE_LIST) || has_type(value, TYPE_TUPLE);
 }
 
-// Also within a list or tuple, as the parts of an f-string and the operands of `%` come.
-static Value sampled(Machine *machine, Value value, ValueSource *source, bool *found) {
-    bool is_many = is_display(value);
-    uint32_t count = is_many ? vector_length(machine, sequence_items(machine, value)) : 1;
-    const Value *parts = is_many ? values_in(machine, sequence_items(machine, value)) : &value;
-    bool has_abstract = false;
-    for (uint32_t i = 0; i < count; i++)
-        has_abstract |= is_abstract(parts[i]);
-    if (!has_abstract)
-        return value;
-    *found = true;
-    *source = MAX(*source, source_of_all(machine, parts, count));
-    if (!is_many)
-        return sample_of(machine, value);
+// The parts of an f-string and the operands of `%` come in a list or tuple.
+static const Value *parts_of(const Machine *machine, const Value *value, uint32_t *count) {
+    Ref items = is_display(*value) ? sequence_items(machine, *value) : 0;
+    *count = is_display(*value) ? vector_length(machine, items) : 1;
+    return is_display(*value) ? values_in(machine, items) : value;
+}
+
+typedef struct Operands {
+    ValueSource source;
+    bool has_abstract;
+    bool has_unknown;
+} Operands;
+
+static Operands survey_operands(const Machine *machine, const Value *args, uint32_t count) {
+    Operands found = {SOURCE_CLOCK};
+    for (uint32_t i = 0, part_count; i < count; i++) {
+        const Value *parts = parts_of(machine, &args[i], &part_count);
+        found.source = MAX(found.source, source_of_all(machine, parts, part_count));
+        for (uint32_t j = 0; j < part_count; j++) {
+            found.has_abstract |= is_abstract(parts[j]);
+            found.has_unknown |= is_unknown(parts[j]);
+        }
+    }
+    return found;
+}
+
+// An unknown remembers each text that is made with it, so that must not depend on a sample.
+static Value stand_in_for(Machine *machine, Value value, bool is_beside_unknown) {
+    return is_beside_unknown ? constant_like(machine, value) : sample_of(machine, value);
+}
+
+static Value sampled(Machine *machine, Value value, bool is_beside_unknown) {
+    if (!is_display(value) || !survey_operands(machine, &value, 1).has_abstract)
+        return stand_in_for(machine, value, is_beside_unknown);
+    uint32_t count;
+    const Value *parts = parts_of(machine, &value, &count);
     Value copy = sequence_new(machine, type_of(value), parts, count);
     for (uint32_t i = 0; i < count; i++) {
         Value *part = &values_in(machine, sequence_items(machine, copy))[i];
-        *part = sample_of(machine, *part);
+        *part = stand_in_for(machine, *part, is_beside_unknown);
     }
     return copy;
 }
@@ -47,18 +69,19 @@ typedef bool Domain(const Machine *machine, const Value *args, const Value *samp
 
 static Value compute(Machine *machine, Native *native, Domain *is_total, const Value *args,
                      uint32_t count) {
+    Operands operands = survey_operands(machine, args, count);
+    if (!operands.has_abstract || count > MAX_OPERANDS)
+        return native(machine, args, count);
     Value samples[MAX_OPERANDS];
-    ValueSource source = SOURCE_CLOCK;
-    bool found = false;
-    for (uint32_t i = 0; count <= MAX_OPERANDS && i < count; i++)
-        samples[i] = sampled(machine, args[i], &source, &found);
-    if (!found || !is_total(machine, args, samples, count))
+    for (uint32_t i = 0; i < count; i++)
+        samples[i] = sampled(machine, args[i], operands.has_unknown);
+    if (!is_total(machine, args, samples, count))
         return native(machine, args, count);
     Value result = native(machine, samples, count);
-    if (result == RAISED || is_unknown(result))
+    if (result == RAISED || (is_unknown(result) && operands.source == SOURCE_CLOCK))
         return result;
-    return source == SOURCE_CLOCK ? forgotten_from_clock(machine, result)
-                                  : forgotten_new(machine, source, result);
+    return operands.source == SOURCE_CLOCK ? forgotten_from_clock(machine, result)
+                                           : forgotten_new(machine, operands.source, result);
 }
 
 static bool are_plain_numbers(const Machine *machine, const Value *args, const Value *samples,
@@ -91,8 +114,42 @@ static bool is_any_text(const Machine *machine, const Value *args, const Value *
 
 static bool has_known_template(const Machine *machine, const Value *args, const Value *samples,
                                uint32_t count) {
-    (void)machine, (void)samples, (void)count;
-    return has_type(args[0], TYPE_CONSTANT_STRING);
+    (void)samples, (void)count;
+    if (!has_type(args[0], TYPE_CONSTANT_STRING) && !has_type(args[0], TYPE_BYTES))
+        return false;
+    // Not every number is a character.
+    Chars template = text_chars(machine, args[0]);
+    return !memmem(template.bytes, template.length, "%c", 2);
+}
+
+static bool is_bounded_function(const Machine *machine, const Value *args, const Value *samples,
+                                uint32_t count) {
+    return has_type(args[0], TYPE_CONSTANT_STRING) &&
+           NAME_IS_ONE_OF(program_text(machine->program, payload_of(args[0])), "sin", "cos", "atan",
+                          "tanh") &&
+           are_plain_numbers(machine, args + 1, samples + 1, count - 1);
+}
+
+static bool has_default_encoding(const Machine *machine, const Value *args, const Value *samples,
+                                 uint32_t count) {
+    (void)machine, (void)count;
+    return is_string(samples[0]) && args[1] == UNBOUND;
+}
+
+static NATIVE(encode_exactly) {
+    Value text = forgotten_look(machine, args[0]);
+    return is_string(text) ? string_encode(machine, (Value[]){text, args[1], args[2]}, count)
+                           : NONE;
+}
+
+static NATIVE(encode) {
+    return compute(machine, encode_exactly, has_default_encoding, args, count);
+}
+
+const Method forgotten_methods[] = {{"encode", encode, "/m encoding= errors=", ON_ALL}, {0}};
+
+static NATIVE(compute_function) {
+    return compute(machine, wrapped_native(machine), is_bounded_function, args, count);
 }
 
 static NATIVE(compute_number) {
@@ -120,11 +177,13 @@ static Native *wrapper_for(const Code *code, Native *native) {
         BuiltinId id;
         Native *wrapper;
     } builtins[] = {
-        {BUILTIN_INT, compute_number},   {BUILTIN_FLOAT, compute_number},
-        {BUILTIN_ROUND, compute_number}, {BUILTIN_ABS, compute_number},
-        {BUILTIN_FLOOR, compute_number}, {BUILTIN_CEIL, compute_number},
-        {BUILTIN_MIN, compute_extreme},  {BUILTIN_MAX, compute_extreme},
-        {BUILTIN_STR, compute_text},     {BUILTIN_REPR, compute_text},
+        {BUILTIN_INT, compute_number},    {BUILTIN_FLOAT, compute_number},
+        {BUILTIN_ROUND, compute_number},  {BUILTIN_ABS, compute_number},
+        {BUILTIN_FLOOR, compute_number},  {BUILTIN_CEIL, compute_number},
+        {BUILTIN_MIN, compute_extreme},   {BUILTIN_MAX, compute_extreme},
+        {BUILTIN_HEX, compute_number},    {BUILTIN_BIN, compute_number},
+        {BUILTIN_LIBM, compute_function}, {BUILTIN_STR, compute_text},
+        {BUILTIN_REPR, compute_text},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(builtins); i++)
         if (native == builtin_native(code->runtime, builtins[i].id))

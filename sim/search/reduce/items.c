@@ -96,21 +96,23 @@ Value item_guess(Machine *machine, Operator op, Value left, Value right) {
     return boolean_value(question.option);
 }
 
-void items_part_from_task(Machine *machine, Task *task) {
+static Value copy_unless_identified(Machine *machine, Value value) {
     const Forgetting *forgetting = forgetting_of(machine);
+    ValueSource source = forgotten_source(machine, value);
+    if (!is_item(forgetting, source) || forgetting->identified[source])
+        return value;
+    Forgotten *copy = heap_new(machine, TYPE_FORGOTTEN, sizeof *copy);
+    *copy = *(const Forgotten *)object_of(machine, value);
+    return value_of(machine, copy);
+}
+
+void items_tidy_task(Machine *machine, Task *task) {
     const Watch *watch = heap_at_or_null(machine, task->watch);
-    for (Coroutine *call = heap_at_or_null(machine, task->innermost); call;
-         call = heap_at_or_null(machine, call->caller)) {
-        Frame *frame = (Frame *)call;
-        for (uint32_t i = 0; call->object.type == TYPE_FRAME && i < frame->extent.end; i++) {
-            Value item = frame->slots[i];
-            if (!is_forgotten(item) || (watch && watch->item == item) ||
-                !is_item(forgetting, forgotten_source(machine, item)) ||
-                forgetting->identified[forgotten_source(machine, item)])
-                continue;
-            Forgotten *copy = heap_new(machine, TYPE_FORGOTTEN, sizeof *copy);
-            *copy = *(const Forgotten *)object_of(machine, item);
-            frame->slots[i] = value_of(machine, copy);
-        }
+    for (Frame *frame = frame_around(machine, heap_at_or_null(machine, task->innermost)); frame;
+         frame = frame_around(machine, heap_at_or_null(machine, frame->coroutine.caller))) {
+        for (uint32_t i = 0; i < frame->extent.end; i++)
+            if (is_forgotten(frame->slots[i]) && !(watch && watch->item == frame->slots[i]))
+                frame->slots[i] = copy_unless_identified(machine, frame->slots[i]);
+        forget_first_counts(machine, frame);
     }
 }

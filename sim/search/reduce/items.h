@@ -30,7 +30,7 @@ bool is_small_power(const Machine *machine, Operator op, Value left, Value right
 Value item_guess(Machine *machine, Operator op, Value left, Value right);
 // Gives the task its own copy of each item. Else a state would say which of the items in a queue
 // each task had put there. Two copies are compared by a look, after which none is made.
-void items_part_from_task(Machine *machine, Task *task);
+void items_tidy_task(Machine *machine, Task *task);
 
 // rounds.c
 extern const Type rounds_type;

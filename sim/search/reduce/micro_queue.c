@@ -72,3 +72,26 @@ Value *micro_results_to_take(const Machine *machine, const Task *task) {
                  machine->code->instructions[caller->pc + 1].opcode == OP_POP;
     return drops ? NULL : micro_gathered(machine, &gather->object);
 }
+
+static bool is_line(const Object *object) {
+    return object->type == TYPE_MICRO_LINE || object->type == TYPE_MICRO_EVENT;
+}
+
+Task *micro_first_waiter(const Machine *machine, const Object *line) {
+    return is_line(line) ? heap_at_or_null(machine, ((const WaitLine *)line)->first) : NULL;
+}
+
+Task *micro_next_waiter(const Machine *machine, const Task *task) {
+    return heap_at_or_null(machine, ((const MicroTask *)task)->behind);
+}
+
+void micro_put_first(Machine *machine, Object *line, Task *task) {
+    line_remove(machine, (WaitLine *)line, (MicroTask *)task);
+    line_insert(machine, (WaitLine *)line, (MicroTask *)task, 0);
+}
+
+uint64_t micro_line_links(const Object *object) {
+    if (is_line(object) || object->type == TYPE_MICRO_LOOP)
+        return LINE_REFS;
+    return object->type == TYPE_TASK ? FIELD(MicroTask, ahead) | FIELD(MicroTask, behind) : 0;
+}

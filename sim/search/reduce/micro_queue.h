@@ -20,3 +20,10 @@ uint64_t micro_ready_links(const Machine *machine, const Object *object);
 Value *micro_gathered(const Machine *machine, const Object *object);
 // The same, if the task is about to take that gather's results and does not drop them.
 Value *micro_results_to_take(const Machine *machine, const Task *task);
+
+// The tasks that wait in a line, from the first. An object that is no line has none.
+Task *micro_first_waiter(const Machine *machine, const Object *line);
+Task *micro_next_waiter(const Machine *machine, const Task *task);
+void micro_put_first(Machine *machine, Object *line, Task *task);
+// The object's fields that only say in which order tasks stand in any line.
+uint64_t micro_line_links(const Object *object);

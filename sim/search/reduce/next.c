@@ -5,7 +5,8 @@
 #include "vm/core/frame.h"
 
 enum {
-    MOST_KINDS = 64
+    MOST_KINDS = 64,
+    MOST_ORDERS = 2000,
 };
 
 typedef struct Contenders {
@@ -27,13 +28,17 @@ static void add_contender(Contenders *contenders, const Task *task, void *place)
     contenders->places[contenders->count++] = place;
 }
 
-static void *choose(const Contenders *contenders) {
-    Walker *walker = contenders->walker;
-    if (contenders->count > 1)
-        forgetting_note_guess(walker->plan->forgetting, SOURCE_CROWD_ORDER);
-    uint32_t chosen = decide(&walker->decisions, DECISION_FREE, contenders->count);
+static void *take_one(const Contenders *contenders) {
+    uint32_t chosen = decide(&contenders->walker->decisions, DECISION_FREE, contenders->count);
     single_out(contenders->tasks[chosen]);
     return contenders->places[chosen];
+}
+
+// Where a real run has no choice.
+static void *choose(const Contenders *contenders) {
+    if (contenders->count > 1)
+        forgetting_note_guess(contenders->walker->plan->forgetting, SOURCE_CROWD_ORDER);
+    return take_one(contenders);
 }
 
 // NULL once it has been woken or cancelled.
@@ -46,6 +51,16 @@ static const Task *waiter_of(const Machine *machine, const Turn *turn) {
 
 bool turn_is_loose(const Machine *machine, const Turn *turn) {
     return future_is_cancelled(&turn->future) || is_in_crowd(machine, waiter_of(machine, turn));
+}
+
+void relaxed_order_micro_line(Chooser *self, Machine *machine, Line *line,
+                              G_GNUC_UNUSED int64_t others) {
+    Contenders contenders = {.walker = (Walker *)self};
+    for (Task *task = micro_first_waiter(machine, (Object *)line); is_in_crowd(machine, task);
+         task = micro_next_waiter(machine, task))
+        add_contender(&contenders, task, task);
+    if (contenders.count > 0)
+        micro_put_first(machine, (Object *)line, choose(&contenders));
 }
 
 void relaxed_order_line(Chooser *self, Machine *machine, Line *line, int64_t others) {
@@ -63,6 +78,23 @@ void relaxed_order_line(Chooser *self, Machine *machine, Line *line, int64_t oth
     // If all are to be woken, their order in the loop's queue is of no account.
     if (contenders.count > 0 && waiting > others + 1)
         line_put_first(machine, line, choose(&contenders));
+}
+
+void relaxed_order_members(Walker *walker, Value *members, uint32_t count) {
+    uint64_t orders = 1;
+    for (uint32_t place = 0; place < count && !walker->relaxed->has_given_up; place++) {
+        Contenders contenders = {.walker = walker};
+        for (Value *other = members + place; other < members + count; other++)
+            add_contender(&contenders,
+                          has_type(*other, TYPE_TASK) ? object_of(walker->machine, *other) : NULL,
+                          other);
+        Value *chosen = take_one(&contenders);
+        Value displaced = members[place];
+        members[place] = *chosen;
+        *chosen = displaced;
+        orders *= contenders.count;
+        walker->relaxed->has_given_up |= orders > MOST_ORDERS;
+    }
 }
 
 Value relaxed_order_item(Machine *machine, Value item) {

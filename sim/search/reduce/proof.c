@@ -58,6 +58,9 @@ Proof *proof_new(Pass *exact) {
     proof->plan.options = &proof->options;
     proof->plan.relaxation = &proof->relaxation;
     proof->plan.guesses_times = true;
+    const Program *program = &exact->plan->scenario->program;
+    proof->relaxation.resolves_futures =
+        program_mentions(program, "set_result") || program_mentions(program, "set_exception");
     proof->relaxation.may_hasten_timeouts = !may_see_timeouts_fire(exact->plan->scenario);
     Forgetting *forgetting = proof->plan.forgetting = forgetting_new(proof->plan.code);
     forgetting_begin(forgetting, true);

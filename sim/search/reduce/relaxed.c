@@ -65,7 +65,8 @@ void relaxed_watch(Walker *walker) {
     walker->chooser.order_set = relaxed_order_set;
     walker->chooser.name_task = name_task;
     if (forgets_order(walker->plan->forgetting))
-        walker->chooser.order_line = relaxed_order_line;
+        walker->chooser.order_line =
+            is_on_cpython(walker->machine) ? relaxed_order_line : relaxed_order_micro_line;
     walker->machine->state.now = INSTANT_NOW;
     machine_observe(walker->machine, &walker->relaxed->observer);
 }
@@ -185,11 +186,11 @@ static void settle(Walker *walker) {
         untimed_settle_timers(machine);
 }
 
-static void part_items(Machine *machine, uint32_t serial) {
+static void tidy_task(Machine *machine, uint32_t serial) {
     for (Task *task = heap_at_or_null(machine, machine->state.first_task);
          task && task->serial <= serial; task = heap_at_or_null(machine, task->next))
         if (task->serial == serial)
-            items_part_from_task(machine, task);
+            items_tidy_task(machine, task);
 }
 
 static void run_callback(Walker *walker, uint32_t index) {
@@ -210,7 +211,7 @@ static void run_callback(Walker *walker, uint32_t index) {
         relaxed_order_micro_results(walker, task);
     step(machine, index);
     if (!walker_must_stop(walker))
-        part_items(machine, walker->relaxed->running);
+        tidy_task(machine, walker->relaxed->running);
     if (ends_gather && !walker_must_stop(walker))
         relaxed_forget_results(walker, outer);
     checker_after_callback(walker->checker, machine);

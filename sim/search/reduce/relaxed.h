@@ -37,6 +37,7 @@ typedef struct Family {
 struct Relaxation {
     GArray *families;
     OrderBlindness blindness;
+    bool resolves_futures;    // the check of a late result asks where their cancel landed
     bool may_hasten_timeouts; // nothing can see one between its firing and its task's next step
 };
 
@@ -164,6 +165,9 @@ static inline bool forgets_order(const Forgetting *forgetting) {
 // Whether its place among its like in the line is no part of a state.
 bool turn_is_loose(const Machine *machine, const Turn *turn);
 void relaxed_order_line(Chooser *self, Machine *machine, Line *line, int64_t others);
+void relaxed_order_micro_line(Chooser *self, Machine *machine, Line *line, int64_t others);
+// Puts those of a set in any order that can be told from the others.
+void relaxed_order_members(Walker *walker, Value *members, uint32_t count);
 // The running frame's loop has just taken this item. Returns the one to go on with.
 Value relaxed_order_item(Machine *machine, Value item);
 

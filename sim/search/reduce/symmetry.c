@@ -204,12 +204,14 @@ static void add_unordered(Symmetry *symmetry, const Object *object, const Layout
     for (uint64_t rest = layout->unordered & layout->refs; rest; rest &= rest - 1) {
         uint32_t field = (uint32_t)__builtin_ctzll(rest);
         Ref ref = ((const Ref *)object)[field];
-        if (ref && ((const Object *)heap_at(machine, ref))->type != TYPE_REFS)
-            add_member(symmetry, BAG_CHAIN, 0, ref, 0);
-        else
-            for (uint32_t i = 0; i < vector_length(machine, ref); i++)
-                add_member(symmetry, BAG_FIELD, field, refs_in(machine, ref)[i], 0);
+        bool is_link = ref && ((const Object *)heap_at(machine, ref))->type != TYPE_REFS;
+        for (uint32_t i = 0; !is_link && i < vector_length(machine, ref); i++)
+            add_member(symmetry, BAG_FIELD, field, refs_in(machine, ref)[i], 0);
     }
+    // The one chain. If each link led to the next, no task with a suspicion could have a twin.
+    if (object->type == TYPE_LEDGER)
+        FOR_EACH_SUSPICION (symmetry->walker->machine, suspicion)
+            add_member(symmetry, BAG_CHAIN, 0, ref_of(machine, suspicion), 0);
 }
 
 // The fields that hold an empty vector, which is the same as none.
@@ -415,10 +417,17 @@ static uint64_t take_apart(Symmetry *symmetry, Object *object) {
 }
 
 static uint64_t take_micro_apart(Symmetry *symmetry, const Object *object) {
-    Value *children = micro_gathered(symmetry->walker->machine, object);
+    const Machine *machine = symmetry->walker->machine;
+    Value *children = micro_gathered(machine, object);
     if (children)
         hide_list(symmetry, children, 0, CROWD_IN_ANY_ORDER);
-    return micro_ready_links(symmetry->walker->machine, object);
+    if (!symmetry->forgets_order)
+        return micro_ready_links(machine, object);
+    uint64_t place = 0;
+    for (const Task *task = micro_first_waiter(machine, object); task;
+         task = micro_next_waiter(machine, task))
+        add_item(symmetry, value_of(machine, task), &place, is_in_crowd(machine, task));
+    return micro_line_links(object);
 }
 
 // A relaxed run's instants are a few constants, and a scout pays no heed to time.

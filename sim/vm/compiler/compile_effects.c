@@ -183,6 +183,8 @@ void emit_call_effect(Compiler *compiler, const Node *call, uint32_t leading, bo
         verb.opens &= (uint16_t)~PAIR_ENTRY;
     if (!(compiler->verbs_used.traits & VERB_RECEIVES))
         verb.traits &= (uint16_t)~VERB_SENDS;
+    if (!(compiler->verbs_used.traits & VERB_SENDS))
+        verb.traits &= (uint16_t)~VERB_RECEIVES;
     if (verb.opens || verb.closes || verb.traits)
         emit_effect(
             compiler,
@@ -194,6 +196,13 @@ void emit_call_effect(Compiler *compiler, const Node *call, uint32_t leading, bo
                      .verb = verb});
 }
 
+// The `counts` of `counts.get(key, 0)`.
+static const Node *without_get(const Program *program, const Node *node) {
+    bool is_get = node->kind == NODE_CALL && node->first->kind == NODE_ATTRIBUTE &&
+                  strcmp(program_text(program, node->first->symbol), "get") == 0;
+    return is_get ? node->first->first : node;
+}
+
 // `x += 1` and `x = x + 1` alike.
 static void find_step(const Compiler *compiler, const Node *sum, Effect *store) {
     if (sum && sum->kind == NODE_ASSIGN && sum->first == store->node)
@@ -201,7 +210,7 @@ static void find_step(const Compiler *compiler, const Node *sum, Effect *store) 
     if (sum && sum->kind == NODE_ASSIGN && sum->second->kind == NODE_BINARY)
         sum = sum->second;
     if (!sum || (sum->kind != NODE_UPDATE && sum->kind != NODE_BINARY) ||
-        effect_name_of(compiler->program, sum->first) !=
+        effect_name_of(compiler->program, without_get(compiler->program, sum->first)) !=
             effect_name_of(compiler->program, store->node))
         return;
     store->step = (int8_t)((sum->index == OPERATOR_ADD) - (sum->index == OPERATOR_SUBTRACT));

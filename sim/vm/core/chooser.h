@@ -34,7 +34,7 @@ typedef enum Rules {
     RULES_BEFORE_GUESSES, // each answer was chosen without regard to the others
 } Rules;
 
-typedef struct Line Line;
+typedef struct Line Line; // each runtime's own
 
 typedef struct Timer {
     Instant deadline;

@@ -23,6 +23,13 @@ Value draft_finish(Machine *machine, Draft draft, TypeId type, Value outcome) {
     return is_string(text) ? unknown_text(machine, source, text) : unknown_from(machine, source);
 }
 
+void draft_drop(Machine *machine, Draft draft) {
+    Value written = exchange_written(machine, draft.outer);
+    g_string_truncate(machine->scratch, draft.start);
+    if (written != UNBOUND && !is_unknown(written))
+        gap_note(machine, written);
+}
+
 Value write_gap(Machine *machine, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -73,6 +73,8 @@ typedef struct Draft {
 
 Draft draft_begin(Machine *machine);
 Value draft_finish(Machine *machine, Draft draft, TypeId type, Value outcome);
+// The same for text that the program never gets, and that no unknown need remember.
+void draft_drop(Machine *machine, Draft draft);
 // Makes the draft unknown, for want of a model. Returns NONE.
 G_GNUC_PRINTF(2, 3) Value write_gap(Machine *machine, const char *format, ...);
 

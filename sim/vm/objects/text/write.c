@@ -232,7 +232,7 @@ NATIVE(builtin_print) {
     Value failure = machine->exception;
     size_t length = machine->scratch->len - draft.start;
     Value text = string_new(machine, machine->scratch->str + draft.start, length);
-    draft_finish(machine, draft, TYPE_STRING, NONE);
+    draft_drop(machine, draft);
     print_text(machine, text);
     return outcome == RAISED ? raise_value(machine, failure) : NONE;
 }
