@@ -33,7 +33,7 @@ typedef struct Operands {
 } Operands;
 
 static Operands survey_operands(const Machine *machine, const Value *args, uint32_t count) {
-    Operands found = {SOURCE_CLOCK};
+    Operands found = {.source = SOURCE_CLOCK};
     for (uint32_t i = 0, part_count; i < count; i++) {
         const Value *parts = parts_of(machine, &args[i], &part_count);
         found.source = MAX(found.source, source_of_all(machine, parts, part_count));
