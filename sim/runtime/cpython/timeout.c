@@ -207,14 +207,15 @@ static Value describe(Machine *machine, Value self, GString *out) {
     const HeldTimeout *held = object_of(machine, self);
     TimeoutState state = held->timeout.timed.object.state;
     double seconds = 0;
+    bool has_number = number_of(machine, held->when, &seconds);
+    if (state == TIMEOUT_ENTERED && !has_number && handler(machine, &self, 1) != NONE)
+        return unmodelled(machine, "the deadline in a Timeout's text is not modelled");
     g_string_append_printf(out, "<Timeout [%s]", state_names[state]);
     if (state == TIMEOUT_ENTERED)
         describe_field(machine, " when=",
-                       number_of(machine, held->when, &seconds)
-                           ? call_value(machine, VALUE_OF(TYPE_BUILTIN, BUILTIN_ROUND),
-                                        (Value[]){held->when, integer_value(3)}, 2, UNBOUND)
-                       : handler(machine, &self, 1) == NONE ? NONE
-                                                            : UNBOUND,
+                       has_number ? call_value(machine, VALUE_OF(TYPE_BUILTIN, BUILTIN_ROUND),
+                                               (Value[]){held->when, integer_value(3)}, 2, UNBOUND)
+                                  : NONE,
                        out);
     g_string_append_c(out, '>');
     return NONE;
