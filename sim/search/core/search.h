@@ -55,12 +55,13 @@ typedef enum Subtlety {
 
 // One run that the search picked out. It has been replayed, and did the same again.
 typedef struct Execution {
-    char *key;      // "FAILURE/ENDING", each equal for runs that share it; the first may be empty
-    char *failure;  // what is wrong, in one line; NULL for a passing run under `all`
-    int64_t cost;   // the simplest has the least; its low bits are of Subtlety
-    uint64_t steps; // a limit that is enough for it, and stops a runaway soon
-    Seq failed_at;  // the event
-    int64_t run_id; // once it is stored
+    char *key;     // "FAILURE/ENDING", each equal for runs that share it; the first may be empty
+    char *failure; // what is wrong, in one line; NULL for a passing run under `all`
+    Outcome bad_ending; // if that is what is wrong, and else OUTCOME_PENDING
+    int64_t cost;       // the simplest has the least; its low bits are of Subtlety
+    uint64_t steps;     // a limit that is enough for it, and stops a runaway soon
+    Seq failed_at;      // the event
+    int64_t run_id;     // once it is stored
     GArray *deviations; // of Deviation, in order
     bool *assumed;      // for each of the scenario's assumptions, whether the run rests on it
     char *witness;      // the scenario's text with a `replay` block

@@ -43,7 +43,7 @@ typedef struct Prover {
     Scenario scenario; // a shallow copy, with the bounds of `result`
     const SearchOptions *options;
     const Code *code;
-    bool needs_cancel;
+    bool is_test;
     int64_t began_us;
     SearchResult *result;
     GArray *known; // of ReachPoint: all that is reached within those bounds
@@ -303,7 +303,16 @@ static bool look_past_obstacles(Prover *prover) {
     for (Doubt doubt = 0; has_doubts && doubt < DOUBT_COUNT; doubt++)
         if (look_past_assumption(prover, doubt))
             return true;
-    return look_deep(prover);
+    // A test has its own data, so nothing lies deep in it.
+    return !prover->is_test && look_deep(prover);
+}
+
+// Returns whether any failure is left.
+static bool drop_endings(SearchResult *result, Outcome ending) {
+    for (uint32_t i = result->failures->len; i-- > 0;)
+        if (g_array_index(result->failures, Execution, i).bad_ending == ending)
+            g_array_remove_index(result->failures, i);
+    return result->failures->len > 0;
 }
 
 // A bound may also hide a branch that has no await in it, such as a `return` that skips a release.
@@ -319,7 +328,8 @@ static void look_for_rarer_failure(Prover *prover) {
     options.max_states = MIN(options.max_states, PROBE_STATES);
     options.max_branches = PROBE_BRANCHES;
     SearchResult *result = search_watched(prover, &raised, options);
-    if (result->verdict == VERDICT_FAILS)
+    // On Windows a server has no signal to wait for, and enough surprises make any recursion deep.
+    if (drop_endings(result, OUTCOME_DEADLOCK) && drop_endings(result, OUTCOME_LIMIT))
         adopt(prover, result);
     else
         search_result_free(result);
@@ -388,7 +398,7 @@ static void judge_reach(Prover *prover) {
     judge_endings(prover, coverage.endings);
     if (prover->scenario.is_python)
         look_beyond_bounds(prover);
-    if (!prover->needs_cancel || prover->result->verdict != VERDICT_HOLDS || coverage.cancels ||
+    if (prover->is_test || prover->result->verdict != VERDICT_HOLDS || coverage.cancels ||
         prover->result->coverage.cancels || !explore->cancel_count || !explore->max_cancels)
         return;
     leave_undecided(
@@ -418,8 +428,10 @@ static SearchResult *prove(const Scenario *scenario, const SearchOptions *wanted
     Prover prover = {.scenario = *scenario,
                      .options = options,
                      .code = code,
-                     .needs_cancel = !is_test,
+                     .is_test = is_test,
                      .began_us = g_get_monotonic_time()};
+    // It is for the test to say how its loop ends.
+    settings.allowed |= is_test ? 1U << HAZARD_SKIPPED_CLEANUP : 0;
     g_autofree char *reliance = excuse_plain_run(scenario, code, &settings);
     // A test that does not go as it was written to says nothing of the code under test.
     if (reliance && is_test) {
@@ -431,6 +443,10 @@ static SearchResult *prove(const Scenario *scenario, const SearchOptions *wanted
         g_array_set_size(prover.result->failures, 0);
         leave_undecided(&prover, g_steal_pointer(&reliance));
     }
+    if (settings.excuses_death && prover.result->verdict == VERDICT_FAILS &&
+        !drop_endings(prover.result, OUTCOME_LIMIT))
+        leave_undecided(&prover, g_strdup("some answers about unknowns keep it going for ever; "
+                                          "replace them with a directive"));
     if (prover.result->verdict == VERDICT_HOLDS)
         judge_reach(&prover);
     if (prover.result->verdict == VERDICT_HOLDS && options->interrupted &&

@@ -110,6 +110,7 @@ static bool review(const Rehearsal *rehearsal, const Plan *plan, const Candidate
     execution->key = g_strconcat(own_key, "/", ending_key, NULL);
     if (failure) {
         execution->failed_at = failure->seq;
+        execution->bad_ending = failure->kind == FAILURE_OUTCOME ? failure->index : OUTCOME_PENDING;
         GString *text = g_string_new(NULL);
         failure_write(scenario, scenario->explore.expectations, failure, text);
         execution->failure = g_string_free(text, false);

@@ -9,6 +9,7 @@ enum {
     FREE_ASKINGS = 3,           // after these, the other answer is a surprise
     ASKINGS_OF_ONE_ANSWER = 16, // after these, the ordinary answer alternates
     TESTS_OF_ONE_TRUTH = 1000,
+    DEPTH_OF_LEAVES = 3,
     // A plain run that has gone on for so long may be waiting for another answer.
     PATIENT_CALLBACKS = 20000,
 };
@@ -116,12 +117,28 @@ static bool is_impatient(const Machine *machine) {
     return (mixed ^ mixed >> 29) * 0xbf58476d1ce4e5b9 >> 63;
 }
 
+// How many calls of the running function are under way.
+static uint32_t recursion_depth(const Machine *machine) {
+    const Frame *frame = frame_around(machine, machine->running);
+    FunctionId function = frame ? frame_function(machine, frame) : 0;
+    uint32_t depth = 0;
+    for (; frame; frame = frame_around(machine, heap_at_or_null(machine, frame->coroutine.caller)))
+        depth += frame_function(machine, frame) == function;
+    return depth;
+}
+
 bool choose_truth(Machine *machine, ChoiceKind kind, Value about, Value likely) {
     bool ordinary = likely != VALUE_FALSE;
     if (likely != UNBOUND && is_asserting(machine))
         return ordinary;
     ordinary ^= is_turned(machine) || is_impatient(machine);
     uint32_t times = draws_conclusions(machine) ? count_asking(machine, 0) : 0;
+    // A walk of an unknown tree must come to its leaves, whichever answer says so.
+    uint32_t depth = has_latest_rules(machine) && likely == UNBOUND ? recursion_depth(machine) : 0;
+    if (depth >= DEPTH_OF_LEAVES) {
+        ordinary = kind != CHOICE_MORE_ITEMS && depth % 2 == 0;
+        times = MAX(times, FREE_ASKINGS);
+    }
     if (times < FREE_ASKINGS)
         return (choose_aloud(machine, kind, 2) == 0) == ordinary;
     if (times >= ASKINGS_OF_ONE_ANSWER)

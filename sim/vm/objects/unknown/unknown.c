@@ -187,9 +187,18 @@ Value unknown_inherit(Machine *machine, Value self, Value source) {
     return self;
 }
 
+// A program that calls __anext__ itself must come to the end of the stream too.
+static Value iterator_for(Machine *machine, Value self, Value name) {
+    if (name == symbol_value(SYMBOL_AITER) || !has_latest_rules(machine))
+        return unknown_iterate(machine, self);
+    if (fact_find(machine, self, QUESTION_MADE, name) == UNBOUND)
+        fact_keep(machine, self, QUESTION_MADE, name, unknown_iterate(machine, self));
+    return fact_find(machine, self, QUESTION_MADE, name);
+}
+
 static Value special_attribute(Machine *machine, Value self, Value name) {
     if (name == symbol_value(SYMBOL_AITER) || name == symbol_value(SYMBOL_ANEXT))
-        return native_attribute(machine, TYPE_UNKNOWN_ITERATOR, unknown_iterate(machine, self),
+        return native_attribute(machine, TYPE_UNKNOWN_ITERATOR, iterator_for(machine, self, name),
                                 name);
     if (name == symbol_value(SYMBOL_AENTER) || name == symbol_value(SYMBOL_AEXIT) ||
         name == symbol_value(SYMBOL_AWAIT))
