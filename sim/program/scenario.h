@@ -189,6 +189,8 @@ typedef struct Scenario {
     uint32_t source_count;
     const Assumption *assumptions;
     uint32_t assumption_count;
+    const SiteId *unnamed; // a script's coroutines that nothing names, which were left out
+    uint32_t unnamed_count;
 
     struct Arena *arena; // holds all of this
 } Scenario;

@@ -102,6 +102,13 @@ static void json_warnings(Json *json, const char *key, const Summary *summary,
     json_end_array(json);
 }
 
+static void json_unreached(Json *json, const Scenario *scenario, const char *kind, SiteId site) {
+    json_begin_object(json, NULL);
+    json_string(json, "kind", kind);
+    json_place_fields(json, place_of_site(&scenario->program, site));
+    json_end_object(json);
+}
+
 static void json_reached(Json *json, const Summary *summary, const GArray *points) {
     ReachCounts counts = reach_count(points);
     json_begin_object(json, "reached");
@@ -116,11 +123,11 @@ static void json_reached(Json *json, const Summary *summary, const GArray *point
         const ReachPoint *point = &g_array_index(points, ReachPoint, i);
         if (point->is_reached)
             continue;
-        json_begin_object(json, NULL);
-        json_string(json, "kind", point->kind == REACH_AWAIT ? "await" : "handler");
-        json_place_fields(json, place_of_site(&summary->scenario->program, point->site));
-        json_end_object(json);
+        json_unreached(json, summary->scenario, point->kind == REACH_AWAIT ? "await" : "handler",
+                       point->site);
     }
+    for (uint32_t i = 0; i < summary->scenario->unnamed_count; i++)
+        json_unreached(json, summary->scenario, "coroutine", summary->scenario->unnamed[i]);
     json_end_array(json);
 }
 

@@ -83,19 +83,25 @@ static GArray *points_reached(const Summary *summary, RuntimeSet runtimes) {
     return points;
 }
 
+static void say_never_reached(Terminal terminal, const Scenario *scenario, SiteId site) {
+    Diagnostic *line = scenario_diagnose(scenario, site, "%s", "");
+    write_site(terminal.out, "  never reached: ", &scenario->program, site);
+    terminal_say(terminal, STYLE_DIM, "%s%s", *line->excerpt ? ": " : "", line->excerpt);
+    g_string_append_c(terminal.out, '\n');
+    diagnostic_free(line);
+}
+
 static void say_unreached(Terminal terminal, const Summary *summary, const GArray *points) {
     uint32_t most = summary->lists_assumptions ? UINT32_MAX : MAX_UNREACHED_LISTED;
     uint32_t count = 0;
     for (uint32_t i = 0; i < points->len; i++) {
         const ReachPoint *point = &g_array_index(points, ReachPoint, i);
-        if (point->is_reached || count++ >= most)
-            continue;
-        Diagnostic *line = scenario_diagnose(summary->scenario, point->site, "%s", "");
-        write_site(terminal.out, "  never reached: ", &summary->scenario->program, point->site);
-        terminal_say(terminal, STYLE_DIM, "%s%s", *line->excerpt ? ": " : "", line->excerpt);
-        g_string_append_c(terminal.out, '\n');
-        diagnostic_free(line);
+        if (!point->is_reached && count++ < most)
+            say_never_reached(terminal, summary->scenario, point->site);
     }
+    for (uint32_t i = 0; i < summary->scenario->unnamed_count; i++)
+        if (count++ < most)
+            say_never_reached(terminal, summary->scenario, summary->scenario->unnamed[i]);
     if (count > most)
         g_string_append_printf(terminal.out, "  never reached: %u more (--verbose lists them)\n",
                                count - most);

@@ -122,6 +122,25 @@ static void keep_assumptions(const Importer *importer) {
     scenario->assumptions = assumptions;
 }
 
+static void find_unnamed(Scope *scope, List *found) {
+    SYNTAX_EACH (statement, scope->node->body)
+        if (statement->kind == AST_ClassDef)
+            find_unnamed(scope_opened_by(scope, statement), found);
+        else if (syntax_is_coroutine(statement) && syntax_list_has(statement->body, HAS_AWAIT) &&
+                 !scope_opened_by(scope, statement)->is_analysed)
+            list_add(scope->module->importer, found, statement);
+}
+
+static void keep_unnamed(Env env) {
+    Builder *builder = builder_of(env);
+    List found = {0};
+    find_unnamed(env.scope, &found);
+    SiteId *sites = NEW_KEPT(builder, SiteId, found.count);
+    LIST_EACH (const Syntax, coroutine, found)
+        sites[builder->scenario->unnamed_count++] = add_site(builder, site_of(env, coroutine));
+    builder->scenario->unnamed = sites;
+}
+
 static void import(Builder *builder, void *input) {
     const ImportRequest *request = input;
     Importer *importer = begin(builder, request);
@@ -137,6 +156,8 @@ static void import(Builder *builder, void *input) {
     builder->scenario->program.is_open =
         (entry.variable && entry.function->node->is_async) || entry.tests.count || importer->open;
     builder->scenario->enters_method = entry.class != NULL;
+    if (!entry.variable && !entry.tests.count && !importer->open)
+        keep_unnamed(env);
     cross_refer_refusals(importer);
     keep_assumptions(importer);
     directives_check_use(importer);

@@ -247,3 +247,33 @@ Test(cli_reach, uncancel_is_no_excuse_for_a_loop_that_no_cancel_can_stop) {
     assert_status(explore("", loop), 1);
     assert_status(explore("", formatted("%s; break\n    await net.close()", loop)), 0);
 }
+
+Test(cli_reach, a_stream_that_is_stepped_by_hand_comes_to_its_end) {
+    assert_status(explore("", "    rows, seen = net.rows(), []\n"
+                              "    try:\n"
+                              "        while True: seen.append(await rows.__anext__())\n"
+                              "    except StopAsyncIteration: pass"),
+                  0);
+}
+
+Test(cli_reach, a_walk_of_an_unknown_tree_comes_to_its_leaves) {
+    assert_status(explore("", "    async def walk(node):\n"
+                              "        for child in await net.children(node): await walk(child)\n"
+                              "    await walk(0)"),
+                  0);
+}
+
+Test(cli_reach, a_server_need_not_have_signals_on_another_platform) {
+    assert_status(explore("; import signal, sys",
+                          "    stop, loop = asyncio.Event(), asyncio.get_running_loop()\n"
+                          "    if sys.platform != 'win32':\n"
+                          "        loop.add_signal_handler(signal.SIGTERM, stop.set)\n"
+                          "    await stop.wait()"),
+                  0);
+}
+
+Test(cli_reach, a_coroutine_that_nothing_names_is_listed) {
+    Finished finished = explore("", "    await net.serve('app:spare')\nasync def spare(): " LEAK);
+    assert_status(finished, 0);
+    assert_contains(finished.out, "never reached: app.py:5: async def spare()");
+}
