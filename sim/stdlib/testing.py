@@ -12,9 +12,9 @@ import os
 import sys
 from typing import Any
 
-from cancelsim import is_unknown, unknown  # type: ignore[import-not-found]
+from cancelsim import is_unknown, unknown, unmodelled  # type: ignore[import-not-found]
 
-from .unittest._cases import _Runner
+from .unittest._cases import _run_test, _Runner
 
 MISSING = object()
 
@@ -102,11 +102,14 @@ class MonkeyPatch:
     def __exit__(self, *_: object) -> None:
         self.undo()
 
-    def context(self) -> Any:
-        return MonkeyPatch()
+    @classmethod
+    def context(cls) -> Any:
+        return cls()
 
     def setattr(self, owner: Any, name: str, value: Any, raising: bool = True) -> None:
         old = getattr(owner, name) if raising else getattr(owner, name, MISSING)
+        if not is_unknown(owner) and isinstance(owner, type):
+            old = owner.__dict__.get(name, MISSING)
         self.undoing.append(
             lambda: delattr(owner, name) if old is MISSING else setattr(owner, name, old)
         )
@@ -197,6 +200,8 @@ class Run:
         return self.named[name]
 
     def call(self, step: Step) -> Any:
+        if step.kind == "case":
+            return _run_test(type(self.instance), step.name, self.hooks)
         receiver = [self.instance] if "method" in step.kind else []
         value = step.function(*receiver, **{n: self.argument(step, n) for n in step.parameters})
         if "yield" in step.kind and "async" not in step.kind:
@@ -337,6 +342,21 @@ def widened(cases: Any, names: Any, rows: Any, indirect: Any) -> Any:
     return wider
 
 
+class Metafunc:
+    """What `pytest_generate_tests` is given."""
+
+    def __init__(self, steps: Any) -> None:
+        self.function = steps[-1].function
+        self.fixturenames = [name for step in steps for name in step.parameters]
+        self.marks: Any = []
+
+    def __getattr__(self, name: str) -> Any:
+        return unknown(f"metafunc.{name}")
+
+    def parametrize(self, *args: Any, **kwargs: Any) -> None:
+        self.marks.append(Mark("parametrize", args, kwargs))
+
+
 def cases_of(steps: Any, marks: Any) -> Any:
     cases: Any = [({}, {}, marks)]
     for mark in marks:
@@ -376,10 +396,14 @@ def run_test(
 
     `named` awaits its argument, and gives the task the test's name.
     """
-    steps = [step for step in steps if step.name != "event_loop"]
+    if any([step.name == "event_loop_policy" for step in steps]):
+        unmodelled("the loop of the fixture event_loop_policy is taken for asyncio's own")
+    steps = [step for step in steps if step.name not in ("event_loop", "event_loop_policy")]
     test = steps[-1]
     marks = marks_of(test.function) + marks_of(owner) + listed(module_marks)
-    for case in cases_of(steps, marks):
+    generated = Metafunc(steps)
+    call_hook(hooks.get("pytest_generate_tests"), generated)
+    for case in cases_of(steps, marks + generated.marks):
         names = [mark.name for mark in case[2] if mark.name == "skip" or mark.holds()]
         if "skip" in names or "skipif" in names or ("trio" in names and "asyncio" not in names):
             continue

@@ -32,7 +32,12 @@ bool is_loop_start(Env env, const Syntax *node) {
     if (is_loop_method(callee))
         return !has_fact(env.scope, node, FACT_AWAITED) && !syntax_is_coroutine(env.scope->node) &&
                !method_named(env.scope->module, callee->name);
-    return is_starter(outside_name_of(env, callee));
+    // An older runtime may have it from a backport.
+    Meanings meanings = syntax_is_reference(callee) ? meanings_of(env, callee) : (Meanings){0};
+    for (uint32_t i = 0; i < meanings.count; i++)
+        if (meanings.at[i].kind == MEANS_OUTSIDE && is_starter(meanings.at[i].name))
+            return true;
+    return false;
 }
 
 static bool starts_within(Env env, const Syntax *node, uint32_t depth);

@@ -234,6 +234,21 @@ static const struct {
     {"asyncio.run", lower_run},       {"random.randint", lower_random_integer},
 };
 
+// A few of typing's names can be called, as the containers that they stand for.
+static const Node *lower_call_of_type(Env env, const Syntax *call) {
+    static const struct {
+        const char *name;
+        BuiltinId id;
+    } containers[] = {{"typing.Deque", BUILTIN_DEQUE},
+                      {"typing.OrderedDict", BUILTIN_ORDERED_DICT},
+                      {"typing.DefaultDict", BUILTIN_DEFAULT_DICT}};
+    const char *name = outside_name_of(env, without_type_arguments(call->value));
+    for (size_t i = 0; i < G_N_ELEMENTS(containers); i++)
+        if (same_text(name, containers[i].name) && !(env.live & ON_MICROPYTHON))
+            return call_builtin(env, containers[i].id, lower_arguments(env, call));
+    return unknown_value(env, label_of(env.importer, call));
+}
+
 static const Node *lower_as_written(Env env, const Syntax *call) {
     call = with_owner_resolved(env, call);
     const Syntax *callee = call->value;
@@ -243,7 +258,7 @@ static const Node *lower_as_written(Env env, const Syntax *call) {
         !syntax_find(call->items, AST_Starred))
         return lower_expression(env, syntax_last(call->items));
     if (is_type_only(env, callee))
-        return unknown_value(env, label_of(env.importer, call));
+        return lower_call_of_type(env, call);
     const Node *value = NULL;
     for (size_t i = 0; meaning.name && !is_assumed && i < G_N_ELEMENTS(special_calls); i++)
         if (same_text(meaning.name, special_calls[i].name))

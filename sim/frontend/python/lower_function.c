@@ -145,10 +145,7 @@ const char *context_decorator_model(Env env, const Syntax *decorator) {
 // Each call of the function needs a manager of its own, so the model is given what makes one.
 static const Node *lower_context_decorator(Env env, const Syntax *decorator) {
     Nodes arguments = NODES(builder_of(env), lower_expression(env, decorator->value));
-    SYNTAX_EACH (argument, decorator->items)
-        nodes_push(builder_of(env), &arguments, lower_item(env, argument));
-    SYNTAX_EACH (keyword, decorator->keywords)
-        nodes_push(builder_of(env), &arguments, lower_item(env, keyword));
+    nodes_extend(builder_of(env), &arguments, lower_arguments(env, decorator));
     return node_apply(builder_of(env), lower_model(env, context_decorator_model(env, decorator)),
                       arguments);
 }

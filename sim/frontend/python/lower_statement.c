@@ -1,15 +1,23 @@
 // Blocks, and the statements that hold no block.
 #include "frontend/python/lower.h"
 
+// A module of tests, or one of their helpers, such as tests/utils.py.
+static bool asserts_for_tests(const Module *module) {
+    return module->has_tests ||
+           (module->importer->subject->has_tests &&
+            (g_str_has_prefix(module->name, "test") || strstr(module->name, ".test")));
+}
+
 static bool is_test_code(Env env, const Syntax *node) {
     const Module *module = env.scope->module;
     for (const Scope *scope = env.scope; scope; scope = scope->parent)
         if (scope->is_test_code)
             return true;
-    return in_model(env) ? strstr(module->name, "test") != NULL
-                         : module->has_tests && (node->kind == AST_Assert ||
-                                                 (node->kind == AST_FunctionDef &&
-                                                  scope_opened_by(env.scope, node)->is_test_code));
+    return in_model(env)
+               ? strstr(module->name, "test") != NULL
+               : asserts_for_tests(module) &&
+                     (node->kind == AST_Assert || (node->kind == AST_FunctionDef &&
+                                                   scope_opened_by(env.scope, node)->is_test_code));
 }
 
 // A statement's own lines end before the first statement inside it.
@@ -127,8 +135,8 @@ static const Node *lower_trusted_test(Env env, const Syntax *test) {
 static const Node *lower_assertion(Env env, const Syntax *node) {
     Builder *builder = builder_of(env);
     const Node *test =
-        (env.scope->module->has_tests ? lower_trusted_test : lower_test)(env, node->test);
-    if (!env.scope->module->has_tests)
+        (asserts_for_tests(env.scope->module) ? lower_trusted_test : lower_test)(env, node->test);
+    if (!asserts_for_tests(env.scope->module))
         return node_with(builder, NODE_ASSERT, test, lower_expression(env, node->second));
     Chars line = lines_at(&env.scope->module->file->lines, node->line);
     const Node *message =

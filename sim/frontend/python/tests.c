@@ -15,8 +15,9 @@ static const char *const built_in_fixtures[] = {"testing.monkeypatch", "testing.
                                                 "testing.anyio_backend", "testing_mocks.mocker"};
 
 // The functions of a module that a runner calls around its tests.
-static const char *const hooks[] = {"setup_module",      "teardown_module", "setup_function",
-                                    "teardown_function", "setUpModule",     "tearDownModule"};
+static const char *const hooks[] = {"setup_module",      "teardown_module",       "setup_function",
+                                    "teardown_function", "pytest_generate_tests", "setUpModule",
+                                    "tearDownModule"};
 
 static bool has_test_case_base(Env env, const Syntax *class) {
     SYNTAX_EACH (base, class->items)
@@ -211,6 +212,7 @@ static void find_fixtures(TestEntry *test, List of_modules) {
     if (marks)
         need_named_fixtures(&search, marks->statement);
     need_named_fixtures(&search, test->function->node);
+    need_fixture(&search, "event_loop_policy", 0);
     List parameters = required_parameters(test->function);
     LIST_EACH (const Syntax, parameter, parameters)
         need_fixture(&search, parameter->name, 0);
@@ -256,7 +258,41 @@ static void reach_wrappers(Env env, const Syntax *at, List fixtures) {
     }
 }
 
+// Those of the project's own that `pytest_plugins` lists count as further conftest.py files.
+static void add_plugins(Importer *importer) {
+    for (uint32_t i = 0, count = importer->conftests.count; i < count; i++) {
+        const Module *conftest = importer->conftests.at[i];
+        const Definition *list = variable_definition(scope_own(conftest->scope, "pytest_plugins"));
+        if (!list)
+            continue;
+        SYNTAX_WITHIN (name, list->statement) {
+            Module *plugin = syntax_string(name) ? module_named(importer, name->name) : NULL;
+            if (plugin && plugin != importer->subject && !plugin->file->is_model)
+                list_add(importer, &importer->conftests, plugin);
+        }
+    }
+}
+
+// A conftest.py may have pytest's own hooks too. NULL if there is none.
+static Variable *hook_named(Importer *importer, const char *name) {
+    Variable *hook = scope_own(importer->subject->scope, name);
+    LIST_EACH (const Module, conftest, importer->conftests)
+        if (!hook && g_str_has_prefix(name, "pytest_"))
+            hook = scope_own(conftest->scope, name);
+    return hook;
+}
+
+// pytest gives a TestCase the automatic fixtures too. They are run if all are plain functions.
+static void keep_plain_fixtures(TestEntry *test) {
+    LIST_EACH (Fixture, fixture, test->fixtures)
+        if (function_uses_loop(fixture->function) || fixture->function->parent->parent) {
+            test->fixtures = (List){0};
+            return;
+        }
+}
+
 void tests_reach(Importer *importer, List tests) {
+    add_plugins(importer);
     Env env = env_of(importer->subject->scope);
     List fixtures = {0};
     importer->subject->has_tests = true;
@@ -267,19 +303,21 @@ void tests_reach(Importer *importer, List tests) {
     }
     reach_variable(scope_own(env.scope, "pytestmark"), ON_ALL);
     for (size_t i = 0; i < G_N_ELEMENTS(hooks); i++)
-        reach_variable(scope_own(env.scope, hooks[i]), ON_ALL);
+        reach_variable(hook_named(importer, hooks[i]), ON_ALL);
     LIST_EACH (TestEntry, test, tests) {
         const Syntax *at = (test->owner ? test->owner : test->function)->node;
         if (test->owner)
             test->owner->is_test_code = true;
         reach_step(env, at, test->function, variable_of(test));
-        if (test->is_unittest) {
+        find_fixtures(test, fixtures);
+        if (test->is_unittest)
+            keep_plain_fixtures(test);
+        if (test->is_unittest && !test->fixtures.count) {
             reach_model(env, at, "unittest._cases._run_test");
             continue;
         }
         reach_model(env, at, "testing.run_test");
         reach_model(env, at, "testing.Step");
-        find_fixtures(test, fixtures);
         reach_wrappers(env, at, test->fixtures);
         LIST_EACH (const Fixture, fixture, test->fixtures)
             reach_step(env, at, fixture->function,
@@ -310,15 +348,17 @@ static const Node *lower_step(Env env, const TestEntry *test, const Fixture *ste
     const char *origin = !step->is_automatic || is_member                  ? ""
                          : step->function->module == env.importer->subject ? "outer "
                                                                            : "outer conftest ";
-    const char *kind =
-        joined(env.importer, origin, node->is_async ? "async " : "",
-               step->function->wraps_test == ANSWER_YES ? "wraps "
-               : syntax_list_has(node->body, HAS_YIELD) ? "yield "
-                                                        : "",
-               is_member && !is_decorated_with(env_of(step->function->parent), node, "staticmethod")
-                   ? "method"
-                   : "",
-               NULL);
+    const char *kind = test->is_unittest && step->function == test->function
+                           ? "case"
+                           : joined(env.importer, origin, node->is_async ? "async " : "",
+                                    step->function->wraps_test == ANSWER_YES ? "wraps "
+                                    : syntax_list_has(node->body, HAS_YIELD) ? "yield "
+                                                                             : "",
+                                    is_member && !is_decorated_with(env_of(step->function->parent),
+                                                                    node, "staticmethod")
+                                        ? "method"
+                                        : "",
+                                    NULL);
     return node_apply(builder, lower_model(env, "testing.Step"),
                       NODES(builder, node_string(builder, step->name), value,
                             node_listing(builder, NODE_LIST, names), node_string(builder, kind)));
@@ -342,10 +382,10 @@ static const Node *lower_hooks(Env env) {
     Builder *builder = builder_of(env);
     Nodes pairs = NO_NODES;
     for (size_t i = 0; i < G_N_ELEMENTS(hooks); i++)
-        if (scope_own(env.scope, hooks[i]))
+        if (hook_named(env.importer, hooks[i]))
             nodes_push(builder, &pairs,
                        node_with(builder, NODE_PAIR, node_string(builder, hooks[i]),
-                                 lower_variable(env, scope_own(env.scope, hooks[i]))));
+                                 lower_variable(env, hook_named(env.importer, hooks[i]))));
     return node_listing(builder, NODE_DICT, pairs);
 }
 
@@ -375,7 +415,7 @@ void lower_tests(Env env, List tests, Nodes *script) {
     LIST_EACH (const TestEntry, test, tests) {
         BuildContext outer = enter_site_of(env, test->function->node, HAZARDS_OF_TESTS, false);
         nodes_push(builder, script,
-                   test->is_unittest
+                   test->is_unittest && !test->fixtures.count
                        ? node_apply(builder, lower_model(env, "unittest._cases._run_test"),
                                     NODES(builder, lower_variable(env, variable_of(test)),
                                           node_string(builder, test->function->node->name),

@@ -3,10 +3,11 @@
 #include "search/reach/reliance.h"
 
 #include "check/expectations.h"
+#include "check/source.h"
 #include "search/reach/turns.h"
 #include "vm/core/frame.h"
 #include "vm/core/time/numeric.h"
-#include "vm/objects/objects.h"
+#include "vm/objects/unknown/unknown.h"
 
 enum {
     STEPS_OF_RUN = 20000000
@@ -18,6 +19,7 @@ typedef struct Reliance {
     SiteId answered;  // the latest place where a question was answered, or the model had a gap
     SiteId guessed;   // the latest where a surprise was on offer
     SiteId statement; // of the top level, at that time
+    SiteId timed;     // the latest where the user's code read the clock
 } Reliance;
 
 // Every import offers surprises, and they seldom bear on the test that comes later.
@@ -40,10 +42,35 @@ static uint32_t pick(Chooser *self, Machine *machine, ChoiceKind kind,
     return 0;
 }
 
+static Value read_clock(Chooser *self, Machine *machine, int64_t unit_ns) {
+    if (!is_in_model(machine))
+        ((Reliance *)self)->timed = machine_site(machine);
+    return numeric_chooser.read_clock(self, machine, unit_ns);
+}
+
 static void notice(Observer *self, G_GNUC_UNUSED Machine *machine, const Event *event) {
     Reliance *reliance = (Reliance *)(void *)((char *)self - offsetof(Reliance, observer));
     if (event->reason == MARK_OF_GAP)
         reliance->answered = event->site;
+}
+
+// A library builds its tables from what it imports, and real Python gets through that.
+static SiteId death_in_import(const Scenario *scenario, const Machine *machine) {
+    const Program *program = machine->program;
+    if (machine->state.outcome != OUTCOME_RAISED || !scenario_has_unknowns(scenario))
+        return 0;
+    SiteId died = ((const Exception *)object_of(machine, machine->state.result))->site;
+    return g_str_has_prefix(function_name(machine, program->sites[died].function), "<import ")
+               ? died
+               : 0;
+}
+
+static char *blaming(const Scenario *scenario, const char *what, SiteId site, const char *advice) {
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "its plain run fails, but that may come of %s", what);
+    write_site(text, " at ", &scenario->program, site);
+    g_string_append_printf(text, "; %s", advice);
+    return g_string_free(text, false);
 }
 
 char *reliance_of_failure(Machine *machine, const Scenario *scenario, const Code *code,
@@ -52,6 +79,7 @@ char *reliance_of_failure(Machine *machine, const Scenario *scenario, const Code
         return NULL;
     Reliance reliance = {.chooser = numeric_chooser, .observer = {event_bit(EVENT_MARKED), notice}};
     reliance.chooser.pick = pick;
+    reliance.chooser.read_clock = read_clock;
     reliance.chooser.doubts = 1U << DOUBT_CALLS;
     uint64_t steps = machine->limits.steps;
     machine->limits.steps = MIN(steps, STEPS_OF_RUN);
@@ -73,9 +101,13 @@ char *reliance_of_failure(Machine *machine, const Scenario *scenario, const Code
     SiteId site = reliance.guessed && reliance.statement == statement_under_way(machine)
                       ? reliance.guessed
                       : reliance.answered;
-    if (!site)
-        return NULL;
-    GString *text = g_string_new("its plain run fails, but that may come of what is unknown");
-    write_site(text, " at ", &scenario->program, site);
-    return g_string_free(g_string_append(text, "; replace that with a mock or a directive"), false);
+    site = site ? site : death_in_import(scenario, machine);
+    if (site)
+        return blaming(scenario, "what is unknown", site,
+                       "replace that with a mock or a directive");
+    // A real sleep always takes a little longer than it was asked to.
+    return reliance.timed && exception_is_a(machine, machine->state.result, CLASS_ASSERTION_ERROR)
+               ? blaming(scenario, "the time that is read", reliance.timed,
+                         "computing takes none here")
+               : NULL;
 }

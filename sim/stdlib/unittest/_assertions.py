@@ -37,12 +37,12 @@ class Raises:
 
     def __exit__(self, kind: Any, error: Any, traceback: Any) -> bool:
         if kind is None:
-            self.test._fail(self.message, f"{name_of(self._expects_)} not raised{self.culprit}")
+            self.test._fail_(self.message, f"{name_of(self._expects_)} not raised{self.culprit}")
         if is_false(isinstance(error, self._expects_)):
             return False
         self.exception = error
         if self.pattern is not None and is_false(search(self.pattern, str(error))):
-            self.test._fail(self.message, f'"{self.pattern}" does not match "{error}"')
+            self.test._fail_(self.message, f'"{self.pattern}" does not match "{error}"')
         return True
 
 
@@ -81,98 +81,100 @@ class Assertions:
     def fail(self, msg: Any = None) -> None:
         raise self.failureException(msg)
 
-    def _fail(self, message: Any, standard: str) -> None:
+    def _fail_(self, message: Any, standard: str) -> None:
         if message is None:
             self.fail(standard)
         self.fail(f"{standard} : {message}" if self.longMessage else message)
 
-    def _check(self, verdict: Any, message: Any, complaint: str, *operands: Any) -> None:
+    def _check_(self, verdict: Any, message: Any, complaint: str, *operands: Any) -> None:
         if is_false(verdict):
-            self._fail(message, complaint.format(*[repr(operand) for operand in operands]))
+            self._fail_(message, complaint.format(*[repr(operand) for operand in operands]))
 
-    def _check_not(self, verdict: Any, message: Any, complaint: str, *operands: Any) -> None:
-        self._check(not is_true(verdict), message, complaint, *operands)
+    def _check_not_(self, verdict: Any, message: Any, complaint: str, *operands: Any) -> None:
+        self._check_(not is_true(verdict), message, complaint, *operands)
 
-    def _check_identity(self, first: Any, second: Any, wanted: bool, *failure: Any) -> None:
+    def _check_identity_(self, first: Any, second: Any, wanted: bool, *failure: Any) -> None:
         if is_known(first) and is_known(second):
-            self._check((first is second) == wanted, *failure, first, second)
+            self._check_((first is second) == wanted, *failure, first, second)
 
     def assertTrue(self, expr: Any, msg: Any = None) -> None:
-        self._check(expr, msg, "{} is not true", expr)
+        self._check_(expr, msg, "{} is not true", expr)
 
     def assertFalse(self, expr: Any, msg: Any = None) -> None:
-        self._check_not(expr, msg, "{} is not false", expr)
+        self._check_not_(expr, msg, "{} is not false", expr)
 
     def assertEqual(self, first: Any, second: Any, msg: Any = None) -> None:
-        self._check(first == second, msg, "{} != {}", first, second)
+        self._check_(first == second, msg, "{} != {}", first, second)
 
     def assertNotEqual(self, first: Any, second: Any, msg: Any = None) -> None:
-        self._check(first != second, msg, "{} == {}", first, second)
+        self._check_(first != second, msg, "{} == {}", first, second)
 
     def assertLess(self, a: Any, b: Any, msg: Any = None) -> None:
-        self._check(a < b, msg, "{} not less than {}", a, b)
+        self._check_(a < b, msg, "{} not less than {}", a, b)
 
     def assertLessEqual(self, a: Any, b: Any, msg: Any = None) -> None:
-        self._check(a <= b, msg, "{} not less than or equal to {}", a, b)
+        self._check_(a <= b, msg, "{} not less than or equal to {}", a, b)
 
     def assertGreater(self, a: Any, b: Any, msg: Any = None) -> None:
-        self._check(a > b, msg, "{} not greater than {}", a, b)
+        self._check_(a > b, msg, "{} not greater than {}", a, b)
 
     def assertGreaterEqual(self, a: Any, b: Any, msg: Any = None) -> None:
-        self._check(a >= b, msg, "{} not greater than or equal to {}", a, b)
+        self._check_(a >= b, msg, "{} not greater than or equal to {}", a, b)
 
     def assertIs(self, expr1: Any, expr2: Any, msg: Any = None) -> None:
-        self._check_identity(expr1, expr2, True, msg, "{} is not {}")
+        self._check_identity_(expr1, expr2, True, msg, "{} is not {}")
 
     def assertIsNot(self, expr1: Any, expr2: Any, msg: Any = None) -> None:
-        self._check_identity(expr1, expr2, False, msg, "unexpectedly identical: {}")
+        self._check_identity_(expr1, expr2, False, msg, "unexpectedly identical: {}")
 
     def assertIsNone(self, obj: Any, msg: Any = None) -> None:
-        self._check_identity(obj, None, True, msg, "{} is not None")
+        self._check_identity_(obj, None, True, msg, "{} is not None")
 
     def assertIsNotNone(self, obj: Any, msg: Any = None) -> None:
-        self._check_identity(obj, None, False, msg, "unexpectedly None")
+        self._check_identity_(obj, None, False, msg, "unexpectedly None")
 
     def assertIn(self, member: Any, container: Any, msg: Any = None) -> None:
         if is_known(member) and is_known(container):
-            self._check(member in container, msg, "{} not found in {}", member, container)
+            self._check_(member in container, msg, "{} not found in {}", member, container)
 
     def assertNotIn(self, member: Any, container: Any, msg: Any = None) -> None:
         if is_known(member) and is_known(container):
             complaint = "{} unexpectedly found in {}"
-            self._check_not(member in container, msg, complaint, member, container)
+            self._check_not_(member in container, msg, complaint, member, container)
 
     def assertIsInstance(self, obj: Any, cls: Any, msg: Any = None) -> None:
         if is_known(cls):
-            self._check(isinstance(obj, cls), msg, "{} is not an instance of {}", obj, cls)
+            self._check_(isinstance(obj, cls), msg, "{} is not an instance of {}", obj, cls)
 
     def assertNotIsInstance(self, obj: Any, cls: Any, msg: Any = None) -> None:
-        self._check_not(isinstance(obj, cls), msg, "{} is an instance of {}", obj, cls)
+        self._check_not_(isinstance(obj, cls), msg, "{} is an instance of {}", obj, cls)
 
     def assertIsSubclass(self, cls: Any, superclass: Any, msg: Any = None) -> None:
-        self._check(issubclass(cls, superclass), msg, "{} is not a subclass of {}", cls, superclass)
+        self._check_(
+            issubclass(cls, superclass), msg, "{} is not a subclass of {}", cls, superclass
+        )
 
     def assertHasAttr(self, obj: Any, name: str, msg: Any = None) -> None:
-        self._check(hasattr(obj, name), msg, "{} has no attribute {}", obj, name)
+        self._check_(hasattr(obj, name), msg, "{} has no attribute {}", obj, name)
 
     def assertNotHasAttr(self, obj: Any, name: str, msg: Any = None) -> None:
-        self._check_not(hasattr(obj, name), msg, "{} unexpectedly has attribute {}", obj, name)
+        self._check_not_(hasattr(obj, name), msg, "{} unexpectedly has attribute {}", obj, name)
 
     def assertStartsWith(self, s: Any, prefix: Any, msg: Any = None) -> None:
-        self._check(s.startswith(prefix), msg, "{} doesn't start with {}", s, prefix)
+        self._check_(s.startswith(prefix), msg, "{} doesn't start with {}", s, prefix)
 
     def assertEndsWith(self, s: Any, suffix: Any, msg: Any = None) -> None:
-        self._check(s.endswith(suffix), msg, "{} doesn't end with {}", s, suffix)
+        self._check_(s.endswith(suffix), msg, "{} doesn't end with {}", s, suffix)
 
     def assertAlmostEqual(
         self, first: Any, second: Any, places: int | None = None, msg: Any = None, delta: Any = None
     ) -> None:
-        self._check(are_close(first, second, places, delta), msg, "{} != {}", first, second)
+        self._check_(are_close(first, second, places, delta), msg, "{} != {}", first, second)
 
     def assertNotAlmostEqual(
         self, first: Any, second: Any, places: int | None = None, msg: Any = None, delta: Any = None
     ) -> None:
-        self._check_not(are_close(first, second, places, delta), msg, "{} == {}", first, second)
+        self._check_not_(are_close(first, second, places, delta), msg, "{} == {}", first, second)
 
     def assertSequenceEqual(
         self, seq1: Any, seq2: Any, msg: Any = None, seq_type: Any = None
@@ -202,15 +204,15 @@ class Assertions:
         if is_known(first) and is_known(second):
             ones, others = list(first), list(second)
             counts = [ones.count(item) == others.count(item) for item in ones + others]
-            self._check(all(counts), msg, "Element counts were not equal: {} and {}", ones, others)
+            self._check_(all(counts), msg, "Element counts were not equal: {} and {}", ones, others)
 
     def assertRegex(self, text: Any, expected_regex: Any, msg: Any = None) -> None:
         complaint = "Regex didn't match: {} not found in {}"
-        self._check(search(expected_regex, text), msg, complaint, expected_regex, text)
+        self._check_(search(expected_regex, text), msg, complaint, expected_regex, text)
 
     def assertNotRegex(self, text: Any, unexpected_regex: Any, msg: Any = None) -> None:
         complaint = "Regex matched: {} in {}"
-        self._check_not(search(unexpected_regex, text), msg, complaint, unexpected_regex, text)
+        self._check_not_(search(unexpected_regex, text), msg, complaint, unexpected_regex, text)
 
     def assertRaises(self, expected_exception: Any, *args: Any, **kwargs: Any) -> Any:
         return self.assertRaisesRegex(expected_exception, None, *args, **kwargs)

@@ -66,7 +66,7 @@ class TestCase(_Assertions):
     def __init__(self, methodName: str = "runTest") -> None:
         self._testMethodName = methodName
         self._cleanups: list[tuple[Any, Any, Any]] = []
-        self._failures: list[BaseException] = []
+        self._failures_: list[BaseException] = []
 
     def setUp(self) -> None:
         pass
@@ -97,11 +97,11 @@ class TestCase(_Assertions):
     def doCleanups(self) -> None:
         while self._cleanups:
             function, args, kwargs = self._cleanups.pop()
-            with _Part(self._failures):
-                self._call(function, *args, **kwargs)
+            with _Part(self._failures_):
+                self._call_(function, *args, **kwargs)
 
     def subTest(self, msg: Any = None, **params: Any) -> _Part:
-        return _Part(self._failures, Exception)
+        return _Part(self._failures_, Exception)
 
     def skipTest(self, reason: str) -> None:
         raise SkipTest(reason)
@@ -109,23 +109,23 @@ class TestCase(_Assertions):
     def id(self) -> str:
         return f"{type(self).__name__}.{self._testMethodName}"
 
-    def _call(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> None:
+    def _call_(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> None:
         function(*args, **kwargs)
 
-    def _set_up(self) -> None:
+    def _set_up_(self) -> None:
         self.setUp()
 
-    def _tear_down(self) -> None:
+    def _tear_down_(self) -> None:
         self.tearDown()
 
-    def _run(self, method: Callable[[], Any]) -> None:
-        with _Part(self._failures):
-            self._set_up()
-        if not self._failures:
-            with _Part(self._failures):
-                self._call(method)
-            with _Part(self._failures):
-                self._tear_down()
+    def _run_(self, method: Callable[[], Any]) -> None:
+        with _Part(self._failures_):
+            self._set_up_()
+        if not self._failures_:
+            with _Part(self._failures_):
+                self._call_(method)
+            with _Part(self._failures_):
+                self._tear_down_()
         self.doCleanups()
 
 
@@ -174,31 +174,31 @@ class IsolatedAsyncioTestCase(TestCase):
         self.addAsyncCleanup(leave)
         return entered
 
-    def _call(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> None:
-        result = self._context.run(function, *args, **kwargs)
+    def _call_(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> None:
+        result = self._context_.run(function, *args, **kwargs)
         if inspect.iscoroutine(result) is True:
-            self._runner.run(result, context=self._context)
+            self._runner_.run(result, context=self._context_)
 
-    def _set_up(self) -> None:
-        self._runner.get_loop()
-        self._call(self.setUp)
-        self._call(self.asyncSetUp)
+    def _set_up_(self) -> None:
+        self._runner_.get_loop()
+        self._call_(self.setUp)
+        self._call_(self.asyncSetUp)
 
-    def _tear_down(self) -> None:
-        self._call(self.asyncTearDown)
-        self._call(self.tearDown)
+    def _tear_down_(self) -> None:
+        self._call_(self.asyncTearDown)
+        self._call_(self.tearDown)
 
-    def _run(self, method: Callable[[], Any]) -> None:
-        self._context = contextvars.copy_context()
-        self._runner: Any
+    def _run_(self, method: Callable[[], Any]) -> None:
+        self._context_ = contextvars.copy_context()
+        self._runner_: Any
         if sys.version_info >= (3, 11):
-            self._runner = asyncio.Runner(debug=True, loop_factory=type(self).loop_factory)
+            self._runner_ = asyncio.Runner(debug=True, loop_factory=type(self).loop_factory)
         else:
-            self._runner = _Runner()
+            self._runner_ = _Runner()
         try:
-            super()._run(method)
+            super()._run_(method)
         finally:
-            self._runner.close()
+            self._runner_.close()
 
 
 def _failures_of(cls: Any, method_name: str) -> list[BaseException]:
@@ -206,10 +206,10 @@ def _failures_of(cls: Any, method_name: str) -> list[BaseException]:
     if hasattr(method, "_is_skipped_") is True:
         return []
     test = cls(method_name)
-    test._run(getattr(test, method_name))
+    test._run_(getattr(test, method_name))
     if hasattr(method, "_must_fail_") is True:
-        return [] if test._failures else [AssertionError("unexpected success")]
-    return list(test._failures)
+        return [] if test._failures_ else [AssertionError("unexpected success")]
+    return list(test._failures_)
 
 
 def _run_tests(cls: Any, method_names: list[str]) -> None:

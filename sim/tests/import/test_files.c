@@ -101,11 +101,14 @@ Test(import_tests, are_undecided_where_a_failure_may_come_of_an_unknown) {
     } cases[] = {
         {"seen = []; net.subscribe(seen.append); await net.publish(1); assert seen", 3},
         {"with pytest.raises(KeyError): await net.get('nothing')", 3},
+        {"import time; began = time.time(); await asyncio.sleep(1); assert time.time() > began + 1",
+         3},
         {"await net.publish(1); assert len([]) == 1", 1},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        scratch_file("test_it.py", formatted("import net, pytest\nasync def test_it():\n    %s\n",
-                                             cases[i].body));
+        scratch_file("test_it.py",
+                     formatted("import asyncio, net, pytest\nasync def test_it():\n    %s\n",
+                               cases[i].body));
         assert_status(CANCELSIM("run", "test_it.py", ON_ONE), cases[i].status);
         assert_status(CANCELSIM("check", "test_it.py", ON_ONE), cases[i].status);
         assert_status(CANCELSIM("explore", "test_it.py", ON_ONE), cases[i].status);
@@ -123,4 +126,20 @@ Test(import_tests, may_be_left_waiting_only_by_a_cancel) {
     assert_status(CANCELSIM("explore", "test_it.py", ON_ONE), 0);
     scratch_file("test_it.py", formatted("%spass%s", halves[0], halves[1]));
     assert_status(CANCELSIM("explore", "test_it.py", ON_ONE), 1);
+}
+
+Test(import_tests, may_have_helpers_of_any_name) {
+    scratch_file("testing_aids.py", "def check(lock): assert not lock.locked()\n");
+    scratch_file("test_it.py",
+                 "import asyncio, testing_aids, unittest\n"
+                 "class It(unittest.TestCase):\n"
+                 "    def _run(self, work): return asyncio.run(work)\n"
+                 "    def test_it(self): self.assertEqual(self._run(self._call()), 1)\n"
+                 "    async def _call(self):\n"
+                 "        lock = asyncio.Lock()\n"
+                 "        await lock.acquire()\n"
+                 "        try: await asyncio.sleep(1); lock.release()\n"
+                 "        finally: testing_aids.check(lock)\n"
+                 "        return 1\n");
+    assert_status(CANCELSIM("check", "test_it.py", ON_ONE), 0);
 }

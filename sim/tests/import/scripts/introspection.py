@@ -3,6 +3,7 @@ import contextlib
 import functools
 import inspect
 import types
+import typing
 from collections.abc import Collection
 
 
@@ -96,6 +97,10 @@ async def main():
     work = guarded()
     print(isinstance(work, types.CoroutineType), isinstance(plain, types.FunctionType))
     work.close()
+    items = holding.__wrapped__(lock, "by hand")
+    print(items.ag_running, items.ag_frame is None, len(typing.OrderedDict(a=1)))
+    await items.aclose()
+    print(items.ag_frame)
 
 
 asyncio.run(main())

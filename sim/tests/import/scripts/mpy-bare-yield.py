@@ -17,11 +17,19 @@ async def parked():
         print("left")
 
 
+async def answer():
+    return 42
+
+
 async def main():
     print(micropython.const(1))
     task = asyncio.create_task(parked())
     await polite("main")
     print(task.done())
+    try:
+        next(answer())
+    except StopIteration as stop:
+        print(stop.value)
 
 
 asyncio.run(main())

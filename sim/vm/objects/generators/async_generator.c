@@ -106,7 +106,19 @@ static NATIVE(async_generator_close) {
     return async_step_new(machine, args[0], STEP_CLOSE, NONE);
 }
 
+static NATIVE(async_generator_is_running) {
+    return boolean_value(generator_state(machine, args[0]) == COROUTINE_ACTIVE);
+}
+
+static NATIVE(async_generator_frame) {
+    return generator_state(machine, args[0]) == COROUTINE_FINISHED
+               ? NONE
+               : opaque_new(machine, "a frame", VALUE_TRUE);
+}
+
 static const Method async_generator_methods[] = {
+    {"ag_frame", async_generator_frame, NULL, ON_CPYTHON},
+    {"ag_running", async_generator_is_running, NULL, ON_CPYTHON},
     {"__aiter__", method_self, "", ON_ALL},
     {"__anext__", async_generator_send, "", ON_ALL},
     {"aclose", async_generator_close, "", ON_ALL},
@@ -115,12 +127,11 @@ static const Method async_generator_methods[] = {
     {0},
 };
 
-const PythonType async_generator_type = {
-    .type = {.id = TYPE_ASYNC_GENERATOR,
-             .name = "async_generator",
-             .fixed = GENERATOR_LAYOUT,
-             .methods = async_generator_methods,
-             .unmodelled = "ag_await ag_code ag_frame ag_running ag_suspended"}};
+const PythonType async_generator_type = {.type = {.id = TYPE_ASYNC_GENERATOR,
+                                                  .name = "async_generator",
+                                                  .fixed = GENERATOR_LAYOUT,
+                                                  .methods = async_generator_methods,
+                                                  .unmodelled = "ag_await ag_code ag_suspended"}};
 
 NATIVE(builtin_aiter) {
     return call_method(machine, args[0], SYMBOL_AITER, NULL, 0, UNBOUND);

@@ -102,7 +102,8 @@ NATIVE(builtin_next) {
         return unknown_from(machine, args[0]);
     if (has_type(args[0], TYPE_GENERATOR) && args[1] == UNBOUND)
         return generator_step(machine, args[0], NONE);
-    if (has_type(args[0], TYPE_ASYNC_STEP) && args[1] == UNBOUND)
+    if (has_type(args[0], on_micropython(machine) ? TYPE_FRAME : TYPE_ASYNC_STEP) &&
+        args[1] == UNBOUND)
         return coroutine_method_send(machine, (Value[]){args[0], NONE}, 2);
     Value item = iterator_next(machine, args[0]);
     if (item != EXHAUSTED)

@@ -1,6 +1,12 @@
 import pytest, pytest_asyncio
 from shop.pool import Pool
 
+pytest_plugins = ["shop.fixtures"]
+
+def pytest_generate_tests(metafunc):
+    if "colour" in metafunc.fixturenames:
+        metafunc.parametrize("colour", ["red", "blue"])
+
 @pytest_asyncio.fixture
 async def pool():
     pool = Pool()

@@ -3,7 +3,7 @@
 import asyncio
 import functools
 import os
-from unittest import mock
+from unittest import TestCase, mock
 
 import pytest
 
@@ -57,6 +57,10 @@ async def test_spy(mocker):
     print(isinstance(mock.Mock(spec=Clock), Clock))
 
 
+async def test_generated(colour, stock):
+    print(colour, stock)
+
+
 def on_own_loop(test):
     @functools.wraps(test)
     def run():
@@ -86,3 +90,8 @@ class TestHooks:
 
     async def test_method(self):
         print(await self.clock.tick(1))
+
+
+class Case(TestCase):
+    def test_automatic_fixture(self):
+        print(asyncio.run(Clock().tick(7)))
