@@ -210,7 +210,8 @@ typedef struct SiteSought {
 
 static bool is_scope_at(const Node *node, const void *context) {
     const SiteSought *sought = context;
-    return node->kind == NODE_WITH && node->site == sought->site &&
+    return (node->kind == NODE_WITH || node->kind == NODE_ASYNC_WITH) &&
+           node->site == sought->site &&
            strstr(called_name(sought->machine, node->first), "models.anyio.");
 }
 
@@ -222,11 +223,27 @@ static bool is_taken_by_scope(const Machine *machine, SiteId site) {
                                                       &(SiteSought){machine, site});
 }
 
+static bool is_raise_of_attribute_at(const Node *node, const void *site) {
+    return node->kind == NODE_RAISE && node->site == *(const SiteId *)site && node->first &&
+           node->first->kind == NODE_ATTRIBUTE;
+}
+
+// An unknown that was stored to be raised later may well be a CancelledError.
+static bool may_be_stored_cancel(const Machine *machine, Value raised) {
+    const Exception *error = is_exception(raised) ? object_of(machine, raised) : NULL;
+    if (!error || !is_unknown(error->class) || !machine->program->is_open)
+        return false;
+    const Function *raiser =
+        &machine->program->functions[machine->program->sites[error->site].function];
+    return node_contains(&(Node){.body = raiser->body}, is_raise_of_attribute_at, &error->site);
+}
+
 void cancels_on_drop(Machine *machine, const Event *event) {
     const Cancel *cancel = own_cancel(machine, event->task, event->subject);
     bool replaced = event->other != NONE;
     if (exception_is_guessed(machine, event->other) ||
-        (cancel && is_taken_by_scope(machine, event->site)))
+        (cancel &&
+         (is_taken_by_scope(machine, event->site) || may_be_stored_cancel(machine, event->other))))
         return;
     // A task may turn a cancel that it arranged into an exception of its choice.
     if (!cancel || (replaced && (cancel->object.flags & CANCEL_SELF_MADE ||

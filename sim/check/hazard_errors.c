@@ -210,6 +210,9 @@ static bool is_slip(Machine *machine, const Frame *frame, const Event *event) {
         return false;
     // Two calls of unknown code give two keys, where the real code may well give one.
     const Node *used = frame_place(machine, frame)->node;
+    // What an await raises was put there by somebody else.
+    if (used && used->kind == NODE_AWAIT && used->first->kind != NODE_CALL)
+        return false;
     if (exception_is_a(machine, event->subject, CLASS_KEY_ERROR) && used &&
         node_contains(used->kind == NODE_CALL ? &(Node){.items = used->items} : used, is_call,
                       NULL))

@@ -71,7 +71,11 @@ Verb verb_of(const Program *program, Symbol name) {
         if (!*word || is_modifier(word))
             continue;
         // As a last word this one describes: `mem_free` frees nothing.
-        verb = !is_first && strcmp(word, "free") == 0 ? NULL : g_hash_table_lookup(verbs, word);
+        // And `reset_to` only sets.
+        bool is_no_verb = strcmp(word, "free") == 0
+                              ? !is_first
+                              : strcmp(word, "reset") == 0 && strcmp(text, "_to") == 0;
+        verb = is_no_verb ? NULL : g_hash_table_lookup(verbs, word);
         if (verb && is_first)
             break;
         is_first = false;

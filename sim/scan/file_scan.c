@@ -98,6 +98,14 @@ static bool is_how_task_ends(const OpenEntry *entry, HazardId hazard) {
             (hazard == HAZARD_SWALLOWED_CANCEL && name_closes(entry->node->name)));
 }
 
+// A cancel of the main task ends the program, and what it leaves goes with that.
+static bool is_moot(const OpenEntry *entry, const Suspect *suspect) {
+    HazardId hazard = suspect->found.hazard;
+    return entry->is_main && suspect->plan.cancel_point && hazard != HAZARD_SWALLOWED_CANCEL &&
+           hazard != HAZARD_OUTPUT_LEFT_ON && hazard != HAZARD_CANCEL_INDUCED_ERROR &&
+           hazard != HAZARD_UNAWAITED_COROUTINE && hazard != HAZARD_LOST_CANCEL;
+}
+
 typedef struct Target {
     const ScanFile *file;
     const Scenario *scenario;
@@ -109,12 +117,12 @@ typedef struct Target {
 // Another package's objects are in states that were made up, and its own entries answer for it.
 static bool is_worth_telling(const Scanner *scanner, const Target *target, const Suspect *suspect) {
     HazardId hazard = suspect->found.hazard;
+    const OpenEntry *entry = &g_array_index(target->entries, OpenEntry, suspect->plan.entry);
     const char *path = path_of(scanner, &target->scenario->program, suspect->found.site);
     return path && strncmp(path, target->file->path, package_length(target->file)) == 0 &&
            !(scanner->options->allowed & 1U << hazard) &&
            (!target->only_for_lost_cancel || hazard == HAZARD_LOST_CANCEL) &&
-           !is_how_task_ends(&g_array_index(target->entries, OpenEntry, suspect->plan.entry),
-                             hazard);
+           !is_how_task_ends(entry, hazard) && !is_moot(entry, suspect);
 }
 
 static void hunt_entries(Scanner *scanner, const Target *target, Probe *probe,

@@ -70,9 +70,13 @@ static void vary_question(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *
     ProbePlan next = *plan;
     next.override_count++;
     next.is_escape = false;
-    uint32_t delay = (question->depth ? question->depth - 1 : 0) * DELAY_PER_CALL +
-                     question->is_guess * DELAY_OF_GUESS +
-                     (record->tripped_at && !plan->cancel_point ? DELAY_OF_TRIP : 0) + 1;
+    uint32_t delay =
+        (question->depth ? question->depth - 1 : 0) * DELAY_PER_CALL +
+        question->is_guess * DELAY_OF_GUESS +
+        ((record->tripped_at && !plan->cancel_point) || (record->has_no_end && question->depth > 1)
+             ? DELAY_OF_TRIP
+             : 0) +
+        1;
     for (uint32_t option = 0; option < question->option_count; option++) {
         bool is_untried = is_new(hunt, NEW_OPTION, question->place ^ setting, option);
         bool is_untried_here = is_new(hunt, NEW_OPTION_IN_CONTEXT, question->id ^ setting, option);
@@ -125,12 +129,16 @@ static void suggest_cancels(Hunt *hunt, const ProbePlan *plan, const ProbeRecord
         const CancelPoint *point = &g_array_index(record->cancel_points, CancelPoint, i);
         // The moment before the caller is woken is a race of its own.
         uint64_t wait = point->wait + (i + 1 < record->cancel_points->len && point[1].is_woken);
+        // A run that has no end shows nothing, so the wait is still to be tried in one that has.
+        wait += record->has_no_end ? 2 : 0;
         bool is_new_wait = is_new(hunt, NEW_WAIT, wait << 8, 0);
         bool is_new_company = is_new(hunt, NEW_COMPANY, (wait << 8) + point->company, 0);
         cancelled.cancel_point = i + 1;
         if (is_new(hunt, NEW_TURN, (wait << 8) + point->company, point->turn))
             agenda_add(hunt->agenda, is_new_wait ? LANE_FIRST_CANCELS : (int64_t)point->await + 1,
-                       is_new_company ? 1 : DELAY_OF_TURN, &cancelled);
+                       (is_new_company ? 1U : DELAY_OF_TURN) +
+                           (record->has_no_end && !is_new_wait ? DELAY_OF_REPEAT : 0U),
+                       &cancelled);
     }
 }
 

@@ -341,7 +341,9 @@ const ProbeRecord *probe_run(Probe *probe, const ProbePlan *plan) {
             machine_end(machine, OUTCOME_LIMIT, "the loop never waits");
     }
     // What has no end cannot be replayed, and so shows nothing.
-    if (machine->state.outcome == OUTCOME_LIMIT || machine->state.outcome == OUTCOME_REFUSED) {
+    probe->record.has_no_end =
+        machine->state.outcome == OUTCOME_LIMIT || machine->state.outcome == OUTCOME_REFUSED;
+    if (probe->record.has_no_end) {
         debug_ending(machine);
         g_array_set_size(probe->record.hazards, 0);
     }

@@ -58,6 +58,7 @@ typedef struct ProbeRecord {
     GArray *hazards;        // of ProbedHazard
     SiteId cancelled_at;    // where a cancel first came out in the user's code, or 0
     bool had_cancel;        // of any origin but the loop's end
+    bool has_no_end;        // it met a limit, or what is not modelled
     bool had_error;         // an unknown raised one
     SiteId tripped_at;      // where the code raised an error that nobody caught, or 0
     uint32_t tripped_after; // so many questions

@@ -69,6 +69,10 @@ def loop() -> Any:
     return asyncio.get_event_loop()
 
 
+def as_loop(found: Any) -> Any:
+    return loop() if is_unknown(found) else found
+
+
 def lock() -> Any:
     world.locks.append(asyncio.Lock())
     return world.locks[-1]

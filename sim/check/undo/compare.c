@@ -43,7 +43,7 @@ static bool is_done_after_error_too(const Undo *undo, const GArray *undos) {
     for (guint i = 0; undo->supposition == SUPPOSE_RETURN && i < undos->len; i++) {
         const Undo *other = &g_array_index(undos, Undo, i);
         if (other->supposition == SUPPOSE_ERROR && other->act.effect == undo->act.effect &&
-            other->frame == undo->frame && other->pc == undo->pc)
+            other->frame == undo->frame && other->pc == undo->pc && !other->follows_inner_catch)
             return true;
     }
     return false;
@@ -57,6 +57,10 @@ static void weigh_group(Machine *machine, const Event *delivery, const Branch *b
     bool matters = false;
     for (const Undo *undo = group; undo < group + count; undo++) {
         if (undo->act.key == UNBOUND && is_among(machine, undo, undo->act.object, cancelled))
+            return;
+        // A timeout closes one thing and the cancel another, which is likely to take that with it.
+        if (undo->supposition == SUPPOSE_TIMEOUT && !undo->change &&
+            closes_link(machine, &branch->cancelled))
             return;
         Obligation obligation;
         if (may_be_left(machine, undo, branch->uncancelled.left) ||

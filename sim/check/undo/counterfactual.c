@@ -29,6 +29,7 @@ struct Fork {
     uint32_t first_undo;
     bool has_raised;
     Value supposed_error;  // under SUPPOSE_ERROR; else UNBOUND
+    Ref catcher;           // the frame that last caught that error, or 0
     GArray *counts;        // of int, by change: its step and those made since; 0 once it is undone
     GArray *unfinished;    // of Change: takes that the cancel has cut short
     GArray *takes;         // of Change: those made since
@@ -55,6 +56,7 @@ static Undo undo_here(const Fork *fork, const Act *act) {
                  .supposition = fork->supposition};
     undo.pc = frame ? frame->pc : 0;
     undo.is_direct = frame == users_frame(machine, machine->running);
+    undo.follows_inner_catch = fork->catcher && fork->catcher != undo.frame;
     undo.is_on_container = is_container(act->object);
     return undo;
 }
@@ -179,6 +181,8 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
         follow_raise(fork);
     } else if (event->kind == EVENT_CAUGHT) {
         const Frame *frame = (const Frame *)machine->running;
+        if (event->subject == fork->supposed_error)
+            fork->catcher = ref_of(machine, frame);
         if (event->subject == fork->supposed_error && !fork->result->caught_at &&
             ref_of(machine, frame) == fork->interrupted)
             fork->result->caught_at = frame->pc + 1;
@@ -211,6 +215,18 @@ static Value supposed_outcome(const Fork *fork) {
     default:
         return any_value(fork->machine);
     }
+}
+
+bool closes_link(const Machine *machine, const Counterfactual *counterfactual) {
+    const GArray *undos = counterfactual->undos;
+    for (guint i = 0; i < undos->len; i++) {
+        // To cancel a task or a timer closes nothing.
+        Verb verb = effect_at(machine, g_array_index(undos, Undo, i).act.effect)->verb;
+        if (verb.closes & PAIR_LINK &&
+            (verb.closes & PAIR_TRANSACTION || !(verb.closes & PAIR_TASK)))
+            return true;
+    }
+    return false;
 }
 
 bool has_handlers(const Machine *machine) {
@@ -355,7 +371,7 @@ void counterfactual_run(Fork *fork, Supposition supposition, bool truth, Counter
     fork->result = result;
     fork->first_undo = result->undos->len;
     fork->has_raised = false;
-    fork->group_effect = 0;
+    fork->group_effect = fork->catcher = 0;
     fork->latest = undo_here(fork, &(Act){0});
     g_array_set_size(fork->takes, 0);
     g_array_set_size(fork->counts, 0);

@@ -24,7 +24,8 @@ typedef struct Undo {
     bool is_direct;    // that frame did it itself
     bool is_by_caller; // it comes after that frame, the outermost, has returned
     bool is_on_container;
-    bool is_raised_on; // the handler that it is in does not keep the error to itself
+    bool follows_inner_catch; // a function that the frame called has kept the error from it
+    bool is_raised_on;        // the handler that it is in does not keep the error to itself
 } Undo;
 
 typedef struct Counterfactual {
@@ -34,6 +35,8 @@ typedef struct Counterfactual {
     uint32_t first_exchange; // the Effect that first sent or received, counted from 1
     uint32_t caught_at;      // the pc of the interrupted frame's handler that took an error, or 0
 } Counterfactual;
+
+bool closes_link(const Machine *machine, const Counterfactual *counterfactual);
 
 // Whether an `except` or a `with` is around the running task.
 bool has_handlers(const Machine *machine);

@@ -48,10 +48,8 @@ uint32_t read_of_reply(const Machine *machine, const Counterfactual *returned) {
 
 void weigh_reply(Machine *machine, const Event *delivery, uint32_t read_effect,
                  const Counterfactual *cancelled) {
-    for (guint i = 0; i < cancelled->undos->len; i++)
-        if (effect_at(machine, g_array_index(cancelled->undos, Undo, i).act.effect)->verb.closes &
-            PAIR_LINK)
-            return;
+    if (closes_link(machine, cancelled))
+        return;
     const Change *request = change_of_kind(machine, CHANGE_REQUEST);
     const Change *read = change_of_kind(machine, CHANGE_READ);
     obligation_add(machine,

@@ -65,8 +65,12 @@ static bool is_about_the_wait(const Machine *machine, const Undo *undo, const Re
     if (!node_names_class(machine, classes, CLASS_TIMEOUT_ERROR) &&
         !node_names_class(machine, classes, CLASS_OS_TIMEOUT_ERROR))
         return false;
-    return !retries(machine, handler) && (classes->kind != NODE_TUPLE || undo->change ||
-                                          verb_of(machine->program, function->name).opens);
+    bool is_heartbeat = !undo->change && region_around(machine, undo->pc, REGION_LOOP) &&
+                        machine->program->is_open &&
+                        !verb_of(machine->program, function->name).opens;
+    return !retries(machine, handler) && !is_heartbeat &&
+           (classes->kind != NODE_TUPLE || undo->change ||
+            verb_of(machine->program, function->name).opens);
 }
 
 static bool is_bypassed(const Machine *machine, const Undo *undo, const Region *handler) {
@@ -158,12 +162,23 @@ static bool is_place_in_line(Machine *machine, const Frame *frame, const Change 
              key == (awaited->kind == NODE_CALL ? peek_receiver : peek)(machine, frame, awaited)));
 }
 
+// What is done to the target of an unknown `with`, that manager's exit may well undo.
+static bool is_managed(Machine *machine, const Frame *frame, Value object) {
+    const Region *regions = machine->code->regions;
+    for (uint32_t index = frame_place(machine, frame)->region; index; index = regions[index].parent)
+        if (regions[index].kind == REGION_WITH && regions[index].node->second &&
+            is_unknown(object) && peek(machine, frame, regions[index].node->second) == object)
+            return machine->program->is_open;
+    return false;
+}
+
 static bool weigh_change(Machine *machine, const Undo *undo, Obligation *obligation) {
     const Change *change = heap_at(machine, undo->change);
     Frame *frame = heap_at(machine, undo->frame);
     const Place *place = effect_place(machine, change->act.effect);
     bool is_take = change->object.state == CHANGE_TAKE;
     if (!is_answerable(machine, undo, change) ||
+        (is_take && is_managed(machine, frame, change->act.object)) ||
         (undo->is_by_caller && is_place_in_line(machine, frame, change)) ||
         (change->object.state == CHANGE_VALUE && later_handler(machine, undo) &&
          !(undo->is_raised_on && undo->supposition != SUPPOSE_LATER_ERROR)))
@@ -275,6 +290,7 @@ static bool is_meant_to_run_always(const Machine *machine, const Undo *undo) {
            (try ? !has_own_way_with_cancel(machine, try->node)
                 : region_around(machine, frame->pc, REGION_WITH) != NULL) &&
            !region_around(machine, frame->pc, REGION_LOOP) &&
+           !is_in_interrupted(machine, undo, REGION_FOR) &&
            !region_around(machine, frame->pc, REGION_HANDLER) &&
            !region_around(machine, frame->pc, REGION_FINALLY);
 }
@@ -330,7 +346,8 @@ bool weigh_undo(Machine *machine, const Undo *undo, bool follows_error, Obligati
     const Region *handler = later_handler(machine, undo);
     if (handler && is_bypassed(machine, undo, handler))
         obligation->handler = handler->site;
-    else if (handler ? undo->supposition != SUPPOSE_LATER_ERROR
+    else if (handler ? undo->supposition != SUPPOSE_LATER_ERROR ||
+                           try_with(machine, frame_of(machine, undo)->pc, handler->node)
                      : undo->supposition != SUPPOSE_RETURN)
         return false;
     if (!(undo->change ? weigh_change(machine, undo, obligation)

@@ -25,8 +25,8 @@ struct OpenCode {
     void (*add_to_class)(Env env, Nodes *members, Nodes *bases, void *context);
     // Appends to the script, which has imported the module. `env` is the module's top level.
     void (*add_to_script)(Env env, Nodes *script, void *context);
-    // May wrap a call that is no model's.
-    const Node *(*refine_call)(Env env, const Syntax *call, const Node *value);
+    // May wrap the value of an expression that is no model's.
+    const Node *(*refine)(Env env, const Syntax *node, const Node *value);
     // Whether a function is to be unknown, in any module and whatever the limits.
     bool (*is_beside_the_point)(const Scope *function);
 };

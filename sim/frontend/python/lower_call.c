@@ -249,7 +249,7 @@ static const Node *lower_call_of_type(Env env, const Syntax *call) {
     return unknown_value(env, label_of(env.importer, call));
 }
 
-static const Node *lower_as_written(Env env, const Syntax *call) {
+const Node *lower_call_expression(Env env, const Syntax *call) {
     call = with_owner_resolved(env, call);
     const Syntax *callee = call->value;
     Meaning meaning = meaning_of(env, callee);
@@ -267,11 +267,4 @@ static const Node *lower_as_written(Env env, const Syntax *call) {
         return value;
     const Node *function = lower_expression(env, callee);
     return node_apply(builder_of(env), function, lower_arguments(env, call));
-}
-
-const Node *lower_call_expression(Env env, const Syntax *call) {
-    const OpenCode *open = env.importer->open;
-    const Node *value = lower_as_written(env, call);
-    return open && open->refine_call && !in_model(env) ? open->refine_call(env, call, value)
-                                                       : value;
 }

@@ -60,11 +60,18 @@ static const Node *unbound_mark(Env env) {
     return node_indexed(builder_of(env), NODE_BUILTIN, BUILTIN_NOT_IMPLEMENTED);
 }
 
+// A class may have thousands of members, so the indentation is asked before the list.
+static bool is_directly_in(const Syntax *class, const Syntax *sought) {
+    SYNTAX_EACH (statement, sought ? class->body : NULL)
+        if (statement == sought || statement->column == sought->column)
+            return true;
+    return false;
+}
+
 static bool may_stay_unbound(Env env, const Variable *member) {
     DEFINITIONS (definition, member)
-        SYNTAX_EACH (statement, definition->is_part ? NULL : member->scope->node->body)
-            if (statement == definition->statement)
-                return false;
+        if (!definition->is_part && is_directly_in(member->scope->node, definition->statement))
+            return false;
     return member_needed(member) & env.live;
 }
 

@@ -290,6 +290,12 @@ static const Node *(*const lowerings[SYNTAX_KIND_COUNT])(Env env, const Syntax *
     [AST_JoinedStr] = lower_format,
 };
 
+static const Node *lower_by_kind(Env env, const Syntax *node) {
+    const OpenCode *open = env.importer->open;
+    const Node *value = lowerings[node->kind](env, node);
+    return open && !in_model(env) ? open->refine(env, node, value) : value;
+}
+
 const Node *lower_expression(Env env, const Syntax *node) {
     if (!node)
         return NULL;
@@ -306,9 +312,9 @@ const Node *lower_expression(Env env, const Syntax *node) {
     bool may_fail =
         node->kind == AST_Call || node->kind == AST_Subscript || node->kind == AST_BinOp;
     if (node->kind != AST_Await && (!may_fail || node->line == builder->context.origin.line))
-        return lowerings[node->kind](env, node);
+        return lower_by_kind(env, node);
     BuildContext outer = enter_node(env, node);
-    return leave(env, outer, lowerings[node->kind](env, node));
+    return leave(env, outer, lower_by_kind(env, node));
 }
 
 static const Node *lower_attribute_store(Env env, const Syntax *node) {

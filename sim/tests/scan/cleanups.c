@@ -178,3 +178,60 @@ Test(cleanups, an_anyio_scope_is_not_blamed_for_a_cancel_in_its_turn) {
                 "        await link.receive()\n",
                 "1/1");
 }
+
+Test(cleanups, what_a_cancelled_main_leaves_goes_with_the_program) {
+    static const char source[] = "import asyncio\n"
+                                 "async def main():\n"
+                                 "    link = await connect()\n"
+                                 "    await link.ping()\n"
+                                 "    link.close()\n"
+                                 "%s\n";
+    assert_scan(formatted(source, ""), "leaked-resource:3 2/2");
+    assert_scan(formatted(source, "asyncio.run(main())"), "2/2");
+}
+
+Test(cleanups, a_cancel_that_closes_the_link_owes_no_other_close) {
+    static const char source[] = "import asyncio\n"
+                                 "class Cursor:\n"
+                                 "    async def execute(self, text):\n"
+                                 "        self.link.write(text)\n"
+                                 "        try:\n"
+                                 "            await self._poll()\n"
+                                 "        except asyncio.TimeoutError:\n"
+                                 "            self.portal.close()\n"
+                                 "            raise\n"
+                                 "    async def _poll(self):\n"
+                                 "        try:\n"
+                                 "            await self.link.ready()\n"
+                                 "        except asyncio.CancelledError:\n"
+                                 "            self.link.%s()\n"
+                                 "            raise\n";
+    assert_scan(formatted(source, "note_cancel_seen"), "bypassed-cleanup:7 2/2");
+    assert_scan(formatted(source, "close"), "2/2");
+}
+
+Test(cleanups, a_manager_may_undo_what_was_begun_on_its_target) {
+    static const char source[] = "async def enqueue(pool, key):\n"
+                                 "    %s\n"
+                                 "        await pipe.begin(key)\n"
+                                 "        await pipe.exists(key)\n"
+                                 "        await pipe.commit()\n";
+    assert_scan(formatted(source, "for pipe in pool:"), "leaked-resource:3 3/3");
+    assert_scan(formatted(source, "with pool.pipeline() as pipe:"), "3/3");
+}
+
+Test(cleanups, an_error_that_a_callee_keeps_says_nothing_of_what_follows) {
+    assert_scan("class Reader:\n"
+                "    async def _handle(self, event):\n"
+                "        try:\n"
+                "            await self.sink.deliver(event)\n"
+                "        except Exception:\n"
+                "            print(\"dropped\")\n"
+                "    async def finish(self, event, response):\n"
+                "        try:\n"
+                "            await self._handle(event)\n"
+                "            await response.aclose()\n"
+                "        except Exception:\n"
+                "            print(\"ended\")\n",
+                "3/3");
+}

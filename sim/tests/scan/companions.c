@@ -195,3 +195,40 @@ Test(companions, a_callback_that_only_asks_loses_nothing) {
     assert_scan(formatted(source, "results.append(done.result())"), "cancel-induced-error:4 1/1");
     assert_scan(formatted(source, "done.exception()"), "1/1");
 }
+
+Test(companions, a_method_that_keeps_one_future_has_one_caller) {
+    static const char source[] =
+        "import asyncio\n"
+        "class Link:\n"
+        "    async def ask(self):\n"
+        "        %sself._reply = asyncio.get_running_loop().create_future()\n"
+        "        return await self._reply\n";
+    assert_scan(formatted(source, "if not self._reply: "), "stray-cancel:5 1/1");
+    assert_scan(formatted(source, ""), "1/1");
+}
+
+Test(companions, another_objects_loop_is_the_loop) {
+    assert_scan("class Chat:\n"
+                "    async def next_message(self, key):\n"
+                "        future = self.client.loop.create_future()\n"
+                "        self._pending[key] = future\n"
+                "        return await future\n"
+                "    def __init__(self):\n"
+                "        self._pending = {}\n"
+                "    def fail_all(self, error):\n"
+                "        for future in self._pending.values():\n"
+                "            future.set_exception(error)\n",
+                "cancel-induced-error:10 1/1");
+}
+
+Test(companions, a_stored_error_may_be_the_cancel) {
+    static const char source[] = "import asyncio\n"
+                                 "class Job:\n"
+                                 "    async def result(self):\n"
+                                 "        try:\n"
+                                 "            return await self.work\n"
+                                 "        except asyncio.CancelledError:\n"
+                                 "            raise %s\n";
+    assert_scan(formatted(source, "self.errors.Stopped()"), "swallowed-cancel:6 1/1");
+    assert_scan(formatted(source, "self.error"), "1/1");
+}

@@ -181,7 +181,8 @@ void emit_call_effect(Compiler *compiler, const Node *call, uint32_t leading, bo
     verb.opens &= compiler->verbs_used.closes;
     if (callee->kind == NODE_ATTRIBUTE && !may_shrink(compiler, callee->first))
         verb.opens &= (uint16_t)~PAIR_ENTRY;
-    if (!(compiler->verbs_used.traits & VERB_RECEIVES))
+    // In open code the reply may come through a callback that is not in sight.
+    if (!(compiler->verbs_used.traits & VERB_RECEIVES) && !compiler->program->is_open)
         verb.traits &= (uint16_t)~VERB_SENDS;
     if (!(compiler->verbs_used.traits & VERB_SENDS))
         verb.traits &= (uint16_t)~VERB_RECEIVES;

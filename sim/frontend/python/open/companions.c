@@ -166,11 +166,30 @@ static bool returns_variable(const Syntax *function, const char *name) {
     return false;
 }
 
+static bool names_own_attribute(const Syntax *test, const char *self) {
+    SYNTAX_WITHIN (node, test)
+        if (is_own_attribute(node, self))
+            return true;
+    return false;
+}
+
 bool hands_out_future(const Syntax *function) {
     SYNTAX_WITHIN (node, function)
         if (node->kind == AST_Assign && makes_future(node->value) &&
             node->target->kind == AST_Name && returns_variable(function, node->target->name))
             return true;
+    return false;
+}
+
+bool keeps_one_future(const Syntax *method) {
+    SYNTAX_EACH (statement, method->body) {
+        if (statement->kind == AST_Assign && makes_future(statement->value) &&
+            is_own_attribute(statement->target, first_parameter(method)))
+            return true;
+        if (statement->kind == AST_If && syntax_has(statement, HAS_AWAIT) &&
+            names_own_attribute(statement->test, first_parameter(method)))
+            return false;
+    }
     return false;
 }
 
@@ -218,6 +237,15 @@ static bool is_given(const Module *module, const Syntax *call, const Syntax *fun
             may_name(module, given->kind == AST_Call ? given->value : given, function))
             return true;
     }
+    return false;
+}
+
+bool is_main(const Module *module, const Syntax *coroutine) {
+    SYNTAX_WITHIN (node, module->file->tree)
+        if (is_given(module, node, coroutine) && node[-1].kind != AST_Await &&
+            (same_text(syntax_last_name(node->value), "run") ||
+             is_call_of(node, "run_until_complete")))
+            return true;
     return false;
 }
 

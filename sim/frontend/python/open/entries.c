@@ -161,8 +161,9 @@ static bool has_object(Env env, const Syntax *function) {
 }
 
 static bool may_have_company(Env env, const OpenEntry *entry) {
-    return !entry->is_spawned && (has_object(env, entry->node) ? !runs_its_object(entry->node)
-                                                               : fills_what_is_shared(entry->node));
+    return !entry->is_spawned && !keeps_one_future(entry->node) &&
+           (has_object(env, entry->node) ? !runs_its_object(entry->node)
+                                         : fills_what_is_shared(entry->node));
 }
 
 static const Node *make_companions(Env env, const Syntax *method) {
@@ -285,7 +286,8 @@ static void add_entry(Env env, const Syntax *coroutine, Driver *driver) {
     Builder *builder = builder_of(env);
     Scope *scope = scope_opened_by(env.scope, coroutine);
     OpenEntry entry = {coroutine, g_strdup(scope_qualified_name(scope)),
-                       coroutine->is_async && is_only_spawned(scope->module, coroutine)};
+                       coroutine->is_async && is_only_spawned(scope->module, coroutine),
+                       is_main(scope->module, coroutine)};
     g_array_append_val(driver->entries, entry);
     const Node *spawned =
         entry.is_spawned ? node_string(builder, coroutine->name) : node_new(builder, NODE_NONE);
@@ -356,6 +358,12 @@ static void entry_clear(void *entry) {
     g_free(((OpenEntry *)entry)->name);
 }
 
+// Where leaving out statements does not make the top level end, it is the sum of its imports.
+static uint32_t module_budget(const GArray *skipped) {
+    return skipped->len > 2 ? MAX(1U, (uint32_t)MAX_MODULES >> 2 * (skipped->len - 2))
+                            : MAX_MODULES;
+}
+
 Scenario *import_open_code(Project *project, const char *path, const char *module,
                            const ImportOptions *options, const GArray *skipped, GArray **entries,
                            Diagnostic **diagnostic) {
@@ -363,13 +371,13 @@ Scenario *import_open_code(Project *project, const char *path, const char *modul
     g_array_set_clear_func(driver.entries, entry_clear);
     OpenCode open = {.module = module,
                      .max_reached_nodes = MAX_REACHED_NODES,
-                     .max_modules = MAX_MODULES,
+                     .max_modules = module_budget(skipped),
                      .skipped = skipped,
                      .context = &driver,
                      .reach = reach_driver,
                      .add_to_class = add_attribute_makers,
                      .add_to_script = add_driver,
-                     .refine_call = refine_event,
+                     .refine = refine_unknown,
                      .is_beside_the_point = only_computes};
     ImportOptions with_driver = *options;
     with_driver.open = &open;

@@ -20,6 +20,7 @@ typedef struct OpenEntry {
     const Syntax *node; // its `async def`
     char *name;         // "Pool.acquire"
     bool is_spawned;    // it is only ever a task's own
+    bool is_main;       // its module runs a loop for it alone
 } OpenEntry;
 
 // Whether a module defines anything for a scan to call.

@@ -62,7 +62,7 @@ static const Thing *thing_named(Env env, const Syntax *reference) {
 }
 
 static const char *const other_makers[] = {"main", "exercise", "anything", "instance",
-                                           "held", "argument", "as_event"};
+                                           "held", "argument", "as_event", "as_loop"};
 
 void reach_makers(Env env) {
     // A model takes the place of its first use, and these are at no line of the user's.
@@ -78,6 +78,10 @@ const Node *call_maker(Env env, const char *name, Nodes arguments) {
                       lower_model(env, joined(env.importer, "open_code.", name, NULL)), arguments);
 }
 
+static bool names_loop(const char *name) {
+    return lists_name(" loop _loop __loop event_loop _event_loop ", name);
+}
+
 static bool awaits_wait(const Syntax *function) {
     SYNTAX_WITHIN (node, function)
         if (node->kind == AST_Await &&
@@ -86,11 +90,17 @@ static bool awaits_wait(const Syntax *function) {
     return false;
 }
 
-const Node *refine_event(Env env, const Syntax *call, const Node *value) {
-    bool makes_event = lists_name(" Event create_event ", syntax_last_name(call->value)) &&
-                       !call->items && !thing_named(env, call->value) &&
-                       syntax_is_coroutine(env.scope->node) && awaits_wait(env.scope->node);
-    return makes_event ? call_maker(env, "as_event", NODES(builder_of(env), value)) : value;
+static bool makes_event(Env env, const Syntax *node) {
+    return lists_name(" Event create_event ", syntax_last_name(syntax_callee(node))) &&
+           !node->items && !thing_named(env, node->value) && syntax_is_coroutine(env.scope->node) &&
+           awaits_wait(env.scope->node);
+}
+
+const Node *refine_unknown(Env env, const Syntax *node, const Node *value) {
+    const char *maker = makes_event(env, node)                                  ? "as_event"
+                        : node->kind == AST_Attribute && names_loop(node->name) ? "as_loop"
+                                                                                : NULL;
+    return maker ? call_maker(env, maker, NODES(builder_of(env), value)) : value;
 }
 
 const char *self_name(const Scope *scope) {
@@ -142,9 +152,8 @@ static const Node *item_of_container(Env env, BuiltinId maker, const Node *argum
 
 // A name is the last thing to go by, where the code only says that a loop is passed in.
 static const Node *any_such(Env env, const Recipes *recipes) {
-    bool is_loop =
-        lists_name(" loop _loop __loop event_loop _event_loop ", last_component(recipes->label));
-    return is_loop ? call_maker(env, "loop", NO_NODES) : anything(env, recipes->label);
+    return names_loop(last_component(recipes->label)) ? call_maker(env, "loop", NO_NODES)
+                                                      : anything(env, recipes->label);
 }
 
 // Where something is known of it, that is better than an unknown: a Lock that is passed in or else

@@ -74,7 +74,12 @@ bool fills_what_is_shared(const Syntax *function);
 // The methods that come to await this one, if it cancels tasks: it may be running in theirs.
 uint32_t find_hosts(const Scope *scope, const Syntax *method, const Syntax **found, uint32_t room);
 
-// Libraries that serve several loops make their events through a backend, which is unknown.
-const Node *refine_event(Env env, const Syntax *call, const Node *value);
+// An unknown is taken for the real thing where its name says so: another object's `loop`, or the
+// `Event()` of a backend.
+const Node *refine_unknown(Env env, const Syntax *node, const Node *value);
+// Whether it begins by putting a new future in an attribute, which a second caller would replace.
+bool keeps_one_future(const Syntax *method);
+// Whether its module gives it to `asyncio.run` or the like.
+bool is_main(const Module *module, const Syntax *coroutine);
 // Whether it is an object's whole life, as `run` is, and so has no second caller.
 bool runs_its_object(const Syntax *method);
