@@ -1,12 +1,16 @@
 #include "export/counterexample.h"
 
 #include "check/source.h"
+#include "export/literal.h"
+#include "vm/core/cancel.h"
+#include "vm/objects/unknown/unknown.h"
 
 typedef struct Reader {
     Observer observer;
     const Scenario *witness;
     Counterexample *counterexample;
     GArray *cancelled_sites; // of SiteId: each await that a cancel came out of
+    GHashTable *labels;      // of the unknowns that were called
 } Reader;
 
 static const char *kept(const Reader *reader, const char *text) {
@@ -41,10 +45,41 @@ static void note_start(const Reader *reader, const Event *event) {
     counterexample->entry = kept_match(reader, "^\\s*async def (\\w+)", line);
 }
 
-static void note_delivery(const Reader *reader, const Machine *machine) {
+// A cancel from outside is more telling than a timeout on the way to it.
+static void note_delivery(const Reader *reader, Machine *machine, const Event *event) {
+    const Cancel *cancel =
+        event->other == NONE ? NULL : cancel_root(machine, object_of(machine, event->other));
+    guint at = cancel && cancel->object.state == ORIGIN_OUTSIDE ? 0 : reader->cancelled_sites->len;
     for (const Frame *frame = users_frame(machine, machine->running); frame;
          frame = users_caller(machine, frame))
-        g_array_append_vals(reader->cancelled_sites, &frame_place(machine, frame)->site, 1);
+        g_array_insert_vals(reader->cancelled_sites, at++, &frame_place(machine, frame)->site, 1);
+    if (cancel && cancel->scope &&
+        g_str_has_suffix(type_name_of(machine, value_at(machine, cancel->scope)), "Scope"))
+        reader->counterexample->library = "anyio";
+}
+
+static bool is_defined_in_source(const Scenario *witness, const char *name) {
+    g_autofree char *definition = g_strconcat("def ", name, "(", NULL);
+    for (uint32_t i = 0; i < witness->source_count; i++)
+        if (strstr(witness->sources[i].lines.text.bytes, definition))
+            return true;
+    return false;
+}
+
+// A function that a scan left out is a global that holds an unknown of the function's name.
+static void note_unknown_call(const Reader *reader, Machine *machine, const char *label) {
+    const Program *program = machine->program;
+    GString *stubbed = reader->counterexample->stubbed;
+    if (!program->is_open || !g_hash_table_add(reader->labels, (char *)kept(reader, label)))
+        return;
+    for (uint32_t i = 0; i < program->global_count; i++) {
+        Value value = values_in(machine, machine->state.globals)[i];
+        const char *name = program_text(program, program->globals[i]);
+        if (is_unknown(value) && g_str_equal(unknown_label(machine, value), label) &&
+            *name != '?' && g_str_has_suffix(name, label) &&
+            is_defined_in_source(reader->witness, label))
+            write_string(g_string_append(stubbed, stubbed->len ? ", " : ""), name);
+    }
 }
 
 static void notice(Observer *self, Machine *machine, const Event *event) {
@@ -57,9 +92,12 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
     if (event->kind == EVENT_TASK_CREATED)
         note_start(reader, event);
     else if (event->kind == EVENT_CANCEL_DELIVERED)
-        note_delivery(reader, machine);
+        note_delivery(reader, machine, event);
     else if (event->kind == EVENT_ANSWERED)
         made_up_notice(counterexample->made_up, machine, event);
+    else if ((event->kind == EVENT_MARKED || event->kind == EVENT_IO_STARTED) &&
+             is_string(event->subject))
+        note_unknown_call(reader, machine, string_text(machine, event->subject));
     else if (event->kind == EVENT_TIMEOUT_FIRED)
         counterexample->timed_out_ns = machine->state.now;
 }
@@ -106,6 +144,7 @@ Counterexample *counterexample_replay(CancelsimSimulator *simulator, const Scena
                                       const CancelsimOptions *options, CancelsimError **error) {
     Counterexample *counterexample = g_new(Counterexample, 1);
     *counterexample = (Counterexample){.timed_out_ns = NO_TIME,
+                                       .stubbed = g_string_new(NULL),
                                        .uses = stub_uses_new(),
                                        .questions = questions_new(witness),
                                        .made_up = made_up_new(),
@@ -113,7 +152,8 @@ Counterexample *counterexample_replay(CancelsimSimulator *simulator, const Scena
     g_autoptr(GArray) cancelled_sites = g_array_new(false, false, sizeof(SiteId));
     EventSet kinds = counterexample->uses->observer.kinds | event_bit(EVENT_TASK_CREATED) |
                      event_bit(EVENT_TIMEOUT_FIRED);
-    Reader reader = {{kinds, notice}, witness, counterexample, cancelled_sites};
+    g_autoptr(GHashTable) labels = g_hash_table_new(NULL, NULL);
+    Reader reader = {{kinds, notice}, witness, counterexample, cancelled_sites, labels};
     RunExtras extras = {.observer = &reader.observer, .skip_evidence = true};
     CancelsimResult *result = simulator_run(simulator, witness, options, &extras, error);
     counterexample->result = result;
@@ -138,6 +178,7 @@ void counterexample_free(Counterexample *counterexample) {
     if (!counterexample)
         return;
     cancelsim_result_free(counterexample->result);
+    g_string_free(counterexample->stubbed, true);
     stub_uses_free(counterexample->uses);
     questions_free(counterexample->questions);
     made_up_free(counterexample->made_up);

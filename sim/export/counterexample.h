@@ -14,6 +14,8 @@ typedef struct Counterexample {
     const char *file;     // that starts the program
     const char *entry;    // the coroutine that is run, if that file starts no loop; or NULL
     int64_t timed_out_ns; // when the last deadline passed, or NO_TIME
+    const char *library;  // whose cancel scope sent a cancel, or NULL
+    GString *stubbed;     // as Python: the project's functions that were called as unknowns
     StubUses *uses;
     Questions *questions;
     MadeUp *made_up;

@@ -1,5 +1,6 @@
 #include "export/made_up.h"
 
+#include "check/hazard_ledger.h"
 #include "export/literal.h"
 #include "vm/core/answer.h"
 #include "vm/core/frame.h"
@@ -16,6 +17,7 @@ enum {
 typedef struct DriverCall {
     char *task;
     uint32_t serial;
+    bool is_waker; // it came while the caller still waited
     GString *text; // all but its closing bracket
 } DriverCall;
 
@@ -167,15 +169,30 @@ static void write_callee(MadeUp *made, const char *name, GString *out) {
         g_string_append_printf(out, "%s)", made->variables->str);
         return;
     }
-    g_string_append(out, class ? instance_of(made, class) : "source");
-    write_name(g_string_append_c(out, '.'), dot ? dot + 1 : name, "");
+    g_string_append_printf(out, "%s.", class ? instance_of(made, class) : "source");
+    if (class && g_str_has_prefix(dot + 1, "__") && !g_str_has_suffix(name, "__")) {
+        const char *owner = strrchr(class, '.') ? strrchr(class, '.') + 1 : class;
+        write_name(g_string_append_c(out, '_'), owner + strspn(owner, "_"), "");
+    }
+    write_name(out, dot ? dot + 1 : name, "");
+}
+
+static bool caller_is_waiting(Machine *machine) {
+    g_autoptr(GString) name = g_string_new(NULL);
+    FOR_EACH_TASK (machine, task) {
+        task_write_name(machine, task, g_string_truncate(name, 0));
+        if (g_str_equal(name->str, "caller"))
+            return true;
+    }
+    return false;
 }
 
 static void begin_call(MadeUp *made, Machine *machine, const char *label, Value file) {
     g_autofree char *name = g_strndup(label, strlen(label) - strlen("()"));
     GString *task = g_string_new(NULL);
     task_write_name(machine, machine->task, task);
-    DriverCall call = {g_string_free(task, false), machine->task->serial, g_string_new(NULL)};
+    DriverCall call = {g_string_free(task, false), machine->task->serial,
+                       caller_is_waiting(machine), g_string_new(NULL)};
     g_strdelimit(call.task, "#", '\0');
     write_callee(made, name, call.text);
     g_string_append_c(call.text, '(');
@@ -230,6 +247,18 @@ void made_up_notice(MadeUp *made, Machine *machine, const Event *event) {
         note_by_driver(made, machine, string_text(machine, pair[0]), pair[1]);
 }
 
+typedef enum Stage {
+    STAGE_CALLERS,
+    STAGE_WAKERS,
+    STAGE_FOLLOW_UPS,
+} Stage;
+
+static Stage stage_of(const DriverCall *call) {
+    return !g_str_equal(call->task, "follow_up") ? STAGE_CALLERS
+           : call->is_waker                      ? STAGE_WAKERS
+                                                 : STAGE_FOLLOW_UPS;
+}
+
 // A task's second call gives back what its first took. NULL if no task got so far.
 static const DriverCall *giving_back(const MadeUp *made) {
     const DriverCall *calls = (const DriverCall *)(void *)made->calls->data;
@@ -245,17 +274,16 @@ static void write_task_of_call(const MadeUp *made, const DriverCall *call, GStri
     write_string(g_string_append(out, "task_calling("), call->task);
     g_string_append_printf(out, ", lambda: %s)", call->text->str);
     const DriverCall *release = giving_back(made);
-    if (release)
+    if (release && stage_of(call) == STAGE_CALLERS)
         g_string_append_printf(out, ", lambda: %s)", release->text->str);
     g_string_append_c(out, ')');
 }
 
-static void write_calls(const MadeUp *made, bool follow_up, GString *out) {
+static void write_calls(const MadeUp *made, Stage stage, GString *out) {
     g_autoptr(GHashTable) written = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < made->calls->len; i++) {
         const DriverCall *call = &g_array_index(made->calls, DriverCall, i);
-        if (g_str_equal(call->task, "follow_up") != follow_up ||
-            !g_hash_table_add(written, GUINT_TO_POINTER(call->serial)))
+        if (stage_of(call) != stage || !g_hash_table_add(written, GUINT_TO_POINTER(call->serial)))
             continue;
         g_string_append(out, g_str_equal(call->task, "caller") ? "    caller = " : "    ");
         write_task_of_call(made, call, out);
@@ -265,10 +293,12 @@ static void write_calls(const MadeUp *made, bool follow_up, GString *out) {
 
 void made_up_write(const MadeUp *made, GString *out) {
     g_string_append_printf(out, "async def start(source):\n%s", made->instances->str);
-    write_calls(made, false, out);
-    g_string_append_printf(out, "%s    await see_through(caller, ending_its_waits=%s)\n",
-                           made->attributes->str, made->is_nudged ? "True" : "False");
-    write_calls(made, true, out);
+    write_calls(made, STAGE_CALLERS, out);
+    g_string_append_printf(out, "%s    await asyncio.sleep(MOMENT)\n", made->attributes->str);
+    write_calls(made, STAGE_WAKERS, out);
+    g_string_append_printf(out, "    await see_through(caller, ending_its_waits=%s)\n",
+                           made->is_nudged ? "True" : "False");
+    write_calls(made, STAGE_FOLLOW_UPS, out);
 }
 
 static void call_clear(void *call) {

@@ -17,6 +17,8 @@ static const Check checks[] = {
     {NULL, "(\\w+)\\(\\) is never called, though .*?(\\w+)\\(\\) has returned",
      "calls_skipped(run, \"\\1\", once_done=\"\\2\")", NULL},
     {NULL, "(\\w+)\\(\\) is never called", "calls_skipped(run, \"\\1\")", NULL},
+    {NULL, "^[^ \\[]*?(\\w+)(?:\\[.*\\])? is never (?:cleared|lowered)",
+     "values_never_reset(run)", "\\1"},
     {NULL, "^[^ \\[]*?(\\w+)(?:\\[.*\\])? (?:is left|keeps an entry)", "values_left_half_done(run)",
      "\\1"},
     {"unread-reply", "(\\w+)\\(\\) is left unread.*?(\\w+)\\(\\) takes",
@@ -40,7 +42,7 @@ static const Check checks[] = {
     {"raised", "died of (\\w+)", "complaints_of(run, \"\\1\")", NULL},
     {"unretrieved-exception", "(\\w+(?:Error|Exception))", "complaints_of(run, \"\\1\")", NULL},
     {"unawaited-coroutine", "(\\w+)\\(\\)", "complaints_of(run, \"\\1' was never awaited\")", NULL},
-    {"swallowed-cancel", "turned its cancel into (\\w+)", "cancels_turned_into(run, \"\\1\")",
+    {"swallowed-cancel", "turned its cancel into (?:\\w+\\.)*(\\w+)", "cancels_turned_into(run, \"\\1\")",
      NULL},
     {"swallowed-cancel", "", "cancels_swallowed(run)", NULL},
     {"defeated-timeout", "", "cancels_swallowed(run)", NULL},
@@ -126,6 +128,9 @@ static void write_plan(GString *out, const Scenario *witness, const Counterexamp
     write_setting(out, "watching", assertion.watched);
     if (g_str_has_prefix(assertion.harm, "rounds_skipped"))
         g_string_append(out, "        doubles_items=True,\n");
+    write_setting(out, "needs", counterexample->library);
+    if (counterexample->stubbed->len)
+        g_string_append_printf(out, "        stubbed=[%s],\n", counterexample->stubbed->str);
     write_cancels(out, witness->replay);
     if (counterexample->timed_out_ns != NO_TIME)
         g_string_append_printf(out, "        slow=%" G_GINT64_FORMAT ",\n",

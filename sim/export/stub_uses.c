@@ -2,6 +2,7 @@
 
 #include "export/literal.h"
 #include "vm/core/answer.h"
+#include "vm/core/cancel.h"
 #include "vm/core/task.h"
 #include "vm/objects/model.h"
 #include "vm/objects/text/text.h"
@@ -11,6 +12,9 @@ enum {
     // An endless program goes on in the ordinary way.
     MAX_USES = 20000,
 };
+
+// Twice STUB_DELAY in regression/world.py.
+#define BEYOND_A_STUBS_TIMEOUT_NS INT64_C(40000000000)
 
 typedef struct StubUse {
     StubTable table;
@@ -81,14 +85,23 @@ static void begin_work(StubUses *self, const Machine *machine, const Event *even
     note_call(self, string_text(machine, event->subject));
 }
 
+static bool is_timeout(Machine *machine, const Event *event) {
+    return event->kind == EVENT_CANCEL_DELIVERED && event->other != NONE &&
+           cancel_root(machine, object_of(machine, event->other))->object.state == ORIGIN_TIMEOUT;
+}
+
 // Work that was cut short would have taken somewhat longer.
-static void end_work(StubUses *self, const Machine *machine, const Task *task, bool is_cut) {
+static void end_work(StubUses *self, Machine *machine, const Event *event) {
+    const Task *task = event->task;
+    bool is_cut = event->kind == EVENT_CANCEL_DELIVERED;
     for (guint i = self->work->len; task && i-- > 0;) {
         const Work *work = &g_array_index(self->work, Work, i);
         if (work->task != task->serial)
             continue;
         int64_t took_ns = machine->state.now - work->began_ns;
         took_ns = MAX(is_cut && took_ns >= QUICK_NS ? took_ns + took_ns / 2 : took_ns, QUICK_NS);
+        if (is_timeout(machine, event))
+            took_ns = MAX(took_ns, BEYOND_A_STUBS_TIMEOUT_NS);
         g_autoptr(GString) seconds = g_string_new(NULL);
         write_float(seconds, (double)took_ns / 1e9);
         use_at(self, work->use)->value = g_string_chunk_insert_const(self->strings, seconds->str);
@@ -145,7 +158,7 @@ static void notice(Observer *observer, Machine *machine, const Event *event) {
     if (event->kind == EVENT_IO_FINISHED && text && event->reason == ENDING_EXCEPTION)
         note_error(self, text, type_name_of(machine, event->other));
     if (event->kind == EVENT_IO_FINISHED || event->kind == EVENT_CANCEL_DELIVERED)
-        end_work(self, machine, event->task, event->kind == EVENT_CANCEL_DELIVERED);
+        end_work(self, machine, event);
     else if (event->kind == EVENT_IO_STARTED && text && event->task)
         begin_work(self, machine, event);
     else if (event->kind == EVENT_MARKED && text)

@@ -26,7 +26,13 @@ typedef struct JsonPrinter {
     Site site; // what a form inherits where it says nothing
     int indent;
     Declarations *declarations;
+    const bool *is_called; // by FunctionId, or NULL to print them all
+    GHashTable *lines;     // that sites were printed of, where `is_called` is given
 } JsonPrinter;
+
+static void *line_key(Symbol file, uint32_t line) {
+    return GSIZE_TO_POINTER((gsize)file << 32 | line);
+}
 
 // How the node of each kind is printed. In a template, %1, %2 and %3 are its children, %s is its
 // symbol, %o its operator, %i its items, and %b and %e its body and its else. A letter before a
@@ -117,6 +123,8 @@ static void put_break(JsonPrinter *printer, bool is_first) {
 
 static void put_place(JsonPrinter *printer, Site site) {
     char numbers[32];
+    if (printer->is_called)
+        g_hash_table_add(printer->lines, line_key(site.file, site.line));
     g_snprintf(numbers, sizeof numbers, ":%u:%u", site.line, site.column);
     put_symbol(printer, "", site.file, numbers);
 }
@@ -328,6 +336,12 @@ static bool is_async(const Function *function) {
 
 // All of a function's object but its opening.
 static void print_function(JsonPrinter *printer, const Function *function) {
+    if (printer->is_called && !printer->is_called[function - printer->program->functions]) {
+        put(printer, function->is_model ? "\"is_model\": true, " : "");
+        put(printer, function->kind >= FUNCTION_GENERATOR ? "\"do\": [{\"yield\": null}]}"
+                                                          : "\"do\": []}");
+        return;
+    }
     Site outer = printer->site;
     printer->site = printer->program->sites[function->site];
     print_parameters(printer, function);
@@ -521,9 +535,39 @@ static void print_script(JsonPrinter *printer) {
     printer->indent += 2;
 }
 
-void scenario_print(const Scenario *scenario, bool with_sources, GString *out) {
-    JsonPrinter printer = {
-        .out = out, .scenario = scenario, .program = &scenario->program, .indent = 4};
+// The functions that run a module's top level have names such as "<import aiohttp>".
+static bool has_called_function(const JsonPrinter *printer, Symbol file) {
+    const Program *program = printer->program;
+    for (FunctionId id = 1; id < program->function_count; id++)
+        if (printer->is_called[id] && program->sites[program->functions[id].site].file == file &&
+            !g_str_has_prefix(program_text(program, program->functions[id].name), "<import "))
+            return true;
+    return false;
+}
+
+// Of a file that was only imported, the lines that no site names are left blank.
+static void print_source(JsonPrinter *printer, const Source *source) {
+    if (!printer->is_called || has_called_function(printer, source->file)) {
+        write_json_string(printer->out, source->lines.text.bytes);
+        return;
+    }
+    g_auto(GStrv) lines = g_strsplit(source->lines.text.bytes, "\n", 0);
+    for (uint32_t i = 0; lines[i]; i++)
+        if (!g_hash_table_contains(printer->lines, line_key(source->file, i + 1)))
+            *lines[i] = '\0';
+    g_autofree char *text = g_strjoinv("\n", lines);
+    write_json_string(printer->out, g_strchomp(text));
+}
+
+static void print_scenario(const Scenario *scenario, const bool *is_called, bool with_sources,
+                           GString *out) {
+    g_autoptr(GHashTable) lines = g_hash_table_new(NULL, NULL);
+    JsonPrinter printer = {.out = out,
+                           .scenario = scenario,
+                           .program = &scenario->program,
+                           .indent = 4,
+                           .is_called = is_called,
+                           .lines = lines};
     put(&printer, "{\n  \"assumptions\": [");
     for (uint32_t i = 0; i < scenario->assumption_count; i++) {
         put_break(&printer, i == 0);
@@ -544,7 +588,15 @@ void scenario_print(const Scenario *scenario, bool with_sources, GString *out) {
         put_break(&printer, i == 0);
         put_symbol(&printer, "", scenario->sources[i].file, "");
         put(&printer, ": ");
-        write_json_string(out, scenario->sources[i].lines.text.bytes);
+        print_source(&printer, &scenario->sources[i]);
     }
     put(&printer, with_sources ? "}\n}\n" : "\n}\n");
+}
+
+void scenario_print(const Scenario *scenario, bool with_sources, GString *out) {
+    print_scenario(scenario, NULL, with_sources, out);
+}
+
+void scenario_print_part(const Scenario *scenario, const bool *is_called, GString *out) {
+    print_scenario(scenario, is_called, true, out);
 }

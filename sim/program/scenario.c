@@ -34,6 +34,22 @@ Diagnostic *scenario_diagnose(const Scenario *scenario, SiteId site, const char 
     return diagnostic;
 }
 
+static void add_replay(GString *json, const char *replay) {
+    const char *end = strrchr(json->str, '}');
+    while (g_ascii_isspace(end[-1]))
+        end--;
+    g_string_truncate(json, (size_t)(end - json->str));
+    g_string_append_printf(json, ",\n  \"replay\": %s\n}\n", replay);
+}
+
+char *scenario_part_with_replay(const Scenario *scenario, const bool *is_called,
+                                const char *replay) {
+    GString *out = g_string_new(NULL);
+    scenario_print_part(scenario, is_called, out);
+    add_replay(out, replay);
+    return g_string_free(out, FALSE);
+}
+
 char *scenario_text_with_replay(const Scenario *scenario, const char *replay) {
     Chars text = scenario->text;
     GString *out = g_string_new_len(text.bytes, text.length);
@@ -44,11 +60,7 @@ char *scenario_text_with_replay(const Scenario *scenario, const char *replay) {
         g_string_erase(out, old.bytes - text.bytes, old.length);
         g_string_insert(out, old.bytes - text.bytes, replay);
     } else {
-        const char *end = strrchr(out->str, '}');
-        while (g_ascii_isspace(end[-1]))
-            end--;
-        g_string_truncate(out, (size_t)(end - out->str));
-        g_string_append_printf(out, ",\n  \"replay\": %s\n}\n", replay);
+        add_replay(out, replay);
     }
     return g_string_free(out, FALSE);
 }

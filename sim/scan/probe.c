@@ -39,6 +39,7 @@ struct Probe {
     size_t start_size;
     uint32_t start_answers;
     uint32_t start_durations;
+    bool *start_calls; // by FunctionId
 
     const ProbePlan *plan; // NULL at the top level
     ProbeRecord record;
@@ -232,7 +233,9 @@ Probe *probe_new(Machine *machine, const Code *code, Observer *watcher, SiteId *
     machine_observe(machine, &probe->observer);
     machine_observe(machine, watcher);
     hazards_watch(machine);
+    machine->is_called = probe->start_calls = g_new0(bool, code->program->function_count);
     machine_start(machine);
+    machine->is_called = NULL;
     if (machine->state.outcome != OUTCOME_PENDING) {
         debug_ending(machine);
         *stuck_at = machine->state.outcome == OUTCOME_LIMIT ? machine->reason_site : 0;
@@ -256,6 +259,7 @@ void probe_free(Probe *probe) {
     g_array_unref(probe->answers);
     g_array_unref(probe->durations);
     g_free(probe->start);
+    g_free(probe->start_calls);
     g_free(probe);
 }
 
@@ -363,6 +367,13 @@ void probe_run_watched(Probe *probe, const ProbePlan *plan, Observer *observer) 
     int64_t until_ns = machine->until_ns;
     memcpy(machine, unwatched, offsetof(Machine, state));
     machine->until_ns = until_ns;
+}
+
+bool *probe_run_noting_calls(Probe *probe, const ProbePlan *plan) {
+    Machine *machine = probe->machine;
+    machine->is_called = g_memdup2(probe->start_calls, machine->program->function_count);
+    probe_run(probe, plan);
+    return g_steal_pointer(&machine->is_called);
 }
 
 static void write_options(Json *json, const Probe *probe, bool of_guesses) {

@@ -2,6 +2,7 @@
 #include "api/event_text.h"
 #include "check/pattern.h"
 #include "frontend/python/open/open.h"
+#include "scan/witness.h"
 #include "vm/objects/objects.h"
 
 enum {
@@ -122,10 +123,8 @@ void tell_suspect(const Scanner *scanner, const Scenario *scenario, Probe *probe
     Symbol function =
         program->functions[program->sites[suspect->found.site].function].qualified_name;
     finding->function = g_string_chunk_insert(strings, program_text(program, function));
-    if (scanner->options->keeps_witnesses) {
-        g_autofree char *block = probe_replay_block(probe);
-        finding->witness = scenario_text_with_replay(scenario, block);
-    }
+    if (scanner->options->keeps_witnesses)
+        finding->witness = witness_of_suspect(scenario, probe, suspect);
 }
 
 void scan_finding_clear(void *finding) {

@@ -1,5 +1,6 @@
 """The harm that a regression test looks for. Each gives a list, which is empty if there is none."""
 
+import asyncio
 import collections
 import re
 from typing import Any
@@ -84,6 +85,15 @@ def values_left_half_done(run: Run) -> list[str]:
     ]
 
 
+def values_never_reset(run: Run) -> list[str]:
+    return [
+        f"{run.plan.watching} is {value!r}"
+        for cancel in telling_cancels(run)
+        for holder, value in cancel.values.items()
+        if value and value not in ("0 items", "clear") and value == run.last_values.get(holder)
+    ]
+
+
 def replies_left_unread(run: Run, send: str, read: str) -> list[str]:
     unread = []
     for cancel in telling_cancels(run):
@@ -111,9 +121,16 @@ def errors_raised(run: Run, error: str) -> list[str]:
     return errors or [text for text in run.failed_callbacks if text.startswith(error)]
 
 
+def comes_of_a_cancel(error: Any) -> bool:
+    while error is not None and not isinstance(error, asyncio.CancelledError):
+        error = error.__context__
+    return error is not None
+
+
 def cancels_swallowed(run: Run) -> list[str]:
     calls = [each.call for each in telling_cancels(run) if each.was_asked_for]
-    return [f"{call.name}() went on" for call in calls if not call.has_raised]
+    ended = [call for call in calls if call.has_raised and comes_of_a_cancel(call.error)]
+    return [f"{call.name}() went on" for call in calls if call not in ended]
 
 
 def cancels_turned_into(run: Run, error: str) -> list[str]:

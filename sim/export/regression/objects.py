@@ -90,8 +90,7 @@ def made_up(cls: Any) -> Any:
             raise AttributeError(name)
         object.__setattr__(self, name, first_value(self, name))
         if name == Stub.run.plan.watching:
-            Stub.run.first_values.pop(id(vars(self)), None)
-            Stub.run.first_values = Stub.run.watched_values() | Stub.run.first_values
+            Stub.run.watch_instance(self, afresh=True)
         return getattr(self, name)
 
     def set_attribute(self: Any, name: str, value: Any) -> None:
@@ -107,7 +106,7 @@ def made_up(cls: Any) -> Any:
     loose.__abstractmethods__ = frozenset()
     built_in = next(base for base in cls.__mro__ if base.__module__ == "builtins")
     instance = built_in.__new__(loose)
-    Stub.run.watch(vars(instance))
+    Stub.run.watch_instance(instance)
     return instance
 
 
@@ -200,6 +199,8 @@ async def use(result: Any) -> None:
         async for _ in result:
             pass
     elif inspect.isawaitable(result):
+        if asyncio.isfuture(result):
+            Stub.run.handed_a_future.add(asyncio.current_task())
         await result
     elif hasattr(result, "__aenter__"):
         async with result:
@@ -276,7 +277,6 @@ def end_wait(thing: Any) -> None:
 
 async def see_through(task: Any, ending_its_waits: bool) -> None:
     """The rest of the program is not there to end the task's waits, so this may play its part."""
-    await asyncio.sleep(MOMENT)
     for _ in range(3 if ending_its_waits else 0):
         if not task.done():
             for thing in [*Stub.run.awaitable, own_future(task)]:

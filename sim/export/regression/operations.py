@@ -10,6 +10,7 @@ import contextlib
 import enum
 import inspect
 import operator
+import sys
 import types
 import typing
 from typing import Any
@@ -20,7 +21,7 @@ from stubs import Stub, StubBase, stub_error
 COMPUTING_MODULES = "base64 binascii _struct struct json math datetime decimal fractions".split()
 COMPUTING_BUILT_INS = (
     "abs bin bytearray bytes callable chr dict divmod float hasattr hex int issubclass len max "
-    "memoryview min oct ord pow range repr round sorted str sum"
+    "memoryview min oct ord pow range repr round sorted str sum type"
 ).split()
 QUESTIONS = "iscoroutine iscoroutinefunction isawaitable isfuture isclass isasyncgen".split()
 COLLECTIONS = (dict, set, frozenset, list, tuple, collections.OrderedDict, collections.deque)
@@ -77,6 +78,15 @@ def item_of(container: Any, key: Any) -> Any:
     return operator.getitem(container, key)
 
 
+class Deleting:
+    def __init__(self, container: Any) -> None:
+        self.container = container
+
+    def __delitem__(self, key: Any) -> None:
+        is_table = type(self.container) in (dict, collections.OrderedDict)
+        del self.container[key_in(self.container, key, is_required=True) if is_table else key]
+
+
 def is_instance(value: Any, classes: Any) -> Any:
     if isinstance(value, Stub):
         answer = value._stub_answer("isinstance", classes)
@@ -128,6 +138,17 @@ def by_key(method: Any) -> Any:
     return call
 
 
+def on_running_loop(function: Any) -> Any:
+    """A `loop=` that was made up is the one that runs."""
+
+    def call(*arguments: Any, loop: Any, **options: Any) -> Any:
+        options |= {"loop": loop} if loop is None or loop is Stub.run.loop else {}
+        return function(*arguments, **options)
+
+    module = "" if isinstance(function, Stub) else str(getattr(function, "__module__", ""))
+    return call if module.partition(".")[0] in ("asyncio", "_asyncio") else function
+
+
 def callee(function: Any) -> Any:
     if function is isinstance or function is getattr:
         return is_instance if function is isinstance else attribute_of
@@ -143,6 +164,11 @@ def spread(value: Any) -> Any:
     """A stub after `*` or `**` gives nothing, and `filling` makes up for it."""
     Stub.run.world.has_spread_a_stub |= isinstance(value, Stub)
     return {} if isinstance(value, Stub) else value
+
+
+def keywords(value: Any) -> Any:
+    """Nor does a key that is a stub."""
+    return {key: item for key, item in spread(value).items() if not isinstance(key, Stub)}
 
 
 def filling(function: Any) -> Any:
@@ -179,6 +205,13 @@ def decorator(function: Any) -> Any:
     return decorate if isinstance(function, Stub) or not callable(function) else function
 
 
+def unless_stubbed(name: str) -> Any:
+    """A scan leaves out some functions, and the answers that it got are those of their stubs."""
+    names = (name, f"{sys._getframe(1).f_globals['__name__']}.{name}")
+    is_stubbed = any(each in names for each in Stub.run.plan.stubbed)
+    return lambda function: Stub(name) if is_stubbed else function
+
+
 def error_from(value: Any) -> Any:
     """What can be raised or caught in its place."""
     if isinstance(value, tuple):
@@ -186,7 +219,10 @@ def error_from(value: Any) -> Any:
     return stub_error(value._stub_label) if isinstance(value, Stub) else value
 
 
-PASSED_TO = (is_same, is_in, item_of, callee, spread, filling, decorator, error_from)
+PASSED_TO = (
+    *(is_same, is_in, item_of, Deleting, callee, on_running_loop, spread, keywords),
+    *(filling, decorator, unless_stubbed, error_from),
+)
 OPERATIONS = {f"<{each.__name__}>": each for each in PASSED_TO}
 
 
@@ -196,6 +232,8 @@ def passed_to(function: Any, place: Any, *operands: Any) -> Any:
 
 
 class Passing(ast.NodeTransformer):
+    path: tuple[str, ...] = ()  # the names of the definitions around the node
+
     def visit_Compare(self, node: Any) -> Any:
         self.generic_visit(node)
         kind = type(node.ops[0])
@@ -210,6 +248,8 @@ class Passing(ast.NodeTransformer):
         self.generic_visit(node)
         if isinstance(node.ctx, ast.Load) and ast.Slice not in map(type, ast.walk(node.slice)):
             return passed_to(item_of, node, node.value, node.slice)
+        if isinstance(node.ctx, ast.Del):
+            node.value = passed_to(Deleting, node, node.value)
         return node
 
     def visit_Call(self, node: Any) -> Any:
@@ -217,8 +257,11 @@ class Passing(ast.NodeTransformer):
         starred = [each for each in node.args if isinstance(each, ast.Starred)]
         starred += [each for each in node.keywords if not each.arg]
         for each in starred:
-            each.value = passed_to(spread, each.value, each.value)
-        if node.args or node.keywords:
+            passing = spread if isinstance(each, ast.Starred) else keywords
+            each.value = passed_to(passing, each.value, each.value)
+        if any(each.arg == "loop" for each in node.keywords):
+            node.func = passed_to(on_running_loop, node, node.func)
+        elif node.args or node.keywords:
             node.func = passed_to(callee, node, node.func)
         node.func = passed_to(filling, node, node.func) if starred else node.func
         return node
@@ -241,8 +284,12 @@ class Passing(ast.NodeTransformer):
         return node
 
     def visit_FunctionDef(self, node: Any) -> Any:
+        self.path += (node.name,)
         self.generic_visit(node)
+        name, self.path = ast.copy_location(ast.Constant(".".join(self.path)), node), self.path[:-1]
         node.decorator_list = [passed_to(decorator, each, each) for each in node.decorator_list]
+        place = (node.decorator_list or [node])[0]
+        node.decorator_list.insert(0, passed_to(unless_stubbed, place, name))
         return node
 
     def visit_AnnAssign(self, node: Any) -> Any:

@@ -24,6 +24,8 @@ class Plan:
         self.function = settings.get("function")  # that has the bug
         self.awaiting = settings.get("awaiting", "")  # a word in the await where a cancel shows it
         self.watching = settings.get("watching")  # a variable or an attribute
+        self.needs = settings.get("needs")  # a library that must be installed
+        self.stubbed = settings.get("stubbed", [])  # functions of the project
         self.cancels = settings.get("cancels", [])  # the tasks to cancel, by name
         self.slow = settings.get("slow", 0)  # seconds that outlast a timeout, if one is to fire
         self.doubles_items = settings.get("doubles_items", False)  # of containers that are made up

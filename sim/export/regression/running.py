@@ -5,6 +5,8 @@ import collections
 import contextlib
 import enum
 import gc
+import importlib
+import inspect
 import itertools
 import re
 import sys
@@ -151,6 +153,7 @@ class Run:
         self.reached_by_cancel: set[Any] = set()
         self.cancelled_by_asyncio: list[Any] = []  # by way of a task that waited for them
         self.results_taken: set[Any] = set()
+        self.handed_a_future: set[Any] = set()  # tasks that await what the project gave them
         self.waiting_when_raised: dict[Call, list[Any]] = {}  # of the tasks that the call made
         self.permits: Any = collections.Counter()  # how many are out, of each lock or semaphore
         self.complaints: list[str] = []  # to the loop's exception handler, or as warnings
@@ -273,9 +276,9 @@ class Run:
         task = dict(enumerate(tasks, 1)).get(int(number or 1))
         frames = [f for f, call in self.frames.items() if call.task is task and not call.is_done]
         place = next((f for f in reversed(frames) if not self.frames[f].has_raised), None)
-        if not task or not place or not task.cancel():
+        if not task or not (place or task in self.handed_a_future) or not task.cancel():
             return False
-        where = f", at {place.f_code.co_filename}:{place.f_lineno}"
+        where = f", at {place.f_code.co_filename}:{place.f_lineno}" if place else ""
         self.story = f"with {name} cancelled on turn {self.turn} of the loop{where}"
         return True
 
@@ -323,11 +326,31 @@ class Run:
             self.failed_callbacks += self.complaints[-1:] if "handle" in context else []
 
     def watch(self, members: Any) -> None:
-        self.holders[id(members)] = members
+        self.holders[id(members)] = members.__getitem__
+
+    def watch_instance(self, instance: Any, afresh: bool = False) -> None:
+        """Its attribute may be in a slot. A property is left alone, since that would run code."""
+
+        def read(name: str) -> Any:
+            member = inspect.getattr_static(instance, name)
+            is_slot = isinstance(member, types.MemberDescriptorType)
+            return member.__get__(instance) if is_slot else member
+
+        self.holders[id(instance)] = read
+        if afresh:
+            self.first_values.pop(id(instance), None)
+            self.note_first_values()
+
+    def note_first_values(self) -> None:
+        unset = dict.fromkeys(self.holders, ...)
+        self.first_values = unset | self.watched_values() | self.first_values
 
     def watched_values(self) -> dict[int, Any]:
-        name = self.plan.watching
-        return {key: summary(each[name]) for key, each in self.holders.items() if name in each}
+        values = {}
+        for key, read in self.holders.items() if self.plan.watching else ():
+            with contextlib.suppress(KeyError, AttributeError):
+                values[key] = summary(read(self.plan.watching))
+        return values
 
     def trace(self, frame: Any, event: str, argument: Any) -> Any:
         is_called_by_project = frame.f_back and self.project.owns(frame.f_back.f_code)
@@ -347,11 +370,9 @@ class Run:
         if frame.f_code.co_name in ("__init__", "<module>"):
             return
         for value in frame.f_locals.values():
-            with contextlib.suppress(AttributeError):
-                if not isinstance(value, type):
-                    self.watch(object.__getattribute__(value, "__dict__"))
-        unset = dict.fromkeys(self.holders, ...)
-        self.first_values = unset | self.watched_values() | self.first_values
+            if type(value).__module__ in self.project.modules:
+                self.watch_instance(value)
+        self.note_first_values()
 
     def trace_call(self, frame: Any, event: str, argument: Any) -> Any:
         call = self.frames.get(frame)
@@ -372,6 +393,8 @@ class Run:
 
 
 def each_run(plan: Plan) -> Any:
+    if plan.needs:
+        importlib.import_module(plan.needs)  # with stubs for its scopes, no run could fail
     yield (first := Run(plan))
     most = MOST_CANCELLED_TURNS // len(plan.cancels or [1]) ** 2
     turns = range(1, min(first.turn_count, most) + 2)

@@ -59,8 +59,10 @@ class Stub(str):
         return last_name(self._stub_label)
 
     def __setattr__(self, name: str, value: Any) -> None:
+        if name == Stub.run.plan.watching:
+            Stub.run.watch(self._stub_kept)
+            Stub.run.note_first_values()
         self._stub_kept[name] = value
-        Stub.run.watch(self._stub_kept)
 
     def __delattr__(self, name: str) -> None:
         self._stub_kept.pop(name, None)

@@ -145,6 +145,71 @@ Test(conformance_regression, a_line_that_the_fix_changes_keeps_its_answers) {
     assert_contains(run_test_on(still_broken).err, "['busy is 1']");
 }
 
+static void assert_scanned_fails_until_fixed(const char *before, const char *broken,
+                                             const char *fixed) {
+    scratch_file("app.py", formatted("%s%s", before, broken));
+    assert_status(run_shell("rm -rf found; cancelsim scan app.py --no-db --witnesses found"), 1);
+    assert_status(run_shell("cancelsim export $(ls found/*.json | head -1) --test > test_app.py"),
+                  0);
+    assert_contains(run_test_on(formatted("%s%s", before, broken)).err, "FAILED (failures=1)");
+    assert_contains(run_test_on(formatted("%s%s", before, fixed)).err, "\nOK\n");
+}
+
+Test(conformance_regression, a_helper_that_the_scan_left_out_is_a_stub) {
+    assert_scanned_fails_until_fixed("def checked(options):\n"
+                                     "    if options:\n"
+                                     "        raise ValueError\n"
+                                     "    return 1\n"
+                                     "class Link:\n"
+                                     "    __slots__ = ('_busy',)\n"
+                                     "    def __init__(self):\n"
+                                     "        self._busy = False\n"
+                                     "    async def __send(self, port):\n"
+                                     "        checked(True)\n"
+                                     "        self._busy = True\n",
+                                     "        await port.write()\n"
+                                     "        self._busy = False\n",
+                                     "        try:\n"
+                                     "            await port.write()\n"
+                                     "        finally:\n"
+                                     "            self._busy = False\n");
+}
+
+Test(conformance_regression, another_method_is_called_while_the_caller_waits) {
+    assert_scanned_fails_until_fixed("import asyncio\n"
+                                     "class Talk:\n"
+                                     "    def __init__(self):\n"
+                                     "        self._reply = asyncio.Future()\n"
+                                     "    async def listen(self, port):\n"
+                                     "        if not self._reply.done():\n"
+                                     "            await self._reply\n"
+                                     "    def on_data(self, data):\n",
+                                     "        self._reply.set_result(data)\n",
+                                     "        if not self._reply.done():\n"
+                                     "            self._reply.set_result(data)\n");
+}
+
+Test(conformance_regression, a_scans_witness_leaves_out_what_its_run_never_calls) {
+    scratch_file("app.py", "class Link:\n"
+                           "    async def send(self, port):\n"
+                           "        await port.acquire()\n"
+                           "        await port.write()\n"
+                           "        port.release()\n"
+                           "    async def other(self, port):\n"
+                           "        await port.elsewhere()\n");
+    assert_status(CANCELSIM("scan", "app.py", "--no-db", "--witnesses", "found"), 1);
+    assert_status(run_shell("cancelsim run found/*.json --no-db"), 1);
+    Finished program = run_shell("jq 'del(.sources)' found/*.json");
+    assert_contains(program.out, "\"write\"");
+    cr_assert_null(strstr(program.out, "elsewhere"));
+}
+
+Test(conformance_regression, without_the_library_whose_scope_does_the_harm_it_is_no_pass) {
+    const char *source = file_text(repository_path("sim/tests/cases/world/anyio-clean-up.py"));
+    write_test_of(source);
+    assert_contains(run_shell("python3 -B -S test_app.py").err, "No module named 'anyio'");
+}
+
 Test(conformance_regression, the_world_calls_back_and_is_left_open) {
     static const char *const names[] = {"child-process",  "connection-left-open",
                                         "server-handler", "signal-leaks-lock",

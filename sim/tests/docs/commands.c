@@ -1,9 +1,8 @@
 // Runs the commands of the README and the manual, each page in a folder of its own. By a fenced
 // block's opening line:
-//   sh           each command exits 0, or N if it ends with "# exits N"
-//   console      the lines under each "$ " command appear in its output, in order; "..." is any
-//   text file=NAME    the block is written to that file needs=NAME   the block runs only where that
-//   program is installed
+// - sh: each command exits 0, or N if it ends with "# exits N".
+// - console: the lines under each "$ " command appear in its output, in order; "..." is any text.
+// - file=NAME: the block is written to that file.
 #include "tests/support/support.h"
 
 #include <criterion/parameterized.h>
@@ -79,9 +78,6 @@ static void run_and_compare(const char *page, const char *command, const char *s
 
 static void run_block(const char *page, const char *opening, const char *body) {
     const char *file = captured("\\bfile=(\\S+)", opening);
-    const char *needed = captured("\\bneeds=(\\S+)", opening);
-    if (needed && !keep(g_find_program_in_path(needed)))
-        return;
     if (file)
         scratch_file(file, body);
     else if (captured("^(sh|bash|shell)\\b", opening))

@@ -18,6 +18,8 @@ static inline Frame *frame_with(Machine *machine, FunctionId function, const Val
                                 uint32_t count) {
     const Routine *routine = &machine->code->routines[function];
     machine_charge(machine, routine->length);
+    if (G_UNLIKELY(machine->is_called))
+        machine->is_called[function] = true;
     Frame *frame = heap_take(machine, sizeof *frame + routine->slot_count * sizeof(Value));
     *frame = (Frame){.coroutine.object = routine->frame_header,
                      .pc = routine->entry,

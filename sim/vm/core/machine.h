@@ -117,6 +117,7 @@ struct Machine {
     int64_t until_ns;     // negative: never
     int64_t interrupt_ns; // negative: never
     bool trace_all;       // also emit TIER_DETAIL events
+    bool *is_called;      // by FunctionId, or NULL if nobody asks
     Turns turns;
     const Type *types[TYPE_COUNT];
     Observer *observers[MAX_OBSERVERS];

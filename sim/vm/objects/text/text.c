@@ -227,7 +227,9 @@ Value text_operate(Machine *machine, Operator op, Value left, Value right) {
         TRY(right = plain_form_of(machine, right));
     if (!is_text(left) || !is_text(right))
         return DECLINED;
-    if (!is_same_kind_of_text(left, right))
+    bool adds_ascii = op == OPERATOR_ADD && is_binary(left) && on_micropython(machine) &&
+                      is_string(right) && g_str_is_ascii(string_text(machine, right));
+    if (!is_same_kind_of_text(left, right) && !adds_ascii)
         return is_equality(op) ? DECLINED : raise_wrong_text(machine, left, right);
     if (op != OPERATOR_ADD)
         return comparison_of(
