@@ -247,13 +247,13 @@ void made_up_notice(MadeUp *made, Machine *machine, const Event *event) {
         note_by_driver(made, machine, string_text(machine, pair[0]), pair[1]);
 }
 
-typedef enum Stage {
+typedef enum CallStage {
     STAGE_CALLERS,
     STAGE_WAKERS,
     STAGE_FOLLOW_UPS,
-} Stage;
+} CallStage;
 
-static Stage stage_of(const DriverCall *call) {
+static CallStage stage_of(const DriverCall *call) {
     return !g_str_equal(call->task, "follow_up") ? STAGE_CALLERS
            : call->is_waker                      ? STAGE_WAKERS
                                                  : STAGE_FOLLOW_UPS;
@@ -279,7 +279,7 @@ static void write_task_of_call(const MadeUp *made, const DriverCall *call, GStri
     g_string_append_c(out, ')');
 }
 
-static void write_calls(const MadeUp *made, Stage stage, GString *out) {
+static void write_calls(const MadeUp *made, CallStage stage, GString *out) {
     g_autoptr(GHashTable) written = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < made->calls->len; i++) {
         const DriverCall *call = &g_array_index(made->calls, DriverCall, i);

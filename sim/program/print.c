@@ -338,8 +338,8 @@ static bool is_async(const Function *function) {
 static void print_function(JsonPrinter *printer, const Function *function) {
     if (printer->is_called && !printer->is_called[function - printer->program->functions]) {
         put(printer, function->is_model ? "\"is_model\": true, " : "");
-        put(printer, function->kind >= FUNCTION_GENERATOR ? "\"do\": [{\"yield\": null}]}"
-                                                          : "\"do\": []}");
+        put(printer,
+            function->kind >= FUNCTION_GENERATOR ? "\"do\": [{\"yield\": null}]}" : "\"do\": []}");
         return;
     }
     Site outer = printer->site;

@@ -237,7 +237,8 @@ Diagnostic *scenario_diagnose(const Scenario *scenario, SiteId site, const char 
 void scenario_print(const Scenario *scenario, bool with_sources, GString *out);
 // The same with its sources, but for the functions that `is_called` lacks, which are left empty.
 void scenario_print_part(const Scenario *scenario, const bool *is_called, GString *out);
-char *scenario_part_with_replay(const Scenario *scenario, const bool *is_called, const char *replay);
+char *scenario_part_with_replay(const Scenario *scenario, const bool *is_called,
+                                const char *replay);
 // The scenario's text with this JSON as its `replay`, and every step still on its line. The caller
 // frees it.
 char *scenario_text_with_replay(const Scenario *scenario, const char *replay);

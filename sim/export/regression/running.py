@@ -367,7 +367,7 @@ class Run:
 
     def watch_owner(self, frame: Any) -> None:
         self.watch(frame.f_globals)
-        if frame.f_code.co_name in ("__init__", "<module>"):
+        if not self.plan.watching or frame.f_code.co_name in ("__init__", "<module>"):
             return
         for value in frame.f_locals.values():
             if type(value).__module__ in self.project.modules:

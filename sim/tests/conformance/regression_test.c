@@ -145,18 +145,18 @@ Test(conformance_regression, a_line_that_the_fix_changes_keeps_its_answers) {
     assert_contains(run_test_on(still_broken).err, "['busy is 1']");
 }
 
-static void assert_scanned_fails_until_fixed(const char *before, const char *broken,
-                                             const char *fixed) {
+static void assert_scanned_fails_until_fixed(const char *hazard, const char *before,
+                                             const char *broken, const char *fixed) {
     scratch_file("app.py", formatted("%s%s", before, broken));
     assert_status(run_shell("rm -rf found; cancelsim scan app.py --no-db --witnesses found"), 1);
-    assert_status(run_shell("cancelsim export $(ls found/*.json | head -1) --test > test_app.py"),
-                  0);
+    assert_status(run_shell("cancelsim export found/*%s.json --test > test_app.py", hazard), 0);
     assert_contains(run_test_on(formatted("%s%s", before, broken)).err, "FAILED (failures=1)");
     assert_contains(run_test_on(formatted("%s%s", before, fixed)).err, "\nOK\n");
 }
 
 Test(conformance_regression, a_helper_that_the_scan_left_out_is_a_stub) {
-    assert_scanned_fails_until_fixed("def checked(options):\n"
+    assert_scanned_fails_until_fixed("half-done-state",
+                                     "def checked(options):\n"
                                      "    if options:\n"
                                      "        raise ValueError\n"
                                      "    return 1\n"
@@ -176,7 +176,8 @@ Test(conformance_regression, a_helper_that_the_scan_left_out_is_a_stub) {
 }
 
 Test(conformance_regression, another_method_is_called_while_the_caller_waits) {
-    assert_scanned_fails_until_fixed("import asyncio\n"
+    assert_scanned_fails_until_fixed("cancel-induced-error",
+                                     "import asyncio\n"
                                      "class Talk:\n"
                                      "    def __init__(self):\n"
                                      "        self._reply = asyncio.Future()\n"
