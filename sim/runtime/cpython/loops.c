@@ -71,6 +71,11 @@ Loop *loop_given(Machine *machine, Value given) {
         return object_of(machine, given);
     if (!is_absent(given) && !is_unknown(given))
         machine_refuse(machine, "a %s as a loop is not modelled", type_name_of(machine, given));
+    if (is_absent(given) && is_in_users_thread(machine)) {
+        raise_unworded(machine, CLASS_RUNTIME_ERROR,
+                       "There is no current event loop in this thread.");
+        return NULL;
+    }
     if (loop_is_running(machine))
         return loop_of(machine);
     // One that unknown code made, such as uvloop's, is taken to behave as asyncio's does.
@@ -98,6 +103,7 @@ NATIVE(asyncio_get_event_loop) {
 }
 
 NATIVE(asyncio_set_event_loop) {
+    refuse_loop_in_thread(machine);
     Shared *shared = &loop_of(machine)->shared;
     if (args[0] != NONE && !has_type(args[0], TYPE_ASYNCIO_LOOP) && !is_unknown(args[0]) &&
         !has_type(args[0], TYPE_INSTANCE))

@@ -2,6 +2,7 @@ import asyncio
 import contextlib
 import functools
 import inspect
+import numbers
 import types
 import typing
 from collections.abc import Collection
@@ -100,7 +101,11 @@ async def main():
     items = holding.__wrapped__(lock, "by hand")
     print(items.ag_running, items.ag_frame is None, len(typing.OrderedDict(a=1)))
     await items.aclose()
-    print(items.ag_frame)
+    print(items.ag_frame, isinstance(1.5, numbers.Real), isinstance(1.5, numbers.Integral))
+    try:
+        await asyncio.to_thread(lambda: asyncio.get_event_loop())
+    except RuntimeError:
+        print("a thread has no loop")
 
 
 asyncio.run(main())

@@ -39,8 +39,10 @@ Value iterator_next(Machine *machine, Value iterator) {
     Value item = type->next ? type->next(machine, iterator) : DECLINED;
     if (item != DECLINED)
         return item;
-    if (type->resume && on_micropython(machine))
-        machine_refuse(machine, "stepping a coroutine by hand is not modelled");
+    // A future stands for its own iterator.
+    if (type->resume ? on_micropython(machine) : type->await && is_asyncios(iterator))
+        machine_refuse(machine, "stepping a %s in this way is not modelled",
+                       type_name_of(machine, iterator));
     return raise_worded(machine, CLASS_TYPE_ERROR, where_named_plainly(machine, iterator),
                         "'%s' object %s an iterator", type_name_of(machine, iterator),
                         worded(machine, "is not", "isn't"));
