@@ -278,7 +278,8 @@ static bool look_deep(Prover *prover) {
 
 static bool makes_guesses(const Prover *prover) {
     return prover->scenario.explore.guesses &&
-           (scenario_has_unknowns(&prover->scenario) || prover->result->gaps->len);
+           (scenario_has_unknowns(&prover->scenario) || prover->result->gaps->len ||
+            program_mentions(&prover->scenario.program, "time"));
 }
 
 // False if a probe that doubts everything comes to its end with nothing new. Most tests mock their

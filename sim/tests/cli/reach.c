@@ -277,3 +277,14 @@ Test(cli_reach, a_coroutine_that_nothing_names_is_listed) {
     assert_status(finished, 0);
     assert_contains(finished.out, "never reached: app.py:5: async def spare()");
 }
+
+Test(cli_reach, a_group_may_be_raised_and_the_wall_clock_may_show_any_time) {
+    assert_status(explore("", "    try: await net.get()\n    except ExceptionGroup: " LEAK), 1);
+    scratch_file("app.py",
+                 "import asyncio, time\nlock = asyncio.Lock()\n"
+                 "async def main():\n"
+                 "    await asyncio.sleep(1)\n"
+                 "    if time.time() % 3600 > 3000:\n"
+                 "        await lock.acquire(); await asyncio.sleep(1); lock.release()\n");
+    assert_status(CANCELSIM("explore", "app.py", "--no-db", "--runtime", "cpython-3.13"), 1);
+}

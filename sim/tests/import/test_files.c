@@ -103,6 +103,7 @@ Test(import_tests, are_undecided_where_a_failure_may_come_of_an_unknown) {
         {"with pytest.raises(KeyError): await net.get('nothing')", 3},
         {"import time; began = time.time(); await asyncio.sleep(1); assert time.time() > began + 1",
          3},
+        {"with net.ignoring(): raise KeyError", 3},
         {"await net.publish(1); assert len([]) == 1", 1},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

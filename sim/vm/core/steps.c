@@ -102,6 +102,8 @@ static NATIVE(time_now_ns) {
 }
 
 static NATIVE(time_wall_clock) {
+    if (guess_otherwise(machine, DOUBT_VALUES, "the wall clock shows another time"))
+        return unknown_labelled(machine, "time.time()");
     return clock_read_wall(machine, SECOND_NS);
 }
 

@@ -183,7 +183,8 @@ Value exception_attribute(Machine *machine, Value self, Value name) {
         return unknown_labelled(machine, string_text(machine, name));
     if (string_is(machine, name, "args"))
         return exception_args(machine, self);
-    if (exception_is_guessed(machine, self) && *string_text(machine, name) != '_')
+    if (exception_is_guessed(machine, self) && *string_text(machine, name) != '_' &&
+        !is_group(machine, self))
         return DECLINED;
     if (!on_micropython(machine))
         return cpython_attribute(machine, self, name);

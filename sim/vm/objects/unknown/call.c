@@ -52,7 +52,7 @@ static bool is_method_among(const Machine *machine, Value callee, const char *na
 static Value result_of(Machine *machine, Value callee, const char *label, bool has_arguments) {
     Value receiver = unknown_receiver(machine, callee);
     Value name = unknown_of(machine, callee)->detail;
-    // An __exit__ swallows nothing.
+    // An __exit__ ordinarily swallows nothing.
     if (name == symbol_value(SYMBOL_EXIT))
         return NONE;
     bool converts = is_method_among(machine, callee, conversions);
@@ -121,6 +121,13 @@ static void pass_arguments(Machine *machine, Value label, const Value *args, uin
     }
 }
 
+Value unknown_exit_result(Machine *machine, const char *label, Value exception) {
+    return exception_is_a(machine, exception, CLASS_EXCEPTION) &&
+                   guess_otherwise(machine, DOUBT_CALLS, "%s swallows the error", label)
+               ? VALUE_TRUE
+               : NONE;
+}
+
 Value unknown_call(Machine *machine, Value self, const Value *args, uint32_t count,
                    Value keywords) {
     Value callee = callee_behind(machine, self);
@@ -144,6 +151,8 @@ Value unknown_call(Machine *machine, Value self, const Value *args, uint32_t cou
     if (is_awaited)
         return io_for_call(machine, label, callee, result);
     mark_call(machine, label, args, count);
+    if (unknown_of(machine, callee)->detail == symbol_value(SYMBOL_EXIT) && count == 3)
+        result = unknown_exit_result(machine, text, args[1]);
     if (!is_quiet && machine->task && guess_otherwise(machine, DOUBT_TIMING, "%s blocks", text))
         TRY(call_value(machine, BUILTIN_VALUE(BUSY), &callee, 1, UNBOUND));
     TRY(is_quiet ? guess_named_failure(machine, text)

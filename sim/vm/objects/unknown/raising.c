@@ -30,7 +30,12 @@ static bool is_exit(const Machine *machine, Value class) {
                 builtin_class(CLASS_BASE_EXCEPTION));
 }
 
-// Cancels and Ctrl-C come by the search's own means, and a group needs members.
+static bool is_plain_group(Value class) {
+    return class == builtin_class(CLASS_EXCEPTION_GROUP) ||
+           class == builtin_class(CLASS_BASE_EXCEPTION_GROUP);
+}
+
+// Cancels and Ctrl-C come by the search's own means, and the program's own group needs members.
 static bool can_be_raised(const Candidates *candidates, Value class) {
     const Machine *machine = candidates->machine;
     if (candidates->family != UNBOUND)
@@ -39,7 +44,7 @@ static bool can_be_raised(const Candidates *candidates, Value class) {
         return true;
     if (class == builtin_class(CLASS_TIMEOUT_ERROR) && candidates->timeout_is_explained)
         return false;
-    if (candidates->room == MAX_CLASSES && is_exit(machine, class))
+    if (candidates->room == MAX_CLASSES && (is_exit(machine, class) || is_plain_group(class)))
         return true;
     return is_class(class) && class_derives(machine, class, builtin_class(CLASS_EXCEPTION)) &&
            !class_derives(machine, class, builtin_class(CLASS_BASE_EXCEPTION_GROUP));
@@ -178,6 +183,13 @@ static const Task *task_waiting_for(const Machine *machine, const Task *task) {
 
 // Its constructor is not run, since nobody knows the arguments.
 static Value raise_guessed(Machine *machine, Value class, const char *label) {
+    if (is_plain_group(class)) {
+        raise_guessed(machine, builtin_class(CLASS_EXCEPTION), label);
+        Value members = sequence_new(machine, TYPE_LIST, &machine->exception, 1);
+        Value group = exception_group_new(machine, label, members);
+        ((Object *)object_of(machine, group))->state = EXCEPTION_GUESSED;
+        return raise_value(machine, group);
+    }
     Value reason = unknown_labelled(machine, label);
     Value exception = exception_create(
         machine, is_unknown(class) ? builtin_class(CLASS_EXCEPTION) : class, &reason, 1);

@@ -299,9 +299,10 @@ static Value unknown_async_enter(Machine *machine, Value self) {
                                 unknown_inherit(machine, unknown_like(machine, self), self));
 }
 
-static Value unknown_async_exit(Machine *machine, Value self,
-                                G_GNUC_UNUSED Value exception_or_none) {
-    return unknown_await_method(machine, self, SYMBOL_AEXIT, NONE);
+static Value unknown_async_exit(Machine *machine, Value self, Value exception) {
+    return unknown_await_method(
+        machine, self, SYMBOL_AEXIT,
+        unknown_exit_result(machine, unknown_label(machine, self), exception));
 }
 
 // Limits such as 2 ** 64 - 1 stay far above any integer that is modelled.

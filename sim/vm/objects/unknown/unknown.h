@@ -164,6 +164,8 @@ Value guess_named_failure(Machine *machine, const char *label);
 // call.c
 
 Value unknown_call(Machine *machine, Value self, const Value *args, uint32_t count, Value keywords);
+// What the __exit__ or __aexit__ of an unknown gives. `exception` may be None.
+Value unknown_exit_result(Machine *machine, const char *label, Value exception);
 Value unknown_await(Machine *machine, Value self);
 // Awaits a special method that gives `result`.
 Value unknown_await_method(Machine *machine, Value self, Symbol name, Value result);
