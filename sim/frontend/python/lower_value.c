@@ -293,7 +293,7 @@ static const Node *(*const lowerings[SYNTAX_KIND_COUNT])(Env env, const Syntax *
 static const Node *lower_by_kind(Env env, const Syntax *node) {
     const OpenCode *open = env.importer->open;
     const Node *value = lowerings[node->kind](env, node);
-    return open && !in_model(env) ? open->refine(env, node, value) : value;
+    return open && open->refine && !in_model(env) ? open->refine(env, node, value) : value;
 }
 
 const Node *lower_expression(Env env, const Syntax *node) {
