@@ -3,7 +3,6 @@
 #include "check/hazard_ledger.h"
 #include "search/core/walker.h"
 #include "search/reduce/items.h"
-#include "search/reduce/liveness.h"
 #include "search/reduce/relaxed.h"
 #include "search/time/readings.h"
 #include "vm/core/frame.h"
@@ -13,104 +12,10 @@
 #include <math.h>
 
 enum {
-    MAX_RESTARTS = 40,
-    MAX_MODULUS = 1 << 16,
     // Most gauges stay below this, and so cost one new start.
     LEAST_CEILING = 32,
     MAX_CEILING = 1 << 24,
 };
-
-static uint32_t source_count(const Forgetting *forgetting) {
-    return SOURCE_FIRST_PLACE + code_length(forgetting->code);
-}
-
-static GArray *find_local_sums(const Code *code) {
-    GArray *places = g_array_new(false, false, sizeof(uint32_t));
-    for (uint32_t pc = 2; pc + 1 < code_length(code); pc++) {
-        const Instruction *filter = &code->instructions[pc];
-        if (filter[-2].opcode == OP_LOCAL_WITH && filter[-1].index == OPERATOR_ADD &&
-            filter[1].opcode == OP_STORE_LOCAL && filter[1].index == filter[-2].index)
-            g_array_append_val(places, pc);
-    }
-    return places;
-}
-
-Forgetting *forgetting_new(const Code *plain) {
-    Forgetting *forgetting = g_new0(Forgetting, 1);
-    forgetting->code = code_compile_filtered(plain, forgotten_filter);
-    forgetting->dead_locals = liveness_dead_locals(forgetting->code);
-    forgetting->local_sums = find_local_sums(forgetting->code);
-    forgetting->kept = g_new0(bool, source_count(forgetting));
-    forgetting->looked_at = g_new0(atomic_bool, source_count(forgetting));
-    forgetting->guessed = g_new0(atomic_bool, source_count(forgetting));
-    forgetting->identified = g_new0(bool, source_count(forgetting));
-    forgetting->moduli = g_new0(uint32_t, source_count(forgetting));
-    forgetting->moduli_needed = g_new0(atomic_uint, source_count(forgetting));
-    forgetting->ceilings = g_new0(uint32_t, source_count(forgetting));
-    forgetting->ceilings_needed = g_new0(atomic_uint, source_count(forgetting));
-    forgetting->horizon_ns = UNBOUNDED;
-    instrument_natives(forgetting);
-    forgetting->running = *forgetting->code;
-    return forgetting;
-}
-
-void forgetting_free(Forgetting *forgetting) {
-    code_free(forgetting->code);
-    g_free(forgetting->wrapped);
-    g_free(forgetting->prints);
-    g_free(forgetting->dead_locals);
-    g_array_unref(forgetting->local_sums);
-    g_free(forgetting->kept);
-    g_free(forgetting->moduli);
-    g_free(forgetting->moduli_needed);
-    g_free(forgetting->ceilings);
-    g_free(forgetting->ceilings_needed);
-    g_free(forgetting->looked_at);
-    g_free(forgetting->guessed);
-    g_free(forgetting->identified);
-    g_free(forgetting);
-}
-
-void forgetting_begin(Forgetting *forgetting, bool forgets_items) {
-    forgetting->forgets_sums = true;
-    forgetting->forgets_items = forgets_items;
-    forgetting->horizon_ns = 0;
-    forgetting->could_help = false;
-}
-
-bool forgetting_keeps_items(const Forgetting *forgetting) {
-    const Code *code = forgetting->code;
-    for (uint32_t pc = 1; forgetting->restarts > 0 && pc < code_length(code); pc++)
-        if (forgetting->kept[SOURCE_FIRST_PLACE + pc] &&
-            is_item(forgetting, SOURCE_FIRST_PLACE + pc) &&
-            !code->program->functions[code->places[pc].function].is_model)
-            return true;
-    return false;
-}
-
-void forgetting_ask(Forgetting *forgetting) {
-    forgetting->is_asked_for = forgetting->was_wrong = true;
-}
-
-bool forgetting_learn(Forgetting *forgetting) {
-    if (!atomic_exchange(&forgetting->was_wrong, false))
-        return false;
-    if (forgetting->is_asked_for && !forgetting->forgets_sums)
-        forgetting_begin(forgetting, false);
-    bool gives_up = ++forgetting->restarts >= MAX_RESTARTS;
-    for (ValueSource source = 0; source < source_count(forgetting); source++) {
-        forgetting->guessed[source] = false;
-        if (is_item(forgetting, source) && !forgetting->identified[source])
-            forgetting->identified[source] = atomic_exchange(&forgetting->looked_at[source], false);
-        forgetting->moduli[source] = forgetting->moduli_needed[source];
-        forgetting->ceilings[source] = forgetting->ceilings_needed[source];
-        forgetting->kept[source] =
-            gives_up || forgetting->looked_at[source] || forgetting->moduli[source] > MAX_MODULUS;
-    }
-    forgetting->horizon_ns =
-        gives_up || !forgetting->forgets_sums ? UNBOUNDED : forgetting->horizon_needed_ns;
-    return true;
-}
 
 // A check may fork the run under a chooser of its own. A look there counts as any other, but there
 // is no walker to ask about time.
@@ -120,18 +25,6 @@ bool is_in_fork(const Machine *machine) {
 
 static bool is_from_clock(ValueSource source) {
     return source <= SOURCE_POSITIVE_DURATION;
-}
-
-bool is_item(const Forgetting *forgetting, ValueSource source) {
-    return source > SOURCE_FIRST_PLACE &&
-           forgetting->code->instructions[source - SOURCE_FIRST_PLACE - 1].opcode == OP_NEXT;
-}
-
-static bool is_sum(const Forgetting *forgetting, ValueSource source) {
-    if (source <= SOURCE_FIRST_PLACE)
-        return false;
-    Opcode opcode = forgetting->code->instructions[source - SOURCE_FIRST_PLACE - 1].opcode;
-    return opcode == OP_BINARY || opcode == OP_BINARY_WITH;
 }
 
 TypeId kind_of(Value sample) {
@@ -254,25 +147,6 @@ static bool is_clear_of(Machine *machine, Value value, double number) {
            (!forgotten->divisor && keep_up_to(machine, forgotten->source, number));
 }
 
-void forgetting_keep(Forgetting *forgetting, ValueSource source) {
-    forgetting->looked_at[source] = true;
-    forgetting->was_wrong = true;
-}
-
-void forgetting_note_guess(Forgetting *forgetting, ValueSource source) {
-    if (!forgetting->guessed[source])
-        forgetting->guessed[source] = true;
-}
-
-// The program may be sound only because first come is first served, but that is the least likely.
-void forgetting_keep_guessed(Forgetting *forgetting) {
-    for (ValueSource source = SOURCE_FIRST_PLACE; source < source_count(forgetting); source++)
-        if (forgetting->guessed[source])
-            forgetting_keep(forgetting, source);
-    if (!forgetting->was_wrong && forgetting->guessed[SOURCE_CROWD_ORDER])
-        forgetting_keep(forgetting, SOURCE_CROWD_ORDER);
-}
-
 Value forgotten_look(Machine *machine, Value forgotten) {
     if (!is_abstract(forgotten))
         return forgotten;
@@ -338,7 +212,7 @@ NATIVE(forgotten_filter) {
     if (!machine->state.callbacks || forgetting->kept[source])
         return args[0];
     if (is_relaxed_item)
-        rounds_forget(machine, source);
+        rounds_forget(machine, source, args[0]);
     if (is_item(forgetting, source))
         return forgetting->forgets_items ? item_forget(machine, source, args[0]) : args[0];
     if (!is_sum(forgetting, source) ||
@@ -360,21 +234,6 @@ NATIVE(forgotten_filter) {
     Value made = forgotten_new(machine, source, sample_of(machine, args[0]));
     ((Forgotten *)object_of(machine, made))->exceeds = size > ceiling ? ceiling : 0;
     return forgotten_with_residue(machine, made, forgetting->moduli[source]);
-}
-
-void forget_first_counts(Machine *machine, Frame *frame) {
-    const Forgetting *forgetting = forgetting_of(machine);
-    for (uint32_t i = 0; i < forgetting->local_sums->len; i++) {
-        uint32_t pc = g_array_index(forgetting->local_sums, uint32_t, i);
-        ValueSource source = SOURCE_FIRST_PLACE + pc;
-        if (forgetting->code->places[pc].function != frame_function(machine, frame) ||
-            forgetting->kept[source] || forgetting->ceilings[source])
-            continue;
-        Value *count = &frame->slots[forgetting->code->instructions[pc + 1].index];
-        if (is_integer(*count))
-            *count = forgotten_with_residue(machine, forgotten_new(machine, source, *count),
-                                            forgetting->moduli[source]);
-    }
 }
 
 // Whether the operator gives a value, or the same error, whatever is forgotten of its operands.
@@ -480,9 +339,6 @@ Value forgotten_operate(Machine *machine, Operator op, Value left, Value right) 
     // What goes down as well as up is a gauge, whose small values the checks show.
     if (op == OPERATOR_SUBTRACT && !is_abstract(right) && is_sum(forgetting_of(machine), source))
         keep_up_to(machine, source, 0);
-    if (is_settled_comparison(machine, op, left, right) ||
-        is_settled_comparison(machine, op, right, left))
-        return result;
     if ((op == OPERATOR_EQUAL || op == OPERATOR_NOT_EQUAL) && items_differ(machine, left, right))
         return result;
     Value guess = op >= OPERATOR_EQUAL && op <= OPERATOR_GREATER_EQUAL && result != RAISED
@@ -490,6 +346,9 @@ Value forgotten_operate(Machine *machine, Operator op, Value left, Value right) 
                       : UNBOUND;
     if (guess != UNBOUND)
         return guess;
+    if (is_settled_comparison(machine, op, left, right) ||
+        is_settled_comparison(machine, op, right, left))
+        return result;
     if (is_small_power(machine, op, left, right) && is_number(result))
         return forgotten_new(machine, source, result);
     bool is_right_known =

@@ -12,7 +12,7 @@
 #pragma once
 
 #include "vm/compiler/code.h"
-#include "vm/core/frame.h"
+#include "vm/core/memory/heap.h"
 
 #include <stdatomic.h>
 
@@ -21,6 +21,10 @@ enum {
     TYPE_DRAWN,
     TYPE_SPAN,
     TYPE_ROUNDS,
+};
+
+enum {
+    MAX_MODULUS = 1 << 16
 };
 
 // Where a value was forgotten: one of these, or past them the place of an instruction.
@@ -42,7 +46,7 @@ typedef struct Forgetting {
     Native **wrapped; // by instruction, as are the next two
     bool *prints;
     uint64_t *dead_locals; // see liveness.h
-    GArray *local_sums;    // of uint32_t: the place of each sum that is added to a local
+    GArray *local_sums;    // of uint32_t: the place of each step of a local, as in `tries += 1`
     bool *kept;            // by ValueSource
     atomic_bool *looked_at;
     bool *identified;     // of items: the first that is kept of them; see items.h
@@ -119,8 +123,6 @@ Value forgotten_look(Machine *machine, Value forgotten);
 Value forgotten_describe(Machine *machine, Value self, GString *out);
 // For a walker's Chooser.
 void forgotten_note_need(Chooser *self, Machine *machine, Value value);
-// A local count that has yet to be added to would set a task's first round apart from the others.
-void forget_first_counts(Machine *machine, Frame *frame);
 // A run has been refused, perhaps for a forgotten value that the machine did not name.
 void forgotten_blame_all(Machine *machine);
 _Noreturn void forgotten_refuse(Machine *machine);
@@ -139,6 +141,7 @@ static inline void *heap_next(const Machine *machine, const void *object) {
 // For the other files of this folder.
 bool is_in_fork(const Machine *machine);
 bool is_item(const Forgetting *forgetting, ValueSource source);
+bool is_sum(const Forgetting *forgetting, ValueSource source);
 TypeId kind_of(Value sample);
 Value forgotten_with_residue(Machine *machine, Value self, uint32_t modulus);
 Native forgotten_filter;

@@ -113,6 +113,7 @@ void items_tidy_task(Machine *machine, Task *task) {
         for (uint32_t i = 0; i < frame->extent.end; i++)
             if (is_forgotten(frame->slots[i]) && !(watch && watch->item == frame->slots[i]))
                 frame->slots[i] = copy_unless_identified(machine, frame->slots[i]);
-        forget_first_counts(machine, frame);
+        if (is_in_crowd(machine, task))
+            rounds_forget_counts(machine, frame);
     }
 }

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "search/reduce/forgotten.h"
+#include "vm/core/frame.h"
 
 typedef struct ItemSample {
     ValueSource source;
@@ -34,5 +35,7 @@ void items_tidy_task(Machine *machine, Task *task);
 
 // rounds.c
 extern const Type rounds_type;
-// As for item_forget. The crowd's loops over a range then go round any number of times.
-void rounds_forget(Machine *machine, ValueSource source);
+// As for item_forget. The crowd's short loops then go round any number of times.
+void rounds_forget(Machine *machine, ValueSource source, Value item);
+// A local count that has yet to be added to would set the first round apart from the others.
+void rounds_forget_counts(Machine *machine, Frame *frame);

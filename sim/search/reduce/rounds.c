@@ -14,6 +14,7 @@ enum {
 typedef struct Rounds {
     Object object;
     ValueSource source;
+    Value sample;  // a small number, or a constant string
     uint32_t most; // after the first
     uint32_t taken_in_fork;
     uint32_t taken;
@@ -35,23 +36,60 @@ static ValueSource rounds_source(ValueSource item) {
     return item + 1;
 }
 
-void rounds_forget(Machine *machine, ValueSource source) {
+static int64_t small_numbers_left(const RangeIterator *range) {
+    return range->step == 1 && range->next >= 1 && range->next <= MOST_ROUNDS_AT_ONCE ? range->left
+                                                                                      : 0;
+}
+
+// Nothing can add to a tuple, or to a list that only the loop has.
+static int64_t strings_left(const Machine *machine, const IteratorCursor *cursor) {
+    const Frame *frame = (const Frame *)machine->running;
+    const Node *loop = machine->code->regions[frame_place(machine, frame)->region].node;
+    if (cursor->object.flags ||
+        !(has_type(cursor->source, TYPE_TUPLE) ||
+          (has_type(cursor->source, TYPE_LIST) && loop->first->kind == NODE_LIST)))
+        return 0;
+    Ref items = sequence_items(machine, cursor->source);
+    for (uint32_t i = 0; i < vector_length(machine, items); i++)
+        if (!has_type(values_in(machine, items)[i], TYPE_CONSTANT_STRING))
+            return 0;
+    return vector_length(machine, items) - cursor->position;
+}
+
+void rounds_forget(Machine *machine, ValueSource source, Value item) {
     Forgetting *forgetting = forgetting_of(machine);
     Frame *frame = (Frame *)machine->running;
     Value *slot = &frame->slots[frame->extent.end - 2];
-    if (!has_type(*slot, TYPE_RANGE_ITERATOR) || forgetting->kept[rounds_source(source)] ||
-        forgetting->moduli[source] || !is_in_crowd(machine, machine->task))
+    if (forgetting->kept[rounds_source(source)] || forgetting->moduli[source] ||
+        !is_in_crowd(machine, machine->task))
         return;
-    const RangeIterator *range = object_of(machine, *slot);
-    if (range->left < 1 || range->left > MOST_ROUNDS_AT_ONCE || range->step != 1 ||
-        range->next < 1 || range->next > MOST_ROUNDS_AT_ONCE ||
-        !loop_awaits(forgetting->code, source))
+    int64_t left = has_type(*slot, TYPE_RANGE_ITERATOR)
+                       ? small_numbers_left(object_of(machine, *slot))
+                   : has_type(*slot, TYPE_CURSOR) ? strings_left(machine, object_of(machine, *slot))
+                                                  : 0;
+    if (left < 1 || left > MOST_ROUNDS_AT_ONCE || !loop_awaits(forgetting->code, source))
         return;
     Rounds *rounds = heap_new(machine, TYPE_ROUNDS, sizeof *rounds);
     rounds->source = source;
-    rounds->most = (uint32_t)range->left;
+    rounds->sample = is_integer(item) ? integer_value(1) : item;
+    rounds->most = (uint32_t)left;
     *slot = value_of(machine, rounds);
     forgetting_note_guess(forgetting, rounds_source(source));
+}
+
+void rounds_forget_counts(Machine *machine, Frame *frame) {
+    const Forgetting *forgetting = forgetting_of(machine);
+    for (uint32_t i = 0; i < forgetting->local_sums->len; i++) {
+        uint32_t pc = g_array_index(forgetting->local_sums, uint32_t, i);
+        ValueSource source = SOURCE_FIRST_PLACE + pc;
+        if (forgetting->code->places[pc].function != frame_function(machine, frame) ||
+            forgetting->kept[source] || forgetting->ceilings[source])
+            continue;
+        Value *count = &frame->slots[forgetting->code->instructions[pc + 1].index];
+        if (is_integer(*count))
+            *count = forgotten_with_residue(machine, forgotten_new(machine, source, *count),
+                                            forgetting->moduli[source]);
+    }
 }
 
 static bool goes_on_in_fork(Machine *machine, Rounds *rounds) {
@@ -73,10 +111,10 @@ static bool goes_on(Machine *machine, Rounds *rounds) {
     return true;
 }
 
-// The item is forgotten at once, and any small number can be its sample.
+// The item is forgotten at once.
 static Value next_round(Machine *machine, Value self) {
     Rounds *rounds = object_of(machine, self);
-    return (is_in_fork(machine) ? goes_on_in_fork : goes_on)(machine, rounds) ? integer_value(1)
+    return (is_in_fork(machine) ? goes_on_in_fork : goes_on)(machine, rounds) ? rounds->sample
                                                                               : EXHAUSTED;
 }
 
@@ -84,7 +122,7 @@ const Type rounds_type = {
     .id = TYPE_ROUNDS,
     .name = "range_iterator",
     .fixed = {.size = sizeof(Rounds),
-              .trace =
-                  FIELD(Rounds, taken) | FIELD(Rounds, taken_at_once) | FIELD(Rounds, callback)},
+              .trace = WIDE_FIELD(Rounds, sample) | FIELD(Rounds, taken) |
+                       FIELD(Rounds, taken_at_once) | FIELD(Rounds, callback)},
     .next = next_round,
 };

@@ -86,6 +86,11 @@ static const Template compound_steps[] = {
              "[{'with': '$lock', 'do': [~]}]}"},
     {ON_ALL, "{'repeat': 2, 'do': [~, @]}"},
     {ON_ALL,
+     "{'let': 'left', 'value': 2}, {'while': {'>': ['$left', 0]}, 'do': [~, {'let': 'left', "
+     "'value': {'-': ['$left', 1]}}, {'if': {'==': ['$left', ^]}, 'then': [%]}]}"},
+    {ON_ALL,
+     "{'for_each': ['stage', 'b'], 'as': 'word', 'do': [~, {'let': 'last', 'value': '$word'}]}"},
+    {ON_ALL,
      "{'repeat': 3, 'as': 'n', 'do': [~, {'if': {'==': ['$n', ^]}, 'then': [%, 'break']}]}"},
     {ON_ALL, "{'let': {'index': '$table', 'at': '$i'}, 'value': 1}, @, {'method': 'pop', 'of': "
              "'$table', 'args': ['$i', 0]}"},

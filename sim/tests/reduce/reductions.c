@@ -127,6 +127,10 @@ Test(reduce_items, no_proof_is_given_where_what_a_loop_hands_out_matters) {
         "    for n in range(3):\n        await net.a()\n        seen.append(0)\n"
         "    assert len(seen) < 9",
         "    for n in range(3):\n        await net.a()\n        assert 2 ** n != 4",
+        "    for word in ('a', 'b', 'c'):\n        await net.a()\n        assert word != 'c'",
+        "    n = 4\n    while n:\n        await net.a()\n        n -= 1\n        assert n > 0",
+        "    n = 0\n    while n < 30:\n        await net.a()\n        n += 10\n    assert 0 not in "
+        "(n - 30,)",
         "    await net.a()\n    assert i != 2",
         "    await net.a()\n    table[i] = 1\n    assert list(table) != [2, 0, 1]",
         "    await net.a()\n    table[i] = 1\n    assert len(table) < 3 or table.popitem()[0] != i",
