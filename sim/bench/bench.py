@@ -8,10 +8,11 @@ from pathlib import Path
 
 import rows
 from explore import explore
+from load import load
 from measure import Bench
 from scan import scan
 
-ROWS = rows.ROWS | {"explore": explore, "scan": scan}
+ROWS = rows.ROWS | {"explore": explore, "scan": scan, "load": load}
 
 
 def main() -> int:

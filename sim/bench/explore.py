@@ -82,8 +82,10 @@ def states(bench: Bench, name: str, clients: int) -> int:
 
 def scale(bench: Bench) -> Iterator[Row]:
     for name, work in CLIENTS_OF.items():
-        ours = bench.seconds(search(bench, scale_case(bench, name, 10)), 1)
-        yield Row(f"explore ten clients of {work}", duration(ours), "", "", "under 10 s", ours < 10)
+        for clients in (10, 20):
+            ours = bench.seconds(search(bench, scale_case(bench, name, clients)), 1)
+            label = f"explore {clients} clients of {work}"
+            yield Row(label, duration(ours), "", "", "under 10 s", ours < 10)
         ten, twenty = states(bench, name, 10), states(bench, name, 20)
         growth = twenty / ten
         work = f"states of twenty clients of {work}, against ten"

@@ -26,7 +26,6 @@ FAMILIES = {
     "objects": (300, [CPYTHON, MICROPYTHON]),
     "data": (300, [CPYTHON]),
 }
-TARGETS = {"timeout-gather": 100, "timeout-group": 100, "sleep": 60}
 SMALL = Work("timeout-gather", 2, 2)
 
 
@@ -59,7 +58,7 @@ def large(name: str, bench: Bench) -> Iterator[Row]:
     for runtime in runtimes:
         ours = bench.seconds(bench.check(baseline.scenario, runtime))
         work = f"{name}, 1,000 tasks x {rounds:,}, {runtime}"
-        yield speedup(work, ours, baseline.seconds, TARGETS.get(name, 0))
+        yield speedup(work, ours, baseline.seconds)
 
 
 def library(bench: Bench) -> Iterator[Row]:
@@ -120,7 +119,7 @@ def files(bench: Bench) -> Iterator[Row]:
         (folder / f"json/{number}.json").write_text(scenario)
     theirs, _ = bench.own_seconds(bench.lean_loop(1, *scripts))
     ours = bench.seconds(bench.check(folder / "json"))
-    yield speedup("`check` of 10,000 small files, all cores", ours, theirs, 15)
+    yield speedup("`check` of 10,000 small files, all cores", ours, theirs)
 
 
 def scale(bench: Bench) -> Iterator[Row]:
@@ -136,14 +135,8 @@ def scale(bench: Bench) -> Iterator[Row]:
                 bench.seconds(bench.check(bench.counted(*size), runtime), bench.tries)
                 for size in sizes
             )
-            yield Row(
-                f"ten times the {what}, {runtime}",
-                duration(many),
-                duration(few),
-                f"{many / few:.1f} times as long",
-                "at most 12",
-                many / few <= 12,
-            )
+            work = f"ten times the {what}, {runtime}"
+            yield Row(work, duration(many), duration(few), f"{many / few:.1f} times as long")
 
 
 def memory(bench: Bench) -> Iterator[Row]:

@@ -192,8 +192,14 @@ Value text_get_item(Machine *machine, Value self, Value key) {
 
 void write_repeated(Machine *machine, GString *out, Chars chars, int64_t times) {
     reserve_work(machine, (uint64_t)MAX(times, 0), chars.length);
-    for (int64_t i = 0; chars.length && i < times; i++)
-        write_chars(out, chars);
+    if (times <= 0)
+        return;
+    size_t start = out->len;
+    size_t total = (size_t)times * chars.length;
+    write_chars(out, chars);
+    // What has been written is doubled, which GLib allows though the string may move.
+    for (size_t done = chars.length; done < total; done = out->len - start)
+        g_string_append_len(out, out->str + start, (gssize)MIN(done, total - done));
 }
 
 static Value text_repeat(Machine *machine, Value text, Value factor) {
