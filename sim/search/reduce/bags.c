@@ -29,7 +29,26 @@ static void add_ready(Symmetry *symmetry) {
 typedef enum ListOrder {
     ANY_ORDER,
     CROWD_IN_ANY_ORDER,
+    CLIENTS_IN_ANY_ORDER,
+    LIST_ORDER_COUNT
 } ListOrder;
+
+// Whether they seem to be an object for each task of a family. A loop then takes them in any order;
+// `gather` would not, so none may be awaitable.
+static bool are_clients(const Symmetry *symmetry, const Value *values, uint32_t count) {
+    Machine *machine = symmetry->walker->machine;
+    if (count < 2 || !symmetry->forgets_order || !has_type(values[0], TYPE_INSTANCE))
+        return false;
+    const GArray *families = symmetry->walker->plan->relaxation->families;
+    bool has_family = false;
+    for (uint32_t i = 0; i < families->len; i++)
+        has_family |= g_array_index(families, Family, i).size == count;
+    for (uint32_t i = 0; has_family && i < count; i++)
+        if (!has_type(values[i], TYPE_INSTANCE) ||
+            ((const Instance *)object_of(machine, values[i]))->base != UNBOUND)
+            return false;
+    return has_family && !symmetry->walker->plan->relaxation->has_awaitable_classes;
+}
 
 // The order is kept but within each run of loose items. `place` counts the others.
 static void add_item(Symmetry *symmetry, Value item, uint64_t *place, bool is_loose_item) {
@@ -52,14 +71,16 @@ static bool add_list(Symmetry *symmetry, Value list, uint32_t tag, ListOrder ord
     Ref items = has_type(list, TYPE_LIST) ? sequence_items(machine, list) : 0;
     uint32_t count = vector_length(machine, items);
     const Value *values = values_in(machine, items);
+    if (order == CROWD_IN_ANY_ORDER && are_clients(symmetry, values, count))
+        order = CLIENTS_IN_ANY_ORDER;
     for (uint32_t i = 0; i < count; i++)
-        if (order == ANY_ORDER ? !is_object(values[i]) : !has_type(values[i], TYPE_TASK))
+        if (order == CROWD_IN_ANY_ORDER ? !has_type(values[i], TYPE_TASK) : !is_object(values[i]))
             return false;
-    uint64_t place = (uint64_t)(2 * tag + order) << 32;
+    uint64_t place = (uint64_t)(LIST_ORDER_COUNT * tag + order) << 32;
     for (uint32_t i = 0; i < count; i++) {
         place |= (uint64_t)(i == split) << 31;
         add_item(symmetry, values[i], &place,
-                 order == ANY_ORDER || is_crowd_value(machine, values[i]));
+                 order != CROWD_IN_ANY_ORDER || is_crowd_value(machine, values[i]));
     }
     if (count > 0)
         g_array_append_vals(symmetry->lists, &(Ref){payload_of(list)}, 1);

@@ -207,7 +207,7 @@ NATIVE(forgotten_filter) {
     ValueSource source = SOURCE_FIRST_PLACE + pc;
     bool is_relaxed_item =
         is_item(forgetting, source) && !is_in_fork(machine) && walker_of(machine)->relaxed;
-    if (is_relaxed_item && has_type(args[0], TYPE_TASK))
+    if (is_relaxed_item && (has_type(args[0], TYPE_TASK) || has_type(args[0], TYPE_INSTANCE)))
         return relaxed_order_item(machine, args[0]);
     if (!machine->state.callbacks || forgetting->kept[source])
         return args[0];

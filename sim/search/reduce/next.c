@@ -1,8 +1,9 @@
-// Who is next, in a line of waiters or in a loop over a list of tasks. A state lacks the order
-// within each run of the crowd there, so any of the first run may be; but of twins, one stands for
-// all.
+// Who is next, in a line of waiters or in a loop over a list of tasks or of their objects. A state
+// lacks the order within each run of the crowd there, so any of the first run may be; but of twins,
+// one stands for all.
 #include "search/reduce/relaxed.h"
 #include "vm/core/frame.h"
+#include "vm/objects/classes/class.h"
 
 enum {
     MOST_KINDS = 64,
@@ -97,24 +98,39 @@ void relaxed_order_members(Walker *walker, Value *members, uint32_t count) {
     }
 }
 
+static bool has_earlier_twin(const Machine *machine, const Value *first, const Value *client) {
+    uint32_t twin = ((const Instance *)object_of(machine, *client))->twin;
+    for (; twin && first < client; first++)
+        if (((const Instance *)object_of(machine, *first))->twin == twin)
+            return true;
+    return false;
+}
+
 Value relaxed_order_item(Machine *machine, Value item) {
     const Frame *frame = (const Frame *)machine->running;
     const Region *loop = &machine->code->regions[frame_place(machine, frame)->region];
     Value iterator = frame->slots[loop->height - 1];
-    if (!has_type(iterator, TYPE_CURSOR) || !is_crowd_value(machine, item))
+    bool is_client = has_type(item, TYPE_INSTANCE);
+    if (!has_type(iterator, TYPE_CURSOR) || !(is_client || is_crowd_value(machine, item)))
         return item;
     const IteratorCursor *cursor = object_of(machine, iterator);
     Contenders contenders = {.walker = walker_of(machine)};
     if (!has_type(cursor->source, TYPE_LIST) || cursor->object.flags ||
         ((const Object *)object_of(machine, cursor->source))->state != LIST_IS_SHUFFLED ||
-        g_hash_table_contains(contenders.walker->plan->relaxation->blindness.rounds, loop->node))
+        (!is_client &&
+         g_hash_table_contains(contenders.walker->plan->relaxation->blindness.rounds, loop->node)))
         return item;
     Ref items = sequence_items(machine, cursor->source);
     Value *first = values_in(machine, items) + cursor->position - 1;
     const Value *end = values_in(machine, items) + vector_length(machine, items);
     for (Value *other = first; other < end && is_crowd_value(machine, *other); other++)
         add_contender(&contenders, object_of(machine, *other), other);
+    for (Value *other = first; other < end && has_type(*other, TYPE_INSTANCE); other++)
+        if (!has_earlier_twin(machine, first, other))
+            add_contender(&contenders, NULL, other);
     Value *chosen = choose(&contenders);
+    if (is_client)
+        ((Instance *)object_of(machine, *chosen))->twin = 0;
     *first = *chosen;
     *chosen = item;
     return *first;

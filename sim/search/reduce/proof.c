@@ -37,6 +37,15 @@ static bool may_see_timeouts_fire(const Scenario *scenario) {
            program_mentions(&scenario->program, "expired");
 }
 
+// MicroPython awaits by iterating.
+static bool has_awaitable_classes(const Program *program) {
+    for (FunctionId id = 1; id < program->function_count; id++)
+        if (g_str_has_suffix(program_text(program, program->functions[id].name), "__await__") ||
+            g_str_has_suffix(program_text(program, program->functions[id].name), "__iter__"))
+            return true;
+    return false;
+}
+
 static void begin_attempt(Proof *proof) {
     const Forgetting *forgetting = proof->plan.forgetting;
     if (proof->relaxation.blindness.locals)
@@ -59,6 +68,7 @@ Proof *proof_new(Pass *exact) {
     proof->plan.relaxation = &proof->relaxation;
     proof->plan.guesses_times = true;
     const Program *program = &exact->plan->scenario->program;
+    proof->relaxation.has_awaitable_classes = has_awaitable_classes(program);
     proof->relaxation.resolves_futures =
         program_mentions(program, "set_result") || program_mentions(program, "set_exception");
     proof->relaxation.may_hasten_timeouts = !may_see_timeouts_fire(exact->plan->scenario);

@@ -37,6 +37,7 @@ typedef struct Family {
 struct Relaxation {
     GArray *families;
     OrderBlindness blindness;
+    bool has_awaitable_classes;
     bool resolves_futures;    // the check of a late result asks where their cancel landed
     bool may_hasten_timeouts; // nothing can see one between its firing and its task's next step
 };

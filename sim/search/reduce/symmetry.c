@@ -7,6 +7,7 @@
 //
 // The form is faithful however the tasks are ordered. A poor order only fails to merge two states.
 #include "search/reduce/bags.h"
+#include "vm/objects/classes/class.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -26,7 +27,7 @@ typedef struct ObjectNote {
 
 typedef struct Part {
     XXH128_hash_t hash;
-    Ref task;
+    Ref root;              // a task, or an instance that none leads to
     uint32_t first_object; // in `objects`
     uint32_t object_count;
     uint32_t task_count;
@@ -74,6 +75,8 @@ static void write_object(Symmetry *symmetry, Object *object) {
     layout.trace |= bags_take_from(symmetry, object);
     layout = with_plain_instants(symmetry, layout);
     canon_write_fields(canon, &layout, object);
+    if (object->type == TYPE_INSTANCE)
+        ((Instance *)object)->twin = 0;
     if (object->type == TYPE_TASK) {
         single_out((Task *)object);
         canon_write_bytes(canon, &names_look_up(canon->names, canon->machine, (Task *)object)->mark,
@@ -175,15 +178,15 @@ static void claim(Symmetry *symmetry, Part *part, Ref ref, uint32_t count, XXH12
     }
 }
 
-static void try_task(Symmetry *symmetry, Ref task) {
+static void try_part(Symmetry *symmetry, Ref root) {
     Canon *canon = symmetry->canon;
     char *start = canon->end;
     uint32_t count = canon->reached_count;
     uint32_t member_count = symmetry->members->len;
     uint32_t list_count = symmetry->lists->len;
-    canon_number(canon, task);
+    canon_number(canon, root);
     write_reached(symmetry);
-    Part part = {.task = task,
+    Part part = {.root = root,
                  .first_object = symmetry->objects->len,
                  .object_count = canon->reached_count - count,
                  .is_apart = symmetry->lists->len == list_count};
@@ -221,23 +224,29 @@ static Part *nth_part(const Symmetry *symmetry, uint32_t place) {
 
 static void write_part(Symmetry *symmetry, Part *part) {
     part->is_apart = false;
-    canon_number(symmetry->canon, part->task);
+    canon_number(symmetry->canon, part->root);
     write_reached(symmetry);
 }
 
-// Makes parts of the tasks that the members from `first_member` on hold. Only the first of them,
-// for which the members have been indexed, can be left apart.
-static void write_tasks(Symmetry *symmetry, uint32_t first_member) {
+static void try_each(Symmetry *symmetry, uint32_t first_member, TypeId type) {
     const Canon *canon = symmetry->canon;
-    uint32_t first = symmetry->parts->len;
     for (uint32_t i = first_member; i < symmetry->members->len; i++)
         for (int side = 0; side < 2; side++) {
             Ref ref = member_at(symmetry, i)->refs[side];
             if (!*number_at(canon, ref) &&
-                ((const Object *)heap_at(canon->machine, ref))->type == TYPE_TASK &&
+                ((const Object *)heap_at(canon->machine, ref))->type == type &&
                 !note_on(symmetry, ref)->part)
-                try_task(symmetry, ref);
+                try_part(symmetry, ref);
         }
+}
+
+// Makes parts of the tasks, and then of the instances, that the members from `first_member` on
+// hold. Only the first of them, for which the members have been indexed, can be left apart.
+static void write_tasks(Symmetry *symmetry, uint32_t first_member) {
+    uint32_t first = symmetry->parts->len;
+    try_each(symmetry, first_member, TYPE_TASK);
+    if (symmetry->lists->len > 0)
+        try_each(symmetry, first_member, TYPE_INSTANCE);
     sort_parts(symmetry, first);
     for (uint32_t i = first; i < symmetry->parts->len; i++)
         if (first_member > 0 || !nth_part(symmetry, i)->is_apart)
@@ -248,7 +257,7 @@ static void write_tasks(Symmetry *symmetry, uint32_t first_member) {
 static bool write_entangled(Symmetry *symmetry) {
     for (uint32_t i = 0; i < symmetry->parts->len; i++) {
         Part *part = nth_part(symmetry, i);
-        bool is_written = !part->is_apart && *number_at(symmetry->canon, part->task);
+        bool is_written = !part->is_apart && *number_at(symmetry->canon, part->root);
         for (uint32_t j = 0; !is_written && j < part->object_count; j++)
             if (!part->is_apart || *number_at(symmetry->canon, objects_of(symmetry, part)[j])) {
                 write_part(symmetry, part);
@@ -295,12 +304,16 @@ static void write_rest(Symmetry *symmetry) {
 
 static void make_twin(const Symmetry *symmetry, const Part *part, const Part *oldest) {
     const Machine *machine = symmetry->walker->machine;
+    Object *root = heap_at(machine, part->root);
+    if (root->type == TYPE_INSTANCE && part->task_count == 0)
+        ((Instance *)root)->twin = oldest->root;
     for (uint32_t i = 0, found = 0; found < part->task_count; i++) {
         Task *task = heap_at(machine, objects_of(symmetry, part)[i]);
         if (task->waitable.object.type != TYPE_TASK)
             continue;
         const Task *model = heap_at(machine, objects_of(symmetry, oldest)[i]);
-        task->twin = model->serial | (part->task_count > 1 ? TWIN_IN_COMPANY : 0);
+        task->twin =
+            model->serial | (part->task_count > 1 || root->type != TYPE_TASK ? TWIN_IN_COMPANY : 0);
         found++;
     }
 }

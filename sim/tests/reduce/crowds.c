@@ -116,7 +116,20 @@ static const Template compound_steps[] = {
 #define CANCELLED "{'for_each': '$tasks', 'as': 't', 'do': [{'cancel': '$t'}]}"
 #define RESULTS "{'if': {'==': [{'index': '$results', 'at': 0}, ^]}, 'then': [%]}"
 
+#define NOTE "{'attribute': 'note', 'of': '$box'}"
+#define BOXED                                                                                      \
+    "{'let': 'boxes', 'value': []}, {'let': 'tasks', 'value': []}, {'repeat': '$size', 'as': "     \
+    "'i', "                                                                                        \
+    "'do': [{'let': 'box', 'value': {'new': 'Box'}}, {'let': " NOTE ", 'value': null}, "           \
+    "{'append': '$boxes', 'value': '$box'}, {'append': '$tasks', 'value': {'create_task': "        \
+    "{'call': 'boxed', 'args': ['$box', '$i']}, 'name': 'client'}}]}, "
+#define NOTES                                                                                      \
+    "{'for_each': '$boxes', 'as': 'box', 'do': [{'if': {'==': [" NOTE ", ^]}, 'then': [%, "        \
+    "'break']}, {'if': {'==': [" NOTE ", null]}, 'then': [%, 'break']}]}"
+
 static const Template launches[] = {
+    {ON_ALL, BOXED "{'gather': '$tasks', 'return_exceptions': true}, " NOTES},
+    {ON_ALL, BOXED "~, " NOTES ", {'gather': '$tasks', 'return_exceptions': true}"},
     {ON_ALL, LISTED "{'gather': '$tasks'}"},
     {ON_ALL, LISTED "{'gather': '$tasks', 'return_exceptions': true}"},
     {ON_ALL, LISTED "{'gather': '$tasks', 'return_exceptions': true, 'as': 'results'}, " RESULTS},
@@ -211,13 +224,15 @@ char *generate_crowd(uint32_t seed, RuntimeId runtime) {
                ", 'permits': {'new': 'Semaphore', 'size': {'+': [1, ^]}}, 'future': {'new': "
                "'Future'}, 'requests': {'new': 'Queue'}, 'queue': {'new': 'Queue', 'size': ^}",
                0);
-    expand(&writer, "},\n'functions': {", 0);
+    expand(&writer, "},\n'classes': {'Box': {}}, 'functions': {", 0);
     if (runtime != RUNTIME_MICROPYTHON)
         expand(&writer, "'give_back': [{'release': '$permits'}], ", 0);
     expand(&writer,
            "'tick': [{'if': {'==': ['$last', ^]}, 'then': [{'let': 'last', "
            "'value': 'stage'}]}]},"
-           "\n'coroutines': {'helper': [{'io': 'y'}], 'bystander': [{'let': 'i', 'value': 2}, ",
+           "\n'coroutines': {'boxed': {'params': ['box', 'i'], 'do': [" CLIENT ", {'let': " NOTE
+           ", 'value': '$count'}, {'let': 'count', 'value': {'+': ['$count', 1]}}]}, 'helper': "
+           "[{'io': 'y'}], 'bystander': [{'let': 'i', 'value': 2}, ",
            0);
     expand(&writer, below(&writer, 2) ? "@" : below(&writer, 2) ? RELEASER : "'pass'", 1);
     expand(&writer, "],\n'client': {'params': ['i'], 'do': [", 0);

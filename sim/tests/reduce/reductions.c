@@ -48,6 +48,7 @@ Test(reduce_scale, each_case_is_decided_within_so_many_states) {
         {"needle-tie", 10, VERDICT_FAILS, 15000},
         {"sound-mpy-report", 0, VERDICT_HOLDS, 20},
         {"sound-mpy-bus", 10, VERDICT_HOLDS, 8000},
+        {"sound-objects", 10, VERDICT_HOLDS, 5000},
         {"sound-mpy-threshold", 0, VERDICT_HOLDS, 50},
         {"sound-mpy-countdown", 0, VERDICT_HOLDS, 50},
         {"needle-mended", 10, VERDICT_HOLDS, 3000},

@@ -39,6 +39,7 @@ enum {
 
 typedef struct Instance {
     Object object;
+    uint32_t twin; // the search's own
     Value class;
     Value attributes; // a dict
     Value base;       // the native object, if its class derives from a native type; or UNBOUND

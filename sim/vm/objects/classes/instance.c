@@ -379,7 +379,8 @@ const PythonType instance_type = {
              .name = "object",
              .fixed = {.size = sizeof(Instance),
                        .values = FIELD(Instance, class) | FIELD(Instance, attributes) |
-                                 FIELD(Instance, base)},
+                                 FIELD(Instance, base),
+                       .trace = FIELD(Instance, twin)},
              .methods = object_methods,
              INSTANCE_TYPE_SLOTS},
     INSTANCE_PYTHON_SLOTS,
