@@ -153,6 +153,19 @@ Test(reduce_items, no_proof_is_given_where_what_a_loop_hands_out_matters) {
                     "asyncio.run(main())\n");
 }
 
+// Only one order of the clients' ends fails each.
+Test(reduce_symmetry, any_object_of_a_list_may_be_next) {
+    static const char *const orders[] = {"[1, 2, 3]", "[3, 2, 1]", "[2, 3, 1]"};
+    for (size_t i = 0; i < G_N_ELEMENTS(orders); i++)
+        expect_no_proof(formatted(
+            "import asyncio, net\nended = 0\nclass Client:\n    async def run(self):\n"
+            "        global ended\n        await net.a()\n        self.place = ended = ended + 1\n"
+            "async def main():\n    clients = [Client() for _ in range(3)]\n"
+            "    await asyncio.gather(*[c.run() for c in clients])\n"
+            "    assert [c.place for c in clients] != %s\nasyncio.run(main())\n",
+            orders[i]));
+}
+
 // Whichever of the two kinds of waiter came first, the other may have.
 Test(reduce_symmetry, either_waiter_may_be_first_in_line) {
     static const char *const guards[] = {"Lock()", "Semaphore(1)"};
