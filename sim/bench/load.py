@@ -18,7 +18,8 @@ def load(bench: Bench) -> Iterator[Row]:
     package.mkdir(parents=True)
     names = [f"module{number}" for number in range(MODULES)]
     for number, name in enumerate(names):
-        shutil.copy(HERE / f"workloads/{WORKLOADS[number % len(WORKLOADS)]}.py", package / f"{name}.py")
+        workload = WORKLOADS[number % len(WORKLOADS)]
+        shutil.copy(HERE / f"workloads/{workload}.py", package / f"{name}.py")
     (package / "__init__.py").write_text("".join(f"from . import {name}\n" for name in names))
     calls = "".join(f"    await package.{name}.worker(0, 1)\n" for name in names)
     script = package.parent / "app.py"

@@ -88,7 +88,7 @@ Value item_guess(Machine *machine, Operator op, Value left, Value right) {
     forgetting_note_guess(forgetting, forgotten->source);
     // Each run of a fork makes its own values, in the same places.
     bool is_lasting = !(forgotten->object.flags & FORGOTTEN_IN_FORK) && !is_object(other);
-    Answer question = {.subject = is_lasting ? payload_of(item) : 0,
+    Ruling question = {.subject = is_lasting ? payload_of(item) : 0,
                        .other = other,
                        .op = item == left ? op : op + OPERATOR_COUNT};
     if (!relaxed_answer(machine, &question, 2))

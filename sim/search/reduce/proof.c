@@ -176,8 +176,10 @@ static void end_attempt(Proof *proof) {
         forgetting_keep_guessed(forgetting);
     if (forgetting_learn(forgetting)) {
         // Tasks that can be told apart have more subsets than places in one line.
-        if (forgetting_keeps_items(forgetting))
-            forgetting->kept[SOURCE_CROWD_ORDER] = forgetting->looked_at[SOURCE_CROWD_ORDER] = true;
+        if (forgetting_keeps_items(forgetting)) {
+            forgetting->kept[SOURCE_CROWD_ORDER] = true;
+            forgetting->looked_at[SOURCE_CROWD_ORDER] = true;
+        }
         search_result_free(pass_end(&proof->pass));
         begin_attempt(proof);
         return;

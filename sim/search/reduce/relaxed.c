@@ -71,12 +71,12 @@ void relaxed_watch(Walker *walker) {
     machine_observe(walker->machine, &walker->relaxed->observer);
 }
 
-bool relaxed_answer(Machine *machine, Answer *question, uint32_t count) {
+bool relaxed_answer(Machine *machine, Ruling *question, uint32_t count) {
     Walker *walker = walker_behind(machine);
     Relaxed *relaxed = walker->relaxed;
     question->collections = machine->state.collections;
     for (uint32_t i = 0; question->subject && i < relaxed->answer_count; i++) {
-        const Answer *known = &relaxed->answers[i];
+        const Ruling *known = &relaxed->answers[i];
         if (known->subject == question->subject && known->op == question->op &&
             known->other == question->other && known->collections == question->collections) {
             *question = *known;

@@ -59,13 +59,13 @@ typedef struct Edge {
 } Edge;
 
 // What has been decided about an object.
-typedef struct Answer {
+typedef struct Ruling {
     Ref subject; // 0 if it is never asked about again
     uint32_t op;
     Value other;
     uint64_t collections; // as of which the reference is good
     uint32_t option;
-} Answer;
+} Ruling;
 
 // One walker's.
 struct Relaxed {
@@ -91,7 +91,7 @@ struct Relaxed {
     bool has_walked;               // a set of tasks
     ItemBatch items;
     uint32_t answer_count;
-    Answer answers[8];
+    Ruling answers[8];
 };
 
 // relaxed.c
@@ -103,7 +103,7 @@ void relaxed_watch(Walker *walker);
 void relaxed_advance(Walker *walker, WalkerPhase phase);
 // Sets its `option`, to the same for as long as the callback lasts: the runs of a fork must differ
 // by no more than the cancel. False if the callback has asked too many questions.
-bool relaxed_answer(Machine *machine, Answer *question, uint32_t count);
+bool relaxed_answer(Machine *machine, Ruling *question, uint32_t count);
 // The transition has come to a state. Sets the walker's fingerprint.
 void relaxed_arrive(Walker *walker);
 // It moves the walker.

@@ -93,7 +93,7 @@ void rounds_forget_counts(Machine *machine, Frame *frame) {
 }
 
 static bool goes_on_in_fork(Machine *machine, Rounds *rounds) {
-    Answer left = {.subject = ref_of(machine, rounds)};
+    Ruling left = {.subject = ref_of(machine, rounds)};
     if (!relaxed_answer(machine, &left, rounds->most + 1))
         forgetting_keep(forgetting_of(machine), rounds_source(rounds->source));
     return rounds->taken_in_fork++ < left.option;
