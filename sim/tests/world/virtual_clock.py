@@ -28,11 +28,23 @@ def nanoseconds(seconds):
     return round(seconds * 1e9) if abs(seconds) < 1e9 else seconds * 1e9
 
 
-def is_busy(path):
+def state_in(path):
     try:
-        return Path(path).read_text().rpartition(") ")[2][0] in "RD"
+        return Path(path).read_text().rpartition(") ")[2][0]
     except (FileNotFoundError, ProcessLookupError):
-        return False
+        return "Z"
+
+
+def is_busy(path):
+    return state_in(path) in "RD"
+
+
+def join_reapers():
+    """Up to 3.11 a thread waits for each child. While it waits for the GIL, it seems at rest."""
+    for thread in threading.enumerate():
+        arguments = getattr(thread, "_args", None) if "waitpid" in thread.name else None
+        if arguments and state_in(f"/proc/{arguments[1]}/stat") == "Z":
+            thread.join()
 
 
 def let_others_rest():
@@ -45,6 +57,7 @@ def let_others_rest():
         calm = 0 if any(map(is_busy, paths)) else calm + 1
         if not calm:
             really_sleep(0.0001)
+    join_reapers()
 
 
 def sleep(seconds):
