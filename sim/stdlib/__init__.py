@@ -8,5 +8,8 @@ that name alone. The module's other names stay as they were: native, or unknown.
 A file without that line only helps the others, which import it relatively. They must also import
 so whatever they use at their top level, such as a base class.
 
+program/world.def lists what a model can ask of the machine. A model tests each argument with
+`known()` before looking at it, so that an unknown one causes neither an error nor a choice.
+
 This file makes `datetime.py` into `stdlib.datetime` for mypy, so that it hides no real module.
 """
