@@ -46,6 +46,14 @@ static bool has_own_way_with_cancel(const Machine *machine, const Node *try) {
     return false;
 }
 
+static bool is_in_try_with_own_way(const Machine *machine, uint32_t pc) {
+    const Region *regions = machine->code->regions;
+    for (uint32_t index = machine->code->places[pc].region; index; index = regions[index].parent)
+        if (regions[index].kind == REGION_CATCH && has_own_way_with_cancel(machine, regions[index].node))
+            return true;
+    return false;
+}
+
 static bool retries(const Machine *machine, const Region *handler) {
     const Region *regions = machine->code->regions;
     const Region *around = &regions[handler->parent];
@@ -78,7 +86,8 @@ static bool is_bypassed(const Machine *machine, const Undo *undo, const Region *
     if (!try || has_own_way_with_cancel(machine, try))
         return false;
     return (undo->supposition == SUPPOSE_ERROR && (undo->change || !retries(machine, handler))) ||
-           (undo->supposition == SUPPOSE_TIMEOUT && is_about_the_wait(machine, undo, handler));
+           (undo->supposition == SUPPOSE_TIMEOUT && is_about_the_wait(machine, undo, handler) &&
+ (undo->change || !is_in_try_with_own_way(machine, frame_of(machine, undo)->pc)));
 }
 
 // The exit of a `with` that the task had not entered gives back only what its entry takes.
@@ -184,8 +193,9 @@ static bool weigh_change(Machine *machine, const Undo *undo, Obligation *obligat
          !(undo->is_raised_on && undo->supposition != SUPPOSE_LATER_ERROR)))
         return false;
     obligation->object.state = is_take ? HAZARD_LEAKED_RESOURCE : HAZARD_HALF_DONE_STATE;
-    obligation->site =
-        place->function == frame_function(machine, frame) ? place->site : site_of(machine, undo);
+    obligation->site = place->function == frame_function(machine, frame) ? place->site
+                       : undo->is_by_caller ? frame_place(machine, frame)->site
+                                            : site_of(machine, undo);
     obligation->resource = change->act.object != UNBOUND ? change->act.object : change->act.key;
     return is_take || outlives_frame(machine, change->act.object, frame);
 }

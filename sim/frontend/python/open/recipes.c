@@ -299,6 +299,9 @@ void recipes_add_annotation(Env env, Recipes *recipes, const Syntax *annotation)
             recipes_add_annotation(env, recipes, member);
     } else if (thing) {
         add_thing(env, recipes, thing, thing->shape == SHAPE_TASK ? NULL : syntax_last(details));
+        // Whoever asks for a future is often given a task.
+        if (!recipes->owner && !recipes->depth && same_text(thing->maker, "future"))
+            add_thing(env, recipes, thing_shaped(SHAPE_TASK), NULL);
     } else if (lists_name(" tuple Tuple ", name) && recipes->depth && details &&
                syntax_last(details)->kind != AST_Ellipsis) {
         Nodes items = NO_NODES;
