@@ -1,4 +1,4 @@
-// Cancels that are swallowed, lost, stray or collateral, defeat a timeout, or land in a clean-up.
+// Cancels that are swallowed or lost, defeat a timeout, or land in a clean-up.
 #include "check/endless.h"
 #include "check/hazard_ledger.h"
 #include "check/source.h"
@@ -184,17 +184,12 @@ static bool may_be_deadline(const Machine *machine, const Cancel *cancel) {
            (cancel->object.state == ORIGIN_CALL && cancel->requester != task->creator);
 }
 
-static bool is_handler_at(const Node *node, const void *site) {
-    return node->kind == NODE_HANDLER && node->site == *(const SiteId *)site;
-}
-
 // Whether the exception was raised to stand for the cancel: by the handler itself, or by the exit
 // of a hand-made timeout.
 RARE static bool is_translation(const Machine *machine, const Event *drop) {
     const Site *sites = machine->program->sites;
     SiteId site = ((const Exception *)object_of(machine, drop->other))->site;
-    const Node body = {.body = machine->program->functions[sites[drop->site].function].body};
-    if (node_contains(&body, is_handler_at, &drop->site))
+    if (node_at(machine, drop->site, NODE_HANDLER))
         return site_raises(machine, site) && sites[site].function == sites[drop->site].function;
     const Routine *raiser = &machine->code->routines[sites[site].function];
     return exception_is_a(machine, drop->other, CLASS_TIMEOUT_ERROR) &&
@@ -203,47 +198,26 @@ RARE static bool is_translation(const Machine *machine, const Event *drop) {
             raiser->kind == FUNCTION_ASYNC_GENERATOR || routine_calls(machine, raiser, "uncancel"));
 }
 
-typedef struct SiteSought {
-    const Machine *machine;
-    SiteId site;
-} SiteSought;
-
-static bool is_scope_at(const Node *node, const void *context) {
-    const SiteSought *sought = context;
-    return (node->kind == NODE_WITH || node->kind == NODE_ASYNC_WITH) &&
-           node->site == sought->site &&
-           strstr(called_name(sought->machine, node->first), "models.anyio.");
+static bool is_anyios(const Machine *machine, const Node *with) {
+    return with && strstr(called_name(machine, with->first), "models.anyio.");
 }
 
 // An anyio scope takes a cancel that comes in the same turn as its own, which no line of a scanned
-// project can mend.
-static bool is_taken_by_scope(const Machine *machine, SiteId site) {
-    const Function *function = &machine->program->functions[machine->program->sites[site].function];
-    return machine->program->is_open && node_contains(&(Node){.body = function->body}, is_scope_at,
-                                                      &(SiteSought){machine, site});
-}
-
-static bool is_raise_of_attribute_at(const Node *node, const void *site) {
-    return node->kind == NODE_RAISE && node->site == *(const SiteId *)site && node->first &&
-           node->first->kind == NODE_ATTRIBUTE;
-}
-
-// An unknown that was stored to be raised later may well be a CancelledError.
-static bool may_be_stored_cancel(const Machine *machine, Value raised) {
-    const Exception *error = is_exception(raised) ? object_of(machine, raised) : NULL;
-    if (!error || !is_unknown(error->class) || !machine->program->is_open)
-        return false;
-    const Function *raiser =
-        &machine->program->functions[machine->program->sites[error->site].function];
-    return node_contains(&(Node){.body = raiser->body}, is_raise_of_attribute_at, &error->site);
+// project can mend. And an unknown that was stored to be raised may well be a CancelledError.
+static bool is_beyond_open_code(const Machine *machine, const Event *drop) {
+    const Exception *error = is_exception(drop->other) ? object_of(machine, drop->other) : NULL;
+    const Node *raise =
+        error && is_unknown(error->class) ? node_at(machine, error->site, NODE_RAISE) : NULL;
+    return (raise && raise->first && raise->first->kind == NODE_ATTRIBUTE) ||
+           is_anyios(machine, node_at(machine, drop->site, NODE_WITH)) ||
+           is_anyios(machine, node_at(machine, drop->site, NODE_ASYNC_WITH));
 }
 
 void cancels_on_drop(Machine *machine, const Event *event) {
     const Cancel *cancel = own_cancel(machine, event->task, event->subject);
     bool replaced = event->other != NONE;
     if (exception_is_guessed(machine, event->other) ||
-        (cancel &&
-         (is_taken_by_scope(machine, event->site) || may_be_stored_cancel(machine, event->other))))
+        (cancel && machine->program->is_open && is_beyond_open_code(machine, event)))
         return;
     // A task may turn a cancel that it arranged into an exception of its choice.
     if (!cancel || (replaced && (cancel->object.flags & CANCEL_SELF_MADE ||
@@ -364,25 +338,6 @@ void cancels_on_timeout_exit(Machine *machine, const Event *event) {
         report_defeat(machine, event->task, object_of(machine, event->other));
 }
 
-// The cancel that reached this task through awaits alone, none of them by its creator; or NULL.
-static const Cancel *foreign_origin(const Machine *machine, const Task *task,
-                                    const Cancel *cancel) {
-    if (!cancel || task->implicit || cancel_is_own(cancel))
-        return NULL;
-    while (cancel->requester != task->creator && cancel->target != task->creator) {
-        if (cancel->object.state != ORIGIN_HANDED_DOWN || !cancel->parent)
-            return cancel;
-        cancel = heap_at(machine, cancel->parent);
-    }
-    return NULL;
-}
-
-static const Cancel *foreign_timeout(const Machine *machine, const Task *task) {
-    const Cancel *origin =
-        foreign_origin(machine, task, heap_at_or_null(machine, task->waitable.cancel));
-    return origin && origin->object.state == ORIGIN_TIMEOUT ? origin : NULL;
-}
-
 // A task that swallows a cancel and ends leaves the one that handed it down to carry on.
 static void pass_swallowing_up(Machine *machine, Task *task, const Suspicion *suspicion) {
     const Cancel *cancel = heap_at(machine, suspicion->related);
@@ -406,116 +361,14 @@ APART static void settle_watch(Machine *machine, Task *task, bool returned) {
     (returned ? suspicion_confirm : suspicion_clear)(machine, &watch->lost);
 }
 
-// One who is closing down may well put a limit on its wait for a task, and kill it then.
-RARE static bool is_being_closed(const Machine *machine, const Task *closer) {
-    for (const Frame *frame = closer ? users_innermost(machine, closer) : NULL; frame;
-         frame = users_caller(machine, frame)) {
-        const char *name = function_name(machine, frame_function(machine, frame));
-        if (name_closes(name) && !g_str_has_prefix(name, "wait"))
-            return true;
-    }
-    return closer && task_is_cleaning_up(machine, closer, 0);
-}
-
-static bool drops_attribute(const Node *node, const void *attribute) {
-    return node->kind == NODE_ASSIGN && node->first->kind == NODE_ATTRIBUTE &&
-           node->first->symbol == ((const Node *)attribute)->symbol &&
-           node->second->kind == NODE_NONE;
-}
-
-static bool drops_in_finally(const Node *node, const void *attribute) {
-    return node->kind == NODE_TRY && node_contains(node->third, drops_attribute, attribute);
-}
-
-// A function that was given the task, or runs, stops or drops it, or expects its cancel, acts as
-// its owner.
-static bool only_observes(const Machine *machine, const Frame *frame) {
-    const Node *awaited = frame ? awaited_node(machine, frame) : NULL;
-    if (!awaited || awaited->kind == NODE_CALL)
-        return false;
-    FunctionId function = frame_function(machine, frame);
-    const char *name = function_name(machine, function);
-    const Routine *routine = routine_of(machine, frame);
-    return !(awaited->kind == NODE_LOCAL &&
-             (awaited->depth ||
-              awaited->index < machine->program->functions[function].positional_count)) &&
-           !routine->makes_tasks &&
-           !node_contains(&(Node){.body = machine->program->functions[function].body},
-                          drops_in_finally, awaited) &&
-           !node_names_class(machine, &(Node){.body = machine->program->functions[function].body},
-                             CLASS_CANCELLED_ERROR) &&
-           !routine_calls(machine, routine, "cancel") &&
-           !NAME_IS_ONE_OF(name + strspn(name, "_"), "await__", "call__", "join", "main", "run",
-                           "run_forever", "serve", "serve_forever", "start");
-}
-
-// A timeout's victim is told of when it ends, since the work may yet refuse to stop.
-RARE static void weigh_shared_victim(Machine *machine, const Event *event) {
-    const Cancel *origin = foreign_origin(machine, event->task, object_of(machine, event->subject));
-    const Task *first = origin ? heap_at_or_null(machine, origin->target) : NULL;
-    if (!first || origin->object.state > ORIGIN_OUTSIDE ||
-        (first->waitable.object.type == TYPE_TASK && first->is_entry) ||
-        !program_goes_on(machine) || is_being_closed(machine, event->actor) ||
-        !only_observes(machine, users_innermost(machine, event->actor)))
-        return;
-    hazard_report_as(machine,
-                     &(Finding){.hazard = HAZARD_COLLATERAL_CANCEL,
-                                .task = event->task,
-                                .site = task_site(machine, event->actor),
-                                .seq = event->seq},
-                     "@ is shared, and was killed by the cancel of %s, which only awaited it",
-                     task_name(machine, event->actor));
-}
-
-void cancels_on_request(Machine *machine, const Event *event) {
-    if (event->reason == ORIGIN_HANDED_DOWN && event->actor && !event->task->ever_cancelled &&
-        event->task->creator != ref_of(machine, event->actor) &&
-        event->actor->awaited == ref_of(machine, event->task))
-        weigh_shared_victim(machine, event);
-}
-
-// Cancelling a future is a way to tell those who wait on it to give up.
-static bool tells_to_give_up(const Machine *machine, const Cancel *cancel) {
-    const Object *target = heap_at_or_null(machine, cancel->target);
-    return cancel->object.state == ORIGIN_CALL && target && target->type != TYPE_TASK;
-}
-
-// Whoever closes a thing that another has stopped already has little to lose.
-RARE static bool closes_after_another(const Machine *machine, const Task *task,
-                                      const Exception *error) {
-    return name_closes(function_name(machine, machine->program->sites[error->site].function)) &&
-           cancel_root(machine, heap_at(machine, error->cancel))->requester !=
-               ref_of(machine, task);
-}
-
 void cancels_on_finish(Machine *machine, const Event *event) {
     Task *task = event->task;
     bool returned = event->reason == ENDING_RETURN;
     if (task->watch)
         settle_watch(machine, task, returned);
     Cancel *cancel = heap_at_or_null(machine, task->waitable.cancel);
-    const Cancel *timeout = foreign_timeout(machine, task);
-    if (timeout && !(timeout->object.flags & CANCEL_REPORTED))
-        hazard_report(machine,
-                      &(Finding){.hazard = HAZARD_COLLATERAL_CANCEL,
-                                 .task = task,
-                                 .site = timeout->site,
-                                 .seq = event->seq,
-                                 .is_risk = is_being_closed(
-                                     machine, heap_at_or_null(machine, timeout->requester))});
-    else if (returned && cancel && cancel->object.state == ORIGIN_TIMEOUT &&
-             !cancel_is_own(cancel) && !(cancel->object.flags & (CANCEL_TAKEN_BACK | CANCEL_FINAL)))
+    if (returned && cancel && cancel->object.state == ORIGIN_TIMEOUT && !cancel_is_own(cancel) &&
+        !(cancel->object.flags & (CANCEL_TAKEN_BACK | CANCEL_FINAL)) &&
+        !bystanders_timeout(machine, task))
         report_defeat(machine, task, cancel);
-
-    const Exception *error = !returned && is_cancellation(machine, event->subject)
-                                 ? object_of(machine, event->subject)
-                                 : NULL;
-    if (error && error->cancel && !task->ever_cancelled) {
-        Finding finding = finding_at(machine, HAZARD_STRAY_CANCEL, event, error->cancel);
-        finding.site = error->site;
-        finding.is_risk =
-            !task->is_entry && (tells_to_give_up(machine, heap_at(machine, error->cancel)) ||
-                                closes_after_another(machine, task, error));
-        hazard_report(machine, &finding);
-    }
 }

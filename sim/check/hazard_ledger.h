@@ -147,7 +147,9 @@ bool program_goes_on(const Machine *machine);
 typedef void HazardCheck(Machine *machine, const Event *event);
 HazardCheck cancels_on_delivery, cancels_on_absorption, cancels_on_drop, cancels_on_raise;
 HazardCheck cancels_on_uncancel, cancels_on_await, cancels_on_timeout_exit, cancels_on_finish;
-HazardCheck cancels_on_catch, cancels_on_request;
+HazardCheck cancels_on_catch, bystanders_on_request, bystanders_on_finish;
+// The timeout of another task's that has reached this one and is not yet told of, or NULL.
+const Cancel *bystanders_timeout(const Machine *machine, const Task *task);
 // For a task that is unfinished when the run ends.
 void cancels_at_end(Machine *machine, Task *task);
 // In hazard_tasks.c:

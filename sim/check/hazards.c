@@ -13,8 +13,8 @@ static void cancels_or_errors_on_drop(Machine *machine, const Event *event) {
 // clang-format off
 #define CHECKS(X) \
     X(TASK_CREATED, resources_on_creation) \
-    X(TASK_FINISHED, cancels_on_finish, tasks_on_finish, outputs_on_finish) \
-    X(CANCEL_REQUESTED, cancels_on_request, waits_on_request) \
+    X(TASK_FINISHED, cancels_on_finish, bystanders_on_finish, tasks_on_finish, outputs_on_finish) \
+    X(CANCEL_REQUESTED, bystanders_on_request, waits_on_request) \
     X(CANCEL_DELIVERED, cancels_on_delivery, children_on_delivery, waits_on_interruption, \
       undo_on_delivery) \
     X(CANCEL_ABSORBED, cancels_on_absorption) \

@@ -1,5 +1,6 @@
 #include "check/source.h"
 
+#include "program/verbs.h"
 #include "vm/objects/classes/class.h"
 
 static const char *last_part(const char *name) {
@@ -47,23 +48,10 @@ const Node *awaited_node(const Machine *machine, const Frame *frame) {
 }
 
 bool name_closes(const char *name) {
-    char word[16];
-    size_t length = 0;
-    for (const char *at = name;; at++) {
-        if (!g_ascii_isalpha(*at) || (length && g_ascii_isupper(*at))) {
-            word[length] = '\0';
-            if (NAME_IS_ONE_OF(word, "abort", "aclose", "aexit", "cancel", "clean", "cleanup",
-                               "close", "closed", "deinit", "destroy", "disconnect", "dispose",
-                               "finalize", "kill", "quit", "release", "rollback", "shutdown",
-                               "stop", "teardown", "terminate", "unsubscribe"))
-                return true;
-            length = 0;
-        }
-        if (!*at)
-            return false;
-        if (g_ascii_isalpha(*at) && length < sizeof word - 1)
-            word[length++] = g_ascii_tolower(*at);
-    }
+    return name_has_word(name,
+                         "abort aclose aexit cancel clean cleanup close closed deinit destroy "
+                         "disconnect dispose finalize kill quit release rollback shutdown stop "
+                         "teardown terminate unsubscribe");
 }
 
 bool call_matters(const Machine *machine, const Node *call) {
@@ -166,13 +154,27 @@ bool routine_calls(const Machine *machine, const Routine *routine, const char *n
     return false;
 }
 
-static bool is_raise_at(const Node *node, const void *site) {
-    return node->kind == NODE_RAISE && node->site == *(const SiteId *)site;
+typedef struct NodeSought {
+    SiteId site;
+    NodeKind kind;
+    const Node **found;
+} NodeSought;
+
+static bool is_node_sought(const Node *node, const void *context) {
+    const NodeSought *sought = context;
+    *sought->found = node;
+    return node->kind == sought->kind && node->site == sought->site;
+}
+
+const Node *node_at(const Machine *machine, SiteId site, NodeKind kind) {
+    const Function *function = &machine->program->functions[machine->program->sites[site].function];
+    const Node body = {.body = function->body};
+    const Node *found = NULL;
+    return node_contains(&body, is_node_sought, &(NodeSought){site, kind, &found}) ? found : NULL;
 }
 
 bool site_raises(const Machine *machine, SiteId site) {
-    const Function *function = &machine->program->functions[machine->program->sites[site].function];
-    return node_contains(&(Node){.body = function->body}, is_raise_at, &site);
+    return node_at(machine, site, NODE_RAISE);
 }
 
 typedef struct ClassSought {

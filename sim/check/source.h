@@ -51,6 +51,8 @@ Calls calls_in(const Routine *routine);
 bool calls_next(const Machine *machine, Calls *calls);
 bool routine_calls(const Machine *machine, const Routine *routine, const char *name);
 
+// The statement or handler of this kind that stands at the site, or NULL.
+const Node *node_at(const Machine *machine, SiteId site, NodeKind kind);
 // Whether a `raise` statement stands at the site.
 bool site_raises(const Machine *machine, SiteId site);
 

@@ -1,4 +1,5 @@
 #include "program/verbs.h"
+#include "base/wording.h"
 
 #include <glib.h>
 
@@ -39,6 +40,16 @@ static const char *take_word(const char *name, char word[LONGEST_WORD + 1]) {
     }
     word[length] = '\0';
     return name;
+}
+
+bool name_has_word(const char *name, const char *words) {
+    while (*name) {
+        char word[LONGEST_WORD + 1];
+        name = take_word(name, word);
+        if (lists_word(words, word))
+            return true;
+    }
+    return false;
 }
 
 static bool is_modifier(const char *word) {

@@ -37,3 +37,6 @@ typedef struct Verb {
 // That of the name's first word, or else its last: `_stop_running`, `maybeClose` and `link_close`
 // are releases, and `fill_free_pool` is none. All zero if neither is a verb.
 Verb verb_of(const Program *program, Symbol name);
+
+// Whether any word of the name is among these, which are in lower case and parted by spaces.
+bool name_has_word(const char *name, const char *words);

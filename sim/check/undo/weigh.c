@@ -49,7 +49,8 @@ static bool has_own_way_with_cancel(const Machine *machine, const Node *try) {
 static bool is_in_try_with_own_way(const Machine *machine, uint32_t pc) {
     const Region *regions = machine->code->regions;
     for (uint32_t index = machine->code->places[pc].region; index; index = regions[index].parent)
-        if (regions[index].kind == REGION_CATCH && has_own_way_with_cancel(machine, regions[index].node))
+        if (regions[index].kind == REGION_CATCH &&
+            has_own_way_with_cancel(machine, regions[index].node))
             return true;
     return false;
 }
@@ -87,7 +88,7 @@ static bool is_bypassed(const Machine *machine, const Undo *undo, const Region *
         return false;
     return (undo->supposition == SUPPOSE_ERROR && (undo->change || !retries(machine, handler))) ||
            (undo->supposition == SUPPOSE_TIMEOUT && is_about_the_wait(machine, undo, handler) &&
- (undo->change || !is_in_try_with_own_way(machine, frame_of(machine, undo)->pc)));
+            (undo->change || !is_in_try_with_own_way(machine, frame_of(machine, undo)->pc)));
 }
 
 // The exit of a `with` that the task had not entered gives back only what its entry takes.

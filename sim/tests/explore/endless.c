@@ -29,7 +29,8 @@ Test(explore_endless, the_checks_own_state_is_part_of_a_state) {
 
 #define COUNTER                                                                                    \
     "{'globals': {'n': 0}, 'coroutines': {'main': [{'open': 'port'}, {'while': true, 'do':"        \
-    "[{'sleep': 1}, {'let': 'n', 'value': {'+': ['$n', 1]}}, {'assert': {'>': [{'*': ['$n', '$n']}, 0]}}]}]}"
+    "[{'sleep': 1}, {'let': 'n', 'value': {'+': ['$n', 1]}}, {'assert': {'>': [{'*': ['$n', "      \
+    "'$n']}, 0]}}]}]}"
 
 Test(explore_endless, a_counter_whose_value_is_needed_is_undecided_unless_it_has_an_until) {
     Finished endless =

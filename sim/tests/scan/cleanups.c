@@ -238,14 +238,15 @@ Test(cleanups, an_error_that_a_callee_keeps_says_nothing_of_what_follows) {
 
 Test(cleanups, what_a_helper_took_is_told_at_the_await_that_can_mend_it) {
     assert_scan("import asyncio\n"
-"class Limiter:\n"
-"    def __init__(self):\n"
-"        self._borrowers = set()\n"
-"    def _take(self, borrower):\n"
-"        self._borrowers.add(borrower)\n"
-"    async def acquire(self):\n"
-"        self._take(self.name)\n"
-"        await asyncio.sleep(0)\n"
-"    def release(self):\n"
-"        self._borrowers.remove(self.name)\n", "half-done-state:9 1/1");
+                "class Limiter:\n"
+                "    def __init__(self):\n"
+                "        self._borrowers = set()\n"
+                "    def _take(self, borrower):\n"
+                "        self._borrowers.add(borrower)\n"
+                "    async def acquire(self):\n"
+                "        self._take(self.name)\n"
+                "        await asyncio.sleep(0)\n"
+                "    def release(self):\n"
+                "        self._borrowers.remove(self.name)\n",
+                "half-done-state:9 1/1");
 }

@@ -235,8 +235,9 @@ Test(companions, a_stored_error_may_be_the_cancel) {
 
 Test(companions, a_future_that_is_passed_in_may_be_a_task) {
     assert_scan("import asyncio, contextlib\n"
-"async def reap(work: asyncio.Future):\n"
-"    work.cancel()\n"
-"    with contextlib.suppress(asyncio.CancelledError):\n"
-"        await asyncio.gather(work)\n", "swallowed-cancel:4 1/1");
+                "async def reap(work: asyncio.Future):\n"
+                "    work.cancel()\n"
+                "    with contextlib.suppress(asyncio.CancelledError):\n"
+                "        await asyncio.gather(work)\n",
+                "swallowed-cancel:4 1/1");
 }

@@ -1,4 +1,5 @@
 #include "frontend/python/open/recipes.h"
+#include "base/wording.h"
 
 enum {
     MAX_DEPTH = 4
@@ -24,35 +25,28 @@ typedef struct Thing {
 } Thing;
 
 static const Thing things[] = {
-    {"asyncio.", " Lock ", SHAPE_PLAIN, "lock"},
-    {"asyncio.", " Semaphore BoundedSemaphore ", SHAPE_PLAIN, "semaphore"},
-    {"asyncio.", " Condition ", SHAPE_PLAIN, "condition"},
-    {"asyncio.", " get_event_loop get_running_loop AbstractEventLoop BaseEventLoop ", SHAPE_PLAIN,
+    {"asyncio.", "Lock", SHAPE_PLAIN, "lock"},
+    {"asyncio.", "Semaphore BoundedSemaphore", SHAPE_PLAIN, "semaphore"},
+    {"asyncio.", "Condition", SHAPE_PLAIN, "condition"},
+    {"asyncio.", "get_event_loop get_running_loop AbstractEventLoop BaseEventLoop", SHAPE_PLAIN,
      "loop"},
-    {"asyncio.", " Event ", SHAPE_SWITCH, "event"},
-    {"asyncio.", " Future ", SHAPE_SWITCH, "future"},
-    {NULL, " create_future ", SHAPE_SWITCH, "future"},
-    {"asyncio.", " Task ", SHAPE_TASK, "task"},
-    {NULL, " create_task ensure_future ", SHAPE_TASK, "task"},
-    {"asyncio.", " Queue LifoQueue PriorityQueue ", SHAPE_ITEMS, "queue"},
-    {"", " deque Deque ", SHAPE_ITEMS, "line"},
-    {"", " OrderedDict ", SHAPE_PLAIN, "ordered_dict"},
-    {"", " list List ", SHAPE_LIST, "list"},
-    {"", " set Set WeakSet ", SHAPE_SET, "set"},
-    {"", " dict Dict WeakValueDictionary WeakKeyDictionary ", SHAPE_DICT, "dict"},
+    {"asyncio.", "Event", SHAPE_SWITCH, "event"},
+    {"asyncio.", "Future", SHAPE_SWITCH, "future"},
+    {NULL, "create_future", SHAPE_SWITCH, "future"},
+    {"asyncio.", "Task", SHAPE_TASK, "task"},
+    {NULL, "create_task ensure_future", SHAPE_TASK, "task"},
+    {"asyncio.", "Queue LifoQueue PriorityQueue", SHAPE_ITEMS, "queue"},
+    {"", "deque Deque", SHAPE_ITEMS, "line"},
+    {"", "OrderedDict", SHAPE_PLAIN, "ordered_dict"},
+    {"", "list List", SHAPE_LIST, "list"},
+    {"", "set Set WeakSet", SHAPE_SET, "set"},
+    {"", "dict Dict WeakValueDictionary WeakKeyDictionary", SHAPE_DICT, "dict"},
 };
-
-static bool lists_name(const char *names, const char *name) {
-    const char *found = *name ? strstr(names, name) : NULL;
-    while (found && (found[-1] != ' ' || found[strlen(name)] != ' '))
-        found = strstr(found + 1, name);
-    return found;
-}
 
 static const Thing *thing_named(Env env, const Syntax *reference) {
     const char *name = syntax_last_name(reference);
     for (const Thing *thing = things; thing < things + G_N_ELEMENTS(things); thing++) {
-        if (!lists_name(thing->names, name))
+        if (!lists_word(thing->names, name))
             continue;
         const char *outside = thing->module ? outside_name_of(env, reference) : "";
         return !thing->module || (*outside && g_str_has_prefix(outside, thing->module)) ? thing
@@ -79,7 +73,7 @@ const Node *call_maker(Env env, const char *name, Nodes arguments) {
 }
 
 static bool names_loop(const char *name) {
-    return lists_name(" loop _loop __loop event_loop _event_loop ", name);
+    return lists_word("loop _loop __loop event_loop _event_loop", name);
 }
 
 static bool awaits_wait(const Syntax *function) {
@@ -91,7 +85,7 @@ static bool awaits_wait(const Syntax *function) {
 }
 
 static bool makes_event(Env env, const Syntax *node) {
-    return lists_name(" Event create_event ", syntax_last_name(syntax_callee(node))) &&
+    return lists_word("Event create_event", syntax_last_name(syntax_callee(node))) &&
            !node->items && !thing_named(env, node->value) && syntax_is_coroutine(env.scope->node) &&
            awaits_wait(env.scope->node);
 }
@@ -109,7 +103,7 @@ const char *self_name(const Scope *scope) {
     if (!scope->parent || !syntax_is(scope->node, AST_FunctionDef))
         return NULL;
     SYNTAX_EACH (decorator, scope->node->decorators)
-        if (lists_name(" staticmethod classmethod ", syntax_last_name(decorator)))
+        if (lists_word("staticmethod classmethod", syntax_last_name(decorator)))
             return NULL;
     const Syntax *first = scope->node->items;
     return first && first->number <= PARAMETER_POSITIONAL ? first->name : NULL;
@@ -193,7 +187,7 @@ static const Syntax *item_added(const Syntax *node, const char *self, const char
     bool adds = syntax_is(node, AST_Assign)
                     ? syntax_is(place, AST_Subscript)
                     : syntax_is(place, AST_Attribute) &&
-                          lists_name(" append appendleft add put put_nowait ", place->name);
+                          lists_word("append appendleft add put put_nowait", place->name);
     if (!adds || !is_own_attribute(place->value, self) ||
         strcmp(place->value->name, attribute) != 0)
         return NULL;
@@ -294,7 +288,7 @@ void recipes_add_annotation(Env env, Recipes *recipes, const Syntax *annotation)
     if (annotation->kind == AST_BinOp) {
         recipes_add_annotation(env, recipes, annotation->value);
         recipes_add_annotation(env, recipes, annotation->second);
-    } else if (lists_name(" Optional Union Final ", name)) {
+    } else if (lists_word("Optional Union Final", name)) {
         SYNTAX_EACH (member, details)
             recipes_add_annotation(env, recipes, member);
     } else if (thing) {
@@ -302,7 +296,7 @@ void recipes_add_annotation(Env env, Recipes *recipes, const Syntax *annotation)
         // Whoever asks for a future is often given a task.
         if (!recipes->owner && !recipes->depth && same_text(thing->maker, "future"))
             add_thing(env, recipes, thing_shaped(SHAPE_TASK), NULL);
-    } else if (lists_name(" tuple Tuple ", name) && recipes->depth && details &&
+    } else if (lists_word("tuple Tuple", name) && recipes->depth && details &&
                syntax_last(details)->kind != AST_Ellipsis) {
         Nodes items = NO_NODES;
         SYNTAX_EACH (member, details)
