@@ -7,7 +7,8 @@
 typedef struct Branch {
     Counterfactual uncancelled;
     Counterfactual cancelled;
-    uint32_t read; // see read_of_reply
+    uint32_t read;              // see read_of_reply
+    const struct Branch *other; // or NULL, if nothing was tested
 } Branch;
 
 static bool is_among(const Machine *machine, const Undo *undo, Value resource,
@@ -24,10 +25,29 @@ static bool is_among(const Machine *machine, const Undo *undo, Value resource,
     return false;
 }
 
+// Whether it lies in an `if` that begins after the await, and only one answer leads to it.
+static bool is_up_to_an_answer(const Machine *machine, const Undo *undo, const Branch *other) {
+    if (!other || !undo->frame || undo->is_by_caller)
+        return false;
+    for (guint i = 0; i < other->uncancelled.undos->len; i++) {
+        const Undo *there = &g_array_index(other->uncancelled.undos, Undo, i);
+        if (there->change == undo->change && !there->is_by_caller)
+            return false;
+    }
+    const Frame *frame = heap_at(machine, undo->frame);
+    for (uint32_t pc = frame->pc; pc < undo->pc; pc++) {
+        const Instruction *instruction = &machine->code->instructions[pc];
+        if (instruction->opcode == OP_JUMP_UNLESS && instruction->index > undo->pc)
+            return true;
+    }
+    return false;
+}
+
 // A value that some call ends with is a state like any other, and no sign of a call under way. So
 // is an entry that a helper made, as a cache does.
-static bool may_be_left(const Machine *machine, const Undo *undo, const GArray *left) {
+static bool may_be_left(const Machine *machine, const Undo *undo, const Branch *branch) {
     const Change *change = heap_at_or_null(machine, undo->change);
+    const GArray *left = branch->uncancelled.left;
     if (!change || undo->supposition != SUPPOSE_RETURN ||
         !(change->object.state == CHANGE_VALUE ||
           (change->object.state == CHANGE_ENTRY &&
@@ -36,7 +56,8 @@ static bool may_be_left(const Machine *machine, const Undo *undo, const GArray *
     for (guint i = 0; i < left->len; i++)
         if (g_array_index(left, Ref, i) == undo->change)
             return true;
-    return false;
+    // With made-up answers the other branch may never get to its end.
+    return machine->program->is_open && is_up_to_an_answer(machine, undo, branch->other);
 }
 
 static bool is_done_after_error_too(const Undo *undo, const GArray *undos) {
@@ -63,7 +84,7 @@ static void weigh_group(Machine *machine, const Event *delivery, const Branch *b
             closes_link(machine, &branch->cancelled))
             return;
         Obligation obligation;
-        if (may_be_left(machine, undo, branch->uncancelled.left) ||
+        if (may_be_left(machine, undo, branch) ||
             !weigh_undo(machine, undo, is_done_after_error_too(undo, branch->uncancelled.undos),
                         &obligation))
             continue;
@@ -197,8 +218,11 @@ void compare_with_uncancelled(Machine *machine, const Event *delivery) {
     } while (++count < G_N_ELEMENTS(branches) &&
              (branches->uncancelled.asked_truth || branches->cancelled.asked_truth));
     fork_free(fork);
+    for (size_t i = 0; i < count; i++) {
+        branches[i].other = count > 1 ? &branches[1 - i] : NULL;
+        weigh_branch(machine, delivery, &branches[i]);
+    }
     for (Branch *branch = branches; branch < branches + count; branch++) {
-        weigh_branch(machine, delivery, branch);
         g_array_unref(branch->uncancelled.undos);
         g_array_unref(branch->cancelled.undos);
     }

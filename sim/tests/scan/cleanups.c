@@ -250,3 +250,17 @@ Test(cleanups, what_a_helper_took_is_told_at_the_await_that_can_mend_it) {
                 "        self._borrowers.remove(self.name)\n",
                 "half-done-state:9 1/1");
 }
+
+Test(cleanups, a_flag_that_only_some_replies_lower_is_a_state) {
+    static const char source[] = "class Result:\n"
+                                 "    async def begin(self):\n"
+                                 "        self.streaming = True\n"
+                                 "        reply = await self.link.read()\n"
+                                 "        if reply.is_empty():\n"
+                                 "            self.streaming = False\n"
+                                 "        else:\n"
+                                 "            assert reply.has_rows()\n"
+                                 "%s";
+    assert_scan(formatted(source, ""), "1/1");
+    assert_scan(formatted(source, "        self.streaming = False\n"), "half-done-state:3 1/1");
+}
