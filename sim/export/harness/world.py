@@ -51,7 +51,7 @@ def _cancel_in_scope(task: Any, message: Any, *scope: Any) -> None:
     task.cancel(message)
 
 
-def _leave_scope(scope: Any) -> None:
+def _leave_scope(*scope: Any) -> None:
     pass
 
 

@@ -194,10 +194,11 @@ class CancelScope:
         self._host = None
         if not self.cancel_called and not self._owed_uncancels:
             return False
-        leave_scope(self)
+        outer = None if self._shield else _cancelled_scope(parent)
+        leave_scope(self, outer is not None and outer._host is not host)
         self._struck = []
         owed, self._owed_uncancels = self._owed_uncancels, 0
-        if not self.cancel_called or (not self._shield and _cancelled_scope(parent) is not None):
+        if not self.cancel_called or outer is not None:
             if parent is not None:
                 parent._owed_uncancels += owed
             return False

@@ -162,7 +162,9 @@ NATIVE(world_cancel_in_scope) {
 }
 
 NATIVE(world_leave_scope) {
-    if (machine->task && is_object(args[0]))
-        cancel_withdraw(machine, machine->task, object_of(machine, args[0]));
+    if (!machine->task || !is_object(args[0]))
+        return NONE;
+    cancel_withdraw(machine, machine->task, object_of(machine, args[0]));
+    machine->task->ever_cancelled |= args[1] == VALUE_TRUE;
     return NONE;
 }
