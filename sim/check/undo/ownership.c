@@ -49,15 +49,21 @@ static uint32_t effect_before(const Machine *machine, uint32_t store, uint32_t e
     return 0;
 }
 
+// Such a store is in a branch that this run did not take.
+static bool copies_other_value(const Frame *frame, const Instruction *store, Value value) {
+    return store[-1].opcode == OP_LOAD_LOCAL && frame->slots[store[-1].index] != value;
+}
+
 uint32_t origin_of(const Machine *machine, const Frame *frame, Value value, SiteId *site) {
     const Routine *routine = &machine->code->routines[frame_function(machine, frame)];
+    *site = 0;
     for (uint32_t pc = frame->pc; pc-- > routine->entry;) {
         const Instruction *store = &machine->code->instructions[pc];
-        if (store->opcode == OP_STORE_LOCAL && frame->slots[store->index] == value) {
-            *site = machine->code->places[pc].site;
+        if (store->opcode != OP_STORE_LOCAL || frame->slots[store->index] != value)
+            continue;
+        *site = machine->code->places[pc].site;
+        if (!copies_other_value(frame, store, value))
             return effect_before(machine, pc, routine->entry);
-        }
     }
-    *site = 0;
     return 0;
 }

@@ -264,3 +264,15 @@ Test(cleanups, a_flag_that_only_some_replies_lower_is_a_state) {
     assert_scan(formatted(source, ""), "1/1");
     assert_scan(formatted(source, "        self.streaming = False\n"), "half-done-state:3 1/1");
 }
+
+Test(cleanups, a_leak_is_told_in_the_branch_that_took_it) {
+    assert_scan("async def save(target, source):\n"
+                "    if isinstance(target, str):\n"
+                "        file = open(target, 'wb')\n"
+                "    else:\n"
+                "        file = target\n"
+                "    file.write(await source.read())\n"
+                "    if file != target:\n"
+                "        file.close()\n",
+                "leaked-resource:3 1/1");
+}
