@@ -65,13 +65,15 @@ def is_setting(call: Call) -> bool:
 
 
 def outputs_left_on(run: Run) -> list[str]:
-    """Those that were set before the cancel, and never again."""
+    """Those that were set before the cancel, and then never again or first to the same level."""
     left = []
     for cancel in telling_cancels(run):
         sets = [call for call in cancel.done_before if is_setting(call)]
-        later = [call.owner for call in run.calls[cancel.calls_before :] if call.owner is not None]
-        last = sets[-1] if sets and sets[-1].task is cancel.call.task else None
-        left += [last.about] if last and not any(last.owner is each for each in later) else []
+        if not sets or (last := sets[-1]).task is not cancel.call.task:
+            continue
+        later = [call for call in run.calls[cancel.calls_before :] if call.owner is last.owner]
+        if not later or (later[0].about, later[0].arguments) == (last.about, last.arguments):
+            left.append(last.about)
     return left
 
 

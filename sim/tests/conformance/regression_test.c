@@ -215,7 +215,7 @@ Test(conformance_regression, the_world_calls_back_and_is_left_open) {
     static const char *const names[] = {"child-process",  "connection-left-open",
                                         "server-handler", "signal-leaks-lock",
                                         "mpy-button",     "mpy-motor",
-                                        "mpy-heater"};
+                                        "mpy-heater",     "mpy-valve"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         const char *stem = repository_path(formatted("sim/tests/cases/world/%s", names[i]));
         assert_fails_until_fixed(file_text(formatted("%s.py", stem)),
