@@ -18,7 +18,12 @@ enum {
     PAIR_COUNT = 1 << 9,
     PAIR_TASK = 1 << 10,
     PAIR_DECLARED = 1 << 11, // by a directive
-    EVERY_PAIR = (1 << 12) - 1,
+    PAIRS_THAT_A_RESET_ENDS = (1 << 12) - 1,
+    PAIR_HANDLE = 1 << 12, // the call's result stands for what it made or registered
+    PAIR_MEMBER = 1 << 13,
+    PAIR_INSTALLED = 1 << 14,
+    // These go by the variable that holds the result, and not by the call's receiver.
+    PAIRS_OF_RESULTS = PAIR_LOAN | PAIR_HANDLE,
 };
 
 enum {

@@ -25,8 +25,8 @@ static bool restores(const Machine *machine, Value value, const Change *change) 
 }
 
 static bool releases(const Machine *machine, const Act *call, const Act *take) {
-    uint16_t pairs = effect_at(machine, call->effect)->verb.closes &
-                     effect_at(machine, take->effect)->verb.opens;
+    int pairs = effect_at(machine, call->effect)->verb.closes &
+                effect_at(machine, take->effect)->verb.opens & ~PAIR_HANDLE;
     // `add(x)` and `remove(y)` are no pair, nor are `open(a)` and `close(b)` on one module.
     bool is_about_key = pairs == PAIR_ENTRY || take->object == UNBOUND;
     if (is_about_key && take->key != UNBOUND && call->key != UNBOUND &&
@@ -138,7 +138,8 @@ static void record_call(Machine *machine, const Act *call) {
     } else if (verb.traits & (VERB_SENDS | VERB_RECEIVES)) {
         if (is_link(machine, call->object))
             record_exchange(machine, call, verb.traits & VERB_SENDS);
-    } else if (verb.opens & ~PAIR_LOAN && (call->object == UNBOUND || is_foreign(call->object))) {
+    } else if (verb.opens & ~PAIRS_OF_RESULTS &&
+               (call->object == UNBOUND || is_foreign(call->object))) {
         Act take = *call;
         take.key = verb.opens & PAIR_ENTRY || call->object == UNBOUND ? call->key : UNBOUND;
         record(machine, CHANGE_TAKE, take, UNBOUND);

@@ -109,7 +109,7 @@ static bool follow_own_takes(Fork *fork, const Act *call) {
             g_array_remove_index(fork->takes, i);
             return true;
         }
-    if (effect_at(fork->machine, call->effect)->verb.opens & ~PAIR_LOAN)
+    if (effect_at(fork->machine, call->effect)->verb.opens & ~PAIRS_OF_RESULTS)
         g_array_append_vals(fork->takes, &(Change){.object.state = CHANGE_TAKE, .act = *call}, 1);
     return false;
 }

@@ -209,7 +209,12 @@ static bool weigh_sole_holding(Machine *machine, const Undo *undo, Value resourc
     SiteId taken_at = 0;
     uint32_t take = resource == UNBOUND ? 0 : origin_of(machine, frame, resource, &taken_at);
     bool is_receiver = resource == undo->act.object;
-    bool is_paired = take && effect_at(machine, take - 1)->verb.opens & verb.closes;
+    int pairs = take ? effect_at(machine, take - 1)->verb.opens & verb.closes : 0;
+    // `handle.remove()` ends it, but `handle.remove(item)` only changes it.
+    bool is_handle =
+        pairs & PAIR_HANDLE && is_unknown(resource) && undo->is_direct &&
+        (resource == undo->act.key ? !undo->is_on_container : undo->act.key == UNBOUND);
+    bool is_paired = is_handle || pairs & ~PAIR_HANDLE;
     bool is_loan = is_paired && !is_receiver && !is_absent(resource) &&
                    receiver_name(machine, take - 1) == receiver_name(machine, undo->act.effect);
     bool is_closed =
@@ -217,8 +222,9 @@ static bool weigh_sole_holding(Machine *machine, const Undo *undo, Value resourc
         ((verb.traits & VERB_CLEANS_UP && (is_paired || undo->is_direct || !is_receiver)) ||
          (is_paired && is_receiver)) &&
         (is_receiver || is_paired || verb.closes & PAIR_LOAN) &&
-        (verb.closes != PAIR_ENTRY || (!is_receiver && undo->is_direct && is_paired));
-    if (!taken_at || !(is_loan || is_closed) ||
+        ((verb.closes & ~PAIR_HANDLE) != PAIR_ENTRY ||
+         (!is_receiver && undo->is_direct && is_paired));
+    if (!taken_at || !(is_loan || is_closed || is_handle) ||
         (is_object(resource) && outlives_frame(machine, resource, frame)))
         return false;
     obligation->object.state = HAZARD_LEAKED_RESOURCE;
@@ -306,6 +312,14 @@ static bool is_meant_to_run_always(const Machine *machine, const Undo *undo) {
            !region_around(machine, frame->pc, REGION_FINALLY);
 }
 
+// What `unsubscribe = bus.subscribe()` gives is called to give it back.
+static Value receiver_or_called_variable(Machine *machine, const Undo *undo) {
+    const Node *callee = effect_at(machine, undo->act.effect)->node;
+    return callee->kind == NODE_LOCAL && undo->is_direct
+               ? peek(machine, frame_of(machine, undo), callee)
+               : undo->act.object;
+}
+
 // With no take to go by, it counts only where the program itself says that it is a clean-up.
 static bool weigh_release(Machine *machine, const Undo *undo, bool follows_error,
                           Obligation *obligation) {
@@ -314,7 +328,7 @@ static bool weigh_release(Machine *machine, const Undo *undo, bool follows_error
     if (!effect_is_call(effect_at(machine, undo->act.effect)))
         return weigh_letting_go(machine, undo, obligation);
     if (weigh_sole_holding(machine, undo, undo->act.key, obligation) ||
-        weigh_sole_holding(machine, undo, undo->act.object, obligation))
+        weigh_sole_holding(machine, undo, receiver_or_called_variable(machine, undo), obligation))
         return true;
     if (undo->is_on_container)
         return weigh_letting_go(machine, undo, obligation);

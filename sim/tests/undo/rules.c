@@ -225,3 +225,28 @@ Test(unread_reply, a_server_makes_no_request) {
                  "        request = await net.link.recv()\n"
                  "        await net.link.send(request)\n");
 }
+
+static const char *job_between(const char *take, const char *release) {
+    return formatted("async def job():\n    %s\n    await net.fetch()\n    %s\n", take, release);
+}
+
+Test(leaked_resource, a_handle_stands_for_what_was_made_or_registered) {
+    static const char *const pairs[][2] = {
+        {"feed = await net.subscribe('a')", "await feed.unsubscribe()"},
+        {"hook = net.add_hook(print)", "hook.remove()"},
+        {"unsubscribe = net.subscribe('a')", "unsubscribe()"},
+        {"box = await net.create_container()", "await net.delete_container(box)"},
+        {"number, path = net.mkstemp()", "net.remove(path)"},
+        {"await net.join('room')", "await net.leave('room')"},
+        {"net.select()", "net.deselect()"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
+        assert_finds(job_between(pairs[i][0], pairs[i][1]), "leaked-resource", 6,
+                     "the cancel skips line 8");
+}
+
+Test(leaked_resource, a_handle_that_is_only_changed_or_is_kept_is_no_leak) {
+    assert_holds(job_between("table = net.create_table()", "table.remove('row')"));
+    assert_holds(job_between("row = await net.lookup()", "await row.delete()"));
+    assert_holds(job_between("state.hook = hook = net.add_hook(print)", "hook.remove()"));
+}

@@ -175,12 +175,24 @@ static bool may_shrink(const Compiler *compiler, const Node *container) {
     return compiler->uses[name] & USE_SHRUNK;
 }
 
+static bool assigns_result_of(const Node *node, const void *call) {
+    const Node *value = node->kind == NODE_ASSIGN ? node->second : NULL;
+    return value && (value->kind == NODE_AWAIT ? value->first : value) == call;
+}
+
+static bool keeps_result(const Compiler *compiler, const Node *call) {
+    const Node whole = {.body = compiler->program->functions[compiler->function].body};
+    return node_contains(&whole, assigns_result_of, call);
+}
+
 void emit_call_effect(Compiler *compiler, const Node *call, uint32_t leading, bool is_spread) {
     const Node *callee = effect_callee(call);
     Verb verb = effect_verb(compiler->program, callee);
     verb.opens &= compiler->verbs_used.closes;
     if (callee->kind == NODE_ATTRIBUTE && !may_shrink(compiler, callee->first))
         verb.opens &= (uint16_t)~PAIR_ENTRY;
+    if (verb.opens & PAIR_HANDLE && !keeps_result(compiler, call))
+        verb.opens &= (uint16_t)~PAIR_HANDLE;
     // In open code the reply may come through a callback that is not in sight.
     if (!(compiler->verbs_used.traits & VERB_RECEIVES) && !compiler->program->is_open)
         verb.traits &= (uint16_t)~VERB_SENDS;
