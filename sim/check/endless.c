@@ -36,7 +36,7 @@ static bool is_private(const Machine *machine, const Frame *frame, const Node *n
         machine->code->routines[id].is_seen_by_closures ||
         node->index < function->positional_count + function->keyword_only_count)
         return false;
-    node_contains(&(Node){.body = function->body}, count_mention, &(Mentions){node, &count});
+    function_contains(machine->program, id, count_mention, &(Mentions){node, &count});
     return count == 2;
 }
 
@@ -64,10 +64,10 @@ bool task_waits_for_good(const Machine *machine, const Task *task) {
         return false;
     if (strcmp(called_name(machine, node), "wait") == 0 && node->first->kind == NODE_ATTRIBUTE)
         node = node->first->first;
-    const Node body = {.body = machine->program->functions[frame_function(machine, frame)].body};
     return makes_anew(machine, node) ||
            (is_private(machine, frame, node) &&
-            node_contains(&body, assigns_anew, &(Making){machine, node}));
+            function_contains(machine->program, frame_function(machine, frame), assigns_anew,
+                              &(Making){machine, node}));
 }
 
 static bool waits_for_tasks(const Machine *machine, const Task *task) {

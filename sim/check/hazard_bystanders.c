@@ -59,8 +59,7 @@ static bool only_observes(const Machine *machine, const Frame *frame) {
              (awaited->depth ||
               awaited->index < machine->program->functions[function].positional_count)) &&
            !routine->makes_tasks &&
-           !node_contains(&(Node){.body = machine->program->functions[function].body},
-                          drops_in_finally, awaited) &&
+           !function_contains(machine->program, function, drops_in_finally, awaited) &&
            !node_names_class(machine, &(Node){.body = machine->program->functions[function].body},
                              CLASS_CANCELLED_ERROR) &&
            !routine_calls(machine, routine, "cancel") &&

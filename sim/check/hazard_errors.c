@@ -59,8 +59,7 @@ static bool is_only_guessed(const Machine *machine, const Cancel *cancel) {
         return false;
     FunctionId waiter =
         cancel ? machine->program->sites[landing_site(machine, cancel)].function : 0;
-    return !node_contains(&(Node){.body = machine->program->functions[waiter].body},
-                          hands_over_setter, machine);
+    return !function_contains(machine->program, waiter, hands_over_setter, machine);
 }
 
 // The error that follows has this finding's cause, so it needs none of its own.
@@ -138,8 +137,7 @@ static bool uses_placeholder(Machine *machine, const Frame *frame) {
         place->node && place->node->kind == NODE_CALL ? place->node->first : place->node;
     if (!used || !used->first || peek(machine, frame, used->first) != NONE)
         return false;
-    const Node body = {.body = machine->program->functions[place->function].body};
-    return node_contains(&body, assigns_awaited, used->first);
+    return function_contains(machine->program, place->function, assigns_awaited, used->first);
 }
 
 // A variable or attribute that a clean-up trips over, and the `try` that was to set it up.
@@ -245,9 +243,9 @@ static bool reads_what_timed_out(const Machine *machine, const Frame *frame) {
         const Machine *machine;
         const Node *variable;
     } sought = {machine, place->node};
-    const Node body = {.body = machine->program->functions[place->function].body};
     return place->node && place->node->kind == NODE_LOCAL &&
-           node_contains(&body, swallows_skipped_assignment, &sought);
+           function_contains(machine->program, place->function, swallows_skipped_assignment,
+                             &sought);
 }
 
 APART static void suspect_slip(Machine *machine, const Event *event) {

@@ -167,10 +167,12 @@ static bool is_node_sought(const Node *node, const void *context) {
 }
 
 const Node *node_at(const Machine *machine, SiteId site, NodeKind kind) {
-    const Function *function = &machine->program->functions[machine->program->sites[site].function];
-    const Node body = {.body = function->body};
+    const Program *program = machine->program;
     const Node *found = NULL;
-    return node_contains(&body, is_node_sought, &(NodeSought){site, kind, &found}) ? found : NULL;
+    NodeSought sought = {site, kind, &found};
+    return function_contains(program, program->sites[site].function, is_node_sought, &sought)
+               ? found
+               : NULL;
 }
 
 bool site_raises(const Machine *machine, SiteId site) {

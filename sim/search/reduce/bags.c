@@ -37,9 +37,11 @@ typedef enum ListOrder {
 // `gather` would not, so none may be awaitable.
 static bool are_clients(const Symmetry *symmetry, const Value *values, uint32_t count) {
     Machine *machine = symmetry->walker->machine;
-    if (count < 2 || !symmetry->forgets_order || !has_type(values[0], TYPE_INSTANCE))
+    const Relaxation *relaxation = symmetry->walker->plan->relaxation;
+    if (count < 2 || !symmetry->forgets_order || !has_type(values[0], TYPE_INSTANCE) ||
+        relaxation->has_awaitable_classes)
         return false;
-    const GArray *families = symmetry->walker->plan->relaxation->families;
+    const GArray *families = relaxation->families;
     bool has_family = false;
     for (uint32_t i = 0; i < families->len; i++)
         has_family |= g_array_index(families, Family, i).size == count;
@@ -47,7 +49,7 @@ static bool are_clients(const Symmetry *symmetry, const Value *values, uint32_t 
         if (!has_type(values[i], TYPE_INSTANCE) ||
             ((const Instance *)object_of(machine, values[i]))->base != UNBOUND)
             return false;
-    return has_family && !symmetry->walker->plan->relaxation->has_awaitable_classes;
+    return has_family;
 }
 
 // The order is kept but within each run of loose items. `place` counts the others.

@@ -163,6 +163,8 @@ const char *call_name(const Program *program, const Node *node);
 // Whether any node within this one, or itself, passes the test.
 bool node_contains(const Node *node, bool test(const Node *node, const void *context),
                    const void *context);
+bool function_contains(const Program *program, FunctionId function,
+                       bool test(const Node *node, const void *context), const void *context);
 // Whether asyncio's methods of this name may end another task's wait.
 bool name_wakes(const char *name);
 

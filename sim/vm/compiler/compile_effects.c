@@ -164,8 +164,8 @@ static bool sets_to_list(const Node *node, const void *place) {
 
 // A local may be another name for any container, unless it is given a list of its own.
 static bool may_be_alias(const Compiler *compiler, const Node *variable) {
-    const Node whole = {.body = compiler->program->functions[compiler->function].body};
-    return variable->kind == NODE_LOCAL && !node_contains(&whole, sets_to_list, variable);
+    return variable->kind == NODE_LOCAL &&
+           !function_contains(compiler->program, compiler->function, sets_to_list, variable);
 }
 
 static bool may_shrink(const Compiler *compiler, const Node *container) {
@@ -180,18 +180,14 @@ static bool assigns_result_of(const Node *node, const void *call) {
     return value && (value->kind == NODE_AWAIT ? value->first : value) == call;
 }
 
-static bool keeps_result(const Compiler *compiler, const Node *call) {
-    const Node whole = {.body = compiler->program->functions[compiler->function].body};
-    return node_contains(&whole, assigns_result_of, call);
-}
-
 void emit_call_effect(Compiler *compiler, const Node *call, uint32_t leading, bool is_spread) {
     const Node *callee = effect_callee(call);
     Verb verb = effect_verb(compiler->program, callee);
     verb.opens &= compiler->verbs_used.closes;
     if (callee->kind == NODE_ATTRIBUTE && !may_shrink(compiler, callee->first))
         verb.opens &= (uint16_t)~PAIR_ENTRY;
-    if (verb.opens & PAIR_HANDLE && !keeps_result(compiler, call))
+    if (verb.opens & PAIR_HANDLE &&
+        !function_contains(compiler->program, compiler->function, assigns_result_of, call))
         verb.opens &= (uint16_t)~PAIR_HANDLE;
     // In open code the reply may come through a callback that is not in sight.
     if (!(compiler->verbs_used.traits & VERB_RECEIVES) && !compiler->program->is_open)

@@ -101,9 +101,9 @@ static bool ignores_result(const Compiler *compiler, const Node *statement, cons
                (first->kind == NODE_UNARY && first->index == OPERATOR_NOT && first->first == call);
     if (statement->kind != NODE_ASSIGN || statement->second != call)
         return statement == call;
-    const Node body = {.body = compiler->program->functions[compiler->function].body};
     return first->kind == NODE_LOCAL && !first->depth &&
-           !node_contains(&body, is_other_mention, &(Assigned){compiler->program, first});
+           !function_contains(compiler->program, compiler->function, is_other_mention,
+                              &(Assigned){compiler->program, first});
 }
 
 // Only a call by a likely name is looked at, so that other calls cost nothing more.
@@ -134,4 +134,9 @@ bool node_contains(const Node *node, bool test(const Node *node, const void *con
             node_contains(node->third, test, context) || any_contains(node->items, test, context) ||
             any_contains(node->body, test, context) ||
             any_contains(node->otherwise, test, context));
+}
+
+bool function_contains(const Program *program, FunctionId function,
+                       bool test(const Node *node, const void *context), const void *context) {
+    return node_contains(&(Node){.body = program->functions[function].body}, test, context);
 }
