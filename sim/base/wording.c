@@ -67,8 +67,9 @@ void write_counted(GString *out, uint64_t count, const char *noun) {
 
 bool lists_word(const char *words, const char *word) {
     size_t length = strlen(word);
-    for (const char *at = words; at && length && (at = strstr(at, word)); at++)
-        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
+    for (const char *at = words; at && length && (at = strchr(at, *word)); at++)
+        if ((at == words || at[-1] == ' ') && strncmp(at, word, length) == 0 &&
+            (at[length] == ' ' || !at[length]))
             return true;
     return false;
 }

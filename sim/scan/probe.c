@@ -247,6 +247,7 @@ Probe *probe_new(Machine *machine, const Code *code, Observer *watcher, SiteId *
     probe->start = g_memdup2(&machine->state, probe->start_size);
     probe->start_answers = probe->answers->len;
     probe->start_durations = probe->durations->len;
+    probe->chooser.keeps_containers = true;
     return probe;
 }
 
@@ -369,10 +370,13 @@ void probe_run_watched(Probe *probe, const ProbePlan *plan, Observer *observer) 
     machine->until_ns = until_ns;
 }
 
-bool *probe_run_noting_calls(Probe *probe, const ProbePlan *plan) {
+bool *probe_run_for_witness(Probe *probe, const ProbePlan *plan) {
     Machine *machine = probe->machine;
     machine->is_called = g_memdup2(probe->start_calls, machine->program->function_count);
+    // A replay asks every question, and needs an answer to each.
+    probe->chooser.keeps_containers = false;
     probe_run(probe, plan);
+    probe->chooser.keeps_containers = true;
     return g_steal_pointer(&machine->is_called);
 }
 

@@ -77,7 +77,7 @@ void probe_free(Probe *probe);
 const ProbeRecord *probe_run(Probe *probe, const ProbePlan *plan);
 // The same, for one more observer to see.
 void probe_run_watched(Probe *probe, const ProbePlan *plan, Observer *observer);
-// The same. Gives whether each function was called, for the caller to free.
-bool *probe_run_noting_calls(Probe *probe, const ProbePlan *plan);
+// The same, for a witness. Gives whether each function was called, for the caller to free.
+bool *probe_run_for_witness(Probe *probe, const ProbePlan *plan);
 // The latest run as a witness's `replay` block. The caller frees it.
 char *probe_replay_block(const Probe *probe);

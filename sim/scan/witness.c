@@ -35,7 +35,7 @@ static bool replays_to(const char *witness, const Program *program, const Probed
 
 // Some checks read code that never runs, so a finding may need the whole program after all.
 char *witness_of_suspect(const Scenario *scenario, Probe *probe, const Suspect *suspect) {
-    g_autofree bool *is_called = probe_run_noting_calls(probe, &suspect->plan);
+    g_autofree bool *is_called = probe_run_for_witness(probe, &suspect->plan);
     g_autofree char *replay = probe_replay_block(probe);
     g_autofree char *part = scenario_part_with_replay(scenario, is_called, replay);
     return replays_to(part, &scenario->program, &suspect->found)

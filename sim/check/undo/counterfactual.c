@@ -316,6 +316,7 @@ Fork *fork_new(Machine *machine, Value cancellation, bool only_changes_matter) {
     fork->chooser = numeric_chooser;
     fork->chooser.outer = machine->chooser;
     fork->chooser.pick = pick;
+    fork->chooser.keeps_containers = true;
     fork->chooser.read_clock = read_clock;
     fork->chooser.note_need = note_need;
     fork->observer = (Observer){

@@ -63,8 +63,10 @@ static const char *lazy_home(const Module *module, const char *name) {
     return NULL;
 }
 
+// Each submodule may import the name from the package in turn, which must not search them all
+// again.
 static Meaning starred(Query query, Module *module, const char *name) {
-    for (uint32_t i = module->stars.count; i-- > 0 && *name != '_';) {
+    for (uint32_t i = module->stars.count; i-- > 0 && *name != '_' && !module->stars_are_open;) {
         const Definition *star = module->stars.at[i];
         if (!query_is_on(query, definition_live(star)))
             continue;

@@ -51,6 +51,9 @@ struct Chooser {
     Chooser *outer; // the one that this stands in for, while a check has forked the run
     Rules rules;
     DoubtSet doubts; // each puts more guesses on offer
+    // It would never say that unknown code changes a container, and to ask takes a walk of the
+    // heap.
+    bool keeps_containers;
     // A table by address is about to be walked: two or more tasks, futures or coroutines, given
     // here in the plain order. Reorder them in place.
     void (*order_set)(Chooser *self, Machine *machine, Value *members, uint32_t count);

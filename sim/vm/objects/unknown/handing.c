@@ -374,8 +374,9 @@ static bool outlives_call(Machine *machine, Value value) {
 
 // Tasks, futures and the program's own objects are not for unknown code to lose.
 void guess_change(Machine *machine, Value label, Value value) {
-    if (!may_guess(machine) || !is_mutable_container(value) || !holds_plain_data(machine, value) ||
-        !outlives_call(machine, value) || !guess(machine, CHOICE_CHANGED, 2))
+    if (!may_guess(machine) || machine->chooser->keeps_containers || !is_mutable_container(value) ||
+        !holds_plain_data(machine, value) || !outlives_call(machine, value) ||
+        !guess(machine, CHOICE_CHANGED, 2))
         return;
     tell_surprise(machine, "%s changes the %s that it is handed", string_text(machine, label),
                   type_name_of(machine, value));
