@@ -290,8 +290,7 @@ void cancels_at_end(Machine *machine, Task *task) {
         confirm_swallowed(machine, task, watch_of(machine, task));
 }
 
-// Waiting for a group's children at its exit is no carrying on either.
-static bool is_winding_down(const Machine *machine, const Task *task) {
+bool task_is_winding_down(const Machine *machine, const Task *task) {
     const Frame *frame = frame_around(machine, task_innermost(machine, task));
     return task_is_cleaning_up(machine, task, 0) ||
            (frame &&
@@ -317,7 +316,7 @@ void cancels_on_await(Machine *machine, const Event *event) {
     Watch *watch = watch_of(machine, event->task);
     if (find_catcher(machine, event->task, &(Block){0}))
         ((Object *)heap_at(machine, event->task->waitable.cancel))->flags |= CANCEL_OUTWAITED;
-    if ((watch->lost || watch->swallowed) && is_winding_down(machine, event->task))
+    if ((watch->lost || watch->swallowed) && task_is_winding_down(machine, event->task))
         return;
     if (watch->lost)
         ((Suspicion *)heap_at(machine, watch->lost))->is_risk = false;

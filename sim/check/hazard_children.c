@@ -260,10 +260,17 @@ static bool may_take_census(const Machine *machine, const Ledger *ledger) {
            (ledger->left_behind && machine->state.heap_top < SMALL_HEAP_BYTES);
 }
 
-// A child that has ended by itself did harm only if it took an item with it.
+static bool took_item(Machine *machine, Task *child) {
+    return child->finished && watch_of(machine, child)->item != UNBOUND;
+}
+
+// A child that has ended by itself did harm only if it took an item with it. One that a made-up
+// state has tripped would have gone on.
 static bool may_be_orphan(Machine *machine, Task *child) {
     return !child->ever_cancelled &&
-           (!child->finished || watch_of(machine, child)->item != UNBOUND);
+           (!child->finished || took_item(machine, child) ||
+            (machine->program->is_open && is_exception(child->waitable.result) &&
+             exception_is_a(machine, child->waitable.result, CLASS_EXCEPTION)));
 }
 
 static bool find_unknown(G_GNUC_UNUSED Machine *machine, Value referred,
@@ -313,12 +320,12 @@ static void settle_left_behind(Machine *machine, Ledger *ledger) {
                              &(Finding){HAZARD_ORPHANED_TASK, child, suspicion->site,
                                         suspicion->seq, UNBOUND, false, is_risk},
                              "%s %s after %s was cancelled at line %u", work,
-                             child->finished ? "took an item for nobody"
+                             took_item(machine, child) ? "took an item for nobody"
                              : suspicion->has_no_closer
                                  ? "goes on, with no __aexit__ to stop it,"
                                  : "goes on, with no handle left to stop it,",
                              task_name(machine, parent), (uint32_t)integer_of(suspicion->subject));
-        } else if (may_be_orphan(machine, child) && task_is_cleaning_up(machine, parent, 0)) {
+        } else if (may_be_orphan(machine, child) && task_is_winding_down(machine, parent)) {
             children[kept++] = children[i];
             continue;
         }

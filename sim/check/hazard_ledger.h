@@ -140,6 +140,8 @@ bool is_teardown(const Machine *machine, Ref cancel);
 // Whether the task is in a `finally`, a handler of a cancel or an __aexit__. `scope`, a timeout or
 // group or 0, ends the search: what it cancels inside a clean-up is meant.
 bool task_is_cleaning_up(const Machine *machine, const Task *task, Ref scope);
+// The same, or it waits at the exit of a `with`, as for a group's children.
+bool task_is_winding_down(const Machine *machine, const Task *task);
 // False once the main task has ended or is on its way out, which makes moot what is left running.
 bool program_goes_on(const Machine *machine);
 

@@ -2,6 +2,7 @@
 
 #include "check/source.h"
 #include "runtime/cpython/loop.h"
+#include "vm/objects/unknown/facts.h"
 
 static bool visit_fields(Machine *machine, const Layout *layout, const void *start,
                          Visitor *visitor, void *context) {
@@ -77,12 +78,30 @@ static bool count_in(G_GNUC_UNUSED Machine *machine, Value referred, bool by_val
     return false;
 }
 
+// To have been compared with a task is not to hold it.
+static void count_from_unknown(Machine *machine, Census *census, const Object *unknown) {
+    Value self = value_of(machine, unknown);
+    Layout own = machine->types[unknown->type]->fixed;
+    own.refs &= ~FIELD(Unknown, facts);
+    visit_fields(machine, &own, unknown, count_in, census);
+    for (uint32_t i = 0; i < fact_count(machine, self); i++) {
+        const Fact *fact = fact_at(machine, self, i);
+        Layout kept = {.values = FIELD(Fact, answer)};
+        kept.values |= is_comparison((uint32_t)integer_of(fact->question)) ? 0 : FIELD(Fact, other);
+        visit_fields(machine, &kept, fact, count_in, census);
+    }
+}
+
 // A call that has ended is kept whole for its closures, which see only a part of it.
 static void count_from(Machine *machine, Census *census, const Object *object) {
     bool from_tasks = census->from_tasks;
     if (object->type == TYPE_CANCEL || object->type >= FIRST_HAZARD_TYPE ||
         (from_tasks && object->type == TYPE_FRAME && object->state == COROUTINE_FINISHED))
         return;
+    if (is_unknown(value_of(machine, object))) {
+        count_from_unknown(machine, census, object);
+        return;
+    }
     if (object->type != TYPE_TASK || from_tasks) {
         object_visit(machine, object, count_in, census);
         return;

@@ -17,13 +17,6 @@ static const char *path_of(const Scanner *scanner, const Program *program, SiteI
     return site_is_users(place) ? scanned_path(scanner, program_text(program, place->file)) : NULL;
 }
 
-static uint32_t count_awaits(const Syntax *function) {
-    uint32_t count = 0;
-    SYNTAX_WITHIN (node, function)
-        count += syntax_is_await(node);
-    return count;
-}
-
 static bool is_on_same_line(const Program *program, const Suspect *left, const Suspect *right) {
     const Site *first = &program->sites[left->found.site];
     const Site *second = &program->sites[right->found.site];
@@ -135,7 +128,7 @@ static void hunt_entries(Scanner *scanner, const Target *target, Probe *probe,
         g_debug("calling %s", g_array_index(entries, OpenEntry, i).name);
         if (!target->only_for_lost_cancel || calls_wait_for(entry_node(entries, i)))
             outcome->run_count +=
-                hunt_entry(probe, i, count_awaits(entry_node(entries, i)), suspects);
+                hunt_entry(probe, i, &g_array_index(entries, OpenEntry, i), suspects);
     }
     for (guint i = suspects->len; i-- > 0;)
         if (!is_worth_telling(scanner, target, &g_array_index(suspects, Suspect, i)))

@@ -1,11 +1,13 @@
 #include "scan/hunt.h"
 #include "scan/agenda.h"
+#include "scan/file_scan.h"
 
 enum {
     // A hunt ends when so many runs have come to nothing new.
     RUNS_PER_ENTRY = 100,
     RUNS_PER_AWAIT = 30,
-    MAX_RUNS = 1800,
+    RUNS_PER_HASTY_WAKER = 1200,
+    MAX_RUNS = 2400,
     STEPS_PER_RUN = 12000,
     QUESTIONS_BEFORE_TRIP = 6,
 };
@@ -116,10 +118,14 @@ static void escape_trip(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *re
 // has all that it has.
 static bool is_dead_end(const ProbePlan *plan, const ProbeRecord *record) {
     for (guint i = record->tripped_after;
-         record->tripped_at && plan->override_count && i-- > 0 && record->tripped_after - i <= 2;)
-        if (g_array_index(record->questions, AskedQuestion, i).id ==
-            plan->overrides[plan->override_count - 1].question)
+         record->tripped_at && plan->override_count && i-- > 0 && record->tripped_after - i <= 2;) {
+        const AskedQuestion *question = &g_array_index(record->questions, AskedQuestion, i);
+        if (question->id == plan->overrides[plan->override_count - 1].question)
             return !plan->is_escape;
+        // The call has waited since, and the others have had their say.
+        if (question->scene)
+            break;
+    }
     return false;
 }
 
@@ -209,14 +215,21 @@ static bool is_innate(const Hunt *hunt, const ProbedHazard *found) {
     return false;
 }
 
-uint32_t hunt_entry(Probe *probe, uint32_t entry, uint32_t await_count, GArray *suspects) {
+static uint32_t patience_with(const OpenEntry *entry) {
+    uint32_t runs = RUNS_PER_ENTRY + RUNS_PER_HASTY_WAKER * entry->hasty_wakers;
+    SYNTAX_WITHIN (node, entry->node)
+        runs += syntax_is_await(node) ? RUNS_PER_AWAIT : 0;
+    return runs;
+}
+
+uint32_t hunt_entry(Probe *probe, uint32_t index, const OpenEntry *entry, GArray *suspects) {
     Hunt hunt = {.seen = g_hash_table_new(NULL, NULL),
                  .agenda = agenda_new(),
                  .suspects = g_array_new(false, false, sizeof(Suspect)),
                  .innate = g_array_new(false, false, sizeof(ProbedHazard))};
-    uint32_t patience = RUNS_PER_ENTRY + RUNS_PER_AWAIT * await_count;
+    uint32_t patience = patience_with(entry);
     uint64_t steps = 0;
-    ProbePlan plan = {.entry = entry};
+    ProbePlan plan = {.entry = index};
     do {
         const ProbeRecord *record = probe_run(probe, &plan);
         steps += record->steps;

@@ -3,6 +3,7 @@
 // not been tried goes first, so that every branch and await is reached before any is tried twice.
 #pragma once
 
+#include "frontend/python/open/open.h"
 #include "scan/probe.h"
 
 // A hazard, and the simplest run found that has it.
@@ -13,4 +14,4 @@ typedef struct Suspect {
 
 // Appends a Suspect for each hazard that a cancel or a timeout brings about. The budget is counted
 // in runs and steps, so that every machine finds the same. Returns how many runs it made.
-uint32_t hunt_entry(Probe *probe, uint32_t entry, uint32_t await_count, GArray *suspects);
+uint32_t hunt_entry(Probe *probe, uint32_t index, const OpenEntry *entry, GArray *suspects);

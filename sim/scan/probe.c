@@ -2,6 +2,7 @@
 #include "base/json_writer.h"
 #include "check/hazards.h"
 #include "check/undo/changes.h"
+#include "check/undo/undo.h"
 #include "frontend/python/open/open.h"
 #include "runtime/cpython/future.h"
 #include "search/witness/journal.h"
@@ -280,7 +281,7 @@ static bool pass_cancel_point(Probe *probe, bool is_idle) {
     Machine *machine = probe->machine;
     Task *caller = probe->has_cancelled ? NULL : task_find(machine, OPEN_CALLER);
     uint64_t wait = caller && caller->started ? wait_of(machine, caller) : 0;
-    if (!wait)
+    if (!wait || is_leaving_lock(machine, users_innermost(machine, caller)))
         return false;
     probe->turns = wait == probe->waiting_in && !is_idle ? probe->turns + 1 : 0;
     probe->waiting_in = wait;
@@ -354,8 +355,6 @@ const ProbeRecord *probe_run(Probe *probe, const ProbePlan *plan) {
     }
     debug_run(probe);
     probe->record.steps = (uint64_t)(MAX_STEPS - CLAMP(machine->state.steps_left, 0, MAX_STEPS));
-    if (machine->state.outcome == OUTCOME_LIMIT)
-        probe->record.steps = MAX_STEPS;
     return &probe->record;
 }
 

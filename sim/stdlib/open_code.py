@@ -28,10 +28,13 @@ class World:
         self.events: list[Any] = []
         self.queues: list[Any] = []
         self.futures: list[Any] = []
+        self.tasks: list[Any] = []
         self.subject: Any = None
         self.caller: Any = None
         self.spawned: Any = None
         self.hosts: Any = ()
+        self.is_host: Any = {}
+        self.fields: Any = {}
         self.release: Any = None
         self.arguments: Any = {}
         self.has_company = False
@@ -131,17 +134,40 @@ def future(is_done: bool) -> Any:
         return made
 
 
+def as_future(found: Any, field: str) -> Any:
+    """An unknown request that others come to answer may be the one that the caller made."""
+    if world.caller is None:
+        return found
+    if asyncio.current_task() is not world.caller:
+        return world.fields.get(field, found) if is_unknown(found) else found
+    world.fields[field] = found
+    return found
+
+
 async def background() -> Any:
     await asyncio.sleep(AGE / 2)
     return unknown("result")
 
 
+def caller_runs(method: str) -> bool:
+    if method in world.hosts and method not in world.is_host:
+        world.is_host[method] = choose(2) == 0
+    return bool(method == world.spawned or world.is_host.get(method))
+
+
 def task(owner: Any, method: str) -> Any:
     """One that runs the owner's method: the caller itself, if that is or may be what it runs."""
-    if owner is world.subject:
-        if method == world.spawned or (method in world.hosts and choose(2) == 0):
-            return world.caller
-    return held(world.spare_tasks.pop() if world.spare_tasks else asyncio.create_task(background()))
+    if owner is world.subject and caller_runs(method):
+        return world.caller
+    made = world.spare_tasks.pop() if world.spare_tasks else asyncio.create_task(background())
+    world.tasks.append(made)
+    return made
+
+
+def as_task(found: Any, method: str) -> Any:
+    """Another object keeps the task that runs a method of the subject's."""
+    is_made_up = is_unknown(found) or found in world.tasks
+    return world.caller if is_made_up and caller_runs(method) else found
 
 
 async def use(result: Any, is_generator: bool) -> None:

@@ -27,6 +27,8 @@ struct Fork {
     bool truth;
     Counterfactual *result;
     uint32_t first_undo;
+    Ref resumed; // the frame whose await ends as supposed, or 0 for the innermost
+    Ref tripped; // the innermost that was there at the fork, where an error first arose; or 0
     bool has_raised;
     Value supposed_error;  // under SUPPOSE_ERROR; else UNBOUND
     Ref catcher;           // the frame that last caught that error, or 0
@@ -168,6 +170,8 @@ static void follow_raise(Fork *fork) {
     Undo here = undo_here(fork, &(Act){0});
     const Region *handler = handler_of(fork, &here);
     fork->has_raised = true;
+    if (!fork->tripped && !here.is_by_caller)
+        fork->tripped = here.frame;
     look_at_entries(fork);
     for (guint i = fork->first_undo; handler && i < fork->result->undos->len; i++) {
         Undo *undo = &g_array_index(fork->result->undos, Undo, i);
@@ -267,7 +271,9 @@ static void go_on(Machine *machine, void *context) {
     Value sent = supposed_outcome(fork);
     fork->supposed_error = fork->supposition == SUPPOSE_ERROR ? machine->exception : UNBOUND;
     bool is_to_raise = fork->supposition == SUPPOSE_LATER_ERROR;
-    if (fork->supposition != SUPPOSE_CANCEL && !leave_wait(machine))
+    if (fork->resumed)
+        machine->running = heap_at(machine, fork->resumed);
+    else if (fork->supposition != SUPPOSE_CANCEL && !leave_wait(machine))
         return;
     for (uint32_t i = 0; i < MAX_AWAITS; i++) {
         bool waits = coroutines_run(machine, NULL, sent) == SUSPENDED;
@@ -286,9 +292,13 @@ static void go_on(Machine *machine, void *context) {
     }
 }
 
-static uint32_t pick(Chooser *self, G_GNUC_UNUSED Machine *machine, ChoiceKind kind,
+static uint32_t pick(Chooser *self, Machine *machine, ChoiceKind kind,
                      G_GNUC_UNUSED uint32_t count) {
     Fork *fork = (Fork *)self;
+    const Frame *frame = frame_around(machine, machine->running);
+    // `assert kind is TEXT or kind is BINARY` is there to hold.
+    if (kind == CHOICE_IS && frame && frame_place(machine, frame)->is_asserted)
+        return 1;
     fork->result->asked_truth |= kind == CHOICE_TRUTH;
     return kind == CHOICE_TRUTH && !fork->truth;
 }
@@ -365,14 +375,12 @@ static void isolate(Fork *fork) {
     }
 }
 
-void counterfactual_run(Fork *fork, Supposition supposition, bool truth, Counterfactual *result) {
+static void run_once(Fork *fork) {
     Machine *machine = fork->machine;
-    fork->supposition = supposition;
-    fork->truth = truth;
-    fork->result = result;
-    fork->first_undo = result->undos->len;
+    Supposition supposition = fork->supposition;
+    fork->first_undo = fork->result->undos->len;
     fork->has_raised = false;
-    fork->group_effect = fork->catcher = 0;
+    fork->group_effect = fork->catcher = fork->tripped = 0;
     fork->latest = undo_here(fork, &(Act){0});
     g_array_set_size(fork->takes, 0);
     g_array_set_size(fork->counts, 0);
@@ -386,4 +394,22 @@ void counterfactual_run(Fork *fork, Supposition supposition, bool truth, Counter
     machine_attempt(machine, go_on, fork);
     memcpy(machine, fork->copy, fork->copy->state.heap_top);
     g_string_truncate(machine->reason, 0);
+}
+
+// A `get` that is woken with no item put may well raise, which hides all that its caller would have
+// gone on to do. So the caller is then run as if that whole call had returned.
+void counterfactual_run(Fork *fork, Supposition supposition, bool truth, Counterfactual *result) {
+    const Machine *machine = fork->machine;
+    fork->supposition = supposition;
+    fork->truth = truth;
+    fork->result = result;
+    fork->resumed = 0;
+    do {
+        run_once(fork);
+        fork->resumed =
+            fork->tripped && fork->has_raised && supposition == SUPPOSE_RETURN &&
+                    machine->program->is_open
+                ? ref_or_zero(machine, users_caller(machine, heap_at(machine, fork->tripped)))
+                : 0;
+    } while (fork->resumed);
 }

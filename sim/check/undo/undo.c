@@ -43,9 +43,7 @@ static bool is_worth_a_fork(Machine *machine, uint32_t pc) {
     return true;
 }
 
-// Giving back a lock never waits, though the exit of one that is unknown seems to.
-static bool is_leaving_unknown_lock(const Machine *machine) {
-    const Frame *frame = users_frame(machine, machine->running);
+bool is_leaving_lock(const Machine *machine, const Frame *frame) {
     const Region *region = &machine->code->regions[frame_place(machine, frame)->region];
     Symbol name = region->kind == REGION_EXIT
                       ? effect_name_of(machine->program, region->node->first)
@@ -60,7 +58,8 @@ static bool is_leaving_unknown_lock(const Machine *machine) {
 // What the end of asyncio.run cancels has nobody left to harm.
 RARE static void weigh_delivery(Machine *machine, const Event *event, uint32_t pc) {
     if (!is_teardown(machine, ((const Exception *)object_of(machine, event->subject))->cancel) &&
-        !is_leaving_unknown_lock(machine) && is_worth_a_fork(machine, pc))
+        !is_leaving_lock(machine, users_frame(machine, machine->running)) &&
+        is_worth_a_fork(machine, pc))
         compare_with_uncancelled(machine, event);
 }
 

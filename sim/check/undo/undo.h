@@ -8,8 +8,10 @@
 // finding.
 #pragma once
 
-#include "vm/core/machine.h"
+#include "vm/core/frame.h"
 
 // Adds this check to a loaded machine that has the other hazards' types.
 void undo_watch(Machine *machine, bool is_left_alone);
+// Giving back a lock never waits, though the exit of one that is unknown seems to.
+bool is_leaving_lock(const Machine *machine, const Frame *frame);
 void undo_on_delivery(Machine *machine, const Event *event);

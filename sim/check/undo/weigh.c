@@ -86,7 +86,7 @@ static bool is_bypassed(const Machine *machine, const Undo *undo, const Region *
     const Node *try = try_with(machine, frame_of(machine, undo)->pc, handler->node);
     if (!try || has_own_way_with_cancel(machine, try))
         return false;
-    return (undo->supposition == SUPPOSE_ERROR && (undo->change || !retries(machine, handler))) ||
+    return undo->supposition == SUPPOSE_ERROR ||
            (undo->supposition == SUPPOSE_TIMEOUT && is_about_the_wait(machine, undo, handler) &&
             (undo->change || !is_in_try_with_own_way(machine, frame_of(machine, undo)->pc)));
 }
@@ -154,7 +154,9 @@ static bool is_answerable(const Machine *machine, const Undo *undo, const Change
         if (!undo->is_direct && effect_place(machine, undo->act.effect)->function == maker &&
             is_own)
             return false;
-        return is_own ? is_flag(machine, change) : is_helpers && change->act.value == VALUE_TRUE;
+        return is_own ? is_flag(machine, change)
+                      : is_helpers &&
+                            (change->act.value == VALUE_TRUE || later_handler(machine, undo));
     case CHANGE_ENTRY:
         return is_own || (is_helpers && undo->act.key != UNBOUND && !is_object(undo->act.value));
     default:
@@ -320,17 +322,38 @@ static Value receiver_or_called_variable(Machine *machine, const Undo *undo) {
                : undo->act.object;
 }
 
+// A handler that keeps the error to itself ends the call all the same, unless the function serves
+// in a loop: that is cancelled by whoever closes its link.
+static bool ends_the_call(const Machine *machine, const Undo *undo) {
+    const Frame *frame = frame_of(machine, undo);
+    return undo->is_raised_on ||
+           (undo->supposition == SUPPOSE_ERROR &&
+            effect_at(machine, undo->act.effect)->verb.closes & (PAIR_HOLD | PAIR_TRANSACTION) &&
+            (is_cleaning_up(machine, frame) || !region_around(machine, frame->pc, REGION_LOOP)));
+}
+
+// Whoever started the call took a permit for it. One that the task took itself is in the ledger.
+static bool releases_for_another(const Machine *machine, const Undo *undo) {
+    return machine->program->is_open && undo->is_direct && undo->supposition == SUPPOSE_RETURN &&
+           is_asyncios(undo->act.object) &&
+           effect_at(machine, undo->act.effect)->verb.closes & PAIR_HOLD &&
+           effect_at(machine, undo->act.effect)->verb.traits & VERB_CLEANS_UP &&
+           !routine_calls(machine, routine_of(machine, frame_of(machine, undo)), "acquire");
+}
+
 // With no take to go by, it counts only where the program itself says that it is a clean-up.
 static bool weigh_release(Machine *machine, const Undo *undo, bool follows_error,
                           Obligation *obligation) {
     if (undo->is_by_caller)
         return false;
-    if (!effect_is_call(effect_at(machine, undo->act.effect)))
-        return weigh_letting_go(machine, undo, obligation);
-    if (weigh_sole_holding(machine, undo, undo->act.key, obligation) ||
-        weigh_sole_holding(machine, undo, receiver_or_called_variable(machine, undo), obligation))
+    bool is_call = effect_is_call(effect_at(machine, undo->act.effect));
+    if (is_call &&
+        (weigh_sole_holding(machine, undo, undo->act.key, obligation) ||
+         weigh_sole_holding(machine, undo, receiver_or_called_variable(machine, undo), obligation)))
         return true;
-    if (undo->is_on_container)
+    if (obligation->handler && retries(machine, later_handler(machine, undo)))
+        return false;
+    if (!is_call || undo->is_on_container)
         return weigh_letting_go(machine, undo, obligation);
     Verb verb = effect_at(machine, undo->act.effect)->verb;
     bool gives_back = verb.closes & PAIR_LOAN && is_foreign(undo->act.key);
@@ -343,13 +366,17 @@ static bool weigh_release(Machine *machine, const Undo *undo, bool follows_error
         obligation->object.state = HAZARD_BYPASSED_CLEANUP;
         return true;
     }
+    if (releases_for_another(machine, undo)) {
+        obligation->object.state = HAZARD_LEAKED_RESOURCE;
+        return true;
+    }
     if (!(verb.traits & VERB_CLEANS_UP) ||
         !(obligation->resource == UNBOUND || is_foreign(obligation->resource)))
         return false;
     if (is_bypassed && gives_up_on_timeout(machine, undo))
         return false;
     if (is_bypassed || undo->supposition != SUPPOSE_RETURN)
-        return is_bypassed && undo->is_raised_on;
+        return is_bypassed && ends_the_call(machine, undo);
     if (closes_what_it_was_using(machine, undo)) {
         obligation->object.state = HAZARD_LEAKED_RESOURCE;
         return true;

@@ -46,7 +46,7 @@ static bool holds(const Left *left, const char *name) {
 }
 
 static void note_left(Left *left, const Syntax *node, const char *self) {
-    const Syntax *attribute = own_attribute_in(node, self);
+    const Syntax *attribute = is_future_field(node) ? node : own_attribute_in(node, self);
     if (attribute && left->count < MAX_LEFT && !holds(left, attribute->name))
         left->names[left->count++] = attribute->name;
 }
@@ -59,8 +59,8 @@ static bool adds_item(const Syntax *call) {
 static void find_left(const Scope *class, const Syntax *method, uint32_t depth, Left *left) {
     const char *self = first_parameter(method);
     SYNTAX_WITHIN (node, method) {
-        if (node->is_stored || node->kind == AST_Await)
-            note_left(left, node->is_stored ? node : node->value, self);
+        if (node->is_stored || node->kind == AST_Await || is_future_field(node))
+            note_left(left, node->kind == AST_Await ? node->value : node, self);
         else if (adds_item(node))
             note_left(left, node->value->value, self);
         left->sends |= is_call_of(node, "send") || is_call_of(node, "write");
@@ -78,6 +78,16 @@ static bool settles(const Syntax *node) {
     const char *name = syntax_last_name(syntax_callee(node));
     return strstr(name, "set_result") || strstr(name, "set_exception") ||
            (strcmp(name, "set") == 0 && node->value->kind == AST_Attribute && !node->items);
+}
+
+bool settles_without_asking(const Syntax *function) {
+    bool does = false;
+    SYNTAX_WITHIN (node, function) {
+        if (is_call_of(node, "done") || is_call_of(node, "cancelled"))
+            return false;
+        does |= is_call_of(node, "set_result") || is_call_of(node, "set_exception");
+    }
+    return does;
 }
 
 static bool cancels(const Syntax *node) {
@@ -103,7 +113,8 @@ static bool does_to_left(const Scope *class, const Syntax *method, const Left *l
     bool is_done = false;
     SYNTAX_WITHIN (node, method) {
         const Syntax *callee = method_called(class, node, self);
-        touches |= is_own_attribute(node, self) && holds(left, node->name);
+        touches |=
+            (is_own_attribute(node, self) || is_future_field(node)) && holds(left, node->name);
         is_done |= does(node) || (callee && node->items && comes_to_do(class, callee, does, 0));
     }
     return touches && is_done;
@@ -175,8 +186,10 @@ static bool names_own_attribute(const Syntax *test, const char *self) {
 
 bool hands_out_future(const Syntax *function) {
     SYNTAX_WITHIN (node, function)
-        if (node->kind == AST_Assign && makes_future(node->value) &&
-            node->target->kind == AST_Name && returns_variable(function, node->target->name))
+        if (node->kind == AST_Return ? is_future_field(node->value)
+                                     : node->kind == AST_Assign && makes_future(node->value) &&
+                                           node->target->kind == AST_Name &&
+                                           returns_variable(function, node->target->name))
             return true;
     return false;
 }
@@ -198,6 +211,22 @@ bool fills_what_is_shared(const Syntax *function) {
         if (node->is_stored && node->kind == AST_Subscript && node->value->kind == AST_Name &&
             !assigns_variable(function, node->value->name))
             return true;
+    return false;
+}
+
+bool answers_for_link(const Syntax *function) {
+    SYNTAX_WITHIN (attempt, function) {
+        bool sends = false;
+        bool closes = false;
+        if (attempt->kind != AST_Try)
+            continue;
+        SYNTAX_WITHIN (node, attempt) {
+            sends |= is_call_of(node, "send") || is_call_of(node, "write");
+            closes |= is_call_of(node, "close") || is_call_of(node, "abort");
+        }
+        if (sends && closes)
+            return true;
+    }
     return false;
 }
 

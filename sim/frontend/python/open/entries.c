@@ -166,17 +166,20 @@ static bool may_have_company(Env env, const OpenEntry *entry) {
                                          : fills_what_is_shared(entry->node));
 }
 
-static const Node *make_companions(Env env, const Syntax *method) {
+static const Node *make_companions(Env env, OpenEntry *entry) {
     Builder *builder = builder_of(env);
+    const Syntax *method = entry->node;
     Companion found[MAX_COMPANIONS] = {{method, false}};
     uint32_t count = 0;
     if (!has_object(env, method))
-        count = fills_what_is_shared(method);
+        count = fills_what_is_shared(method) || answers_for_link(method);
     else if (!syntax_list_has(method->body, HAS_YIELD))
         count = find_companions(env.scope, method, found, MAX_COMPANIONS);
     Nodes companions = NO_NODES;
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
         nodes_push(builder, &companions, make_companion(env, found[i]));
+        entry->hasty_wakers += found[i].wakes && settles_without_asking(found[i].function);
+    }
     return node_listing(builder, NODE_TUPLE, companions);
 }
 
@@ -287,17 +290,17 @@ static void add_entry(Env env, const Syntax *coroutine, Driver *driver) {
     Scope *scope = scope_opened_by(env.scope, coroutine);
     OpenEntry entry = {coroutine, g_strdup(scope_qualified_name(scope)),
                        coroutine->is_async && is_only_spawned(scope->module, coroutine),
-                       is_main(scope->module, coroutine)};
-    g_array_append_val(driver->entries, entry);
+                       is_main(scope->module, coroutine), 0};
     const Node *spawned =
         entry.is_spawned ? node_string(builder, coroutine->name) : node_new(builder, NODE_NONE);
     Nodes arguments =
         NODES(builder, make_subject_within(env, scope->module->scope, coroutine),
               make_entry_call(env, coroutine), node_boolean(builder, is_generator(coroutine)),
-              spawned, make_companions(env, coroutine),
+              spawned, make_companions(env, &entry),
               make_companion(env, (Companion){find_release(env.scope, coroutine), false}),
               make_hosts(env, coroutine), node_boolean(builder, may_have_company(env, &entry)));
     nodes_push(builder, &driver->choices, call_maker(env, "exercise", arguments));
+    g_array_append_val(driver->entries, entry);
 }
 
 static bool starts_tasks(const Syntax *function) {

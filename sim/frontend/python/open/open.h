@@ -21,6 +21,8 @@ typedef struct OpenEntry {
     char *name;         // "Pool.acquire"
     bool is_spawned;    // it is only ever a task's own
     bool is_main;       // its module runs a loop for it alone
+    // Methods that may end its wait, and never ask whether the future is done.
+    uint32_t hasty_wakers;
 } OpenEntry;
 
 // Whether a module defines anything for a scan to call.

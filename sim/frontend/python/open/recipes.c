@@ -55,8 +55,9 @@ static const Thing *thing_named(Env env, const Syntax *reference) {
     return NULL;
 }
 
-static const char *const other_makers[] = {"main", "exercise", "anything", "instance",
-                                           "held", "argument", "as_event", "as_loop"};
+static const char *const other_makers[] = {"main",      "exercise", "anything", "instance",
+                                           "held",      "argument", "as_event", "as_loop",
+                                           "as_future", "as_task"};
 
 void reach_makers(Env env) {
     // A model takes the place of its first use, and these are at no line of the user's.
@@ -70,31 +71,6 @@ void reach_makers(Env env) {
 const Node *call_maker(Env env, const char *name, Nodes arguments) {
     return node_apply(builder_of(env),
                       lower_model(env, joined(env.importer, "open_code.", name, NULL)), arguments);
-}
-
-static bool names_loop(const char *name) {
-    return lists_word("loop _loop __loop event_loop _event_loop", name);
-}
-
-static bool awaits_wait(const Syntax *function) {
-    SYNTAX_WITHIN (node, function)
-        if (node->kind == AST_Await &&
-            same_text(syntax_last_name(syntax_callee(node->value)), "wait"))
-            return true;
-    return false;
-}
-
-static bool makes_event(Env env, const Syntax *node) {
-    return lists_word("Event create_event", syntax_last_name(syntax_callee(node))) &&
-           !node->items && !thing_named(env, node->value) && syntax_is_coroutine(env.scope->node) &&
-           awaits_wait(env.scope->node);
-}
-
-const Node *refine_unknown(Env env, const Syntax *node, const Node *value) {
-    const char *maker = makes_event(env, node)                                  ? "as_event"
-                        : node->kind == AST_Attribute && names_loop(node->name) ? "as_loop"
-                                                                                : NULL;
-    return maker ? call_maker(env, maker, NODES(builder_of(env), value)) : value;
 }
 
 const char *self_name(const Scope *scope) {

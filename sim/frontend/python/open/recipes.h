@@ -74,12 +74,21 @@ bool fills_what_is_shared(const Syntax *function);
 // The methods that come to await this one, if it cancels tasks: it may be running in theirs.
 uint32_t find_hosts(const Scope *scope, const Syntax *method, const Syntax **found, uint32_t room);
 
-// An unknown is taken for the real thing where its name says so: another object's `loop`, or the
-// `Event()` of a backend.
-const Node *refine_unknown(Env env, const Syntax *node, const Node *value);
+// Whether a function sends on a link that it may also close, so that its callers use that again.
+bool answers_for_link(const Syntax *function);
+// Whether it resolves a future, and never asks whether one is done.
+bool settles_without_asking(const Syntax *function);
 // Whether it begins by putting a new future in an attribute, which a second caller would replace.
 bool keeps_one_future(const Syntax *method);
 // Whether its module gives it to `asyncio.run` or the like.
 bool is_main(const Module *module, const Syntax *coroutine);
 // Whether it is an object's whole life, as `run` is, and so has no second caller.
 bool runs_its_object(const Syntax *method);
+
+// refine.c
+
+// Another object's loop, future or task, or the `Event()` of a backend.
+const Node *refine_unknown(Env env, const Syntax *node, const Node *value);
+bool names_loop(const char *name);
+// Whether it reads another object's future, as `request.future` does.
+bool is_future_field(const Syntax *node);

@@ -1,0 +1,57 @@
+// An unknown is taken for the real thing where its name says so.
+#include "base/wording.h"
+#include "frontend/python/open/recipes.h"
+#include "program/verbs.h"
+
+bool names_loop(const char *name) {
+    return lists_word("loop _loop __loop event_loop _event_loop", name);
+}
+
+static bool awaits_wait(const Syntax *function) {
+    SYNTAX_WITHIN (node, function)
+        if (node->kind == AST_Await &&
+            same_text(syntax_last_name(syntax_callee(node->value)), "wait"))
+            return true;
+    return false;
+}
+
+static bool makes_event(Env env, const Syntax *node) {
+    return lists_word("Event create_event", syntax_last_name(syntax_callee(node))) &&
+           !node->items && !g_str_has_prefix(outside_name_of(env, node->value), "asyncio.") &&
+           syntax_is_coroutine(env.scope->node) && awaits_wait(env.scope->node);
+}
+
+// An attribute that is read from a variable other than `self`, and has such a word in its name.
+static bool is_field(const Syntax *node, const char *words) {
+    return syntax_is(node, AST_Attribute) && !node->is_stored && node->value->kind == AST_Name &&
+           !lists_word("self cls asyncio", node->value->name) && name_has_word(node->name, words);
+}
+
+bool is_future_field(const Syntax *node) {
+    return is_field(node, "fut future waiter") &&
+           !name_has_word(node->name, "create ensure wrap") &&
+           g_ascii_islower(node->name[node->name[0] == '_']);
+}
+
+// The `work` of `job.NAME = create_task(self.work())` anywhere in the module, or NULL.
+static const char *method_kept_in(const Module *module, const char *name) {
+    SYNTAX_WITHIN (node, module->file->tree)
+        if (node->kind == AST_Assign && syntax_is_named(node->target, AST_Attribute, name) &&
+            call_makes_task(node->value) && is_own_attribute(node->value->items->value, "self"))
+            return node->value->items->value->name;
+    return NULL;
+}
+
+const Node *refine_unknown(Env env, const Syntax *node, const Node *value) {
+    Builder *builder = builder_of(env);
+    const char *method =
+        is_field(node, "task") ? method_kept_in(env.scope->module, node->name) : NULL;
+    if (method || is_future_field(node))
+        return call_maker(
+            env, method ? "as_task" : "as_future",
+            NODES(builder, value, node_string(builder, method ? method : node->name)));
+    const char *maker = makes_event(env, node)                                  ? "as_event"
+                        : node->kind == AST_Attribute && names_loop(node->name) ? "as_loop"
+                                                                                : NULL;
+    return maker ? call_maker(env, maker, NODES(builder, value)) : value;
+}
