@@ -58,9 +58,18 @@ static bool is_modifier(const char *word) {
     return g_strv_contains(modifiers, word);
 }
 
-Verb verb_of(const Program *program, Symbol name) {
+static const Verb *verb_of_word(const char *word) {
     static GOnce once = G_ONCE_INIT;
-    GHashTable *verbs = g_once(&once, index_words, NULL);
+    return g_hash_table_lookup(g_once(&once, index_words, NULL), word);
+}
+
+Verb verb_of_command(const char *command) {
+    char word[LONGEST_WORD + 1];
+    take_word(command, word);
+    return lists_word("begin commit rollback", word) ? *verb_of_word(word) : (Verb){0};
+}
+
+Verb verb_of(const Program *program, Symbol name) {
     for (uint32_t i = 0; i < program->pair_count; i++)
         if (name == program->pairs[i].take || name == program->pairs[i].release)
             return name == program->pairs[i].take ? (Verb){.opens = PAIR_DECLARED}
@@ -70,6 +79,8 @@ Verb verb_of(const Program *program, Symbol name) {
     text = dot ? dot + 1 : text + (*text == '?');
     if (g_str_has_suffix(text, "set_exception"))
         return (Verb){.traits = VERB_FAILS_WAITER};
+    if (g_str_has_prefix(text, "enter_") && g_str_has_suffix(text, "_context"))
+        return (Verb){.opens = PAIR_LINK};
     if (g_str_has_suffix(text, "create_task"))
         return (Verb){.opens = PAIR_TASK};
     // A class is named for what it is.
@@ -86,7 +97,7 @@ Verb verb_of(const Program *program, Symbol name) {
         bool is_no_verb = strcmp(word, "free") == 0
                               ? !is_first
                               : strcmp(word, "reset") == 0 && strcmp(text, "_to") == 0;
-        verb = is_no_verb ? NULL : g_hash_table_lookup(verbs, word);
+        verb = is_no_verb ? NULL : verb_of_word(word);
         if (verb && is_first)
             break;
         is_first = false;

@@ -31,6 +31,10 @@ enum {
     VERB_SENDS = 1 << 1,
     VERB_RECEIVES = 1 << 2,
     VERB_FAILS_WAITER = 1 << 3,
+    VERB_SETS_EVENT = 1 << 4,
+    VERB_MARKS_FAILURE = 1 << 5, // in a handler, it stores or passes a status such as "failed"
+    // These release nothing, but tell others how the call has ended.
+    VERBS_THAT_TELL = VERB_FAILS_WAITER | VERB_SETS_EVENT | VERB_MARKS_FAILURE,
 };
 
 typedef struct Verb {
@@ -42,6 +46,9 @@ typedef struct Verb {
 // That of the name's first word, or else its last: `_stop_running`, `maybeClose` and `link_close`
 // are releases, and `fill_free_pool` is none. All zero if neither is a verb.
 Verb verb_of(const Program *program, Symbol name);
+
+// The same for a command that is given as text, such as "ROLLBACK TO savepoint".
+Verb verb_of_command(const char *command);
 
 // Whether any word of the name is among these, which are in lower case and parted by spaces.
 bool name_has_word(const char *name, const char *words);

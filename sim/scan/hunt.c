@@ -45,6 +45,14 @@ static bool is_new(Hunt *hunt, Novelty novelty, uint64_t id, uint32_t option) {
     return g_hash_table_add(hunt->seen, GSIZE_TO_POINTER(id + ((uint64_t)option << 3 | novelty)));
 }
 
+// Only the caller is cancelled, so ground that others have covered is still new to it.
+static bool is_new_ground(Hunt *hunt, Novelty novelty, const AskedQuestion *question,
+                          uint64_t setting, uint32_t option) {
+    uint64_t id = question->place ^ setting;
+    bool is_new_to_all = is_new(hunt, novelty, id, option);
+    return question->is_callers ? is_new(hunt, novelty, ~id, option) : is_new_to_all;
+}
+
 static bool overrides(const ProbePlan *plan, uint64_t question) {
     for (uint32_t i = 0; i < plan->override_count; i++)
         if (plan->overrides[i].question == question)
@@ -80,7 +88,7 @@ static void vary_question(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *
              : 0) +
         1;
     for (uint32_t option = 0; option < question->option_count; option++) {
-        bool is_untried = is_new(hunt, NEW_OPTION, question->place ^ setting, option);
+        bool is_untried = is_new_ground(hunt, NEW_OPTION, question, setting, option);
         bool is_untried_here = is_new(hunt, NEW_OPTION_IN_CONTEXT, question->id ^ setting, option);
         if (option == question->option || !(is_untried_here || path_is_new))
             continue;
@@ -158,7 +166,8 @@ static void suggest_runs(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *r
         escape_trip(hunt, plan, record);
     const AskedQuestion *questions = (const AskedQuestion *)(void *)record->questions->data;
     for (guint i = 0; i < record->questions->len; i++)
-        path_is_new |= is_new(hunt, NEW_QUESTION, questions[i].place, 0) && questions[i].depth <= 2;
+        path_is_new |=
+            is_new_ground(hunt, NEW_QUESTION, &questions[i], 0, 0) && questions[i].depth <= 2;
     hunt->last_news = path_is_new ? hunt->runs : hunt->last_news;
     for (guint i = 0; plan->override_count < MAX_OVERRIDES && i < record->questions->len; i++)
         if (questions[i].follows_cancel == (plan->cancel_point != 0) &&
@@ -199,8 +208,9 @@ static void note_hazard(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *re
         Suspect *known = &g_array_index(hunt->suspects, Suspect, i);
         if (!are_alike(&known->found, found))
             continue;
-        if (known->found.is_risk != found->is_risk
-                ? known->found.is_risk
+        if (known->found.is_risk != found->is_risk ? known->found.is_risk
+            : known->found.is_permit_left != found->is_permit_left
+                ? found->is_permit_left
                 : plan->override_count < known->plan.override_count)
             *known = (Suspect){*found, *plan};
         return;
@@ -208,7 +218,10 @@ static void note_hazard(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *re
     g_array_append_vals(hunt->suspects, &(Suspect){*found, *plan}, 1);
 }
 
+// A call that returns may hand over what it has taken, but one that is cut short cannot.
 static bool is_innate(const Hunt *hunt, const ProbedHazard *found) {
+    if (found->is_permit_left)
+        return false;
     for (guint i = 0; i < hunt->innate->len; i++)
         if (are_alike(&g_array_index(hunt->innate, ProbedHazard, i), found))
             return true;

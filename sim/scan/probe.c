@@ -19,6 +19,9 @@ enum {
     CONTEXT_CALLS = 3,
     // A question that is asked more often is in a loop, and its answers take turns to let it out.
     TOLD_APART = 2,
+    // After so many rounds a loop has shown all that it does, and then that it will not end.
+    ROUNDS_TO_SEE = 10,
+    ROUNDS_TO_GIVE_UP = 60,
     // Cancels that come later than so many callbacks into one wait find nothing new.
     TURNS_TOLD_APART = 4,
     // Beside the quickest, a time of unknown length is tried at these: a timeout or a pause
@@ -48,7 +51,9 @@ struct Probe {
     GArray *answers;   // of GivenAnswer
     GArray *durations; // of double
     bool chose_entry;
+    uint32_t caller;     // its serial, or 0 before it is made
     uint64_t waiting_in; // the caller's latest wait
+    uint32_t rounds;     // the most that a question has been asked in this run
     uint32_t turns;      // of the loop since that began
     ReplayedOutside cancel;
     bool has_cancelled;
@@ -87,14 +92,17 @@ static AskedQuestion question_here(Probe *probe, uint32_t kind, uint32_t count) 
     AskedQuestion question = {.option_count = count, .follows_cancel = probe->has_cancelled};
     question.place = mix(mix(kind + 1, innermost ? innermost->pc : 0), frame ? frame->pc : 0);
     question.scene = !frame && kind == CHOICE_VALUE ? scene_of(machine) : 0;
-    uint64_t id = question.place;
+    question.is_callers = frame && machine->task && machine->task->serial == probe->caller;
+    uint64_t id = question.place + question.is_callers;
     for (; frame; frame = users_caller(machine, frame))
         id = question.depth++ < CONTEXT_CALLS ? mix(id, frame->pc) : id;
     uint32_t times = 0;
     for (guint i = 0; i < probe->asked->len; i++)
         times += g_array_index(probe->asked, uint64_t, i) == id;
     g_array_append_val(probe->asked, id);
-    machine_charge(probe->machine, probe->asked->len / 8);
+    probe->rounds = MAX(probe->rounds, times);
+    machine_charge(probe->machine,
+                   times > ROUNDS_TO_GIVE_UP && probe->plan ? MAX_STEPS : probe->asked->len / 8);
     question.id = mix(id, MIN(times, TOLD_APART));
     question.option = kind == CHOICE_TRUTH && times % (TOLD_APART + 1) == TOLD_APART;
     return question;
@@ -154,11 +162,26 @@ static bool is_noise(const Probe *probe, const Event *hazard) {
                                 hazard->reason == HAZARD_INTERRUPTED_CLEANUP));
 }
 
+// The entry itself took a lock or a permit, and the cancel has ended it.
+static bool is_permit_left(const Probe *probe, const Event *hazard) {
+    const Site *sites = probe->machine->program->sites;
+    const GArray *points = probe->record.cancel_points;
+    return probe->has_cancelled && hazard->reason == HAZARD_LEAKED_RESOURCE && hazard->task &&
+           hazard->task->serial == probe->caller &&
+           routine_calls(probe->machine,
+                         &probe->machine->code->routines[sites[hazard->site].function],
+                         "acquire") &&
+           is_cancellation(probe->machine, hazard->task->waitable.result) &&
+           sites[hazard->site].function ==
+               sites[g_array_index(points, CancelPoint, points->len - 1).await].function;
+}
+
 // An error that a handler raises on, or turns into another, is still the one that it caught.
 static void follow_error(Probe *probe, Machine *machine, const Event *event) {
     ProbeRecord *record = &probe->record;
     if (event->kind == EVENT_RAISED && !is_exception(exception_being_handled(machine))) {
-        bool is_own = exception_is_a(machine, event->subject, CLASS_EXCEPTION) &&
+        bool is_own = site_is_users(&machine->program->sites[event->site]) &&
+                      exception_is_a(machine, event->subject, CLASS_EXCEPTION) &&
                       !exception_is_guessed(machine, event->subject);
         probe->raised_at = is_own ? event->site : 0;
         record->tripped_after = record->questions->len;
@@ -177,7 +200,8 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
         if (!is_noise(probe, event))
             g_array_append_vals(record->hazards,
                                 &(ProbedHazard){event->reason, event->site, event->is_risk,
-                                                event->task && event->task->ever_cancelled},
+                                                event->task && event->task->ever_cancelled,
+                                                is_permit_left(probe, event)},
                                 1);
     } else if (event->kind == EVENT_CANCEL_DELIVERED) {
         const Frame *frame = users_frame(machine, machine->running);
@@ -204,10 +228,10 @@ static void debug_run(const Probe *probe) {
     const Program *program = probe->machine->program;
     const ProbeRecord *record = &probe->record;
     const Site *trip = &program->sites[record->tripped_at];
-    g_debug("%u overrides, %u questions, cancelled at line %u, tripped at %s:%u",
-            probe->plan->override_count, record->questions->len,
-            program->sites[record->cancelled_at].line, program_text(program, trip->file),
-            trip->line);
+    g_debug("%u overrides, %u questions, point %u of %u, cancelled at line %u, tripped at %s:%u",
+            probe->plan->override_count, record->questions->len, probe->plan->cancel_point,
+            record->cancel_points->len, program->sites[record->cancelled_at].line,
+            program_text(program, trip->file), trip->line);
 }
 
 Probe *probe_new(Machine *machine, const Code *code, Observer *watcher, SiteId *stuck_at) {
@@ -280,6 +304,7 @@ static uint64_t company_of(const Probe *probe) {
 static bool pass_cancel_point(Probe *probe, bool is_idle) {
     Machine *machine = probe->machine;
     Task *caller = probe->has_cancelled ? NULL : task_find(machine, OPEN_CALLER);
+    probe->caller = caller ? caller->serial : probe->caller;
     uint64_t wait = caller && caller->started ? wait_of(machine, caller) : 0;
     if (!wait || is_leaving_lock(machine, users_innermost(machine, caller)))
         return false;
@@ -313,6 +338,7 @@ static void begin_run(Probe *probe, const ProbePlan *plan) {
     machine->state.steps_left = MAX_STEPS;
     machine->until_ns = NO_TIME;
     probe->plan = plan;
+    probe->caller = probe->rounds = 0;
     probe->ended_at = (Seq)-1;
     probe->chose_entry = probe->has_cancelled = false;
     probe->record.had_cancel = probe->record.had_error = false;
@@ -337,7 +363,7 @@ const ProbeRecord *probe_run(Probe *probe, const ProbePlan *plan) {
             if (is_idle)
                 continue;
         }
-        if (is_idle && machine->state.callbacks >= last_callback)
+        if (is_idle && (machine->state.callbacks >= last_callback || probe->rounds > ROUNDS_TO_SEE))
             machine->until_ns = machine->state.now;
         if (is_idle)
             machine_wait(machine);
@@ -355,6 +381,8 @@ const ProbeRecord *probe_run(Probe *probe, const ProbePlan *plan) {
     }
     debug_run(probe);
     probe->record.steps = (uint64_t)(MAX_STEPS - CLAMP(machine->state.steps_left, 0, MAX_STEPS));
+    if (machine->state.outcome == OUTCOME_LIMIT)
+        probe->record.steps = MAX_STEPS / 2;
     return &probe->record;
 }
 

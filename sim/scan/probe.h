@@ -33,6 +33,7 @@ typedef struct AskedQuestion {
     bool is_about_state; // as against what unknown work does
     bool is_guess;
     bool follows_cancel;
+    bool is_callers; // the task that may be cancelled asks it
 } AskedQuestion;
 
 // A moment at which the caller could be cancelled.
@@ -49,6 +50,7 @@ typedef struct ProbedHazard {
     SiteId site;
     bool is_risk;
     bool was_cancelled; // its task
+    bool is_permit_left;
 } ProbedHazard;
 
 // What the latest run came to.

@@ -119,6 +119,16 @@ def queue(*items: Any) -> Any:
         return made
 
 
+def full_queue() -> Any:
+    if sys.implementation.name == "micropython":
+        return unknown("Queue")
+    else:
+        made: Any = asyncio.Queue(1)
+        made.put_nowait(unknown("item"))
+        world.queues.append(made)
+        return made
+
+
 def line(*items: Any) -> Any:
     return held(deque(items, 1000))
 
@@ -224,6 +234,8 @@ def nudge(waiting: Any) -> None:
         for made in world.queues:
             if made.empty():
                 made.put_nowait(unknown("item"))
+            elif made.full():
+                made.get_nowait()
         for made in [own_future(waiting), *world.futures]:
             if type(made) is asyncio.Future and not made.done():
                 made.set_result(unknown("result"))

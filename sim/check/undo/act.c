@@ -165,7 +165,8 @@ const Region *region_around(const Machine *machine, uint32_t pc, RegionKind kind
 }
 
 bool is_foreign(Value value) {
-    return is_unknown(value) || has_type(value, TYPE_INSTANCE);
+    return is_unknown(value) || has_type(value, TYPE_INSTANCE) ||
+           has_type(value, TYPE_ASYNC_EXIT_STACK);
 }
 
 bool is_link(Machine *machine, Value value) {

@@ -52,8 +52,8 @@ bool call_is_under_way(const Machine *machine, uint32_t effect);
 // The innermost region of this kind around an instruction, or NULL.
 const Region *region_around(const Machine *machine, uint32_t pc, RegionKind kind);
 
-// An unknown or an instance: something whose takes and releases show only by their names. The locks
-// and tasks of asyncio have hazards of their own.
+// An unknown, an instance or an exit stack: something whose takes and releases show only by their
+// names. The locks and tasks of asyncio have hazards of their own.
 bool is_foreign(Value value);
 // Something outside the user's code, that a request may be sent to.
 bool is_link(Machine *machine, Value value);

@@ -21,6 +21,8 @@ static bool restores(const Machine *machine, Value value, const Change *change) 
     if (change->before != DECLINED && !is_lowered(machine, change->before) &&
         !is_unknown(change->before))
         return is_same(machine, value, change->before);
+    if (is_unknown(value) && value == change->before)
+        return true;
     return is_lowered(machine, value) && !is_lowered(machine, change->act.value);
 }
 

@@ -70,6 +70,13 @@ static bool is_done_after_error_too(const Undo *undo, const GArray *undos) {
     return false;
 }
 
+static bool is_given_back(const Machine *machine, const Undo *undo, const GArray *undos) {
+    for (guint i = 0; i < undos->len; i++)
+        if (spoils_pool(machine, &undo->act, &g_array_index(undos, Undo, i).act))
+            return true;
+    return false;
+}
+
 // The first of a release and what it does within, that matters; unless the cancel does any of them.
 static void weigh_group(Machine *machine, const Event *delivery, const Branch *branch,
                         const Undo *group, uint32_t count) {
@@ -80,13 +87,13 @@ static void weigh_group(Machine *machine, const Event *delivery, const Branch *b
         if (undo->act.key == UNBOUND && is_among(machine, undo, undo->act.object, cancelled))
             return;
         // A timeout closes one thing and the cancel another, which is likely to take that with it.
-        if (undo->supposition == SUPPOSE_TIMEOUT && !undo->change &&
+        Evidence evidence = {is_done_after_error_too(undo, branch->uncancelled.undos),
+                             is_given_back(machine, undo, cancelled)};
+        if (undo->supposition == SUPPOSE_TIMEOUT && !undo->change && !evidence.is_given_back &&
             closes_link(machine, &branch->cancelled))
             return;
         Obligation obligation;
-        if (may_be_left(machine, undo, branch) ||
-            !weigh_undo(machine, undo, is_done_after_error_too(undo, branch->uncancelled.undos),
-                        &obligation))
+        if (may_be_left(machine, undo, branch) || !weigh_undo(machine, undo, evidence, &obligation))
             continue;
         if (is_among(machine, undo, obligation.resource, cancelled))
             return;
@@ -169,11 +176,23 @@ static bool are_all_about_tasks(const Machine *machine, const GArray *undos) {
     for (guint i = 0; i < undos->len; i++) {
         const Undo *undo = &g_array_index(undos, Undo, i);
         if (undo->change || !has_type(undo->act.object, TYPE_TASK) || undo->act.key != UNBOUND ||
+            stops_own_task(machine, undo) ||
             (effect_at(machine, undo->act.effect)->verb.traits & VERB_FAILS_WAITER &&
              (undo->supposition == SUPPOSE_ERROR || undo->supposition == SUPPOSE_TIMEOUT)))
             return false;
     }
     return true;
+}
+
+// The function may have taken a loan or started a task, of which no change tells.
+static bool is_in_timeout_handlers_care(const Machine *machine) {
+    for (const Frame *frame = users_frame(machine, machine->running); frame;
+         frame = users_caller(machine, frame))
+        if (region_around(machine, frame->pc, REGION_CATCH) &&
+            (region_around(machine, frame->pc, REGION_PROTECTED) ||
+             routine_of(machine, frame)->makes_tasks))
+            return true;
+    return false;
 }
 
 // A handler of TimeoutError alone is often about a peer that is slow, which a cancel says nothing
@@ -192,8 +211,11 @@ static void run_branch(Machine *machine, Fork *fork, bool cancel_goes_first, boo
     branch->read = read_of_reply(machine, uncancelled);
     if (may_catch)
         counterfactual_run(fork, SUPPOSE_ERROR, truth, uncancelled);
-    if (has_begun && may_catch)
+    if (may_catch &&
+        (has_begun || (machine->program->is_open && is_in_timeout_handlers_care(machine))))
         counterfactual_run(fork, SUPPOSE_TIMEOUT, truth, uncancelled);
+    if (machine->program->is_open && has_tidying_handler(machine))
+        counterfactual_run(fork, SUPPOSE_NAMED_ERROR, truth, uncancelled);
     if (has_begun)
         counterfactual_run(fork, SUPPOSE_LATER_ERROR, truth, uncancelled);
     if (are_all_about_tasks(machine, uncancelled->undos))

@@ -3,6 +3,7 @@
 #include "vm/core/scheduler.h"
 #include "vm/core/time/numeric.h"
 #include "vm/objects/model.h"
+#include "vm/objects/unknown/unknown.h"
 
 // A loop may never end, and what a task undoes after much more is no longer about this await.
 enum {
@@ -88,6 +89,15 @@ static void look_at_entries(Fork *fork) {
     }
 }
 
+// Such as "connecting": whatever follows it takes it back.
+static bool is_passing_state(const Machine *machine, const Change *change) {
+    const char *name =
+        constant_name(machine->program, effect_at(machine, change->act.effect)->amount);
+    return machine->program->is_open &&
+           name_has_word(name,
+                         "connecting reconnecting starting opening initializing loading busy");
+}
+
 // A handler that gives a half-changed slot any value at all is mending it.
 static bool follow_change(const Fork *fork, const Act *act, const Change *change, int *count) {
     const Machine *machine = fork->machine;
@@ -98,6 +108,7 @@ static bool follow_change(const Fork *fork, const Act *act, const Change *change
     if (is_in_slot && change->object.state == CHANGE_COUNT)
         *count += effect_at(machine, act->effect)->step;
     else if (act_undoes(machine, act, change) ||
+             (is_in_slot && act->value != change->act.value && is_passing_state(machine, change)) ||
              (is_in_slot && (fork->supposition == SUPPOSE_CANCEL ||
                              (handler_of(fork, &fork->latest) && act->value != change->act.value))))
         *count = 0;
@@ -159,7 +170,7 @@ static void follow_act(Fork *fork, const Act *act) {
         if (follow_change(fork, act, change, &g_array_index(fork->counts, int, i)))
             undone = change;
     }
-    bool is_release = effect->verb.closes || effect->verb.traits & VERB_FAILS_WAITER;
+    bool is_release = effect->verb.closes || effect->verb.traits & VERBS_THAT_TELL;
     if (undone || (is_release ? !handles_own_error(fork) : lets_go(fork, act)))
         add_undo(fork, fork->latest, undone);
     if (is_release && !fork->group_effect && fork->result->undos->len > undo_count)
@@ -208,8 +219,40 @@ static bool leave_wait(Machine *machine) {
     return frame;
 }
 
-static Value supposed_outcome(const Fork *fork) {
+static bool tidies_up(const Machine *machine, const Node *handler) {
+    return handler->first && handler->body.count > 1 &&
+           handler->body.at[handler->body.count - 1]->kind == NODE_RAISE &&
+           !node_names_class(machine, handler->first, CLASS_EXCEPTION) &&
+           !node_names_class(machine, handler->first, CLASS_BASE_EXCEPTION) &&
+           !node_names_class(machine, handler->first, CLASS_CANCELLED_ERROR);
+}
+
+static const Node *find_tidying_handler(const Machine *machine, Block *block) {
+    while (block_next(machine, machine->running, block))
+        for (uint32_t i = 0;
+             block->region && block->region->kind == REGION_CATCH &&
+             block->region->node->kind == NODE_TRY && i < block->region->node->items.count;
+             i++)
+            if (tidies_up(machine, block->region->node->items.at[i]))
+                return block->region->node->items.at[i];
+    return NULL;
+}
+
+bool has_tidying_handler(const Machine *machine) {
+    return find_tidying_handler(machine, &(Block){0});
+}
+
+static Value raise_named_error(Fork *fork) {
+    Block block = {0};
+    const Node *handler = find_tidying_handler(fork->machine, &block);
+    fork->resumed = ref_of(fork->machine, block.coroutine);
+    return raise_for_handler(fork->machine, (const Frame *)block.coroutine, handler);
+}
+
+static Value supposed_outcome(Fork *fork) {
     switch (fork->supposition) {
+    case SUPPOSE_NAMED_ERROR:
+        return raise_named_error(fork);
     case SUPPOSE_ERROR:
         return raise_class(fork->machine, CLASS_EXCEPTION);
     case SUPPOSE_TIMEOUT:
@@ -266,9 +309,39 @@ static bool has_seen_enough(const Fork *fork) {
            fork->result->undos->len - fork->first_undo == fork->counts->len;
 }
 
+static bool ends_loop(const Node *node, G_GNUC_UNUSED const void *context) {
+    return node->kind == NODE_BREAK || node->kind == NODE_RETURN;
+}
+
+// Nothing else runs, so `while busy: await changed.wait()` would never end. A frame that has come
+// round to the await that it was in is taken out of its loop.
+static bool leave_loop(const Fork *fork) {
+    Machine *machine = fork->machine;
+    for (const Frame *frame = users_frame(machine, machine->running); frame;
+         frame = users_caller(machine, frame)) {
+        if (!existed(fork, value_of(machine, frame)))
+            continue;
+        Ref ref = ref_of(machine, frame);
+        const Region *loop = region_around(machine, frame->pc, REGION_LOOP);
+        if (frame->pc != ((const Frame *)heap_at(fork->copy, ref))->pc)
+            return false;
+        if (!loop || (literal_value(loop->node->first) == VALUE_TRUE &&
+                      !node_contains(loop->node, ends_loop, NULL)))
+            continue;
+        Frame *leaver = heap_at(machine, ref);
+        leaver->pc = loop->exit;
+        leaver->coroutine.object.state = COROUTINE_FRESH;
+        machine->running = &leaver->coroutine;
+        return true;
+    }
+    return false;
+}
+
 static void go_on(Machine *machine, void *context) {
     Fork *fork = context;
     Value sent = supposed_outcome(fork);
+    if (sent == DECLINED)
+        return;
     fork->supposed_error = fork->supposition == SUPPOSE_ERROR ? machine->exception : UNBOUND;
     bool is_to_raise = fork->supposition == SUPPOSE_LATER_ERROR;
     if (fork->resumed)
@@ -282,6 +355,8 @@ static void go_on(Machine *machine, void *context) {
         look_at_entries(fork);
         if (!waits && fork->supposition == SUPPOSE_RETURN && !fork->has_raised)
             note_what_is_left(fork);
+        if (waits && machine->program->is_open && fork->supposition == SUPPOSE_RETURN)
+            leave_loop(fork);
         // Unknown work knows its own result.
         if (!waits || has_seen_enough(fork) ||
             (machine->running->object.type != TYPE_IO && !leave_wait(machine)))

@@ -8,6 +8,7 @@ typedef enum Supposition {
     SUPPOSE_RETURN,
     SUPPOSE_ERROR, // a plain Exception, so that only a handler for any error takes it
     SUPPOSE_TIMEOUT,
+    SUPPOSE_NAMED_ERROR, // of the class that the nearest handler which tidies up and raises names
     SUPPOSE_LATER_ERROR, // this await returns, and the next one that a handler is around raises
     SUPPOSE_CANCEL,
 } Supposition;
@@ -40,6 +41,8 @@ bool closes_link(const Machine *machine, const Counterfactual *counterfactual);
 
 // Whether an `except` or a `with` is around the running task.
 bool has_handlers(const Machine *machine);
+
+bool has_tidying_handler(const Machine *machine);
 
 // A copy of a run in the middle of a callback, as a cancel comes out of an await.
 typedef struct Fork Fork;

@@ -77,6 +77,7 @@ static void write_harm(Machine *machine, const Obligation *obligation, GString *
     const Effect *effect = effect_at(machine, obligation->act.effect);
     write_effect(machine, obligation->act.effect, out);
     g_string_append(out, effect_is_call(effect) ? " is never called"
+                         : effect->verb.traits  ? " is never set to failed"
                          : effect->step         ? " is never lowered"
                                                 : " is never cleared");
     if (change || obligation->taken_by) {
@@ -98,6 +99,11 @@ void obligation_report(Machine *machine, const Obligation *obligation) {
     GString *message = g_string_new(NULL);
     if (obligation->object.state == HAZARD_UNREAD_REPLY) {
         write_reply(machine, obligation, message);
+    } else if (obligation->object.state == HAZARD_DROPPED_RESULT) {
+        g_string_append(message, "what ");
+        write_effect(machine, obligation->act.effect, message);
+        write_line(machine, " took out is neither returned nor put back after a cancel at",
+                   obligation->skipped, message);
     } else if (obligation->is_round) {
         write_line(machine, "a cancel skips the clean-ups that are left in the loop on",
                    obligation->skipped, message);

@@ -51,12 +51,21 @@ void obligation_add(Machine *machine, const Obligation *obligation, const Event 
     refs_push(machine, &ledger_of(machine)->obligations, kept);
 }
 
+bool spoils_pool(const Machine *machine, const Act *closing, const Act *other) {
+    return machine->program->is_open && is_foreign(closing->object) &&
+           closing->object == other->key &&
+           effect_at(machine, closing->effect)->verb.closes & PAIR_LINK &&
+           effect_at(machine, other->effect)->verb.closes & PAIR_LOAN;
+}
+
 bool releases_alike(const Machine *machine, const Act *release, Value resource, const Act *other) {
     Verb verb = effect_at(machine, other->effect)->verb;
     if (!effect_is_call(effect_at(machine, release->effect)) &&
         acts_share_slot(machine, release, other))
         return true;
-    if (!verb.closes && !(verb.traits & VERB_FAILS_WAITER))
+    if (!verb.closes && !(verb.traits & VERBS_THAT_TELL))
+        return false;
+    if (spoils_pool(machine, release, other))
         return false;
     if (resource != UNBOUND)
         return other->object == resource || is_same(machine, other->key, resource);

@@ -25,6 +25,8 @@ extern const Type obligation_type;
 // Fills in the rest, and keeps a copy unless the run has such a one already.
 void obligation_add(Machine *machine, const Obligation *obligation, const Event *delivery);
 bool obligations_are_open(const Machine *machine);
+// Whether `other` gives back to a pool, as it is, the link that was to be closed.
+bool spoils_pool(const Machine *machine, const Act *closing, const Act *other);
 // Takes in what any task or callback does.
 void obligations_note(Machine *machine, const Act *act);
 // Whether two calls release one thing, as `link.close()` and `pool.discard(link)` do.

@@ -1,5 +1,6 @@
 #include "check/undo/undo.h"
 #include "check/undo/compare.h"
+#include "check/undo/items.h"
 #include "check/undo/obligations.h"
 #include "check/undo/ownership.h"
 #include "vm/core/inlining.h"
@@ -59,8 +60,11 @@ bool is_leaving_lock(const Machine *machine, const Frame *frame) {
 RARE static void weigh_delivery(Machine *machine, const Event *event, uint32_t pc) {
     if (!is_teardown(machine, ((const Exception *)object_of(machine, event->subject))->cancel) &&
         !is_leaving_lock(machine, users_frame(machine, machine->running)) &&
-        is_worth_a_fork(machine, pc))
+        is_worth_a_fork(machine, pc)) {
+        if (machine->program->is_open)
+            note_items_in_hand(machine, event);
         compare_with_uncancelled(machine, event);
+    }
 }
 
 void undo_on_delivery(Machine *machine, const Event *event) {

@@ -82,11 +82,14 @@ static bool is_about_the_wait(const Machine *machine, const Undo *undo, const Re
             verb_of(machine->program, function->name).opens);
 }
 
-static bool is_bypassed(const Machine *machine, const Undo *undo, const Region *handler) {
+static bool is_bypassed(const Machine *machine, const Undo *undo, const Region *handler,
+                        Evidence evidence) {
     const Node *try = try_with(machine, frame_of(machine, undo)->pc, handler->node);
     if (!try || has_own_way_with_cancel(machine, try))
         return false;
     return undo->supposition == SUPPOSE_ERROR ||
+           (undo->supposition == SUPPOSE_NAMED_ERROR && undo->is_direct) ||
+           (undo->supposition == SUPPOSE_TIMEOUT && evidence.is_given_back) ||
            (undo->supposition == SUPPOSE_TIMEOUT && is_about_the_wait(machine, undo, handler) &&
             (undo->change || !is_in_try_with_own_way(machine, frame_of(machine, undo)->pc)));
 }
@@ -123,6 +126,14 @@ static bool is_flag(const Machine *machine, const Change *change) {
                 : source->kind == NODE_LOCAL && !machine->program->is_open);
 }
 
+// Any value counts if the function had saved the old one to restore it, or mends it after an error.
+static bool is_put_back(const Machine *machine, const Undo *undo, const Change *change) {
+    const Node *source = effect_at(machine, undo->act.effect)->amount;
+    return machine->program->is_open && undo->is_direct && source &&
+           ((source->kind == NODE_LOCAL && undo->act.value == change->before) ||
+            (later_handler(machine, undo) && literal_value(source) == UNBOUND));
+}
+
 // `offset -= skipped` and `offset += size` move a position, and neither takes the other back.
 static bool are_other_amounts(const Machine *machine, uint32_t left, uint32_t right) {
     const Node *first = effect_at(machine, left)->amount;
@@ -154,10 +165,13 @@ static bool is_answerable(const Machine *machine, const Undo *undo, const Change
         if (!undo->is_direct && effect_place(machine, undo->act.effect)->function == maker &&
             is_own)
             return false;
-        return is_own ? is_flag(machine, change)
+        return is_own ? is_flag(machine, change) || is_put_back(machine, undo, change)
                       : is_helpers &&
                             (change->act.value == VALUE_TRUE || later_handler(machine, undo));
     case CHANGE_ENTRY:
+        // One that is made on a miss is a cache's.
+        if (undo->is_by_caller && effect_at(machine, change->act.effect)->is_in_handler)
+            return false;
         return is_own || (is_helpers && undo->act.key != UNBOUND && !is_object(undo->act.value));
     default:
         return is_own || (is_helpers && !machine->program->is_open);
@@ -341,28 +355,95 @@ static bool releases_for_another(const Machine *machine, const Undo *undo) {
            !routine_calls(machine, routine_of(machine, frame_of(machine, undo)), "acquire");
 }
 
+static bool calls_shield(const Node *node, const void *machine) {
+    return node->kind == NODE_CALL && strcmp(called_name(machine, node), "shield") == 0;
+}
+
+bool stops_own_task(const Machine *machine, const Undo *undo) {
+    if (!machine->program->is_open || !undo->frame || !undo->is_direct ||
+        !has_type(undo->act.object, TYPE_TASK))
+        return false;
+    const Frame *frame = frame_of(machine, undo);
+    const Task *task = object_of(machine, undo->act.object);
+    const Effect *effect = effect_at(machine, undo->act.effect);
+    return effect->verb.closes & PAIR_TASK && !task->finished && !task->ever_cancelled &&
+           machine->program->sites[task->site].function == frame_function(machine, frame) &&
+           (effect->node->first->kind == NODE_ATTRIBUTE ||
+            node_contains(awaited_node(machine, frame), calls_shield, machine));
+}
+
+// Others wait to be told how the call has ended.
+static bool weigh_telling(const Machine *machine, const Undo *undo, Evidence evidence,
+                          Obligation *obligation) {
+    const Frame *frame = frame_of(machine, undo);
+    Verb verb = effect_at(machine, undo->act.effect)->verb;
+    obligation->resource = undo->act.object;
+    obligation->site = site_of(machine, undo);
+    if (verb.traits & VERB_FAILS_WAITER)
+        return obligation->handler && undo->act.object != UNBOUND;
+    if (region_around(machine, frame->pc, REGION_LOOP) || !undo->is_direct ||
+        undo->act.object == UNBOUND)
+        return false;
+    if (obligation->handler)
+        return undo->supposition == SUPPOSE_ERROR;
+    Symbol event = receiver_name(machine, undo->act.effect);
+    obligation->object.state =
+        evidence.follows_error ? HAZARD_BYPASSED_CLEANUP : HAZARD_HALF_DONE_STATE;
+    return verb.traits & VERB_SETS_EVENT && undo->supposition == SUPPOSE_RETURN &&
+           !region_around(machine, frame->pc, REGION_HANDLER) &&
+           !region_around(machine, frame->pc, REGION_FINALLY) && event != NO_SYMBOL &&
+           (evidence.follows_error || !is_cleaning_up(machine, frame)) &&
+           name_has_word(program_text(machine->program, event),
+                         "done finished complete completed closed stopped exited idle");
+}
+
+// A handler of one kind of error may be there for a link that has broken. It speaks for a cancel
+// only if it closes what the call was still setting up.
+static bool was_stored_by_call(const Machine *machine, const Undo *undo) {
+    Ref changes = changes_of(machine);
+    for (uint32_t i = 0; i < vector_length(machine, changes); i++) {
+        const Change *change = change_at(machine, changes, i);
+        if (change->object.state == CHANGE_VALUE && change->act.value == undo->act.object &&
+            effect_place(machine, change->act.effect)->function ==
+                frame_function(machine, frame_of(machine, undo)))
+            return true;
+    }
+    return false;
+}
+
 // With no take to go by, it counts only where the program itself says that it is a clean-up.
-static bool weigh_release(Machine *machine, const Undo *undo, bool follows_error,
+static bool weigh_release(Machine *machine, const Undo *undo, Evidence evidence,
                           Obligation *obligation) {
     if (undo->is_by_caller)
         return false;
+    Verb verb = effect_at(machine, undo->act.effect)->verb;
     bool is_call = effect_is_call(effect_at(machine, undo->act.effect));
+    if (stops_own_task(machine, undo)) {
+        obligation->object.state = HAZARD_LEAKED_RESOURCE;
+        obligation->resource = undo->act.object;
+        obligation->site = ((const Task *)object_of(machine, undo->act.object))->site;
+        return true;
+    }
     if (is_call &&
         (weigh_sole_holding(machine, undo, undo->act.key, obligation) ||
          weigh_sole_holding(machine, undo, receiver_or_called_variable(machine, undo), obligation)))
         return true;
+    if (undo->supposition == SUPPOSE_NAMED_ERROR && !evidence.is_given_back &&
+        !was_stored_by_call(machine, undo))
+        return false;
     if (obligation->handler && retries(machine, later_handler(machine, undo)))
         return false;
+    if (verb.traits & VERBS_THAT_TELL)
+        return weigh_telling(machine, undo, evidence, obligation);
     if (!is_call || undo->is_on_container)
         return weigh_letting_go(machine, undo, obligation);
-    Verb verb = effect_at(machine, undo->act.effect)->verb;
     bool gives_back = verb.closes & PAIR_LOAN && is_foreign(undo->act.key);
     bool is_bypassed = obligation->handler;
     obligation->resource = gives_back ? undo->act.key : undo->act.object;
     obligation->site = site_of(machine, undo);
-    if (verb.traits & VERB_FAILS_WAITER)
-        return is_bypassed && undo->act.object != UNBOUND;
-    if (follows_error && is_meant_to_run_always(machine, undo)) {
+    if (is_bypassed && evidence.is_given_back)
+        return true;
+    if (evidence.follows_error && is_meant_to_run_always(machine, undo)) {
         obligation->object.state = HAZARD_BYPASSED_CLEANUP;
         return true;
     }
@@ -390,20 +471,20 @@ static bool weigh_release(Machine *machine, const Undo *undo, bool follows_error
            is_cleaning_up(machine, frame_of(machine, undo));
 }
 
-bool weigh_undo(Machine *machine, const Undo *undo, bool follows_error, Obligation *obligation) {
+bool weigh_undo(Machine *machine, const Undo *undo, Evidence evidence, Obligation *obligation) {
     if (!undo->frame || is_in_later_exit(machine, undo))
         return false;
     *obligation =
         (Obligation){.change = undo->change, .skipped = site_of(machine, undo), .act = undo->act};
     const Region *handler = later_handler(machine, undo);
-    if (handler && is_bypassed(machine, undo, handler))
+    if (handler && is_bypassed(machine, undo, handler, evidence))
         obligation->handler = handler->site;
     else if (handler ? undo->supposition != SUPPOSE_LATER_ERROR ||
                            try_with(machine, frame_of(machine, undo)->pc, handler->node)
                      : undo->supposition != SUPPOSE_RETURN)
         return false;
     if (!(undo->change ? weigh_change(machine, undo, obligation)
-                       : weigh_release(machine, undo, follows_error, obligation)))
+                       : weigh_release(machine, undo, evidence, obligation)))
         return false;
     if (obligation->handler) {
         obligation->object.state = HAZARD_BYPASSED_CLEANUP;

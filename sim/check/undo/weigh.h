@@ -5,10 +5,19 @@
 
 #include "check/undo/obligations.h"
 
+// What the other counterfactuals say of an undo.
+typedef struct Evidence {
+    bool follows_error; // the task comes to it after an error too
+    bool is_given_back; // it closes a link that the cancelled task gives back to a pool
+} Evidence;
+
 // Fills in the obligation if it is owed. The machine is as it was at the fork.
-bool weigh_undo(Machine *machine, const Undo *undo, bool follows_error, Obligation *obligation);
+bool weigh_undo(Machine *machine, const Undo *undo, Evidence evidence, Obligation *obligation);
 // The same for a clean-up that goes through many things whatever error each may raise, and that a
 // cancel makes skip the rest. `caught_at` is as in Counterfactual.
 bool weigh_round_of_cleanups(const Machine *machine, uint32_t caught_at, Obligation *obligation);
+// Whether it cancels a task that the function started, and that is no orphan without that: an
+// attribute holds it, or a shield was around it.
+bool stops_own_task(const Machine *machine, const Undo *undo);
 // Whether the frame does nothing but clean up, as close() and __aexit__ do.
 bool is_cleaning_up(const Machine *machine, const Frame *frame);

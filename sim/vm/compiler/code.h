@@ -100,6 +100,7 @@ typedef struct Region {
     uint32_t parent; // region 0 is none
     uint32_t height; // of the frame, locals included, on entering it
     uint32_t catch;  // where an exception goes, pushed at `height`; 0 passes it on
+    uint32_t exit;   // of a loop: where it goes on when its test fails
     SiteId site;
     const Node *node;
 

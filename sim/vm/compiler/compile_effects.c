@@ -31,9 +31,54 @@ Symbol effect_name_of(const Program *program, const Node *node) {
     }
 }
 
-Verb effect_verb(const Program *program, const Node *callee) {
+const char *constant_name(const Program *program, const Node *node) {
+    if (node && node->kind == NODE_FORMAT && node->items.count)
+        node = node->items.at[0];
+    if (!node ||
+        (node->kind != NODE_STRING && node->kind != NODE_ATTRIBUTE && node->kind != NODE_GLOBAL))
+        return "";
+    const char *text = program_text(program, node->symbol);
+    if (node->kind == NODE_STRING)
+        return text;
+    text = strrchr(text, '.') ? strrchr(text, '.') + 1 : text + (*text == '?');
+    return g_ascii_isupper(*text) ? text : "";
+}
+
+static bool is_failed_status(const Program *program, const Node *node) {
+    const char *name =
+        constant_name(program, node && node->kind == NODE_KEYWORD ? node->first : node);
+    return !strchr(name, ' ') && name_has_word(name, "failed");
+}
+
+static bool marks_failure(const Program *program, const Node *call, const char *name) {
+    if (!name_has_word(name, "mark set update transition finish status state") ||
+        name_has_word(name, "log on span"))
+        return false;
+    for (uint32_t i = 0; i < call->items.count; i++)
+        if (is_failed_status(program, call->items.at[i]))
+            return true;
+    return name_has_word(name, "failed");
+}
+
+// A scan has no driver to ask what others see, so it also goes by what a call is given.
+static Verb verb_in_open_code(const Program *program, const Node *call, const char *name) {
+    if (!call->items.count && strcmp(name, "set") == 0)
+        return (Verb){.traits = VERB_SETS_EVENT};
+    if (call->items.count && strcmp(name, "execute") == 0)
+        return verb_of_command(constant_name(program, call->items.at[0]));
+    return (Verb){.traits = marks_failure(program, call, name) ? VERB_MARKS_FAILURE : 0};
+}
+
+static Verb call_verb(const Program *program, const Node *call) {
+    const Node *callee = effect_callee(call);
     Symbol name = effect_name_of(program, callee);
-    return name == NO_SYMBOL || callee->kind == NODE_INDEX ? (Verb){0} : verb_of(program, name);
+    if (name == NO_SYMBOL || callee->kind == NODE_INDEX)
+        return (Verb){0};
+    Verb verb = verb_of(program, name);
+    return verb.opens || verb.closes || verb.traits || !program->is_open ||
+                   callee->kind != NODE_ATTRIBUTE
+               ? verb
+               : verb_in_open_code(program, call, program_text(program, name));
 }
 
 void effect_write_spelling(const Program *program, const Node *node, GString *out) {
@@ -72,7 +117,7 @@ static void survey_removal(Compiler *compiler, const Node *container) {
 
 static void survey_call(Compiler *compiler, const Node *call) {
     const Node *callee = effect_callee(call);
-    Verb verb = effect_verb(compiler->program, callee);
+    Verb verb = call_verb(compiler->program, call);
     compiler->verbs_used.closes |= verb.closes;
     compiler->verbs_used.traits |= verb.traits;
     if (verb.closes & PAIR_ENTRY && callee->kind == NODE_ATTRIBUTE)
@@ -182,8 +227,8 @@ static bool assigns_result_of(const Node *node, const void *call) {
 
 void emit_call_effect(Compiler *compiler, const Node *call, uint32_t leading, bool is_spread) {
     const Node *callee = effect_callee(call);
-    Verb verb = effect_verb(compiler->program, callee);
-    verb.opens &= compiler->verbs_used.closes;
+    Verb verb = call_verb(compiler->program, call);
+    verb.opens &= compiler->verbs_used.closes | (compiler->program->is_open ? PAIR_LOAN : 0);
     if (callee->kind == NODE_ATTRIBUTE && !may_shrink(compiler, callee->first))
         verb.opens &= (uint16_t)~PAIR_ENTRY;
     if (verb.opens & PAIR_HANDLE &&
@@ -194,6 +239,8 @@ void emit_call_effect(Compiler *compiler, const Node *call, uint32_t leading, bo
         verb.traits &= (uint16_t)~VERB_SENDS;
     if (!(compiler->verbs_used.traits & VERB_SENDS))
         verb.traits &= (uint16_t)~VERB_RECEIVES;
+    if (!is_in_handler(compiler))
+        verb.traits &= (uint16_t)~VERB_MARKS_FAILURE;
     if (verb.opens || verb.closes || verb.traits)
         emit_effect(
             compiler,
@@ -274,6 +321,9 @@ void emit_store_effect(Compiler *compiler, const Node *target) {
                                                      : EFFECT_VARIABLE;
     Effect store = {.kind = kind, .node = target, .operand_count = kind == EFFECT_VARIABLE ? 1 : 3};
     find_step(compiler, compiler->statement, &store);
+    if (compiler->program->is_open && is_in_handler(compiler) &&
+        is_failed_status(compiler->program, store.amount))
+        store.verb.traits = VERB_MARKS_FAILURE;
     store.is_balanced = store.step && takes_back(compiler, compiler->next_statement, &store);
     emit_effect(compiler, store);
 }

@@ -134,6 +134,7 @@ static void compile_loop(Compiler *compiler, const Node *node) {
         emit_native(compiler, operation_propagate, 1, 0);
     }
     land(compiler, over, inside);
+    scope_region(compiler, &loop)->exit = next_pc(compiler);
     if (kind != REGION_LOOP)
         emit_pop(compiler);
     compile_block(compiler, node->otherwise);

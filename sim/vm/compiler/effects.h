@@ -30,7 +30,8 @@ typedef struct Effect {
 
 // What a call is spelled as calling, past any wrapper that a front end has put around it.
 const Node *effect_callee(const Node *call);
-Verb effect_verb(const Program *program, const Node *callee);
+// The text of a string, or the name of a constant such as `State.OPEN`; else "". It takes NULL.
+const char *constant_name(const Program *program, const Node *node);
 // The last name in a variable, attribute or item, or NO_SYMBOL.
 Symbol effect_name_of(const Program *program, const Node *node);
 // As the source has it, with dots for what is no name: "self._pool.release", "waiters[...]".

@@ -86,11 +86,12 @@ const PythonType protocol_type = {
     .type = {.id = TYPE_PROTOCOL, .name = "protocol", .methods = protocol_methods}};
 
 bool is_protocol_name(const char *name) {
-    return lists_word(
-        "__aenter__ __aexit__ __aiter__ __anext__ __await__ __contains__ __delete__ "
-        "__delitem__ __enter__ __exit__ __get__ __getitem__ __iter__ __len__ __next__ "
-        "__set__ __set_name__ __setitem__",
-        name);
+    return g_str_has_prefix(name, "__") &&
+           lists_word(
+               "__aenter__ __aexit__ __aiter__ __anext__ __await__ __contains__ __delete__ "
+               "__delitem__ __enter__ __exit__ __get__ __getitem__ __iter__ __len__ __next__ "
+               "__set__ __set_name__ __setitem__",
+               name);
 }
 
 static bool has_operator(const Type *type, const char *name) {

@@ -132,6 +132,25 @@ static bool is_called_once(const Syntax *method) {
            same_text(method->name, "__aenter__") || same_text(method->name, "on_connect");
 }
 
+// It changes the object, as `release` does, and then has a helper wake whoever may go on.
+static bool wakes_through_helper(const Scope *class, const Syntax *method, const Left *left) {
+    bool stores = false;
+    SYNTAX_WITHIN (node, method) {
+        const Syntax *callee = method_called(class, node, first_parameter(method));
+        stores |= node->is_stored && is_own_attribute(node, first_parameter(method));
+        if (stores && callee && !node->items && settles_without_asking(callee) &&
+            does_to_left(class, callee, left, settles))
+            return true;
+    }
+    return false;
+}
+
+bool leaves_anything(const Scope *class, const Syntax *method) {
+    Left left = {0};
+    find_left(class, method, CALLS_FOLLOWED, &left);
+    return left.count || left.sends;
+}
+
 uint32_t find_companions(const Scope *class, const Syntax *method, Companion *found,
                          uint32_t room) {
     Left left = {0};
@@ -139,15 +158,19 @@ uint32_t find_companions(const Scope *class, const Syntax *method, Companion *fo
     find_left(class, method, CALLS_FOLLOWED, &left);
     if ((left.count || left.sends) && !is_called_once(method))
         found[count++] = (Companion){method, false};
-    SYNTAX_EACH (other, class->node->body) {
-        if (count == room || other->kind != AST_FunctionDef || other == method ||
-            strcmp(other->name, "__init__") == 0 || syntax_list_has(other->body, HAS_YIELD))
-            continue;
-        bool wakes = does_to_left(class, other, &left, settles);
-        if (wakes || (left.has_tasks && does_to_left(class, other, &left, cancels) &&
-                      !comes_to_do(class, other, call_makes_task, 1)))
-            found[count++] = (Companion){other, wakes};
-    }
+    // Those that may trip over a cancelled future go first, since there is room for few.
+    for (int wants_hasty = 1; wants_hasty >= 0; wants_hasty--)
+        SYNTAX_EACH (other, class->node->body) {
+            if (count == room || other->kind != AST_FunctionDef || other == method ||
+                strcmp(other->name, "__init__") == 0 || syntax_list_has(other->body, HAS_YIELD) ||
+                settles_without_asking(other) != wants_hasty)
+                continue;
+            bool wakes = does_to_left(class, other, &left, settles) ||
+                         wakes_through_helper(class, other, &left);
+            if (wakes || (left.has_tasks && does_to_left(class, other, &left, cancels) &&
+                          !comes_to_do(class, other, call_makes_task, 1)))
+                found[count++] = (Companion){other, wakes};
+        }
     return count;
 }
 

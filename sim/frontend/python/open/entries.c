@@ -162,8 +162,10 @@ static bool has_object(Env env, const Syntax *function) {
 
 static bool may_have_company(Env env, const OpenEntry *entry) {
     return !entry->is_spawned && !keeps_one_future(entry->node) &&
-           (has_object(env, entry->node) ? !runs_its_object(entry->node)
-                                         : fills_what_is_shared(entry->node));
+           (has_object(env, entry->node)
+                ? !runs_its_object(entry->node) && (leaves_anything(env.scope, entry->node) ||
+                                                    find_release(env.scope, entry->node))
+                : fills_what_is_shared(entry->node));
 }
 
 static const Node *make_companions(Env env, OpenEntry *entry) {

@@ -55,9 +55,9 @@ static const Thing *thing_named(Env env, const Syntax *reference) {
     return NULL;
 }
 
-static const char *const other_makers[] = {"main",      "exercise", "anything", "instance",
-                                           "held",      "argument", "as_event", "as_loop",
-                                           "as_future", "as_task"};
+static const char *const other_makers[] = {"main",      "exercise", "anything",  "instance",
+                                           "held",      "argument", "as_event",  "as_loop",
+                                           "as_future", "as_task",  "full_queue"};
 
 void reach_makers(Env env) {
     // A model takes the place of its first use, and these are at no line of the user's.
@@ -316,6 +316,8 @@ static void add_call(Env env, Recipes *recipes, const Syntax *call) {
         add_thing(env, recipes, thing, thing->shape == SHAPE_TASK ? call->items : NULL);
     else if (callee && !add_instance(env, recipes, callee))
         recipes->may_be_anything = true;
+    if (thing && !factory && call->items && same_text(thing->maker, "queue"))
+        recipes_add(recipes, "full_queue", call_maker(env, "full_queue", NO_NODES));
 }
 
 // A constant of the module or a member of an enum, if the program has it.

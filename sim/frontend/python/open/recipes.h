@@ -76,6 +76,8 @@ uint32_t find_hosts(const Scope *scope, const Syntax *method, const Syntax **fou
 
 // Whether a function sends on a link that it may also close, so that its callers use that again.
 bool answers_for_link(const Syntax *function);
+// Whether a method stores, sends or waits on anything that another call of it could meet.
+bool leaves_anything(const Scope *class, const Syntax *method);
 // Whether it resolves a future, and never asks whether one is done.
 bool settles_without_asking(const Syntax *function);
 // Whether it begins by putting a new future in an attribute, which a second caller would replace.

@@ -224,8 +224,9 @@ APART static Value inherited_attribute(Machine *machine, Value self, Value name)
                    ? attributes_of(machine, self, true)
                    : DECLINED;
     Value found = is_exception(self) ? exception_attribute(machine, self, name)
-                  : lists_word("__init__ __new__ __setattr__ __delattr__ __getattribute__",
-                               string_text(machine, name))
+                  : g_str_has_prefix(string_text(machine, name), "__") &&
+                          lists_word("__init__ __new__ __setattr__ __delattr__ __getattribute__",
+                                     string_text(machine, name))
                       ? DECLINED
                       : base_attribute(machine, self, name);
     return found == DECLINED ? native_attribute(machine, type_of(self), self, name) : found;
@@ -323,7 +324,7 @@ static Value store(Machine *machine, Value self, Value name, Value value) {
                                        : base_set_attribute(machine, self, name, value);
     if (outcome != DECLINED)
         return outcome;
-    if (*string_text(machine, name) == '_' &&
+    if (g_str_has_prefix(string_text(machine, name), "__") &&
         lists_word("__class__ __dict__", string_text(machine, name)))
         return change_identity(machine, self, name, value);
     Value attributes = attributes_of(machine, self, true);

@@ -199,6 +199,12 @@ static Value raise_guessed(Machine *machine, Value class, const char *label) {
     return raise_value(machine, exception);
 }
 
+Value raise_for_handler(Machine *machine, const Frame *frame, const Node *handler) {
+    Candidates named = {.machine = machine, .family = UNBOUND, .room = 1};
+    add_named(&named, frame, handler->first);
+    return named.count ? raise_guessed(machine, named.classes[0], "an error") : DECLINED;
+}
+
 static void add_handled(Candidates *candidates) {
     Machine *machine = candidates->machine;
     add_blocks(candidates, machine->running);

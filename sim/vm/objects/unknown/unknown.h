@@ -192,3 +192,6 @@ void start_waiting_callbacks(Machine *machine);
 // iteration.c
 
 Value unknown_iterate(Machine *machine, Value self);
+
+// Raises an error that this `except` of the frame's takes, or gives DECLINED if none can be made.
+Value raise_for_handler(Machine *machine, const Frame *frame, const Node *handler);
