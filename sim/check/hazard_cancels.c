@@ -60,6 +60,22 @@ RARE static bool is_handling_requested_cancel(const Machine *machine) {
     return cancel && cancel_root(machine, cancel)->object.state == ORIGIN_CALL;
 }
 
+// A scan tells of a clean-up that a scope keeps from running where the shield has to go. By anyio's
+// custom `aclose` and an exit do their work even when they are cancelled, and not every await is
+// work.
+static void weigh_in_open_code(const Machine *machine, Finding *finding) {
+    Block block = {0};
+    while (block_next(machine, machine->running, &block) && !is_cleanup(machine, &block))
+        continue;
+    const Frame *frame = (const Frame *)block.coroutine;
+    const Node *awaited = awaited_node(machine, frame);
+    finding->site = frame_place(machine, frame)->site;
+    finding->is_risk = block.region->kind == REGION_EXIT ||
+                       (awaited && (awaited->kind != NODE_CALL || !call_matters(machine, awaited) ||
+                                    NAME_IS_ONE_OF(called_name(machine, awaited), "aclose",
+                                                   "__aexit__", "gather", "checkpoint")));
+}
+
 void cancels_on_delivery(Machine *machine, const Event *event) {
     if (event->other == NONE || event->reason != DELIVERY_AT_AWAIT)
         return;
@@ -80,6 +96,8 @@ void cancels_on_delivery(Machine *machine, const Event *event) {
                       !ledger_of(machine)->entry_was_cancelled &&
                       is_handling_requested_cancel(machine) && !(watch && watch->was_abandoned);
     finding.is_risk = !is_cut_off && !(cancel->object.flags & CANCEL_REPEATED);
+    if (machine->program->is_open && cancel->object.flags & CANCEL_REPEATED)
+        weigh_in_open_code(machine, &finding);
     if (cancel->object.flags & CANCEL_REPEATED)
         hazard_report_as(machine, &finding,
                          "@ can never finish this clean-up, for its scope cancels it at every "

@@ -3,6 +3,7 @@
 #include "check/hazard_ledger.h"
 #include "check/references.h"
 #include "check/source.h"
+#include "check/undo/act.h"
 #include "runtime/cpython/future.h"
 #include "vm/objects/classes/class.h"
 
@@ -188,7 +189,19 @@ static void search_entered(Machine *machine, const Departure *departure) {
     }
 }
 
+// After `wait(tasks | unknown)` nobody can tell which tasks the same union holds in a clean-up.
+static bool waits_on_unknown_union(Machine *machine, const Frame *frame) {
+    const Node *awaited = awaited_node(machine, frame);
+    const Node *tasks =
+        awaited && awaited->kind == NODE_CALL && awaited->items.count ? awaited->items.at[0] : NULL;
+    return machine->program->is_open && tasks && tasks->kind == NODE_BINARY &&
+           (!is_container(peek(machine, frame, tasks->first)) ||
+            !is_container(peek(machine, frame, tasks->second)));
+}
+
 APART static void look_for_children(Machine *machine, const Event *event, const Frame *frame) {
+    if (waits_on_unknown_union(machine, frame))
+        return;
     Departure departure = {.parent = event->task,
                            .frame = frame,
                            .delivery = event,
@@ -315,7 +328,7 @@ static void settle_left_behind(Machine *machine, Ledger *ledger) {
             const char *work = work_of(machine, child);
             const char *dot = strrchr(work, '.');
             // A child that is only finishing a clean-up does no harm.
-            bool is_risk = !child->finished && name_closes(dot ? dot : work);
+            bool is_risk = !took_item(machine, child) && name_closes(dot ? dot : work);
             hazard_report_as(machine,
                              &(Finding){HAZARD_ORPHANED_TASK, child, suspicion->site,
                                         suspicion->seq, UNBOUND, false, is_risk},

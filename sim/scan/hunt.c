@@ -228,6 +228,12 @@ static bool is_innate(const Hunt *hunt, const ProbedHazard *found) {
     return false;
 }
 
+// A result comes in the very turn of the cancel, to a callback that has nothing more to do.
+static bool costs_a_log_line(const OpenEntry *entry, const ProbedHazard *found) {
+    return found->hazard == HAZARD_CANCEL_INDUCED_ERROR && found->is_in_turn_of_cancel &&
+           ends_callback(entry, found->line);
+}
+
 static uint32_t patience_with(const OpenEntry *entry) {
     uint32_t runs = RUNS_PER_ENTRY + RUNS_PER_HASTY_WAKER * entry->hasty_wakers;
     SYNTAX_WITHIN (node, entry->node)
@@ -246,8 +252,11 @@ uint32_t hunt_entry(Probe *probe, uint32_t index, const OpenEntry *entry, GArray
     do {
         const ProbeRecord *record = probe_run(probe, &plan);
         steps += record->steps;
-        for (guint i = 0; i < record->hazards->len; i++)
-            note_hazard(&hunt, &plan, record, &g_array_index(record->hazards, ProbedHazard, i));
+        for (guint i = 0; i < record->hazards->len; i++) {
+            ProbedHazard found = g_array_index(record->hazards, ProbedHazard, i);
+            found.is_risk |= costs_a_log_line(entry, &found);
+            note_hazard(&hunt, &plan, record, &found);
+        }
         suggest_runs(&hunt, &plan, record);
     } while (++hunt.runs < MIN(hunt.last_news + patience, MAX_RUNS) &&
              steps < (uint64_t)MIN(4 * patience, MAX_RUNS) * STEPS_PER_RUN &&

@@ -56,9 +56,11 @@ struct Probe {
     uint32_t rounds;     // the most that a question has been asked in this run
     uint32_t turns;      // of the loop since that began
     ReplayedOutside cancel;
+    const char *cancelled_task;
     bool has_cancelled;
-    Seq ended_at;     // where the end of asyncio.run begins
-    SiteId raised_at; // the latest error of the code's own
+    Instant cancelled_ns; // when anything was last cancelled
+    Seq ended_at;         // where the end of asyncio.run begins
+    SiteId raised_at;     // the latest error of the code's own
 };
 
 static uint64_t mix(uint64_t hash, uint64_t value) {
@@ -162,7 +164,6 @@ static bool is_noise(const Probe *probe, const Event *hazard) {
                                 hazard->reason == HAZARD_INTERRUPTED_CLEANUP));
 }
 
-// The entry itself took a lock or a permit, and the cancel has ended it.
 static bool is_permit_left(const Probe *probe, const Event *hazard) {
     const Site *sites = probe->machine->program->sites;
     const GArray *points = probe->record.cancel_points;
@@ -198,16 +199,19 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
         probe->ended_at = event->seq;
     } else if (event->kind == EVENT_HAZARD) {
         if (!is_noise(probe, event))
-            g_array_append_vals(record->hazards,
-                                &(ProbedHazard){event->reason, event->site, event->is_risk,
-                                                event->task && event->task->ever_cancelled,
-                                                is_permit_left(probe, event)},
-                                1);
+            g_array_append_vals(
+                record->hazards,
+                &(ProbedHazard){
+                    event->reason, event->site, machine->program->sites[event->site].line,
+                    event->is_risk, event->task && event->task->ever_cancelled,
+                    is_permit_left(probe, event), machine->state.now == probe->cancelled_ns},
+                1);
     } else if (event->kind == EVENT_CANCEL_DELIVERED) {
         const Frame *frame = users_frame(machine, machine->running);
         if (frame && !record->cancelled_at && record->had_cancel)
             record->cancelled_at = frame_place(machine, frame)->site;
     } else if (event->kind != EVENT_CANCEL_REQUESTED || event->reason != ORIGIN_TEARDOWN) {
+        probe->cancelled_ns = machine->state.now;
         record->had_cancel |=
             event->kind != EVENT_CANCEL_REQUESTED || event->reason != ORIGIN_HANDED_DOWN;
     }
@@ -328,7 +332,9 @@ static bool pass_cancel_point(Probe *probe, bool is_idle) {
     probe->cancel = (ReplayedOutside){.after_callbacks = machine->state.callbacks,
                                       .after_timers = !is_idle,
                                       .at_ns = machine->state.now};
-    machine_cancel(machine, caller);
+    Task *owner = task_find(machine, OPEN_SCOPE_OWNER);
+    probe->cancelled_task = owner ? OPEN_SCOPE_OWNER : OPEN_CALLER;
+    machine_cancel(machine, owner ? owner : caller);
     return true;
 }
 
@@ -422,7 +428,7 @@ static void write_cancel(Json *json, const Probe *probe) {
     json_seconds(json, "at", probe->cancel.at_ns);
     if (probe->cancel.after_timers && machine_is_on(probe->machine, ON_CPYTHON))
         json_boolean(json, "after_timers", true);
-    json_string(json, "cancel", OPEN_CALLER);
+    json_string(json, "cancel", probe->cancelled_task);
     json_end_object(json);
     json_end_array(json);
 }

@@ -48,9 +48,11 @@ typedef struct CancelPoint {
 typedef struct ProbedHazard {
     HazardId hazard;
     SiteId site;
+    uint32_t line;
     bool is_risk;
-    bool was_cancelled; // its task
-    bool is_permit_left;
+    bool was_cancelled;  // its task
+    bool is_permit_left; // by an entry that took it, and that the cancel has ended
+    bool is_in_turn_of_cancel;
 } ProbedHazard;
 
 // What the latest run came to.

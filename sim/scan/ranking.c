@@ -38,7 +38,8 @@ static int compare_findings(const void *left, const void *right) {
 
 static bool is_left_undone(const CancelsimFinding *finding) {
     static const HazardId hazards[] = {HAZARD_LEAKED_RESOURCE, HAZARD_HALF_DONE_STATE,
-                                       HAZARD_BYPASSED_CLEANUP, HAZARD_INTERRUPTED_CLEANUP};
+                                       HAZARD_BYPASSED_CLEANUP, HAZARD_INTERRUPTED_CLEANUP,
+                                       HAZARD_UNREAD_REPLY};
     for (size_t i = 0; i < G_N_ELEMENTS(hazards); i++)
         if (strcmp(finding->name, hazard_info[hazards[i]].name) == 0)
             return true;
@@ -49,10 +50,14 @@ static bool is_interpreters_fault(const CancelsimFinding *finding) {
     return strcmp(finding->name, hazard_info[HAZARD_LOST_CANCEL].name) == 0;
 }
 
-// The message of what is left undone begins with the call or the state.
+// The message of what is left undone begins with the call or the state, and may go on to the take.
 static bool is_about_the_same(const CancelsimFinding *left, const CancelsimFinding *right) {
     size_t length = strcspn(left->message, " ") + 1;
-    return is_left_undone(right) && strncmp(left->message, right->message, length) == 0;
+    const char *take = strstr(left->message, ", though ");
+    const char *others = strstr(right->message, ", though ");
+    return is_left_undone(right) &&
+           (strncmp(left->message, right->message, length) == 0 ||
+            (take && others && strncmp(take, others, strcspn(take, ":")) == 0));
 }
 
 static bool is_late_result(const CancelsimFinding *finding) {
@@ -74,6 +79,8 @@ static bool tells_again(const ScanFinding *earlier, const ScanFinding *later) {
         return true;
     if (strcmp(earlier->function, later->function) != 0)
         return false;
+    if (is_late_result(earlier->finding) && is_late_result(later->finding))
+        return true;
     if (is_left_undone(earlier->finding) && is_about_the_same(earlier->finding, later->finding))
         return true;
     return earlier->cancelled_at.line &&

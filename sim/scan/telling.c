@@ -29,7 +29,7 @@ static bool is_kind(const CancelsimEvent *event, EventKind kind) {
 static void take_hazard(Telling *telling, Machine *machine, const Event *event) {
     const ProbedHazard *wanted = telling->wanted;
     if (telling->finding->message || event->teardown || event->reason != wanted->hazard ||
-        event->site != wanted->site || event->is_risk != wanted->is_risk)
+        event->site != wanted->site || (event->is_risk && !wanted->is_risk))
         return;
     telling->cause = event->cause;
     telling->finding->message =

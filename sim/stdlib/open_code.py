@@ -1,7 +1,7 @@
 """Calls one coroutine of open code as its callers might, on state that is made up.
 
 The lowering of open code writes the calls, and chooses among the makers here. `scan` cancels the
-task named `caller`.
+task named `caller`; or `scope_owner` if there is one, which passes that on as anyio does.
 """
 
 import asyncio
@@ -36,6 +36,7 @@ class World:
         self.is_host: Any = {}
         self.fields: Any = {}
         self.release: Any = None
+        self.scope: Any = None
         self.arguments: Any = {}
         self.has_company = False
         self.was_nudged = False
@@ -149,9 +150,22 @@ def as_future(found: Any, field: str) -> Any:
     if world.caller is None:
         return found
     if asyncio.current_task() is not world.caller:
-        return world.fields.get(field, found) if is_unknown(found) else found
+        is_made_up = is_unknown(found) or found in world.futures
+        return world.fields.get(field, found) if is_made_up else found
     world.fields[field] = found
     return found
+
+
+def request(_resolver: Any, field: str) -> Any:
+    """The future of a request that some other function has sent."""
+    return as_future(future(False), field)
+
+
+def watched_task(callback: Any, parameter: str) -> Any:
+    made = world.arguments[(None, parameter)] = asyncio.create_task(background())
+    if sys.implementation.name != "micropython":
+        made.add_done_callback(lambda _: callback(world.subject))
+    return made
 
 
 async def background() -> Any:
@@ -205,7 +219,18 @@ async def attempt(call: Any, is_generator: bool) -> None:
         await follow_up(world.release)
 
 
+async def scope_owner() -> None:
+    try:
+        await asyncio.sleep(10 * AGE)
+    finally:
+        world.scope.cancel()
+
+
 async def caller(call: Any, is_generator: bool) -> None:
+    if world.scope is not None:
+        with world.scope:
+            await attempt(call, is_generator)
+        return
     await attempt(call, is_generator)
     if world.spawned is None:
         await asyncio.sleep(0)
@@ -299,22 +324,28 @@ async def call_in_company(call: Any, is_generator: bool, companions: Any, is_fir
 async def exercise(
     subject: Any,
     call: Any,
-    is_generator: bool,
-    spawned: Any,
-    companions: Any,
-    release: Any,
-    hosts: Any,
-    may_have_company: bool,
+    is_generator: bool = False,
+    spawned: Any = None,
+    companions: Any = (),
+    release: Any = None,
+    hosts: Any = (),
+    may_have_company: bool = False,
+    make_scope: Any = None,
 ) -> None:
     """`spawned` names the coroutine if it is only ever a task's own. A companion is a call that may
     trip over what it leaves behind, with whether that is awaited, is a generator, and may end a
     wait; `release` is one that gives back what it takes, or None. `hosts` names the methods whose
-    tasks may be the one that calls it."""
+    tasks may be the one that calls it. `make_scope` is anyio's CancelScope, where that is in use."""
     world.hosts = hosts
     world.subject = subject
     world.spawned = spawned
     world.release = release
     world.spare_tasks = [asyncio.create_task(background()) for _ in range(SPARE_TASKS)]
+    if make_scope is not None and choose(2):
+        world.scope = make_scope()
+        held(asyncio.create_task(scope_owner()))
+        await call_alone(call, is_generator, ())
+        return
     company = choose(3) if may_have_company else 0
     world.has_company = company != 0
     if company:

@@ -222,6 +222,7 @@ static bool leave_wait(Machine *machine) {
 static bool tidies_up(const Machine *machine, const Node *handler) {
     return handler->first && handler->body.count > 1 &&
            handler->body.at[handler->body.count - 1]->kind == NODE_RAISE &&
+           !node_names_class(machine, handler->first, CLASS_STOP_ASYNC_ITERATION) &&
            !node_names_class(machine, handler->first, CLASS_EXCEPTION) &&
            !node_names_class(machine, handler->first, CLASS_BASE_EXCEPTION) &&
            !node_names_class(machine, handler->first, CLASS_CANCELLED_ERROR);

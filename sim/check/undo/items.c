@@ -1,6 +1,7 @@
 #include "check/undo/items.h"
 #include "check/undo/obligations.h"
 #include "check/undo/ownership.h"
+#include "vm/objects/classes/class.h"
 #include "vm/objects/model.h"
 
 static bool returns_local(const Node *node, const void *index) {
@@ -11,8 +12,10 @@ static bool returns_local(const Node *node, const void *index) {
 static bool takes_from_store(Machine *machine, Frame *frame, const Effect *take) {
     if (!(take->verb.closes & PAIR_ENTRY) || take->node->kind != NODE_ATTRIBUTE)
         return false;
+    // Whoever names an entry of a dict means to be rid of it.
     Value store = peek(machine, frame, take->node->first);
-    return (is_container(store) || is_asyncios(store)) && outlives_frame(machine, store, frame);
+    return !is_dict(store) && (is_container(store) || is_asyncios(store)) &&
+           outlives_frame(machine, store, frame);
 }
 
 static void note_item(Machine *machine, const Event *delivery, Frame *frame, uint32_t local) {

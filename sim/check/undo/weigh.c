@@ -130,6 +130,7 @@ static bool is_flag(const Machine *machine, const Change *change) {
 static bool is_put_back(const Machine *machine, const Undo *undo, const Change *change) {
     const Node *source = effect_at(machine, undo->act.effect)->amount;
     return machine->program->is_open && undo->is_direct && source &&
+           undo->supposition != SUPPOSE_NAMED_ERROR &&
            ((source->kind == NODE_LOCAL && undo->act.value == change->before) ||
             (later_handler(machine, undo) && literal_value(source) == UNBOUND));
 }
@@ -346,12 +347,16 @@ static bool ends_the_call(const Machine *machine, const Undo *undo) {
             (is_cleaning_up(machine, frame) || !region_around(machine, frame->pc, REGION_LOOP)));
 }
 
+static const char *callee_name(const Machine *machine, const Undo *undo) {
+    return program_text(
+        machine->program,
+        effect_name_of(machine->program, effect_at(machine, undo->act.effect)->node));
+}
+
 // Whoever started the call took a permit for it. One that the task took itself is in the ledger.
 static bool releases_for_another(const Machine *machine, const Undo *undo) {
     return machine->program->is_open && undo->is_direct && undo->supposition == SUPPOSE_RETURN &&
-           is_asyncios(undo->act.object) &&
-           effect_at(machine, undo->act.effect)->verb.closes & PAIR_HOLD &&
-           effect_at(machine, undo->act.effect)->verb.traits & VERB_CLEANS_UP &&
+           is_asyncios(undo->act.object) && strcmp(callee_name(machine, undo), "release") == 0 &&
            !routine_calls(machine, routine_of(machine, frame_of(machine, undo)), "acquire");
 }
 
@@ -418,6 +423,10 @@ static bool weigh_release(Machine *machine, const Undo *undo, Evidence evidence,
         return false;
     Verb verb = effect_at(machine, undo->act.effect)->verb;
     bool is_call = effect_is_call(effect_at(machine, undo->act.effect));
+    // A `close_callback` only hears of a close.
+    if (is_call && verb.closes & PAIR_LINK &&
+        g_str_has_suffix(callee_name(machine, undo), "callback"))
+        return false;
     if (stops_own_task(machine, undo)) {
         obligation->object.state = HAZARD_LEAKED_RESOURCE;
         obligation->resource = undo->act.object;

@@ -130,7 +130,7 @@ Test(companions, an_entry_that_is_cancelled_has_no_exit) {
                                  "            raise\n"
                                  "    async def __aexit__(self, *error):\n"
                                  "        self.link.close()\n";
-    assert_scan(formatted(source, "KeyError"), "leaked-resource:3 2/2");
+    assert_scan(formatted(source, "KeyError"), "bypassed-cleanup:6 2/2");
     assert_scan(formatted(source, "BaseException"), "2/2");
 }
 

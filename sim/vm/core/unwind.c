@@ -83,8 +83,10 @@ bool frame_unwind(Machine *machine, Frame *frame) {
         follow(machine, EVENT_RAISED, exception);
     if (G_UNLIKELY(machine->code->reads_contexts))
         exception_chain(machine, exception, false);
-    // A callback has no await at which a CancelledError would be given its place.
-    if (!machine->task && machine->state.first_task && is_cancellation(machine, exception))
+    // A callback has no await at which a CancelledError would be given its place. A scan's own code
+    // around it is no such place.
+    if (!machine->task && machine->state.first_task && is_cancellation(machine, exception) &&
+        !(machine->program->is_open && !user_frame_around(machine, machine->running)))
         raised->site = machine_site(machine);
     uint32_t region = frame_place(machine, frame)->region;
     return region && leave_regions(machine, frame, region, exception);

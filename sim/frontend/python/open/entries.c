@@ -6,10 +6,10 @@ enum {
     // Enough for a class's bases and what its methods call at first hand.
     MAX_REACHED_NODES = 25000,
     MAX_MODULES = 40,
-    MAX_COMPANIONS = 6,
 };
 
 #define SUBJECT "<subject>"
+#define CANCEL_SCOPE "anyio._scopes.CancelScope"
 
 typedef struct Driver {
     GArray *entries;
@@ -114,14 +114,20 @@ static const Node *awaiting(Env env, const Node *value) {
     return node_with(builder_of(env), NODE_AWAIT, value, NULL);
 }
 
-// A coroutine that waits in a manager's block, or for the future that a function hands out. It
-// counts as the user's own code, since the checks look only at cancels that land there.
+// A coroutine that does the waiting for a function. It counts as the user's own code, since the
+// checks look only at cancels that land there.
+static Draft *begin_waiter(Env env, BuildContext *outer) {
+    Draft *draft = begin_driver_function(env, SUBJECT, outer);
+    draft->function.is_model = false;
+    draft->is_async = true;
+    return draft;
+}
+
+// It waits in a manager's block, or for the future that a function hands out.
 static const Node *make_use(Env env, const Syntax *function) {
     Builder *builder = builder_of(env);
     BuildContext outer;
-    Draft *draft = begin_driver_function(env, SUBJECT, &outer);
-    draft->function.is_model = false;
-    draft->is_async = true;
+    Draft *draft = begin_waiter(env, &outer);
     const Node *result = node_apply(builder, make_call(env, function),
                                     NODES(builder, node_variable(builder, SUBJECT, ACCESS_READ)));
     if (!is_manager(function))
@@ -133,6 +139,16 @@ static const Node *make_use(Env env, const Syntax *function) {
         env, "anything", NODES(builder, node_string(builder, "the block of the `async with`")));
     with->body = NODES(builder, awaiting(env, work));
     return end_driver_function(env, draft, NODES(builder, with), NULL, outer);
+}
+
+// It waits for what a maker gives, which has the function as its callback or resolver.
+static const Node *make_wait(Env env, const char *maker, const Syntax *function, const char *name) {
+    Builder *builder = builder_of(env);
+    BuildContext outer;
+    Draft *draft = begin_waiter(env, &outer);
+    const Node *awaited = call_maker(
+        env, maker, NODES(builder, make_call(env, function), node_string(builder, name)));
+    return end_driver_function(env, draft, NO_NODES, awaiting(env, awaited), outer);
 }
 
 static bool is_generator(const Syntax *function) {
@@ -161,7 +177,7 @@ static bool has_object(Env env, const Syntax *function) {
 }
 
 static bool may_have_company(Env env, const OpenEntry *entry) {
-    return !entry->is_spawned && !keeps_one_future(entry->node) &&
+    return !entry->is_spawned && !keeps_one_future(env.scope, entry->node) &&
            (has_object(env, entry->node)
                 ? !runs_its_object(entry->node) && (leaves_anything(env.scope, entry->node) ||
                                                     find_release(env.scope, entry->node))
@@ -178,9 +194,14 @@ static const Node *make_companions(Env env, OpenEntry *entry) {
     else if (!syntax_list_has(method->body, HAS_YIELD))
         count = find_companions(env.scope, method, found, MAX_COMPANIONS);
     Nodes companions = NO_NODES;
+    const Syntax **callback = entry->callbacks;
     for (uint32_t i = 0; i < count; i++) {
         nodes_push(builder, &companions, make_companion(env, found[i]));
-        entry->hasty_wakers += found[i].wakes && settles_without_asking(found[i].function);
+        if (!found[i].wakes || !settles_without_asking(found[i].function))
+            continue;
+        entry->hasty_wakers++;
+        if (is_only_scheduled(env.scope->module, found[i].function))
+            *callback++ = found[i].function;
     }
     return node_listing(builder, NODE_TUPLE, companions);
 }
@@ -287,22 +308,70 @@ static const Node *make_subject_within(Env env, Scope *outside, const Syntax *co
                       NO_NODES);
 }
 
+static OpenEntry entry_of(Env env, const Syntax *function) {
+    return (OpenEntry){.node = function,
+                       .name =
+                           g_strdup(scope_qualified_name(scope_opened_by(env.scope, function)))};
+}
+
+// `details` are the keyword arguments of `exercise` in open_code.py.
+static void add_choice(Env env, Driver *driver, const OpenEntry *entry, const Node *call,
+                       Nodes details) {
+    Builder *builder = builder_of(env);
+    Nodes arguments =
+        NODES(builder, make_subject_within(env, env.scope->module->scope, entry->node), call);
+    for (uint32_t i = 0; i < details.count; i++)
+        nodes_push(builder, &arguments, details.at[i]);
+    nodes_push(builder, &driver->choices, call_maker(env, "exercise", arguments));
+    g_array_append_vals(driver->entries, entry, 1);
+}
+
+static const Node *detail(Env env, const char *name, const Node *value) {
+    return node_named(builder_of(env), NODE_KEYWORD, name, value);
+}
+
+static bool cleans_up_by_waiting(const Syntax *coroutine) {
+    SYNTAX_WITHIN (node, coroutine)
+        if (node->kind == AST_Try && syntax_has(node, HAS_AWAIT))
+            return true;
+    return false;
+}
+
 static void add_entry(Env env, const Syntax *coroutine, Driver *driver) {
     Builder *builder = builder_of(env);
-    Scope *scope = scope_opened_by(env.scope, coroutine);
-    OpenEntry entry = {coroutine, g_strdup(scope_qualified_name(scope)),
-                       coroutine->is_async && is_only_spawned(scope->module, coroutine),
-                       is_main(scope->module, coroutine), 0};
-    const Node *spawned =
-        entry.is_spawned ? node_string(builder, coroutine->name) : node_new(builder, NODE_NONE);
-    Nodes arguments =
-        NODES(builder, make_subject_within(env, scope->module->scope, coroutine),
-              make_entry_call(env, coroutine), node_boolean(builder, is_generator(coroutine)),
-              spawned, make_companions(env, &entry),
-              make_companion(env, (Companion){find_release(env.scope, coroutine), false}),
-              make_hosts(env, coroutine), node_boolean(builder, may_have_company(env, &entry)));
-    nodes_push(builder, &driver->choices, call_maker(env, "exercise", arguments));
-    g_array_append_val(driver->entries, entry);
+    const Module *module = env.scope->module;
+    OpenEntry entry = entry_of(env, coroutine);
+    entry.is_spawned = coroutine->is_async && is_only_spawned(module, coroutine);
+    entry.is_main = is_main(module, coroutine);
+    Companion release = {find_release(env.scope, coroutine), false};
+    Nodes details = NODES(
+        builder, detail(env, "is_generator", node_boolean(builder, is_generator(coroutine))),
+        detail(env, "companions", make_companions(env, &entry)),
+        detail(env, "release", make_companion(env, release)),
+        detail(env, "hosts", make_hosts(env, coroutine)),
+        detail(env, "may_have_company", node_boolean(builder, may_have_company(env, &entry))));
+    if (entry.is_spawned)
+        nodes_push(builder, &details,
+                   detail(env, "spawned", node_string(builder, coroutine->name)));
+    if (uses_anyio(module) && cleans_up_by_waiting(coroutine))
+        nodes_push(builder, &details, detail(env, "make_scope", lower_model(env, CANCEL_SCOPE)));
+    add_choice(env, driver, &entry, make_entry_call(env, coroutine), details);
+}
+
+static void add_callback_entries(Env env, const Syntax *function, Driver *driver) {
+    Builder *builder = builder_of(env);
+    const char *task = task_asked_unguarded(env.scope->module, function);
+    const char *field = field_settled_unguarded(env.scope->module, function);
+    if (!task && !field)
+        return;
+    OpenEntry entry = entry_of(env, function);
+    const Node *resolver = make_companion(env, (Companion){task ? NULL : function, false});
+    add_choice(
+        env, driver, &entry,
+        make_wait(env, task ? "watched_task" : "request", function, task ? task : field),
+        task ? NO_NODES
+             : NODES(builder, detail(env, "companions",
+                                     node_listing(builder, NODE_TUPLE, NODES(builder, resolver)))));
 }
 
 static bool starts_tasks(const Syntax *function) {
@@ -320,6 +389,20 @@ static bool is_entry(const Syntax *node) {
     return node->kind == AST_FunctionDef && hands_out_future(node);
 }
 
+static bool ends_on_line(const Syntax *block, uint32_t line) {
+    const Syntax *last = syntax_last(block);
+    if (syntax_is(last, AST_If))
+        return ends_on_line(last->body, line) || ends_on_line(last->orelse, line);
+    return syntax_is(last, AST_Expr) && last->line == line;
+}
+
+bool ends_callback(const OpenEntry *entry, uint32_t line) {
+    for (size_t i = 0; i < MAX_COMPANIONS && entry->callbacks[i]; i++)
+        if (ends_on_line(entry->callbacks[i]->body, line))
+            return true;
+    return false;
+}
+
 bool has_open_entries(const Syntax *module) {
     SYNTAX_WITHIN (node, module)
         if (is_entry(node))
@@ -335,6 +418,8 @@ static void add_entries(Env env, const Syntax *node, Driver *driver) {
             continue;
         if (is_entry(child))
             add_entry(env, child, driver);
+        if (child->kind == AST_FunctionDef)
+            add_callback_entries(env, child, driver);
         if (is_definition)
             add_entries(env_in(env, scope_opened_by(env.scope, child)), child, driver);
         else if (child->body || child->kind == AST_Match)
@@ -357,6 +442,8 @@ static void add_driver(Env env, Nodes *script, void *context) {
 
 static void reach_driver(Env env, G_GNUC_UNUSED void *context) {
     reach_makers(env);
+    if (uses_anyio(env.scope->module))
+        reach_model(env, &(const Syntax){0}, CANCEL_SCOPE);
 }
 
 static void entry_clear(void *entry) {

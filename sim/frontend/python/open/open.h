@@ -15,6 +15,12 @@
 
 // The task that makes the call.
 #define OPEN_CALLER "caller"
+// The one that cancels the anyio scope around the call, in a run that has such a scope.
+#define OPEN_SCOPE_OWNER "scope_owner"
+
+enum {
+    MAX_COMPANIONS = 6
+};
 
 typedef struct OpenEntry {
     const Syntax *node; // its `async def`
@@ -23,7 +29,11 @@ typedef struct OpenEntry {
     bool is_main;       // its module runs a loop for it alone
     // Methods that may end its wait, and never ask whether the future is done.
     uint32_t hasty_wakers;
+    const Syntax *callbacks[MAX_COMPANIONS]; // those of them that only the loop calls; then NULL
 } OpenEntry;
+
+// Whether an error on this line would cut nothing short, since one of those callbacks ends there.
+bool ends_callback(const OpenEntry *entry, uint32_t line);
 
 // Whether a module defines anything for a scan to call.
 bool has_open_entries(const Syntax *module);

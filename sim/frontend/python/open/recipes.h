@@ -80,12 +80,27 @@ bool answers_for_link(const Syntax *function);
 bool leaves_anything(const Scope *class, const Syntax *method);
 // Whether it resolves a future, and never asks whether one is done.
 bool settles_without_asking(const Syntax *function);
-// Whether it begins by putting a new future in an attribute, which a second caller would replace.
-bool keeps_one_future(const Syntax *method);
+// Whether it keeps its future in one place, where a second caller would replace it.
+bool keeps_one_future(const Scope *class, const Syntax *method);
+// Whether a call of this name in the module is given the function.
+bool is_given_to(const Module *module, const Syntax *function, const char *prefix);
+// Whether its module gives it to `call_soon` or the like, and never calls it.
+bool is_only_scheduled(const Module *module, const Syntax *function);
 // Whether its module gives it to `asyncio.run` or the like.
 bool is_main(const Module *module, const Syntax *coroutine);
 // Whether it is an object's whole life, as `run` is, and so has no second caller.
 bool runs_its_object(const Syntax *method);
+
+// callbacks.c
+
+// The parameter in which a done callback is given its task, if it asks for the outcome and never
+// whether that is a cancel; else NULL.
+const char *task_asked_unguarded(const Module *module, const Syntax *function);
+// The `future` of `request.future.set_result()`, if the function does not ask first and its module
+// lets callers await such a future bare; else NULL.
+const char *field_settled_unguarded(const Module *module, const Syntax *function);
+// Whether its callers may be cancelled by a scope, at every await.
+bool uses_anyio(const Module *module);
 
 // refine.c
 

@@ -1,0 +1,61 @@
+// Functions that may trip over a cancel in a task or a future that some other function waits for.
+#include "base/wording.h"
+#include "frontend/python/open/recipes.h"
+#include "program/verbs.h"
+
+static const Syntax *receiver_of(const Syntax *node, const char *methods) {
+    const Syntax *callee = syntax_callee(node);
+    return syntax_is(callee, AST_Attribute) && lists_word(methods, callee->name) ? callee->value
+                                                                                 : NULL;
+}
+
+static bool calls_on(const Syntax *function, const char *variable, const char *methods) {
+    SYNTAX_WITHIN (node, function)
+        if (syntax_is_named(receiver_of(node, methods), AST_Name, variable))
+            return true;
+    return false;
+}
+
+const char *task_asked_unguarded(const Module *module, const Syntax *function) {
+    SYNTAX_EACH (parameter, function->is_async ? NULL : function->items)
+        if (calls_on(function, parameter->name, "exception result") &&
+            !calls_on(function, parameter->name, "cancelled") &&
+            (is_given_to(module, function, "add_done_callback") ||
+             (name_has_word(function->name, "callback done") &&
+              name_has_word(parameter->name, "task"))))
+            return parameter->name;
+    return NULL;
+}
+
+static bool is_awaited_bare(const Module *module, const char *field) {
+    SYNTAX_WITHIN (node, module->file->tree) {
+        const Syntax *future = node->kind == AST_Await || node->kind == AST_Return ? node->value
+                               : same_text(syntax_last_name(syntax_callee(node)), "wait_for")
+                                   ? node->items
+                                   : NULL;
+        if (is_future_field(future) && same_text(future->name, field))
+            return true;
+    }
+    return false;
+}
+
+const char *field_settled_unguarded(const Module *module, const Syntax *function) {
+    if (!settles_without_asking(function))
+        return NULL;
+    SYNTAX_WITHIN (node, function) {
+        const Syntax *future = receiver_of(node, "set_result set_exception");
+        if (is_future_field(future) && is_awaited_bare(module, future->name))
+            return future->name;
+    }
+    return NULL;
+}
+
+bool uses_anyio(const Module *module) {
+    SYNTAX_EACH (statement, module->file->tree->body) {
+        const Syntax *named = statement->kind == AST_Import ? statement->items : statement;
+        if ((statement->kind == AST_Import || statement->kind == AST_ImportFrom) &&
+            same_text(named->name, "anyio"))
+            return true;
+    }
+    return false;
+}
