@@ -3,7 +3,6 @@
 #include "check/hazard_ledger.h"
 #include "check/references.h"
 #include "check/source.h"
-#include "check/undo/act.h"
 #include "runtime/cpython/future.h"
 #include "vm/objects/classes/class.h"
 
@@ -189,19 +188,7 @@ static void search_entered(Machine *machine, const Departure *departure) {
     }
 }
 
-// After `wait(tasks | unknown)` nobody can tell which tasks the same union holds in a clean-up.
-static bool waits_on_unknown_union(Machine *machine, const Frame *frame) {
-    const Node *awaited = awaited_node(machine, frame);
-    const Node *tasks =
-        awaited && awaited->kind == NODE_CALL && awaited->items.count ? awaited->items.at[0] : NULL;
-    return machine->program->is_open && tasks && tasks->kind == NODE_BINARY &&
-           (!is_container(peek(machine, frame, tasks->first)) ||
-            !is_container(peek(machine, frame, tasks->second)));
-}
-
 APART static void look_for_children(Machine *machine, const Event *event, const Frame *frame) {
-    if (waits_on_unknown_union(machine, frame))
-        return;
     Departure departure = {.parent = event->task,
                            .frame = frame,
                            .delivery = event,

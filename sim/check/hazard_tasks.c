@@ -142,9 +142,8 @@ void tasks_on_abandonment(Machine *machine, const Event *event) {
         return;
     watch->was_abandoned = true;
     Finding finding = drop_finding(machine, HAZARD_ORPHANED_TASK, event);
-    // In open code the error of a sibling comes of the state that was made up.
-    finding.is_risk |= machine->program->is_open && is_exception(event->other) &&
-                       exception_is_a(machine, event->other, CLASS_EXCEPTION);
+    // On CPython only the error of a sibling does this, which in open code is a made-up one.
+    finding.is_risk |= machine->program->is_open && machine_is_on(machine, ON_CPYTHON);
     watch->orphaned = ref_of(machine, suspicion_new(machine, &finding));
     refs_push(machine, &ledger_of(machine)->orphans, event->task);
     event->task->tell_awaits = machine->state.tell_idle = true;

@@ -78,7 +78,7 @@ static bool count_in(G_GNUC_UNUSED Machine *machine, Value referred, bool by_val
     return false;
 }
 
-// To have been compared with a task is not to hold it.
+// To have been compared with a task, or looked up in a set of tasks, is not to hold it.
 static void count_from_unknown(Machine *machine, Census *census, const Object *unknown) {
     Value self = value_of(machine, unknown);
     Layout own = machine->types[unknown->type]->fixed;
@@ -87,7 +87,9 @@ static void count_from_unknown(Machine *machine, Census *census, const Object *u
     for (uint32_t i = 0; i < fact_count(machine, self); i++) {
         const Fact *fact = fact_at(machine, self, i);
         Layout kept = {.values = FIELD(Fact, answer)};
-        kept.values |= is_comparison((uint32_t)integer_of(fact->question)) ? 0 : FIELD(Fact, other);
+        uint32_t question = (uint32_t)integer_of(fact->question);
+        kept.values |=
+            is_comparison(question) || question == QUESTION_KEY_OF ? 0 : FIELD(Fact, other);
         visit_fields(machine, &kept, fact, count_in, census);
     }
 }

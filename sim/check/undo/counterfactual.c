@@ -61,6 +61,7 @@ static Undo undo_here(const Fork *fork, const Act *act) {
     undo.is_direct = frame == users_frame(machine, machine->running);
     undo.follows_inner_catch = fork->catcher && fork->catcher != undo.frame;
     undo.is_on_container = is_container(act->object);
+    undo.is_on_asyncios = is_asyncios(act->object);
     return undo;
 }
 

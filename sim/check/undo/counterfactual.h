@@ -25,6 +25,7 @@ typedef struct Undo {
     bool is_direct;    // that frame did it itself
     bool is_by_caller; // it comes after that frame, the outermost, has returned
     bool is_on_container;
+    bool is_on_asyncios;
     bool follows_inner_catch; // a function that the frame called has kept the error from it
     bool is_raised_on;        // the handler that it is in does not keep the error to itself
 } Undo;

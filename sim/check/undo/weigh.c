@@ -353,10 +353,19 @@ static const char *callee_name(const Machine *machine, const Undo *undo) {
         effect_name_of(machine->program, effect_at(machine, undo->act.effect)->node));
 }
 
+// A made-up object gets each attribute at its first use, which may be in the fork.
+static bool was_there(const Machine *machine, const Undo *undo) {
+    const Node *node = effect_at(machine, undo->act.effect)->node;
+    return undo->act.object != UNBOUND ||
+           (machine->program->is_open && node->kind == NODE_ATTRIBUTE &&
+            node->first->kind == NODE_ATTRIBUTE);
+}
+
 // Whoever started the call took a permit for it. One that the task took itself is in the ledger.
 static bool releases_for_another(const Machine *machine, const Undo *undo) {
     return machine->program->is_open && undo->is_direct && undo->supposition == SUPPOSE_RETURN &&
-           is_asyncios(undo->act.object) && strcmp(callee_name(machine, undo), "release") == 0 &&
+           undo->is_on_asyncios && was_there(machine, undo) &&
+           strcmp(callee_name(machine, undo), "release") == 0 &&
            !routine_calls(machine, routine_of(machine, frame_of(machine, undo)), "acquire");
 }
 
@@ -385,9 +394,9 @@ static bool weigh_telling(const Machine *machine, const Undo *undo, Evidence evi
     obligation->resource = undo->act.object;
     obligation->site = site_of(machine, undo);
     if (verb.traits & VERB_FAILS_WAITER)
-        return obligation->handler && undo->act.object != UNBOUND;
+        return obligation->handler && was_there(machine, undo);
     if (region_around(machine, frame->pc, REGION_LOOP) || !undo->is_direct ||
-        undo->act.object == UNBOUND)
+        !was_there(machine, undo))
         return false;
     if (obligation->handler)
         return undo->supposition == SUPPOSE_ERROR;
@@ -425,7 +434,7 @@ static bool weigh_release(Machine *machine, const Undo *undo, Evidence evidence,
     bool is_call = effect_is_call(effect_at(machine, undo->act.effect));
     // A `close_callback` only hears of a close.
     if (is_call && verb.closes & PAIR_LINK &&
-        g_str_has_suffix(callee_name(machine, undo), "callback"))
+        name_has_word(callee_name(machine, undo), "callback callbacks"))
         return false;
     if (stops_own_task(machine, undo)) {
         obligation->object.state = HAZARD_LEAKED_RESOURCE;

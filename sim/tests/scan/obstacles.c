@@ -50,3 +50,18 @@ Test(obstacles, a_parser_that_rejects_whatever_is_made_up) {
                 "        self._busy -= 1\n",
                 "half-done-state:9 1/1");
 }
+
+Test(obstacles, a_package_that_star_imports_many_modules_which_import_from_it) {
+    g_autoptr(GString) package = g_string_new(NULL);
+    for (int i = 0; i < 60; i++) {
+        g_string_append_printf(package, "from .part%d import *\n", i);
+        scratch_file(formatted("parts/part%d.py", i),
+                     formatted("from . import utils\ndef make%d():\n    return utils.x\n", i));
+    }
+    scratch_file("parts/__init__.py", package->str);
+    scratch_file("parts/utils.py", "x = 1\n");
+    assert_scan("import parts\n"
+                "async def use():\n"
+                "    await parts.absent(parts.make0(), parts.make59())\n",
+                "1/1");
+}

@@ -211,37 +211,31 @@ bool hands_out_future(const Syntax *function) {
     return false;
 }
 
-// As in `self.futures[device.address]`, where all callers are given the same device.
-static bool is_keyed_by_argument(const Syntax *method, const Syntax *item) {
-    SYNTAX_EACH (parameter, method->items->next)
-        SYNTAX_WITHIN (node, item->second)
-            if (syntax_is_named(node, AST_Name, parameter->name))
-                return true;
+static bool names_own_attribute(const Syntax *test, const char *self) {
+    SYNTAX_WITHIN (node, test)
+        if (is_own_attribute(node, self))
+            return true;
     return false;
 }
 
 static bool forgets_waiter(const Syntax *node) {
     const Syntax *target = node->kind == AST_Assign ? node->target : NULL;
-    return is_own_attribute(target, "self") && node->value->kind == AST_NoneValue &&
+    return is_own_attribute(target, "self") && syntax_is(node->value, AST_NoneValue) &&
            name_has_word(target->name, "waiter");
 }
 
 bool keeps_one_future(const Scope *class, const Syntax *method) {
-    const char *self = first_parameter(method);
-    bool has_asked = false;
-    const Syntax *made = NULL;
-    SYNTAX_WITHIN (node, method) {
-        has_asked |= node->kind == AST_If && syntax_has(node, HAS_AWAIT);
-        if (node->kind != AST_Assign || has_asked)
-            continue;
-        made = makes_future(node->value) ? node->target : made;
-        if (made && own_attribute_in(node->target, self) &&
-            (made == node->target || syntax_is_named(node->value, AST_Name, made->name)) &&
-            (node->target->kind == AST_Attribute || is_keyed_by_argument(method, node->target)))
+    if (class->kind == SCOPE_CLASS && comes_to_do(class, method, forgets_waiter, 1))
+        return true;
+    SYNTAX_EACH (statement, method->body) {
+        if (statement->kind == AST_Assign && makes_future(statement->value) &&
+            is_own_attribute(statement->target, first_parameter(method)))
             return true;
+        if (statement->kind == AST_If && syntax_has(statement, HAS_AWAIT) &&
+            names_own_attribute(statement->test, first_parameter(method)))
+            return false;
     }
-    return !has_asked && class->kind == SCOPE_CLASS &&
-           comes_to_do(class, method, forgets_waiter, 1);
+    return false;
 }
 
 bool fills_what_is_shared(const Syntax *function) {
