@@ -60,20 +60,26 @@ RARE static bool is_handling_requested_cancel(const Machine *machine) {
     return cancel && cancel_root(machine, cancel)->object.state == ORIGIN_CALL;
 }
 
-// A scan tells of a clean-up that a scope keeps from running where the shield has to go. By anyio's
-// custom `aclose` and an exit do their work even when they are cancelled, and not every await is
-// work.
+// By anyio's custom `aclose` and an exit do their work even when they are cancelled, and not every
+// await is work.
+static bool loses_nothing(const Machine *machine, const Frame *frame) {
+    const Node *awaited = awaited_node(machine, frame);
+    return awaited
+               ? awaited->kind != NODE_CALL || !call_matters(machine, awaited) ||
+                     NAME_IS_ONE_OF(called_name(machine, awaited), "aclose", "__aexit__", "gather",
+                                    "checkpoint")
+               : machine->code->regions[frame_place(machine, frame)->region].kind == REGION_EXIT;
+}
+
+// A scan tells of a clean-up that a scope keeps from running where the shield has to go.
 static void weigh_in_open_code(const Machine *machine, Finding *finding) {
     Block block = {0};
     while (block_next(machine, machine->running, &block) && !is_cleanup(machine, &block))
         continue;
     const Frame *frame = (const Frame *)block.coroutine;
-    const Node *awaited = awaited_node(machine, frame);
     finding->site = frame_place(machine, frame)->site;
-    finding->is_risk = block.region->kind == REGION_EXIT ||
-                       (awaited && (awaited->kind != NODE_CALL || !call_matters(machine, awaited) ||
-                                    NAME_IS_ONE_OF(called_name(machine, awaited), "aclose",
-                                                   "__aexit__", "gather", "checkpoint")));
+    finding->is_risk = loses_nothing(machine, frame) ||
+                       loses_nothing(machine, users_frame(machine, machine->running));
 }
 
 void cancels_on_delivery(Machine *machine, const Event *event) {
@@ -155,8 +161,24 @@ static Cancel *own_cancel(const Machine *machine, const Task *task, Value except
                : NULL;
 }
 
+static bool assigns_variable(const Node *node, const void *variable) {
+    return node->kind == NODE_ASSIGN && node->second->kind == NODE_LOCAL &&
+           node->second->symbol == ((const Node *)variable)->symbol;
+}
+
+// Made-up work may have no end, so a scan's run may stop while a cancel is put aside for later.
+static bool is_still_put_aside(const Machine *machine, const Watch *watch, SiteId site) {
+    if (!machine->program->is_open ||
+        !(watch->was_torn_down || machine->state.outcome == OUTCOME_RUNNING))
+        return false;
+    const Node *handler = node_at(machine, site, NODE_HANDLER);
+    return handler && handler->second && node_contains(handler, assigns_variable, handler->second);
+}
+
 static void confirm_swallowed(Machine *machine, Task *task, Watch *watch) {
     const Suspicion *suspicion = heap_at_or_null(machine, watch->swallowed);
+    if (suspicion && is_still_put_aside(machine, watch, suspicion->site))
+        suspicion = NULL;
     if (suspicion && (suspicion->ripe || suspicion->is_risk))
         suspicion_report(machine, suspicion);
     if (suspicion && suspicion->ripe && !suspicion->is_accident)

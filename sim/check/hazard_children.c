@@ -265,11 +265,12 @@ static bool took_item(Machine *machine, Task *child) {
 }
 
 // A child that has ended by itself did harm only if it took an item with it. One that a made-up
-// state has tripped would have gone on.
+// state has tripped would have gone on, unless its parent took that error.
 static bool may_be_orphan(Machine *machine, Task *child) {
     return !child->ever_cancelled &&
            (!child->finished || took_item(machine, child) ||
-            (machine->program->is_open && is_exception(child->waitable.result) &&
+            (machine->program->is_open && watch_of(machine, child)->outcome &&
+             is_exception(child->waitable.result) &&
              exception_is_a(machine, child->waitable.result, CLASS_EXCEPTION)));
 }
 

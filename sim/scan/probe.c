@@ -167,14 +167,16 @@ static bool is_noise(const Probe *probe, const Event *hazard) {
 static bool is_permit_left(const Probe *probe, const Event *hazard) {
     const Site *sites = probe->machine->program->sites;
     const GArray *points = probe->record.cancel_points;
-    return probe->has_cancelled && hazard->reason == HAZARD_LEAKED_RESOURCE && hazard->task &&
-           hazard->task->serial == probe->caller &&
-           routine_calls(probe->machine,
-                         &probe->machine->code->routines[sites[hazard->site].function],
-                         "acquire") &&
-           is_cancellation(probe->machine, hazard->task->waitable.result) &&
-           sites[hazard->site].function ==
-               sites[g_array_index(points, CancelPoint, points->len - 1).await].function;
+    if (!probe->has_cancelled || hazard->reason != HAZARD_LEAKED_RESOURCE || !hazard->task ||
+        hazard->task->serial != probe->caller ||
+        !is_cancellation(probe->machine, hazard->task->waitable.result))
+        return false;
+    const Site *take = &sites[hazard->site];
+    const Site *await = &sites[g_array_index(points, CancelPoint, points->len - 1).await];
+    // One that is acquired over and over is a signal.
+    return take->function == await->function && take->line < await->line &&
+           routine_calls(probe->machine, &probe->machine->code->routines[take->function],
+                         "acquire");
 }
 
 // An error that a handler raises on, or turns into another, is still the one that it caught.

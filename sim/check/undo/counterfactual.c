@@ -357,7 +357,8 @@ static void go_on(Machine *machine, void *context) {
         look_at_entries(fork);
         if (!waits && fork->supposition == SUPPOSE_RETURN && !fork->has_raised)
             note_what_is_left(fork);
-        if (waits && machine->program->is_open && fork->supposition == SUPPOSE_RETURN)
+        if (waits && machine->program->is_open &&
+            (fork->supposition == SUPPOSE_RETURN || fork->supposition == SUPPOSE_CANCEL))
             leave_loop(fork);
         // Unknown work knows its own result.
         if (!waits || has_seen_enough(fork) ||

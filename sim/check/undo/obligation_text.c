@@ -4,7 +4,14 @@
 static void write_effect(const Machine *machine, uint32_t index, GString *out) {
     const Effect *effect = effect_at(machine, index);
     effect_write_spelling(machine->program, effect->node, out);
-    g_string_append(out, effect_is_call(effect) ? "()" : "");
+    if (!effect_is_call(effect))
+        return;
+    const char *command = constant_name(machine->program, effect->amount);
+    g_string_append_printf(out, "(%.*s)",
+                           verb_of_command(command).closes || verb_of_command(command).opens
+                               ? (int)strcspn(command, " ;\n")
+                               : 0,
+                           command);
 }
 
 static void write_line(const Machine *machine, const char *before, SiteId site, GString *out) {

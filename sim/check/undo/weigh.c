@@ -85,10 +85,12 @@ static bool is_about_the_wait(const Machine *machine, const Undo *undo, const Re
 static bool is_bypassed(const Machine *machine, const Undo *undo, const Region *handler,
                         Evidence evidence) {
     const Node *try = try_with(machine, frame_of(machine, undo)->pc, handler->node);
-    if (!try || has_own_way_with_cancel(machine, try))
+    if (!try || has_own_way_with_cancel(machine, try) || !handler->node->first ||
+        node_names_class(machine, handler->node->first, CLASS_BASE_EXCEPTION))
         return false;
     return undo->supposition == SUPPOSE_ERROR ||
-           (undo->supposition == SUPPOSE_NAMED_ERROR && undo->is_direct) ||
+           (undo->supposition == SUPPOSE_NAMED_ERROR && undo->is_direct &&
+            !is_in_try_with_own_way(machine, frame_of(machine, undo)->pc)) ||
            (undo->supposition == SUPPOSE_TIMEOUT && evidence.is_given_back) ||
            (undo->supposition == SUPPOSE_TIMEOUT && is_about_the_wait(machine, undo, handler) &&
             (undo->change || !is_in_try_with_own_way(machine, frame_of(machine, undo)->pc)));
@@ -130,6 +132,7 @@ static bool is_flag(const Machine *machine, const Change *change) {
 static bool is_put_back(const Machine *machine, const Undo *undo, const Change *change) {
     const Node *source = effect_at(machine, undo->act.effect)->amount;
     return machine->program->is_open && undo->is_direct && source &&
+           !effect_is_call(effect_at(machine, undo->act.effect)) &&
            undo->supposition != SUPPOSE_NAMED_ERROR &&
            ((source->kind == NODE_LOCAL && undo->act.value == change->before) ||
             (later_handler(machine, undo) && literal_value(source) == UNBOUND));
@@ -342,7 +345,7 @@ static Value receiver_or_called_variable(Machine *machine, const Undo *undo) {
 static bool ends_the_call(const Machine *machine, const Undo *undo) {
     const Frame *frame = frame_of(machine, undo);
     return undo->is_raised_on ||
-           (undo->supposition == SUPPOSE_ERROR &&
+           (undo->supposition == SUPPOSE_ERROR && undo->is_direct &&
             effect_at(machine, undo->act.effect)->verb.closes & (PAIR_HOLD | PAIR_TRANSACTION) &&
             (is_cleaning_up(machine, frame) || !region_around(machine, frame->pc, REGION_LOOP)));
 }
@@ -366,6 +369,7 @@ static bool releases_for_another(const Machine *machine, const Undo *undo) {
     return machine->program->is_open && undo->is_direct && undo->supposition == SUPPOSE_RETURN &&
            undo->is_on_asyncios && was_there(machine, undo) &&
            strcmp(callee_name(machine, undo), "release") == 0 &&
+           !region_around(machine, undo->pc, REGION_FINALLY) &&
            !routine_calls(machine, routine_of(machine, frame_of(machine, undo)), "acquire");
 }
 

@@ -240,3 +240,25 @@ Test(duties, a_child_under_an_unknown_manager_is_an_orphan) {
                                  "        reading.cancel()\n";
     assert_scan(source, "orphaned-task:4 2/2");
 }
+
+Test(duties, a_cancel_that_is_put_aside_until_the_work_ends_is_not_swallowed) {
+    static const char source[] = "import asyncio\n"
+                                 "async def finish(work):\n"
+                                 "    task = asyncio.ensure_future(work)\n"
+                                 "    cancel = None\n"
+                                 "    while not task.done():\n"
+                                 "        try:\n"
+                                 "            await asyncio.wait({task})\n"
+                                 "        except asyncio.CancelledError as error:\n"
+                                 "            cancel = error\n"
+                                 "    task.exception()\n"
+                                 "    %s\n"
+                                 "async def drain(store):\n"
+                                 "    while True:\n"
+                                 "        if await store.pop() is None:\n"
+                                 "            raise KeyError\n"
+                                 "async def empty(store):\n"
+                                 "    await finish(drain(store))\n";
+    assert_scan(formatted(source, "pass"), "swallowed-cancel:8 3/3");
+    assert_scan(formatted(source, "if cancel: raise cancel"), "3/3");
+}

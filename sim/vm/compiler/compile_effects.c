@@ -249,6 +249,7 @@ void emit_call_effect(Compiler *compiler, const Node *call, uint32_t leading, bo
                      .operand_count = (uint8_t)(leading + (is_spread ? 2 : call->items.count)),
                      .first_argument = (uint8_t)leading,
                      .is_spread = is_spread,
+                     .amount = call->items.count ? call->items.at[0] : NULL,
                      .verb = verb});
 }
 

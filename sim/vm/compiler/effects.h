@@ -23,9 +23,11 @@ typedef struct Effect {
     bool is_spread;         // that operand is a list of the arguments
     int8_t step;            // of a store that adds to or subtracts from its target: 1 or -1
     bool is_in_handler;
-    bool is_balanced;   // such a store, whose next statement takes it back in its `finally`
-    const Node *amount; // what a store adds, subtracts or assigns; NULL if that is not spelled out
-    Verb verb;          // of a call
+    bool is_balanced; // such a store, whose next statement takes it back in its `finally`
+    // What a store adds, subtracts or assigns, or a call's first argument; NULL if none is spelled
+    // out.
+    const Node *amount;
+    Verb verb; // of a call
 } Effect;
 
 // What a call is spelled as calling, past any wrapper that a front end has put around it.

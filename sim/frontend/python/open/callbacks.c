@@ -16,11 +16,24 @@ static bool calls_on(const Syntax *function, const char *variable, const char *m
     return false;
 }
 
+// A future that only stands for a reply may have nobody to cancel it.
+static bool is_added_to_task(const Module *module, const Syntax *callback) {
+    SYNTAX_WITHIN (adder, module->file->tree) {
+        if (adder->kind != AST_FunctionDef ||
+            !is_given_to(module, adder, callback, "add_done_callback"))
+            continue;
+        SYNTAX_WITHIN (node, adder)
+            if (call_makes_task(node) || receiver_of(node, "cancel run_coroutine_threadsafe"))
+                return true;
+    }
+    return false;
+}
+
 const char *task_asked_unguarded(const Module *module, const Syntax *function) {
     SYNTAX_EACH (parameter, function->is_async ? NULL : function->items)
         if (calls_on(function, parameter->name, "exception result") &&
             !calls_on(function, parameter->name, "cancelled") &&
-            (is_given_to(module, function, "add_done_callback") ||
+            (is_added_to_task(module, function) ||
              (name_has_word(function->name, "callback done") &&
               name_has_word(parameter->name, "task"))))
             return parameter->name;

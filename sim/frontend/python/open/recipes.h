@@ -82,8 +82,9 @@ bool leaves_anything(const Scope *class, const Syntax *method);
 bool settles_without_asking(const Syntax *function);
 // Whether it keeps its future in one place, where a second caller would replace it.
 bool keeps_one_future(const Scope *class, const Syntax *method);
-// Whether a call of this name in the module is given the function.
-bool is_given_to(const Module *module, const Syntax *function, const char *prefix);
+// Whether a call of this name in that part of the module is given the function.
+bool is_given_to(const Module *module, const Syntax *within, const Syntax *function,
+                 const char *prefix);
 // Whether its module gives it to `call_soon` or the like, and never calls it.
 bool is_only_scheduled(const Module *module, const Syntax *function);
 // Whether its module gives it to `asyncio.run` or the like.
