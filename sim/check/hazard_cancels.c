@@ -167,9 +167,9 @@ static bool assigns_variable(const Node *node, const void *variable) {
 }
 
 // Made-up work may have no end, so a scan's run may stop while a cancel is put aside for later.
-static bool is_still_put_aside(const Machine *machine, const Watch *watch, SiteId site) {
+static bool is_still_put_aside(const Machine *machine, const Task *task, SiteId site) {
     if (!machine->program->is_open ||
-        !(watch->was_torn_down || machine->state.outcome == OUTCOME_RUNNING))
+        !(is_teardown(machine, task->waitable.cancel) || machine->state.outcome == OUTCOME_RUNNING))
         return false;
     const Node *handler = node_at(machine, site, NODE_HANDLER);
     return handler && handler->second && node_contains(handler, assigns_variable, handler->second);
@@ -177,7 +177,7 @@ static bool is_still_put_aside(const Machine *machine, const Watch *watch, SiteI
 
 static void confirm_swallowed(Machine *machine, Task *task, Watch *watch) {
     const Suspicion *suspicion = heap_at_or_null(machine, watch->swallowed);
-    if (suspicion && is_still_put_aside(machine, watch, suspicion->site))
+    if (suspicion && is_still_put_aside(machine, task, suspicion->site))
         suspicion = NULL;
     if (suspicion && (suspicion->ripe || suspicion->is_risk))
         suspicion_report(machine, suspicion);

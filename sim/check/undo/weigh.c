@@ -340,34 +340,38 @@ static Value receiver_or_called_variable(Machine *machine, const Undo *undo) {
                : undo->act.object;
 }
 
-// A handler that keeps the error to itself ends the call all the same, unless the function serves
-// in a loop: that is cancelled by whoever closes its link.
-static bool ends_the_call(const Machine *machine, const Undo *undo) {
-    const Frame *frame = frame_of(machine, undo);
-    return undo->is_raised_on ||
-           (undo->supposition == SUPPOSE_ERROR && undo->is_direct &&
-            effect_at(machine, undo->act.effect)->verb.closes & (PAIR_HOLD | PAIR_TRANSACTION) &&
-            (is_cleaning_up(machine, frame) || !region_around(machine, frame->pc, REGION_LOOP)));
-}
-
 static const char *callee_name(const Machine *machine, const Undo *undo) {
     return program_text(
         machine->program,
         effect_name_of(machine->program, effect_at(machine, undo->act.effect)->node));
 }
 
+// A handler that keeps the error to itself ends the call all the same, unless the function serves
+// in a loop: that is cancelled by whoever closes its link. One that resets has judged its peer.
+static bool ends_the_call(const Machine *machine, const Undo *undo) {
+    const Frame *frame = frame_of(machine, undo);
+    return undo->is_raised_on ||
+           (undo->supposition == SUPPOSE_ERROR && undo->is_direct &&
+            !name_has_word(callee_name(machine, undo), "reset") &&
+            effect_at(machine, undo->act.effect)->verb.closes & (PAIR_HOLD | PAIR_TRANSACTION) &&
+            (is_cleaning_up(machine, frame) || !region_around(machine, frame->pc, REGION_LOOP)));
+}
+
+static bool is_on_attribute(const Machine *machine, const Undo *undo) {
+    const Node *node = effect_at(machine, undo->act.effect)->node;
+    return node->kind == NODE_ATTRIBUTE && node->first->kind == NODE_ATTRIBUTE;
+}
+
 // A made-up object gets each attribute at its first use, which may be in the fork.
 static bool was_there(const Machine *machine, const Undo *undo) {
-    const Node *node = effect_at(machine, undo->act.effect)->node;
     return undo->act.object != UNBOUND ||
-           (machine->program->is_open && node->kind == NODE_ATTRIBUTE &&
-            node->first->kind == NODE_ATTRIBUTE);
+           (machine->program->is_open && is_on_attribute(machine, undo));
 }
 
 // Whoever started the call took a permit for it. One that the task took itself is in the ledger.
 static bool releases_for_another(const Machine *machine, const Undo *undo) {
     return machine->program->is_open && undo->is_direct && undo->supposition == SUPPOSE_RETURN &&
-           undo->is_on_asyncios && was_there(machine, undo) &&
+           undo->is_on_asyncios && is_on_attribute(machine, undo) &&
            strcmp(callee_name(machine, undo), "release") == 0 &&
            !region_around(machine, undo->pc, REGION_FINALLY) &&
            !routine_calls(machine, routine_of(machine, frame_of(machine, undo)), "acquire");

@@ -13,6 +13,7 @@ typedef struct Left {
     uint32_t count;
     bool sends;
     bool has_tasks;
+    bool awaits_variable;
 } Left;
 
 static const char *first_parameter(const Syntax *method) {
@@ -65,6 +66,7 @@ static void find_left(const Scope *class, const Syntax *method, uint32_t depth, 
         else if (adds_item(node))
             note_left(left, node->value->value, self);
         left->sends |= is_call_of(node, "send") || is_call_of(node, "write");
+        left->awaits_variable |= node->kind == AST_Await && node->value->kind != AST_Call;
         left->has_tasks |= call_makes_task(node);
         const Syntax *callee = method_called(class, node, self);
         // What it hands to a helper, the helper may fill; and a wait may have a deadline around it.
@@ -149,7 +151,7 @@ static bool wakes_through_helper(const Scope *class, const Syntax *method, const
 bool leaves_anything(const Scope *class, const Syntax *method) {
     Left left = {0};
     find_left(class, method, CALLS_FOLLOWED, &left);
-    return left.count || left.sends;
+    return left.count || left.sends || left.awaits_variable;
 }
 
 uint32_t find_companions(const Scope *class, const Syntax *method, Companion *found,
