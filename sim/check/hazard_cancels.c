@@ -44,6 +44,10 @@ APART static void report_defeat(Machine *machine, Task *task, Cancel *cancel) {
     Cancel *root = cancel_root(machine, cancel);
     if (root->object.state != ORIGIN_TIMEOUT || root->object.flags & CANCEL_REPORTED)
         return;
+    // A scan gives a deadline to the callbacks that unknown code runs, and the program never does.
+    if (machine->program->is_open && task->name == machine->type_names[TYPE_UNKNOWN_CALLER] &&
+        root->site == task->site)
+        return;
     root->object.flags |= CANCEL_REPORTED;
     hazard_report(machine, &(Finding){.hazard = HAZARD_DEFEATED_TIMEOUT,
                                       .task = task,
