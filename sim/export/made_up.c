@@ -102,6 +102,8 @@ static bool write_primitive(Machine *machine, Value value, GString *out) {
         if (makers[i][2])
             write_logged(machine, result_of(machine, value, makers[i][2]),
                          g_string_append(g_string_append(out, makers[i][2]), "="));
+        if (g_str_equal(type, "Queue") && result_of(machine, value, "full") == VALUE_TRUE)
+            g_string_append(out, ", is_full=True");
         g_string_append_c(out, ')');
         return true;
     }
@@ -289,6 +291,13 @@ static void write_calls(const MadeUp *made, CallStage stage, GString *out) {
         write_task_of_call(made, call, out);
         g_string_append_c(out, '\n');
     }
+}
+
+bool made_up_has_caller(const MadeUp *made) {
+    for (guint i = 0; i < made->calls->len; i++)
+        if (g_str_equal(g_array_index(made->calls, DriverCall, i).task, "caller"))
+            return true;
+    return false;
 }
 
 void made_up_write(const MadeUp *made, GString *out) {

@@ -17,5 +17,7 @@ MadeUp *made_up_new(void);
 void made_up_free(MadeUp *made);
 // Takes each EVENT_ANSWERED.
 void made_up_notice(MadeUp *made, Machine *machine, const Event *event);
+// False where the caller only waited, for a task or a future that the function is a callback of.
+bool made_up_has_caller(const MadeUp *made);
 // Appends `async def start(source)`, which uses regression/objects.py.
 void made_up_write(const MadeUp *made, GString *out);

@@ -160,9 +160,15 @@ static void write_case(GString *out, const Counterexample *counterexample, Asser
 static const char *obstacle_in(const Scenario *witness, const Counterexample *counterexample) {
     if (!counterexample->file || !g_str_has_suffix(counterexample->file, ".py"))
         return "it did not come from Python source; without --test it becomes a script";
-    for (uint32_t i = 0; i < witness->replay->outside_count; i++)
-        if (witness->replay->outside[i].kind != OUTSIDE_CANCEL)
+    for (uint32_t i = 0; i < witness->replay->outside_count; i++) {
+        const ReplayedOutside *outside = &witness->replay->outside[i];
+        if (outside->kind != OUTSIDE_CANCEL)
             return "it needs a signal or another event from outside, and a test sends only cancels";
+        if (witness->program.is_open && !g_str_equal(outside->task, "caller"))
+            return "it needs a cancel scope of anyio's around the call";
+    }
+    if (witness->program.is_open && !made_up_has_caller(counterexample->made_up))
+        return "the scan made up the task or request that this function is a callback of";
     return NULL;
 }
 

@@ -222,7 +222,7 @@ async def attempt(call: Any, is_generator: bool) -> None:
 async def scope_owner() -> None:
     try:
         await asyncio.sleep(10 * AGE)
-    finally:
+    except asyncio.CancelledError:
         world.scope.cancel()
 
 

@@ -1,4 +1,5 @@
 #include "check/undo/compare.h"
+#include "check/undo/placement.h"
 #include "check/undo/replies.h"
 #include "check/undo/weigh.h"
 #include "vm/objects/model.h"

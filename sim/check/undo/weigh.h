@@ -19,5 +19,7 @@ bool weigh_round_of_cleanups(const Machine *machine, uint32_t caught_at, Obligat
 // Whether it cancels a task that the function started, and that is no orphan without that: an
 // attribute holds it, or a shield was around it.
 bool stops_own_task(const Machine *machine, const Undo *undo);
-// Whether the frame does nothing but clean up, as close() and __aexit__ do.
-bool is_cleaning_up(const Machine *machine, const Frame *frame);
+
+// The two halves of weigh_undo, for an undo with a change and for one without.
+bool weigh_change(Machine *machine, const Undo *undo, Obligation *obligation);
+bool weigh_release(Machine *machine, const Undo *undo, Evidence evidence, Obligation *obligation);

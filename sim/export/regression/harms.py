@@ -107,7 +107,11 @@ def replies_left_unread(run: Run, send: str, read: str) -> list[str]:
 
 
 def locks_left_held(run: Run) -> list[str]:
-    excess = sum(run.permits.values()) - max(sum(normal_run(run).permits.values()), 0)
+    callers = [task for task in run.tasks if task.get_name().endswith("caller")]
+    # A call that returns may hand over what it has taken, but one that is cut short cannot.
+    is_cut_short = len(callers) == 1 and callers[0].cancelled()
+    kept = 0 if is_cut_short else max(sum(normal_run(run).permits.values()), 0)
+    excess = sum(run.permits.values()) - kept
     return [f"{excess} more than after a normal run"] if excess > 0 else []
 
 

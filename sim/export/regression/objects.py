@@ -185,8 +185,8 @@ def future_made(done: bool) -> Any:
     return future
 
 
-def queue_made(qsize: int) -> Any:
-    queue: Any = asyncio.Queue()
+def queue_made(qsize: int, is_full: bool = False) -> Any:
+    queue: Any = asyncio.Queue(qsize if is_full else 0)
     Stub.run.awaitable.append(queue)
     for _ in range(qsize):
         queue.put_nowait(Stub("item"))

@@ -256,3 +256,62 @@ Test(conformance_regression, a_scans_test_starts_from_what_it_made_up) {
                                                halves[0], halves[1]));
     assert_status(run_shell("python3 -B test_pool.py"), 0);
 }
+
+Test(conformance_regression, a_permit_that_only_a_returning_call_may_keep) {
+    assert_scanned_fails_until_fixed("leaked-resource",
+                                     "import asyncio\n"
+                                     "class Pool:\n"
+                                     "    def __init__(self):\n"
+                                     "        self._room = asyncio.Semaphore(5)\n"
+                                     "    async def take(self, port):\n"
+                                     "        await self._room.acquire()\n"
+                                     "        try:\n"
+                                     "            return await port.dial()\n",
+                                     "        except Exception:\n"
+                                     "            self._room.release()\n"
+                                     "            raise\n",
+                                     "        except BaseException:\n"
+                                     "            self._room.release()\n"
+                                     "            raise\n");
+}
+
+Test(conformance_regression, a_queue_that_was_made_up_full_is_full) {
+    assert_scanned_fails_until_fixed("half-done-state",
+                                     "import asyncio\n"
+                                     "class Feed:\n"
+                                     "    def __init__(self):\n"
+                                     "        self._items = asyncio.Queue(8)\n"
+                                     "        self._offers = 0\n"
+                                     "    async def offer(self, item):\n"
+                                     "        self._offers += 1\n",
+                                     "        await self._items.put(item)\n"
+                                     "        self._offers -= 1\n",
+                                     "        try:\n"
+                                     "            await self._items.put(item)\n"
+                                     "        finally:\n"
+                                     "            self._offers -= 1\n");
+}
+
+Test(conformance_regression, what_only_a_scan_can_set_up_replays_but_is_no_test) {
+    static const char *const sources[][2] = {
+        {"import anyio\n"
+         "async def use(box):\n"
+         "    try:\n"
+         "        await box.work()\n"
+         "    finally:\n"
+         "        await box.cleanup()\n",
+         "it needs a cancel scope"},
+        {"async def read(link):\n"
+         "    await link.read()\n"
+         "def on_done(task):\n"
+         "    print(task.result())\n",
+         "is a callback of"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
+        scratch_file("app.py", sources[i][0]);
+        assert_status(run_shell("rm -rf found; cancelsim scan app.py --no-db --witnesses found"),
+                      1);
+        assert_status(run_shell("cancelsim run found/*.json --no-db"), 1);
+        assert_contains(run_shell("cancelsim export found/*.json --test").err, sources[i][1]);
+    }
+}
