@@ -196,6 +196,14 @@ static bool comes_of_cancel(const ProbePlan *plan, const ProbeRecord *record,
            (record->had_cancel && needs_no_outside_cancel(found->hazard));
 }
 
+static bool tells_more(const ProbePlan *plan, const ProbedHazard *found, const Suspect *known) {
+    if (known->found.is_risk != found->is_risk)
+        return known->found.is_risk;
+    if (known->found.is_permit_left != found->is_permit_left)
+        return found->is_permit_left;
+    return plan->override_count < known->plan.override_count;
+}
+
 static void note_hazard(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *record,
                         const ProbedHazard *found) {
     if (!comes_of_cancel(plan, record, found)) {
@@ -208,10 +216,7 @@ static void note_hazard(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *re
         Suspect *known = &g_array_index(hunt->suspects, Suspect, i);
         if (!are_alike(&known->found, found))
             continue;
-        if (known->found.is_risk != found->is_risk ? known->found.is_risk
-            : known->found.is_permit_left != found->is_permit_left
-                ? found->is_permit_left
-                : plan->override_count < known->plan.override_count)
+        if (tells_more(plan, found, known))
             *known = (Suspect){*found, *plan};
         return;
     }

@@ -335,7 +335,7 @@ async def exercise(
     """`spawned` names the coroutine if it is only ever a task's own. A companion is a call that may
     trip over what it leaves behind, with whether that is awaited, is a generator, and may end a
     wait; `release` is one that gives back what it takes, or None. `hosts` names the methods whose
-    tasks may be the one that calls it. `make_scope` is anyio's CancelScope, where that is in use."""
+    tasks may be the one that calls it. `make_scope` is anyio's CancelScope, or None."""
     world.hosts = hosts
     world.subject = subject
     world.spawned = spawned

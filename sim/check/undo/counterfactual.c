@@ -109,9 +109,10 @@ static bool follow_change(const Fork *fork, const Act *act, const Change *change
     if (is_in_slot && change->object.state == CHANGE_COUNT)
         *count += effect_at(machine, act->effect)->step;
     else if (act_undoes(machine, act, change) ||
-             (is_in_slot && act->value != change->act.value && is_passing_state(machine, change)) ||
-             (is_in_slot && (fork->supposition == SUPPOSE_CANCEL ||
-                             (handler_of(fork, &fork->latest) && act->value != change->act.value))))
+             (is_in_slot &&
+              (fork->supposition == SUPPOSE_CANCEL ||
+               (act->value != change->act.value &&
+                (handler_of(fork, &fork->latest) || is_passing_state(machine, change))))))
         *count = 0;
     return !*count;
 }
@@ -317,7 +318,7 @@ static bool ends_loop(const Node *node, G_GNUC_UNUSED const void *context) {
 
 // Nothing else runs, so `while busy: await changed.wait()` would never end. A frame that has come
 // round to the await that it was in is taken out of its loop.
-static bool leave_loop(const Fork *fork) {
+static void leave_loop(const Fork *fork) {
     Machine *machine = fork->machine;
     for (const Frame *frame = users_frame(machine, machine->running); frame;
          frame = users_caller(machine, frame)) {
@@ -326,7 +327,7 @@ static bool leave_loop(const Fork *fork) {
         Ref ref = ref_of(machine, frame);
         const Region *loop = region_around(machine, frame->pc, REGION_LOOP);
         if (frame->pc != ((const Frame *)heap_at(fork->copy, ref))->pc)
-            return false;
+            return;
         if (!loop || (literal_value(loop->node->first) == VALUE_TRUE &&
                       !node_contains(loop->node, ends_loop, NULL)))
             continue;
@@ -334,9 +335,8 @@ static bool leave_loop(const Fork *fork) {
         leaver->pc = loop->exit;
         leaver->coroutine.object.state = COROUTINE_FRESH;
         machine->running = &leaver->coroutine;
-        return true;
+        return;
     }
-    return false;
 }
 
 static void go_on(Machine *machine, void *context) {

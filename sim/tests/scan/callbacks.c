@@ -78,3 +78,15 @@ Test(callbacks, ground_that_other_callers_covered_is_new_to_the_cancelled_one) {
         "        self._busy -= 1\n";
     assert_scan(source, "half-done-state:6 1/1");
 }
+
+Test(callbacks, a_future_that_only_stands_for_a_reply_has_nobody_to_cancel_it) {
+    static const char source[] = "import asyncio\n"
+                                 "def ask(link):\n"
+                                 "    def on_reply(reply):\n"
+                                 "        link.tell(reply.result())\n"
+                                 "    %s.add_done_callback(on_reply)\n"
+                                 "async def read(link):\n"
+                                 "    await link.read()\n";
+    assert_scan(formatted(source, "asyncio.create_task(link.ask())"), "cancel-induced-error:4 1/1");
+    assert_scan(formatted(source, "link.ask()"), "1/1");
+}

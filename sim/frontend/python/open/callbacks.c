@@ -46,7 +46,7 @@ static bool is_awaited_bare(const Module *module, const char *field) {
                                : same_text(syntax_last_name(syntax_callee(node)), "wait_for")
                                    ? node->items
                                    : NULL;
-        if (is_future_field(future) && same_text(future->name, field))
+        if (future && is_future_field(future) && same_text(future->name, field))
             return true;
     }
     return false;

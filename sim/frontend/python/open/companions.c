@@ -221,9 +221,8 @@ static bool names_own_attribute(const Syntax *test, const char *self) {
 }
 
 static bool forgets_waiter(const Syntax *node) {
-    const Syntax *target = node->kind == AST_Assign ? node->target : NULL;
-    return is_own_attribute(target, "self") && syntax_is(node->value, AST_NoneValue) &&
-           name_has_word(target->name, "waiter");
+    return node->kind == AST_Assign && is_own_attribute(node->target, "self") &&
+           syntax_is(node->value, AST_NoneValue) && name_has_word(node->target->name, "waiter");
 }
 
 bool keeps_one_future(const Scope *class, const Syntax *method) {
