@@ -45,7 +45,7 @@ APART static void report_defeat(Machine *machine, Task *task, Cancel *cancel) {
     if (root->object.state != ORIGIN_TIMEOUT || root->object.flags & CANCEL_REPORTED)
         return;
     // A scan gives a deadline to the callbacks that unknown code runs, and the program never does.
-    if (machine->program->is_open && task->name == machine->type_names[TYPE_UNKNOWN_CALLER] &&
+    if (machine->program->is_scan && task->name == machine->type_names[TYPE_UNKNOWN_CALLER] &&
         root->site == task->site)
         return;
     root->object.flags |= CANCEL_REPORTED;
@@ -106,7 +106,7 @@ void cancels_on_delivery(Machine *machine, const Event *event) {
                       !ledger_of(machine)->entry_was_cancelled &&
                       is_handling_requested_cancel(machine) && !(watch && watch->was_abandoned);
     finding.is_risk = !is_cut_off && !(cancel->object.flags & CANCEL_REPEATED);
-    if (machine->program->is_open && cancel->object.flags & CANCEL_REPEATED)
+    if (machine->program->is_scan && cancel->object.flags & CANCEL_REPEATED)
         weigh_in_open_code(machine, &finding);
     if (cancel->object.flags & CANCEL_REPEATED)
         hazard_report_as(machine, &finding,
@@ -172,7 +172,7 @@ static bool assigns_variable(const Node *node, const void *variable) {
 
 // Made-up work may have no end, so a scan's run may stop while a cancel is put aside for later.
 static bool is_still_put_aside(const Machine *machine, const Task *task, SiteId site) {
-    if (!machine->program->is_open ||
+    if (!machine->program->is_scan ||
         !(is_teardown(machine, task->waitable.cancel) || machine->state.outcome == OUTCOME_RUNNING))
         return false;
     const Node *handler = node_at(machine, site, NODE_HANDLER);
@@ -261,7 +261,7 @@ void cancels_on_drop(Machine *machine, const Event *event) {
     const Cancel *cancel = own_cancel(machine, event->task, event->subject);
     bool replaced = event->other != NONE;
     if (exception_is_guessed(machine, event->other) ||
-        (cancel && machine->program->is_open && is_beyond_open_code(machine, event)))
+        (cancel && machine->program->is_scan && is_beyond_open_code(machine, event)))
         return;
     // A task may turn a cancel that it arranged into an exception of its choice.
     if (!cancel || (replaced && (cancel->object.flags & CANCEL_SELF_MADE ||

@@ -269,7 +269,7 @@ static bool took_item(Machine *machine, Task *child) {
 static bool may_be_orphan(Machine *machine, Task *child) {
     return !child->ever_cancelled &&
            (!child->finished || took_item(machine, child) ||
-            (machine->program->is_open && watch_of(machine, child)->outcome &&
+            (machine->program->is_scan && watch_of(machine, child)->outcome &&
              is_exception(child->waitable.result) &&
              exception_is_a(machine, child->waitable.result, CLASS_EXCEPTION)));
 }

@@ -112,7 +112,7 @@ void errors_on_callback_failure(Machine *machine, const Event *event) {
                                 .site = error->site,
                                 .seq = error->last_event,
                                 .teardown = teardown,
-                                .is_risk = teardown || (only_asks && machine->program->is_open)},
+                                .is_risk = teardown || (only_asks && machine->program->is_scan)},
                      "@ asked a cancelled task or future for its outcome, and was cut short by the "
                      "CancelledError");
 }

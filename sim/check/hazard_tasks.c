@@ -143,7 +143,7 @@ void tasks_on_abandonment(Machine *machine, const Event *event) {
     watch->was_abandoned = true;
     Finding finding = drop_finding(machine, HAZARD_ORPHANED_TASK, event);
     // On CPython only the error of a sibling does this, which in open code is a made-up one.
-    finding.is_risk |= machine->program->is_open && machine_is_on(machine, ON_CPYTHON);
+    finding.is_risk |= machine->program->is_scan && machine_is_on(machine, ON_CPYTHON);
     watch->orphaned = ref_of(machine, suspicion_new(machine, &finding));
     refs_push(machine, &ledger_of(machine)->orphans, event->task);
     event->task->tell_awaits = machine->state.tell_idle = true;

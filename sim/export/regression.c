@@ -164,10 +164,10 @@ static const char *obstacle_in(const Scenario *witness, const Counterexample *co
         const ReplayedOutside *outside = &witness->replay->outside[i];
         if (outside->kind != OUTSIDE_CANCEL)
             return "it needs a signal or another event from outside, and a test sends only cancels";
-        if (witness->program.is_open && !g_str_equal(outside->task, "caller"))
+        if (witness->program.is_scan && !g_str_equal(outside->task, "caller"))
             return "it needs a cancel scope of anyio's around the call";
     }
-    if (witness->program.is_open && !made_up_has_caller(counterexample->made_up))
+    if (witness->program.is_scan && !made_up_has_caller(counterexample->made_up))
         return "the scan made up the task or request that this function is a callback of";
     return NULL;
 }

@@ -578,6 +578,7 @@ static void print_scenario(const Scenario *scenario, const bool *is_called, bool
         put(&printer, "}");
     }
     put(&printer, scenario->program.is_open ? "],\n  \"is_open\": true,\n" : "],\n");
+    put(&printer, scenario->program.is_scan ? "  \"is_scan\": true,\n" : "");
     put(&printer, scenario->program.has_real_clocks ? "  \"clocks\": \"real\",\n" : "");
     print_functions(&printer, true);
     print_functions(&printer, false);

@@ -223,6 +223,9 @@ typedef struct Program {
     bool has_real_clocks; // as Python has them: the loop's does not start at zero
     // The loop is started by an entry that we chose, so the program's end is not the user's.
     bool is_open;
+    // Its state and callers are made up too, and it proves nothing. So the checks ask more of some
+    // findings, and go by signs for others.
+    bool is_scan;
     // What the user's code may test an exception for: handlers' types, and what it gives to
     // isinstance and the like. Each is a NODE_EXCEPTION, or a NODE_GLOBAL or its attribute.
     Nodes tested_classes;

@@ -213,9 +213,9 @@ static void run_branch(Machine *machine, Fork *fork, bool cancel_goes_first, boo
     if (may_catch)
         counterfactual_run(fork, SUPPOSE_ERROR, truth, uncancelled);
     if (may_catch &&
-        (has_begun || (machine->program->is_open && is_in_timeout_handlers_care(machine))))
+        (has_begun || (machine->program->is_scan && is_in_timeout_handlers_care(machine))))
         counterfactual_run(fork, SUPPOSE_TIMEOUT, truth, uncancelled);
-    if (machine->program->is_open && has_tidying_handler(machine))
+    if (machine->program->is_scan && has_tidying_handler(machine))
         counterfactual_run(fork, SUPPOSE_NAMED_ERROR, truth, uncancelled);
     if (has_begun)
         counterfactual_run(fork, SUPPOSE_LATER_ERROR, truth, uncancelled);

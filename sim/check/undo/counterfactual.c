@@ -94,7 +94,7 @@ static void look_at_entries(Fork *fork) {
 static bool is_passing_state(const Machine *machine, const Change *change) {
     const char *name =
         constant_name(machine->program, effect_at(machine, change->act.effect)->amount);
-    return machine->program->is_open &&
+    return machine->program->is_scan &&
            name_has_word(name,
                          "connecting reconnecting starting opening initializing loading busy");
 }
@@ -357,7 +357,7 @@ static void go_on(Machine *machine, void *context) {
         look_at_entries(fork);
         if (!waits && fork->supposition == SUPPOSE_RETURN && !fork->has_raised)
             note_what_is_left(fork);
-        if (waits && machine->program->is_open &&
+        if (waits && machine->program->is_scan &&
             (fork->supposition == SUPPOSE_RETURN || fork->supposition == SUPPOSE_CANCEL))
             leave_loop(fork);
         // Unknown work knows its own result.
@@ -486,7 +486,7 @@ void counterfactual_run(Fork *fork, Supposition supposition, bool truth, Counter
         run_once(fork);
         fork->resumed =
             fork->tripped && fork->has_raised && supposition == SUPPOSE_RETURN &&
-                    machine->program->is_open
+                    machine->program->is_scan
                 ? ref_or_zero(machine, users_caller(machine, heap_at(machine, fork->tripped)))
                 : 0;
     } while (fork->resumed);

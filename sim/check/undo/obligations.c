@@ -52,7 +52,7 @@ void obligation_add(Machine *machine, const Obligation *obligation, const Event 
 }
 
 bool spoils_pool(const Machine *machine, const Act *closing, const Act *other) {
-    return machine->program->is_open && is_foreign(closing->object) &&
+    return machine->program->is_scan && is_foreign(closing->object) &&
            closing->object == other->key &&
            effect_at(machine, closing->effect)->verb.closes & PAIR_LINK &&
            effect_at(machine, other->effect)->verb.closes & PAIR_LOAN;

@@ -61,7 +61,7 @@ RARE static void weigh_delivery(Machine *machine, const Event *event, uint32_t p
     if (!is_teardown(machine, ((const Exception *)object_of(machine, event->subject))->cancel) &&
         !is_leaving_lock(machine, users_frame(machine, machine->running)) &&
         is_worth_a_fork(machine, pc)) {
-        if (machine->program->is_open)
+        if (machine->program->is_scan)
             note_items_in_hand(machine, event);
         compare_with_uncancelled(machine, event);
     }

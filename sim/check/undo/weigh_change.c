@@ -22,7 +22,7 @@ static bool is_flag(const Machine *machine, const Change *change) {
 // Any value counts if the function had saved the old one to restore it, or mends it after an error.
 static bool is_put_back(const Machine *machine, const Undo *undo, const Change *change) {
     const Node *source = effect_at(machine, undo->act.effect)->amount;
-    return machine->program->is_open && undo->is_direct && source &&
+    return machine->program->is_scan && undo->is_direct && source &&
            !effect_is_call(effect_at(machine, undo->act.effect)) &&
            undo->supposition != SUPPOSE_NAMED_ERROR &&
            ((source->kind == NODE_LOCAL && undo->act.value == change->before) ||

@@ -148,12 +148,12 @@ static bool is_on_attribute(const Machine *machine, const Undo *undo) {
 // A made-up object gets each attribute at its first use, which may be in the fork.
 static bool was_there(const Machine *machine, const Undo *undo) {
     return undo->act.object != UNBOUND ||
-           (machine->program->is_open && is_on_attribute(machine, undo));
+           (machine->program->is_scan && is_on_attribute(machine, undo));
 }
 
 // Whoever started the call took a permit for it. One that the task took itself is in the ledger.
 static bool releases_for_another(const Machine *machine, const Undo *undo) {
-    return machine->program->is_open && undo->is_direct && undo->supposition == SUPPOSE_RETURN &&
+    return machine->program->is_scan && undo->is_direct && undo->supposition == SUPPOSE_RETURN &&
            undo->is_on_asyncios && is_on_attribute(machine, undo) &&
            strcmp(callee_name(machine, undo), "release") == 0 &&
            !region_around(machine, undo->pc, REGION_FINALLY) &&
@@ -165,7 +165,7 @@ static bool calls_shield(const Node *node, const void *machine) {
 }
 
 bool stops_own_task(const Machine *machine, const Undo *undo) {
-    if (!machine->program->is_open || !undo->frame || !undo->is_direct ||
+    if (!machine->program->is_scan || !undo->frame || !undo->is_direct ||
         !has_type(undo->act.object, TYPE_TASK))
         return false;
     const Frame *frame = undo_frame(machine, undo);
@@ -274,7 +274,7 @@ bool weigh_release(Machine *machine, const Undo *undo, Evidence evidence, Obliga
     obligation->object.state = HAZARD_INTERRUPTED_CLEANUP;
     // Nearly every `finally` that closes two things runs this risk, so a scan asks for more.
     obligation->is_risk =
-        (!is_in_finally || machine->program->is_open) && !(gives_back && undo->is_direct);
+        (!is_in_finally || machine->program->is_scan) && !(gives_back && undo->is_direct);
     return is_in_finally || is_in_interrupted(machine, undo, REGION_HANDLER) ||
            is_cleaning_up(machine, undo_frame(machine, undo));
 }

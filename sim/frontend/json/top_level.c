@@ -12,9 +12,11 @@ static const Field top_level_fields[] = {
 
 // What tools write, and so is not offered as a choice in messages.
 static const Field generated_fields[] = {
-    OPTIONAL("$schema", STRING),   OPTIONAL("comment", ANY),   OPTIONAL("script", STEPS),
-    OPTIONAL("is_open", BOOLEAN),  OPTIONAL("clocks", STRING), OPTIONAL("sources", TABLE),
-    OPTIONAL("assumptions", LIST), OPTIONAL("replay", TABLE),  END_OF_FIELDS};
+    OPTIONAL("$schema", STRING),  OPTIONAL("comment", ANY),
+    OPTIONAL("script", STEPS),    OPTIONAL("is_open", BOOLEAN),
+    OPTIONAL("is_scan", BOOLEAN), OPTIONAL("clocks", STRING),
+    OPTIONAL("sources", TABLE),   OPTIONAL("assumptions", LIST),
+    OPTIONAL("replay", TABLE),    END_OF_FIELDS};
 
 static const char *read_text(Builder *builder, const Json *json) {
     return json ? keep_chars(builder, json->text).bytes : NULL;
@@ -81,6 +83,7 @@ void read_scenario(Builder *builder, const Json *root) {
         read_sources(builder, json_member(root, "sources"));
     read_settings(builder, root);
     builder->scenario->program.is_open = read_boolean(json_member(root, "is_open"), false);
+    builder->scenario->program.is_scan = read_boolean(json_member(root, "is_scan"), false);
     const Json *clocks = json_member(root, "clocks");
     builder->scenario->program.has_real_clocks =
         clocks && read_choice(builder, clocks, "clocks", (const char *[]){"from zero", "real"}, 2);

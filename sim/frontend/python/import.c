@@ -155,6 +155,7 @@ static void import(Builder *builder, void *input) {
     builder->script->function.body = importer->prelude;
     builder->scenario->program.is_open =
         (entry.variable && entry.function->node->is_async) || entry.tests.count || importer->open;
+    builder->scenario->program.is_scan = importer->open;
     builder->scenario->enters_method = entry.class != NULL;
     if (!entry.variable && !entry.tests.count && !importer->open)
         keep_unnamed(env);

@@ -276,3 +276,28 @@ Test(cleanups, a_leak_is_told_in_the_branch_that_took_it) {
                 "        file.close()\n",
                 "leaked-resource:3 1/1");
 }
+
+Test(cleanups, what_a_scan_lets_pass_still_fails_a_search_of_an_entry) {
+    static const char *const sources[][2] = {
+        {"async def use(a, b):\n"
+         "    try:\n"
+         "        await a.work()\n"
+         "    finally:\n"
+         "        await a.close()\n"
+         "        await b.close()\n",
+         "error: interrupted-cleanup"},
+        {"import asyncio\n"
+         "async def use(a):\n"
+         "    task = asyncio.create_task(a.work())\n"
+         "    task.add_done_callback(lambda done: done.exception())\n"
+         "    await task\n",
+         "error: cancel-induced-error"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
+        scratch_file("app.py", sources[i][0]);
+        assert_status(CANCELSIM("scan", "app.py", "--no-db"), 0);
+        Finished explored = CANCELSIM("explore", "app.py", "--entry", "use", "--no-db");
+        assert_status(explored, 1);
+        assert_contains(explored.out, sources[i][1]);
+    }
+}

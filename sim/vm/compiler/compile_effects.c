@@ -75,7 +75,7 @@ static Verb call_verb(const Program *program, const Node *call) {
     if (name == NO_SYMBOL || callee->kind == NODE_INDEX)
         return (Verb){0};
     Verb verb = verb_of(program, name);
-    return verb.opens || verb.closes || verb.traits || !program->is_open ||
+    return verb.opens || verb.closes || verb.traits || !program->is_scan ||
                    callee->kind != NODE_ATTRIBUTE
                ? verb
                : verb_in_open_code(program, call, program_text(program, name));
@@ -228,7 +228,7 @@ static bool assigns_result_of(const Node *node, const void *call) {
 void emit_call_effect(Compiler *compiler, const Node *call, uint32_t leading, bool is_spread) {
     const Node *callee = effect_callee(call);
     Verb verb = call_verb(compiler->program, call);
-    verb.opens &= compiler->verbs_used.closes | (compiler->program->is_open ? PAIR_LOAN : 0);
+    verb.opens &= compiler->verbs_used.closes | (compiler->program->is_scan ? PAIR_LOAN : 0);
     if (callee->kind == NODE_ATTRIBUTE && !may_shrink(compiler, callee->first))
         verb.opens &= (uint16_t)~PAIR_ENTRY;
     if (verb.opens & PAIR_HANDLE &&
@@ -322,7 +322,7 @@ void emit_store_effect(Compiler *compiler, const Node *target) {
                                                      : EFFECT_VARIABLE;
     Effect store = {.kind = kind, .node = target, .operand_count = kind == EFFECT_VARIABLE ? 1 : 3};
     find_step(compiler, compiler->statement, &store);
-    if (compiler->program->is_open && is_in_handler(compiler) &&
+    if (compiler->program->is_scan && is_in_handler(compiler) &&
         is_failed_status(compiler->program, store.amount))
         store.verb.traits = VERB_MARKS_FAILURE;
     store.is_balanced = store.step && takes_back(compiler, compiler->next_statement, &store);

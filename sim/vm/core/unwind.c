@@ -86,7 +86,7 @@ bool frame_unwind(Machine *machine, Frame *frame) {
     // A callback has no await at which a CancelledError would be given its place. A scan's own code
     // around it is no such place.
     if (!machine->task && machine->state.first_task && is_cancellation(machine, exception) &&
-        !(machine->program->is_open && !user_frame_around(machine, machine->running)))
+        !(machine->program->is_scan && !user_frame_around(machine, machine->running)))
         raised->site = machine_site(machine);
     uint32_t region = frame_place(machine, frame)->region;
     return region && leave_regions(machine, frame, region, exception);
