@@ -76,7 +76,7 @@ static bool loses_nothing(const Machine *machine, const Frame *frame) {
 }
 
 // A scan tells of a clean-up that a scope keeps from running where the shield has to go.
-static void weigh_in_open_code(const Machine *machine, Finding *finding) {
+static void weigh_in_scan(const Machine *machine, Finding *finding) {
     Block block = {0};
     while (block_next(machine, machine->running, &block) && !is_cleanup(machine, &block))
         continue;
@@ -107,7 +107,7 @@ void cancels_on_delivery(Machine *machine, const Event *event) {
                       is_handling_requested_cancel(machine) && !(watch && watch->was_abandoned);
     finding.is_risk = !is_cut_off && !(cancel->object.flags & CANCEL_REPEATED);
     if (machine->program->is_scan && cancel->object.flags & CANCEL_REPEATED)
-        weigh_in_open_code(machine, &finding);
+        weigh_in_scan(machine, &finding);
     if (cancel->object.flags & CANCEL_REPEATED)
         hazard_report_as(machine, &finding,
                          "@ can never finish this clean-up, for its scope cancels it at every "

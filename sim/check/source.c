@@ -197,12 +197,15 @@ bool node_names_class(const Machine *machine, const Node *node, ExceptionId id) 
     return node_contains(node, is_class_sought, &(ClassSought){machine->program, id});
 }
 
+bool handler_ends_in_raise(const Node *handler) {
+    return handler->body.count && handler->body.at[handler->body.count - 1]->kind == NODE_RAISE;
+}
+
 static bool may_swallow_cancel(const Machine *machine, const Node *handler) {
     static const ExceptionId takers[] = {CLASS_BASE_EXCEPTION, CLASS_CANCELLED_ERROR,
                                          CLASS_EXCEPTION, CLASS_TIMEOUT_ERROR,
                                          CLASS_OS_TIMEOUT_ERROR};
-    Nodes body = handler->body;
-    if (body.count && body.at[body.count - 1]->kind == NODE_RAISE)
+    if (handler_ends_in_raise(handler))
         return false;
     for (size_t i = 0; i < G_N_ELEMENTS(takers); i++)
         if (node_names_class(machine, handler->first, takers[i]))

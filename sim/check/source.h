@@ -69,4 +69,6 @@ static inline bool call_is_conditional(const Calls *calls) {
 // Whether an `except` clause, or a call of suppress, has this class among those that it names.
 bool node_names_class(const Machine *machine, const Node *node, ExceptionId id);
 
+bool handler_ends_in_raise(const Node *handler);
+
 bool program_is_python(const Program *program);

@@ -53,8 +53,8 @@ struct Probe {
     bool chose_entry;
     uint32_t caller;     // its serial, or 0 before it is made
     uint64_t waiting_in; // the caller's latest wait
-    uint32_t rounds;     // the most that a question has been asked in this run
     uint32_t turns;      // of the loop since that began
+    uint32_t rounds;     // the most that a question has been asked in this run
     ReplayedOutside cancel;
     const char *cancelled_task;
     bool has_cancelled;

@@ -109,11 +109,11 @@ def as_event(made: Any) -> Any:
     return asyncio.Event() if is_unknown(made) else made
 
 
-def queue(*items: Any) -> Any:
+def queue(*items: Any, room: int = 0) -> Any:
     if sys.implementation.name == "micropython":
         return unknown("Queue")
     else:
-        made: Any = asyncio.Queue()
+        made: Any = asyncio.Queue(room)
         for item in items:
             made.put_nowait(item)
         world.queues.append(made)
@@ -121,13 +121,7 @@ def queue(*items: Any) -> Any:
 
 
 def full_queue() -> Any:
-    if sys.implementation.name == "micropython":
-        return unknown("Queue")
-    else:
-        made: Any = asyncio.Queue(1)
-        made.put_nowait(unknown("item"))
-        world.queues.append(made)
-        return made
+    return queue(unknown("item"), room=1)
 
 
 def line(*items: Any) -> Any:
@@ -156,7 +150,7 @@ def as_future(found: Any, field: str) -> Any:
     return found
 
 
-def request(_resolver: Any, field: str) -> Any:
+def request(field: str) -> Any:
     """The future of a request that some other function has sent."""
     return as_future(future(False), field)
 

@@ -87,9 +87,9 @@ static void weigh_group(Machine *machine, const Event *delivery, const Branch *b
     for (const Undo *undo = group; undo < group + count; undo++) {
         if (undo->act.key == UNBOUND && is_among(machine, undo, undo->act.object, cancelled))
             return;
-        // A timeout closes one thing and the cancel another, which is likely to take that with it.
         Evidence evidence = {is_done_after_error_too(undo, branch->uncancelled.undos),
                              is_given_back(machine, undo, cancelled)};
+        // A timeout closes one thing and the cancel another, which is likely to take that with it.
         if (undo->supposition == SUPPOSE_TIMEOUT && !undo->change && !evidence.is_given_back &&
             closes_link(machine, &branch->cancelled))
             return;

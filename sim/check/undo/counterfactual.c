@@ -222,8 +222,7 @@ static bool leave_wait(Machine *machine) {
 }
 
 static bool tidies_up(const Machine *machine, const Node *handler) {
-    return handler->first && handler->body.count > 1 &&
-           handler->body.at[handler->body.count - 1]->kind == NODE_RAISE &&
+    return handler->first && handler->body.count > 1 && handler_ends_in_raise(handler) &&
            !node_names_class(machine, handler->first, CLASS_STOP_ASYNC_ITERATION) &&
            !node_names_class(machine, handler->first, CLASS_EXCEPTION) &&
            !node_names_class(machine, handler->first, CLASS_BASE_EXCEPTION) &&
@@ -373,9 +372,9 @@ static void go_on(Machine *machine, void *context) {
 static uint32_t pick(Chooser *self, Machine *machine, ChoiceKind kind,
                      G_GNUC_UNUSED uint32_t count) {
     Fork *fork = (Fork *)self;
-    const Frame *frame = frame_around(machine, machine->running);
+    const Frame *frame = kind == CHOICE_IS ? frame_around(machine, machine->running) : NULL;
     // `assert kind is TEXT or kind is BINARY` is there to hold.
-    if (kind == CHOICE_IS && frame && frame_place(machine, frame)->is_asserted)
+    if (frame && frame_place(machine, frame)->is_asserted)
         return 1;
     fork->result->asked_truth |= kind == CHOICE_TRUTH;
     return kind == CHOICE_TRUTH && !fork->truth;

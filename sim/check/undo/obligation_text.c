@@ -7,11 +7,9 @@ static void write_effect(const Machine *machine, uint32_t index, GString *out) {
     if (!effect_is_call(effect))
         return;
     const char *command = constant_name(machine->program, effect->amount);
-    g_string_append_printf(out, "(%.*s)",
-                           verb_of_command(command).closes || verb_of_command(command).opens
-                               ? (int)strcspn(command, " ;\n")
-                               : 0,
-                           command);
+    Verb verb = verb_of_command(command);
+    int shown = verb.opens || verb.closes ? (int)strcspn(command, " ;\n") : 0;
+    g_string_append_printf(out, "(%.*s)", shown, command);
 }
 
 static void write_line(const Machine *machine, const char *before, SiteId site, GString *out) {

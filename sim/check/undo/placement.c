@@ -45,8 +45,7 @@ bool handler_retries(const Machine *machine, const Region *handler) {
     const Region *around = &regions[handler->parent];
     while (around != regions && around->kind > REGION_FOR)
         around = &regions[around->parent];
-    return around != regions && handler->node->body.count &&
-           handler->node->body.at[handler->node->body.count - 1]->kind != NODE_RAISE;
+    return around != regions && handler->node->body.count && !handler_ends_in_raise(handler->node);
 }
 
 bool is_cleaning_up(const Machine *machine, const Frame *frame) {

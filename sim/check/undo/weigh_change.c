@@ -23,7 +23,6 @@ static bool is_flag(const Machine *machine, const Change *change) {
 static bool is_put_back(const Machine *machine, const Undo *undo, const Change *change) {
     const Node *source = effect_at(machine, undo->act.effect)->amount;
     return machine->program->is_scan && undo->is_direct && source &&
-           !effect_is_call(effect_at(machine, undo->act.effect)) &&
            undo->supposition != SUPPOSE_NAMED_ERROR &&
            ((source->kind == NODE_LOCAL && undo->act.value == change->before) ||
             (later_handler(machine, undo) && literal_value(source) == UNBOUND));

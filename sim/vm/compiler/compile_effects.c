@@ -61,7 +61,7 @@ static bool marks_failure(const Program *program, const Node *call, const char *
 }
 
 // A scan has no driver to ask what others see, so it also goes by what a call is given.
-static Verb verb_in_open_code(const Program *program, const Node *call, const char *name) {
+static Verb verb_in_scan(const Program *program, const Node *call, const char *name) {
     if (!call->items.count && strcmp(name, "set") == 0)
         return (Verb){.traits = VERB_SETS_EVENT};
     if (call->items.count && strcmp(name, "execute") == 0)
@@ -78,7 +78,7 @@ static Verb call_verb(const Program *program, const Node *call) {
     return verb.opens || verb.closes || verb.traits || !program->is_scan ||
                    callee->kind != NODE_ATTRIBUTE
                ? verb
-               : verb_in_open_code(program, call, program_text(program, name));
+               : verb_in_scan(program, call, program_text(program, name));
 }
 
 void effect_write_spelling(const Program *program, const Node *node, GString *out) {

@@ -125,13 +125,22 @@ static const Node *make_use(Env env, const Syntax *function) {
     return end_driver_function(env, draft, NODES(builder, with), NULL, outer);
 }
 
-const Node *make_wait(Env env, const char *maker, const Syntax *function, const char *name) {
+const Node *make_wait_for_task(Env env, const Syntax *callback, const char *parameter) {
     Builder *builder = builder_of(env);
     BuildContext outer;
     Draft *draft = begin_waiter(env, &outer);
-    const Node *awaited = call_maker(
-        env, maker, NODES(builder, make_call(env, function), node_string(builder, name)));
-    return end_driver_function(env, draft, NO_NODES, awaiting(env, awaited), outer);
+    const Node *task =
+        call_maker(env, "watched_task",
+                   NODES(builder, make_call(env, callback), node_string(builder, parameter)));
+    return end_driver_function(env, draft, NO_NODES, awaiting(env, task), outer);
+}
+
+const Node *make_wait_for_request(Env env, const char *field) {
+    Builder *builder = builder_of(env);
+    BuildContext outer;
+    Draft *draft = begin_waiter(env, &outer);
+    const Node *future = call_maker(env, "request", NODES(builder, node_string(builder, field)));
+    return end_driver_function(env, draft, NO_NODES, awaiting(env, future), outer);
 }
 
 bool is_iterated(const Syntax *function) {

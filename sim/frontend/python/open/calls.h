@@ -10,7 +10,9 @@ bool is_decorated(const Syntax *function, const char *suffix);
 // Gives the value, and tells whoever writes a test of this run. The name is "Pool.acquire()" with
 // the file as its value, and then "timeout" or "timeout=" for each argument; or "nonlocal NAME".
 const Node *reported(Env env, const char *name, const char *mark, const Node *value);
-// It waits for what a maker gives, which has the function as its callback or resolver.
-const Node *make_wait(Env env, const char *maker, const Syntax *function, const char *name);
+// It waits for a task that has this done callback, which takes it in that parameter.
+const Node *make_wait_for_task(Env env, const Syntax *callback, const char *parameter);
+// It waits for the future that a request keeps in this attribute.
+const Node *make_wait_for_request(Env env, const char *field);
 bool is_iterated(const Syntax *function);
 const Node *make_entry_call(Env env, const Syntax *function);

@@ -31,11 +31,11 @@ static bool has_object(Env env, const Syntax *function) {
     return env.scope->kind == SCOPE_CLASS && !is_decorated(function, "staticmethod");
 }
 
-static bool may_have_company(Env env, const OpenEntry *entry) {
+static bool may_have_company(Env env, const OpenEntry *entry, bool has_release) {
     return !entry->is_spawned && !keeps_one_future(env.scope, entry->node) &&
            (has_object(env, entry->node)
-                ? !runs_its_object(entry->node) && (leaves_anything(env.scope, entry->node) ||
-                                                    find_release(env.scope, entry->node))
+                ? !runs_its_object(entry->node) &&
+                      (has_release || leaves_anything(env.scope, entry->node))
                 : fills_what_is_shared(entry->node));
 }
 
@@ -175,8 +175,7 @@ static void add_choice(Env env, Driver *driver, const OpenEntry *entry, const No
     Builder *builder = builder_of(env);
     Nodes arguments =
         NODES(builder, make_subject_within(env, env.scope->module->scope, entry->node), call);
-    for (uint32_t i = 0; i < details.count; i++)
-        nodes_push(builder, &arguments, details.at[i]);
+    nodes_extend(builder, &arguments, details);
     nodes_push(builder, &driver->choices, call_maker(env, "exercise", arguments));
     g_array_append_vals(driver->entries, entry, 1);
 }
@@ -199,12 +198,13 @@ static void add_entry(Env env, const Syntax *coroutine, Driver *driver) {
     entry.is_spawned = coroutine->is_async && is_only_spawned(module, coroutine);
     entry.is_main = is_main(module, coroutine);
     Companion release = {find_release(env.scope, coroutine), false};
-    Nodes details = NODES(
-        builder, detail(env, "is_generator", node_boolean(builder, is_iterated(coroutine))),
-        detail(env, "companions", make_companions(env, &entry)),
-        detail(env, "release", make_companion(env, release)),
-        detail(env, "hosts", make_hosts(env, coroutine)),
-        detail(env, "may_have_company", node_boolean(builder, may_have_company(env, &entry))));
+    Nodes details =
+        NODES(builder, detail(env, "is_generator", node_boolean(builder, is_iterated(coroutine))),
+              detail(env, "companions", make_companions(env, &entry)),
+              detail(env, "release", make_companion(env, release)),
+              detail(env, "hosts", make_hosts(env, coroutine)),
+              detail(env, "may_have_company",
+                     node_boolean(builder, may_have_company(env, &entry, release.function))));
     if (entry.is_spawned)
         nodes_push(builder, &details,
                    detail(env, "spawned", node_string(builder, coroutine->name)));
@@ -216,17 +216,18 @@ static void add_entry(Env env, const Syntax *coroutine, Driver *driver) {
 static void add_callback_entries(Env env, const Syntax *function, Driver *driver) {
     Builder *builder = builder_of(env);
     const char *task = task_asked_unguarded(env.scope->module, function);
-    const char *field = field_settled_unguarded(env.scope->module, function);
+    const char *field = task ? NULL : field_settled_unguarded(env.scope->module, function);
     if (!task && !field)
         return;
     OpenEntry entry = entry_of(env, function);
-    const Node *resolver = make_companion(env, (Companion){task ? NULL : function, false});
+    if (task) {
+        add_choice(env, driver, &entry, make_wait_for_task(env, function, task), NO_NODES);
+        return;
+    }
+    Nodes resolver = NODES(builder, make_companion(env, (Companion){function, false}));
     add_choice(
-        env, driver, &entry,
-        make_wait(env, task ? "watched_task" : "request", function, task ? task : field),
-        task ? NO_NODES
-             : NODES(builder, detail(env, "companions",
-                                     node_listing(builder, NODE_TUPLE, NODES(builder, resolver)))));
+        env, driver, &entry, make_wait_for_request(env, field),
+        NODES(builder, detail(env, "companions", node_listing(builder, NODE_TUPLE, resolver))));
 }
 
 static bool starts_tasks(const Syntax *function) {
