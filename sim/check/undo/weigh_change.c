@@ -64,7 +64,8 @@ static bool is_answerable(const Machine *machine, const Undo *undo, const Change
                             (change->act.value == VALUE_TRUE || later_handler(machine, undo));
     case CHANGE_ENTRY:
         // One that is made on a miss is a cache's.
-        if (undo->is_by_caller && effect_at(machine, change->act.effect)->is_in_handler)
+        if (machine->program->is_scan && undo->is_by_caller &&
+            effect_at(machine, change->act.effect)->is_in_handler)
             return false;
         return is_own || (is_helpers && undo->act.key != UNBOUND && !is_object(undo->act.value));
     default:

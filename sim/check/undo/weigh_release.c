@@ -173,7 +173,7 @@ bool stops_own_task(const Machine *machine, const Undo *undo) {
     const Effect *effect = effect_at(machine, undo->act.effect);
     return effect->verb.closes & PAIR_TASK && !task->finished && !task->ever_cancelled &&
            machine->program->sites[task->site].function == frame_function(machine, frame) &&
-           (effect->node->first->kind == NODE_ATTRIBUTE ||
+           (is_on_attribute(machine, undo) ||
             node_contains(awaited_node(machine, frame), calls_shield, machine));
 }
 
@@ -223,7 +223,7 @@ bool weigh_release(Machine *machine, const Undo *undo, Evidence evidence, Obliga
     Verb verb = effect_at(machine, undo->act.effect)->verb;
     bool is_call = effect_is_call(effect_at(machine, undo->act.effect));
     // A `close_callback` only hears of a close.
-    if (is_call && verb.closes & PAIR_LINK &&
+    if (machine->program->is_scan && is_call && verb.closes & PAIR_LINK &&
         name_has_word(callee_name(machine, undo), "callback callbacks"))
         return false;
     if (stops_own_task(machine, undo)) {

@@ -292,6 +292,13 @@ Test(cleanups, what_a_scan_lets_pass_still_fails_a_search_of_an_entry) {
          "    task.add_done_callback(lambda done: done.exception())\n"
          "    await task\n",
          "error: cancel-induced-error"},
+        {"async def use(link, owner):\n"
+         "    try:\n"
+         "        await link.dial()\n"
+         "    except Exception:\n"
+         "        owner.close_callbacks()\n"
+         "        raise\n",
+         "error: bypassed-cleanup"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
         scratch_file("app.py", sources[i][0]);

@@ -262,3 +262,15 @@ Test(duties, a_cancel_that_is_put_aside_until_the_work_ends_is_not_swallowed) {
     assert_scan(formatted(source, "pass"), "swallowed-cancel:8 3/3");
     assert_scan(formatted(source, "if cancel: raise cancel"), "3/3");
 }
+
+Test(duties, a_task_may_be_cancelled_through_a_variable_that_holds_the_method) {
+    assert_scan("import asyncio\n"
+                "async def talk(link):\n"
+                "    task = asyncio.create_task(link.beat())\n"
+                "    cancel = task.cancel\n"
+                "    try:\n"
+                "        await link.talk()\n"
+                "    finally:\n"
+                "        cancel()\n",
+                "1/1");
+}
