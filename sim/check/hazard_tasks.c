@@ -111,7 +111,7 @@ static bool carries_hold(const Machine *machine, const Watch *watch, Value resul
     for (uint32_t i = 0; i < vector_length(machine, watch->holds); i++) {
         const Suspicion *hold = heap_at(machine, refs_in(machine, watch->holds)[i]);
         if (!is_string(hold->subject) || (is_object(result) && !is_unknown(result)) ||
-            !machine->program->is_open)
+            !machine->program->is_scan)
             return true;
     }
     return false;

@@ -58,7 +58,7 @@ static bool may_be_left(const Machine *machine, const Undo *undo, const Branch *
         if (g_array_index(left, Ref, i) == undo->change)
             return true;
     // With made-up answers the other branch may never get to its end.
-    return machine->program->is_open && is_up_to_an_answer(machine, undo, branch->other);
+    return machine->program->is_scan && is_up_to_an_answer(machine, undo, branch->other);
 }
 
 static bool is_done_after_error_too(const Undo *undo, const GArray *undos) {

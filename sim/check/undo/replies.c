@@ -36,7 +36,7 @@ uint32_t read_of_reply(const Machine *machine, const Counterfactual *returned) {
         return 0;
     // A whole exchange is one function's, or is made of a send and a read that it calls.
     FunctionId sender = effect_place(machine, request->act.effect)->function;
-    if (machine->program->is_open && !(read && is_running_in(machine, sender)))
+    if (machine->program->is_scan && !(read && is_running_in(machine, sender)))
         return 0;
     // A loop that reads until the right reply comes passes over a stale one.
     const Region *loop = region_around(machine, effect_at(machine, next - 1)->pc, REGION_LOOP);

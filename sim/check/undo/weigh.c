@@ -21,7 +21,7 @@ static bool is_about_the_wait(const Machine *machine, const Undo *undo, const Re
         !node_names_class(machine, classes, CLASS_OS_TIMEOUT_ERROR))
         return false;
     bool is_heartbeat = !undo->change && region_around(machine, undo->pc, REGION_LOOP) &&
-                        machine->program->is_open &&
+                        machine->program->is_scan &&
                         !verb_of(machine->program, function->name).opens;
     return !handler_retries(machine, handler) && !is_heartbeat &&
            (classes->kind != NODE_TUPLE || undo->change ||

@@ -16,7 +16,7 @@ static bool is_flag(const Machine *machine, const Change *change) {
     return is_asyncios(value) || literal_value(source) != UNBOUND ||
            (source->kind == NODE_ATTRIBUTE || source->kind == NODE_GLOBAL
                 ? g_ascii_isupper(*program_text(machine->program, source->symbol))
-                : source->kind == NODE_LOCAL && !machine->program->is_open);
+                : source->kind == NODE_LOCAL && !machine->program->is_scan);
 }
 
 // Any value counts if the function had saved the old one to restore it, or mends it after an error.
@@ -69,7 +69,7 @@ static bool is_answerable(const Machine *machine, const Undo *undo, const Change
             return false;
         return is_own || (is_helpers && undo->act.key != UNBOUND && !is_object(undo->act.value));
     default:
-        return is_own || (is_helpers && !machine->program->is_open);
+        return is_own || (is_helpers && !machine->program->is_scan);
     }
 }
 
@@ -89,7 +89,7 @@ static bool is_managed(Machine *machine, const Frame *frame, Value object) {
     for (uint32_t index = frame_place(machine, frame)->region; index; index = regions[index].parent)
         if (regions[index].kind == REGION_WITH && regions[index].node->second &&
             is_unknown(object) && peek(machine, frame, regions[index].node->second) == object)
-            return machine->program->is_open;
+            return machine->program->is_scan;
     return false;
 }
 

@@ -299,6 +299,26 @@ Test(cleanups, what_a_scan_lets_pass_still_fails_a_search_of_an_entry) {
          "        owner.close_callbacks()\n"
          "        raise\n",
          "error: bypassed-cleanup"},
+        {"owners = {'bus': None}\n"
+         "async def use(a):\n"
+         "    name = 'use'\n"
+         "    owners['bus'] = name\n"
+         "    await a.work()\n"
+         "    owners['bus'] = None\n",
+         "error: half-done-state"},
+        {"def take(a):\n"
+         "    a.acquire()\n"
+         "async def use(a):\n"
+         "    take(a)\n"
+         "    await a.work()\n"
+         "    a.release()\n",
+         "error: leaked-resource"},
+        {"async def use(a):\n"
+         "    with a.session() as session:\n"
+         "        session.acquire()\n"
+         "        await a.work()\n"
+         "        session.release()\n",
+         "error: leaked-resource"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
         scratch_file("app.py", sources[i][0]);
