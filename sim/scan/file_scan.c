@@ -3,6 +3,7 @@
 #include "frontend/python/open/open.h"
 #include "runtime/runtime.h"
 #include "scan/telling.h"
+#include "scan/unreached.h"
 #include "search/reach/reach.h"
 
 const char *scanned_path(const Scanner *scanner, const char *path) {
@@ -105,6 +106,7 @@ typedef struct Target {
     const GArray *entries; // of OpenEntry
     RuntimeId runtime;
     bool only_for_lost_cancel;
+    const GArray *unreached; // of lines: in a second look, the awaits that it is for; else NULL
 } Target;
 
 // Another package's objects are in states that were made up, and its own entries answer for it.
@@ -115,7 +117,14 @@ static bool is_worth_telling(const Scanner *scanner, const Target *target, const
     return path && strncmp(path, target->file->path, package_length(target->file)) == 0 &&
            !(scanner->options->allowed & 1U << hazard) &&
            (!target->only_for_lost_cancel || hazard == HAZARD_LOST_CANCEL) &&
+           (!target->unreached || suspect->plan.cancel_point) &&
            !is_how_task_ends(entry, hazard) && !is_moot(entry, suspect);
+}
+
+static bool is_hunted(const Target *target, const Syntax *entry) {
+    return target->only_for_lost_cancel
+               ? calls_wait_for(entry)
+               : !target->unreached || has_line_between(target->unreached, entry->line, entry->end_line);
 }
 
 static void hunt_entries(Scanner *scanner, const Target *target, Probe *probe,
@@ -126,7 +135,7 @@ static void hunt_entries(Scanner *scanner, const Target *target, Probe *probe,
     g_autoptr(GArray) suspects = g_array_new(false, false, sizeof(Suspect));
     for (guint i = 0; i < entries->len && !(interrupted && *interrupted); i++) {
         g_debug("calling %s", g_array_index(entries, OpenEntry, i).name);
-        if (!target->only_for_lost_cancel || calls_wait_for(entry_node(entries, i)))
+        if (is_hunted(target, entry_node(entries, i)))
             outcome->run_count +=
                 hunt_entry(probe, i, &g_array_index(entries, OpenEntry, i), suspects);
     }
@@ -153,6 +162,8 @@ static SiteId scan_target(Scanner *scanner, const Target *target, FileOutcome *o
     SiteId stuck_at = 0;
     Probe *probe = probe_new(scanner->machine, code, reach_observer(reach), &stuck_at);
     if (probe) {
+        g_autofree bool *awaits = target->unreached ? sites_on_lines(program, target->unreached) : NULL;
+        probe_confine(probe, awaits);
         hunt_entries(scanner, target, probe, outcome);
         probe_free(probe);
     }
@@ -175,28 +186,53 @@ static void scan_for_lost_cancel(Scanner *scanner, Target target, FileOutcome *o
         }
 }
 
+static Scenario *import_entries(Scanner *scanner, const ScanFile *file, const OpenExtent *extent,
+                                GArray **entries, Diagnostic **diagnostic) {
+    ImportOptions options = {.roots = file->roots, .runtimes = scanner->options->runtimes};
+    return import_open_code(scanner->project, file->path, extent, &options, entries, diagnostic);
+}
+
+// The guards of other modules trip on made-up state, and hide the awaits behind them. Those awaits
+// are tried again with the file alone. The rest are not, since an import may well do the clean-up.
+static void take_second_look(Scanner *scanner, Target target, OpenExtent extent,
+                             FileOutcome *outcome) {
+    g_autoptr(GArray) lines = unreached_lines(target.entries, target.file->path, outcome->reached);
+    g_autoptr(GArray) entries = NULL;
+    Diagnostic *diagnostic = NULL;
+    extent.is_alone = true;
+    Scenario *alone =
+        lines->len ? import_entries(scanner, target.file, &extent, &entries, &diagnostic) : NULL;
+    diagnostic_free(diagnostic);
+    if (!alone)
+        return;
+    if (scenario_runtimes(alone) & runtime_bit(target.runtime))
+        scan_target(scanner, &(Target){target.file, alone, entries, target.runtime, false, lines}, outcome);
+    scenario_free(alone);
+}
+
 // False if it is to be tried again, with one more statement in `skipped`.
 static bool scan_without(Scanner *scanner, const ScanFile *file, GArray *skipped,
                          FileOutcome *outcome) {
-    ImportOptions options = {.roots = file->roots, .runtimes = scanner->options->runtimes};
+    OpenExtent extent = {file->module, skipped, false};
     g_autoptr(GArray) entries = NULL;
     Diagnostic *diagnostic = NULL;
-    Scenario *scenario = import_open_code(scanner->project, file->path, file->module, &options,
-                                          skipped, &entries, &diagnostic);
+    Scenario *scenario = import_entries(scanner, file, &extent, &entries, &diagnostic);
     if (!scenario) {
         outcome->error = error_from_diagnostic(diagnostic);
         return true;
     }
-    Target target = {file, scenario, entries, leading_runtime(scenario_runtimes(scenario)), false};
+    Target target = {file, scenario, entries, leading_runtime(scenario_runtimes(scenario)), false, NULL};
     SiteId stuck_at = scan_target(scanner, &target, outcome);
     const Site *site = &scenario->program.sites[stuck_at];
-    if (stuck_at)
+    if (stuck_at) {
         g_array_append_vals(
             skipped,
             &(SkippedStatement){g_strdup(program_text(&scenario->program, site->file)), site->line},
             1);
-    else
+    } else {
         scan_for_lost_cancel(scanner, target, outcome);
+        take_second_look(scanner, target, extent, outcome);
+    }
     scenario_free(scenario);
     return !stuck_at;
 }

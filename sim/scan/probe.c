@@ -44,6 +44,7 @@ struct Probe {
     uint32_t start_answers;
     uint32_t start_durations;
     bool *start_calls; // by FunctionId
+    const bool *confined_to; // by SiteId, or NULL
 
     const ProbePlan *plan; // NULL at the top level
     ProbeRecord record;
@@ -295,6 +296,19 @@ void probe_free(Probe *probe) {
     g_free(probe);
 }
 
+void probe_confine(Probe *probe, const bool *awaits) {
+    probe->confined_to = awaits;
+}
+
+static bool may_cancel(const Probe *probe, const Task *caller) {
+    const Machine *machine = probe->machine;
+    const Frame *innermost = users_innermost(machine, caller);
+    bool is_within = !probe->confined_to;
+    for (const Frame *frame = innermost; frame && !is_within; frame = users_caller(machine, frame))
+        is_within = probe->confined_to[frame_place(machine, frame)->site];
+    return is_within && !is_leaving_lock(machine, innermost);
+}
+
 // The harness's own choices, such as of the call that follows, make another case of each wait.
 static uint64_t company_of(const Probe *probe) {
     uint64_t company = probe->machine->state.tasks_alive;
@@ -312,7 +326,7 @@ static bool pass_cancel_point(Probe *probe, bool is_idle) {
     Task *caller = probe->has_cancelled ? NULL : task_find(machine, OPEN_CALLER);
     probe->caller = caller ? caller->serial : probe->caller;
     uint64_t wait = caller && caller->started ? wait_of(machine, caller) : 0;
-    if (!wait || is_leaving_lock(machine, users_innermost(machine, caller)))
+    if (!wait || !may_cancel(probe, caller))
         return false;
     probe->turns = wait == probe->waiting_in && !is_idle ? probe->turns + 1 : 0;
     probe->waiting_in = wait;

@@ -76,6 +76,8 @@ typedef struct Probe Probe;
 // statement at which it ran out of steps or memory, or 0.
 Probe *probe_new(Machine *machine, const Code *code, Observer *watcher, SiteId *stuck_at);
 void probe_free(Probe *probe);
+// From now on the caller is cancelled only while it is at one of these, by SiteId.
+void probe_confine(Probe *probe, const bool *awaits);
 
 // The record lasts until the next run.
 const ProbeRecord *probe_run(Probe *probe, const ProbePlan *plan);

@@ -16,6 +16,7 @@ struct OpenCode {
     // unknown; and so is a module once so many have been read. Models do not count. 0 is no limit.
     uint32_t max_reached_nodes;
     uint32_t max_modules;
+    bool leaves_imports_unknown;
     const GArray *skipped; // of SkippedStatement, or NULL
     void *context;
     // May reach more (reach_node, reach_variable, reach_attribute). `env` is the module's top

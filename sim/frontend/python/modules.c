@@ -256,7 +256,8 @@ static const SourceFile *file_of_module(Importer *importer, const char *name, co
         return g_str_has_prefix(name, MODELS_PACKAGE) ? model_file(name) : NULL;
     if (!is_file(importer, path))
         return &empty_file;
-    if (open && open->max_modules && ++importer->read_count > open->max_modules)
+    if (open && (open->leaves_imports_unknown ||
+                 (open->max_modules && ++importer->read_count > open->max_modules)))
         return NULL;
     const SourceFile *file = project_file(importer->project, path);
     if (file->error && !open && !is_installed)

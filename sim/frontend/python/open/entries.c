@@ -313,15 +313,16 @@ static uint32_t module_budget(const GArray *skipped) {
                             : MAX_MODULES;
 }
 
-Scenario *import_open_code(Project *project, const char *path, const char *module,
-                           const ImportOptions *options, const GArray *skipped, GArray **entries,
+Scenario *import_open_code(Project *project, const char *path, const OpenExtent *extent,
+                           const ImportOptions *options, GArray **entries,
                            Diagnostic **diagnostic) {
     Driver driver = { *entries = g_array_new(false, false, sizeof(OpenEntry)), NO_NODES};
     g_array_set_clear_func(driver.entries, entry_clear);
-    OpenCode open = {.module = module,
+    OpenCode open = {.module = extent->module,
                      .max_reached_nodes = MAX_REACHED_NODES,
-                     .max_modules = module_budget(skipped),
-                     .skipped = skipped,
+                     .max_modules = module_budget(extent->skipped),
+.leaves_imports_unknown = extent->is_alone,
+.skipped = extent->skipped,
                      .context = &driver,
                      .reach = reach_driver,
                      .add_to_class = add_attribute_makers,

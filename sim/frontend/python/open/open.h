@@ -38,10 +38,16 @@ bool ends_callback(const OpenEntry *entry, uint32_t line);
 // Whether a module defines anything for a scan to call.
 bool has_open_entries(const Syntax *module);
 
-// `entries` gains an OpenEntry for each choice, and frees their names. `skipped` is of
-// SkippedStatement. Otherwise as import_file.
-Scenario *import_open_code(Project *project, const char *path, const char *module,
-                           const ImportOptions *options, const GArray *skipped, GArray **entries,
+// How much of the project is read with a file.
+typedef struct OpenExtent {
+    const char *module;    // the file's own name as one
+    const GArray *skipped; // of SkippedStatement
+    bool is_alone;         // all that it imports from the project is unknown
+} OpenExtent;
+
+// `entries` gains an OpenEntry for each choice, and frees their names. Otherwise as import_file.
+Scenario *import_open_code(Project *project, const char *path, const OpenExtent *extent,
+                           const ImportOptions *options, GArray **entries,
                            Diagnostic **diagnostic);
 
 // The code that makes the calls has no lines, and lies where the file begins.
