@@ -3,6 +3,7 @@
 #include "check/hazard_ledger.h"
 #include "check/references.h"
 #include "check/source.h"
+#include "check/undo/act.h"
 #include "runtime/cpython/future.h"
 #include "vm/objects/classes/class.h"
 
@@ -37,13 +38,26 @@ static bool was_handed_over(Machine *machine, const Frame *frame, Value child) {
     return false;
 }
 
+// The union of a set and an unknown is an unknown, in which the members can no longer be followed.
+static bool was_merged_with_unknown(Machine *machine, const Frame *frame) {
+    for (uint32_t pc = routine_of(machine, frame)->entry;
+         machine->program->is_scan && pc < frame->pc; pc++) {
+        const Node *node = machine->code->places[pc].node;
+        if (node && node->kind == NODE_BINARY && node->index == OPERATOR_BIT_OR &&
+            is_set(peek(machine, frame, node->first)) != is_set(peek(machine, frame, node->second)))
+            return true;
+    }
+    return false;
+}
+
 static void suspect_child(Machine *machine, const Departure *departure, Task *child) {
     bool is_in_group =
         machine_is_on(machine, ON_CPYTHON) && child->waitable.object.flags & TASK_IN_GROUP;
     if (child->finished || child->internal || child->ever_cancelled || is_in_group ||
         child->creator != ref_of(machine, departure->parent) ||
         (child->watch && watch_of(machine, child)->left_behind) ||
-        was_handed_over(machine, departure->frame, value_of(machine, child)))
+        was_handed_over(machine, departure->frame, value_of(machine, child)) ||
+        was_merged_with_unknown(machine, departure->frame))
         return;
     Suspicion *suspicion =
         suspicion_new(machine, &(Finding){.hazard = HAZARD_ORPHANED_TASK,
@@ -155,12 +169,17 @@ static void search_awaited(Machine *machine, Departure *departure) {
     }
 }
 
-// Those that it made in the call itself: `await asyncio.wait([create_task(...), ...])`.
+// Those that it made in the call itself, `await asyncio.wait([create_task(...), ...])`, or that
+// `as_completed` made for the loop that it is in.
 static void search_unnamed(Machine *machine, const Departure *departure) {
     const Frame *frame = departure->frame;
-    const Site *here = &machine->program->sites[frame_place(machine, frame)->site];
-    if (strcmp(called_name(machine, awaited_node(machine, frame)), "wait") != 0)
+    const Region *loop = region_around(machine, frame->pc, REGION_FOR);
+    const Node *call = loop && strcmp(called_name(machine, loop->node->first), "as_completed") == 0
+                           ? loop->node->first
+                           : awaited_node(machine, frame);
+    if (!NAME_IS_ONE_OF(called_name(machine, call), "wait", "as_completed"))
         return;
+    const Site *here = &machine->program->sites[call->site];
     Task *child = heap_at_or_null(machine, machine->state.last_task);
     for (uint32_t i = 0; child && i < RECENT_TASKS; i++) {
         const Site *made = &machine->program->sites[child->site];
@@ -292,6 +311,11 @@ static const char *work_of(Machine *machine, const Task *task) {
                : task_name(machine, task);
 }
 
+static bool only_sleeps(Machine *machine, const Task *task) {
+    return !task->finished && !users_innermost(machine, task) &&
+           strncmp(task_name(machine, task), "sleep", 5) == 0;
+}
+
 static void settle_left_behind(Machine *machine, Ledger *ledger) {
     Ref *children = refs_in(machine, ledger->left_behind);
     uint32_t count = vector_length(machine, ledger->left_behind);
@@ -315,8 +339,10 @@ static void settle_left_behind(Machine *machine, Ledger *ledger) {
         if (suspicion->ripe) {
             const char *work = work_of(machine, child);
             const char *dot = strrchr(work, '.');
-            // A child that is only finishing a clean-up does no harm.
-            bool is_risk = !took_item(machine, child) && name_closes(dot ? dot : work);
+            // A child that is only finishing a clean-up does no harm, nor does a sleep.
+            bool is_risk = !took_item(machine, child) &&
+                           (name_closes(dot ? dot : work) ||
+                            (machine->program->is_scan && only_sleeps(machine, child)));
             hazard_report_as(machine,
                              &(Finding){HAZARD_ORPHANED_TASK, child, suspicion->site,
                                         suspicion->seq, UNBOUND, false, is_risk},

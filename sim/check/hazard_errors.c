@@ -77,6 +77,12 @@ void errors_on_late_result(Machine *machine, const Event *event) {
                        .seq = cancel ? cancel->requested : machine->state.last_seq,
                        .teardown = teardown,
                        .is_risk = teardown};
+    // A scan tells each bug in the function that can mend it.
+    const Site *sites = machine->program->sites;
+    SiteId setter =
+        machine->program->is_scan && !event->site ? ledger_of(machine)->setter_scheduled_at : 0;
+    if (setter && sites[setter].function != sites[finding.site].function)
+        finding.site = setter;
     hazard_report_as(machine, &finding,
                      "@ resolved a future that had been cancelled, which raises InvalidStateError");
 }
@@ -359,6 +365,10 @@ void errors_on_discard(Machine *machine, const Event *event) {
 
 // The loop throws away what a callback returns.
 void errors_on_scheduling(Machine *machine, const Event *event) {
+    const Frame *frame = users_frame(machine, machine->running);
+    if (machine->program->is_scan && frame && frame_place(machine, frame)->node &&
+        hands_over_setter(frame_place(machine, frame)->node, machine))
+        ledger_of(machine)->setter_scheduled_at = frame_place(machine, frame)->site;
     Value function = innermost_callable(machine, event->subject);
     if ((has_type(function, TYPE_FUNCTION) || has_type(function, TYPE_CLOSURE)) &&
         machine->code->routines[function_of(machine, function)].kind == FUNCTION_COROUTINE)

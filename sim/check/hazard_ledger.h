@@ -100,6 +100,7 @@ typedef struct Ledger {
     bool stops_by_itself;
     bool is_endless; // the run is in its last lap
     // From here on, a search sees no difference.
+    SiteId setter_scheduled_at; // where the loop was last given a future's set_result
     uint32_t idle_count;
     uint32_t tasks_made_by_lap;
     Lap lap;

@@ -229,8 +229,9 @@ static bool waits_for_itself(Machine *machine, const Task *task, Lap lap) {
     return false;
 }
 
-// A deadlock among some tasks, which others that go on would hide.
-static void judge_partial_deadlock(Machine *machine, Lap lap) {
+// A deadlock among some tasks, which others that go on would hide. So would a scan, which tells
+// only of hazards.
+static void judge_partial_deadlock(Machine *machine, Lap lap, bool others_go_on) {
     FOR_EACH_TASK (machine, task) {
         const char *cause = !is_stuck(task, lap) ? NULL
                             : joins_in_vain(machine, task, lap)
@@ -244,7 +245,8 @@ static void judge_partial_deadlock(Machine *machine, Lap lap) {
                                         .task = task,
                                         .site = task_site(machine, task),
                                         .seq = task->milestone},
-                             "@ waits for ever while others go on: %s", cause);
+                             "@ waits for ever%s: %s", others_go_on ? " while others go on" : "",
+                             cause);
     }
 }
 
@@ -258,8 +260,8 @@ void waits_at_end(Machine *machine, Lap lap, bool others_go_on) {
         else
             has_cause |= judge_skipped_wake_up(machine, debt, lap);
     }
-    if (others_go_on && !has_cause)
-        judge_partial_deadlock(machine, lap);
+    if ((others_go_on || machine->program->is_scan) && !has_cause)
+        judge_partial_deadlock(machine, lap, others_go_on);
 }
 
 bool wake_up_is_owed(Machine *machine, Value object) {

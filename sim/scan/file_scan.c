@@ -92,9 +92,12 @@ static bool is_how_task_ends(const OpenEntry *entry, HazardId hazard) {
             (hazard == HAZARD_SWALLOWED_CANCEL && name_closes(entry->node->name)));
 }
 
-// A cancel of the main task ends the program, and what it leaves goes with that.
+// A cancel of the main task ends the program, and what it leaves goes with that. Only that end
+// cancels a coroutine that is always shielded.
 static bool is_moot(const OpenEntry *entry, const Suspect *suspect) {
     HazardId hazard = suspect->found.hazard;
+    if (entry->is_shielded && suspect->plan.cancel_point)
+        return true;
     return entry->is_main && suspect->plan.cancel_point && hazard != HAZARD_SWALLOWED_CANCEL &&
            hazard != HAZARD_OUTPUT_LEFT_ON && hazard != HAZARD_CANCEL_INDUCED_ERROR &&
            hazard != HAZARD_UNAWAITED_COROUTINE && hazard != HAZARD_LOST_CANCEL;
@@ -117,14 +120,15 @@ static bool is_worth_telling(const Scanner *scanner, const Target *target, const
     return path && strncmp(path, target->file->path, package_length(target->file)) == 0 &&
            !(scanner->options->allowed & 1U << hazard) &&
            (!target->only_for_lost_cancel || hazard == HAZARD_LOST_CANCEL) &&
-           (!target->unreached || suspect->plan.cancel_point) &&
-           !is_how_task_ends(entry, hazard) && !is_moot(entry, suspect);
+           (!target->unreached || suspect->plan.cancel_point) && !is_how_task_ends(entry, hazard) &&
+           !is_moot(entry, suspect);
 }
 
 static bool is_hunted(const Target *target, const Syntax *entry) {
     return target->only_for_lost_cancel
                ? calls_wait_for(entry)
-               : !target->unreached || has_line_between(target->unreached, entry->line, entry->end_line);
+               : !target->unreached ||
+                     has_line_between(target->unreached, entry->line, entry->end_line);
 }
 
 static void hunt_entries(Scanner *scanner, const Target *target, Probe *probe,
@@ -162,7 +166,8 @@ static SiteId scan_target(Scanner *scanner, const Target *target, FileOutcome *o
     SiteId stuck_at = 0;
     Probe *probe = probe_new(scanner->machine, code, reach_observer(reach), &stuck_at);
     if (probe) {
-        g_autofree bool *awaits = target->unreached ? sites_on_lines(program, target->unreached) : NULL;
+        g_autofree bool *awaits =
+            target->unreached ? sites_on_lines(program, target->unreached) : NULL;
         probe_confine(probe, awaits);
         hunt_entries(scanner, target, probe, outcome);
         probe_free(probe);
@@ -206,7 +211,8 @@ static void take_second_look(Scanner *scanner, Target target, OpenExtent extent,
     if (!alone)
         return;
     if (scenario_runtimes(alone) & runtime_bit(target.runtime))
-        scan_target(scanner, &(Target){target.file, alone, entries, target.runtime, false, lines}, outcome);
+        scan_target(scanner, &(Target){target.file, alone, entries, target.runtime, false, lines},
+                    outcome);
     scenario_free(alone);
 }
 
@@ -221,7 +227,8 @@ static bool scan_without(Scanner *scanner, const ScanFile *file, GArray *skipped
         outcome->error = error_from_diagnostic(diagnostic);
         return true;
     }
-    Target target = {file, scenario, entries, leading_runtime(scenario_runtimes(scenario)), false, NULL};
+    Target target = {file,  scenario, entries, leading_runtime(scenario_runtimes(scenario)),
+                     false, NULL};
     SiteId stuck_at = scan_target(scanner, &target, outcome);
     const Site *site = &scenario->program.sites[stuck_at];
     if (stuck_at) {

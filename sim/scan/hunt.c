@@ -6,7 +6,7 @@ enum {
     // A hunt ends when so many runs have come to nothing new.
     RUNS_PER_ENTRY = 100,
     RUNS_PER_AWAIT = 30,
-    RUNS_PER_HASTY_WAKER = 1200,
+    RUNS_PER_HASTY_WAKER = 400,
     MAX_RUNS = 2400,
     STEPS_PER_RUN = 12000,
     QUESTIONS_BEFORE_TRIP = 6,
@@ -80,6 +80,7 @@ static void vary_question(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *
     ProbePlan next = *plan;
     next.override_count++;
     next.is_escape = false;
+    next.idle_comparisons = question->idle_comparisons;
     uint32_t delay =
         (question->depth ? question->depth - 1 : 0) * DELAY_PER_CALL +
         question->is_guess * DELAY_OF_GUESS +
@@ -107,6 +108,7 @@ static void escape_trip(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *re
     ProbePlan next = *plan;
     next.override_count++;
     next.is_escape = true;
+    next.idle_comparisons = 0;
     uint32_t tried = 0;
     for (guint i = record->tripped_after; i-- > 0 && tried < QUESTIONS_BEFORE_TRIP;) {
         const AskedQuestion *question = &g_array_index(record->questions, AskedQuestion, i);
@@ -139,6 +141,7 @@ static bool is_dead_end(const ProbePlan *plan, const ProbeRecord *record) {
 
 static void suggest_cancels(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *record) {
     ProbePlan cancelled = *plan;
+    cancelled.idle_comparisons = 0;
     for (guint i = 0; i < record->cancel_points->len; i++) {
         const CancelPoint *point = &g_array_index(record->cancel_points, CancelPoint, i);
         // The moment before the caller is woken is a race of its own.
@@ -192,6 +195,9 @@ static bool comes_of_cancel(const ProbePlan *plan, const ProbeRecord *record,
                             const ProbedHazard *found) {
     if (found->hazard == HAZARD_LEAKED_RESOURCE && !found->was_cancelled)
         return false;
+    // A task that is made up lets its cancel out, where the real one may well keep it.
+    if (found->hazard == HAZARD_STRAY_CANCEL && record->had_timeout && !record->had_called_cancel)
+        return true;
     return plan->cancel_point || found->hazard == HAZARD_UNAWAITED_COROUTINE ||
            (record->had_cancel && needs_no_outside_cancel(found->hazard));
 }
@@ -233,9 +239,11 @@ static bool is_innate(const Hunt *hunt, const ProbedHazard *found) {
     return false;
 }
 
-// A result comes in the very turn of the cancel, to a callback that has nothing more to do.
+// A result comes in the very turn of the cancel, to a callback that has nothing more to do. One
+// that is an entry itself has no real waiter to show that it may come any later.
 static bool costs_a_log_line(const OpenEntry *entry, const ProbedHazard *found) {
-    return found->hazard == HAZARD_CANCEL_INDUCED_ERROR && found->is_in_turn_of_cancel &&
+    return found->hazard == HAZARD_CANCEL_INDUCED_ERROR &&
+           (found->is_in_turn_of_cancel || entry->callbacks[0] == entry->node) &&
            ends_callback(entry, found->line);
 }
 

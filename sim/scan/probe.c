@@ -2,6 +2,7 @@
 #include "base/json_writer.h"
 #include "check/hazards.h"
 #include "check/undo/changes.h"
+#include "check/undo/obligations.h"
 #include "check/undo/undo.h"
 #include "frontend/python/open/open.h"
 #include "runtime/cpython/future.h"
@@ -43,7 +44,7 @@ struct Probe {
     size_t start_size;
     uint32_t start_answers;
     uint32_t start_durations;
-    bool *start_calls; // by FunctionId
+    bool *start_calls;       // by FunctionId
     const bool *confined_to; // by SiteId, or NULL
 
     const ProbePlan *plan; // NULL at the top level
@@ -52,10 +53,11 @@ struct Probe {
     GArray *answers;   // of GivenAnswer
     GArray *durations; // of double
     bool chose_entry;
-    uint32_t caller;     // its serial, or 0 before it is made
-    uint64_t waiting_in; // the caller's latest wait
-    uint32_t turns;      // of the loop since that began
-    uint32_t rounds;     // the most that a question has been asked in this run
+    uint32_t caller;      // its serial, or 0 before it is made
+    uint64_t waiting_in;  // the caller's latest wait
+    uint32_t turns;       // of the loop since that began
+    uint32_t comparisons; // of a cancel with uncancelled runs, made or skipped
+    uint32_t rounds;      // the most that a question has been asked in this run
     ReplayedOutside cancel;
     const char *cancelled_task;
     bool has_cancelled;
@@ -96,6 +98,7 @@ static AskedQuestion question_here(Probe *probe, uint32_t kind, uint32_t count) 
     question.place = mix(mix(kind + 1, innermost ? innermost->pc : 0), frame ? frame->pc : 0);
     question.scene = !frame && kind == CHOICE_VALUE ? scene_of(machine) : 0;
     question.is_callers = frame && machine->task && machine->task->serial == probe->caller;
+    question.idle_comparisons = obligations_are_open(machine) ? 0 : probe->comparisons;
     uint64_t id = question.place + question.is_callers;
     for (; frame; frame = users_caller(machine, frame))
         id = question.depth++ < CONTEXT_CALLS ? mix(id, frame->pc) : id;
@@ -154,6 +157,11 @@ static Value draw(Chooser *self, Machine *machine, Value low, Value high) {
     number_of(machine, drawn, &shortest);
     g_array_append_val(probe->durations, shortest);
     return drawn;
+}
+
+static bool skips_comparison(Chooser *self) {
+    Probe *probe = (Probe *)self;
+    return probe->plan && ++probe->comparisons <= probe->plan->idle_comparisons;
 }
 
 // An error that nobody sees nearly always comes of the state that was made up, and every
@@ -215,6 +223,10 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
             record->cancelled_at = frame_place(machine, frame)->site;
     } else if (event->kind != EVENT_CANCEL_REQUESTED || event->reason != ORIGIN_TEARDOWN) {
         probe->cancelled_ns = machine->state.now;
+        record->had_timeout |=
+            event->kind == EVENT_CANCEL_REQUESTED && event->reason == ORIGIN_TIMEOUT;
+        record->had_called_cancel |=
+            event->kind == EVENT_CANCEL_REQUESTED && event->reason == ORIGIN_CALL;
         record->had_cancel |=
             event->kind != EVENT_CANCEL_REQUESTED || event->reason != ORIGIN_HANDED_DOWN;
     }
@@ -246,6 +258,7 @@ Probe *probe_new(Machine *machine, const Code *code, Observer *watcher, SiteId *
     probe->chooser = numeric_chooser;
     probe->chooser.pick = pick;
     probe->chooser.draw = draw;
+    probe->chooser.skips_comparison = skips_comparison;
     probe->observer = (Observer){event_bit(EVENT_HAZARD) | event_bit(EVENT_CANCEL_REQUESTED) |
                                      event_bit(EVENT_CANCEL_DELIVERED) |
                                      event_bit(EVENT_FUTURE_CANCELLED) | event_bit(EVENT_RAISED) |
@@ -360,10 +373,11 @@ static void begin_run(Probe *probe, const ProbePlan *plan) {
     machine->state.steps_left = MAX_STEPS;
     machine->until_ns = NO_TIME;
     probe->plan = plan;
-    probe->caller = probe->rounds = 0;
+    probe->caller = probe->rounds = probe->comparisons = 0;
     probe->ended_at = (Seq)-1;
     probe->chose_entry = probe->has_cancelled = false;
     probe->record.had_cancel = probe->record.had_error = false;
+    probe->record.had_timeout = probe->record.had_called_cancel = false;
     probe->waiting_in = probe->record.cancelled_at = probe->record.tripped_at = probe->raised_at =
         0;
     g_array_set_size(probe->record.questions, 0);

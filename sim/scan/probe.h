@@ -19,6 +19,8 @@ typedef struct ProbePlan {
     uint32_t entry;
     uint32_t cancel_point; // counted from 1 among those that the run comes to; 0 for no cancel
     uint32_t override_count;
+    // Up to its last override it repeats another run, in which so many comparisons came to nothing.
+    uint32_t idle_comparisons;
     bool is_escape; // its last override is to get past a guard
     Override overrides[MAX_OVERRIDES];
 } ProbePlan;
@@ -29,8 +31,9 @@ typedef struct AskedQuestion {
     uint64_t scene; // of a choice of the callers': where each task waits by then
     uint32_t option_count;
     uint32_t option;
-    uint32_t depth;      // in calls of the user's
-    bool is_about_state; // as against what unknown work does
+    uint32_t depth;            // in calls of the user's
+    uint32_t idle_comparisons; // as in a ProbePlan that overrides it
+    bool is_about_state;       // as against what unknown work does
     bool is_guess;
     bool follows_cancel;
     bool is_callers; // the task that may be cancelled asks it
@@ -57,11 +60,13 @@ typedef struct ProbedHazard {
 
 // What the latest run came to.
 typedef struct ProbeRecord {
-    GArray *questions;      // of Question
-    GArray *cancel_points;  // of CancelPoint
-    GArray *hazards;        // of ProbedHazard
-    SiteId cancelled_at;    // where a cancel first came out in the user's code, or 0
-    bool had_cancel;        // of any origin but the loop's end
+    GArray *questions;     // of Question
+    GArray *cancel_points; // of CancelPoint
+    GArray *hazards;       // of ProbedHazard
+    SiteId cancelled_at;   // where a cancel first came out in the user's code, or 0
+    bool had_cancel;       // of any origin but the loop's end
+    bool had_timeout;
+    bool had_called_cancel; // by `cancel()` of a task
     bool has_no_end;        // it met a limit, or what is not modelled
     bool had_error;         // an unknown raised one
     SiteId tripped_at;      // where the code raised an error that nobody caught, or 0

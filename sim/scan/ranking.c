@@ -84,6 +84,7 @@ static bool tells_again(const ScanFinding *earlier, const ScanFinding *later) {
     if (is_left_undone(earlier->finding) && is_about_the_same(earlier->finding, later->finding))
         return true;
     return earlier->cancelled_at.line &&
+           strcmp(later->finding->name, hazard_info[HAZARD_ORPHANED_TASK].name) != 0 &&
            (strcmp(earlier->finding->name, later->finding->name) == 0 ||
             (is_left_undone(earlier->finding) && is_left_undone(later->finding))) &&
            compare_places(earlier->cancelled_at, later->cancelled_at) == 0;

@@ -36,6 +36,7 @@ bool has_line_between(const GArray *lines, uint32_t first, uint32_t last) {
 bool *sites_on_lines(const Program *program, const GArray *lines) {
     bool *is_on_one = g_new(bool, program->site_count);
     for (SiteId site = 0; site < program->site_count; site++)
-        is_on_one[site] = has_line_between(lines, program->sites[site].line, program->sites[site].line);
+        is_on_one[site] =
+            has_line_between(lines, program->sites[site].line, program->sites[site].line);
     return is_on_one;
 }

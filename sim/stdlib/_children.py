@@ -9,6 +9,7 @@ from ._network import Endpoint
 from ._strangers import SOONEST, Stranger
 
 KILL = 9
+processes: Any = []  # asyncio's, until they have been reaped
 _HARMLESS_SIGNALS = (0, 17, 18, 19, 20, 28)
 
 

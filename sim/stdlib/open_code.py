@@ -35,6 +35,8 @@ class World:
         self.hosts: Any = ()
         self.is_host: Any = {}
         self.fields: Any = {}
+        self.homes: Any = {}
+        self.home: Any = None
         self.release: Any = None
         self.scope: Any = None
         self.arguments: Any = {}
@@ -128,13 +130,17 @@ def line(*items: Any) -> Any:
     return held(deque(items, 1000))
 
 
-def future(is_done: bool) -> Any:
+def future(is_done: bool, home: str) -> Any:
+    if home == world.home and not is_done:
+        return world.homes[home]
     if sys.implementation.name == "micropython":
         return unknown("Future")
     else:
         made: Any = asyncio.Future()
         if is_done:
             made.set_result(unknown("result"))
+        else:
+            world.homes[home] = made
         world.futures.append(made)
         return made
 
@@ -150,9 +156,11 @@ def as_future(found: Any, field: str) -> Any:
     return found
 
 
-def request(field: str) -> Any:
-    """The future of a request that some other function has sent."""
-    return as_future(future(False), field)
+def request(home: str) -> Any:
+    """The future that some other function has left in that home, and waits for."""
+    made = world.homes[home] if home in world.homes else future(False, home)
+    world.homes[home], world.home = made, home
+    return as_future(made, home)
 
 
 def watched_task(callback: Any, parameter: str) -> Any:
@@ -234,14 +242,19 @@ async def other_caller(call: Any, is_generator: bool) -> None:
     await attempt(call, is_generator)
 
 
+def waits_for_lock(waiting: Any) -> bool:
+    if sys.implementation.name == "micropython":
+        return False
+    else:
+        future = waiting._fut_waiter
+        return any([made._waiters and future in made._waiters for made in world.locks])
+
+
 def own_future(waiting: Any) -> Any:
     """The one that the task waits for, unless only a lock's holder or the clock may settle it."""
     future = waiting._fut_waiter
-    for made in world.locks:
-        if made._waiters and future in made._waiters:
-            return None
     # What stands for a sleep's future is made anew on each reading.
-    return future if future is waiting._fut_waiter else None
+    return future if future is waiting._fut_waiter and not waits_for_lock(waiting) else None
 
 
 def nudge(waiting: Any) -> None:
@@ -296,6 +309,8 @@ def wakers_among(companions: Any) -> Any:
 async def call_alone(call: Any, is_generator: bool, companions: Any) -> None:
     world.caller = asyncio.create_task(caller(call, is_generator))
     await see_through(world.caller, wakers_among(companions))
+    if waits_for_lock(world.caller):
+        await world.caller
     index = choose(len(companions) + 1) if companions and world.caller.done() else 0
     if index:
         await see_through(held(asyncio.create_task(follow_up(companions[index - 1]))), ())

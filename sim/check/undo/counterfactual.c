@@ -222,7 +222,9 @@ static bool leave_wait(Machine *machine) {
 }
 
 static bool tidies_up(const Machine *machine, const Node *handler) {
-    return handler->first && handler->body.count > 1 && handler_ends_in_raise(handler) &&
+    return handler->first && handler->body.count > 1 &&
+           (handler_ends_in_raise(handler) ||
+            handler->body.at[handler->body.count - 1]->kind == NODE_RETURN) &&
            !node_names_class(machine, handler->first, CLASS_STOP_ASYNC_ITERATION) &&
            !node_names_class(machine, handler->first, CLASS_EXCEPTION) &&
            !node_names_class(machine, handler->first, CLASS_BASE_EXCEPTION) &&

@@ -4,11 +4,6 @@
 #include "vm/objects/classes/class.h"
 #include "vm/objects/model.h"
 
-static bool returns_local(const Node *node, const void *index) {
-    return node->kind == NODE_RETURN && node->first && node->first->kind == NODE_LOCAL &&
-           !node->first->depth && node->first->index == *(const uint32_t *)index;
-}
-
 static bool takes_from_store(Machine *machine, Frame *frame, const Effect *take) {
     if (!(take->verb.closes & PAIR_ENTRY) || take->node->kind != NODE_ATTRIBUTE)
         return false;
@@ -18,13 +13,59 @@ static bool takes_from_store(Machine *machine, Frame *frame, const Effect *take)
            outlives_frame(machine, store, frame);
 }
 
+static bool is_local(const Node *node, const void *index) {
+    return node->kind == NODE_LOCAL && !node->depth && node->index == *(const uint32_t *)index;
+}
+
+static bool returns_local(const Node *node, const void *index) {
+    return node->kind == NODE_RETURN && node->first && is_local(node->first, index);
+}
+
+// It is returned or stored, by itself or as an argument of what is.
+static bool hands_on_local(const Node *node, const void *index) {
+    const Node *value = node->kind == NODE_RETURN ? node->first
+                        : node->kind == NODE_ASSIGN && node->first->kind == NODE_ATTRIBUTE
+                            ? node->second
+                            : NULL;
+    return value && (is_local(value, index) ||
+                     node_contains(&(Node){.items = value->items}, is_local, index));
+}
+
+// `connect` and `open_channel` give something to close, where `start_run` may only give a record.
+static bool opens_thing(const Machine *machine, const Effect *take) {
+    const char *name = program_text(machine->program, effect_name_of(machine->program, take->node));
+    name = strrchr(name, '.') ? strrchr(name, '.') + 1 : name + strspn(name, "?_");
+    return (NAME_IS_ONE_OF(name, "acquire", "connect", "launch", "open", "start") ||
+            g_str_has_prefix(name, "open_") || g_str_has_prefix(name, "connect_"));
+}
+
+// Any clean-up around the await may close it through another object, and so may a call that has
+// been given it.
+static bool has_no_other_keeper(Machine *machine, const Frame *frame, Value thing) {
+    Calls calls = calls_in(routine_of(machine, frame));
+    for (calls.end = frame->pc; calls_next(machine, &calls);)
+        for (uint32_t i = 0;
+             calls.call != awaited_node(machine, frame) && i < calls.call->items.count; i++) {
+            const Node *argument = calls.call->items.at[i];
+            if (peek(machine, frame, argument->kind == NODE_KEYWORD ? argument->first : argument) ==
+                thing)
+                return false;
+        }
+    return !region_around(machine, frame->pc, REGION_PROTECTED) &&
+           !region_around(machine, frame->pc, REGION_HANDLER);
+}
+
 static void note_item(Machine *machine, const Event *delivery, Frame *frame, uint32_t local) {
     Value item = frame->slots[local];
     SiteId taken_at = 0;
     uint32_t take = is_foreign(item) ? origin_of(machine, frame, item, &taken_at) : 0;
-    if (take && takes_from_store(machine, frame, effect_at(machine, take - 1)) &&
-        function_contains(machine->program, frame_function(machine, frame), returns_local,
-                          &local) &&
+    if (!take)
+        return;
+    const Effect *effect = effect_at(machine, take - 1);
+    bool is_opened = opens_thing(machine, effect) && has_no_other_keeper(machine, frame, item);
+    if ((is_opened || takes_from_store(machine, frame, effect)) &&
+        function_contains(machine->program, frame_function(machine, frame),
+                          is_opened ? hands_on_local : returns_local, &local) &&
         !outlives_frame(machine, item, frame))
         obligation_add(machine,
                        &(Obligation){.object.state = HAZARD_DROPPED_RESULT,

@@ -107,7 +107,10 @@ void obligation_report(Machine *machine, const Obligation *obligation) {
     } else if (obligation->object.state == HAZARD_DROPPED_RESULT) {
         g_string_append(message, "what ");
         write_effect(machine, obligation->act.effect, message);
-        write_line(machine, " took out is neither returned nor put back after a cancel at",
+        write_line(machine,
+                   effect_at(machine, obligation->act.effect)->verb.closes
+                       ? " took out is neither returned nor put back after a cancel at"
+                       : " gave is neither handed on nor closed after a cancel at",
                    obligation->skipped, message);
     } else if (obligation->is_round) {
         write_line(machine, "a cancel skips the clean-ups that are left in the loop on",

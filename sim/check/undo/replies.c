@@ -46,9 +46,33 @@ uint32_t read_of_reply(const Machine *machine, const Counterfactual *returned) {
                : next;
 }
 
+static bool is_closing_call(const Node *node, const void *machine) {
+    return node->kind == NODE_CALL && name_closes(called_name(machine, node));
+}
+
+static bool closes_on_cancel(const Node *node, const void *machine) {
+    return node->kind == NODE_HANDLER &&
+           (!node->first || node_names_class(machine, node->first, CLASS_BASE_EXCEPTION) ||
+            node_names_class(machine, node->first, CLASS_CANCELLED_ERROR)) &&
+           node_contains(node, is_closing_call, machine);
+}
+
+// A link that is made up is unknown, but may well be of the project's own class with that method.
+static bool may_close_itself(const Machine *machine, uint32_t read) {
+    const Program *program = machine->program;
+    const char *name =
+        program_text(program, effect_name_of(program, effect_at(machine, read)->node));
+    for (FunctionId id = 1; program->is_scan && id < program->function_count; id++)
+        if (!program->functions[id].is_model && strcmp(function_name(machine, id), name) == 0 &&
+            !is_running_in(machine, id) &&
+            function_contains(program, id, closes_on_cancel, machine))
+            return true;
+    return false;
+}
+
 void weigh_reply(Machine *machine, const Event *delivery, uint32_t read_effect,
                  const Counterfactual *cancelled) {
-    if (closes_link(machine, cancelled))
+    if (closes_link(machine, cancelled) || may_close_itself(machine, read_effect))
         return;
     const Change *request = change_of_kind(machine, CHANGE_REQUEST);
     const Change *read = change_of_kind(machine, CHANGE_READ);

@@ -3,6 +3,8 @@
 #include "check/undo/items.h"
 #include "check/undo/obligations.h"
 #include "check/undo/ownership.h"
+#include "check/undo/threads.h"
+#include "vm/core/chooser.h"
 #include "vm/core/inlining.h"
 #include "vm/objects/model.h"
 
@@ -34,7 +36,8 @@ static bool has_forked_at(const Machine *machine, uint32_t pc) {
 
 static bool is_worth_a_fork(Machine *machine, uint32_t pc) {
     if (machine->chooser)
-        return true;
+        return !machine->chooser->skips_comparison ||
+               !machine->chooser->skips_comparison(machine->chooser);
     if (machine->state.heap_top > MAX_FORKED_BYTES)
         return false;
     Ref *bits = &ledger_of(machine)->forked_at;
@@ -61,8 +64,10 @@ RARE static void weigh_delivery(Machine *machine, const Event *event, uint32_t p
     if (!is_teardown(machine, ((const Exception *)object_of(machine, event->subject))->cancel) &&
         !is_leaving_lock(machine, users_frame(machine, machine->running)) &&
         is_worth_a_fork(machine, pc)) {
-        if (machine->program->is_scan)
+        if (machine->program->is_scan) {
             note_items_in_hand(machine, event);
+            note_thread_that_takes(machine, event);
+        }
         compare_with_uncancelled(machine, event);
     }
 }

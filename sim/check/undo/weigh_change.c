@@ -93,13 +93,23 @@ static bool is_managed(Machine *machine, const Frame *frame, Value object) {
     return false;
 }
 
+// An object that has started itself, and serves until something makes it stop, is stopped by
+// whoever cancels it.
+static bool ends_own_service(const Machine *machine, const Undo *undo, const Change *change) {
+    const Frame *frame = undo_frame(machine, undo);
+    const Region *loop = region_around(machine, undo->pc, REGION_LOOP);
+    return machine->program->is_scan && change->act.object == frame->slots[0] && loop &&
+           loop != region_around(machine, effect_at(machine, change->act.effect)->pc, REGION_LOOP);
+}
+
 bool weigh_change(Machine *machine, const Undo *undo, Obligation *obligation) {
     const Change *change = heap_at(machine, undo->change);
     Frame *frame = heap_at(machine, undo->frame);
     const Place *place = effect_place(machine, change->act.effect);
     bool is_take = change->object.state == CHANGE_TAKE;
     if (!is_answerable(machine, undo, change) ||
-        (is_take && is_managed(machine, frame, change->act.object)) ||
+        (is_take && (is_managed(machine, frame, change->act.object) ||
+                     ends_own_service(machine, undo, change))) ||
         (undo->is_by_caller && is_place_in_line(machine, frame, change)) ||
         (change->object.state == CHANGE_VALUE && later_handler(machine, undo) &&
          !(undo->is_raised_on && undo->supposition != SUPPOSE_LATER_ERROR)))

@@ -2,6 +2,7 @@
 #include "check/undo/ownership.h"
 #include "check/undo/placement.h"
 #include "check/undo/weigh.h"
+#include "vm/core/operations.h"
 #include "vm/objects/model.h"
 
 // An item goes back where it came from, or a thing is closed, and only this call had it.
@@ -98,6 +99,18 @@ static bool weigh_letting_go(Machine *machine, const Undo *undo, Obligation *obl
            outlives_frame(machine, undo->act.object, frame);
 }
 
+// `if link.at_eof(): link.close(); raise` has judged the link, and is no clean-up.
+static bool leads_to_raise(const Machine *machine, uint32_t pc) {
+    for (; machine->code->instructions[pc].opcode != OP_JUMP_UNLESS &&
+           machine->code->instructions[pc].opcode != OP_JUMP &&
+           machine->code->instructions[pc].opcode != OP_RETURN;
+         pc++)
+        if (machine->code->instructions[pc].opcode == OP_NATIVE &&
+            machine->code->instructions[pc].native == operation_raise)
+            return true;
+    return false;
+}
+
 // `try: await work()`, `except Exception: log()` and then a release is a `finally` in all but name.
 static bool is_meant_to_run_always(const Machine *machine, const Undo *undo) {
     const Frame *frame = undo_frame(machine, undo);
@@ -107,6 +120,7 @@ static bool is_meant_to_run_always(const Machine *machine, const Undo *undo) {
            (is_foreign(undo->act.object) ||
             (undo->act.object == UNBOUND && machine->program->is_open)) &&
            verb.closes & (PAIR_HOLD | PAIR_LINK | PAIR_RUN) && undo->pc > frame->pc &&
+           !(machine->program->is_scan && leads_to_raise(machine, undo->pc)) &&
            (try ? !has_own_way_with_cancel(machine, try->node)
                 : region_around(machine, frame->pc, REGION_WITH) != NULL) &&
            !region_around(machine, frame->pc, REGION_LOOP) &&
@@ -157,7 +171,9 @@ static bool releases_for_another(const Machine *machine, const Undo *undo) {
            undo->is_on_asyncios && is_on_attribute(machine, undo) &&
            strcmp(callee_name(machine, undo), "release") == 0 &&
            !region_around(machine, undo->pc, REGION_FINALLY) &&
-           !routine_calls(machine, routine_of(machine, undo_frame(machine, undo)), "acquire");
+           !routine_calls(machine, routine_of(machine, undo_frame(machine, undo)), "acquire") &&
+           strcmp(function_name(machine, frame_function(machine, undo_frame(machine, undo))),
+                  "__aexit__") != 0;
 }
 
 static bool calls_shield(const Node *node, const void *machine) {
@@ -175,6 +191,21 @@ bool stops_own_task(const Machine *machine, const Undo *undo) {
            machine->program->sites[task->site].function == frame_function(machine, frame) &&
            (is_on_attribute(machine, undo) ||
             node_contains(awaited_node(machine, frame), calls_shield, machine));
+}
+
+// A function that has cleared the event answers for it alone.
+static bool is_set_by_another(const Machine *machine, uint32_t set) {
+    if (routine_calls(machine, &machine->code->routines[effect_place(machine, set)->function],
+                      "clear"))
+        return false;
+    for (uint32_t i = 0; i < machine->code->effects->len; i++)
+        if (effect_at(machine, i)->verb.traits & VERB_SETS_EVENT &&
+            receiver_name(machine, i) == receiver_name(machine, set) &&
+            effect_place(machine, i)->function != effect_place(machine, set)->function &&
+            machine->program->functions[effect_place(machine, i)->function].kind ==
+                FUNCTION_COROUTINE)
+            return true;
+    return false;
 }
 
 // Others wait to be told how the call has ended.
@@ -197,7 +228,8 @@ static bool weigh_telling(const Machine *machine, const Undo *undo, Evidence evi
     return verb.traits & VERB_SETS_EVENT && undo->supposition == SUPPOSE_RETURN &&
            !region_around(machine, frame->pc, REGION_HANDLER) &&
            !region_around(machine, frame->pc, REGION_FINALLY) && event != NO_SYMBOL &&
-           (evidence.follows_error || !is_cleaning_up(machine, frame)) &&
+           (evidence.follows_error ||
+            (!is_cleaning_up(machine, frame) && !is_set_by_another(machine, undo->act.effect))) &&
            name_has_word(program_text(machine->program, event),
                          "done finished complete completed closed stopped exited idle");
 }
@@ -214,6 +246,24 @@ static bool was_stored_by_call(const Machine *machine, const Undo *undo) {
             return true;
     }
     return false;
+}
+
+// The function is there to hand a loan back, as `release` and `reset` are.
+static bool is_last_chance_to_give_back(const Machine *machine, const Undo *undo) {
+    const Frame *frame = undo_frame(machine, undo);
+    Symbol name = machine->program->functions[frame_function(machine, frame)].name;
+    return undo->is_direct && undo->supposition == SUPPOSE_RETURN &&
+           verb_of(machine->program, name).traits & VERB_CLEANS_UP &&
+           (effect_at(machine, undo->act.effect)->verb.traits & VERB_CLEANS_UP ||
+            is_argument(machine, frame, undo->act.key));
+}
+
+// A handler of any error that raises this one on has not tried again, though it may for others.
+static bool may_try_again(const Machine *machine, const Undo *undo) {
+    const Region *handler = later_handler(machine, undo);
+    return handler_retries(machine, handler) &&
+           !(undo->is_raised_on &&
+             node_names_class(machine, handler->node->first, CLASS_EXCEPTION));
 }
 
 // With no take to go by, it counts only where the program itself says that it is a clean-up.
@@ -239,7 +289,7 @@ bool weigh_release(Machine *machine, const Undo *undo, Evidence evidence, Obliga
     if (undo->supposition == SUPPOSE_NAMED_ERROR && !evidence.is_given_back &&
         !was_stored_by_call(machine, undo))
         return false;
-    if (obligation->handler && handler_retries(machine, later_handler(machine, undo)))
+    if (obligation->handler && may_try_again(machine, undo))
         return false;
     if (verb.traits & VERBS_THAT_TELL)
         return weigh_telling(machine, undo, evidence, obligation);
@@ -253,6 +303,10 @@ bool weigh_release(Machine *machine, const Undo *undo, Evidence evidence, Obliga
         return true;
     if (evidence.follows_error && is_meant_to_run_always(machine, undo)) {
         obligation->object.state = HAZARD_BYPASSED_CLEANUP;
+        return true;
+    }
+    if (gives_back && machine->program->is_scan && is_last_chance_to_give_back(machine, undo)) {
+        obligation->object.state = HAZARD_INTERRUPTED_CLEANUP;
         return true;
     }
     if (releases_for_another(machine, undo)) {

@@ -81,6 +81,12 @@ class Timeout:
         cancel_in_scope(self._task, None, self, self._task, self._site, True, False)
 
     async def __aenter__(self) -> "Timeout":
+        return self._enter()
+
+    async def __aexit__(self, kind: Any, error: Any, traceback: Any) -> None:
+        self._exit(kind, error, traceback)
+
+    def _enter(self) -> "Timeout":
         if self._task is not None:
             raise RuntimeError("Timeout has already been entered")
         self._task = asyncio.current_task()
@@ -90,7 +96,7 @@ class Timeout:
         self._arm()
         return self
 
-    async def __aexit__(self, kind: Any, error: Any, traceback: Any) -> None:
+    def _exit(self, kind: Any, error: Any, traceback: Any) -> None:
         self._disarm()
         self._left = True
         if not self._fired:
@@ -104,6 +110,20 @@ class Timeout:
             raise asyncio.TimeoutError
         if sys.version_info < (3, 11):
             self._fired = False
+
+
+class _AnyTimeout(Timeout):
+    def __enter__(self) -> Timeout:
+        return self._enter()
+
+    def __exit__(self, kind: Any, error: Any, traceback: Any) -> None:
+        self._exit(kind, error, traceback)
+
+
+def _timeout_of_any_version(delay: Any = None, *, timeout: Any = None, loop: Any = None) -> Timeout:
+    """A scan takes the code to work, with the keywords of version 3 or the `with` of version 4."""
+    loop = asyncio.get_running_loop()
+    return _AnyTimeout(deadline_after(loop, delay if timeout is None else timeout), loop)
 
 
 def timeout(delay: Any) -> Timeout:

@@ -7,7 +7,7 @@ from typing import Any
 
 import cancelsim  # type: ignore[import-not-found]
 
-from .._children import KILL, start_child
+from .._children import KILL, processes, start_child
 from .._claims import Claim
 from .._values import known
 from ._streams import StreamReader, StreamReaderProtocol, StreamWriter
@@ -38,6 +38,7 @@ class Process:
         self._waiters: Any = []
         self._transport = cancelsim.unknown("a process's transport")
         self.pid = cancelsim.unknown("a process's number")
+        processes.append(self)
         child.on_exit = lambda status: self._loop.call_soon(self._on_exit, status)
         for index, name in enumerate(("stdin", "stdout", "stderr")):
             if known(streams[index], PIPE) == PIPE:
@@ -57,6 +58,7 @@ class Process:
 
     def _forget(self) -> None:
         self._is_gone = True
+        processes.remove(self)
         self._wake()
 
     def _wake(self) -> None:

@@ -51,7 +51,9 @@ static bool is_failed_status(const Program *program, const Node *node) {
 }
 
 static bool marks_failure(const Program *program, const Node *call, const char *name) {
-    if (!name_has_word(name, "mark set update transition finish status state") ||
+    if (g_str_has_prefix(name + strspn(name, "_"), "restore") || name_has_word(name, "revert undo"))
+        return true;
+    if (!name_has_word(name, "mark record set update transition finish status state") ||
         name_has_word(name, "log on span"))
         return false;
     for (uint32_t i = 0; i < call->items.count; i++)
@@ -308,14 +310,17 @@ static bool is_balanced(const Compiler *compiler, const Node *statement, const N
     return store.step && takes_back(compiler, next, &store);
 }
 
+// `job.status = FAILED`, or `self._broken = True`.
+static bool stores_failure(const Program *program, Symbol name, const Node *value) {
+    return is_failed_status(program, value) ||
+           (value && literal_value(value) == VALUE_TRUE &&
+            name_has_word(program_text(program, name), "failed broken"));
+}
+
 void emit_store_effect(Compiler *compiler, const Node *target) {
     Symbol name = effect_name_of(compiler->program, target);
     if (name == NO_SYMBOL || (target->kind == NODE_LOCAL && !target->depth) ||
         !compiler->unbalanced_stores[name])
-        return;
-    // One store cannot both change a thing and put it back; but an item may go by a call.
-    if (!(compiler->uses[name] & USE_STORED_TWICE) &&
-        !(target->kind == NODE_INDEX && may_shrink(compiler, target->first)))
         return;
     EffectKind kind = target->kind == NODE_ATTRIBUTE ? EFFECT_ATTRIBUTE
                       : target->kind == NODE_INDEX   ? EFFECT_ITEM
@@ -323,8 +328,12 @@ void emit_store_effect(Compiler *compiler, const Node *target) {
     Effect store = {.kind = kind, .node = target, .operand_count = kind == EFFECT_VARIABLE ? 1 : 3};
     find_step(compiler, compiler->statement, &store);
     if (compiler->program->is_scan && is_in_handler(compiler) &&
-        is_failed_status(compiler->program, store.amount))
+        stores_failure(compiler->program, name, store.amount))
         store.verb.traits = VERB_MARKS_FAILURE;
+    // One store cannot both change a thing and put it back; but an item may go by a call.
+    else if (!(compiler->uses[name] & USE_STORED_TWICE) &&
+             !(target->kind == NODE_INDEX && may_shrink(compiler, target->first)))
+        return;
     store.is_balanced = store.step && takes_back(compiler, compiler->next_statement, &store);
     emit_effect(compiler, store);
 }

@@ -24,7 +24,8 @@ bool name_wakes(const char *name) {
 }
 
 static bool name_makes_task(const char *name) {
-    return NAME_IS_ONE_OF(name, "create_task", "ensure_future", "Task");
+    return g_str_has_suffix(name, "create_task") ||
+           NAME_IS_ONE_OF(name, "ensure_future", "Task", "as_completed");
 }
 
 // As `group.create_task(...)` is in `async with TaskGroup() as group`, which sees to its tasks.

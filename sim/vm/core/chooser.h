@@ -54,6 +54,8 @@ struct Chooser {
     // It would never say that unknown code changes a container, and to ask takes a walk of the
     // heap.
     bool keeps_containers;
+    // Whether the run may go without its next comparison with uncancelled ones. May be NULL.
+    bool (*skips_comparison)(Chooser *self);
     // A table by address is about to be walked: two or more tasks, futures or coroutines, given
     // here in the plain order. Reorder them in place.
     void (*order_set)(Chooser *self, Machine *machine, Value *members, uint32_t count);

@@ -72,6 +72,15 @@ static bool is_stub(const Syntax *method) {
                            "NotImplementedError");
 }
 
+static bool is_set_from_outside(const Scope *class, const char *name) {
+    SYNTAX_WITHIN (node, class->module->file->tree)
+        if (node->is_stored && syntax_is_named(node, AST_Attribute, name) &&
+            (node < class->node || node >= class->node + class->node->size ||
+             !is_own_attribute(node, OWNER)))
+            return true;
+    return false;
+}
+
 static const Node *make_attribute(Env env, const char *name, const List *assignments) {
     Builder *builder = builder_of(env);
     Recipes recipes = {.label = joined(env.importer, OWNER ".", name, NULL),
@@ -87,9 +96,10 @@ static const Node *make_attribute(Env env, const char *name, const List *assignm
         if (!assignment->is_step)
             recipes_add_value(env_in(env, assignment->scope), &recipes, assignment->value);
     }
-    // Other objects may set a flag that the class itself never changes.
+    // Other objects may set a flag that the class itself never changes, if it is public or some do.
     const Node *only = recipes.count == 1 ? recipes.nodes[0] : NULL;
-    if (only && only->kind == NODE_BOOLEAN)
+    if (only && only->kind == NODE_BOOLEAN &&
+        (name[0] != '_' || is_set_from_outside(env.scope, name)))
         recipes_add(&recipes, "=opposite", node_boolean(builder, !only->integer));
     else if (only && only->kind == NODE_INTEGER && is_stepped)
         recipes_add(&recipes, "=next", node_integer(builder, only->integer + 1));

@@ -1,4 +1,4 @@
-// Functions that may trip over a cancel in a task or a future that some other function waits for.
+// Functions that may trip over a cancel in a task that some other function waits for.
 #include "base/wording.h"
 #include "frontend/python/open/recipes.h"
 #include "program/verbs.h"
@@ -40,34 +40,11 @@ const char *task_asked_unguarded(const Module *module, const Syntax *function) {
     return NULL;
 }
 
-static bool is_awaited_bare(const Module *module, const char *field) {
-    SYNTAX_WITHIN (node, module->file->tree) {
-        const Syntax *future = node->kind == AST_Await || node->kind == AST_Return ? node->value
-                               : same_text(syntax_last_name(syntax_callee(node)), "wait_for")
-                                   ? node->items
-                                   : NULL;
-        if (future && is_future_field(future) && same_text(future->name, field))
-            return true;
-    }
-    return false;
-}
-
-const char *field_settled_unguarded(const Module *module, const Syntax *function) {
-    if (!settles_without_asking(function))
-        return NULL;
-    SYNTAX_WITHIN (node, function) {
-        const Syntax *future = receiver_of(node, "set_result set_exception");
-        if (is_future_field(future) && is_awaited_bare(module, future->name))
-            return future->name;
-    }
-    return NULL;
-}
-
-bool uses_anyio(const Module *module) {
+bool imports_library(const Module *module, const char *name) {
     SYNTAX_EACH (statement, module->file->tree->body) {
         const Syntax *named = statement->kind == AST_Import ? statement->items : statement;
         if ((statement->kind == AST_Import || statement->kind == AST_ImportFrom) &&
-            same_text(named->name, "anyio"))
+            same_text(named->name, name))
             return true;
     }
     return false;

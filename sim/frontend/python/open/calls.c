@@ -42,9 +42,19 @@ static const Node *make_keywords(Env inside, const Syntax *parameter) {
     return node_with(builder, NODE_KEYWORDS, node_listing(builder, NODE_CHOOSE, options), NULL);
 }
 
+// A dict that is made up lacks the keys that a message or a set of options is expected to have.
+static bool is_read_by_name(const Syntax *function, const Syntax *parameter) {
+    SYNTAX_WITHIN (node, function)
+        if (node->kind == AST_Subscript && !node->is_stored && syntax_is(node->second, AST_Str) &&
+            syntax_is_named(node->value, AST_Name, parameter->name))
+            return true;
+    return false;
+}
+
 static const Node *make_argument(Env inside, const Syntax *parameter) {
     Recipes recipes = {.label = parameter->name, .is_filled_first = true, .may_be_anything = true};
-    recipes_add_annotation(inside, &recipes, parameter->annotation);
+    if (!is_read_by_name(inside.scope->node, parameter))
+        recipes_add_annotation(inside, &recipes, parameter->annotation);
     recipes.may_be_none |= syntax_is(parameter->value, AST_NoneValue);
     Builder *builder = builder_of(inside);
     Nodes made =

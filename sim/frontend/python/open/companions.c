@@ -53,17 +53,14 @@ static void note_left(Left *left, const Syntax *node, const char *self) {
         left->names[left->count++] = attribute->name;
 }
 
-static bool adds_item(const Syntax *call) {
-    return is_call_of(call, "append") || is_call_of(call, "add") || is_call_of(call, "put") ||
-           is_call_of(call, "insert") || is_call_of(call, "setdefault");
-}
-
 static void find_left(const Scope *class, const Syntax *method, uint32_t depth, Left *left) {
     const char *self = first_parameter(method);
     SYNTAX_WITHIN (node, method) {
-        if (node->is_stored || node->kind == AST_Await || is_future_field(node))
-            note_left(left, node->kind == AST_Await ? node->value : node, self);
-        else if (adds_item(node))
+        bool hands_on =
+            node->kind == AST_Await || (node->kind == AST_Return && is_future_name(node->value));
+        if (node->is_stored || hands_on || is_future_field(node))
+            note_left(left, hands_on ? node->value : node, self);
+        else if (call_adds_item(node))
             note_left(left, node->value->value, self);
         left->sends |= is_call_of(node, "send") || is_call_of(node, "write");
         left->awaits_variable |= node->kind == AST_Await && node->value->kind != AST_Call;
@@ -77,20 +74,29 @@ static void find_left(const Scope *class, const Syntax *method, uint32_t depth, 
     }
 }
 
+// It may hand the method to the loop, as well as call it.
+static bool resolves(const Syntax *node) {
+    return syntax_is_reference(node) &&
+           (strstr(node->name, "set_result") || strstr(node->name, "set_exception"));
+}
+
 static bool settles(const Syntax *node) {
-    const char *name = syntax_last_name(syntax_callee(node));
-    return strstr(name, "set_result") || strstr(name, "set_exception") ||
-           (strcmp(name, "set") == 0 && node->value->kind == AST_Attribute && !node->items);
+    return resolves(node) ||
+           (syntax_is_named(syntax_callee(node), AST_Attribute, "set") && !node->items);
+}
+
+bool asks_if_done(const Syntax *function) {
+    SYNTAX_WITHIN (node, function)
+        if (is_call_of(node, "done") || is_call_of(node, "cancelled"))
+            return true;
+    return false;
 }
 
 bool settles_without_asking(const Syntax *function) {
-    bool does = false;
-    SYNTAX_WITHIN (node, function) {
-        if (is_call_of(node, "done") || is_call_of(node, "cancelled"))
-            return false;
-        does |= is_call_of(node, "set_result") || is_call_of(node, "set_exception");
-    }
-    return does;
+    SYNTAX_WITHIN (node, function)
+        if (resolves(node) && g_str_has_prefix(node->name, "set_"))
+            return !asks_if_done(function);
+    return false;
 }
 
 static bool cancels(const Syntax *node) {
@@ -192,10 +198,6 @@ const Syntax *find_release(const Scope *scope, const Syntax *method) {
     return NULL;
 }
 
-static bool makes_future(const Syntax *node) {
-    return is_call_of(node, "create_future") || is_call_of(node, "Future");
-}
-
 static bool returns_variable(const Syntax *function, const char *name) {
     SYNTAX_WITHIN (node, function)
         if (node->kind == AST_Return && syntax_is_named(node->value, AST_Name, name))
@@ -205,8 +207,8 @@ static bool returns_variable(const Syntax *function, const char *name) {
 
 bool hands_out_future(const Syntax *function) {
     SYNTAX_WITHIN (node, function)
-        if (node->kind == AST_Return ? is_future_field(node->value)
-                                     : node->kind == AST_Assign && makes_future(node->value) &&
+        if (node->kind == AST_Return ? is_future_name(node->value)
+                                     : node->kind == AST_Assign && call_makes_future(node->value) &&
                                            node->target->kind == AST_Name &&
                                            returns_variable(function, node->target->name))
             return true;
@@ -229,7 +231,7 @@ bool keeps_one_future(const Scope *class, const Syntax *method) {
     if (class->kind == SCOPE_CLASS && comes_to_do(class, method, forgets_waiter, 1))
         return true;
     SYNTAX_EACH (statement, method->body) {
-        if (statement->kind == AST_Assign && makes_future(statement->value) &&
+        if (statement->kind == AST_Assign && call_makes_future(statement->value) &&
             is_own_attribute(statement->target, first_parameter(method)))
             return true;
         if (statement->kind == AST_If && syntax_has(statement, HAS_AWAIT) &&
@@ -281,12 +283,18 @@ static bool gives_result(const Syntax *coroutine) {
 
 // `other.NAME`, where `other` is imported, is no function of this module's.
 static bool may_name(const Module *module, const Syntax *node, const Syntax *function) {
-    if (!syntax_is_reference(node) || node->is_stored || strcmp(node->name, function->name) != 0)
+    if (!syntax_is_reference(node) || node->is_stored || strcmp(node->name, function->name) != 0 ||
+        (node->kind == AST_Name && function->items && same_text(function->items->name, "self")))
         return false;
     const Variable *owner =
         syntax_is(node->value, AST_Name) ? scope_own(module->scope, node->value->name) : NULL;
     const Syntax *defined = owner && owner->definitions ? owner->definitions->statement : NULL;
     return !syntax_is(defined, AST_Import) && !syntax_is(defined, AST_ImportFrom);
+}
+
+static bool names_own(const Module *module, const Syntax *node, const Syntax *function) {
+    return may_name(module, node, function) &&
+           (node->kind == AST_Name || is_own_attribute(node, "self"));
 }
 
 // Whether the call is given the function, or a call of it.
@@ -296,7 +304,8 @@ static bool is_given(const Module *module, const Syntax *call, const Syntax *fun
     SYNTAX_CHILDREN (argument, call) {
         const Syntax *given = argument->kind == AST_Keyword ? argument->value : argument;
         if (argument != call->value &&
-            may_name(module, given->kind == AST_Call ? given->value : given, function))
+            (given->kind == AST_Call ? may_name(module, given->value, function)
+                                     : names_own(module, given, function)))
             return true;
     }
     return false;
@@ -318,18 +327,24 @@ bool is_only_scheduled(const Module *module, const Syntax *function) {
 }
 
 bool is_main(const Module *module, const Syntax *coroutine) {
-    SYNTAX_WITHIN (node, module->file->tree)
-        if (is_given(module, node, coroutine) && node[-1].kind != AST_Await &&
-            (same_text(syntax_last_name(node->value), "run") ||
-             is_call_of(node, "run_until_complete")))
+    const char *task = NULL;
+    SYNTAX_WITHIN (node, module->file->tree) {
+        if (node->kind == AST_Assign && is_given(module, node->value, coroutine))
+            task = node->target->name;
+        bool runs_loop = (same_text(syntax_last_name(syntax_callee(node)), "run") ||
+                          is_call_of(node, "run_until_complete")) &&
+                         node[-1].kind != AST_Await;
+        if (runs_loop &&
+            (is_given(module, node, coroutine) ||
+             (task && syntax_is_reference(node->items) && same_text(node->items->name, task))))
             return true;
+    }
     return false;
 }
 
-static bool is_own_call(const Module *module, const Syntax *node, const Syntax *function) {
-    const Syntax *callee = syntax_callee(node);
-    return may_name(module, callee, function) &&
-           (callee->kind == AST_Name || is_own_attribute(callee, "self"));
+// As a decorator's inner function does, which is called however the decorated one is.
+static bool wraps_any_call(const Syntax *function) {
+    return function->items && function->items->number == PARAMETER_REST;
 }
 
 bool is_only_spawned(const Module *module, const Syntax *coroutine) {
@@ -339,16 +354,48 @@ bool is_only_spawned(const Module *module, const Syntax *coroutine) {
         if (may_name(module, syntax_callee(awaited), coroutine) ||
             (is_given(module, awaited, coroutine) && is_call_of(awaited, "wait_for")))
             return false;
-        is_spawned |= is_given(module, node, coroutine) ||
-                      (node->kind == AST_Return && may_name(module, node->value, coroutine)) ||
-                      (node->kind == AST_Assign && is_own_call(module, node->value, coroutine));
+        is_spawned |=
+            is_given(module, node, coroutine) ||
+            (node->kind == AST_Return && names_own(module, node->value, coroutine)) ||
+            (node->kind == AST_Assign && names_own(module, syntax_callee(node->value), coroutine));
     }
     // Users await these, whatever the module itself does.
     static const char *const closers[] = {"aclose",   "close", "disconnect",
                                           "shutdown", "stop",  NULL};
     // Another module starts one that serves.
-    return (is_spawned && !g_strv_contains(closers, coroutine->name)) ||
+    return (is_spawned && !wraps_any_call(coroutine) &&
+            !g_strv_contains(closers, coroutine->name)) ||
            (serves_in_loop(coroutine) && !gives_result(coroutine));
+}
+
+// `shield(self._close())`, or `task = create_task(self._close())` and then `shield(task)`.
+static bool is_shielded_in(const Syntax *function, const Syntax *use) {
+    const char *task = NULL;
+    SYNTAX_WITHIN (node, function) {
+        bool is_around = use > node && use < node + node->size;
+        if (is_around && node->kind == AST_Assign && call_makes_task(node->value))
+            task = node->target->name;
+        if (same_text(syntax_last_name(syntax_callee(node)), "shield") &&
+            (is_around || (task && syntax_is_named(node->items, AST_Name, task))))
+            return true;
+    }
+    return false;
+}
+
+bool is_only_shielded(const Module *module, const Syntax *coroutine) {
+    const Syntax *function = NULL;
+    bool is_used = false;
+    SYNTAX_WITHIN (node, module->file->tree) {
+        function = node->kind == AST_FunctionDef && !(function && node < function + function->size)
+                       ? node
+                       : function;
+        if (!may_name(module, node, coroutine))
+            continue;
+        if (coroutine->name[0] != '_' || !function || !is_shielded_in(function, node))
+            return false;
+        is_used = true;
+    }
+    return is_used;
 }
 
 static bool comes_to(const Scope *class, const Syntax *from, const Syntax *method, uint32_t depth) {

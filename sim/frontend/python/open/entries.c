@@ -69,17 +69,10 @@ static const Node *make_hosts(Env env, const Syntax *method) {
     return node_listing(builder_of(env), NODE_TUPLE, hosts);
 }
 
-static bool names(const Syntax *within, const char *name) {
-    SYNTAX_WITHIN (node, within)
-        if (syntax_is_named(node, AST_Name, name))
-            return true;
-    return false;
-}
-
 static bool is_needed_within(const Scope *scope, const char *name) {
     SYNTAX_WITHIN (node, scope->node)
         if (node != scope->node && (node->kind == AST_FunctionDef || node->kind == AST_ClassDef) &&
-            names(node, name))
+            mentions_variable(node, name))
             return true;
     return false;
 }
@@ -197,6 +190,7 @@ static void add_entry(Env env, const Syntax *coroutine, Driver *driver) {
     OpenEntry entry = entry_of(env, coroutine);
     entry.is_spawned = coroutine->is_async && is_only_spawned(module, coroutine);
     entry.is_main = is_main(module, coroutine);
+    entry.is_shielded = is_only_shielded(module, coroutine);
     Companion release = {find_release(env.scope, coroutine), false};
     Nodes details =
         NODES(builder, detail(env, "is_generator", node_boolean(builder, is_iterated(coroutine))),
@@ -208,7 +202,7 @@ static void add_entry(Env env, const Syntax *coroutine, Driver *driver) {
     if (entry.is_spawned)
         nodes_push(builder, &details,
                    detail(env, "spawned", node_string(builder, coroutine->name)));
-    if (uses_anyio(module) && cleans_up_by_waiting(coroutine))
+    if (imports_library(module, "anyio") && cleans_up_by_waiting(coroutine))
         nodes_push(builder, &details, detail(env, "make_scope", lower_model(env, CANCEL_SCOPE)));
     add_choice(env, driver, &entry, make_entry_call(env, coroutine), details);
 }
@@ -216,7 +210,7 @@ static void add_entry(Env env, const Syntax *coroutine, Driver *driver) {
 static void add_callback_entries(Env env, const Syntax *function, Driver *driver) {
     Builder *builder = builder_of(env);
     const char *task = task_asked_unguarded(env.scope->module, function);
-    const char *field = task ? NULL : field_settled_unguarded(env.scope->module, function);
+    const char *field = task ? NULL : home_settled_by(scope_opened_by(env.scope, function));
     if (!task && !field)
         return;
     OpenEntry entry = entry_of(env, function);
@@ -224,6 +218,7 @@ static void add_callback_entries(Env env, const Syntax *function, Driver *driver
         add_choice(env, driver, &entry, make_wait_for_task(env, function, task), NO_NODES);
         return;
     }
+    entry.callbacks[0] = is_only_scheduled(env.scope->module, function) ? function : NULL;
     Nodes resolver = NODES(builder, make_companion(env, (Companion){function, false}));
     add_choice(
         env, driver, &entry, make_wait_for_request(env, field),
@@ -299,8 +294,10 @@ static void add_driver(Env env, Nodes *script, void *context) {
 static void reach_driver(Env env, G_GNUC_UNUSED void *context) {
     reach_makers(env);
     static const Syntax first_line = {.line = 1, .column = 1};
-    if (uses_anyio(env.scope->module))
+    if (imports_library(env.scope->module, "anyio"))
         reach_model(env, &first_line, CANCEL_SCOPE);
+    if (imports_library(env.scope->module, "async_timeout"))
+        reach_model(env, &first_line, ANY_ASYNC_TIMEOUT);
 }
 
 static void entry_clear(void *entry) {
@@ -321,8 +318,8 @@ Scenario *import_open_code(Project *project, const char *path, const OpenExtent 
     OpenCode open = {.module = extent->module,
                      .max_reached_nodes = MAX_REACHED_NODES,
                      .max_modules = module_budget(extent->skipped),
-.leaves_imports_unknown = extent->is_alone,
-.skipped = extent->skipped,
+                     .leaves_imports_unknown = extent->is_alone,
+                     .skipped = extent->skipped,
                      .context = &driver,
                      .reach = reach_driver,
                      .add_to_class = add_attribute_makers,

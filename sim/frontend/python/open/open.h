@@ -27,6 +27,7 @@ typedef struct OpenEntry {
     char *name;         // "Pool.acquire"
     bool is_spawned;    // it is only ever a task's own
     bool is_main;       // its module runs a loop for it alone
+    bool is_shielded;   // it is private, and each of its callers shields it
     // Methods that may end its wait, and never ask whether the future is done.
     uint32_t hasty_wakers;
     const Syntax *callbacks[MAX_COMPANIONS]; // those of them that only the loop calls; then NULL
@@ -47,8 +48,7 @@ typedef struct OpenExtent {
 
 // `entries` gains an OpenEntry for each choice, and frees their names. Otherwise as import_file.
 Scenario *import_open_code(Project *project, const char *path, const OpenExtent *extent,
-                           const ImportOptions *options, GArray **entries,
-                           Diagnostic **diagnostic);
+                           const ImportOptions *options, GArray **entries, Diagnostic **diagnostic);
 
 // The code that makes the calls has no lines, and lies where the file begins.
 static inline bool site_is_users(const Site *site) {

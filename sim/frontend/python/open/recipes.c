@@ -96,6 +96,24 @@ bool call_makes_task(const Syntax *node) {
            syntax_is(node->items, AST_Call);
 }
 
+bool call_makes_future(const Syntax *node) {
+    const Syntax *callee = syntax_callee(node);
+    return lists_word("create_future Future",
+                      syntax_last_name(syntax_is(callee, AST_Subscript) ? callee->value : callee));
+}
+
+bool call_adds_item(const Syntax *node) {
+    return syntax_is(syntax_callee(node), AST_Attribute) &&
+           lists_word("add append appendleft insert put put_nowait setdefault", node->value->name);
+}
+
+bool mentions_variable(const Syntax *within, const char *name) {
+    SYNTAX_WITHIN (node, within)
+        if (syntax_is_named(node, AST_Name, name))
+            return true;
+    return false;
+}
+
 static bool has_recipe(const Recipes *recipes, const char *key) {
     for (uint32_t i = 0; i < recipes->count; i++)
         if (strcmp(recipes->keys[i], key) == 0)
@@ -160,14 +178,12 @@ static const Node *first_recipe(Env env, const Recipes *recipes) {
 // What `self.NAME.append(x)`, `self.NAME[key] = x` and the like put in, or NULL.
 static const Syntax *item_added(const Syntax *node, const char *self, const char *attribute) {
     const Syntax *place = syntax_is(node, AST_Assign) ? node->target : syntax_callee(node);
-    bool adds = syntax_is(node, AST_Assign)
-                    ? syntax_is(place, AST_Subscript)
-                    : syntax_is(place, AST_Attribute) &&
-                          lists_word("append appendleft add put put_nowait", place->name);
+    bool adds =
+        syntax_is(node, AST_Assign) ? syntax_is(place, AST_Subscript) : call_adds_item(node);
     if (!adds || !is_own_attribute(place->value, self) ||
         strcmp(place->value->name, attribute) != 0)
         return NULL;
-    return syntax_is(node, AST_Assign) ? node->value : node->items;
+    return syntax_is(node, AST_Assign) ? node->value : syntax_last(node->items);
 }
 
 static const Node *make_item(Env env, const Recipes *container, const Syntax *annotation) {
@@ -201,6 +217,17 @@ static const Node *make_container(Env env, const Recipes *recipes, const Thing *
     return call_maker(env, "held", NODES(builder, node_listing(builder, kind, items)));
 }
 
+// A future is told its home, which is the last name in its label.
+static const Node *make_switch(Env env, const Recipes *recipes, const Thing *thing, bool is_on) {
+    Builder *builder = builder_of(env);
+    const char *label =
+        text_before(env.importer, recipes->label, recipes->label + strcspn(recipes->label, "["));
+    Nodes arguments = NODES(builder, node_boolean(builder, is_on));
+    if (same_text(thing->maker, "future"))
+        nodes_push(builder, &arguments, node_string(builder, last_component(label)));
+    return call_maker(env, thing->maker, arguments);
+}
+
 // `detail` is the annotation of a container's items, or what a task is made of; or NULL.
 static void add_thing(Env env, Recipes *recipes, const Thing *thing, const Syntax *detail) {
     Builder *builder = builder_of(env);
@@ -224,8 +251,7 @@ static void add_thing(Env env, Recipes *recipes, const Thing *thing, const Synta
             recipes_add(recipes,
                         turn ? joined(env.importer, thing->maker, " too", NULL) : thing->maker,
                         thing->shape == SHAPE_SWITCH
-                            ? call_maker(env, thing->maker,
-                                         NODES(builder, node_boolean(builder, is_filled)))
+                            ? make_switch(env, recipes, thing, is_filled)
                             : make_container(env, recipes, thing,
                                              is_filled ? make_item(env, recipes, detail) : NULL));
         }

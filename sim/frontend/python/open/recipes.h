@@ -37,6 +37,9 @@ void reach_makers(Env env);
 
 // Whether it is a call such as `create_task(work())` or `self.spawn(work())`, going by its name.
 bool call_makes_task(const Syntax *node);
+bool call_makes_future(const Syntax *node);
+bool call_adds_item(const Syntax *node);
+bool mentions_variable(const Syntax *within, const char *name);
 
 // The name of `self` in a method, or in a function within one; else NULL.
 const char *self_name(const Scope *scope);
@@ -69,6 +72,8 @@ bool hands_out_future(const Syntax *function);
 const Syntax *find_release(const Scope *scope, const Syntax *method);
 // Whether the module makes a task of the coroutine, and never awaits it.
 bool is_only_spawned(const Module *module, const Syntax *coroutine);
+// Whether it is private, and its module shields every call of it.
+bool is_only_shielded(const Module *module, const Syntax *coroutine);
 // Whether a function stores an item in a container that it was given, or that is global.
 bool fills_what_is_shared(const Syntax *function);
 // The methods that come to await this one, if it cancels tasks: it may be running in theirs.
@@ -78,6 +83,7 @@ uint32_t find_hosts(const Scope *scope, const Syntax *method, const Syntax **fou
 bool answers_for_link(const Syntax *function);
 // Whether a method stores, sends or waits on anything that another call of it could meet.
 bool leaves_anything(const Scope *class, const Syntax *method);
+bool asks_if_done(const Syntax *function);
 // Whether it resolves a future, and never asks whether one is done.
 bool settles_without_asking(const Syntax *function);
 // Whether it keeps its future in one place, where a second caller would replace it.
@@ -97,16 +103,22 @@ bool runs_its_object(const Syntax *method);
 // The parameter in which a done callback is given its task, if it asks for the outcome and never
 // whether that is a cancel; else NULL.
 const char *task_asked_unguarded(const Module *module, const Syntax *function);
-// The `future` of `request.future.set_result()`, if the function does not ask first and its module
-// lets callers await such a future bare; else NULL.
-const char *field_settled_unguarded(const Module *module, const Syntax *function);
-// Whether its callers may be cancelled by a scope, at every await.
-bool uses_anyio(const Module *module);
+bool imports_library(const Module *module, const char *name);
+
+// homes.c
+
+// The home of a future that the function resolves, and that its module lets callers await bare; or
+// NULL.
+const char *home_settled_by(const Scope *function);
 
 // refine.c
+
+#define ANY_ASYNC_TIMEOUT "async_timeout._timeout_of_any_version"
 
 // Another object's loop, future or task, or the `Event()` of a backend.
 const Node *refine_unknown(Env env, const Syntax *node, const Node *value);
 bool names_loop(const char *name);
+// Whether it is an attribute that is named as a future is.
+bool is_future_name(const Syntax *node);
 // Whether it reads another object's future, as `request.future` does.
 bool is_future_field(const Syntax *node);

@@ -27,10 +27,14 @@ static bool is_field(const Syntax *node, const char *words) {
            !lists_word("self cls asyncio", node->value->name) && name_has_word(node->name, words);
 }
 
-bool is_future_field(const Syntax *node) {
-    return is_field(node, "fut future waiter") &&
+bool is_future_name(const Syntax *node) {
+    return syntax_is(node, AST_Attribute) && name_has_word(node->name, "fut future waiter") &&
            !name_has_word(node->name, "create ensure wrap") &&
            g_ascii_islower(node->name[node->name[0] == '_']);
+}
+
+bool is_future_field(const Syntax *node) {
+    return is_field(node, "fut future waiter") && is_future_name(node);
 }
 
 // The `work` of `job.NAME = create_task(self.work())` anywhere in the module, or NULL.
@@ -42,8 +46,17 @@ static const char *method_kept_in(const Module *module, const char *name) {
     return NULL;
 }
 
+static bool is_async_timeout(Env env, const Syntax *node) {
+    return syntax_is_reference(node) && same_text(node->name, "timeout") &&
+           env.scope->module == env.importer->subject &&
+           imports_library(env.scope->module, "async_timeout") &&
+           same_text(outside_name_of(env, node), "async_timeout.timeout");
+}
+
 const Node *refine_unknown(Env env, const Syntax *node, const Node *value) {
     Builder *builder = builder_of(env);
+    if (is_async_timeout(env, node))
+        return lower_model(env, ANY_ASYNC_TIMEOUT);
     const char *method =
         is_field(node, "task") ? method_kept_in(env.scope->module, node->name) : NULL;
     if (method || is_future_field(node))

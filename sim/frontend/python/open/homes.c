@@ -1,0 +1,137 @@
+// A future's home is the attribute that keeps it, alone or in a container; or the variable of a
+// function around. It ties whoever resolves the future to whoever waits for it.
+#include "base/wording.h"
+#include "frontend/python/open/recipes.h"
+
+enum {
+    VARIABLES_FOLLOWED = 3
+};
+
+static const char *home_of(const Scope *scope, const Syntax *node, uint32_t depth);
+
+static const char *home_of_variable(const Scope *scope, const Syntax *name, uint32_t depth) {
+    const Variable *variable = scope_find(scope, name);
+    if (!variable || variable->scope->kind != SCOPE_FUNCTION || !depth)
+        return NULL;
+    DEFINITIONS (definition, variable) {
+        const char *home = variable->scope != scope && call_makes_future(definition->value)
+                               ? variable->name
+                               : home_of(definition->scope, definition->value, depth - 1);
+        if (home)
+            return home;
+    }
+    return NULL;
+}
+
+static const char *home_of(const Scope *scope, const Syntax *node, uint32_t depth) {
+    const Syntax *callee = syntax_callee(node);
+    if (syntax_is(callee, AST_Attribute) &&
+        lists_word("copy get get_nowait items pop popitem popleft values", callee->name))
+        return home_of(scope, callee->value, depth);
+    if (syntax_is(callee, AST_Name) && lists_word("list reversed sorted tuple zip", callee->name))
+        return home_of(scope, node->items, depth);
+    if (syntax_is(node, AST_Await) || syntax_is(node, AST_Subscript))
+        return home_of(scope, node->value, depth);
+    if (syntax_is(node, AST_Name))
+        return home_of_variable(scope, node, depth);
+    return syntax_is(node, AST_Attribute) ? node->name : NULL;
+}
+
+static bool lies_in(const Syntax *place, const char *home) {
+    while (syntax_is(place, AST_Subscript))
+        place = place->value;
+    return syntax_is_named(place, AST_Attribute, home);
+}
+
+static bool stores_in(const Syntax *node, const char *home) {
+    SYNTAX_EACH (target, node->kind == AST_Assign ? node->target : NULL)
+        if (lies_in(target, home))
+            return true;
+    return call_adds_item(node) && lies_in(node->value->value, home);
+}
+
+// The function that keeps the variable's future in the home, or makes it there.
+static bool keeps_in(const Syntax *function, const char *variable, const char *home) {
+    SYNTAX_WITHIN (node, function)
+        if (stores_in(node, home) && mentions_variable(node, variable))
+            return true;
+    return false;
+}
+
+// A caller may await what it is given.
+static const Syntax *awaited_bare(const Syntax *node) {
+    if (node->kind == AST_Await || node->kind == AST_Return)
+        return node->value;
+    return same_text(syntax_last_name(syntax_callee(node)), "wait_for") ? node->items : NULL;
+}
+
+static bool waits_in(const Syntax *function, const char *home, const Syntax *resolver) {
+    bool is_around = resolver > function && resolver < function + function->size;
+    SYNTAX_WITHIN (node, function) {
+        const Syntax *future = awaited_bare(node);
+        if (syntax_is(future, AST_Name) ? (is_around && same_text(future->name, home)) ||
+                                              keeps_in(function, future->name, home)
+                                        : lies_in(future, home))
+            return true;
+    }
+    return false;
+}
+
+// The cancel of a waiter then cancels the future.
+static bool is_awaited_bare(const Module *module, const char *home, const Syntax *resolver) {
+    SYNTAX_WITHIN (function, module->file->tree)
+        if (function->kind == AST_FunctionDef && function != resolver &&
+            waits_in(function, home, resolver))
+            return true;
+    return false;
+}
+
+// It is there for other modules to wait on, which have no reason to shield it.
+static bool is_awaited_elsewhere(const Module *module, const char *home) {
+    bool is_own = false;
+    SYNTAX_WITHIN (node, module->file->tree) {
+        is_own |= node->is_stored && is_own_attribute(node, "self") && same_text(node->name, home);
+        SYNTAX_WITHIN (inner, node) {
+            if (node->kind != AST_Await && !call_adds_item(node))
+                break;
+            if (syntax_is_named(inner, AST_Attribute, home))
+                return false;
+        }
+    }
+    return is_own && *home != '_';
+}
+
+static bool calls_function(const Syntax *caller, const Syntax *function) {
+    SYNTAX_WITHIN (node, caller)
+        if (same_text(syntax_last_name(syntax_callee(node)), function->name))
+            return true;
+    return false;
+}
+
+static bool has_caller_that_asks(const Module *module, const Syntax *function) {
+    SYNTAX_WITHIN (caller, module->file->tree)
+        if (caller->kind == AST_FunctionDef && caller != function &&
+            calls_function(caller, function) && asks_if_done(caller))
+            return true;
+    return false;
+}
+
+const char *home_settled_by(const Scope *function) {
+    SYNTAX_WITHIN (node, function->node) {
+        if (node != function->node && node->kind == AST_FunctionDef) {
+            node += node->size - 1;
+            continue;
+        }
+        const Syntax *callee = syntax_callee(node);
+        const char *home =
+            syntax_is(callee, AST_Attribute) && lists_word("set_result set_exception", callee->name)
+                ? home_of(function, callee->value, VARIABLES_FOLLOWED)
+                : NULL;
+        if (home &&
+            (is_awaited_bare(function->module, home, function->node) ||
+             is_awaited_elsewhere(function->module, home)) &&
+            !has_caller_that_asks(function->module, function->node))
+            return home;
+    }
+    return NULL;
+}
