@@ -5,6 +5,7 @@
 #include "check/undo/obligations.h"
 #include "check/undo/undo.h"
 #include "frontend/python/open/open.h"
+#include "program/verbs.h"
 #include "runtime/cpython/future.h"
 #include "search/witness/journal.h"
 #include "vm/core/time/clock.h"
@@ -313,13 +314,32 @@ void probe_confine(Probe *probe, const bool *awaits) {
     probe->confined_to = awaits;
 }
 
+// All unknown work takes time, but the end of a timeout never waits, nor does a `put` on a queue
+// that is not known to have a bound.
+static bool only_seems_to_wait(const Machine *machine, const Task *task) {
+    const Frame *frame = users_innermost(machine, task);
+    const Region *region = &machine->code->regions[frame_place(machine, frame)->region];
+    const Node *call = awaited_node(machine, frame);
+    if (task_innermost(machine, task)->object.type != TYPE_IO)
+        return false;
+    if (region->kind == REGION_EXIT)
+        return name_has_word(called_name(machine, region->node->first), "timeout deadline");
+    Symbol receiver =
+        strcmp(called_name(machine, call), "put") == 0 && call->first->kind == NODE_ATTRIBUTE
+            ? effect_name_of(machine->program, call->first->first)
+            : NO_SYMBOL;
+    return receiver != NO_SYMBOL &&
+           name_has_word(program_text(machine->program, receiver), "queue");
+}
+
 static bool may_cancel(const Probe *probe, const Task *caller) {
     const Machine *machine = probe->machine;
     const Frame *innermost = users_innermost(machine, caller);
     bool is_within = !probe->confined_to;
     for (const Frame *frame = innermost; frame && !is_within; frame = users_caller(machine, frame))
         is_within = probe->confined_to[frame_place(machine, frame)->site];
-    return is_within && !is_leaving_lock(machine, innermost);
+    return is_within && !is_leaving_lock(machine, innermost) &&
+           !only_seems_to_wait(machine, caller);
 }
 
 // The harness's own choices, such as of the call that follows, make another case of each wait.

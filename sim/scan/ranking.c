@@ -64,8 +64,19 @@ static bool is_late_result(const CancelsimFinding *finding) {
     return g_str_has_suffix(finding->message, "InvalidStateError");
 }
 
-// One `finally` fixes all that one cancel leaves undone in one function, and one upgrade all that
-// the interpreter does wrong.
+// The line hands a future's `set_result` to the loop.
+static bool is_left_to_callback(const CancelsimFinding *finding) {
+    return is_late_result(finding) && strstr(finding->source, "set_result,");
+}
+
+static bool are_of_one_class(const char *left, const char *right) {
+    const char *dot = strrchr(left, '.');
+    return dot && strncmp(left, right, (size_t)(dot - left) + 1) == 0;
+}
+
+// One `finally` fixes all that one cancel leaves undone in one function, one guarded setter all
+// that a class hands to the loop, and one upgrade all that the interpreter does wrong. Each orphan
+// needs a cancel of its own.
 static bool tells_again(const ScanFinding *earlier, const ScanFinding *later) {
     if (is_interpreters_fault(earlier->finding) && is_interpreters_fault(later->finding))
         return true;
@@ -76,6 +87,9 @@ static bool tells_again(const ScanFinding *earlier, const ScanFinding *later) {
     if (is_late_result(earlier->finding) && is_late_result(later->finding) &&
         compare_places(later->finding->place, later->cancelled_at) == 0 &&
         g_str_has_prefix(earlier->function, later->function))
+        return true;
+    if (is_left_to_callback(earlier->finding) && is_left_to_callback(later->finding) &&
+        are_of_one_class(earlier->function, later->function))
         return true;
     if (strcmp(earlier->function, later->function) != 0)
         return false;

@@ -44,6 +44,25 @@ static bool is_up_to_an_answer(const Machine *machine, const Undo *undo, const B
     return false;
 }
 
+static bool stores_like(const Node *node, const void *target) {
+    return node->kind == NODE_ASSIGN && node->first->kind == ((const Node *)target)->kind &&
+           node->first->symbol == ((const Node *)target)->symbol;
+}
+
+// The function ends in a choice among cases, the last of which goes on with the value as it is.
+static bool last_case_keeps(const Machine *machine, const Undo *undo, const Node *target) {
+    Nodes block =
+        machine->program->functions[frame_function(machine, undo_frame(machine, undo))].body;
+    const Node *choice = block.count ? block.at[block.count - 1] : NULL;
+    if (!choice || choice->kind != NODE_IF || !node_contains(choice, stores_like, target))
+        return false;
+    while (choice->otherwise.count == 1 && choice->otherwise.at[0]->kind == NODE_IF)
+        choice = choice->otherwise.at[0];
+    block = choice->otherwise;
+    return block.count && block.at[block.count - 1]->kind != NODE_RAISE &&
+           !node_contains(&(Node){.body = block}, stores_like, target);
+}
+
 // A value that some call ends with is a state like any other, and no sign of a call under way. So
 // is an entry that a helper made, as a cache does.
 static bool may_be_left(const Machine *machine, const Undo *undo, const Branch *branch) {
@@ -58,7 +77,10 @@ static bool may_be_left(const Machine *machine, const Undo *undo, const Branch *
         if (g_array_index(left, Ref, i) == undo->change)
             return true;
     // With made-up answers the other branch may never get to its end.
-    return machine->program->is_scan && is_up_to_an_answer(machine, undo, branch->other);
+    return machine->program->is_scan &&
+           (is_up_to_an_answer(machine, undo, branch->other) ||
+            (change->object.state == CHANGE_VALUE && undo->frame &&
+             last_case_keeps(machine, undo, effect_at(machine, change->act.effect)->node)));
 }
 
 static bool is_done_after_error_too(const Undo *undo, const GArray *undos) {

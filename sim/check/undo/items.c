@@ -55,6 +55,7 @@ static bool has_no_other_keeper(Machine *machine, const Frame *frame, Value thin
            !region_around(machine, frame->pc, REGION_HANDLER);
 }
 
+// A connection or a file that nobody holds is closed when it is collected, so that is only a risk.
 static void note_item(Machine *machine, const Event *delivery, Frame *frame, uint32_t local) {
     Value item = frame->slots[local];
     SiteId taken_at = 0;
@@ -72,7 +73,8 @@ static void note_item(Machine *machine, const Event *delivery, Frame *frame, uin
                                      .site = taken_at,
                                      .skipped = frame_place(machine, frame)->site,
                                      .act = {take - 1, UNBOUND, UNBOUND, UNBOUND},
-                                     .resource = item},
+                                     .resource = item,
+                                     .is_risk = is_opened && effect->verb.opens & PAIR_LINK},
                        delivery);
 }
 

@@ -86,21 +86,6 @@ static bool is_awaited_bare(const Module *module, const char *home, const Syntax
     return false;
 }
 
-// It is there for other modules to wait on, which have no reason to shield it.
-static bool is_awaited_elsewhere(const Module *module, const char *home) {
-    bool is_own = false;
-    SYNTAX_WITHIN (node, module->file->tree) {
-        is_own |= node->is_stored && is_own_attribute(node, "self") && same_text(node->name, home);
-        SYNTAX_WITHIN (inner, node) {
-            if (node->kind != AST_Await && !call_adds_item(node))
-                break;
-            if (syntax_is_named(inner, AST_Attribute, home))
-                return false;
-        }
-    }
-    return is_own && *home != '_';
-}
-
 static bool calls_function(const Syntax *caller, const Syntax *function) {
     SYNTAX_WITHIN (node, caller)
         if (same_text(syntax_last_name(syntax_callee(node)), function->name))
@@ -127,9 +112,7 @@ const char *home_settled_by(const Scope *function) {
             syntax_is(callee, AST_Attribute) && lists_word("set_result set_exception", callee->name)
                 ? home_of(function, callee->value, VARIABLES_FOLLOWED)
                 : NULL;
-        if (home &&
-            (is_awaited_bare(function->module, home, function->node) ||
-             is_awaited_elsewhere(function->module, home)) &&
+        if (home && is_awaited_bare(function->module, home, function->node) &&
             !has_caller_that_asks(function->module, function->node))
             return home;
     }

@@ -113,7 +113,7 @@ const char *home_settled_by(const Scope *function);
 
 // refine.c
 
-#define ANY_ASYNC_TIMEOUT "async_timeout._timeout_of_any_version"
+#define ANY_ASYNC_TIMEOUT "async_timeout.__init__._timeout_of_any_version"
 
 // Another object's loop, future or task, or the `Event()` of a backend.
 const Node *refine_unknown(Env env, const Syntax *node, const Node *value);
