@@ -1,4 +1,5 @@
 #include "check/undo/ownership.h"
+#include "vm/objects/model.h"
 
 // Hides what each frame holds from here out to `last`, on the C stack, and looks from the
 // innermost.
@@ -66,4 +67,13 @@ uint32_t origin_of(const Machine *machine, const Frame *frame, Value value, Site
             return effect_before(machine, pc, routine->entry);
     }
     return 0;
+}
+
+bool is_managed(Machine *machine, const Frame *frame, Value object) {
+    const Region *regions = machine->code->regions;
+    for (uint32_t index = frame_place(machine, frame)->region; index; index = regions[index].parent)
+        if (regions[index].kind == REGION_WITH && regions[index].node->second &&
+            is_unknown(object) && peek(machine, frame, regions[index].node->second) == object)
+            return machine->program->is_scan;
+    return false;
 }

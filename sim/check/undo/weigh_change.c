@@ -83,16 +83,6 @@ static bool is_place_in_line(Machine *machine, const Frame *frame, const Change 
              key == (awaited->kind == NODE_CALL ? peek_receiver : peek)(machine, frame, awaited)));
 }
 
-// What is done to the target of an unknown `with`, that manager's exit may well undo.
-static bool is_managed(Machine *machine, const Frame *frame, Value object) {
-    const Region *regions = machine->code->regions;
-    for (uint32_t index = frame_place(machine, frame)->region; index; index = regions[index].parent)
-        if (regions[index].kind == REGION_WITH && regions[index].node->second &&
-            is_unknown(object) && peek(machine, frame, regions[index].node->second) == object)
-            return machine->program->is_scan;
-    return false;
-}
-
 // An object that has started itself, and serves until something makes it stop, is stopped by
 // whoever cancels it.
 static bool ends_own_service(const Machine *machine, const Undo *undo, const Change *change) {

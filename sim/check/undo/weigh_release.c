@@ -28,6 +28,10 @@ static bool weigh_sole_holding(Machine *machine, const Undo *undo, Value resourc
         (is_receiver || is_paired || verb.closes & PAIR_LOAN) &&
         ((verb.closes & ~PAIR_HANDLE) != PAIR_ENTRY ||
          (!is_receiver && undo->is_direct && is_paired));
+    const Node *taker = take ? effect_at(machine, take - 1)->node : NULL;
+    if (taker && pairs & PAIR_TASK && taker->kind == NODE_ATTRIBUTE &&
+        is_managed(machine, frame, peek(machine, frame, taker->first)))
+        return false;
     if (!taken_at || !(is_loan || is_closed || is_handle) ||
         (is_object(resource) && outlives_frame(machine, resource, frame)))
         return false;

@@ -311,10 +311,10 @@ static bool is_balanced(const Compiler *compiler, const Node *statement, const N
 }
 
 // `job.status = FAILED`, or `self._broken = True`.
-static bool stores_failure(const Program *program, Symbol name, const Node *value) {
+static bool stores_failure(const Program *program, const Node *target, const Node *value) {
     return is_failed_status(program, value) ||
-           (value && literal_value(value) == VALUE_TRUE &&
-            name_has_word(program_text(program, name), "failed broken"));
+           (value && literal_value(value) == VALUE_TRUE && target->kind == NODE_ATTRIBUTE &&
+            name_has_word(program_text(program, target->symbol), "failed broken"));
 }
 
 void emit_store_effect(Compiler *compiler, const Node *target) {
@@ -328,7 +328,7 @@ void emit_store_effect(Compiler *compiler, const Node *target) {
     Effect store = {.kind = kind, .node = target, .operand_count = kind == EFFECT_VARIABLE ? 1 : 3};
     find_step(compiler, compiler->statement, &store);
     if (compiler->program->is_scan && is_in_handler(compiler) &&
-        stores_failure(compiler->program, name, store.amount))
+        stores_failure(compiler->program, target, store.amount))
         store.verb.traits = VERB_MARKS_FAILURE;
     // One store cannot both change a thing and put it back; but an item may go by a call.
     else if (!(compiler->uses[name] & USE_STORED_TWICE) &&

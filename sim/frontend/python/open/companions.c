@@ -1,5 +1,5 @@
 // Which calls belong with a coroutine, going by how its module uses it and its object.
-#include "frontend/python/open/recipes.h"
+#include "frontend/python/open/calls.h"
 #include "program/verbs.h"
 
 enum {
@@ -207,10 +207,12 @@ static bool returns_variable(const Syntax *function, const char *name) {
 
 bool hands_out_future(const Syntax *function) {
     SYNTAX_WITHIN (node, function)
-        if (node->kind == AST_Return ? is_future_name(node->value)
-                                     : node->kind == AST_Assign && call_makes_future(node->value) &&
-                                           node->target->kind == AST_Name &&
-                                           returns_variable(function, node->target->name))
+        if (node->kind == AST_Return
+                ? (is_decorated(function, "property") ? is_future_field
+                                                      : is_future_name)(node->value)
+                : node->kind == AST_Assign && call_makes_future(node->value) &&
+                      node->target->kind == AST_Name &&
+                      returns_variable(function, node->target->name))
             return true;
     return false;
 }
@@ -326,8 +328,17 @@ bool is_only_scheduled(const Module *module, const Syntax *function) {
     return is_given_to(module, module->file->tree, function, "call_soon");
 }
 
+static bool is_command_line(const Syntax *function) {
+    SYNTAX_EACH (decorator, function->decorators)
+        if (mentions_variable(decorator, "click") || mentions_variable(decorator, "typer"))
+            return true;
+    return false;
+}
+
 bool is_main(const Module *module, const Syntax *coroutine) {
     const char *task = NULL;
+    if (is_command_line(coroutine))
+        return true;
     SYNTAX_WITHIN (node, module->file->tree) {
         if (node->kind == AST_Assign && is_given(module, node->value, coroutine))
             task = node->target->name;

@@ -1,7 +1,7 @@
 // A future's home is the attribute that keeps it, alone or in a container; or the variable of a
 // function around. It ties whoever resolves the future to whoever waits for it.
 #include "base/wording.h"
-#include "frontend/python/open/recipes.h"
+#include "frontend/python/open/calls.h"
 
 enum {
     VARIABLES_FOLLOWED = 3
@@ -58,9 +58,10 @@ static bool keeps_in(const Syntax *function, const char *variable, const char *h
     return false;
 }
 
-// A caller may await what it is given.
-static const Syntax *awaited_bare(const Syntax *node) {
-    if (node->kind == AST_Await || node->kind == AST_Return)
+// A caller may await what it is given, though a property is as often read for `asyncio.wait`.
+static const Syntax *awaited_bare(const Syntax *function, const Syntax *node) {
+    if (node->kind == AST_Await ||
+        (node->kind == AST_Return && !is_decorated(function, "property")))
         return node->value;
     return same_text(syntax_last_name(syntax_callee(node)), "wait_for") ? node->items : NULL;
 }
@@ -68,7 +69,7 @@ static const Syntax *awaited_bare(const Syntax *node) {
 static bool waits_in(const Syntax *function, const char *home, const Syntax *resolver) {
     bool is_around = resolver > function && resolver < function + function->size;
     SYNTAX_WITHIN (node, function) {
-        const Syntax *future = awaited_bare(node);
+        const Syntax *future = awaited_bare(function, node);
         if (syntax_is(future, AST_Name) ? (is_around && same_text(future->name, home)) ||
                                               keeps_in(function, future->name, home)
                                         : lies_in(future, home))
@@ -77,11 +78,11 @@ static bool waits_in(const Syntax *function, const char *home, const Syntax *res
     return false;
 }
 
-// The cancel of a waiter then cancels the future.
+// The cancel of a waiter then cancels the future. That of the main task ends the program too.
 static bool is_awaited_bare(const Module *module, const char *home, const Syntax *resolver) {
     SYNTAX_WITHIN (function, module->file->tree)
         if (function->kind == AST_FunctionDef && function != resolver &&
-            waits_in(function, home, resolver))
+            waits_in(function, home, resolver) && !is_main(module, function))
             return true;
     return false;
 }

@@ -93,7 +93,7 @@ bool is_given_to(const Module *module, const Syntax *within, const Syntax *funct
                  const char *prefix);
 // Whether its module gives it to `call_soon` or the like, and never calls it.
 bool is_only_scheduled(const Module *module, const Syntax *function);
-// Whether its module gives it to `asyncio.run` or the like.
+// Whether its module gives it to `asyncio.run` or the like, or makes it a shell command.
 bool is_main(const Module *module, const Syntax *coroutine);
 // Whether it is an object's whole life, as `run` is, and so has no second caller.
 bool runs_its_object(const Syntax *method);
