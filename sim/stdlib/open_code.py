@@ -42,6 +42,7 @@ class World:
         self.arguments: Any = {}
         self.has_company = False
         self.was_nudged = False
+        self.is_request_taken = False
         self.spare_tasks: list[Any] = []
 
 
@@ -77,6 +78,10 @@ def loop() -> Any:
 
 def as_loop(found: Any) -> Any:
     return loop() if is_unknown(found) else found
+
+
+def as_false(found: Any) -> Any:
+    return False if is_unknown(found) else found
 
 
 def lock() -> Any:
@@ -161,6 +166,15 @@ def request(home: str) -> Any:
     made = world.homes[home] if home in world.homes else future(False, home)
     world.homes[home], world.home = made, home
     return as_future(made, home)
+
+
+def has_request(home: str) -> bool:
+    return bool(home == world.home and not world.is_request_taken)
+
+
+def take_request() -> Any:
+    world.is_request_taken = True
+    return world.homes[world.home]
 
 
 def watched_task(callback: Any, parameter: str) -> Any:

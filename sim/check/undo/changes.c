@@ -31,6 +31,10 @@ static bool releases(const Machine *machine, const Act *call, const Act *take) {
                 effect_at(machine, take->effect)->verb.opens & ~PAIR_HANDLE;
     // `add(x)` and `remove(y)` are no pair, nor are `open(a)` and `close(b)` on one module.
     bool is_about_key = pairs == PAIR_ENTRY || take->object == UNBOUND;
+    // `get_loop()` takes nothing out of what `watch()` has added.
+    if (take->object == UNBOUND && call->key == UNBOUND &&
+        effect_at(machine, call->effect)->verb.opens & PAIR_LOAN)
+        return false;
     if (is_about_key && take->key != UNBOUND && call->key != UNBOUND &&
         !is_same(machine, take->key, call->key))
         return false;

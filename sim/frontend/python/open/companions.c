@@ -20,6 +20,10 @@ static const char *first_parameter(const Syntax *method) {
     return method->items ? method->items->name : NULL;
 }
 
+static bool is_method(const Syntax *function) {
+    return syntax_is_named(function->items, AST_Parameter, "self");
+}
+
 static const Syntax *method_called(const Scope *class, const Syntax *node, const char *self) {
     if (is_own_attribute(syntax_callee(node), self))
         SYNTAX_EACH (method, class->node->body)
@@ -92,11 +96,17 @@ bool asks_if_done(const Syntax *function) {
     return false;
 }
 
+// An answer is stale by the time that the loop calls a setter which it was handed.
 bool settles_without_asking(const Syntax *function) {
-    SYNTAX_WITHIN (node, function)
-        if (resolves(node) && g_str_has_prefix(node->name, "set_"))
-            return !asks_if_done(function);
-    return false;
+    bool does = false;
+    SYNTAX_WITHIN (node, function) {
+        if (!resolves(node) || !g_str_has_prefix(node->name, "set_"))
+            continue;
+        if (syntax_callee(&node[-1]) != node)
+            return true;
+        does = true;
+    }
+    return does && !asks_if_done(function);
 }
 
 static bool cancels(const Syntax *node) {
@@ -286,7 +296,7 @@ static bool gives_result(const Syntax *coroutine) {
 // `other.NAME`, where `other` is imported, is no function of this module's.
 static bool may_name(const Module *module, const Syntax *node, const Syntax *function) {
     if (!syntax_is_reference(node) || node->is_stored || strcmp(node->name, function->name) != 0 ||
-        (node->kind == AST_Name && function->items && same_text(function->items->name, "self")))
+        (node->kind == AST_Name && is_method(function)))
         return false;
     const Variable *owner =
         syntax_is(node->value, AST_Name) ? scope_own(module->scope, node->value->name) : NULL;
@@ -339,6 +349,9 @@ bool is_main(const Module *module, const Syntax *coroutine) {
     const char *task = NULL;
     if (is_command_line(coroutine))
         return true;
+    // Others may await a method that its class also runs to completion.
+    if (is_method(coroutine) && coroutine->name[0] != '_' && !runs_its_object(coroutine))
+        return false;
     SYNTAX_WITHIN (node, module->file->tree) {
         if (node->kind == AST_Assign && is_given(module, node->value, coroutine))
             task = node->target->name;

@@ -2,6 +2,7 @@
 // function around. It ties whoever resolves the future to whoever waits for it.
 #include "base/wording.h"
 #include "frontend/python/open/calls.h"
+#include "program/verbs.h"
 
 enum {
     VARIABLES_FOLLOWED = 3
@@ -63,7 +64,8 @@ static const Syntax *awaited_bare(const Syntax *function, const Syntax *node) {
     if (node->kind == AST_Await ||
         (node->kind == AST_Return && !is_decorated(function, "property")))
         return node->value;
-    return same_text(syntax_last_name(syntax_callee(node)), "wait_for") ? node->items : NULL;
+    const char *callee = syntax_last_name(syntax_callee(node));
+    return same_text(callee, "wait_for") || name_has_word(callee, "timeout") ? node->items : NULL;
 }
 
 static bool waits_in(const Syntax *function, const char *home, const Syntax *resolver) {
@@ -102,17 +104,43 @@ static bool has_caller_that_asks(const Module *module, const Syntax *function) {
     return false;
 }
 
+static const Syntax *future_resolved_by(const Syntax *node) {
+    const Syntax *callee = syntax_callee(node);
+    return syntax_is(callee, AST_Attribute) && lists_word("set_result set_exception", callee->name)
+               ? callee->value
+               : NULL;
+}
+
+static bool resolves_variable(const Syntax *function, const char *name) {
+    SYNTAX_WITHIN (node, function)
+        if (syntax_is_named(future_resolved_by(node), AST_Name, name))
+            return true;
+    return false;
+}
+
+const char *home_looked_up(const Scope *scope, const Syntax *node, bool *is_iterated) {
+    if (scope->kind != SCOPE_FUNCTION || (node->kind != AST_Call && node->kind != AST_Subscript))
+        return NULL;
+    LIST_EACH (const Variable, variable, scope->own)
+        DEFINITIONS (definition, variable) {
+            const Syntax *statement = definition->statement;
+            if (definition->value != node || !statement || statement->target != definition->node)
+                continue;
+            *is_iterated = statement->kind == AST_For;
+            return resolves_variable(scope->node, variable->name)
+                       ? home_of(scope, node, VARIABLES_FOLLOWED)
+                       : NULL;
+        }
+    return NULL;
+}
+
 const char *home_settled_by(const Scope *function) {
     SYNTAX_WITHIN (node, function->node) {
         if (node != function->node && node->kind == AST_FunctionDef) {
             node += node->size - 1;
             continue;
         }
-        const Syntax *callee = syntax_callee(node);
-        const char *home =
-            syntax_is(callee, AST_Attribute) && lists_word("set_result set_exception", callee->name)
-                ? home_of(function, callee->value, VARIABLES_FOLLOWED)
-                : NULL;
+        const char *home = home_of(function, future_resolved_by(node), VARIABLES_FOLLOWED);
         if (home && is_awaited_bare(function->module, home, function->node) &&
             !has_caller_that_asks(function->module, function->node))
             return home;

@@ -56,8 +56,9 @@ static const Thing *thing_named(Env env, const Syntax *reference) {
 }
 
 static const char *const other_makers[] = {
-    "main",    "exercise",  "anything", "instance",   "held",         "argument", "as_event",
-    "as_loop", "as_future", "as_task",  "full_queue", "watched_task", "request"};
+    "main",     "exercise",    "anything",     "instance", "held",       "argument",
+    "as_event", "as_loop",     "as_future",    "as_task",  "full_queue", "watched_task",
+    "request",  "has_request", "take_request", "as_false"};
 
 void reach_makers(Env env) {
     // A model takes the place of its first use, and these are at no line of the user's.

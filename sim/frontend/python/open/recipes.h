@@ -110,6 +110,9 @@ bool imports_library(const Module *module, const char *name);
 // The home of a future that the function resolves, and that its module lets callers await bare; or
 // NULL.
 const char *home_settled_by(const Scope *function);
+// The home in which the expression looks up a future, or futures to go through, for a variable that
+// is then resolved; or NULL.
+const char *home_looked_up(const Scope *scope, const Syntax *node, bool *is_iterated);
 
 // refine.c
 

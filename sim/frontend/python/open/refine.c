@@ -1,5 +1,6 @@
 // An unknown is taken for the real thing where its name says so.
 #include "base/wording.h"
+#include "frontend/python/open/open.h"
 #include "frontend/python/open/recipes.h"
 #include "program/verbs.h"
 
@@ -53,8 +54,37 @@ static bool is_async_timeout(Env env, const Syntax *node) {
            same_text(outside_name_of(env, node), "async_timeout.timeout");
 }
 
+// A look-up finds the future of the request that is waiting, whatever its key.
+static const Node *or_request(Env env, const char *home, bool is_iterated, const Node *found) {
+    Builder *builder = builder_of(env);
+    const Node *request = call_maker(env, "take_request", NO_NODES);
+    return node_conditional(
+        builder, call_maker(env, "has_request", NODES(builder, node_string(builder, home))),
+        is_iterated ? node_listing(builder, NODE_LIST, NODES(builder, request)) : request, found);
+}
+
+// `if BLOCKING: ... else:` at a top level, where only the second branch has coroutines.
+static bool hides_coroutines(Env env, const Syntax *test) {
+    const Syntax *choice = &test[-1];
+    if (env.scope->kind != SCOPE_MODULE || choice->kind != AST_If || choice->test != test)
+        return false;
+    SYNTAX_EACH (statement, choice->body)
+        if (has_open_entries(statement))
+            return false;
+    SYNTAX_EACH (statement, choice->orelse)
+        if (has_open_entries(statement))
+            return true;
+    return false;
+}
+
 const Node *refine_unknown(Env env, const Syntax *node, const Node *value) {
     Builder *builder = builder_of(env);
+    bool is_iterated = false;
+    const char *home = home_looked_up(env.scope, node, &is_iterated);
+    if (home)
+        return or_request(env, home, is_iterated, value);
+    if (is_in_module(env.scope, node) && hides_coroutines(env, node))
+        return call_maker(env, "as_false", NODES(builder, value));
     if (is_async_timeout(env, node))
         return lower_model(env, ANY_ASYNC_TIMEOUT);
     const char *method =
