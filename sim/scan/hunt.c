@@ -195,8 +195,7 @@ static bool comes_of_cancel(const ProbePlan *plan, const ProbeRecord *record,
                             const ProbedHazard *found) {
     if (found->hazard == HAZARD_LEAKED_RESOURCE && !found->was_cancelled)
         return false;
-    // A task that is made up lets its cancel out, where the real one may well keep it.
-    if (found->hazard == HAZARD_STRAY_CANCEL && record->had_timeout && !record->had_called_cancel)
+    if (found->hazard == HAZARD_STRAY_CANCEL && record->had_cancel && !record->had_doubtful_cancel)
         return true;
     return plan->cancel_point || found->hazard == HAZARD_UNAWAITED_COROUTINE ||
            (record->had_cancel && needs_no_outside_cancel(found->hazard));
@@ -230,8 +229,11 @@ static void note_hazard(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *re
 }
 
 // A call that returns may hand over what it has taken, but one that is cut short cannot.
-static bool is_innate(const Hunt *hunt, const ProbedHazard *found) {
-    if (found->is_permit_left)
+// A stray cancel that needs none from outside was kept only where nothing made up is to blame.
+static bool is_innate(const Hunt *hunt, const Suspect *suspect) {
+    const ProbedHazard *found = &suspect->found;
+    if (found->is_permit_left ||
+        (found->hazard == HAZARD_STRAY_CANCEL && !suspect->plan.cancel_point))
         return false;
     for (guint i = 0; i < hunt->innate->len; i++)
         if (are_alike(&g_array_index(hunt->innate, ProbedHazard, i), found))
@@ -276,7 +278,7 @@ uint32_t hunt_entry(Probe *probe, uint32_t index, const OpenEntry *entry, GArray
              agenda_take(hunt.agenda, &plan));
 
     for (guint i = 0; i < hunt.suspects->len; i++)
-        if (!is_innate(&hunt, &g_array_index(hunt.suspects, Suspect, i).found))
+        if (!is_innate(&hunt, &g_array_index(hunt.suspects, Suspect, i)))
             g_array_append_vals(suspects, &g_array_index(hunt.suspects, Suspect, i), 1);
     agenda_free(hunt.agenda);
     g_hash_table_unref(hunt.seen);

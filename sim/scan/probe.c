@@ -202,6 +202,24 @@ static void follow_error(Probe *probe, Machine *machine, const Event *event) {
     record->tripped_at = event->kind == EVENT_RAISED ? probe->raised_at : 0;
 }
 
+// A task that is made up is given the name of its method if that is known to let a cancel out.
+static bool is_named_task(const Machine *machine, const Task *task) {
+    const TaskExtra *extra = machine_is_on(machine, ON_CPYTHON)
+                                 ? heap_at_or_null(machine, ((const CPythonTask *)task)->extra)
+                                 : NULL;
+    return extra && is_string(extra->name) && !site_is_users(&machine->program->sites[task->site]);
+}
+
+// Any other may keep its cancel, or have ended by then. And whoever stops the caller's work may
+// mean to end its wait.
+static bool is_doubtful_cancel(const Probe *probe, const Event *event) {
+    if (event->kind != EVENT_CANCEL_REQUESTED)
+        return event->kind == EVENT_FUTURE_CANCELLED;
+    return event->reason == ORIGIN_CALL &&
+           !(event->actor && event->actor->serial == probe->caller &&
+             is_named_task(probe->machine, event->task));
+}
+
 static void notice(Observer *self, Machine *machine, const Event *event) {
     Probe *probe = (Probe *)((char *)self - offsetof(Probe, observer));
     ProbeRecord *record = &probe->record;
@@ -224,10 +242,7 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
             record->cancelled_at = frame_place(machine, frame)->site;
     } else if (event->kind != EVENT_CANCEL_REQUESTED || event->reason != ORIGIN_TEARDOWN) {
         probe->cancelled_ns = machine->state.now;
-        record->had_timeout |=
-            event->kind == EVENT_CANCEL_REQUESTED && event->reason == ORIGIN_TIMEOUT;
-        record->had_called_cancel |=
-            event->kind == EVENT_CANCEL_REQUESTED && event->reason == ORIGIN_CALL;
+        record->had_doubtful_cancel |= is_doubtful_cancel(probe, event);
         record->had_cancel |=
             event->kind != EVENT_CANCEL_REQUESTED || event->reason != ORIGIN_HANDED_DOWN;
     }
@@ -397,7 +412,7 @@ static void begin_run(Probe *probe, const ProbePlan *plan) {
     probe->ended_at = (Seq)-1;
     probe->chose_entry = probe->has_cancelled = false;
     probe->record.had_cancel = probe->record.had_error = false;
-    probe->record.had_timeout = probe->record.had_called_cancel = false;
+    probe->record.had_doubtful_cancel = false;
     probe->waiting_in = probe->record.cancelled_at = probe->record.tripped_at = probe->raised_at =
         0;
     g_array_set_size(probe->record.questions, 0);

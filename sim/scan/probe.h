@@ -60,17 +60,16 @@ typedef struct ProbedHazard {
 
 // What the latest run came to.
 typedef struct ProbeRecord {
-    GArray *questions;     // of Question
-    GArray *cancel_points; // of CancelPoint
-    GArray *hazards;       // of ProbedHazard
-    SiteId cancelled_at;   // where a cancel first came out in the user's code, or 0
-    bool had_cancel;       // of any origin but the loop's end
-    bool had_timeout;
-    bool had_called_cancel; // by `cancel()` of a task
-    bool has_no_end;        // it met a limit, or what is not modelled
-    bool had_error;         // an unknown raised one
-    SiteId tripped_at;      // where the code raised an error that nobody caught, or 0
-    uint32_t tripped_after; // so many questions
+    GArray *questions;        // of Question
+    GArray *cancel_points;    // of CancelPoint
+    GArray *hazards;          // of ProbedHazard
+    SiteId cancelled_at;      // where a cancel first came out in the user's code, or 0
+    bool had_cancel;          // of any origin but the loop's end
+    bool had_doubtful_cancel; // the real program may not pass it on to those who wait
+    bool has_no_end;          // it met a limit, or what is not modelled
+    bool had_error;           // an unknown raised one
+    SiteId tripped_at;        // where the code raised an error that nobody caught, or 0
+    uint32_t tripped_after;   // so many questions
     uint64_t steps;
 } ProbeRecord;
 

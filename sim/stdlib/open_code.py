@@ -11,6 +11,8 @@ from typing import Any
 
 from cancelsim import choose, forgive, is_unknown, made_up, unknown  # type: ignore[import-not-found]
 
+from ._children import processes
+
 # Quick work ends within a moment. Slow work and any timeout end within an age.
 MOMENT = 1
 AGE = 5000
@@ -195,11 +197,13 @@ def caller_runs(method: str) -> bool:
     return bool(method == world.spawned or world.is_host.get(method))
 
 
-def task(owner: Any, method: str) -> Any:
+def task(owner: Any, method: str, lets_cancel_out: bool) -> Any:
     """One that runs the owner's method: the caller itself, if that is or may be what it runs."""
     if owner is world.subject and caller_runs(method):
         return world.caller
     made = world.spare_tasks.pop() if world.spare_tasks else asyncio.create_task(background())
+    if lets_cancel_out and sys.implementation.name != "micropython":
+        made.set_name(method)
     world.tasks.append(made)
     return made
 
@@ -265,8 +269,10 @@ def waits_for_lock(waiting: Any) -> bool:
 
 
 def own_future(waiting: Any) -> Any:
-    """The one that the task waits for, unless only a lock's holder or the clock may settle it."""
+    """The one that the task waits for, unless a lock's holder, a child or the clock settles it."""
     future = waiting._fut_waiter
+    if any([future in process._waiters for process in processes]):
+        return None
     # What stands for a sleep's future is made anew on each reading.
     return future if future is waiting._fut_waiter and not waits_for_lock(waiting) else None
 

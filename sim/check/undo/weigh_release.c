@@ -193,7 +193,7 @@ bool stops_own_task(const Machine *machine, const Undo *undo) {
     const Effect *effect = effect_at(machine, undo->act.effect);
     return effect->verb.closes & PAIR_TASK && !task->finished && !task->ever_cancelled &&
            machine->program->sites[task->site].function == frame_function(machine, frame) &&
-           (is_on_attribute(machine, undo) ||
+           (is_on_attribute(machine, undo) || frame->coroutine.object.state == COROUTINE_YIELDED ||
             node_contains(awaited_node(machine, frame), calls_shield, machine));
 }
 

@@ -274,3 +274,42 @@ Test(duties, a_task_may_be_cancelled_through_a_variable_that_holds_the_method) {
                 "        cancel()\n",
                 "1/1");
 }
+
+Test(duties, a_handler_raises_a_flag_of_failure_or_restores) {
+    static const char source[] = "class Link:\n"
+                                 "    async def dial(self):\n"
+                                 "        try:\n"
+                                 "            await self.socket.dial()\n"
+                                 "        except Exception:\n"
+                                 "            %s\n"
+                                 "            raise\n";
+    assert_scan(formatted(source, "self._dial_failed = True"), "bypassed-cleanup:5 1/1");
+    assert_scan(formatted(source, "self.store.restore_items()"), "bypassed-cleanup:5 1/1");
+    assert_scan(formatted(source, "await self.message.nack()"), "bypassed-cleanup:5 2/2");
+    assert_scan(formatted(source, "self._was_dialled = True"), "1/1");
+}
+
+Test(duties, a_flag_that_the_last_case_leaves_up_is_a_state) {
+    static const char source[] = "class Result:\n"
+                                 "    async def begin(self, kind):\n"
+                                 "        self.is_streaming = True\n"
+                                 "        if kind.is_file:\n"
+                                 "            await self.link.upload()\n"
+                                 "            self.is_streaming = False\n"
+                                 "        else:\n"
+                                 "            %s\n";
+    assert_scan(formatted(source, "self.count = 0"), "1/1");
+    assert_scan(formatted(source, "self.is_streaming = False"), "half-done-state:3 1/1");
+}
+
+Test(duties, an_event_that_another_coroutine_sets_is_not_owed) {
+    static const char source[] = "class Socket:\n"
+                                 "    async def say_goodbye(self):\n"
+                                 "        await self.link.say_goodbye()\n"
+                                 "        self.closed_event.set()\n"
+                                 "    async def receive(self):\n"
+                                 "        await self.link.read()\n"
+                                 "        self.%s.set()\n";
+    assert_scan(formatted(source, "closed_event"), "2/2");
+    assert_scan(formatted(source, "data_event"), "half-done-state:4 2/2");
+}

@@ -65,3 +65,37 @@ Test(obstacles, a_package_that_star_imports_many_modules_which_import_from_it) {
                 "    await parts.absent(parts.make0(), parts.make59())\n",
                 "1/1");
 }
+
+Test(obstacles, coroutines_lie_behind_a_switch) {
+    static const char source[] = "from settings import IS_BLOCKING\n"
+                                 "if IS_BLOCKING:\n"
+                                 "    pass\n"
+                                 "else:\n"
+                                 "    async def use(lock, link):\n"
+                                 "        await lock.acquire()\n"
+                                 "        await link.read()\n"
+                                 "        lock.release()\n";
+    assert_scan(source, "leaked-resource:6 2/2");
+}
+
+Test(obstacles, a_timeout_is_of_an_older_version) {
+    static const char source[] = "import async_timeout\n"
+                                 "async def use(lock, link, loop):\n"
+                                 "    with async_timeout.timeout(timeout=5, loop=loop):\n"
+                                 "        await lock.acquire()\n"
+                                 "        await link.read()\n"
+                                 "        lock.release()\n";
+    assert_scan(source, "leaked-resource:4 2/2");
+}
+
+Test(obstacles, the_guard_of_another_module_hides_no_await) {
+    scratch_file("guards.py", "async def check(user):\n"
+                              "    raise PermissionError\n");
+    assert_scan("from guards import check\n"
+                "async def use(user, lock, link):\n"
+                "    await check(user)\n"
+                "    await lock.acquire()\n"
+                "    await link.read()\n"
+                "    lock.release()\n",
+                "leaked-resource:4 3/3");
+}

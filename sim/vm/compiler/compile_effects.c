@@ -51,7 +51,8 @@ static bool is_failed_status(const Program *program, const Node *node) {
 }
 
 static bool marks_failure(const Program *program, const Node *call, const char *name) {
-    if (g_str_has_prefix(name + strspn(name, "_"), "restore") || name_has_word(name, "revert undo"))
+    if (g_str_has_prefix(name + strspn(name, "_"), "restore") ||
+        name_has_word(name, "nack nak revert undo"))
         return true;
     if (!name_has_word(name, "mark record set update transition finish status state") ||
         name_has_word(name, "log on span"))
@@ -66,6 +67,8 @@ static bool marks_failure(const Program *program, const Node *call, const char *
 static Verb verb_in_scan(const Program *program, const Node *call, const char *name) {
     if (!call->items.count && strcmp(name, "set") == 0)
         return (Verb){.traits = VERB_SETS_EVENT};
+    if (call->items.count > 1 && NAME_IS_ONE_OF(name, "on", "off"))
+        return name[1] == 'n' ? (Verb){.opens = PAIR_ENTRY} : (Verb){.closes = PAIR_ENTRY};
     if (call->items.count && strcmp(name, "execute") == 0)
         return verb_of_command(constant_name(program, call->items.at[0]));
     return (Verb){.traits = marks_failure(program, call, name) ? VERB_MARKS_FAILURE : 0};
@@ -230,7 +233,10 @@ static bool assigns_result_of(const Node *node, const void *call) {
 void emit_call_effect(Compiler *compiler, const Node *call, uint32_t leading, bool is_spread) {
     const Node *callee = effect_callee(call);
     Verb verb = call_verb(compiler->program, call);
-    verb.opens &= compiler->verbs_used.closes | (compiler->program->is_scan ? PAIR_LOAN : 0);
+    // A scan follows what a call gives, though the program may never give it back.
+    if (!compiler->program->is_scan || !verb.opens ||
+        !function_contains(compiler->program, compiler->function, assigns_result_of, call))
+        verb.opens &= compiler->verbs_used.closes | (compiler->program->is_scan ? PAIR_LOAN : 0);
     if (callee->kind == NODE_ATTRIBUTE && !may_shrink(compiler, callee->first))
         verb.opens &= (uint16_t)~PAIR_ENTRY;
     if (verb.opens & PAIR_HANDLE &&

@@ -164,10 +164,20 @@ static bool wakes_through_helper(const Scope *class, const Syntax *method, const
     return false;
 }
 
+// Only a caller that has to wait for the lock can be cancelled before it has it.
+static bool acquires_in_try(const Syntax *method) {
+    SYNTAX_WITHIN (node, method)
+        if (node->kind == AST_Try && node->second && syntax_is(node->body, AST_Expr) &&
+            syntax_is(node->body->value, AST_Await) &&
+            is_call_of(node->body->value->value, "acquire"))
+            return true;
+    return false;
+}
+
 bool leaves_anything(const Scope *class, const Syntax *method) {
     Left left = {0};
     find_left(class, method, CALLS_FOLLOWED, &left);
-    return left.count || left.sends || left.awaits_variable;
+    return left.count || left.sends || left.awaits_variable || acquires_in_try(method);
 }
 
 uint32_t find_companions(const Scope *class, const Syntax *method, Companion *found,

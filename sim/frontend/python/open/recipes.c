@@ -218,6 +218,25 @@ static const Node *make_container(Env env, const Recipes *recipes, const Thing *
     return call_maker(env, "held", NODES(builder, node_listing(builder, kind, items)));
 }
 
+static bool may_keep_cancel(const Syntax *node) {
+    return (node->kind == AST_Handler && !node->value) ||
+           lists_word("BaseException CancelledError get_cancelled_exc_class",
+                      syntax_last_name(node));
+}
+
+// Whether the class has such a method, with no handler or decorator that may keep a cancel.
+static bool lets_cancel_out(const Scope *class, const char *name) {
+    SYNTAX_EACH (method, class ? class->node->body : NULL) {
+        if (!syntax_is_named(method, AST_FunctionDef, name) || method->decorators)
+            continue;
+        SYNTAX_WITHIN (node, method)
+            if (may_keep_cancel(node))
+                return false;
+        return true;
+    }
+    return false;
+}
+
 // A future is told its home, which is the last name in its label.
 static const Node *make_switch(Env env, const Recipes *recipes, const Thing *thing, bool is_on) {
     Builder *builder = builder_of(env);
@@ -238,7 +257,9 @@ static void add_thing(Env env, Recipes *recipes, const Thing *thing, const Synta
         const Node *owner = is_own ? node_variable(builder, recipes->owner, ACCESS_READ)
                                    : node_new(builder, NODE_NONE);
         const Node *task = call_maker(
-            env, "task", NODES(builder, owner, node_string(builder, is_own ? callee->name : "")));
+            env, "task",
+            NODES(builder, owner, node_string(builder, is_own ? callee->name : ""),
+                  node_boolean(builder, is_own && lets_cancel_out(recipes->class, callee->name))));
         if (is_own && recipes->count && strcmp(recipes->keys[0], "task") == 0)
             recipes->nodes[0] = task;
         recipes_add(recipes, "task", task);
