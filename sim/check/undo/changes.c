@@ -47,6 +47,14 @@ bool act_undoes(const Machine *machine, const Act *act, const Change *change) {
     const Effect *effect = effect_at(machine, act->effect);
     switch ((ChangeKind)change->object.state) {
     case CHANGE_VALUE:
+        // An unknown container may have had no such entry.
+        if (effect_is_call(effect))
+            return is_unknown(act->object) && effect->verb.closes & PAIR_ENTRY &&
+                   !name_has_word(program_text(machine->program,
+                                               effect_name_of(machine->program, effect->node)),
+                                  "get") &&
+                   effect_at(machine, change->act.effect)->kind == EFFECT_ITEM &&
+                   is_same(machine, act->key, change->act.key);
         return !effect->step && acts_share_slot(machine, act, &change->act) &&
                restores(machine, act->value, change);
     case CHANGE_COUNT:

@@ -100,6 +100,24 @@ static bool is_given_back(const Machine *machine, const Undo *undo, const GArray
     return false;
 }
 
+// One call gave several things, such as a transport and its protocol. Whatever the function closes
+// on the cancel is likely to take them with it.
+static bool goes_with_what_is_closed(const Machine *machine, const Undo *undo,
+                                     const Obligation *obligation, const GArray *cancelled) {
+    const Node *take = node_at(machine, obligation->site, NODE_ASSIGN);
+    if (!machine->program->is_scan || obligation->object.state != HAZARD_LEAKED_RESOURCE ||
+        !(effect_at(machine, undo->act.effect)->verb.closes & PAIR_LINK) || !take ||
+        !take->first->items.count)
+        return false;
+    for (guint i = 0; i < cancelled->len; i++) {
+        const Undo *closing = &g_array_index(cancelled, Undo, i);
+        if (closing->frame == undo->frame &&
+            effect_at(machine, closing->act.effect)->verb.closes & PAIR_LINK)
+            return true;
+    }
+    return false;
+}
+
 // The first of a release and what it does within, that matters; unless the cancel does any of them.
 static void weigh_group(Machine *machine, const Event *delivery, const Branch *branch,
                         const Undo *group, uint32_t count) {
@@ -118,7 +136,8 @@ static void weigh_group(Machine *machine, const Event *delivery, const Branch *b
         Obligation obligation;
         if (may_be_left(machine, undo, branch) || !weigh_undo(machine, undo, evidence, &obligation))
             continue;
-        if (is_among(machine, undo, obligation.resource, cancelled))
+        if (is_among(machine, undo, obligation.resource, cancelled) ||
+            goes_with_what_is_closed(machine, undo, &obligation, cancelled))
             return;
         if (!matters || (first.is_risk && !obligation.is_risk))
             first = obligation;

@@ -28,6 +28,12 @@ static bool is_put_back(const Machine *machine, const Undo *undo, const Change *
             (later_handler(machine, undo) && literal_value(source) == UNBOUND));
 }
 
+// Nothing is known of what such a container held, but what the function deletes again was an entry.
+static bool is_entry_of_unknown(const Machine *machine, const Undo *undo) {
+    return machine->program->is_scan && is_unknown(undo->act.object) && undo->is_direct &&
+           undo->act.value == UNBOUND;
+}
+
 // `offset -= skipped` and `offset += size` move a position, and neither takes the other back.
 static bool are_other_amounts(const Machine *machine, uint32_t left, uint32_t right) {
     const Node *first = effect_at(machine, left)->amount;
@@ -59,7 +65,8 @@ static bool is_answerable(const Machine *machine, const Undo *undo, const Change
         if (!undo->is_direct && effect_place(machine, undo->act.effect)->function == maker &&
             is_own)
             return false;
-        return is_own ? is_flag(machine, change) || is_put_back(machine, undo, change)
+        return is_own ? is_flag(machine, change) || is_entry_of_unknown(machine, undo) ||
+                            is_put_back(machine, undo, change)
                       : is_helpers &&
                             (change->act.value == VALUE_TRUE || later_handler(machine, undo));
     case CHANGE_ENTRY:

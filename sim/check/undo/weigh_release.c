@@ -212,8 +212,24 @@ static bool is_set_by_another(const Machine *machine, uint32_t set) {
     return false;
 }
 
+// `gate.clear()`, a sleep, and `gate.set()`: the event stands for nothing that the cancel has kept
+// from happening.
+static bool ends_own_pause(Machine *machine, const Undo *undo) {
+    const Frame *frame = undo_frame(machine, undo);
+    Calls calls = calls_in(routine_of(machine, frame));
+    if (!undo->is_direct || undo->supposition != SUPPOSE_RETURN || undo->pc < frame->pc ||
+        undo->act.object == UNBOUND ||
+        !g_str_has_prefix(called_name(machine, awaited_node(machine, frame)), "sleep"))
+        return false;
+    for (calls.end = frame->pc; calls_next(machine, &calls);)
+        if (strcmp(calls.name, "clear") == 0 &&
+            peek_receiver(machine, frame, calls.call) == undo->act.object)
+            return true;
+    return false;
+}
+
 // Others wait to be told how the call has ended.
-static bool weigh_telling(const Machine *machine, const Undo *undo, Evidence evidence,
+static bool weigh_telling(Machine *machine, const Undo *undo, Evidence evidence,
                           Obligation *obligation) {
     const Frame *frame = undo_frame(machine, undo);
     Verb verb = effect_at(machine, undo->act.effect)->verb;
@@ -221,6 +237,10 @@ static bool weigh_telling(const Machine *machine, const Undo *undo, Evidence evi
     obligation->site = undo_site(machine, undo);
     if (verb.traits & VERB_FAILS_WAITER)
         return obligation->handler && was_there(machine, undo);
+    if (verb.traits & VERB_SETS_EVENT && !obligation->handler && ends_own_pause(machine, undo)) {
+        obligation->object.state = HAZARD_HALF_DONE_STATE;
+        return true;
+    }
     if (region_around(machine, frame->pc, REGION_LOOP) || !undo->is_direct ||
         !was_there(machine, undo))
         return false;

@@ -313,3 +313,16 @@ Test(duties, an_event_that_another_coroutine_sets_is_not_owed) {
     assert_scan(formatted(source, "closed_event"), "2/2");
     assert_scan(formatted(source, "data_event"), "half-done-state:4 2/2");
 }
+
+Test(duties, a_pause_of_others_is_never_ended) {
+    static const char source[] = "import asyncio\n"
+                                 "class Client:\n"
+                                 "    def __init__(self):\n"
+                                 "        self._gate = asyncio.Event()\n"
+                                 "    async def back_off(self, link):\n"
+                                 "        self._gate.clear()\n"
+                                 "        await %s\n"
+                                 "        self._gate.set()\n";
+    assert_scan(formatted(source, "asyncio.sleep(5)"), "half-done-state:8 1/1");
+    assert_scan(formatted(source, "link.reconnect()"), "1/1");
+}

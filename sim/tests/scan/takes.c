@@ -128,3 +128,28 @@ Test(takes, a_child_that_is_only_waited_for_outlives_the_call) {
                                  "    await child.wait()\n";
     assert_scan(source, "leaked-resource:3 2/2");
 }
+
+Test(takes, one_of_a_pair_is_closed_with_the_other) {
+    static const char source[] = "async def tunnel(net, wrap):\n"
+                                 "    %s = await net.dial()\n"
+                                 "    link = wrap(protocol)\n"
+                                 "    try:\n"
+                                 "        await link.ask()\n"
+                                 "    except BaseException:\n"
+                                 "        link.close()\n"
+                                 "        raise\n"
+                                 "    transport.close()\n";
+    assert_scan(formatted(source, "transport, protocol"), "2/2");
+    assert_scan(formatted(source, "protocol = wrap.protocol()\n    transport"),
+                "leaked-resource:3 2/2");
+}
+
+Test(takes, an_entry_stays_in_an_unknown_table) {
+    static const char source[] = "async def serve(session, key, stream):\n"
+                                 "    session.streams[key] = stream\n"
+                                 "    await stream.pump()\n"
+                                 "    %s\n";
+    assert_scan(formatted(source, "del session.streams[key]"), "half-done-state:2 1/1");
+    assert_scan(formatted(source, "session.streams.pop(key, None)"), "half-done-state:2 1/1");
+    assert_scan(formatted(source, "session.streams.get(key)"), "1/1");
+}
