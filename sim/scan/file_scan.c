@@ -150,10 +150,13 @@ static void hunt_entries(Scanner *scanner, const Target *target, Probe *probe,
         const Suspect *suspect = &g_array_index(suspects, Suspect, i);
         if (!is_best_of_its_kind(program, entries, suspects, i))
             continue;
-        ScanFinding finding = {
-            .entry = g_string_chunk_insert(
-                outcome->strings, g_array_index(entries, OpenEntry, suspect->plan.entry).name)};
+        const OpenEntry *entry = &g_array_index(entries, OpenEntry, suspect->plan.entry);
+        ScanFinding finding = {.entry = g_string_chunk_insert(outcome->strings, entry->name)};
         tell_suspect(scanner, target->scenario, probe, suspect, outcome->strings, &finding);
+        // The run's own waiter stands for that one.
+        if (entry->wait && !finding.cancelled_at.line)
+            finding.cancelled_at = (CancelsimPlace){scanned_path(scanner, target->file->path),
+                                                    entry->wait->line, entry->wait->column};
         g_array_append_val(outcome->findings, finding);
     }
 }

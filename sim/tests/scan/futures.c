@@ -105,3 +105,31 @@ Test(futures, a_variable_with_the_name_of_a_method_does_not_spawn_it) {
                                  "        return self.tracks.get(sid)\n";
     assert_scan(source, "stray-cancel:6 1/1");
 }
+
+Test(futures, only_a_wait_for_the_future_itself_can_cancel_it) {
+    static const char source[] = "class Link:\n"
+                                 "    async def ask(self, key):\n"
+                                 "        future = self._pending[key] = self.loop.create_future()\n"
+                                 "        await self.flush()\n"
+                                 "        return %s\n"
+                                 "class Reader:\n"
+                                 "    def on_reply(self, link, key):\n"
+                                 "        future = link._pending.pop(key)\n"
+                                 "        future.set_result(None)\n";
+    assert_scan(formatted(source, "key"), "1/1");
+    assert_scan(formatted(source, "self"), "1/1");
+    assert_scan(formatted(source, "await future"), "cancel-induced-error:9 2/2");
+}
+
+Test(futures, the_real_waiter_is_shown) {
+    scratch_file("app.py", "async def ask(link, key):\n"
+                           "    future = link.pending[key] = link.loop.create_future()\n"
+                           "    return await future\n"
+                           "def on_reply(link, key):\n"
+                           "    future = link.pending.pop(key)\n"
+                           "    future.set_result(None)\n");
+    Finished scanned = CANCELSIM("scan", "app.py", "--no-db");
+    assert_status(scanned, 1);
+    assert_contains(scanned.out, "3 | return await future");
+    assert_contains(scanned.out, "the cancel lands here");
+}

@@ -145,11 +145,11 @@ const Node *make_wait_for_task(Env env, const Syntax *callback, const char *para
     return end_driver_function(env, draft, NO_NODES, awaiting(env, task), outer);
 }
 
-const Node *make_wait_for_request(Env env, const char *field) {
+const Node *make_wait_for_request(Env env, const char *home) {
     Builder *builder = builder_of(env);
     BuildContext outer;
     Draft *draft = begin_waiter(env, &outer);
-    const Node *future = call_maker(env, "request", NODES(builder, node_string(builder, field)));
+    const Node *future = call_maker(env, "request", NODES(builder, node_string(builder, home)));
     return end_driver_function(env, draft, NO_NODES, awaiting(env, future), outer);
 }
 

@@ -210,18 +210,20 @@ static void add_entry(Env env, const Syntax *coroutine, Driver *driver) {
 static void add_callback_entries(Env env, const Syntax *function, Driver *driver) {
     Builder *builder = builder_of(env);
     const char *task = task_asked_unguarded(env.scope->module, function);
-    const char *field = task ? NULL : home_settled_by(scope_opened_by(env.scope, function));
-    if (!task && !field)
+    const Syntax *wait = NULL;
+    const char *home = task ? NULL : home_settled_by(scope_opened_by(env.scope, function), &wait);
+    if (!task && !home)
         return;
     OpenEntry entry = entry_of(env, function);
     if (task) {
         add_choice(env, driver, &entry, make_wait_for_task(env, function, task), NO_NODES);
         return;
     }
+    entry.wait = wait;
     entry.callbacks[0] = is_only_scheduled(env.scope->module, function) ? function : NULL;
     Nodes resolver = NODES(builder, make_companion(env, (Companion){function, false}));
     add_choice(
-        env, driver, &entry, make_wait_for_request(env, field),
+        env, driver, &entry, make_wait_for_request(env, home),
         NODES(builder, detail(env, "companions", node_listing(builder, NODE_TUPLE, resolver))));
 }
 

@@ -44,18 +44,31 @@ static bool lies_in(const Syntax *place, const char *home) {
     return syntax_is_named(place, AST_Attribute, home);
 }
 
-static bool stores_in(const Syntax *node, const char *home) {
-    SYNTAX_EACH (target, node->kind == AST_Assign ? node->target : NULL)
-        if (lies_in(target, home))
+static bool is_or_holds(const Syntax *value, const char *variable) {
+    const Syntax *parts = syntax_is_sequence(value) || syntax_callee(value) ? value->items : NULL;
+    SYNTAX_EACH (part, parts)
+        if (syntax_is_named(part, AST_Name, variable))
             return true;
-    return call_adds_item(node) && lies_in(node->value->value, home);
+    return syntax_is_named(value, AST_Name, variable);
 }
 
-// The function that keeps the variable's future in the home, or makes it there.
+// `self.HOME[key] = future`, `future = self.HOME = Future()` or `self.HOME.append((key, future))`.
+static bool puts_in(const Syntax *node, const char *variable, const char *home) {
+    if (call_adds_item(node))
+        return lies_in(node->value->value, home) && is_or_holds(syntax_last(node->items), variable);
+    bool is_home = false;
+    bool is_variable = node->kind == AST_Assign && is_or_holds(node->value, variable);
+    SYNTAX_EACH (target, node->kind == AST_Assign ? node->target : NULL) {
+        is_home |= lies_in(target, home);
+        is_variable |= syntax_is_named(target, AST_Name, variable);
+    }
+    return is_home && is_variable;
+}
+
 static bool keeps_in(const Syntax *function, const char *variable, const char *home) {
     SYNTAX_WITHIN (node, function)
-        if (stores_in(node, home) && mentions_variable(node, variable))
-            return true;
+        if (puts_in(node, variable, home))
+            return !same_text(variable, "self");
     return false;
 }
 
@@ -68,25 +81,28 @@ static const Syntax *awaited_bare(const Syntax *function, const Syntax *node) {
     return same_text(callee, "wait_for") || name_has_word(callee, "timeout") ? node->items : NULL;
 }
 
-static bool waits_in(const Syntax *function, const char *home, const Syntax *resolver) {
+static const Syntax *wait_in(const Syntax *function, const char *home, const Syntax *resolver) {
     bool is_around = resolver > function && resolver < function + function->size;
     SYNTAX_WITHIN (node, function) {
         const Syntax *future = awaited_bare(function, node);
         if (syntax_is(future, AST_Name) ? (is_around && same_text(future->name, home)) ||
                                               keeps_in(function, future->name, home)
                                         : lies_in(future, home))
-            return true;
+            return node;
     }
-    return false;
+    return NULL;
 }
 
 // The cancel of a waiter then cancels the future. That of the main task ends the program too.
-static bool is_awaited_bare(const Module *module, const char *home, const Syntax *resolver) {
-    SYNTAX_WITHIN (function, module->file->tree)
-        if (function->kind == AST_FunctionDef && function != resolver &&
-            waits_in(function, home, resolver) && !is_main(module, function))
-            return true;
-    return false;
+static const Syntax *bare_wait(const Module *module, const char *home, const Syntax *resolver) {
+    SYNTAX_WITHIN (function, module->file->tree) {
+        const Syntax *wait = function->kind == AST_FunctionDef && function != resolver
+                                 ? wait_in(function, home, resolver)
+                                 : NULL;
+        if (wait && !is_main(module, function))
+            return wait;
+    }
+    return NULL;
 }
 
 static bool calls_function(const Syntax *caller, const Syntax *function) {
@@ -134,15 +150,15 @@ const char *home_looked_up(const Scope *scope, const Syntax *node, bool *is_iter
     return NULL;
 }
 
-const char *home_settled_by(const Scope *function) {
+const char *home_settled_by(const Scope *function, const Syntax **wait) {
     SYNTAX_WITHIN (node, function->node) {
         if (node != function->node && node->kind == AST_FunctionDef) {
             node += node->size - 1;
             continue;
         }
         const char *home = home_of(function, future_resolved_by(node), VARIABLES_FOLLOWED);
-        if (home && is_awaited_bare(function->module, home, function->node) &&
-            !has_caller_that_asks(function->module, function->node))
+        *wait = home ? bare_wait(function->module, home, function->node) : NULL;
+        if (*wait && !has_caller_that_asks(function->module, function->node))
             return home;
     }
     return NULL;

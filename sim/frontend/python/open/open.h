@@ -28,6 +28,7 @@ typedef struct OpenEntry {
     bool is_spawned;    // it is only ever a task's own
     bool is_main;       // its module runs a loop for it alone
     bool is_shielded;   // it is private, and each of its callers shields it
+    const Syntax *wait; // of one that resolves a future: where that is awaited or handed out
     // Methods that may end its wait, and never ask whether the future is done.
     uint32_t hasty_wakers;
     const Syntax *callbacks[MAX_COMPANIONS]; // those of them that only the loop calls; then NULL

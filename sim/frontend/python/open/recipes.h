@@ -108,8 +108,8 @@ bool imports_library(const Module *module, const char *name);
 // homes.c
 
 // The home of a future that the function resolves, and that its module lets callers await bare; or
-// NULL.
-const char *home_settled_by(const Scope *function);
+// NULL. `wait` is where it is awaited or handed out.
+const char *home_settled_by(const Scope *function, const Syntax **wait);
 // The home in which the expression looks up a future, or futures to go through, for a variable that
 // is then resolved; or NULL.
 const char *home_looked_up(const Scope *scope, const Syntax *node, bool *is_iterated);
