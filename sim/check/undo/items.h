@@ -1,4 +1,4 @@
-// An item that a call has taken out of a shared queue or list, and was going to return, is lost
+// What a call has taken out of a shared queue or list, or has opened, and was to hand on, is lost
 // with the call.
 #pragma once
 

@@ -51,3 +51,8 @@ bool handler_retries(const Machine *machine, const Region *handler) {
 bool is_cleaning_up(const Machine *machine, const Frame *frame) {
     return name_closes(function_name(machine, frame_function(machine, frame)));
 }
+
+bool is_on_attribute(const Machine *machine, const Undo *undo) {
+    const Node *node = effect_at(machine, undo->act.effect)->node;
+    return node->kind == NODE_ATTRIBUTE && node->first->kind == NODE_ATTRIBUTE;
+}

@@ -16,3 +16,6 @@ bool has_own_way_with_cancel(const Machine *machine, const Node *try);
 bool handler_retries(const Machine *machine, const Region *handler);
 // Whether the frame does nothing but clean up, as close() and __aexit__ do.
 bool is_cleaning_up(const Machine *machine, const Frame *frame);
+
+// Whether it is a call such as `self.link.close()`.
+bool is_on_attribute(const Machine *machine, const Undo *undo);

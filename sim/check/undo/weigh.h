@@ -17,9 +17,11 @@ bool weigh_undo(Machine *machine, const Undo *undo, Evidence evidence, Obligatio
 // cancel makes skip the rest. `caught_at` is as in Counterfactual.
 bool weigh_round_of_cleanups(const Machine *machine, uint32_t caught_at, Obligation *obligation);
 // Whether it cancels a task that the function started, and that is no orphan without that: an
-// attribute holds it, or a shield was around it.
+// attribute or a waiting generator holds it, or a shield was around it.
 bool stops_own_task(const Machine *machine, const Undo *undo);
 
 // The two halves of weigh_undo, for an undo with a change and for one without.
 bool weigh_change(Machine *machine, const Undo *undo, Obligation *obligation);
 bool weigh_release(Machine *machine, const Undo *undo, Evidence evidence, Obligation *obligation);
+// The part of the second for an event that is set, a waiter that is failed or a status.
+bool weigh_telling(Machine *machine, const Undo *undo, Evidence evidence, Obligation *obligation);

@@ -38,15 +38,17 @@ Test(callers, a_shell_command_is_a_main_task) {
 }
 
 Test(callers, a_decorator_passes_the_cancel_to_any_caller) {
-    static const char source[] = "def quietly(function):\n"
+    static const char source[] = "import asyncio\n"
+                                 "def quietly(function):\n"
                                  "    async def wrapper(*args):\n"
                                  "        try:\n"
                                  "            return await function(*args)\n"
                                  "        except %s:\n"
                                  "            pass\n"
                                  "    return wrapper\n";
-    assert_scan(formatted(source, "BaseException"), "swallowed-cancel:5 1/1");
+    assert_scan(formatted(source, "BaseException"), "swallowed-cancel:6 1/1");
     assert_scan(formatted(source, "Exception"), "1/1");
+    assert_scan(formatted(source, "asyncio.CancelledError"), "1/1");
 }
 
 Test(callers, some_unknown_work_never_waits) {

@@ -130,6 +130,6 @@ Test(futures, the_real_waiter_is_shown) {
                            "    future.set_result(None)\n");
     Finished scanned = CANCELSIM("scan", "app.py", "--no-db");
     assert_status(scanned, 1);
-    assert_contains(scanned.out, "3 | return await future");
+    assert_contains(scanned.out, "3 |     return await future");
     assert_contains(scanned.out, "the cancel lands here");
 }

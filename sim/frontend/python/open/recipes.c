@@ -97,6 +97,10 @@ bool call_makes_task(const Syntax *node) {
            syntax_is(node->items, AST_Call);
 }
 
+bool is_call_of(const Syntax *node, const char *prefix) {
+    return g_str_has_prefix(syntax_last_name(syntax_callee(node)), prefix);
+}
+
 bool call_makes_future(const Syntax *node) {
     const Syntax *callee = syntax_callee(node);
     return lists_word("create_future Future",

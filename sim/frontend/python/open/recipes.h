@@ -37,6 +37,8 @@ void reach_makers(Env env);
 
 // Whether it is a call such as `create_task(work())` or `self.spawn(work())`, going by its name.
 bool call_makes_task(const Syntax *node);
+// Whether it calls something whose name begins so.
+bool is_call_of(const Syntax *node, const char *prefix);
 bool call_makes_future(const Syntax *node);
 bool call_adds_item(const Syntax *node);
 bool mentions_variable(const Syntax *within, const char *name);
@@ -70,10 +72,6 @@ uint32_t find_companions(const Scope *class, const Syntax *method, Companion *fo
 bool hands_out_future(const Syntax *function);
 // The method that gives back what this one takes, or NULL.
 const Syntax *find_release(const Scope *scope, const Syntax *method);
-// Whether the module makes a task of the coroutine, and never awaits it.
-bool is_only_spawned(const Module *module, const Syntax *coroutine);
-// Whether it is private, and its module shields every call of it.
-bool is_only_shielded(const Module *module, const Syntax *coroutine);
 // Whether a function stores an item in a container that it was given, or that is global.
 bool fills_what_is_shared(const Syntax *function);
 // The methods that come to await this one, if it cancels tasks: it may be running in theirs.
@@ -88,6 +86,13 @@ bool asks_if_done(const Syntax *function);
 bool settles_without_asking(const Syntax *function);
 // Whether it keeps its future in one place, where a second caller would replace it.
 bool keeps_one_future(const Scope *class, const Syntax *method);
+
+// uses.c
+
+// Whether the module makes a task of the coroutine, and never awaits it.
+bool is_only_spawned(const Module *module, const Syntax *coroutine);
+// Whether it is private, and its module shields every call of it.
+bool is_only_shielded(const Module *module, const Syntax *coroutine);
 // Whether a call of this name in that part of the module is given the function.
 bool is_given_to(const Module *module, const Syntax *within, const Syntax *function,
                  const char *prefix);
