@@ -29,12 +29,14 @@ static const Syntax *entry_node(const GArray *entries, guint index) {
     return g_array_index(entries, OpenEntry, index).node;
 }
 
-// The run that starts nearest to the bug tells it best.
+// The run that starts nearest to the bug tells it best, unless its waiter is only a stand-in.
 static uint32_t rank(const Program *program, const GArray *entries, const Suspect *suspect) {
     const Syntax *entry = entry_node(entries, suspect->plan.entry);
     uint32_t line = program->sites[suspect->found.site].line;
     bool is_elsewhere = line < entry->line || line > entry->end_line;
-    return (suspect->found.is_risk * 2U + is_elsewhere) * (MAX_OVERRIDES + 1) +
+    uint32_t distance =
+        g_array_index(entries, OpenEntry, suspect->plan.entry).wait ? 2 : is_elsewhere;
+    return (suspect->found.is_risk * 3U + distance) * (MAX_OVERRIDES + 1) +
            suspect->plan.override_count;
 }
 

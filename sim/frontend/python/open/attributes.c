@@ -81,6 +81,19 @@ static bool is_set_from_outside(const Scope *class, const char *name) {
     return false;
 }
 
+// A class that refuses to work while a flag is as it began must have somebody to change it.
+static bool is_guard(const Scope *class, const char *name) {
+    SYNTAX_WITHIN (node, class->node) {
+        if (node->kind != AST_Assert &&
+            !(node->kind == AST_If && syntax_is(syntax_last(node->body), AST_Raise)))
+            continue;
+        SYNTAX_WITHIN (tested, node->test)
+            if (syntax_is_named(tested, AST_Attribute, name))
+                return true;
+    }
+    return false;
+}
+
 static const Node *make_attribute(Env env, const char *name, const List *assignments) {
     Builder *builder = builder_of(env);
     Recipes recipes = {.label = joined(env.importer, OWNER ".", name, NULL),
@@ -99,7 +112,7 @@ static const Node *make_attribute(Env env, const char *name, const List *assignm
     // Other objects may set a flag that the class itself never changes, if it is public or some do.
     const Node *only = recipes.count == 1 ? recipes.nodes[0] : NULL;
     if (only && only->kind == NODE_BOOLEAN &&
-        (name[0] != '_' || is_set_from_outside(env.scope, name)))
+        (name[0] != '_' || is_set_from_outside(env.scope, name) || is_guard(env.scope, name)))
         recipes_add(&recipes, "=opposite", node_boolean(builder, !only->integer));
     else if (only && only->kind == NODE_INTEGER && is_stepped)
         recipes_add(&recipes, "=next", node_integer(builder, only->integer + 1));
