@@ -142,8 +142,8 @@ static void hunt_entries(Scanner *scanner, const Target *target, Probe *probe,
     for (guint i = 0; i < entries->len && !(interrupted && *interrupted); i++) {
         g_debug("calling %s", g_array_index(entries, OpenEntry, i).name);
         if (is_hunted(target, entry_node(entries, i)))
-            outcome->run_count +=
-                hunt_entry(probe, i, &g_array_index(entries, OpenEntry, i), suspects);
+            outcome->run_count += hunt_entry(probe, i, &g_array_index(entries, OpenEntry, i),
+                                             target->unreached, suspects);
     }
     for (guint i = suspects->len; i-- > 0;)
         if (!is_worth_telling(scanner, target, &g_array_index(suspects, Suspect, i)))

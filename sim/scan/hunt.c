@@ -8,6 +8,7 @@ enum {
     RUNS_PER_AWAIT = 30,
     RUNS_PER_HASTY_WAKER = 400,
     MAX_RUNS = 2400,
+    MAX_RUNS_OF_SECOND_LOOK = 400,
     STEPS_PER_RUN = 12000,
     QUESTIONS_BEFORE_TRIP = 6,
 };
@@ -256,12 +257,14 @@ static uint32_t patience_with(const OpenEntry *entry) {
     return runs;
 }
 
-uint32_t hunt_entry(Probe *probe, uint32_t index, const OpenEntry *entry, GArray *suspects) {
+uint32_t hunt_entry(Probe *probe, uint32_t index, const OpenEntry *entry, bool is_second_look,
+                    GArray *suspects) {
     Hunt hunt = {.seen = g_hash_table_new(NULL, NULL),
                  .agenda = agenda_new(),
                  .suspects = g_array_new(false, false, sizeof(Suspect)),
                  .innate = g_array_new(false, false, sizeof(ProbedHazard))};
     uint32_t patience = patience_with(entry);
+    uint32_t max_runs = is_second_look ? MAX_RUNS_OF_SECOND_LOOK : MAX_RUNS;
     uint64_t steps = 0;
     ProbePlan plan = {.entry = index};
     do {
@@ -273,7 +276,7 @@ uint32_t hunt_entry(Probe *probe, uint32_t index, const OpenEntry *entry, GArray
             note_hazard(&hunt, &plan, record, &found);
         }
         suggest_runs(&hunt, &plan, record);
-    } while (++hunt.runs < MIN(hunt.last_news + patience, MAX_RUNS) &&
+    } while (++hunt.runs < MIN(hunt.last_news + patience, max_runs) &&
              steps < (uint64_t)MIN(4 * patience, MAX_RUNS) * STEPS_PER_RUN &&
              agenda_take(hunt.agenda, &plan));
 

@@ -14,4 +14,5 @@ typedef struct Suspect {
 
 // Appends a Suspect for each hazard that a cancel or a timeout brings about. The budget is counted
 // in runs and steps, so that every machine finds the same. Returns how many runs it made.
-uint32_t hunt_entry(Probe *probe, uint32_t index, const OpenEntry *entry, GArray *suspects);
+uint32_t hunt_entry(Probe *probe, uint32_t index, const OpenEntry *entry, bool is_second_look,
+                    GArray *suspects);

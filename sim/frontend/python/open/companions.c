@@ -1,4 +1,5 @@
 // Which calls belong with a coroutine, going by how its module uses it and its object.
+#include "base/wording.h"
 #include "frontend/python/open/calls.h"
 #include "program/verbs.h"
 
@@ -70,14 +71,14 @@ static void find_left(const Scope *class, const Syntax *method, uint32_t depth, 
     }
 }
 
-// It may hand the method to the loop, as well as call it.
-static bool resolves(const Syntax *node) {
-    return syntax_is_reference(node) &&
-           (strstr(node->name, "set_result") || strstr(node->name, "set_exception"));
+// It may be handed to the loop, as well as called.
+static bool is_setter(const Syntax *node) {
+    return lists_word("set_result set_exception", syntax_last_name(node));
 }
 
 static bool settles(const Syntax *node) {
-    return resolves(node) ||
+    const char *name = syntax_last_name(syntax_callee(node));
+    return is_setter(node) || strstr(name, "set_result") || strstr(name, "set_exception") ||
            (syntax_is_named(syntax_callee(node), AST_Attribute, "set") && !node->items);
 }
 
@@ -92,7 +93,7 @@ bool asks_if_done(const Syntax *function) {
 bool settles_without_asking(const Syntax *function) {
     bool does = false;
     SYNTAX_WITHIN (node, function) {
-        if (!resolves(node) || !g_str_has_prefix(node->name, "set_"))
+        if (!is_setter(node))
             continue;
         if (syntax_callee(&node[-1]) != node)
             return true;
