@@ -71,14 +71,15 @@ static void find_left(const Scope *class, const Syntax *method, uint32_t depth, 
     }
 }
 
-// It may be handed to the loop, as well as called.
-static bool is_setter(const Syntax *node) {
-    return lists_word("set_result set_exception", syntax_last_name(node));
+// `self.future.set_result`, which may be handed to the loop as well as called.
+static bool is_own_setter(const Syntax *node) {
+    return syntax_is(node, AST_Attribute) && lists_word("set_result set_exception", node->name) &&
+           is_own_attribute(node->value, "self");
 }
 
 static bool settles(const Syntax *node) {
     const char *name = syntax_last_name(syntax_callee(node));
-    return is_setter(node) || strstr(name, "set_result") || strstr(name, "set_exception") ||
+    return is_own_setter(node) || strstr(name, "set_result") || strstr(name, "set_exception") ||
            (syntax_is_named(syntax_callee(node), AST_Attribute, "set") && !node->items);
 }
 
@@ -89,17 +90,12 @@ bool asks_if_done(const Syntax *function) {
     return false;
 }
 
-// An answer is stale by the time that the loop calls a setter which it was handed.
 bool settles_without_asking(const Syntax *function) {
-    bool does = false;
-    SYNTAX_WITHIN (node, function) {
-        if (!is_setter(node))
-            continue;
-        if (syntax_callee(&node[-1]) != node)
-            return true;
-        does = true;
-    }
-    return does && !asks_if_done(function);
+    SYNTAX_WITHIN (node, function)
+        if (is_own_setter(node) || is_call_of(node, "set_result") ||
+            is_call_of(node, "set_exception"))
+            return !asks_if_done(function);
+    return false;
 }
 
 static bool cancels(const Syntax *node) {
