@@ -154,10 +154,6 @@ static void search_watched(Machine *machine, const Departure *departure) {
     }
 }
 
-static bool names_local(const Node *node, const void *index) {
-    return node->kind == NODE_LOCAL && !node->depth && node->index == *(const uint32_t *)index;
-}
-
 // The tasks that the interrupted await itself names, as `asyncio.wait(tasks)` does.
 static void search_awaited(Machine *machine, Departure *departure) {
     const Frame *frame = departure->frame;

@@ -123,10 +123,6 @@ void errors_on_callback_failure(Machine *machine, const Event *event) {
                      "CancelledError");
 }
 
-static bool is_same_variable(const Node *left, const Node *right) {
-    return left->kind == right->kind && left->symbol == right->symbol;
-}
-
 static bool awaits(const Node *node, G_GNUC_UNUSED const void *context) {
     return node->kind == NODE_AWAIT;
 }
@@ -365,8 +361,8 @@ void errors_on_discard(Machine *machine, const Event *event) {
 
 // The loop throws away what a callback returns.
 void errors_on_scheduling(Machine *machine, const Event *event) {
-    const Frame *frame = users_frame(machine, machine->running);
-    if (machine->program->is_scan && frame && frame_place(machine, frame)->node &&
+    const Frame *frame = machine->program->is_scan ? users_frame(machine, machine->running) : NULL;
+    if (frame && frame_place(machine, frame)->node &&
         hands_over_setter(frame_place(machine, frame)->node, machine))
         ledger_of(machine)->setter_scheduled_at = frame_place(machine, frame)->site;
     Value function = innermost_callable(machine, event->subject);

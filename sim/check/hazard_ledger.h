@@ -98,9 +98,9 @@ typedef struct Ledger {
     bool entry_was_cancelled;
     bool entry_was_cancelled_from_outside;
     bool stops_by_itself;
-    bool is_endless; // the run is in its last lap
-    // From here on, a search sees no difference.
+    bool is_endless;            // the run is in its last lap
     SiteId setter_scheduled_at; // where the loop was last given a future's set_result
+    // From here on, a search sees no difference.
     uint32_t idle_count;
     uint32_t tasks_made_by_lap;
     Lap lap;

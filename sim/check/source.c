@@ -3,13 +3,21 @@
 #include "program/verbs.h"
 #include "vm/objects/classes/class.h"
 
-static const char *last_part(const char *name) {
+const char *last_part(const char *name) {
     const char *dot = strrchr(name, '.');
     return dot ? dot + 1 : name;
 }
 
 const char *function_name(const Machine *machine, FunctionId function) {
     return last_part(program_text(machine->program, machine->program->functions[function].name));
+}
+
+bool names_local(const Node *node, const void *index) {
+    return node->kind == NODE_LOCAL && !node->depth && node->index == *(const uint32_t *)index;
+}
+
+bool is_same_variable(const Node *left, const Node *right) {
+    return left->kind == right->kind && left->symbol == right->symbol;
 }
 
 static bool calls_builtin(const Node *call, BuiltinId id) {

@@ -20,12 +20,18 @@ static inline const Routine *routine_of(const Machine *machine, const Frame *fra
     return &machine->code->routines[frame_place(machine, frame)->function];
 }
 
+// What follows the last dot of a name, or all of it.
+const char *last_part(const char *name);
 // Without its class or module.
 const char *function_name(const Machine *machine, FunctionId function);
 // As call_name, but for an `io` or a `mark` the name that it stands for.
 const char *called_name(const Machine *machine, const Node *call);
 // What the frame is awaiting, or NULL in an `async with` or `async for`.
 const Node *awaited_node(const Machine *machine, const Frame *frame);
+
+// For node_contains: the node is the local whose uint32_t slot `index` points to.
+bool names_local(const Node *node, const void *index);
+bool is_same_variable(const Node *left, const Node *right);
 
 // Whether a name has a word such as "close" or "stop".
 bool name_closes(const char *name);

@@ -45,8 +45,7 @@ static bool is_up_to_an_answer(const Machine *machine, const Undo *undo, const B
 }
 
 static bool stores_like(const Node *node, const void *target) {
-    return node->kind == NODE_ASSIGN && node->first->kind == ((const Node *)target)->kind &&
-           node->first->symbol == ((const Node *)target)->symbol;
+    return node->kind == NODE_ASSIGN && is_same_variable(node->first, target);
 }
 
 // The function ends in a choice among cases, the last of which goes on with the value as it is.
@@ -104,10 +103,11 @@ static bool is_given_back(const Machine *machine, const Undo *undo, const GArray
 // on the cancel is likely to take them with it.
 static bool goes_with_what_is_closed(const Machine *machine, const Undo *undo,
                                      const Obligation *obligation, const GArray *cancelled) {
-    const Node *take = node_at(machine, obligation->site, NODE_ASSIGN);
     if (!machine->program->is_scan || obligation->object.state != HAZARD_LEAKED_RESOURCE ||
-        !(effect_at(machine, undo->act.effect)->verb.closes & PAIR_LINK) || !take ||
-        !take->first->items.count)
+        !(effect_at(machine, undo->act.effect)->verb.closes & PAIR_LINK))
+        return false;
+    const Node *take = node_at(machine, obligation->site, NODE_ASSIGN);
+    if (!take || !take->first->items.count)
         return false;
     for (guint i = 0; i < cancelled->len; i++) {
         const Undo *closing = &g_array_index(cancelled, Undo, i);

@@ -13,12 +13,8 @@ static bool takes_from_store(Machine *machine, Frame *frame, const Effect *take)
            outlives_frame(machine, store, frame);
 }
 
-static bool is_local(const Node *node, const void *index) {
-    return node->kind == NODE_LOCAL && !node->depth && node->index == *(const uint32_t *)index;
-}
-
 static bool returns_local(const Node *node, const void *index) {
-    return node->kind == NODE_RETURN && node->first && is_local(node->first, index);
+    return node->kind == NODE_RETURN && node->first && names_local(node->first, index);
 }
 
 // It is returned or stored, by itself or as an argument of what is.
@@ -27,16 +23,16 @@ static bool hands_on_local(const Node *node, const void *index) {
                         : node->kind == NODE_ASSIGN && node->first->kind == NODE_ATTRIBUTE
                             ? node->second
                             : NULL;
-    return value && (is_local(value, index) ||
-                     node_contains(&(Node){.items = value->items}, is_local, index));
+    return value && (names_local(value, index) ||
+                     node_contains(&(Node){.items = value->items}, names_local, index));
 }
 
 // `connect` and `open_channel` give something to close, where `start_run` may only give a record.
 static bool opens_thing(const Machine *machine, const Effect *take) {
     const char *name = program_text(machine->program, effect_name_of(machine->program, take->node));
     name = strrchr(name, '.') ? strrchr(name, '.') + 1 : name + strspn(name, "?_");
-    return (NAME_IS_ONE_OF(name, "acquire", "connect", "launch", "open", "start") ||
-            g_str_has_prefix(name, "open_") || g_str_has_prefix(name, "connect_"));
+    return NAME_IS_ONE_OF(name, "acquire", "connect", "launch", "open", "start") ||
+           g_str_has_prefix(name, "open_") || g_str_has_prefix(name, "connect_");
 }
 
 // Any clean-up around the await may close it through another object, and so may a call that has
