@@ -14,7 +14,7 @@
 extern "C" {
 #endif
 
-#define CANCELSIM_VERSION "0.6.0"
+#define CANCELSIM_VERSION "0.7.0"
 
 // Bad input, or a file that cannot be read or written. Its strings are safe for a terminal.
 typedef struct CancelsimError {

@@ -121,7 +121,15 @@ void bystanders_on_finish(Machine *machine, const Event *event) {
         !is_cancellation(machine, event->subject))
         return;
     const Exception *error = object_of(machine, event->subject);
-    if (error->cancel)
+    if (machine->program->is_scan && site_asks_for_outcome(machine, error->site))
+        hazard_report_as(machine,
+                         &(Finding){.hazard = HAZARD_CANCEL_INDUCED_ERROR,
+                                    .task = task,
+                                    .site = error->site,
+                                    .seq = machine->state.last_seq,
+                                    .teardown = is_teardown(machine, error->cancel)},
+                         "@ " ASKED_FOR_OUTCOME);
+    else if (error->cancel)
         hazard_report(
             machine,
             &(Finding){.hazard = HAZARD_STRAY_CANCEL,

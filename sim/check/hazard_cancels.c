@@ -1,7 +1,7 @@
 // Cancels that are swallowed or lost, defeat a timeout, or land in a clean-up.
 #include "check/endless.h"
 #include "check/hazard_ledger.h"
-#include "check/source.h"
+#include "check/intent.h"
 #include "vm/objects/model.h"
 
 static bool is_cleanup(const Machine *machine, const Block *block) {
@@ -181,7 +181,9 @@ static bool is_still_put_aside(const Machine *machine, const Task *task, SiteId 
 
 static void confirm_swallowed(Machine *machine, Task *task, Watch *watch) {
     const Suspicion *suspicion = heap_at_or_null(machine, watch->swallowed);
-    if (suspicion && is_still_put_aside(machine, task, suspicion->site))
+    // In a scan an accident in a clean-up nearly always comes of the state that was made up.
+    if (suspicion && (is_still_put_aside(machine, task, suspicion->site) ||
+                      (machine->program->is_scan && suspicion->is_accident)))
         suspicion = NULL;
     if (suspicion && (suspicion->ripe || suspicion->is_risk))
         suspicion_report(machine, suspicion);
@@ -195,7 +197,9 @@ APART static void ripen(Machine *machine, Task *task, Watch *watch) {
     // Its timeout or group may be over, and then there is no cancel left to honour.
     suspicion->ripe |= !cancel_is_own(heap_at(machine, suspicion->related)) ||
                        task->waitable.cancel == suspicion->related;
-    suspicion->is_risk = suspicion->is_accident;
+    suspicion->is_risk =
+        suspicion->is_accident ||
+        (machine->program->is_scan && ends_cancel_on_purpose(machine, suspicion->site));
     FunctionId function = machine->program->sites[suspicion->site].function;
     if (!suspicion->ripe || !machine->code->routines[function].may_settle_cancel)
         confirm_swallowed(machine, task, watch);

@@ -4,6 +4,7 @@
 #include "check/references.h"
 #include "check/source.h"
 #include "check/undo/act.h"
+#include "program/verbs.h"
 #include "runtime/cpython/future.h"
 #include "vm/objects/classes/class.h"
 
@@ -50,6 +51,14 @@ static bool was_merged_with_unknown(Machine *machine, const Frame *frame) {
     return false;
 }
 
+// A bare `asyncio.wait(jobs)` says that each job comes to an end by itself.
+static bool waits_for_all(const Machine *machine, const Frame *frame) {
+    const Node *call = awaited_node(machine, frame);
+    return machine->program->is_scan && call && call->kind == NODE_CALL &&
+           call->first->kind == NODE_BUILTIN && call->first->index == BUILTIN_WAIT &&
+           call->items.count == 1 && !routine_calls(machine, routine_of(machine, frame), "cancel");
+}
+
 static void suspect_child(Machine *machine, const Departure *departure, Task *child) {
     bool is_in_group =
         machine_is_on(machine, ON_CPYTHON) && child->waitable.object.flags & TASK_IN_GROUP;
@@ -66,6 +75,7 @@ static void suspect_child(Machine *machine, const Departure *departure, Task *ch
                                           .seq = departure->delivery->seq});
     suspicion->related = ref_of(machine, departure->parent);
     suspicion->has_no_closer = departure->is_entering;
+    suspicion->is_risk = waits_for_all(machine, departure->frame);
     // One finding for each child, wherever the cancel lands.
     const Site *sites = machine->program->sites;
     suspicion->subject = integer_value(sites[suspicion->site].line);
@@ -106,10 +116,11 @@ static bool is_read_later(const Machine *machine, const Frame *frame, uint32_t l
     Calls all = calls_in(routine_of(machine, frame));
     for (uint32_t pc = frame->pc + 1; pc < all.end; pc++) {
         const Node *node = code->places[pc].node;
-        if (node && node->kind == NODE_LOCAL && !node->depth && node->index == local)
+        if (node && names_local(node, &local))
             return true;
     }
-    return false;
+    const Region *loop = region_around(machine, frame->pc, REGION_LOOP);
+    return loop && node_contains(loop->node->first, names_local, &local);
 }
 
 // The tasks that the frame has yet to deal with: in its operands, or in variables that it reads on.
@@ -227,18 +238,30 @@ static bool is_cut_short(const Machine *machine, const Frame *frame, bool *is_la
     return false;
 }
 
+// A task that serves in a loop is meant to be stopped, by itself as well as by others.
+static bool is_in_any_loop(const Machine *machine, const Task *task) {
+    for (const Frame *frame = users_innermost(machine, task); frame;
+         frame = users_caller(machine, frame))
+        if (region_around(machine, frame->pc, REGION_LOOP) ||
+            region_around(machine, frame->pc, REGION_FOR))
+            return true;
+    return false;
+}
+
 // Code that asks for the current task knows whom it cancels.
 RARE static void report_self_cancel(Machine *machine, const Event *event, const Cancel *cancel) {
     FunctionId canceller = machine->program->sites[cancel->site].function;
     if (routine_calls(machine, &machine->code->routines[canceller], "current_task"))
         return;
     bool is_last = false;
+    bool runs_once = machine->program->is_scan && !is_in_any_loop(machine, event->task);
     for (const Frame *frame = users_innermost(machine, event->task); frame && !is_last;
          frame = users_caller(machine, frame)) {
         FunctionId function = frame_function(machine, frame);
         const Node *awaited = awaited_node(machine, frame);
         bool has_more = is_cut_short(machine, frame, &is_last);
-        if (function != canceller && !name_closes(function_name(machine, function)))
+        if (function != canceller && !name_closes(function_name(machine, function)) &&
+            !(has_more && runs_once))
             continue;
         if (has_more || (awaited && awaited->kind == NODE_CALL && call_matters(machine, awaited))) {
             hazard_report_as(machine,
@@ -312,6 +335,13 @@ static bool only_sleeps(Machine *machine, const Task *task) {
            strncmp(task_name(machine, task), "sleep", 5) == 0;
 }
 
+static bool serves(const Machine *machine, const Task *task, const char *work) {
+    return is_in_any_loop(machine, task) ||
+           name_has_word(
+               work,
+               "consume forever listen loop poll read receive recv run serve start watch worker");
+}
+
 static void settle_left_behind(Machine *machine, Ledger *ledger) {
     Ref *children = refs_in(machine, ledger->left_behind);
     uint32_t count = vector_length(machine, ledger->left_behind);
@@ -338,7 +368,9 @@ static void settle_left_behind(Machine *machine, Ledger *ledger) {
             // A child that is only finishing a clean-up does no harm, nor does a sleep.
             bool is_risk = !took_item(machine, child) &&
                            (name_closes(dot ? dot : work) ||
-                            (machine->program->is_scan && only_sleeps(machine, child)));
+                            (machine->program->is_scan &&
+                             (only_sleeps(machine, child) ||
+                              (suspicion->is_risk && !serves(machine, child, dot ? dot : work)))));
             hazard_report_as(machine,
                              &(Finding){HAZARD_ORPHANED_TASK, child, suspicion->site,
                                         suspicion->seq, UNBOUND, false, is_risk},

@@ -112,15 +112,14 @@ void errors_on_callback_failure(Machine *machine, const Event *event) {
     const Node *result = callback->body.count == 1 && callback->body.at[0]->kind == NODE_RETURN
                              ? callback->body.at[0]->first
                              : NULL;
-    bool only_asks = result && NAME_IS_ONE_OF(called_name(machine, result), "exception", "result");
+    bool only_asks = call_asks_for_outcome(machine->program, result);
     hazard_report_as(machine,
                      &(Finding){.hazard = HAZARD_CANCEL_INDUCED_ERROR,
                                 .site = error->site,
                                 .seq = error->last_event,
                                 .teardown = teardown,
                                 .is_risk = teardown || (only_asks && machine->program->is_scan)},
-                     "@ asked a cancelled task or future for its outcome, and was cut short by the "
-                     "CancelledError");
+                     "@ " ASKED_FOR_OUTCOME);
 }
 
 static bool awaits(const Node *node, G_GNUC_UNUSED const void *context) {

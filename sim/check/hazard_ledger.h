@@ -123,6 +123,9 @@ Watch *watch_of(Machine *machine, Task *task);
 const char *task_name(Machine *machine, const Task *task);
 const char *exception_text(Machine *machine, Value exception);
 
+#define ASKED_FOR_OUTCOME                                                                          \
+    "asked a cancelled task or future for its outcome, and was cut short by the CancelledError"
+
 // Reports it in the hazard's usual words.
 void hazard_report(Machine *machine, const Finding *finding);
 // Reports it with this message. A leading "@" stands for the name of the finding's task.

@@ -187,6 +187,15 @@ bool site_raises(const Machine *machine, SiteId site) {
     return node_at(machine, site, NODE_RAISE);
 }
 
+bool site_asks_for_outcome(const Machine *machine, SiteId site) {
+    for (Calls calls = calls_in(&machine->code->routines[machine->program->sites[site].function]);
+         calls_next(machine, &calls);)
+        if (machine->code->places[calls.pc - 1].site == site &&
+            call_asks_for_outcome(machine->program, calls.call))
+            return true;
+    return false;
+}
+
 typedef struct ClassSought {
     const Program *program;
     ExceptionId id;

@@ -61,6 +61,8 @@ bool routine_calls(const Machine *machine, const Routine *routine, const char *n
 const Node *node_at(const Machine *machine, SiteId site, NodeKind kind);
 // Whether a `raise` statement stands at the site.
 bool site_raises(const Machine *machine, SiteId site);
+// Whether a call such as `task.result()` does.
+bool site_asks_for_outcome(const Machine *machine, SiteId site);
 
 // The calls that an exception at the frame's instruction skips. `is_last` is set if the frame may
 // catch it, so that its callers skip nothing.

@@ -37,14 +37,13 @@ class World:
         self.hosts: Any = ()
         self.is_host: Any = {}
         self.fields: Any = {}
-        self.homes: Any = {}
-        self.home: Any = None
+        self.request: Any = None
+        self.exposure = 0
         self.release: Any = None
         self.scope: Any = None
         self.arguments: Any = {}
         self.has_company = False
         self.was_nudged = False
-        self.is_request_taken = False
         self.spare_tasks: list[Any] = []
 
 
@@ -86,17 +85,29 @@ def as_false(found: Any) -> Any:
     return False if is_unknown(found) else found
 
 
+def known_lock(made: Any) -> Any:
+    """Only its holder may end a wait for it."""
+    world.locks.append(made)
+    return made
+
+
 def lock() -> Any:
-    world.locks.append(asyncio.Lock())
-    return world.locks[-1]
+    return known_lock(asyncio.Lock())
 
 
 def semaphore() -> Any:
     if sys.implementation.name == "micropython":
         return unknown("Semaphore")
     else:
-        world.locks.append(asyncio.Semaphore())
-        return world.locks[-1]
+        return known_lock(asyncio.Semaphore())
+
+
+def signal() -> Any:
+    """A semaphore that begins with no permit, and so is waited on as an event is."""
+    if sys.implementation.name == "micropython":
+        return unknown("Semaphore")
+    else:
+        return held(asyncio.Semaphore(0))
 
 
 def condition() -> Any:
@@ -137,17 +148,13 @@ def line(*items: Any) -> Any:
     return held(deque(items, 1000))
 
 
-def future(is_done: bool, home: str) -> Any:
-    if home == world.home and not is_done:
-        return world.homes[home]
+def future(is_done: bool) -> Any:
     if sys.implementation.name == "micropython":
         return unknown("Future")
     else:
         made: Any = asyncio.Future()
         if is_done:
             made.set_result(unknown("result"))
-        else:
-            world.homes[home] = made
         world.futures.append(made)
         return made
 
@@ -163,20 +170,17 @@ def as_future(found: Any, field: str) -> Any:
     return found
 
 
-def request(home: str) -> Any:
-    """The future that some other function has left in that home, and waits for."""
-    made = world.homes[home] if home in world.homes else future(False, home)
-    world.homes[home], world.home = made, home
-    return as_future(made, home)
+def request(exposure: int) -> Any:
+    """The future that some other function has left for an answer, and waits for."""
+    world.request, world.exposure = future(False), exposure
+    return world.request
 
 
-def has_request(home: str) -> bool:
-    return bool(home == world.home and not world.is_request_taken)
-
-
-def take_request() -> Any:
-    world.is_request_taken = True
-    return world.homes[world.home]
+def as_request(found: Any, exposures: int) -> Any:
+    if not world.exposure & exposures:
+        return found
+    is_made_up = is_unknown(found) or found in world.futures or found in world.tasks
+    return world.request if is_made_up else found
 
 
 def watched_task(callback: Any, parameter: str) -> Any:

@@ -1,4 +1,5 @@
 #include "check/undo/act.h"
+#include "vm/core/call.h"
 #include "vm/core/chooser.h"
 #include "vm/objects/classes/class.h"
 
@@ -62,6 +63,11 @@ bool is_same(const Machine *machine, Value left, Value right) {
     }
     if (is_string(left) && is_string(right))
         return chars_equal(string_chars(machine, left), string_chars(machine, right));
+    // Each reading of a method makes a new object.
+    if (has_type(left, TYPE_BOUND_METHOD) && has_type(right, TYPE_BOUND_METHOD))
+        return bound_method_self(machine, left) == bound_method_self(machine, right) &&
+               innermost_callable((Machine *)machine, left) ==
+                   innermost_callable((Machine *)machine, right);
     if (!has_type(left, TYPE_TUPLE) || !has_type(right, TYPE_TUPLE))
         return false;
     size_t count = sequence_count(machine, left);

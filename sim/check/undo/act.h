@@ -30,11 +30,17 @@ static inline bool effect_is_call(const Effect *effect) {
     return effect->kind == EFFECT_METHOD || effect->kind == EFFECT_CALL;
 }
 
+// The last name of what a call calls.
+static inline const char *effect_callee_name(const Machine *machine, uint32_t index) {
+    return program_text(machine->program,
+                        effect_name_of(machine->program, effect_at(machine, index)->node));
+}
+
 Act act_of(Machine *machine, const Event *event);
 
 // None of these runs the program's code or makes a choice.
 
-// The same object, or equal text.
+// The same object or method, or equal text.
 bool is_same(const Machine *machine, Value left, Value right);
 // A list, deque, set or dict.
 bool is_container(Value value);
@@ -55,5 +61,12 @@ const Region *region_around(const Machine *machine, uint32_t pc, RegionKind kind
 // An unknown, an instance or an exit stack: something whose takes and releases show only by their
 // names. The locks and tasks of asyncio have hazards of their own.
 bool is_foreign(Value value);
+// Whether it is `loop.add_reader` or the like, which no hazard of asyncio's own follows.
+static inline bool watches_file(const Machine *machine, const Act *act) {
+    return machine->program->is_scan && effect_is_call(effect_at(machine, act->effect)) &&
+           NAME_IS_ONE_OF(effect_callee_name(machine, act->effect), "add_reader", "add_writer",
+                          "remove_reader", "remove_writer");
+}
+
 // Something outside the user's code, that a request may be sent to.
 bool is_link(Machine *machine, Value value);

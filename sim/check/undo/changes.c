@@ -50,9 +50,7 @@ bool act_undoes(const Machine *machine, const Act *act, const Change *change) {
         // An unknown container may have had no such entry.
         if (effect_is_call(effect))
             return is_unknown(act->object) && effect->verb.closes & PAIR_ENTRY &&
-                   !name_has_word(program_text(machine->program,
-                                               effect_name_of(machine->program, effect->node)),
-                                  "get") &&
+                   !name_has_word(effect_callee_name(machine, act->effect), "get") &&
                    effect_at(machine, change->act.effect)->kind == EFFECT_ITEM &&
                    is_same(machine, act->key, change->act.key);
         return !effect->step && acts_share_slot(machine, act, &change->act) &&
@@ -153,7 +151,8 @@ static void record_call(Machine *machine, const Act *call) {
         if (is_link(machine, call->object))
             record_exchange(machine, call, verb.traits & VERB_SENDS);
     } else if (verb.opens & ~PAIRS_OF_RESULTS &&
-               (call->object == UNBOUND || is_foreign(call->object))) {
+               (call->object == UNBOUND || is_foreign(call->object) ||
+                watches_file(machine, call))) {
         Act take = *call;
         take.key = verb.opens & PAIR_ENTRY || call->object == UNBOUND ? call->key : UNBOUND;
         record(machine, CHANGE_TAKE, take, UNBOUND);

@@ -32,7 +32,8 @@ static bool is_up_to_an_answer(const Machine *machine, const Undo *undo, const B
         return false;
     for (guint i = 0; i < other->uncancelled.undos->len; i++) {
         const Undo *there = &g_array_index(other->uncancelled.undos, Undo, i);
-        if (there->change == undo->change && !there->is_by_caller)
+        if (undo->change ? there->change == undo->change && !there->is_by_caller
+                         : there->act.effect == undo->act.effect)
             return false;
     }
     const Frame *frame = heap_at(machine, undo->frame);
@@ -128,6 +129,7 @@ static void weigh_group(Machine *machine, const Event *delivery, const Branch *b
         if (undo->act.key == UNBOUND && is_among(machine, undo, undo->act.object, cancelled))
             return;
         Evidence evidence = {is_done_after_error_too(undo, branch->uncancelled.undos),
+                             !is_up_to_an_answer(machine, undo, branch->other),
                              is_given_back(machine, undo, cancelled)};
         // A timeout closes one thing and the cancel another, which is likely to take that with it.
         if (undo->supposition == SUPPOSE_TIMEOUT && !undo->change && !evidence.is_given_back &&

@@ -31,6 +31,7 @@ struct Fork {
     Ref resumed; // the frame whose await ends as supposed, or 0 for the innermost
     Ref tripped; // the innermost that was there at the fork, where an error first arose; or 0
     bool has_raised;
+    bool is_cut_short;     // an error has left the user's code, or the run has no end
     Value supposed_error;  // under SUPPOSE_ERROR; else UNBOUND
     Ref catcher;           // the frame that last caught that error, or 0
     GArray *counts;        // of int, by change: its step and those made since; 0 once it is undone
@@ -149,7 +150,23 @@ static bool lets_go(const Fork *fork, const Act *act) {
     if (effect->step)
         return effect->step < 0;
     Value now = slot_peek(machine, act);
-    return is_absent(act->value) && is_object(now) && existed(fork, now);
+    // A made-up object gets each attribute at its first use.
+    return is_absent(act->value) &&
+           (now == UNBOUND ? effect->kind == EFFECT_ATTRIBUTE && is_made_up(machine, act->object)
+                           : is_object(now) && existed(fork, now));
+}
+
+// A release goes with a take of its own function's, rather than with what that take did within.
+static const Change *undo_latest_change(Fork *fork, const Act *act, bool of_same_function) {
+    const Machine *machine = fork->machine;
+    FunctionId function = effect_place(machine, act->effect)->function;
+    for (uint32_t i = fork->counts->len; i-- > 0;) {
+        const Change *change = change_at(machine, fork->changes, i);
+        if ((effect_place(machine, change->act.effect)->function == function) == of_same_function &&
+            follow_change(fork, act, change, &g_array_index(fork->counts, int, i)))
+            return change;
+    }
+    return NULL;
 }
 
 static void follow_act(Fork *fork, const Act *act) {
@@ -166,12 +183,8 @@ static void follow_act(Fork *fork, const Act *act) {
     if (effect_is_call(effect) && follow_own_takes(fork, act))
         return;
     guint undo_count = fork->result->undos->len;
-    const Change *undone = NULL;
-    for (uint32_t i = fork->counts->len; !undone && i-- > 0;) {
-        const Change *change = change_at(machine, fork->changes, i);
-        if (follow_change(fork, act, change, &g_array_index(fork->counts, int, i)))
-            undone = change;
-    }
+    const Change *undone = undo_latest_change(fork, act, true);
+    undone = undone ? undone : undo_latest_change(fork, act, false);
     bool is_release = effect->verb.closes || effect->verb.traits & VERBS_THAT_TELL;
     if (undone || (is_release ? !handles_own_error(fork) : lets_go(fork, act)))
         add_undo(fork, fork->latest, undone);
@@ -198,6 +211,7 @@ static void notice(Observer *self, Machine *machine, const Event *event) {
         follow_raise(fork);
     } else if (event->kind == EVENT_CAUGHT) {
         const Frame *frame = (const Frame *)machine->running;
+        fork->is_cut_short |= !users_frame(machine, machine->running);
         if (event->subject == fork->supposed_error)
             fork->catcher = ref_of(machine, frame);
         if (event->subject == fork->supposed_error && !fork->result->caught_at &&
@@ -340,6 +354,12 @@ static void leave_loop(const Fork *fork) {
     }
 }
 
+// It has run out of awaits or steps.
+static void give_up(Fork *fork) {
+    fork->tripped = undo_here(fork, &(Act){0}).frame;
+    fork->is_cut_short = true;
+}
+
 static void go_on(Machine *machine, void *context) {
     Fork *fork = context;
     Value sent = supposed_outcome(fork);
@@ -369,6 +389,7 @@ static void go_on(Machine *machine, void *context) {
         is_to_raise &= !raises;
         sent = raises ? raise_class(machine, CLASS_EXCEPTION) : any_value(machine);
     }
+    give_up(fork);
 }
 
 static uint32_t pick(Chooser *self, Machine *machine, ChoiceKind kind,
@@ -458,7 +479,7 @@ static void run_once(Fork *fork) {
     Machine *machine = fork->machine;
     Supposition supposition = fork->supposition;
     fork->first_undo = fork->result->undos->len;
-    fork->has_raised = false;
+    fork->has_raised = fork->is_cut_short = false;
     fork->group_effect = fork->catcher = fork->tripped = 0;
     fork->latest = undo_here(fork, &(Act){0});
     g_array_set_size(fork->takes, 0);
@@ -470,13 +491,15 @@ static void run_once(Fork *fork) {
     if (supposition == SUPPOSE_RETURN || supposition == SUPPOSE_LATER_ERROR)
         g_array_append_vals(fork->takes, fork->unfinished->data, fork->unfinished->len);
     isolate(fork);
-    machine_attempt(machine, go_on, fork);
+    if (!machine_attempt(machine, go_on, fork))
+        give_up(fork);
     memcpy(machine, fork->copy, fork->copy->state.heap_top);
     g_string_truncate(machine->reason, 0);
 }
 
-// A `get` that is woken with no item put may well raise, which hides all that its caller would have
-// gone on to do. So the caller is then run as if that whole call had returned.
+// A `get` that is woken with no item put may well raise or go round for ever, which hides all that
+// its caller would have gone on to do. So the caller is then run as if that whole call had
+// returned.
 void counterfactual_run(Fork *fork, Supposition supposition, bool truth, Counterfactual *result) {
     const Machine *machine = fork->machine;
     fork->supposition = supposition;
@@ -486,8 +509,8 @@ void counterfactual_run(Fork *fork, Supposition supposition, bool truth, Counter
     do {
         run_once(fork);
         fork->resumed =
-            fork->tripped && fork->has_raised && supposition == SUPPOSE_RETURN &&
-                    machine->program->is_scan
+            fork->tripped && (fork->has_raised || fork->is_cut_short) &&
+                    supposition == SUPPOSE_RETURN && machine->program->is_scan
                 ? ref_or_zero(machine, users_caller(machine, heap_at(machine, fork->tripped)))
                 : 0;
     } while (fork->resumed);

@@ -1,6 +1,7 @@
 #include "check/undo/items.h"
 #include "check/undo/obligations.h"
 #include "check/undo/ownership.h"
+#include "program/verbs.h"
 #include "vm/objects/classes/class.h"
 #include "vm/objects/model.h"
 
@@ -28,8 +29,8 @@ static bool hands_on_local(const Node *node, const void *index) {
 }
 
 // `connect` and `open_channel` give something to close, where `start_run` may only give a record.
-static bool opens_thing(const Machine *machine, const Effect *take) {
-    const char *name = program_text(machine->program, effect_name_of(machine->program, take->node));
+static bool opens_thing(const Machine *machine, uint32_t take) {
+    const char *name = effect_callee_name(machine, take);
     name = strrchr(name, '.') ? strrchr(name, '.') + 1 : name + strspn(name, "?_");
     return NAME_IS_ONE_OF(name, "acquire", "connect", "launch", "open", "start") ||
            g_str_has_prefix(name, "open_") || g_str_has_prefix(name, "connect_");
@@ -59,7 +60,7 @@ static void note_item(Machine *machine, const Event *delivery, Frame *frame, uin
     if (!take)
         return;
     const Effect *effect = effect_at(machine, take - 1);
-    bool is_opened = opens_thing(machine, effect) && has_no_other_keeper(machine, frame, item);
+    bool is_opened = opens_thing(machine, take - 1) && has_no_other_keeper(machine, frame, item);
     if ((is_opened || takes_from_store(machine, frame, effect)) &&
         function_contains(machine->program, frame_function(machine, frame),
                           is_opened ? hands_on_local : returns_local, &local) &&
@@ -74,7 +75,48 @@ static void note_item(Machine *machine, const Event *delivery, Frame *frame, uin
                        delivery);
 }
 
+static bool names_waiter(const Machine *machine, Symbol name) {
+    return name != NO_SYMBOL &&
+           name_has_word(program_text(machine->program, name), "getter getters waiter waiters");
+}
+
+// Any other future is for a reply, which only this caller had a use for.
+static bool waits_in_line(const Machine *machine, const Frame *frame, const Node *future) {
+    for (Calls calls = calls_in(routine_of(machine, frame)); calls_next(machine, &calls);)
+        if (strcmp(calls.name, "append") == 0 &&
+            effect_callee(calls.call)->kind == NODE_ATTRIBUTE &&
+            names_waiter(machine,
+                         effect_name_of(machine->program, effect_callee(calls.call)->first)))
+            return true;
+    return names_waiter(machine, effect_name_of(machine->program, future));
+}
+
+// A waiter in a line is handed its item through a future, and then cancelled before it wakes.
+static void note_item_handed_over(Machine *machine, const Event *delivery, const Frame *frame) {
+    const Node *awaited = awaited_node(machine, frame);
+    if (awaited && strcmp(called_name(machine, awaited), "wait_for") == 0 && awaited->items.count)
+        awaited = awaited->items.at[0];
+    Value future = awaited ? peek(machine, frame, awaited) : UNBOUND;
+    const char *name = function_name(machine, frame_function(machine, frame));
+    if (!is_asyncios(future) || strcmp(type_name_of(machine, future), "Future") != 0 ||
+        !NAME_IS_ONE_OF(name + strspn(name, "_"), "acquire", "aenter__", "get", "getconn",
+                        "get_connection") ||
+        machine->code->instructions[frame->pc + 1].opcode == OP_POP ||
+        !waits_in_line(machine, frame, awaited))
+        return;
+    Value item = ((const Waitable *)object_of(machine, future))->result;
+    if (is_foreign(item))
+        obligation_add(machine,
+                       &(Obligation){.object.state = HAZARD_DROPPED_RESULT,
+                                     .site = frame_place(machine, frame)->site,
+                                     .skipped = frame_place(machine, frame)->site,
+                                     .is_handed_over = true,
+                                     .resource = item},
+                       delivery);
+}
+
 void note_items_in_hand(Machine *machine, const Event *delivery) {
+    note_item_handed_over(machine, delivery, users_frame(machine, machine->running));
     for (const Frame *frame = users_frame(machine, machine->running); frame;
          frame = users_caller(machine, frame))
         for (uint32_t i = 0; i < routine_of(machine, frame)->local_count; i++)

@@ -104,6 +104,9 @@ void obligation_report(Machine *machine, const Obligation *obligation) {
     GString *message = g_string_new(NULL);
     if (obligation->object.state == HAZARD_UNREAD_REPLY) {
         write_reply(machine, obligation, message);
+    } else if (obligation->is_handed_over) {
+        g_string_append(message, "the waiter is handed an item and cancelled before it wakes, and "
+                                 "nobody gives that item back");
     } else if (obligation->object.state == HAZARD_DROPPED_RESULT) {
         g_string_append(message, "what ");
         write_effect(machine, obligation->act.effect, message);
@@ -111,6 +114,10 @@ void obligation_report(Machine *machine, const Obligation *obligation) {
                    effect_at(machine, obligation->act.effect)->verb.closes
                        ? " took out is neither returned nor put back after a cancel at"
                        : " gave is neither handed on nor closed after a cancel at",
+                   obligation->skipped, message);
+    } else if (obligation->is_holding) {
+        write_effect(machine, obligation->act.effect, message);
+        write_line(machine, " has returned, and nothing gives back what it took after a cancel at",
                    obligation->skipped, message);
     } else if (obligation->is_round) {
         write_line(machine, "a cancel skips the clean-ups that are left in the loop on",

@@ -38,6 +38,8 @@ void obligation_add(Machine *machine, const Obligation *obligation, const Event 
     kept->delivered = delivery->seq;
     kept->is_risk = obligation->is_risk;
     kept->is_round = obligation->is_round;
+    kept->is_holding = obligation->is_holding;
+    kept->is_handed_over = obligation->is_handed_over;
     kept->act.effect = obligation->act.effect;
     kept->act.object = obligation->act.object;
     kept->act.key = obligation->act.key;
@@ -86,10 +88,18 @@ static bool follow_reply(Machine *machine, Obligation *reply, const Act *call) {
     return reply->is_asked_again || call->object == reply->act.object;
 }
 
-static bool is_met_by(Machine *machine, Obligation *obligation, const Act *act) {
+static bool is_met_by(Machine *machine, Obligation *obligation, const Act *act,
+                      bool undoes_own_change) {
     const Change *change = heap_at_or_null(machine, obligation->change);
-    if (obligation->is_round)
+    if (obligation->is_holding)
+        return effect_at(machine, act->effect)->verb.traits & VERB_CLEANS_UP &&
+               effect_at(machine, act->effect)->verb.closes &
+                   effect_at(machine, obligation->act.effect)->verb.opens;
+    if (obligation->is_round || undoes_own_change)
         return false;
+    if (obligation->is_handed_over)
+        return act->object == obligation->resource || act->key == obligation->resource ||
+               act->value == obligation->resource;
     if (obligation->object.state == HAZARD_UNREAD_REPLY)
         return follow_reply(machine, obligation, act);
     if (!change || change->object.state == CHANGE_TAKE)
@@ -97,9 +107,9 @@ static bool is_met_by(Machine *machine, Obligation *obligation, const Act *act) 
     return act_undoes(machine, act, change);
 }
 
-APART void obligations_note(Machine *machine, const Act *act) {
+APART void obligations_note(Machine *machine, const Act *act, bool undoes_own_change) {
     for (uint32_t i = vector_length(machine, all_of(machine)); i-- > 0;)
-        if (is_met_by(machine, obligation_at(machine, i), act))
+        if (is_met_by(machine, obligation_at(machine, i), act, undoes_own_change))
             vector_remove(machine, all_of(machine), i);
 }
 

@@ -15,6 +15,8 @@ typedef struct Obligation {
     Seq delivered;
     bool is_risk;
     bool is_round;       // the rest of a loop of clean-ups, which nobody can make up for
+    bool is_handed_over; // a future has brought the resource, so there is no `act`
+    bool is_holding;     // `act` is the take, and any release of its kind meets it
     bool is_asked_again; // of a reply: the next request has been sent
     Act act;             // that would have met it
     Value resource;      // what that releases, or UNBOUND if it was not there yet
@@ -27,8 +29,8 @@ void obligation_add(Machine *machine, const Obligation *obligation, const Event 
 bool obligations_are_open(const Machine *machine);
 // Whether `other` gives back to a pool, as it is, the link that was to be closed.
 bool spoils_pool(const Machine *machine, const Act *closing, const Act *other);
-// Takes in what any task or callback does.
-void obligations_note(Machine *machine, const Act *act);
+// Takes in what any task or callback does. What undoes its own change makes up for no other's.
+void obligations_note(Machine *machine, const Act *act, bool undoes_own_change);
 // Whether two calls release one thing, as `link.close()` and `pool.discard(link)` do.
 bool releases_alike(const Machine *machine, const Act *release, Value resource, const Act *other);
 void obligations_at_end(Machine *machine, Outcome outcome);

@@ -56,3 +56,8 @@ bool is_on_attribute(const Machine *machine, const Undo *undo) {
     const Node *node = effect_at(machine, undo->act.effect)->node;
     return node->kind == NODE_ATTRIBUTE && node->first->kind == NODE_ATTRIBUTE;
 }
+
+bool was_there(const Machine *machine, const Undo *undo) {
+    return undo->act.object != UNBOUND ||
+           (machine->program->is_scan && is_on_attribute(machine, undo));
+}

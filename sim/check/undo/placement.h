@@ -19,3 +19,6 @@ bool is_cleaning_up(const Machine *machine, const Frame *frame);
 
 // Whether it is a call such as `self.link.close()`.
 bool is_on_attribute(const Machine *machine, const Undo *undo);
+// Whether what it acts on was there at the fork. A made-up object gets each attribute at its first
+// use, which may be later.
+bool was_there(const Machine *machine, const Undo *undo);

@@ -37,10 +37,34 @@ static const char *name_of_take(Machine *machine, const Frame *frame, const Node
     return name_takes(name) ? name : NULL;
 }
 
+// The name of a lock that the frame holds through an `async with`, or NULL.
+static const Node *lock_held_by(Machine *machine, const Frame *frame) {
+    const Region *regions = machine->code->regions;
+    for (uint32_t index = frame_place(machine, frame)->region; index;
+         index = regions[index].parent) {
+        Value manager = regions[index].kind == REGION_WITH
+                            ? peek(machine, frame, regions[index].node->first)
+                            : UNBOUND;
+        if (is_asyncios(manager) && strcmp(type_name_of(machine, manager), "Lock") == 0)
+            return regions[index].node->first;
+    }
+    return NULL;
+}
+
 void note_thread_that_takes(Machine *machine, const Event *delivery) {
     const Frame *frame = users_frame(machine, machine->running);
     const Node *work = work_of_thread(machine, awaited_node(machine, frame));
     const char *name = work ? name_of_take(machine, frame, work) : NULL;
+    const Node *lock = work && !name ? lock_held_by(machine, frame) : NULL;
+    if (lock)
+        hazard_report_as(machine,
+                         &(Finding){.hazard = HAZARD_ORPHANED_TASK,
+                                    .task = delivery->task,
+                                    .site = frame_place(machine, frame)->site,
+                                    .seq = delivery->seq},
+                         "the thread goes on after the cancel has released %s, so the next "
+                         "caller's runs beside it",
+                         program_text(machine->program, effect_name_of(machine->program, lock)));
     if (name)
         hazard_report_as(
             machine,

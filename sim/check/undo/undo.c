@@ -1,5 +1,6 @@
 #include "check/undo/undo.h"
 #include "check/undo/compare.h"
+#include "check/undo/holdings.h"
 #include "check/undo/items.h"
 #include "check/undo/obligations.h"
 #include "check/undo/ownership.h"
@@ -16,15 +17,16 @@ enum {
 HOT static void on_effect(G_GNUC_UNUSED Observer *self, Machine *machine, const Event *event) {
     Act act = act_of(machine, event);
     bool has_obligations = obligations_are_open(machine);
-    if (!has_obligations && is_asyncios(act.object))
+    if (!has_obligations && is_asyncios(act.object) && !watches_file(machine, &act))
         return;
     if (is_unknown(act.object) && effect_at(machine, act.effect)->verb.closes & PAIR_LINK) {
         SiteId taken_at = 0;
         origin_of(machine, (const Frame *)machine->running, act.object, &taken_at);
         resources_on_unknown_close(machine, taken_at);
     }
-    if (!(machine->task && changes_note(machine, &act)) && has_obligations)
-        obligations_note(machine, &act);
+    bool undoes_own_change = machine->task && changes_note(machine, &act);
+    if (has_obligations)
+        obligations_note(machine, &act, undoes_own_change);
 }
 
 // A plain run may deliver a million cancels, and forks for the first at each await.
@@ -66,6 +68,7 @@ RARE static void weigh_delivery(Machine *machine, const Event *event, uint32_t p
         is_worth_a_fork(machine, pc)) {
         if (machine->program->is_scan) {
             note_items_in_hand(machine, event);
+            note_holdings(machine, event);
             note_thread_that_takes(machine, event);
         }
         compare_with_uncancelled(machine, event);

@@ -7,8 +7,9 @@
 
 // What the other counterfactuals say of an undo.
 typedef struct Evidence {
-    bool follows_error; // the task comes to it after an error too
-    bool is_given_back; // it closes a link that the cancelled task gives back to a pool
+    bool follows_error;     // the task comes to it after an error too
+    bool comes_on_any_path; // whatever the unknowns that the task tests
+    bool is_given_back;     // it closes a link that the cancelled task gives back to a pool
 } Evidence;
 
 // Fills in the obligation if it is owed. The machine is as it was at the fork.

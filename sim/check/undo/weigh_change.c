@@ -99,14 +99,29 @@ static bool ends_own_service(const Machine *machine, const Undo *undo, const Cha
            loop != region_around(machine, effect_at(machine, change->act.effect)->pc, REGION_LOOP);
 }
 
+// `if not self.connected: await self.connect()` is meant to outlast the call. A handler for a
+// broken link speaks for a cancel only once something has been sent on it.
+static bool is_link_on_demand(const Machine *machine, const Undo *undo, const Change *change) {
+    const Frame *frame = undo_frame(machine, undo);
+    Ref changes = changes_of(machine);
+    for (uint32_t i = 0; i < vector_length(machine, changes); i++)
+        if (change_at(machine, changes, i)->object.state == CHANGE_REQUEST &&
+            change_at(machine, changes, i)->coroutine == change->coroutine)
+            return false;
+    Symbol name = machine->program->functions[frame_function(machine, frame)].name;
+    return undo->supposition == SUPPOSE_NAMED_ERROR && change->act.object == frame->slots[0] &&
+           !verb_of(machine->program, name).opens;
+}
+
 bool weigh_change(Machine *machine, const Undo *undo, Obligation *obligation) {
     const Change *change = heap_at(machine, undo->change);
     Frame *frame = heap_at(machine, undo->frame);
     const Place *place = effect_place(machine, change->act.effect);
     bool is_take = change->object.state == CHANGE_TAKE;
     if (!is_answerable(machine, undo, change) ||
-        (is_take && (is_managed(machine, frame, change->act.object) ||
-                     ends_own_service(machine, undo, change))) ||
+        (is_take &&
+         (is_managed(machine, frame, change->act.object) ||
+          ends_own_service(machine, undo, change) || is_link_on_demand(machine, undo, change))) ||
         (undo->is_by_caller && is_place_in_line(machine, frame, change)) ||
         (change->object.state == CHANGE_VALUE && later_handler(machine, undo) &&
          !(undo->is_raised_on && undo->supposition != SUPPOSE_LATER_ERROR)))

@@ -88,10 +88,12 @@ static bool is_argument(const Machine *machine, const Frame *frame, Value value)
 static bool weigh_letting_go(Machine *machine, const Undo *undo, Obligation *obligation) {
     const Effect *effect = effect_at(machine, undo->act.effect);
     Frame *frame = heap_at(machine, undo->frame);
-    if (undo->act.object == UNBOUND || !undo->is_direct ||
+    if (!(obligation->handler ? was_there(machine, undo) : undo->act.object != UNBOUND) ||
+        !undo->is_direct ||
         (effect_is_call(effect) &&
          (!(effect->verb.closes & PAIR_ENTRY) || undo->act.key == UNBOUND ||
-          !(is_unknown(undo->act.key) || container_has(machine, undo->act.object, undo->act.key)))))
+          !(is_unknown(undo->act.key) || obligation->handler ||
+            container_has(machine, undo->act.object, undo->act.key)))))
         return false;
     obligation->object.state = HAZARD_INTERRUPTED_CLEANUP;
     obligation->resource = effect_is_call(effect) ? undo->act.object : UNBOUND;
@@ -100,7 +102,7 @@ static bool weigh_letting_go(Machine *machine, const Undo *undo, Obligation *obl
                 ? undo->is_raised_on && undo->supposition == SUPPOSE_ERROR
                 : undo->supposition == SUPPOSE_RETURN && is_cleaning_up(machine, frame) &&
                       is_argument(machine, frame, undo->act.key)) &&
-           outlives_frame(machine, undo->act.object, frame);
+           (undo->act.object == UNBOUND || outlives_frame(machine, undo->act.object, frame));
 }
 
 // `if link.at_eof(): link.close(); raise` has judged the link, and is no clean-up.
@@ -141,19 +143,13 @@ static Value receiver_or_called_variable(Machine *machine, const Undo *undo) {
                : undo->act.object;
 }
 
-static const char *callee_name(const Machine *machine, const Undo *undo) {
-    return program_text(
-        machine->program,
-        effect_name_of(machine->program, effect_at(machine, undo->act.effect)->node));
-}
-
 // A handler that keeps the error to itself ends the call all the same, unless the function serves
 // in a loop: that is cancelled by whoever closes its link. One that resets has judged its peer.
 static bool ends_the_call(const Machine *machine, const Undo *undo) {
     const Frame *frame = undo_frame(machine, undo);
     return undo->is_raised_on ||
            (undo->supposition == SUPPOSE_ERROR && undo->is_direct &&
-            !name_has_word(callee_name(machine, undo), "reset") &&
+            !name_has_word(effect_callee_name(machine, undo->act.effect), "reset") &&
             effect_at(machine, undo->act.effect)->verb.closes & (PAIR_HOLD | PAIR_TRANSACTION) &&
             (is_cleaning_up(machine, frame) || !region_around(machine, frame->pc, REGION_LOOP)));
 }
@@ -161,8 +157,10 @@ static bool ends_the_call(const Machine *machine, const Undo *undo) {
 // Whoever started the call took a permit for it. One that the task took itself is in the ledger.
 static bool releases_for_another(const Machine *machine, const Undo *undo) {
     return machine->program->is_scan && undo->is_direct && undo->supposition == SUPPOSE_RETURN &&
-           undo->is_on_asyncios && is_on_attribute(machine, undo) &&
-           strcmp(callee_name(machine, undo), "release") == 0 &&
+           undo->is_on_asyncios &&
+           (is_on_attribute(machine, undo) ||
+            is_argument(machine, undo_frame(machine, undo), undo->act.object)) &&
+           strcmp(effect_callee_name(machine, undo->act.effect), "release") == 0 &&
            !region_around(machine, undo->pc, REGION_FINALLY) &&
            !routine_calls(machine, routine_of(machine, undo_frame(machine, undo)), "acquire") &&
            strcmp(function_name(machine, frame_function(machine, undo_frame(machine, undo))),
@@ -218,6 +216,37 @@ static bool may_try_again(const Machine *machine, const Undo *undo) {
              node_names_class(machine, handler->node->first, CLASS_EXCEPTION));
 }
 
+// `link.close()`, `link.reader.stop()` or `os.remove(temp_path)`, of a variable that is not `self`.
+static bool closes_variable(const Machine *machine, const Undo *undo) {
+    const Effect *effect = effect_at(machine, undo->act.effect);
+    const char *name = effect_callee_name(machine, undo->act.effect);
+    const Node *holder = effect->node;
+    bool deletes = NAME_IS_ONE_OF(name, "remove", "rmtree", "unlink");
+    if (deletes && effect->amount)
+        holder = effect->amount;
+    while (holder->kind == NODE_ATTRIBUTE)
+        holder = holder->first;
+    const char *variable = holder->kind == NODE_LOCAL && holder != effect->node
+                               ? program_text(machine->program, holder->symbol)
+                               : "self";
+    if (deletes)
+        return name_has_word(variable, "temp tmp") &&
+               (effect->amount ? undo->act.key : undo->act.object) != UNBOUND;
+    return strcmp(variable, "self") != 0 && undo->act.object != UNBOUND &&
+           NAME_IS_ONE_OF(name, "aclose", "async_close", "close", "disconnect", "shutdown", "stop");
+}
+
+// A function that has a thing in a variable, and closes it whatever it has found, is its last user.
+static bool closes_at_the_end(const Machine *machine, const Undo *undo) {
+    const Frame *frame = undo_frame(machine, undo);
+    return machine->program->is_scan && undo->is_direct && undo->pc > frame->pc &&
+           closes_variable(machine, undo) && !is_cleaning_up(machine, frame) &&
+           !leads_to_raise(machine, undo->pc) &&
+           !name_closes(called_name(machine, awaited_node(machine, frame))) &&
+           !region_around(machine, undo->pc, REGION_FINALLY) &&
+           !region_around(machine, frame->pc, REGION_HANDLER);
+}
+
 // With no take to go by, it counts only where the program itself says that it is a clean-up.
 bool weigh_release(Machine *machine, const Undo *undo, Evidence evidence, Obligation *obligation) {
     if (undo->is_by_caller)
@@ -226,7 +255,7 @@ bool weigh_release(Machine *machine, const Undo *undo, Evidence evidence, Obliga
     bool is_call = effect_is_call(effect_at(machine, undo->act.effect));
     // A `close_callback` only hears of a close.
     if (machine->program->is_scan && is_call && verb.closes & PAIR_LINK &&
-        name_has_word(callee_name(machine, undo), "callback callbacks"))
+        name_has_word(effect_callee_name(machine, undo->act.effect), "callback callbacks"))
         return false;
     if (stops_own_task(machine, undo)) {
         obligation->object.state = HAZARD_LEAKED_RESOURCE;
@@ -276,11 +305,18 @@ bool weigh_release(Machine *machine, const Undo *undo, Evidence evidence, Obliga
         obligation->object.state = HAZARD_LEAKED_RESOURCE;
         return true;
     }
+    if (evidence.comes_on_any_path && closes_at_the_end(machine, undo)) {
+        obligation->object.state = HAZARD_LEAKED_RESOURCE;
+        return true;
+    }
     bool is_in_finally = is_in_interrupted(machine, undo, REGION_FINALLY);
     obligation->object.state = HAZARD_INTERRUPTED_CLEANUP;
     // Nearly every `finally` that closes two things runs this risk, so a scan asks for more.
     obligation->is_risk =
-        (!is_in_finally || machine->program->is_scan) && !(gives_back && undo->is_direct);
+        (!is_in_finally || machine->program->is_scan) &&
+        !(undo->is_direct && (gives_back || (machine->program->is_scan &&
+                                             strcmp(effect_callee_name(machine, undo->act.effect),
+                                                    "__aexit__") == 0)));
     return is_in_finally || is_in_interrupted(machine, undo, REGION_HANDLER) ||
            is_cleaning_up(machine, undo_frame(machine, undo));
 }

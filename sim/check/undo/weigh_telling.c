@@ -3,12 +3,6 @@
 #include "check/undo/weigh.h"
 #include "vm/objects/model.h"
 
-// A made-up object gets each attribute at its first use, which may be in the fork.
-static bool was_there(const Machine *machine, const Undo *undo) {
-    return undo->act.object != UNBOUND ||
-           (machine->program->is_scan && is_on_attribute(machine, undo));
-}
-
 // A function that has cleared the event answers for it alone.
 static bool is_set_by_another(const Machine *machine, uint32_t set) {
     if (routine_calls(machine, &machine->code->routines[effect_place(machine, set)->function],

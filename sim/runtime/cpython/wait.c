@@ -134,7 +134,8 @@ static Value check_arguments(Machine *machine, Wait *wait) {
         return RAISED;
     wait->futures = members;
     unwrap_members(machine, wait);
-    if (!behaves(machine, WAIT_REFUSES_COROUTINES))
+    // Code that is scanned and does this was written for an older runtime.
+    if (!behaves(machine, WAIT_REFUSES_COROUTINES) || machine->program->is_scan)
         return members_to_futures(machine, members);
     Ref items = sequence_items(machine, members);
     for (uint32_t i = 0; i < vector_length(machine, items); i++)

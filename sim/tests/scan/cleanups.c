@@ -227,10 +227,10 @@ Test(cleanups, an_error_that_a_callee_keeps_says_nothing_of_what_follows) {
                 "            await self.sink.deliver(event)\n"
                 "        except Exception:\n"
                 "            print(\"dropped\")\n"
-                "    async def finish(self, event, response):\n"
+                "    async def finish(self, event):\n"
                 "        try:\n"
                 "            await self._handle(event)\n"
-                "            await response.aclose()\n"
+                "            await self.link.aclose()\n"
                 "        except Exception:\n"
                 "            print(\"ended\")\n",
                 "3/3");

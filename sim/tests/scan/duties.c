@@ -326,3 +326,91 @@ Test(duties, a_pause_of_others_is_never_ended) {
     assert_scan(formatted(source, "asyncio.sleep(5)"), "half-done-state:8 1/1");
     assert_scan(formatted(source, "link.reconnect()"), "1/1");
 }
+
+Test(duties, a_handler_forgets_an_attribute_that_the_call_never_read) {
+    static const char source[] = "class Client:\n"
+                                 "    async def finish(self, step):\n"
+                                 "        try:\n"
+                                 "            await step\n"
+                                 "        except %s:\n"
+                                 "            %s\n"
+                                 "            raise\n"
+                                 "    def begin(self, link):\n"
+                                 "        self._link = link\n"
+                                 "        self._flights = {}\n";
+    assert_scan(formatted(source, "Exception", "self._link = None"), "bypassed-cleanup:5 1/1");
+    assert_scan(formatted(source, "Exception", "self._flights.pop(step, None)"),
+                "bypassed-cleanup:5 1/1");
+    assert_scan(formatted(source, "BaseException", "self._link = None"), "1/1");
+}
+
+Test(duties, a_failure_is_recorded_in_other_words) {
+    static const char source[] = "from actions import FailAction, LogAction\n"
+                                 "async def execute(job, store):\n"
+                                 "    old_status = job.status\n"
+                                 "    try:\n"
+                                 "        await job.work()\n"
+                                 "    except Exception:\n"
+                                 "        %s\n";
+    assert_scan(formatted(source, "job.status = 'error'"), "bypassed-cleanup:6 1/1");
+    assert_scan(formatted(source, "store.dispatch(FailAction(job))"), "bypassed-cleanup:6 1/1");
+    assert_scan(formatted(source, "store.update(job, old_status)"), "bypassed-cleanup:6 1/1");
+    assert_scan(formatted(source, "store.dispatch(LogAction(job))"), "1/1");
+}
+
+Test(duties, an_abort_goes_with_the_start_of_its_own_function) {
+    assert_scan("class Session:\n"
+                "    async def start(self):\n"
+                "        self._start_counting()\n"
+                "    def _start_counting(self):\n"
+                "        self.count = 0\n"
+                "    async def transact(self, work):\n"
+                "        await self.start()\n"
+                "        try:\n"
+                "            await work()\n"
+                "        except Exception:\n"
+                "            self.abort()\n"
+                "            raise\n",
+                "bypassed-cleanup:10 2/2");
+}
+
+Test(duties, a_link_that_is_made_on_demand_outlasts_the_call) {
+    static const char source[] = "class Client:\n"
+                                 "    async def %s(self):\n"
+                                 "        await self.connect()\n"
+                                 "        try:\n"
+                                 "            return await self.parser.peek()\n"
+                                 "        except OSError:\n"
+                                 "            await self.disconnect()\n"
+                                 "            raise\n";
+    assert_scan(formatted(source, "can_read"), "3/3");
+    assert_scan(formatted(source, "open"), "bypassed-cleanup:6 3/3");
+}
+
+Test(duties, a_stop_is_cut_short_before_it_leaves_a_manager) {
+    static const char source[] = "class Adapter:\n"
+                                 "    async def stop(self, gate: asyncio.Semaphore):\n"
+                                 "        await self.store.flush()\n"
+                                 "        %s\n"
+                                 "import asyncio\n";
+    assert_scan(formatted(source, "await self.portal.__aexit__(None, None, None)"),
+                "interrupted-cleanup:4 2/2");
+    assert_scan(formatted(source, "gate.release()"), "leaked-resource:4 1/1");
+    assert_scan(formatted(source, "await self.portal.close()"), "2/2");
+}
+
+Test(duties, a_helper_cancels_the_task_that_called_it) {
+    static const char source[] = "import asyncio\n"
+                                 "class Session:\n"
+                                 "    def rearm(self):\n"
+                                 "        if self._timer is not %s:\n"
+                                 "            self._timer.cancel()\n"
+                                 "        self._timer = asyncio.create_task(self._recycle())\n"
+                                 "    async def _recycle(self):\n"
+                                 "        await asyncio.sleep(60)\n"
+                                 "        self.rearm()\n"
+                                 "        await self.link.flush()\n"
+                                 "        self.link.reopen()\n";
+    assert_scan(formatted(source, "None"), "self-cancel:5 2/2");
+    assert_scan(formatted(source, "asyncio.current_task()"), "2/2");
+}

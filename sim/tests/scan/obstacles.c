@@ -99,3 +99,59 @@ Test(obstacles, the_guard_of_another_module_hides_no_await) {
                 "    lock.release()\n",
                 "leaked-resource:4 3/3");
 }
+
+Test(obstacles, options_have_whatever_keys_a_helper_reads) {
+    assert_scan("from typing import Any\n"
+                "def address(options):\n"
+                "    return options['host'], options['port']\n"
+                "async def dial(net, options: dict[str, Any]):\n"
+                "    await net.call(address(options))\n",
+                "1/1");
+}
+
+Test(obstacles, a_semaphore_with_no_permit_is_waited_for) {
+    assert_scan("import asyncio\n"
+                "class Query:\n"
+                "    def __init__(self):\n"
+                "        self._answers = asyncio.Semaphore(0)\n"
+                "    async def wait(self):\n"
+                "        try:\n"
+                "            await asyncio.wait_for(self._answers.acquire(), 5)\n"
+                "        except TimeoutError:\n"
+                "            await self.link.retry()\n",
+                "2/2");
+}
+
+Test(obstacles, a_lock_that_the_code_makes_is_never_held_twice) {
+    assert_scan(
+        "import asyncio\n"
+        "async def both(link):\n"
+        "    lock, holders = asyncio.Lock(), [link]\n"
+        "    await lock.acquire()\n"
+        "    asyncio.get_running_loop().call_later(9, lambda: lock.release() or holders.pop())\n"
+        "    async with lock:\n"
+        "        if holders:\n"
+        "            await link.clash()\n",
+        "2/3");
+}
+
+Test(obstacles, a_callee_that_never_ends_hides_nothing) {
+    assert_scan("import itertools\n"
+                "class Reader:\n"
+                "    async def _pump(self):\n"
+                "        for _ in itertools.count():\n"
+                "            await self.link.poll()\n"
+                "    async def read(self):\n"
+                "        self.is_reading = True\n"
+                "        await self._pump()\n"
+                "        self.is_reading = False\n",
+                "half-done-state:7 2/2");
+}
+
+Test(obstacles, a_positional_only_name_is_spelled_as_written) {
+    scratch_file("library.py", "async def fetch(link, /):\n"
+                               "    link.lock()\n"
+                               "    await link.poll()\n"
+                               "    link.unlock()\n");
+    cr_assert(strstr(CANCELSIM("scan", "library.py", "--no-db").out, " link.unlock() is never"));
+}

@@ -161,6 +161,8 @@ Value literal_value(const Node *node);
 
 // The last part of the name that a NODE_CALL calls. Empty if it has none, or for any other node.
 const char *call_name(const Program *program, const Node *node);
+// Whether it is a call such as `task.result()`, which raises if that was cancelled. It takes NULL.
+bool call_asks_for_outcome(const Program *program, const Node *node);
 // Whether any node within this one, or itself, passes the test.
 bool node_contains(const Node *node, bool test(const Node *node, const void *context),
                    const void *context);

@@ -45,20 +45,29 @@ const char *constant_name(const Program *program, const Node *node) {
 }
 
 static bool is_failed_status(const Program *program, const Node *node) {
+    node = node && node->kind == NODE_KEYWORD ? node->first : node;
     const char *name =
-        constant_name(program, node && node->kind == NODE_KEYWORD ? node->first : node);
-    return !strchr(name, ' ') && name_has_word(name, "failed");
+        constant_name(program, node && node->kind == NODE_CALL ? effect_callee(node) : node);
+    return !strchr(name, ' ') &&
+           (name_has_word(name, "fail failed") || g_ascii_strcasecmp(name, "error") == 0);
+}
+
+// The status that a variable has kept from before the call.
+static bool is_former_status(const Program *program, const Node *node) {
+    return node->kind == NODE_LOCAL &&
+           name_has_word(program_text(program, node->symbol), "old original prev previous");
 }
 
 static bool marks_failure(const Program *program, const Node *call, const char *name) {
     if (g_str_has_prefix(name + strspn(name, "_"), "restore") ||
         name_has_word(name, "nack nak revert undo"))
         return true;
-    if (!name_has_word(name, "mark record set update transition finish status state") ||
+    if (!name_has_word(name, "dispatch mark record set update transition finish status state") ||
         name_has_word(name, "log on span"))
         return false;
     for (uint32_t i = 0; i < call->items.count; i++)
-        if (is_failed_status(program, call->items.at[i]))
+        if (is_failed_status(program, call->items.at[i]) ||
+            is_former_status(program, call->items.at[i]))
             return true;
     return name_has_word(name, "failed");
 }
@@ -96,11 +105,13 @@ void effect_write_spelling(const Program *program, const Node *node, GString *ou
     // A model's global has its whole path, which the user never wrote.
     if (g_str_has_prefix(text, "cancelsim."))
         text = strrchr(text, '.') + 1;
+    // An unknown global begins with "?", and a positional-only parameter ends with "/".
+    text += *text == '?';
     if (node->kind == NODE_INDEX || node->kind == NODE_CALL)
         g_string_append(out, node->kind == NODE_INDEX ? "[...]" : "()");
     else
-        g_string_append_printf(out, "%s%s", node->kind == NODE_ATTRIBUTE ? "." : "",
-                               text + (*text == '?')); // the mark of an unknown global
+        g_string_append_printf(out, "%s%.*s", node->kind == NODE_ATTRIBUTE ? "." : "",
+                               (int)strcspn(text, "/"), text);
 }
 
 static void survey_target(Compiler *compiler, const Node *target) {

@@ -23,6 +23,14 @@ bool name_wakes(const char *name) {
                           "notify", "notify_all");
 }
 
+bool call_asks_for_outcome(const Program *program, const Node *node) {
+    const Node *callee = node && node->kind == NODE_CALL ? effect_callee(node) : NULL;
+    return callee && callee->kind == NODE_ATTRIBUTE &&
+           !(callee->first->kind == NODE_LOCAL &&
+             strcmp(program_text(program, callee->first->symbol), "self") == 0) &&
+           NAME_IS_ONE_OF(program_text(program, callee->symbol), "exception", "result");
+}
+
 static bool name_makes_task(const char *name) {
     return g_str_has_suffix(name, "create_task") ||
            NAME_IS_ONE_OF(name, "ensure_future", "Task", "as_completed");
@@ -47,6 +55,9 @@ void note_call(Compiler *compiler, const Node *call) {
     routine->may_wake |= call->first->kind == NODE_ATTRIBUTE && name_wakes(name);
     compiler->code->routines[0].may_wake |= routine->may_wake; // which stands for any
     routine->makes_tasks |= name_makes_task(name) && !is_on_task_group(compiler, call);
+    // Up to CPython 3.10 it makes a task of each coroutine that it is given.
+    routine->makes_tasks |= compiler->program->is_scan && call->first->kind == NODE_BUILTIN &&
+                            call->first->index == BUILTIN_WAIT;
     // As a comprehension may, for the function around it.
     compiler->code->routines[compiler->program->functions[compiler->function].parent].makes_tasks |=
         routine->makes_tasks;

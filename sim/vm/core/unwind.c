@@ -73,6 +73,16 @@ APART static bool leave_regions(Machine *machine, Frame *frame, uint32_t index, 
     return false;
 }
 
+// A CancelledError is given its place at an await, which a callback lacks, and so does a call of
+// `result()`. A scan's own code around a callback is no such place.
+static bool places_cancel(const Machine *machine, const Frame *frame) {
+    if (machine->task)
+        return machine->program->is_scan &&
+               call_asks_for_outcome(machine->program, frame_place(machine, frame)->node);
+    return machine->state.first_task &&
+           !(machine->program->is_scan && !user_frame_around(machine, machine->running));
+}
+
 bool frame_unwind(Machine *machine, Frame *frame) {
     machine_charge(machine, STEPS_PER_UNWINDING);
     Value exception = machine->exception;
@@ -83,10 +93,7 @@ bool frame_unwind(Machine *machine, Frame *frame) {
         follow(machine, EVENT_RAISED, exception);
     if (G_UNLIKELY(machine->code->reads_contexts))
         exception_chain(machine, exception, false);
-    // A callback has no await at which a CancelledError would be given its place. A scan's own code
-    // around it is no such place.
-    if (!machine->task && machine->state.first_task && is_cancellation(machine, exception) &&
-        !(machine->program->is_scan && !user_frame_around(machine, machine->running)))
+    if (places_cancel(machine, frame) && is_cancellation(machine, exception))
         raised->site = machine_site(machine);
     uint32_t region = frame_place(machine, frame)->region;
     return region && leave_regions(machine, frame, region, exception);

@@ -77,6 +77,11 @@ static const Node *call_with_made_up_arguments(Env env, const Syntax *function, 
         if (parameter->number == PARAMETER_KEYWORD_ONLY)
             value = node_named(builder, NODE_KEYWORD, spelled_name(inside, parameter->name), value);
         nodes_push(builder, &arguments, value);
+        // One of several tasks may be left running.
+        if (parameter->number == PARAMETER_REST && starts_tasks(function))
+            nodes_push(builder, &arguments,
+                       call_maker(inside, "anything",
+                                  NODES(builder, node_string(builder, parameter->name))));
     }
     return node_apply(builder, callee, arguments);
 }
@@ -145,11 +150,12 @@ const Node *make_wait_for_task(Env env, const Syntax *callback, const char *para
     return end_driver_function(env, draft, NO_NODES, awaiting(env, task), outer);
 }
 
-const Node *make_wait_for_request(Env env, const char *home) {
+const Node *make_wait_for_request(Env env, Exposures exposure) {
     Builder *builder = builder_of(env);
     BuildContext outer;
     Draft *draft = begin_waiter(env, &outer);
-    const Node *future = call_maker(env, "request", NODES(builder, node_string(builder, home)));
+    const Node *future =
+        call_maker(env, "request", NODES(builder, node_integer(builder, (int64_t)exposure)));
     return end_driver_function(env, draft, NO_NODES, awaiting(env, future), outer);
 }
 

@@ -12,7 +12,7 @@ bool is_decorated(const Syntax *function, const char *suffix);
 const Node *reported(Env env, const char *name, const char *mark, const Node *value);
 // It waits for a task that has this done callback, which takes it in that parameter.
 const Node *make_wait_for_task(Env env, const Syntax *callback, const char *parameter);
-// It waits for the future that is kept in this home.
-const Node *make_wait_for_request(Env env, const char *home);
+// It waits for the future that is so exposed.
+const Node *make_wait_for_request(Env env, Exposures exposure);
 bool is_iterated(const Syntax *function);
 const Node *make_entry_call(Env env, const Syntax *function);

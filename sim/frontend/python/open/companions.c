@@ -247,10 +247,13 @@ bool keeps_one_future(const Scope *class, const Syntax *method) {
 }
 
 bool fills_what_is_shared(const Syntax *function) {
-    SYNTAX_WITHIN (node, function)
-        if (node->is_stored && node->kind == AST_Subscript && node->value->kind == AST_Name &&
-            !assigns_variable(function, node->value->name))
+    SYNTAX_WITHIN (node, function) {
+        const Syntax *table = node->is_stored && node->kind == AST_Subscript ? node->value : NULL;
+        while (syntax_is(table, AST_Attribute))
+            table = table->value;
+        if (syntax_is(table, AST_Name) && !assigns_variable(function, table->name))
             return true;
+    }
     return false;
 }
 

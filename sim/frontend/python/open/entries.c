@@ -13,7 +13,23 @@ enum {
 typedef struct Driver {
     GArray *entries;
     Nodes choices;
+    FutureFlow *flow; // made at its first use
 } Driver;
+
+static FutureFlow *flow_of(Env env) {
+    Driver *driver = env.importer->open->context;
+    if (!driver->flow)
+        driver->flow = future_flow_new(env.importer->subject);
+    return driver->flow;
+}
+
+static const Node *refine(Env env, const Syntax *node, const Node *value) {
+    bool is_subjects = env.scope->module == env.importer->subject && is_in_module(env.scope, node);
+    Exposures exposures = is_subjects && node->kind == AST_Attribute
+                              ? exposures_of_receiver(flow_of(env), env.scope, node)
+                              : 0;
+    return refine_unknown(env, node, refine_receiver(env, exposures, value));
+}
 
 static const Node *make_companion(Env env, Companion companion) {
     Builder *builder = builder_of(env);
@@ -210,28 +226,22 @@ static void add_entry(Env env, const Syntax *coroutine, Driver *driver) {
 static void add_callback_entries(Env env, const Syntax *function, Driver *driver) {
     Builder *builder = builder_of(env);
     const char *task = task_asked_unguarded(env.scope->module, function);
-    const Syntax *wait = NULL;
-    const char *home = task ? NULL : home_settled_by(scope_opened_by(env.scope, function), &wait);
-    if (!task && !home)
-        return;
-    OpenEntry entry = entry_of(env, function);
     if (task) {
+        OpenEntry entry = entry_of(env, function);
         add_choice(env, driver, &entry, make_wait_for_task(env, function, task), NO_NODES);
         return;
     }
-    entry.wait = wait;
-    entry.callbacks[0] = is_only_scheduled(env.scope->module, function) ? function : NULL;
-    Nodes resolver = NODES(builder, make_companion(env, (Companion){function, false}));
-    add_choice(
-        env, driver, &entry, make_wait_for_request(env, home),
-        NODES(builder, detail(env, "companions", node_listing(builder, NODE_TUPLE, resolver))));
-}
-
-static bool starts_tasks(const Syntax *function) {
-    SYNTAX_WITHIN (node, function)
-        if (call_makes_task(node))
-            return true;
-    return false;
+    Scope *scope = scope_opened_by(env.scope, function);
+    const Syntax *wait = NULL;
+    for (Exposures known = 0, met; (met = exposure_met_by(flow_of(env), scope, &known, &wait));) {
+        OpenEntry entry = entry_of(env, function);
+        entry.wait = wait;
+        entry.callbacks[0] = is_only_scheduled(env.scope->module, function) ? function : NULL;
+        Nodes resolver = NODES(builder, make_companion(env, (Companion){function, false}));
+        add_choice(
+            env, driver, &entry, make_wait_for_request(env, met),
+            NODES(builder, detail(env, "companions", node_listing(builder, NODE_TUPLE, resolver))));
+    }
 }
 
 // A coroutine that never waits may still start a task for others to cancel.
@@ -315,7 +325,7 @@ static uint32_t module_budget(const GArray *skipped) {
 Scenario *import_open_code(Project *project, const char *path, const OpenExtent *extent,
                            const ImportOptions *options, GArray **entries,
                            Diagnostic **diagnostic) {
-    Driver driver = { *entries = g_array_new(false, false, sizeof(OpenEntry)), NO_NODES};
+    Driver driver = { *entries = g_array_new(false, false, sizeof(OpenEntry)), NO_NODES, NULL};
     g_array_set_clear_func(driver.entries, entry_clear);
     OpenCode open = {.module = extent->module,
                      .max_reached_nodes = MAX_REACHED_NODES,
@@ -326,9 +336,11 @@ Scenario *import_open_code(Project *project, const char *path, const OpenExtent 
                      .reach = reach_driver,
                      .add_to_class = add_attribute_makers,
                      .add_to_script = add_driver,
-                     .refine = refine_unknown,
+                     .refine = refine,
                      .is_beside_the_point = only_computes};
     ImportOptions with_driver = *options;
     with_driver.open = &open;
-    return import_file(project, path, &with_driver, NULL, diagnostic);
+    Scenario *scenario = import_file(project, path, &with_driver, NULL, diagnostic);
+    future_flow_free(driver.flow);
+    return scenario;
 }

@@ -56,9 +56,9 @@ static const Thing *thing_named(Env env, const Syntax *reference) {
 }
 
 static const char *const other_makers[] = {
-    "main",     "exercise",    "anything",     "instance", "held",       "argument",
-    "as_event", "as_loop",     "as_future",    "as_task",  "full_queue", "watched_task",
-    "request",  "has_request", "take_request", "as_false"};
+    "main",     "exercise",   "anything",  "instance",   "held",       "argument",
+    "as_event", "as_loop",    "as_future", "as_task",    "full_queue", "watched_task",
+    "request",  "as_request", "signal",    "known_lock", "as_false"};
 
 void reach_makers(Env env) {
     // A model takes the place of its first use, and these are at no line of the user's.
@@ -95,6 +95,13 @@ bool call_makes_task(const Syntax *node) {
     return (g_str_has_suffix(name, "_task") || strstr(name, "spawn") ||
             strstr(name, "ensure_future")) &&
            syntax_is(node->items, AST_Call);
+}
+
+bool starts_tasks(const Syntax *function) {
+    SYNTAX_WITHIN (node, function)
+        if (call_makes_task(node))
+            return true;
+    return false;
 }
 
 bool is_call_of(const Syntax *node, const char *prefix) {
@@ -241,17 +248,6 @@ static bool lets_cancel_out(const Scope *class, const char *name) {
     return false;
 }
 
-// A future is told its home, which is the last name in its label.
-static const Node *make_switch(Env env, const Recipes *recipes, const Thing *thing, bool is_on) {
-    Builder *builder = builder_of(env);
-    const char *label =
-        text_before(env.importer, recipes->label, recipes->label + strcspn(recipes->label, "["));
-    Nodes arguments = NODES(builder, node_boolean(builder, is_on));
-    if (same_text(thing->maker, "future"))
-        nodes_push(builder, &arguments, node_string(builder, last_component(label)));
-    return call_maker(env, thing->maker, arguments);
-}
-
 // `detail` is the annotation of a container's items, or what a task is made of; or NULL.
 static void add_thing(Env env, Recipes *recipes, const Thing *thing, const Syntax *detail) {
     Builder *builder = builder_of(env);
@@ -277,7 +273,8 @@ static void add_thing(Env env, Recipes *recipes, const Thing *thing, const Synta
             recipes_add(recipes,
                         turn ? joined(env.importer, thing->maker, " too", NULL) : thing->maker,
                         thing->shape == SHAPE_SWITCH
-                            ? make_switch(env, recipes, thing, is_filled)
+                            ? call_maker(env, thing->maker,
+                                         NODES(builder, node_boolean(builder, is_filled)))
                             : make_container(env, recipes, thing,
                                              is_filled ? make_item(env, recipes, detail) : NULL));
         }
@@ -304,6 +301,12 @@ static bool add_instance(Env env, Recipes *recipes, const Syntax *reference) {
     return true;
 }
 
+// A `dict[str, Any]` is a message or a set of options, whose keys the code takes for granted.
+static bool is_record(const Thing *thing, const Syntax *details) {
+    return thing->shape == SHAPE_DICT && same_text(syntax_last_name(details), "str") &&
+           lists_word("Any object", syntax_last_name(details->next));
+}
+
 void recipes_add_annotation(Env env, Recipes *recipes, const Syntax *annotation) {
     if (!annotation || recipes->depth > MAX_DEPTH)
         return;
@@ -319,7 +322,7 @@ void recipes_add_annotation(Env env, Recipes *recipes, const Syntax *annotation)
     } else if (lists_word("Optional Union Final", name)) {
         SYNTAX_EACH (member, details)
             recipes_add_annotation(env, recipes, member);
-    } else if (thing) {
+    } else if (thing && !is_record(thing, details)) {
         add_thing(env, recipes, thing, thing->shape == SHAPE_TASK ? NULL : syntax_last(details));
         // Whoever asks for a future is often given a task.
         if (!recipes->owner && !recipes->depth && same_text(thing->maker, "future"))
@@ -364,7 +367,10 @@ static void add_call(Env env, Recipes *recipes, const Syntax *call) {
     }
     const Thing *thing =
         call_makes_task(call) ? thing_shaped(SHAPE_TASK) : thing_named(env, callee);
-    if (thing)
+    const Syntax *first = call->items ? call->items : syntax_keyword(call, "value");
+    if (thing && same_text(thing->maker, "semaphore") && syntax_is_named(first, AST_Int, "0"))
+        recipes_add(recipes, thing->maker, call_maker(env, "signal", NO_NODES));
+    else if (thing)
         add_thing(env, recipes, thing, thing->shape == SHAPE_TASK ? call->items : NULL);
     else if (callee && !add_instance(env, recipes, callee))
         recipes->may_be_anything = true;

@@ -1,7 +1,7 @@
 // Works out from the source what a value may be, and gives nodes that make each such thing.
 #pragma once
 
-#include "frontend/python/lower.h"
+#include "frontend/python/open/future_flow.h"
 
 enum {
     MAX_RECIPES = 6
@@ -37,6 +37,7 @@ void reach_makers(Env env);
 
 // Whether it is a call such as `create_task(work())` or `self.spawn(work())`, going by its name.
 bool call_makes_task(const Syntax *node);
+bool starts_tasks(const Syntax *function);
 // Whether it calls something whose name begins so.
 bool is_call_of(const Syntax *node, const char *prefix);
 bool call_makes_future(const Syntax *node);
@@ -110,21 +111,14 @@ bool runs_its_object(const Syntax *method);
 const char *task_asked_unguarded(const Module *module, const Syntax *function);
 bool imports_library(const Module *module, const char *name);
 
-// homes.c
-
-// The home of a future that the function resolves, and that its module lets callers await bare; or
-// NULL. `wait` is where it is awaited or handed out.
-const char *home_settled_by(const Scope *function, const Syntax **wait);
-// The home in which the expression looks up a future, or futures to go through, for a variable that
-// is then resolved; or NULL.
-const char *home_looked_up(const Scope *scope, const Syntax *node, bool *is_iterated);
-
 // refine.c
 
 #define ANY_ASYNC_TIMEOUT "async_timeout.__init__._timeout_of_any_version"
 
 // Another object's loop, future or task, or the `Event()` of a backend.
 const Node *refine_unknown(Env env, const Syntax *node, const Node *value);
+// The receiver of `set_result`, `done` and the like is the request that is waiting, if it may be.
+const Node *refine_receiver(Env env, Exposures exposures, const Node *method);
 bool names_loop(const char *name);
 // Whether it is an attribute that is named as a future is.
 bool is_future_name(const Syntax *node);

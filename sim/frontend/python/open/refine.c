@@ -22,6 +22,11 @@ static bool makes_event(Env env, const Syntax *node) {
            syntax_is_coroutine(env.scope->node) && awaits_wait(env.scope->node);
 }
 
+static bool makes_lock(Env env, const Syntax *node) {
+    return same_text(syntax_last_name(syntax_callee(node)), "Lock") &&
+           same_text(outside_name_of(env, node->value), "asyncio.Lock");
+}
+
 // An attribute that is read from a variable other than `self`, and has such a word in its name.
 static bool is_field(const Syntax *node, const char *words) {
     return syntax_is(node, AST_Attribute) && !node->is_stored && node->value->kind == AST_Name &&
@@ -54,13 +59,16 @@ static bool is_async_timeout(Env env, const Syntax *node) {
            same_text(outside_name_of(env, node), "async_timeout.timeout");
 }
 
-// A look-up finds the future of the request that is waiting, whatever its key.
-static const Node *or_request(Env env, const char *home, bool is_iterated, const Node *found) {
+const Node *refine_receiver(Env env, Exposures exposures, const Node *method) {
     Builder *builder = builder_of(env);
-    const Node *request = call_maker(env, "take_request", NO_NODES);
-    return node_conditional(
-        builder, call_maker(env, "has_request", NODES(builder, node_string(builder, home))),
-        is_iterated ? node_listing(builder, NODE_LIST, NODES(builder, request)) : request, found);
+    if (!exposures || method->kind != NODE_ATTRIBUTE)
+        return method;
+    Node *refined = node_new(builder, NODE_ATTRIBUTE);
+    *refined = *method;
+    refined->first =
+        call_maker(env, "as_request",
+                   NODES(builder, method->first, node_integer(builder, (int64_t)exposures)));
+    return refined;
 }
 
 // `if BLOCKING: ... else:` at a top level, where only the second branch has coroutines.
@@ -79,10 +87,6 @@ static bool hides_coroutines(Env env, const Syntax *test) {
 
 const Node *refine_unknown(Env env, const Syntax *node, const Node *value) {
     Builder *builder = builder_of(env);
-    bool is_iterated = false;
-    const char *home = home_looked_up(env.scope, node, &is_iterated);
-    if (home)
-        return or_request(env, home, is_iterated, value);
     if (is_in_module(env.scope, node) && hides_coroutines(env, node))
         return call_maker(env, "as_false", NODES(builder, value));
     if (is_async_timeout(env, node))
@@ -93,7 +97,8 @@ const Node *refine_unknown(Env env, const Syntax *node, const Node *value) {
         return call_maker(
             env, method ? "as_task" : "as_future",
             NODES(builder, value, node_string(builder, method ? method : node->name)));
-    const char *maker = makes_event(env, node)                                  ? "as_event"
+    const char *maker = makes_lock(env, node)                                   ? "known_lock"
+                        : makes_event(env, node)                                ? "as_event"
                         : node->kind == AST_Attribute && names_loop(node->name) ? "as_loop"
                                                                                 : NULL;
     return maker ? call_maker(env, maker, NODES(builder, value)) : value;

@@ -1,5 +1,6 @@
 // How a module uses one of its coroutines: as a task's own, as the main one, or always shielded.
 #include "frontend/python/open/recipes.h"
+#include "program/verbs.h"
 
 static bool is_method(const Syntax *function) {
     return syntax_is_named(function->items, AST_Parameter, "self");
@@ -8,6 +9,11 @@ static bool is_method(const Syntax *function) {
 bool runs_its_object(const Syntax *method) {
     static const char *const names[] = {"main",  "run",           "run_forever",
                                         "serve", "serve_forever", NULL};
+    // One that needs arguments runs a job.
+    SYNTAX_EACH (parameter, is_method(method) ? method->items->next : NULL)
+        if (!parameter->value && parameter->number <= PARAMETER_POSITIONAL &&
+            same_text(method->name, "run"))
+            return false;
     return g_strv_contains(names, method->name);
 }
 
@@ -112,17 +118,15 @@ static bool wraps_any_call(const Syntax *function) {
     return false;
 }
 
-static bool handles_cancel_by_name(const Syntax *function) {
-    SYNTAX_WITHIN (node, function)
-        if (node->kind == AST_Handler && same_text(syntax_last_name(node->value), "CancelledError"))
-            return true;
-    return false;
+// `call_periodically(self.beat)` awaits the coroutine, and then goes on.
+static bool repeats_its_callback(const Syntax *call) {
+    return !syntax_find(call->items, AST_Call) &&
+           name_has_word(syntax_last_name(call->value), "loop periodic periodically repeat retry");
 }
 
 bool is_only_spawned(const Module *module, const Syntax *coroutine) {
-    // One that names the cancel is there to be where that ends.
     if (wraps_any_call(coroutine))
-        return handles_cancel_by_name(coroutine);
+        return false;
     bool is_spawned = false;
     SYNTAX_WITHIN (node, module->file->tree) {
         const Syntax *awaited = node->kind == AST_Await ? node->value : NULL;
@@ -130,7 +134,7 @@ bool is_only_spawned(const Module *module, const Syntax *coroutine) {
             (is_given(module, awaited, coroutine) && is_call_of(awaited, "wait_for")))
             return false;
         is_spawned |=
-            is_given(module, node, coroutine) ||
+            (is_given(module, node, coroutine) && !repeats_its_callback(node)) ||
             (node->kind == AST_Return && names_own(module, node->value, coroutine)) ||
             (node->kind == AST_Assign && names_own(module, syntax_callee(node->value), coroutine));
     }
