@@ -126,13 +126,13 @@ static void escape_trip(Hunt *hunt, const ProbePlan *plan, const ProbeRecord *re
 }
 
 // The answer that this plan has just changed led straight to a guard, so the plan that it came from
-// has all that it has.
+// has all that it has. The choice of a follow-up is no such answer: that call has guards to pass.
 static bool is_dead_end(const ProbePlan *plan, const ProbeRecord *record) {
     for (guint i = record->tripped_after;
          record->tripped_at && plan->override_count && i-- > 0 && record->tripped_after - i <= 2;) {
         const AskedQuestion *question = &g_array_index(record->questions, AskedQuestion, i);
         if (question->id == plan->overrides[plan->override_count - 1].question)
-            return !plan->is_escape;
+            return !plan->is_escape && question->depth;
         // The call has waited since, and the others have had their say.
         if (question->scene)
             break;

@@ -183,13 +183,6 @@ def as_request(found: Any, exposures: int) -> Any:
     return world.request if is_made_up else found
 
 
-def watched_task(callback: Any, parameter: str) -> Any:
-    made = world.arguments[(None, parameter)] = asyncio.create_task(background())
-    if sys.implementation.name != "micropython":
-        made.add_done_callback(lambda _: callback(world.subject))
-    return made
-
-
 async def background() -> Any:
     await asyncio.sleep(AGE / 2)
     return unknown("result")

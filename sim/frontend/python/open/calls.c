@@ -140,16 +140,6 @@ static const Node *make_use(Env env, const Syntax *function) {
     return end_driver_function(env, draft, NODES(builder, with), NULL, outer);
 }
 
-const Node *make_wait_for_task(Env env, const Syntax *callback, const char *parameter) {
-    Builder *builder = builder_of(env);
-    BuildContext outer;
-    Draft *draft = begin_waiter(env, &outer);
-    const Node *task =
-        call_maker(env, "watched_task",
-                   NODES(builder, make_call(env, callback), node_string(builder, parameter)));
-    return end_driver_function(env, draft, NO_NODES, awaiting(env, task), outer);
-}
-
 const Node *make_wait_for_request(Env env, Exposures exposure) {
     Builder *builder = builder_of(env);
     BuildContext outer;

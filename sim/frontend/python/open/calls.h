@@ -10,8 +10,6 @@ bool is_decorated(const Syntax *function, const char *suffix);
 // Gives the value, and tells whoever writes a test of this run. The name is "Pool.acquire()" with
 // the file as its value, and then "timeout" or "timeout=" for each argument; or "nonlocal NAME".
 const Node *reported(Env env, const char *name, const char *mark, const Node *value);
-// It waits for a task that has this done callback, which takes it in that parameter.
-const Node *make_wait_for_task(Env env, const Syntax *callback, const char *parameter);
 // It waits for the future that is so exposed.
 const Node *make_wait_for_request(Env env, Exposures exposure);
 bool is_iterated(const Syntax *function);

@@ -225,12 +225,6 @@ static void add_entry(Env env, const Syntax *coroutine, Driver *driver) {
 
 static void add_callback_entries(Env env, const Syntax *function, Driver *driver) {
     Builder *builder = builder_of(env);
-    const char *task = task_asked_unguarded(env.scope->module, function);
-    if (task) {
-        OpenEntry entry = entry_of(env, function);
-        add_choice(env, driver, &entry, make_wait_for_task(env, function, task), NO_NODES);
-        return;
-    }
     Scope *scope = scope_opened_by(env.scope, function);
     const Syntax *wait = NULL;
     for (Exposures known = 0, met; (met = exposure_met_by(flow_of(env), scope, &known, &wait));) {
@@ -268,9 +262,15 @@ bool ends_callback(const OpenEntry *entry, uint32_t line) {
 
 bool has_open_entries(const Syntax *module) {
     SYNTAX_WITHIN (node, module)
-        if (is_entry(node))
+        if (is_entry(node) || is_call_of(node, "add_done_callback"))
             return true;
     return false;
+}
+
+// It may never wait itself, and a cancel still keep what it has taken from being given back.
+static bool is_given_back_by_waiting(const Scope *scope, const Syntax *node) {
+    const Syntax *release = syntax_is_coroutine(node) ? find_release(scope, node) : NULL;
+    return release && syntax_list_has(release->body, HAS_AWAIT) && leaves_anything(scope, node);
 }
 
 static void add_entries(Env env, const Syntax *node, Driver *driver) {
@@ -279,7 +279,7 @@ static void add_entries(Env env, const Syntax *node, Driver *driver) {
         if (is_definition &&
             !(facts_of(env.scope, child)->needed && scope_own(env.scope, child->name)))
             continue;
-        if (is_entry(child))
+        if (is_entry(child) || is_given_back_by_waiting(env.scope, child))
             add_entry(env, child, driver);
         if (child->kind == AST_FunctionDef)
             add_callback_entries(env, child, driver);

@@ -140,23 +140,11 @@ static void pass_arguments(FutureFlow *flow, const Scope *scope, const Syntax *c
     }
 }
 
-// `partial(wake, future)` calls `wake` with what follows it.
+// `partial(wake, future)` and `call_soon(wake, future)` call `wake` with what follows it.
 static void follow_arguments(FutureFlow *flow, const Scope *scope, const Syntax *call) {
     pass_arguments(flow, scope, call->value, call->items, call->keywords);
-    if (is_call_of(call, "partial") && call->items)
+    if (call->items)
         pass_arguments(flow, scope, call->items, call->items->next, call->keywords);
-}
-
-// A done callback takes its future last, after whatever a `partial` has bound.
-static void follow_done_callback(FutureFlow *flow, const Scope *scope, const Syntax *call) {
-    const Syntax *future = receiver_of(call->value, "add_done_callback");
-    const Syntax *callback = is_call_of(call->items, "partial") ? call->items->items : call->items;
-    if (!future)
-        return;
-    LIST_EACH (const Scope, function, *functions_named(flow, callback))
-        if (first_passed(function))
-            pass_to(flow, function, syntax_last(function->node->items)->name,
-                    held_by(flow, scope, future));
 }
 
 static void follow(FutureFlow *flow, Scope *scope, const Syntax *node) {
@@ -169,7 +157,6 @@ static void follow(FutureFlow *flow, Scope *scope, const Syntax *node) {
                VARIABLES_FOLLOWED);
     } else if (node->kind == AST_Call) {
         follow_arguments(flow, scope, node);
-        follow_done_callback(flow, scope, node);
     }
 }
 
@@ -199,28 +186,70 @@ static const Syntax *awaited_bare(const Scope *scope, const Syntax *node) {
     return syntax_is_reference(awaited) || syntax_is(awaited, AST_Subscript) ? awaited : NULL;
 }
 
-static void note_definition(FutureFlow *flow, Scope *scope, const Syntax *function) {
-    bool makes_object = scope->kind == SCOPE_CLASS && same_text(function->name, "__init__");
+static void expose(FutureFlow *flow, const Scope *scope, Exposure exposure, const Syntax *future,
+                   bool is_wait) {
+    if (flow->count == MAX_EXPOSURES)
+        return;
+    Exposures bit = (Exposures)1 << flow->count;
+    flow->exposures[flow->count++] = exposure;
+    flow->waits |= is_wait ? bit : 0;
+    if (future->kind == AST_Parameter)
+        pass_to(flow, scope, future->name, bit);
+    else
+        put_in(flow, scope, future, bit, VARIABLES_FOLLOWED);
+}
+
+static bool calls_function(const Syntax *caller, const Syntax *function) {
+    SYNTAX_WITHIN (node, caller)
+        if (same_text(syntax_last_name(syntax_callee(node)), function->name))
+            return true;
+    return false;
+}
+
+static bool asks_for_outcome(const Syntax *function, const Syntax *parameter) {
+    SYNTAX_WITHIN (node, function)
+        if (syntax_is_named(receiver_of(syntax_callee(node), ASKERS), AST_Name, parameter->name))
+            return true;
+    return false;
+}
+
+// `on_done(task)` is one even where another module registers it.
+static bool reads_as_done_callback(const Module *module, const Syntax *function,
+                                   const Syntax *parameter) {
+    const Syntax *type = parameter->annotation;
+    type = syntax_is(type, AST_Subscript) ? type->value : type;
+    return (lists_word("Future Task", syntax_last_name(type)) ||
+            name_has_word(parameter->name, "task")) &&
+           (name_has_word(function->name, "callback cb done on") ||
+            (!function->is_async && is_given_to(module, module->file->tree, function, "") &&
+             !calls_function(module->file->tree, function)));
+}
+
+// A done callback is also called for a future that is cancelled.
+static void note_definition(FutureFlow *flow, Scope *outer, const Syntax *function) {
+    bool makes_object = outer->kind == SCOPE_CLASS && same_text(function->name, "__init__");
     Importer *importer = flow->module->importer;
+    Scope *scope = scope_opened_by(outer, function);
     list_add(importer,
-             list_named(importer, flow->functions, (makes_object ? scope->node : function)->name),
-             scope_opened_by(scope, function));
+             list_named(importer, flow->functions, (makes_object ? outer->node : function)->name),
+             scope);
+    SYNTAX_EACH (parameter, first_passed(scope))
+        if (asks_for_outcome(function, parameter) &&
+            (reads_as_done_callback(flow->module, function, parameter) ||
+             is_done_callback(flow->module, function)))
+            expose(flow, scope, (Exposure){parameter, NULL}, parameter, false);
 }
 
 // The cancel of the main task ends the program too.
 static void survey(FutureFlow *flow, Scope *scope, const Syntax *node) {
     if (node->kind == AST_FunctionDef)
         note_definition(flow, scope, node);
-    if (scope->kind != SCOPE_FUNCTION || flow->count == MAX_EXPOSURES)
+    if (scope->kind != SCOPE_FUNCTION)
         return;
     const Syntax *awaited = awaited_bare(scope, node);
     const Syntax *exposed = awaited ? awaited : receiver_of(syntax_callee(node), "cancel");
-    if (!exposed || (awaited && is_main(flow->module, scope->node)))
-        return;
-    Exposures bit = (Exposures)1 << flow->count;
-    flow->exposures[flow->count++] = (Exposure){node, scope->node};
-    flow->waits |= awaited ? bit : 0;
-    put_in(flow, scope, exposed, bit, VARIABLES_FOLLOWED);
+    if (exposed && !(awaited && is_main(flow->module, scope->node)))
+        expose(flow, scope, (Exposure){node, scope->node}, exposed, awaited);
 }
 
 static bool may_trip_over_future(const Module *module) {
@@ -254,13 +283,6 @@ void future_flow_free(FutureFlow *flow) {
 
 Exposures exposures_of_receiver(FutureFlow *flow, const Scope *scope, const Syntax *method) {
     return held_by(flow, scope, receiver_of(method, RESOLVERS " " ASKERS " done cancelled"));
-}
-
-static bool calls_function(const Syntax *caller, const Syntax *function) {
-    SYNTAX_WITHIN (node, caller)
-        if (same_text(syntax_last_name(syntax_callee(node)), function->name))
-            return true;
-    return false;
 }
 
 static bool asks_if_cancelled(const Syntax *function) {

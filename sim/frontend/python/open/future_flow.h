@@ -1,8 +1,8 @@
 // Ties whoever resolves a future, or asks for its outcome, to whatever may have cancelled it.
 //
-// An exposure is a place where the module cancels a future or task, or lets a caller's cancel do
-// so by awaiting it bare or handing it out. Each is followed, in no order, through variables,
-// attributes, containers and arguments. In
+// An exposure is a place where the module cancels a future or task, lets a caller's cancel do so
+// by awaiting it bare or handing it out, or gets it in a done callback. Each is followed, in no
+// order, through variables, attributes, containers and arguments. In
 //
 //     def send(self):      reply = Future(); self.outbox.put((data, reply)); return reply
 //     def on_ready(self):  data, self.sent = self.outbox.get(); self.sent.set_result(None)

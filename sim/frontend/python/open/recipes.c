@@ -55,10 +55,10 @@ static const Thing *thing_named(Env env, const Syntax *reference) {
     return NULL;
 }
 
-static const char *const other_makers[] = {
-    "main",     "exercise",   "anything",  "instance",   "held",       "argument",
-    "as_event", "as_loop",    "as_future", "as_task",    "full_queue", "watched_task",
-    "request",  "as_request", "signal",    "known_lock", "as_false"};
+static const char *const other_makers[] = {"main",       "exercise", "anything",   "instance",
+                                           "held",       "argument", "as_event",   "as_loop",
+                                           "as_future",  "as_task",  "full_queue", "request",
+                                           "as_request", "signal",   "known_lock", "as_false"};
 
 void reach_makers(Env env) {
     // A model takes the place of its first use, and these are at no line of the user's.

@@ -103,12 +103,7 @@ bool is_only_scheduled(const Module *module, const Syntax *function);
 bool is_main(const Module *module, const Syntax *coroutine);
 // Whether it is an object's whole life, as `run` is, and so has no second caller.
 bool runs_its_object(const Syntax *method);
-
-// callbacks.c
-
-// The parameter in which a done callback is given its task, if it asks for the outcome and never
-// whether that is a cancel; else NULL.
-const char *task_asked_unguarded(const Module *module, const Syntax *function);
+bool is_done_callback(const Module *module, const Syntax *function);
 bool imports_library(const Module *module, const char *name);
 
 // refine.c
