@@ -183,9 +183,7 @@ static bool misses_setup(const Machine *machine, const Block *block) {
          places[pc].region && sites[places[pc].site].line == sites[places[frame->pc].site].line;
          pc--) {
         const Node *used = places[pc].node;
-        bool is_self = used && used->kind == NODE_LOCAL &&
-                       strcmp(program_text(machine->program, used->symbol), "self") == 0;
-        if (used && !is_self &&
+        if (used && !node_is_self(machine->program, used) &&
             (used->kind == NODE_LOCAL || used->kind == NODE_GLOBAL ||
              used->kind == NODE_ATTRIBUTE) &&
             node_contains(&body, is_try_that_sets_up, &(Setup){machine, block->region->node, used}))

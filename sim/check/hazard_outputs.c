@@ -28,9 +28,7 @@ static const Node *receiver_of(const Program *program, const Node *call) {
     if (!call || call->kind != NODE_CALL)
         return NULL;
     const Node *callee = call->first;
-    bool is_method = callee->kind == NODE_ATTRIBUTE &&
-                     !(callee->first->kind == NODE_LOCAL &&
-                       strcmp(program_text(program, callee->first->symbol), "self") == 0);
+    bool is_method = callee->kind == NODE_ATTRIBUTE && !node_is_self(program, callee->first);
     return is_method ? callee->first : callee;
 }
 

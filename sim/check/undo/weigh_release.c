@@ -105,14 +105,31 @@ static bool weigh_letting_go(Machine *machine, const Undo *undo, Obligation *obl
            (undo->act.object == UNBOUND || outlives_frame(machine, undo->act.object, frame));
 }
 
+static bool is_jump(const Instruction *instruction) {
+    return instruction->opcode == OP_JUMP_UNLESS || instruction->opcode == OP_JUMP;
+}
+
+static bool is_raise(const Instruction *instruction) {
+    return instruction->opcode == OP_NATIVE && instruction->native == operation_raise;
+}
+
+static const Instruction *end_of_block(const Machine *machine, uint32_t pc) {
+    const Instruction *end = &machine->code->instructions[pc];
+    while (!is_jump(end) && !is_raise(end) && end->opcode != OP_RETURN)
+        end++;
+    return end;
+}
+
 // `if link.at_eof(): link.close(); raise` has judged the link, and is no clean-up.
 static bool leads_to_raise(const Machine *machine, uint32_t pc) {
-    for (; machine->code->instructions[pc].opcode != OP_JUMP_UNLESS &&
-           machine->code->instructions[pc].opcode != OP_JUMP &&
-           machine->code->instructions[pc].opcode != OP_RETURN;
-         pc++)
-        if (machine->code->instructions[pc].opcode == OP_NATIVE &&
-            machine->code->instructions[pc].native == operation_raise)
+    return is_raise(end_of_block(machine, pc));
+}
+
+// `if not user: link.close(); return` turns a peer away, and the function keeps the others.
+static bool is_in_early_exit(const Machine *machine, uint32_t await, uint32_t pc) {
+    const Instruction *code = machine->code->instructions, *end = end_of_block(machine, pc);
+    for (uint32_t before = await; before < pc && end->opcode == OP_RETURN; before++)
+        if (is_jump(&code[before]) && &code[code[before].index] > end)
             return true;
     return false;
 }
@@ -226,13 +243,13 @@ static bool closes_variable(const Machine *machine, const Undo *undo) {
         holder = effect->amount;
     while (holder->kind == NODE_ATTRIBUTE)
         holder = holder->first;
-    const char *variable = holder->kind == NODE_LOCAL && holder != effect->node
-                               ? program_text(machine->program, holder->symbol)
-                               : "self";
+    if (holder->kind != NODE_LOCAL || holder == effect->node ||
+        node_is_self(machine->program, holder))
+        return false;
     if (deletes)
-        return name_has_word(variable, "temp tmp") &&
+        return name_has_word(program_text(machine->program, holder->symbol), "temp tmp") &&
                (effect->amount ? undo->act.key : undo->act.object) != UNBOUND;
-    return strcmp(variable, "self") != 0 && undo->act.object != UNBOUND &&
+    return undo->act.object != UNBOUND &&
            NAME_IS_ONE_OF(name, "aclose", "async_close", "close", "disconnect", "shutdown", "stop");
 }
 
@@ -241,7 +258,7 @@ static bool closes_at_the_end(const Machine *machine, const Undo *undo) {
     const Frame *frame = undo_frame(machine, undo);
     return machine->program->is_scan && undo->is_direct && undo->pc > frame->pc &&
            closes_variable(machine, undo) && !is_cleaning_up(machine, frame) &&
-           !leads_to_raise(machine, undo->pc) &&
+           !leads_to_raise(machine, undo->pc) && !is_in_early_exit(machine, frame->pc, undo->pc) &&
            !name_closes(called_name(machine, awaited_node(machine, frame))) &&
            !region_around(machine, undo->pc, REGION_FINALLY) &&
            !region_around(machine, frame->pc, REGION_HANDLER);

@@ -90,3 +90,30 @@ Test(callbacks, a_future_that_only_stands_for_a_reply_has_nobody_to_cancel_it) {
     assert_scan(formatted(source, "asyncio.create_task(link.ask())"), "cancel-induced-error:4 1/1");
     assert_scan(formatted(source, "link.ask()"), "1/1");
 }
+
+Test(callbacks, a_type_does_not_make_a_task_of_a_reply) {
+    static const char source[] = "import asyncio\n"
+                                 "class Link:\n"
+                                 "    def on_reply(self, reply: asyncio.Future):\n"
+                                 "        self.peer.tell(reply.result())\n"
+                                 "    async def ask(self):\n"
+                                 "        %s.add_done_callback(self.on_reply)\n"
+                                 "        await self.peer.flush()\n";
+    assert_scan(formatted(source, "asyncio.ensure_future(self.peer.ask())"),
+                "cancel-induced-error:4 1/1");
+    assert_scan(formatted(source, "self.peer.ask()"), "1/1");
+}
+
+Test(callbacks, a_worker_asks_whether_its_future_may_still_run) {
+    static const char source[] = "import asyncio\n"
+                                 "class Pool:\n"
+                                 "    async def submit(self):\n"
+                                 "        self.future = self.executor.reserve()\n"
+                                 "        return await asyncio.wrap_future(self.future)\n"
+                                 "    def work(self):\n"
+                                 "        if %s:\n"
+                                 "            self.future.set_result(self.compute())\n"
+                                 "            self.next_job()\n";
+    assert_scan(formatted(source, "self.is_up"), "cancel-induced-error:8 1/1");
+    assert_scan(formatted(source, "self.future.set_running_or_notify_cancel()"), "1/1");
+}

@@ -345,7 +345,7 @@ Test(duties, a_handler_forgets_an_attribute_that_the_call_never_read) {
 }
 
 Test(duties, a_failure_is_recorded_in_other_words) {
-    static const char source[] = "from actions import FailAction, LogAction\n"
+    static const char source[] = "from actions import FailAction, LogAction, Status\n"
                                  "async def execute(job, store):\n"
                                  "    old_status = job.status\n"
                                  "    try:\n"
@@ -356,6 +356,7 @@ Test(duties, a_failure_is_recorded_in_other_words) {
     assert_scan(formatted(source, "store.dispatch(FailAction(job))"), "bypassed-cleanup:6 1/1");
     assert_scan(formatted(source, "store.update(job, old_status)"), "bypassed-cleanup:6 1/1");
     assert_scan(formatted(source, "store.dispatch(LogAction(job))"), "1/1");
+    assert_scan(formatted(source, "job.span.tell(Status(job.ERROR))"), "1/1");
 }
 
 Test(duties, an_abort_goes_with_the_start_of_its_own_function) {

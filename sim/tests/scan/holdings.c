@@ -109,3 +109,39 @@ Test(holdings, one_of_several_arguments) {
     assert_scan(formatted(source, "Exception"), "orphaned-task:3 1/1");
     assert_scan(formatted(source, "BaseException"), "1/1");
 }
+
+Test(holdings, a_peer_that_is_turned_away) {
+    static const char source[] = "def user_of(token):\n"
+                                 "    return None\n"
+                                 "async def greet(peer):\n"
+                                 "    if user_of(await peer.read()) is None:\n"
+                                 "        peer.close()\n"
+                                 "        %s\n"
+                                 "    peer.log()\n";
+    assert_scan(formatted(source, "pass"), "leaked-resource:5 1/1");
+    assert_scan(formatted(source, "return"), "1/1");
+}
+
+Test(holdings, self_is_no_variable_of_the_call_however_it_is_passed) {
+    static const char source[] = "import ui\n"
+                                 "class Dialog(ui.Base):\n"
+                                 "    async def submit(self, form, /):\n"
+                                 "        await form.answer()\n"
+                                 "        %s.stop()\n";
+    assert_scan(formatted(source, "form"), "leaked-resource:5 1/1");
+    assert_scan(formatted(source, "self"), "1/1");
+}
+
+Test(holdings, an_exit_waits_before_it_counts_itself_out) {
+    static const char source[] = "class Gate:\n"
+                                 "    def __init__(self):\n"
+                                 "        self.users = 0\n"
+                                 "    async def __aenter__(self):\n"
+                                 "        self.users += 1\n"
+                                 "    async def __aexit__(self, *error):\n"
+                                 "        %s\n"
+                                 "        %s\n";
+    assert_scan(formatted(source, "await self.link.flush()", "self.users -= 1"),
+                "half-done-state:8 1/1");
+    assert_scan(formatted(source, "self.users -= 1", "await self.link.flush()"), "1/1");
+}

@@ -155,3 +155,17 @@ Test(obstacles, a_positional_only_name_is_spelled_as_written) {
                                "    link.unlock()\n");
     cr_assert(strstr(CANCELSIM("scan", "library.py", "--no-db").out, " link.unlock() is never"));
 }
+
+Test(obstacles, a_metaclass_prepares_what_is_unknown) {
+    assert_scan("import registry\n"
+                "class Meta(type):\n"
+                "    @classmethod\n"
+                "    def __prepare__(cls, name, bases):\n"
+                "        return registry.namespace()\n"
+                "class App(metaclass=Meta):\n"
+                "    async def serve(self):\n"
+                "        self.is_busy = True\n"
+                "        await self.link.poll()\n"
+                "        self.is_busy = False\n",
+                "half-done-state:8 1/1");
+}

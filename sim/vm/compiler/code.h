@@ -170,6 +170,7 @@ bool function_contains(const Program *program, FunctionId function,
                        bool test(const Node *node, const void *context), const void *context);
 // Whether asyncio's methods of this name may end another task's wait.
 bool name_wakes(const char *name);
+bool node_is_self(const Program *program, const Node *node);
 
 static inline bool name_is_among(const char *name, const char *const *names) {
     while (*names && (**names != *name || strcmp(*names, name) != 0))

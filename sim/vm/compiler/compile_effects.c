@@ -62,8 +62,9 @@ static bool marks_failure(const Program *program, const Node *call, const char *
     if (g_str_has_prefix(name + strspn(name, "_"), "restore") ||
         name_has_word(name, "nack nak revert undo"))
         return true;
+    // A class makes a value, as in `span.set_status(Status(ERROR))`.
     if (!name_has_word(name, "dispatch mark record set update transition finish status state") ||
-        name_has_word(name, "log on span"))
+        g_ascii_isupper(*name) || name_has_word(name, "log on span"))
         return false;
     for (uint32_t i = 0; i < call->items.count; i++)
         if (is_failed_status(program, call->items.at[i]) ||

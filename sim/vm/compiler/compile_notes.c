@@ -23,11 +23,15 @@ bool name_wakes(const char *name) {
                           "notify", "notify_all");
 }
 
+// The import ends the name of a positional-only parameter with a slash.
+bool node_is_self(const Program *program, const Node *node) {
+    return node && node->kind == NODE_LOCAL &&
+           NAME_IS_ONE_OF(program_text(program, node->symbol), "self", "self/");
+}
+
 bool call_asks_for_outcome(const Program *program, const Node *node) {
     const Node *callee = node && node->kind == NODE_CALL ? effect_callee(node) : NULL;
-    return callee && callee->kind == NODE_ATTRIBUTE &&
-           !(callee->first->kind == NODE_LOCAL &&
-             strcmp(program_text(program, callee->first->symbol), "self") == 0) &&
+    return callee && callee->kind == NODE_ATTRIBUTE && !node_is_self(program, callee->first) &&
            NAME_IS_ONE_OF(program_text(program, callee->symbol), "exception", "result");
 }
 

@@ -147,6 +147,19 @@ static void follow_arguments(FutureFlow *flow, const Scope *scope, const Syntax 
         pass_arguments(flow, scope, call->items, call->items->next, call->keywords);
 }
 
+static const Syntax *callback_of(const Syntax *call) {
+    return is_call_of(call->items, "partial") ? call->items->items : call->items;
+}
+
+static void follow_done_callback(FutureFlow *flow, const Scope *scope, const Syntax *call) {
+    Exposures held = held_by(flow, scope, receiver_of(call->value, "add_done_callback"));
+    if (!held)
+        return;
+    LIST_EACH (const Scope, function, *functions_named(flow, callback_of(call)))
+        if (first_passed(function))
+            pass_to(flow, function, syntax_last(function->node->items)->name, held);
+}
+
 static void follow(FutureFlow *flow, Scope *scope, const Syntax *node) {
     if (node->kind == AST_Assign || node->kind == AST_NamedExpr || node->kind == AST_For ||
         node->kind == AST_Clause) {
@@ -157,6 +170,7 @@ static void follow(FutureFlow *flow, Scope *scope, const Syntax *node) {
                VARIABLES_FOLLOWED);
     } else if (node->kind == AST_Call) {
         follow_arguments(flow, scope, node);
+        follow_done_callback(flow, scope, node);
     }
 }
 
@@ -225,7 +239,35 @@ static bool reads_as_done_callback(const Module *module, const Syntax *function,
              !calls_function(module->file->tree, function)));
 }
 
-// A done callback is also called for a future that is cancelled.
+static bool registers(const Syntax *registrar, const Syntax *callback) {
+    SYNTAX_WITHIN (node, registrar)
+        if (is_call_of(node, "add_done_callback") && node->items)
+            SYNTAX_WITHIN (named, node->items)
+                if (same_text(syntax_last_name(named), callback->name))
+                    return true;
+    return false;
+}
+
+static bool deals_in_tasks(const Syntax *function) {
+    SYNTAX_WITHIN (node, function)
+        if (syntax_is_reference(node) &&
+            name_has_word(node->name, "task tasks cancel coroutine ensure gather spawn"))
+            return true;
+    return false;
+}
+
+// Anyone may cancel a task. A future that stands for a reply is left to the flow.
+static bool hears_of_task(const Module *module, const Syntax *function, const Syntax *parameter) {
+    if (!registers(module->file->tree, function))
+        return reads_as_done_callback(module, function, parameter);
+    SYNTAX_WITHIN (registrar, module->file->tree)
+        if (registrar->kind == AST_FunctionDef && registers(registrar, function) &&
+            deals_in_tasks(registrar))
+            return true;
+    return false;
+}
+
+// A done callback is also called for a task that is cancelled.
 static void note_definition(FutureFlow *flow, Scope *outer, const Syntax *function) {
     bool makes_object = outer->kind == SCOPE_CLASS && same_text(function->name, "__init__");
     Importer *importer = flow->module->importer;
@@ -235,8 +277,7 @@ static void note_definition(FutureFlow *flow, Scope *outer, const Syntax *functi
              scope);
     SYNTAX_EACH (parameter, first_passed(scope))
         if (asks_for_outcome(function, parameter) &&
-            (reads_as_done_callback(flow->module, function, parameter) ||
-             is_done_callback(flow->module, function)))
+            hears_of_task(flow->module, function, parameter))
             expose(flow, scope, (Exposure){parameter, NULL}, parameter, false);
 }
 
@@ -282,7 +323,9 @@ void future_flow_free(FutureFlow *flow) {
 }
 
 Exposures exposures_of_receiver(FutureFlow *flow, const Scope *scope, const Syntax *method) {
-    return held_by(flow, scope, receiver_of(method, RESOLVERS " " ASKERS " done cancelled"));
+    return held_by(
+        flow, scope,
+        receiver_of(method, RESOLVERS " " ASKERS " done cancelled set_running_or_notify_cancel"));
 }
 
 static bool asks_if_cancelled(const Syntax *function) {

@@ -103,7 +103,6 @@ bool is_only_scheduled(const Module *module, const Syntax *function);
 bool is_main(const Module *module, const Syntax *coroutine);
 // Whether it is an object's whole life, as `run` is, and so has no second caller.
 bool runs_its_object(const Syntax *method);
-bool is_done_callback(const Module *module, const Syntax *function);
 bool imports_library(const Module *module, const char *name);
 
 // refine.c

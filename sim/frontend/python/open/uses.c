@@ -176,16 +176,6 @@ bool is_only_shielded(const Module *module, const Syntax *coroutine) {
     return is_used;
 }
 
-bool is_done_callback(const Module *module, const Syntax *function) {
-    SYNTAX_WITHIN (node, module->file->tree) {
-        const Syntax *callback = is_call_of(node, "add_done_callback") ? node->items : NULL;
-        callback = is_call_of(callback, "partial") ? callback->items : callback;
-        if (same_text(syntax_last_name(callback), function->name))
-            return true;
-    }
-    return false;
-}
-
 bool imports_library(const Module *module, const char *name) {
     SYNTAX_EACH (statement, module->file->tree->body) {
         const Syntax *named = statement->kind == AST_Import ? statement->items : statement;

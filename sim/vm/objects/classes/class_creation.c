@@ -221,6 +221,8 @@ static Value prepared_members(Machine *machine, Value metaclass, const Value par
     Value members = member_bind(machine, hook, UNBOUND, metaclass);
     TRY(members);
     TRY(members = call_value(machine, members, parts, 2, keywords));
+    if (is_unknown(members))
+        return parts[2];
     for (int is_heading = 1; is_heading >= 0; is_heading--)
         for (uint32_t i = 0; i < dict_length(machine, parts[2]); i++) {
             TableEntry entry;
@@ -243,6 +245,8 @@ Value class_from_call(Machine *machine, Value metaclass, const Value *args, uint
     TRY(parts[2]);
     Value maker = class_find(machine, class_of(machine, metaclass),
                              string_named(machine, "__new__"), UNBOUND);
+    if (maker == UNBOUND)
+        TRY(check_parts(machine, metaclass, parts, 3));
     Value self = maker == UNBOUND ? class_make(machine, metaclass, parts, keywords)
                                   : call_bound(machine, maker, metaclass, parts, 3, keywords);
     TRY(self);
