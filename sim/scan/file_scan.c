@@ -154,11 +154,10 @@ static void hunt_entries(Scanner *scanner, const Target *target, Probe *probe,
             continue;
         const OpenEntry *entry = &g_array_index(entries, OpenEntry, suspect->plan.entry);
         ScanFinding finding = {.entry = g_string_chunk_insert(outcome->strings, entry->name)};
-        tell_suspect(scanner, target->scenario, probe, suspect, outcome->strings, &finding);
-        // The run's own waiter stands for that one.
-        if (entry->wait && !finding.cancelled_at.line)
+        if (entry->wait)
             finding.cancelled_at = (CancelsimPlace){scanned_path(scanner, target->file->path),
                                                     entry->wait->line, entry->wait->column};
+        tell_suspect(scanner, target->scenario, probe, suspect, outcome->strings, &finding);
         g_array_append_val(outcome->findings, finding);
     }
 }

@@ -15,6 +15,7 @@ typedef struct Telling {
     Observer observer;
     const ProbedHazard *wanted;
     CancelsimFinding *finding;
+    CancelsimPlace wait; // that the driver's own waiter stands for, if any
     GStringChunk *strings;
     GString *buffer;
     GArray *events; // of CancelsimEvent
@@ -41,12 +42,17 @@ static void take_hazard(Telling *telling, Machine *machine, const Event *event) 
 }
 
 static void take_event(Telling *telling, Machine *machine, const Event *event) {
-    bool is_users = site_is_users(&machine->program->sites[event->site]) ||
-                    event->kind == EVENT_CANCEL_REQUESTED;
+    bool is_users = site_is_users(&machine->program->sites[event->site]);
+    bool is_stand_in = !is_users && event->kind == EVENT_CANCEL_DELIVERED && telling->wait.line;
     telling->is_over |= event->kind == EVENT_TEARDOWN;
-    if (telling->is_over || event->internal || event->kind == EVENT_CHOSE || !is_users)
+    if (telling->is_over || event->internal || event->kind == EVENT_CHOSE ||
+        !(is_users || is_stand_in || event->kind == EVENT_CANCEL_REQUESTED))
         return;
     CancelsimEvent text = event_as_text(machine, event, telling->buffer);
+    if (is_stand_in)
+        text.place = telling->wait;
+    if (strcmp(text.coroutine, DRIVER_FUNCTION) == 0)
+        text.coroutine = "";
     // An unknown that is called and then awaited is one step to a reader.
     GArray *events = telling->events;
     const CancelsimEvent *last =
@@ -110,6 +116,7 @@ void tell_suspect(const Scanner *scanner, const Scenario *scenario, Probe *probe
     Telling telling = {.observer = {events_up_to(TIER_STANDARD) | event_bit(EVENT_HAZARD), notice},
                        .wanted = &suspect->found,
                        .finding = finding_new(scanner, scenario, &suspect->found, strings),
+                       .wait = finding->cancelled_at,
                        .strings = strings,
                        .buffer = buffer,
                        .events = g_array_new(false, false, sizeof(CancelsimEvent))};

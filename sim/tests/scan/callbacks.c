@@ -117,3 +117,45 @@ Test(callbacks, a_worker_asks_whether_its_future_may_still_run) {
     assert_scan(formatted(source, "self.is_up"), "cancel-induced-error:8 1/1");
     assert_scan(formatted(source, "self.future.set_running_or_notify_cancel()"), "1/1");
 }
+
+Test(callbacks, a_decorator_registers_it_and_a_handler_guards_it) {
+    static const char source[] = "import asyncio, concurrent.futures\n"
+                                 "def emit(work, loop):\n"
+                                 "    ended = asyncio.run_coroutine_threadsafe(work, loop)\n"
+                                 "    @ended.add_done_callback\n"
+                                 "    def report(ended):\n"
+                                 "        try:\n"
+                                 "            print(ended.exception())\n"
+                                 "        except concurrent.futures.%s:\n"
+                                 "            pass\n";
+    assert_scan(formatted(source, "TimeoutError"), "cancel-induced-error:7 0/0");
+    assert_scan(formatted(source, "CancelledError"), "0/0");
+}
+
+Test(callbacks, a_module_with_no_coroutine_hands_out_a_future) {
+    static const char source[] = "import asyncio\n"
+                                 "class Driver:\n"
+                                 "    def query(self, key):\n"
+                                 "        reply_future = self.make()\n"
+                                 "        self.pending.update({key: reply_future})\n"
+                                 "        return reply_future\n"
+                                 "    def on_rows(self, key, rows):\n"
+                                 "        reply = self.pending.pop(key)\n"
+                                 "        if %s:\n"
+                                 "            reply.set_result(rows)\n";
+    assert_scan(formatted(source, "rows"), "cancel-induced-error:10 0/0");
+    assert_scan(formatted(source, "not reply.done()"), "0/0");
+}
+
+Test(callbacks, the_timeline_has_the_cancel_where_the_future_is_awaited) {
+    scratch_file("library.py", "class Channel:\n"
+                               "    async def ask(self):\n"
+                               "        return await self.link.post().future\n"
+                               "class Link:\n"
+                               "    def dispatch(self, reply):\n"
+                               "        self.requests.pop(reply.id).future.set_result(reply)\n"
+                               "        self.count += 1\n");
+    const char *text = CANCELSIM("scan", "library.py", "--no-db").out;
+    cr_assert(strstr(text, " 3  cancel delivered\n"), "%s", text);
+    cr_assert(!strstr(text, "<driver>"), "%s", text);
+}

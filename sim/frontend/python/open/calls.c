@@ -1,9 +1,10 @@
 #include "frontend/python/open/calls.h"
+#include "frontend/python/open/open.h"
 
 #define SUBJECT "<subject>"
 
 Draft *begin_driver_function(Env env, const char *parameter, BuildContext *outer) {
-    Draft *draft = function_begin(env, "<driver>", outer);
+    Draft *draft = function_begin(env, DRIVER_FUNCTION, outer);
     draft->function.is_model = true;
     draft->function.positional_count = parameter != NULL;
     if (parameter)

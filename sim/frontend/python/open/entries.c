@@ -261,9 +261,15 @@ bool ends_callback(const OpenEntry *entry, uint32_t line) {
 }
 
 bool has_open_entries(const Syntax *module) {
-    SYNTAX_WITHIN (node, module)
-        if (is_entry(node) || is_call_of(node, "add_done_callback"))
+    bool names_asyncio = false;
+    SYNTAX_WITHIN (node, module) {
+        const char *name = syntax_last_name(node);
+        names_asyncio |= (node->kind == AST_Alias || node->kind == AST_ImportFrom) &&
+                         same_text(node->name, "asyncio");
+        if (is_entry(node) || same_text(name, "add_done_callback") ||
+            (names_asyncio && same_text(name, "set_result")))
             return true;
+    }
     return false;
 }
 

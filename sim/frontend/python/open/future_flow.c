@@ -54,7 +54,7 @@ static const Syntax *container_of(const Syntax *node) {
 }
 
 static bool only_repacks(const Syntax *node) {
-    return syntax_is_sequence(node) ||
+    return syntax_is_sequence(node) || syntax_is(node, AST_Dict) ||
            lists_word("cast enumerate list reversed set sorted tuple zip",
                       syntax_last_name(syntax_callee(node)));
 }
@@ -69,6 +69,8 @@ static Exposures held_by(const FutureFlow *flow, const Scope *scope, const Synta
         return GPOINTER_TO_SIZE(g_hash_table_lookup(flow->attributes, node->name));
     if (syntax_is_comprehension(node))
         return held_by(flow, scope_opened_by((Scope *)scope, node), node->value);
+    if (syntax_is(node, AST_Pair))
+        return held_by(flow, scope, node->second);
     Exposures held = 0;
     SYNTAX_EACH (part, only_repacks(node) ? node->items : NULL)
         held |= held_by(flow, scope, part);
@@ -165,7 +167,7 @@ static void follow(FutureFlow *flow, Scope *scope, const Syntax *node) {
         node->kind == AST_Clause) {
         SYNTAX_EACH (target, node->target)
             put_in(flow, scope, target, held_by(flow, scope, node->value), 0);
-    } else if (call_adds_item(node)) {
+    } else if (call_adds_item(node) || receiver_of(syntax_callee(node), "extend update")) {
         put_in(flow, scope, node->value->value, held_by(flow, scope, syntax_last(node->items)),
                VARIABLES_FOLLOWED);
     } else if (node->kind == AST_Call) {
@@ -213,56 +215,9 @@ static void expose(FutureFlow *flow, const Scope *scope, Exposure exposure, cons
         put_in(flow, scope, future, bit, VARIABLES_FOLLOWED);
 }
 
-static bool calls_function(const Syntax *caller, const Syntax *function) {
-    SYNTAX_WITHIN (node, caller)
-        if (same_text(syntax_last_name(syntax_callee(node)), function->name))
-            return true;
-    return false;
-}
-
 static bool asks_for_outcome(const Syntax *function, const Syntax *parameter) {
     SYNTAX_WITHIN (node, function)
         if (syntax_is_named(receiver_of(syntax_callee(node), ASKERS), AST_Name, parameter->name))
-            return true;
-    return false;
-}
-
-// `on_done(task)` is one even where another module registers it.
-static bool reads_as_done_callback(const Module *module, const Syntax *function,
-                                   const Syntax *parameter) {
-    const Syntax *type = parameter->annotation;
-    type = syntax_is(type, AST_Subscript) ? type->value : type;
-    return (lists_word("Future Task", syntax_last_name(type)) ||
-            name_has_word(parameter->name, "task")) &&
-           (name_has_word(function->name, "callback cb done on") ||
-            (!function->is_async && is_given_to(module, module->file->tree, function, "") &&
-             !calls_function(module->file->tree, function)));
-}
-
-static bool registers(const Syntax *registrar, const Syntax *callback) {
-    SYNTAX_WITHIN (node, registrar)
-        if (is_call_of(node, "add_done_callback") && node->items)
-            SYNTAX_WITHIN (named, node->items)
-                if (same_text(syntax_last_name(named), callback->name))
-                    return true;
-    return false;
-}
-
-static bool deals_in_tasks(const Syntax *function) {
-    SYNTAX_WITHIN (node, function)
-        if (syntax_is_reference(node) &&
-            name_has_word(node->name, "task tasks cancel coroutine ensure gather spawn"))
-            return true;
-    return false;
-}
-
-// Anyone may cancel a task. A future that stands for a reply is left to the flow.
-static bool hears_of_task(const Module *module, const Syntax *function, const Syntax *parameter) {
-    if (!registers(module->file->tree, function))
-        return reads_as_done_callback(module, function, parameter);
-    SYNTAX_WITHIN (registrar, module->file->tree)
-        if (registrar->kind == AST_FunctionDef && registers(registrar, function) &&
-            deals_in_tasks(registrar))
             return true;
     return false;
 }
@@ -344,11 +299,24 @@ static bool has_caller_that(bool (*asks)(const Syntax *), const Module *module,
     return false;
 }
 
+// The made-up future is asyncio's, so the handler of a thread's CancelledError would miss it.
+static bool is_in_try_of_cancel(const Syntax *function, const Syntax *call) {
+    SYNTAX_WITHIN (attempt, function)
+        SYNTAX_EACH (handler, attempt->kind == AST_Try && attempt < call && call < attempt->items
+                                  ? attempt->items
+                                  : NULL)
+            if (handler->value && mentions_name(handler->value, "CancelledError"))
+                return true;
+    return false;
+}
+
 // Whoever cancels a future that it resolves elsewhere has seen to that, as a rule.
 static Exposures tripped_over_at(FutureFlow *flow, const Scope *function, const Syntax *node) {
     if (receiver_of(node, RESOLVERS))
         return held_by(flow, function, node->value) & flow->waits;
-    return node->items ? 0 : held_by(flow, function, receiver_of(syntax_callee(node), ASKERS));
+    Exposures asked =
+        node->items ? 0 : held_by(flow, function, receiver_of(syntax_callee(node), ASKERS));
+    return asked && is_in_try_of_cancel(function->node, node) ? 0 : asked;
 }
 
 Exposures exposure_met_by(FutureFlow *flow, Scope *function, Exposures *known,

@@ -13,6 +13,8 @@
 
 #include "frontend/python/import.h"
 
+#define DRIVER_FUNCTION "<driver>"
+
 // The task that makes the call.
 #define OPEN_CALLER "caller"
 // The one that cancels the anyio scope around the call, in a run that has such a scope.

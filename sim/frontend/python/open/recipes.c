@@ -126,6 +126,20 @@ bool mentions_variable(const Syntax *within, const char *name) {
     return false;
 }
 
+bool mentions_name(const Syntax *within, const char *name) {
+    SYNTAX_WITHIN (node, within)
+        if (same_text(syntax_last_name(node), name))
+            return true;
+    return false;
+}
+
+bool calls_function(const Syntax *caller, const Syntax *function) {
+    SYNTAX_WITHIN (node, caller)
+        if (same_text(syntax_last_name(syntax_callee(node)), function->name))
+            return true;
+    return false;
+}
+
 static bool has_recipe(const Recipes *recipes, const char *key) {
     for (uint32_t i = 0; i < recipes->count; i++)
         if (strcmp(recipes->keys[i], key) == 0)
@@ -303,7 +317,7 @@ static bool add_instance(Env env, Recipes *recipes, const Syntax *reference) {
 
 // A `dict[str, Any]` is a message or a set of options, whose keys the code takes for granted.
 static bool is_record(const Thing *thing, const Syntax *details) {
-    return thing->shape == SHAPE_DICT && same_text(syntax_last_name(details), "str") &&
+    return details && thing->shape == SHAPE_DICT && same_text(syntax_last_name(details), "str") &&
            lists_word("Any object", syntax_last_name(details->next));
 }
 

@@ -43,6 +43,9 @@ bool is_call_of(const Syntax *node, const char *prefix);
 bool call_makes_future(const Syntax *node);
 bool call_adds_item(const Syntax *node);
 bool mentions_variable(const Syntax *within, const char *name);
+// As a variable or as an attribute.
+bool mentions_name(const Syntax *within, const char *name);
+bool calls_function(const Syntax *caller, const Syntax *function);
 
 // The name of `self` in a method, or in a function within one; else NULL.
 const char *self_name(const Scope *scope);
@@ -104,6 +107,10 @@ bool is_main(const Module *module, const Syntax *coroutine);
 // Whether it is an object's whole life, as `run` is, and so has no second caller.
 bool runs_its_object(const Syntax *method);
 bool imports_library(const Module *module, const char *name);
+
+// done_callbacks.c
+// Whether the parameter is given a task, which anyone may cancel, as against the future of a reply.
+bool hears_of_task(const Module *module, const Syntax *function, const Syntax *parameter);
 
 // refine.c
 
