@@ -54,8 +54,7 @@ static bool was_merged_with_unknown(Machine *machine, const Frame *frame) {
 // A bare `asyncio.wait(jobs)` says that each job comes to an end by itself.
 static bool waits_for_all(const Machine *machine, const Frame *frame) {
     const Node *call = awaited_node(machine, frame);
-    return machine->program->is_scan && call && call->kind == NODE_CALL &&
-           call->first->kind == NODE_BUILTIN && call->first->index == BUILTIN_WAIT &&
+    return machine->program->is_scan && calls_builtin(call, BUILTIN_WAIT) &&
            call->items.count == 1 && !routine_calls(machine, routine_of(machine, frame), "cancel");
 }
 

@@ -122,13 +122,9 @@ void errors_on_callback_failure(Machine *machine, const Event *event) {
                      "@ " ASKED_FOR_OUTCOME);
 }
 
-static bool awaits(const Node *node, G_GNUC_UNUSED const void *context) {
-    return node->kind == NODE_AWAIT;
-}
-
 static bool assigns_awaited(const Node *node, const void *variable) {
     return node->kind == NODE_ASSIGN && is_same_variable(node->first, variable) &&
-           node_contains(node->second, awaits, NULL);
+           node_contains(node->second, is_await, NULL);
 }
 
 // A None that was to be replaced by what an await gave.

@@ -15,10 +15,6 @@ static bool repeats(const Node *node, const void *catch) {
     return node->kind == NODE_WHILE && node_contains(node, is_node, catch);
 }
 
-static bool awaits(const Node *node, G_GNUC_UNUSED const void *context) {
-    return node->kind == NODE_AWAIT;
-}
-
 // Any but `await handler(event)` or `await handlers[name](event)`.
 static bool awaits_own_work(const Node *node, G_GNUC_UNUSED const void *context) {
     if (node->kind != NODE_AWAIT)
@@ -30,7 +26,7 @@ static bool awaits_own_work(const Node *node, G_GNUC_UNUSED const void *context)
 static bool guards_callback(const Node *node, const void *catch) {
     const Node body = {.body = node->body};
     return (node == catch ? node->kind == NODE_WITH : has_handler(node, catch)) &&
-           node_contains(&body, awaits, NULL) && !node_contains(&body, awaits_own_work, NULL);
+           node_contains(&body, is_await, NULL) && !node_contains(&body, awaits_own_work, NULL);
 }
 
 static bool returns_outcome(const Node *node, const void *program) {

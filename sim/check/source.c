@@ -3,26 +3,21 @@
 #include "program/verbs.h"
 #include "vm/objects/classes/class.h"
 
-const char *last_part(const char *name) {
-    const char *dot = strrchr(name, '.');
-    return dot ? dot + 1 : name;
-}
-
 const char *function_name(const Machine *machine, FunctionId function) {
-    return last_part(program_text(machine->program, machine->program->functions[function].name));
+    return last_component(
+        program_text(machine->program, machine->program->functions[function].name));
 }
 
 bool names_local(const Node *node, const void *index) {
     return node->kind == NODE_LOCAL && !node->depth && node->index == *(const uint32_t *)index;
 }
 
-bool is_same_variable(const Node *left, const Node *right) {
-    return left->kind == right->kind && left->symbol == right->symbol;
+bool is_await(const Node *node, G_GNUC_UNUSED const void *context) {
+    return node->kind == NODE_AWAIT;
 }
 
-static bool calls_builtin(const Node *call, BuiltinId id) {
-    return call && call->kind == NODE_CALL && call->first->kind == NODE_BUILTIN &&
-           call->first->index == id;
+bool is_same_variable(const Node *left, const Node *right) {
+    return left->kind == right->kind && left->symbol == right->symbol;
 }
 
 // The front end wraps the callee of unknown code in a builtin, with a label.
@@ -45,7 +40,7 @@ const char *called_name(const Machine *machine, const Node *call) {
                         : stands_for_call(call) && call->items.count ? call->items.at[0]
                                                                      : NULL;
     return label && label->kind == NODE_STRING
-               ? last_part(program_text(machine->program, label->symbol))
+               ? last_component(program_text(machine->program, label->symbol))
                : call_name(machine->program, call);
 }
 
@@ -206,8 +201,8 @@ static bool is_class_sought(const Node *node, const void *context) {
     if (node->kind == NODE_EXCEPTION)
         return node->index == sought->id;
     return (node->kind == NODE_ATTRIBUTE || node->kind == NODE_GLOBAL) &&
-           strcmp(last_part(program_text(sought->program, node->symbol)),
-                  last_part(exception_info[sought->id].name)) == 0;
+           strcmp(last_component(program_text(sought->program, node->symbol)),
+                  last_component(exception_info[sought->id].name)) == 0;
 }
 
 bool node_names_class(const Machine *machine, const Node *node, ExceptionId id) {

@@ -20,8 +20,6 @@ static inline const Routine *routine_of(const Machine *machine, const Frame *fra
     return &machine->code->routines[frame_place(machine, frame)->function];
 }
 
-// What follows the last dot of a name, or all of it.
-const char *last_part(const char *name);
 // Without its class or module.
 const char *function_name(const Machine *machine, FunctionId function);
 // As call_name, but for an `io` or a `mark` the name that it stands for.
@@ -31,6 +29,7 @@ const Node *awaited_node(const Machine *machine, const Frame *frame);
 
 // For node_contains: the node is the local whose uint32_t slot `index` points to.
 bool names_local(const Node *node, const void *index);
+bool is_await(const Node *node, const void *context);
 bool is_same_variable(const Node *left, const Node *right);
 
 // Whether a name has a word such as "close" or "stop".

@@ -152,12 +152,6 @@ static inline bool same_text(const char *left, const char *right) {
     return false;
 }
 
-// "cancel" of "Task.cancel".
-static inline const char *last_component(const char *dotted) {
-    const char *dot = strrchr(dotted, '.');
-    return dot ? dot + 1 : dotted;
-}
-
 // nodes.c. A new node has the context's site.
 
 Node *node_new(Builder *builder, NodeKind kind);

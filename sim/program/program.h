@@ -241,6 +241,18 @@ static inline bool program_mentions(const Program *program, const char *name) {
     return program_find_symbol(program, name, strlen(name)) != NO_SYMBOL;
 }
 
+// "cancel" of "Task.cancel".
+static inline const char *last_component(const char *dotted) {
+    const char *dot = strrchr(dotted, '.');
+    return dot ? dot + 1 : dotted;
+}
+
+// It takes NULL.
+static inline bool calls_builtin(const Node *node, BuiltinId id) {
+    return node && node->kind == NODE_CALL && node->first->kind == NODE_BUILTIN &&
+           node->first->index == id;
+}
+
 static inline const char *program_text(const Program *program, Symbol symbol) {
     return program->strings[symbol].bytes;
 }

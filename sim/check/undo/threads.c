@@ -18,7 +18,7 @@ static const Node *work_of_thread(const Machine *machine, const Node *call) {
 }
 
 static bool name_takes(const char *name) {
-    name = last_part(name);
+    name = last_component(name);
     name += strspn(name, "_");
     return g_str_has_prefix(name, "acquire") || strcmp(name, "connect") == 0;
 }

@@ -15,10 +15,6 @@ static bool is_own_local(const Node *node) {
     return node && node->kind == NODE_LOCAL && node->depth == 0;
 }
 
-static bool calls_builtin(const Node *node, BuiltinId id) {
-    return node->kind == NODE_CALL && node->first->kind == NODE_BUILTIN && node->first->index == id;
-}
-
 // The receiver of a call of this method, or NULL.
 static const Node *receiver_of(const UseFinder *finder, const Node *node, const char *method) {
     bool is_it = node->kind == NODE_CALL && node->first->kind == NODE_ATTRIBUTE &&

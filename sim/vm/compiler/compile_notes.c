@@ -14,8 +14,7 @@ const char *call_name(const Program *program, const Node *node) {
     const char *name = callee->kind == NODE_BUILTIN
                            ? builtin_info[callee->index].name
                            : program_text(program, program->functions[callee->index].name);
-    const char *dot = strrchr(name, '.');
-    return dot ? dot + 1 : name;
+    return last_component(name);
 }
 
 bool name_wakes(const char *name) {
@@ -47,8 +46,7 @@ static bool is_on_task_group(const Compiler *compiler, const Node *call) {
         const Node *with = scope->node;
         if (with->kind == NODE_ASYNC_WITH && with->second && with->second->kind == NODE_LOCAL &&
             receiver->kind == NODE_LOCAL && receiver->symbol == with->second->symbol)
-            return with->first->kind == NODE_CALL && with->first->first->kind == NODE_BUILTIN &&
-                   with->first->first->index == BUILTIN_TASK_GROUP;
+            return calls_builtin(with->first, BUILTIN_TASK_GROUP);
     }
     return false;
 }
@@ -60,8 +58,7 @@ void note_call(Compiler *compiler, const Node *call) {
     compiler->code->routines[0].may_wake |= routine->may_wake; // which stands for any
     routine->makes_tasks |= name_makes_task(name) && !is_on_task_group(compiler, call);
     // Up to CPython 3.10 it makes a task of each coroutine that it is given.
-    routine->makes_tasks |= compiler->program->is_scan && call->first->kind == NODE_BUILTIN &&
-                            call->first->index == BUILTIN_WAIT;
+    routine->makes_tasks |= compiler->program->is_scan && calls_builtin(call, BUILTIN_WAIT);
     // As a comprehension may, for the function around it.
     compiler->code->routines[compiler->program->functions[compiler->function].parent].makes_tasks |=
         routine->makes_tasks;

@@ -11,7 +11,7 @@ static bool reads_as_done_callback(const Module *module, const Syntax *function,
     return (lists_word("Future Task", syntax_last_name(type)) ||
             name_has_word(parameter->name, "task")) &&
            (name_has_word(function->name, "callback cb done on") ||
-            (!function->is_async && is_given_to(module, module->file->tree, function, "") &&
+            (!function->is_async && is_given_to(module, function, "") &&
              !calls_function(module->file->tree, function)));
 }
 

@@ -97,9 +97,8 @@ bool keeps_one_future(const Scope *class, const Syntax *method);
 bool is_only_spawned(const Module *module, const Syntax *coroutine);
 // Whether it is private, and its module shields every call of it.
 bool is_only_shielded(const Module *module, const Syntax *coroutine);
-// Whether a call of this name in that part of the module is given the function.
-bool is_given_to(const Module *module, const Syntax *within, const Syntax *function,
-                 const char *prefix);
+// Whether a call of this name in the module is given the function.
+bool is_given_to(const Module *module, const Syntax *function, const char *prefix);
 // Whether its module gives it to `call_soon` or the like, and never calls it.
 bool is_only_scheduled(const Module *module, const Syntax *function);
 // Whether its module gives it to `asyncio.run` or the like, or makes it a shell command.

@@ -63,9 +63,8 @@ static bool is_given(const Module *module, const Syntax *call, const Syntax *fun
     return false;
 }
 
-bool is_given_to(const Module *module, const Syntax *within, const Syntax *function,
-                 const char *prefix) {
-    SYNTAX_WITHIN (node, within)
+bool is_given_to(const Module *module, const Syntax *function, const char *prefix) {
+    SYNTAX_WITHIN (node, module->file->tree)
         if (is_call_of(node, prefix) && is_given(module, node, function))
             return true;
     return false;
@@ -75,7 +74,7 @@ bool is_only_scheduled(const Module *module, const Syntax *function) {
     SYNTAX_WITHIN (node, module->file->tree)
         if (may_name(module, syntax_callee(node), function))
             return false;
-    return is_given_to(module, module->file->tree, function, "call_soon");
+    return is_given_to(module, function, "call_soon");
 }
 
 static bool is_command_line(const Syntax *function) {
